@@ -1,0 +1,17 @@
+option(VNET_WERROR "Treat compiler warnings as errors" OFF)
+set(VNET_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+# The same bytes on every machine need multiply-adds only where the code writes them.
+add_compile_options(-ffp-contract=off -fno-math-errno)
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  add_compile_options(-Wno-restrict)  # GCC 12 gives it falsely for "text" + std::string
+endif()
+if(VNET_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(VNET_SANITIZE)
+  add_compile_options(-fsanitize=${VNET_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=${VNET_SANITIZE})
+endif()

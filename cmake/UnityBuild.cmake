@@ -1,0 +1,16 @@
+option(VNET_UNITY "Compile each folder as one unit" ON)
+
+# xtensor's and nlohmann's headers take seconds to compile, so a clean build is three times faster
+# when each folder includes them once. File-local names must therefore differ within a folder.
+function(vnet_compile_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${VNET_UNITY} UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    # Highway includes kernels.cpp several times, and only main.cpp needs CLI11.
+    if(NOT source MATCHES "/(kernels|main)\\.cpp$")
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+    endif()
+  endforeach()
+endfunction()

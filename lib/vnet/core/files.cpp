@@ -1,0 +1,173 @@
+#include "vnet/core/files.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <memory>
+#include <system_error>
+#include <utility>
+
+#include "vnet/core/text.hpp"
+
+namespace vnet {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string remedy(const Path& path, int cause) {
+  std::error_code ignored;
+  const Path folder = path.parent_path();
+  switch (cause) {
+    case ENOENT:
+      if (path.string().find('\\') != std::string::npos) {
+        return "this looks like a Windows path; separate folders with forward slashes";
+      }
+      if (!folder.empty() && !fs::exists(folder, ignored)) {
+        return fmt::format("the folder {} does not exist; create it or correct the path",
+                           folder.string());
+      }
+      return "check the path; one in a config is relative to that config";
+    case ENOSPC:
+    case EDQUOT:
+    case EFBIG:
+      return "free some space or choose another place; any earlier file there is unchanged";
+    case EISDIR:
+      return "name a file, not a folder";
+    default:
+      return "check the path and its permissions";
+  }
+}
+
+Path resolved(const Path& path) {
+  std::error_code failed;
+  const Path full = fs::weakly_canonical(fs::absolute(path, failed), failed);
+  return failed ? path : full;
+}
+
+bool is_at(int descriptor, const Path& path) {
+  struct stat opened{};
+  struct stat named{};
+  return fstat(descriptor, &opened) == 0 && lstat(path.c_str(), &named) == 0 &&
+         opened.st_ino == named.st_ino;
+}
+
+}  // namespace
+
+Error file_error(std::string_view action, const Path& path, int cause) {
+  return {Failure::file,
+          fmt::format("cannot {} {}: {}", action, path.string(),
+                      ascii_lower(std::generic_category().message(cause))),
+          remedy(path, cause)};
+}
+
+std::string read_file(const Path& path, std::size_t most) {
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rbe"),
+                                                             std::fclose);
+  if (!file) throw file_error("read", path, errno);
+  std::error_code no_size;
+  const std::size_t size = fs::file_size(path, no_size);
+  std::string bytes;
+  for (std::size_t step = no_size ? 4096 : size + 1; bytes.size() < most; step *= 2) {
+    const std::size_t filled = bytes.size();
+    const std::size_t wanted = std::min(step, most - filled);
+    bytes.resize(filled + wanted);
+    bytes.resize(filled + std::fread(&bytes[filled], 1, wanted, file.get()));
+    if (bytes.size() < filled + wanted) break;
+  }
+  if (std::ferror(file.get()) != 0) throw file_error("read", path, errno);
+  return bytes;
+}
+
+bool same_file(const Path& a, const Path& b) {
+  std::error_code ignored;
+  if (fs::is_other(a, ignored)) return false;  // any number of outputs may go to /dev/null
+  return fs::equivalent(a, b, ignored) || resolved(a) == resolved(b);
+}
+
+Path with_suffix(Path path, std::string_view suffix) {
+  path += suffix;
+  return path;
+}
+
+AtomicFile::AtomicFile(Path target) : shown_(std::move(target)), target_(resolved(shown_)) {
+  std::error_code ignored;
+  const fs::file_status status = fs::status(shown_, ignored);
+  if (fs::is_directory(status) || !shown_.has_filename()) throw file_error("write", shown_, EISDIR);
+  if (fs::is_other(status)) {
+    descriptor_ = open(shown_.c_str(), O_WRONLY | O_CLOEXEC);
+    if (descriptor_ < 0) throw file_error("write", shown_, errno);
+    return;
+  }
+  open_draft();
+  if (fs::exists(status)) fs::permissions(draft_, status.permissions(), ignored);
+}
+
+// A writer holds a lock on its draft. So runs at the same time get a draft each, and one left by
+// a killed run is unlocked and taken over by the next.
+void AtomicFile::open_draft() {
+  for (int slot = 0;; ++slot) {
+    const Path draft =
+        target_.parent_path() / fmt::format(".{}.{}.tmp", target_.filename().string(), slot);
+    const int descriptor = open(draft.c_str(), O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
+    if (descriptor < 0) {
+      const int cause = errno;
+      std::error_code ignored;
+      if (fs::exists(fs::symlink_status(draft, ignored))) continue;  // someone else's
+      throw file_error("write", shown_, cause);
+    }
+    const bool in_use = flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    if (!in_use && is_at(descriptor, draft) && ftruncate(descriptor, 0) == 0) {
+      descriptor_ = descriptor;
+      draft_ = draft;
+      return;
+    }
+    close(descriptor);
+  }
+}
+
+AtomicFile::~AtomicFile() {
+  if (!draft_.empty()) unlink(draft_.c_str());
+  close(descriptor_);
+}
+
+void AtomicFile::write(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) throw file_error("write", shown_, errno);
+    if (written > 0) bytes.remove_prefix(static_cast<std::size_t>(written));
+  }
+}
+
+void AtomicFile::commit() {
+  if (draft_.empty()) return;
+  if (fsync(descriptor_) != 0 || std::rename(draft_.c_str(), target_.c_str()) != 0) {
+    throw file_error("write", shown_, errno);
+  }
+  draft_.clear();
+  // The rename itself survives a power cut only once its folder is synced.
+  const int folder = open(target_.parent_path().c_str(), O_RDONLY | O_CLOEXEC);
+  if (folder >= 0) {
+    fsync(folder);
+    close(folder);
+  }
+}
+
+void write_file(const Path& path, std::string_view bytes) {
+  AtomicFile file(path);
+  file.write(bytes);
+  file.commit();
+}
+
+void check_writable(const Path& path) {
+  std::error_code ignored;
+  if (fs::is_other(path, ignored)) return;  // opening a pipe and closing it would end its reader
+  const AtomicFile probe(path);
+}
+
+}  // namespace vnet

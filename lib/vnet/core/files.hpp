@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "vnet/core/error.hpp"
+
+namespace vnet {
+
+using Path = std::filesystem::path;
+
+/// "cannot `action` `path`", with the reason and a remedy for the `errno` value `cause`.
+[[nodiscard]] Error file_error(std::string_view action, const Path& path, int cause);
+
+/// The file's bytes, but no more than `most`.
+[[nodiscard]] std::string read_file(const Path& path, std::size_t most);
+
+/// Whether both paths lead to one file, which need not exist yet.
+[[nodiscard]] bool same_file(const Path& a, const Path& b);
+
+[[nodiscard]] Path with_suffix(Path path, std::string_view suffix);
+
+/// Writes beside the target and renames on `commit`, so a reader sees the old file or the new one.
+/// Devices and pipes, which cannot be replaced, are written directly.
+class AtomicFile {
+ public:
+  explicit AtomicFile(Path target);
+  AtomicFile(const AtomicFile&) = delete;
+  AtomicFile& operator=(const AtomicFile&) = delete;
+  ~AtomicFile();
+
+  void write(std::string_view bytes);
+  void commit();
+
+ private:
+  void open_draft();
+
+  Path shown_;   // as the user gave it
+  Path target_;  // with links resolved, so that a link stays a link
+  Path draft_;
+  int descriptor_ = -1;
+};
+
+void write_file(const Path& path, std::string_view bytes);
+
+/// Fails now as writing `path` would fail later.
+void check_writable(const Path& path);
+
+}  // namespace vnet

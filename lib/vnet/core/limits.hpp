@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstddef>
+
+/// Sizes past which input is refused. docs/data.md lists them for users.
+namespace vnet::limits {
+
+inline constexpr std::size_t config_bytes = std::size_t{1} << 20;
+inline constexpr std::size_t json_depth = 32;
+inline constexpr std::size_t json_keys_per_object = 10'000;
+inline constexpr std::size_t layers = 1'000;
+inline constexpr std::size_t layer_width = 10'000'000;
+inline constexpr std::size_t columns = 100'000;
+inline constexpr std::size_t classes = 10'000;
+inline constexpr std::size_t cell_bytes = std::size_t{1} << 20;
+inline constexpr std::size_t row_bytes = std::size_t{16} << 20;
+/// A cell that refers to a text or a long number has 30 bits for its index.
+inline constexpr std::size_t rows = 1'000'000'000;
+/// Set by the safetensors format.
+inline constexpr std::size_t model_header_bytes = 100'000'000;
+
+}  // namespace vnet::limits

@@ -1,0 +1,121 @@
+#include "vnet/core/machine.hpp"
+
+#include <fmt/core.h>
+#include <sched.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+#include <iterator>
+#include <memory>
+#include <sstream>
+#include <string>
+#include <vector>
+
+#include "vnet/core/error.hpp"
+
+namespace vnet {
+namespace {
+
+namespace fs = std::filesystem;
+
+// The numbers that a file starts with: none if it is absent or says "max".
+std::vector<double> numbers_in(const fs::path& path) {
+  std::ifstream file(path);
+  return {std::istream_iterator<double>(file), {}};
+}
+
+void tighten(std::optional<double>& limit, double value) {
+  if (value > 0) limit = std::min(limit.value_or(value), value);
+}
+
+// Reads the files of both cgroup versions; only one set exists.
+void apply_group(const fs::path& group, ContainerLimits& limits) {
+  std::vector<double> quota = numbers_in(group / "cpu.max");
+  for (const char* name : {"cpu.cfs_quota_us", "cpu.cfs_period_us"}) {
+    for (const double value : numbers_in(group / name)) quota.push_back(value);
+  }
+  if (quota.size() == 2) tighten(limits.cpus, quota[0] / quota[1]);
+  for (const char* name : {"memory.max", "memory.limit_in_bytes"}) {
+    for (const double bytes : numbers_in(group / name)) tighten(limits.memory_bytes, bytes);
+  }
+}
+
+const ContainerLimits& own_limits() {
+  static const ContainerLimits limits = [] {
+    std::ostringstream membership;
+    membership << std::ifstream("/proc/self/cgroup").rdbuf();
+    return container_limits(membership.str(), "/sys/fs/cgroup");
+  }();
+  return limits;
+}
+
+double free_memory() {
+  const auto page = static_cast<double>(sysconf(_SC_PAGESIZE));
+  std::vector<double> pages = numbers_in("/proc/self/statm");  // mapped, then resident
+  pages.resize(2);
+  const double installed = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * page;
+  double free =
+      std::min(installed, own_limits().memory_bytes.value_or(installed)) - pages[1] * page;
+  for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
+    rlimit limit{};
+    if (getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
+      free = std::min(free, static_cast<double>(limit.rlim_cur) - pages[0] * page);
+    }
+  }
+  return std::max(free, 0.0);
+}
+
+std::string in_units(double bytes) {
+  return bytes < 1e9 ? fmt::format("{:.0f} MB", bytes / 1e6)
+                     : fmt::format("{:.1f} GB", bytes / 1e9);
+}
+
+}  // namespace
+
+ContainerLimits container_limits(std::string_view membership, const fs::path& mount) {
+  ContainerLimits limits;
+  std::istringstream lines{std::string(membership)};
+  std::string id;
+  std::string controllers;
+  std::string path;
+  while (getline(lines, id, ':') && getline(lines, controllers, ':') && getline(lines, path)) {
+    if (!controllers.empty() && controllers != "memory" && !controllers.starts_with("cpu"))
+      continue;
+    fs::path group = mount / controllers;
+    apply_group(group, limits);
+    for (const fs::path& part : fs::path(path).relative_path()) apply_group(group /= part, limits);
+  }
+  return limits;
+}
+
+std::size_t usable_cpus() {
+  cpu_set_t mask;
+  double cpus = sched_getaffinity(0, sizeof mask, &mask) == 0 ? CPU_COUNT(&mask) : 1;
+  // Rounded down: a thread that is throttled in mid-step stalls all the others.
+  cpus = std::min(cpus, own_limits().cpus.value_or(cpus));
+  return std::max<std::size_t>(static_cast<std::size_t>(cpus), 1);
+}
+
+void require_memory(double bytes, std::string_view purpose) {
+  constexpr double too_small_to_ask = 8e6;
+  if (bytes < too_small_to_ask) return;
+  const double free = free_memory();
+  if (bytes <= free) return;
+  throw Error(
+      Failure::resources,
+      fmt::format("{} needs {} of memory, but this process may use only {} more", purpose,
+                  in_units(bytes), in_units(free)),
+      "use fewer rows or columns, smaller layers or batches, or a machine with more memory");
+}
+
+void prefer_huge_pages(void* data, std::size_t bytes) {
+  constexpr std::size_t huge_page = std::size_t{2} << 20;
+  if (std::align(huge_page, huge_page, data, bytes) != nullptr) {
+    madvise(data, bytes / huge_page * huge_page, MADV_HUGEPAGE);
+  }
+}
+
+}  // namespace vnet

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <optional>
+#include <string_view>
+
+namespace vnet {
+
+/// What the process's control groups allow, the tightest of each.
+struct ContainerLimits {
+  std::optional<double> cpus;
+  std::optional<double> memory_bytes;
+};
+
+/// `membership` is the text of /proc/self/cgroup, and `mount` the folder that its paths are under.
+[[nodiscard]] ContainerLimits container_limits(std::string_view membership,
+                                               const std::filesystem::path& mount);
+
+/// The CPUs that this process may use, by its affinity mask and its container's quota.
+[[nodiscard]] std::size_t usable_cpus();
+
+/// Refuses to go on if `bytes` more would pass what this process may use. The amount is a double
+/// because products of sizes from a file can overflow any integer.
+void require_memory(double bytes, std::string_view purpose);
+
+/// Asks for huge pages behind a large new buffer, which saves most of its page faults.
+void prefer_huge_pages(void* data, std::size_t bytes);
+
+}  // namespace vnet

@@ -1,0 +1,24 @@
+#include "vnet/core/module.hpp"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include <string>
+
+#include "vnet/core/error.hpp"
+
+namespace vnet {
+
+void* load_module_entry(std::string_view name, const char* function) {
+  // Found through the program's run path. Never closed: objects that it made may outlive any owner.
+  const std::string file = fmt::format("libvnet-{}.so", name);
+  void* module = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
+  void* entry = module != nullptr ? dlsym(module, function) : nullptr;
+  if (entry != nullptr) return entry;
+  throw Error(Failure::resources,
+              fmt::format("the {} module is not available: {}", name,
+                          dlerror()),  // NOLINT(concurrency-mt-unsafe): glibc keeps it per thread
+              fmt::format("keep {} beside the vnet program, or use --backend cpu", file));
+}
+
+}  // namespace vnet
