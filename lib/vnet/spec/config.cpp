@@ -1,0 +1,156 @@
+#include "vnet/spec/config.hpp"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <charconv>
+#include <utility>
+
+#include "vnet/core/files.hpp"
+#include "vnet/core/limits.hpp"
+#include "vnet/core/text.hpp"
+
+namespace vnet {
+namespace {
+
+Error not_an_object() {
+  return {Failure::usage, "a config is one JSON object",
+          R"(write {"data": {...}, "layers": [...]}; `vnet init` prints one to start from)"};
+}
+
+void rebase_paths(Json& document, const Path& folder) {
+  for (const char* place :
+       {"/data/train", "/data/train/images", "/data/train/labels", "/data/validation",
+        "/data/validation/images", "/data/validation/labels", "/data/test", "/data/test/images",
+        "/data/test/labels", "/init_from", "/output"}) {
+    const Json::json_pointer pointer(place);
+    if (!document.contains(pointer) || !document[pointer].is_string()) continue;
+    const auto path = document[pointer].get<std::string>();
+    // In "data\train.csv", JSON reads \t as a tab and finds nothing wrong.
+    if (printable(path) != path) {
+      throw Error(Failure::usage, fmt::format("the path {} has a control character", quote(path)),
+                  "write a Windows path with forward slashes, or double each backslash");
+    }
+    if (!path.empty() && path != "-") document[pointer] = (folder / path).string();
+  }
+}
+
+Json& member(Json& parent, std::string_view key, std::string_view path) {
+  if (!parent.is_array()) {
+    // "Adam" is short for {"type": "Adam"}; any other plain value gives way to the object.
+    const bool is_type =
+        parent.is_string() && !path.starts_with("data.") && !path.starts_with("train.");
+    if (!parent.is_object()) parent = is_type ? Json{{"type", parent}} : Json::object();
+    return parent[std::string(key)];
+  }
+  std::size_t index = 0;
+  const auto [end, error] = std::from_chars(key.begin(), key.end(), index);
+  if (error != std::errc{} || end != key.end() || index > parent.size()) {
+    throw Error(Failure::usage,
+                fmt::format("cannot set {}: {} is no position in a list of {}", path, quote(key),
+                            counted(parent.size(), "entry")),
+                "positions count from 0");
+  }
+  return parent[index];
+}
+
+Json& place_of(Json& document, std::string_view path) {
+  if (std::cmp_greater_equal(std::ranges::count(path, '.'), limits::json_depth)) {
+    throw Error(Failure::usage, "cannot set " + quote(path) + ": it is nested too deeply",
+                "check the path");
+  }
+  Json* place = &document;
+  for (std::size_t start = 0; start <= path.size();) {
+    const std::size_t dot = std::min(path.find('.', start), path.size());
+    place = &member(*place, path.substr(start, dot - start), path);
+    start = dot + 1;
+  }
+  return *place;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the defaults
+void fill_in(Json& given, const Json& defaults) {
+  if (given.is_null()) given = defaults;
+  if (!defaults.is_object()) return;
+  if (given.is_string() && defaults.contains("type")) given = Json{{"type", given}};
+  if (!given.is_object()) return;
+  // The options of one optimizer or schedule are no defaults for another.
+  if (defaults.contains("type") && given.value("type", Json()).is_string() &&
+      !same_name(given["type"].get<std::string>(), defaults["type"].get<std::string>())) {
+    return;
+  }
+  for (const auto& [key, value] : defaults.items()) fill_in(given[key], value);
+}
+
+}  // namespace
+
+Config::Config() : Config(Json::object()) {}
+
+Config::Config(Json document, std::string name)
+    : document_(std::make_shared<const Json>(std::move(document))), name_(std::move(name)) {
+  if (!document_->is_object()) throw not_an_object();
+}
+
+Config Config::parse(std::string_view text) {
+  if (text.size() > limits::config_bytes) {
+    throw Error(Failure::usage,
+                "a config may have at most " + counted(limits::config_bytes, "byte"),
+                "check that this is the config, and not a data file or a model");
+  }
+  if (trim(text).empty()) throw not_an_object();
+  return Config(parse_json(text));
+}
+
+Config Config::load(const Path& file) {
+  std::string text;
+  try {
+    text = read_file(file, limits::config_bytes + 1);
+  } catch (const Error& error) {
+    throw Error(Failure::usage, error.what(), "check the path after --config");
+  }
+  try {
+    Json document = parse(text).document();
+    rebase_paths(document, file.parent_path());
+    return Config(std::move(document), file.string());
+  } catch (const Error& error) {
+    throw error.within(file.string());
+  }
+}
+
+Config Config::with_assignment(std::string_view assignment) const {
+  const std::size_t equals = assignment.find('=');
+  if (equals == std::string_view::npos || equals == 0) {
+    throw Error(Failure::usage, "cannot read --set " + quote(assignment),
+                "write path=value, as in --set optimizer.learning_rate=0.1");
+  }
+  const std::string_view value = assignment.substr(equals + 1);
+  return with(trim(assignment.substr(0, equals)),
+              Json::accept(value) ? parse_json(value) : Json(value));
+}
+
+Config Config::with(std::string_view path, const Json& value) const {
+  Json changed = *document_;
+  place_of(changed, path) = value;
+  return Config(std::move(changed), name_);
+}
+
+Config Config::with_text(std::string_view path, const std::string& text) const {
+  return with(path, text);
+}
+
+Config Config::with_item(std::string_view path, const std::string& text) const {
+  Json changed = *document_;
+  Json& list = place_of(changed, path);
+  if (!list.is_array()) list = list.is_null() ? Json::array() : Json::array({list});
+  list.push_back(text);
+  return Config(std::move(changed), name_);
+}
+
+Config Config::with_defaults(const Json& defaults) const {
+  Json changed = *document_;
+  fill_in(changed, defaults);
+  return Config(std::move(changed), name_);
+}
+
+}  // namespace vnet

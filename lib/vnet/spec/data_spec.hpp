@@ -1,0 +1,95 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "vnet/core/names.hpp"
+
+// The `data` section of a config. docs/config.md explains each key.
+namespace vnet {
+
+enum class Task : std::uint8_t { classification, regression };
+inline constexpr Names<Task, 2> task_names{{"classification", "regression"}};
+
+/// A CSV file, or IDX images with their labels. The file "-" is standard input.
+struct Source {
+  std::filesystem::path file;
+  std::filesystem::path labels{};
+};
+
+/// Held-out rows: their own file, a share of the training file, or none.
+struct Holdout {
+  std::optional<Source> source;
+  double share = 0;
+
+  explicit operator bool() const { return source || share > 0; }
+};
+
+struct SplitSpec {
+  enum class By : std::uint8_t { chance, time, group };
+
+  By by = By::chance;
+  std::string column;
+};
+
+struct Scale {
+  enum class Kind : std::uint8_t { standard, robust, minmax, none, divide };
+
+  Kind kind = Kind::standard;
+  double divisor = 1;
+};
+inline constexpr Names<Scale::Kind, 4> scale_names{{"standard", "robust", "minmax", "none"}};
+
+/// Values by column name or pattern.
+template <class Value>
+using ByColumn = std::vector<std::pair<std::string, Value>>;
+
+/// How a file lays out its cells. Whatever is absent is worked out from the file. No model keeps
+/// it.
+struct Dialect {
+  std::optional<char> separator{};  ///< A space stands for runs of spaces and tabs.
+  std::optional<char> decimal{};
+  std::optional<bool> header{};
+  std::optional<std::size_t> skip_rows{};
+  std::optional<std::size_t> skip_footer{};
+  std::string encoding{};
+};
+
+/// What cells mean. A model keeps it.
+struct CellRules {
+  ByColumn<std::vector<std::string>> missing;
+  ByColumn<std::string> date_format;
+  bool case_sensitive = false;
+};
+
+/// A model's rules, with those replaced that a later run gives anew.
+[[nodiscard]] inline CellRules with_overrides(CellRules stored, const CellRules& given) {
+  if (!given.missing.empty()) stored.missing = given.missing;
+  if (!given.date_format.empty()) stored.date_format = given.date_format;
+  return stored;
+}
+
+struct DataSpec {
+  std::optional<Source> train;
+  Holdout validation;
+  Holdout test;
+  SplitSpec split;
+  std::vector<std::string> target;
+  std::optional<Task> task;
+  std::vector<std::string> features;
+  std::vector<std::string> ignore;
+  std::vector<std::string> categorical;
+  std::optional<std::string> positive;
+  std::optional<std::string> weight;
+  std::optional<Scale> scale;
+  bool log_target = false;
+  Dialect dialect;
+  CellRules cells;
+};
+
+}  // namespace vnet

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include <string>
+#include <string_view>
+
+namespace vnet {
+
+/// Keeps keys in the order written, which is the order that people read.
+using Json = nlohmann::ordered_json;
+
+/// JSON as people type it, with comments and a byte-order mark. A syntax error gives its line and
+/// column. A repeated key and nesting past the limit are errors too.
+[[nodiscard]] Json parse_json(std::string_view text);
+
+/// On one line. Bytes that are not UTF-8, as in some paths, are replaced.
+[[nodiscard]] std::string compact_json(const Json& value);
+
+/// For people: indented, with whatever fits kept on one line.
+[[nodiscard]] std::string readable_json(const Json& value);
+
+}  // namespace vnet

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "vnet/spec/config.hpp"
+#include "vnet/spec/conform.hpp"
+#include "vnet/spec/spec.hpp"
+
+namespace vnet {
+
+/// Checks all that can be checked without the data.
+[[nodiscard]] Spec read_spec(const Config& config, LayerTypes layer_types);
+
+}  // namespace vnet

@@ -1,0 +1,41 @@
+#include "vnet/spec/shape.hpp"
+
+#include <utility>
+
+namespace vnet {
+
+Shape operator|(Shape a, const Shape& b) {
+  const auto append = [](auto& to, const auto& from) {
+    to.insert(to.end(), from.begin(), from.end());
+  };
+  a.flag = a.flag || b.flag;
+  a.text = a.text || b.text;
+  a.layer = a.layer || b.layer;
+  if (b.number) a.number = b.number;
+  append(a.words, b.words);
+  append(a.item, b.item);
+  append(a.entry, b.entry);
+  append(a.fields, b.fields);
+  append(a.variants, b.variants);
+  return a;
+}
+
+namespace shape {
+
+Shape flag() { return {.flag = true}; }
+Shape text() { return {.text = true}; }
+Shape layer() { return {.layer = true}; }
+Shape one_of(std::vector<std::string> words) { return {.words = std::move(words)}; }
+Shape number(Shape::Range range) { return {.number = range}; }
+Shape at_least(double low) { return number({.low = low}); }
+Shape above(double low) { return number({.low = low, .includes_low = false}); }
+Shape fraction() { return number({.low = 0, .high = 1, .includes_high = false}); }
+Shape whole(double low, double high) { return number({.low = low, .high = high, .whole = true}); }
+Shape seed() { return whole(0, 0x1p64); }
+Shape list_of(Shape item) { return {.item = {std::move(item)}}; }
+Shape map_of(Shape entry) { return {.entry = {std::move(entry)}}; }
+Shape object(std::vector<Field> fields) { return {.fields = std::move(fields)}; }
+Shape typed(std::vector<Variant> variants) { return {.variants = std::move(variants)}; }
+
+}  // namespace shape
+}  // namespace vnet

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "vnet/core/names.hpp"
+#include "vnet/spec/data_spec.hpp"
+#include "vnet/spec/layer_spec.hpp"
+#include "vnet/spec/requirement.hpp"
+#include "vnet/spec/training_options.hpp"
+
+namespace vnet {
+
+inline constexpr Names<LossKind, 5> loss_names{{"CategoricalCrossEntropy", "BinaryCrossEntropy",
+                                                "MeanSquaredError", "MeanAbsoluteError", "Huber"}};
+inline constexpr Names<OptimizerKind, 3> optimizer_names{{"SGD", "Adam", "AdamW"}};
+inline constexpr Names<ScheduleKind, 5> schedule_names{
+    {"constant", "cosine", "step", "exponential", "plateau"}};
+
+enum class Metric : std::uint8_t {
+  accuracy,
+  precision,
+  recall,
+  f1,
+  auc,
+  average_precision,
+  log_loss,
+  rmse,
+  mae,
+  r2,
+};
+inline constexpr Names<Metric, 10> metric_names{{"accuracy", "precision", "recall", "f1", "auc",
+                                                 "average_precision", "log_loss", "rmse", "mae",
+                                                 "r2"}};
+
+/// How the decision threshold of two classes is chosen.
+struct ThresholdSpec {
+  enum class Goal : std::uint8_t { fixed, f1, precision, recall };
+
+  Goal goal = Goal::fixed;
+  double value = 0.5;  ///< The threshold itself, or the precision or recall to reach.
+};
+
+struct ClassWeights {
+  bool balanced = false;
+  std::vector<std::pair<std::string, double>> by_label;
+
+  explicit operator bool() const { return balanced || !by_label.empty(); }
+};
+
+/// A checked config. What depends on the data is absent until a run has resolved it.
+struct Spec {
+  std::optional<std::uint64_t> seed;
+  DataSpec data;
+  std::vector<LayerSpec> layers;
+  bool loss_is_chosen = false;  ///< Else `training.loss.type` still has to follow from the task.
+  TrainingOptions training;
+  ClassWeights class_weight;
+  std::vector<Metric> metrics;
+  std::optional<ThresholdSpec> threshold;
+  std::optional<std::filesystem::path> init_from;
+  std::vector<Requirement> require;
+  std::optional<std::filesystem::path> output;
+};
+
+}  // namespace vnet

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string>
+
+// The `loss`, `optimizer` and `train` sections of a config. docs/config.md explains each key.
+namespace vnet {
+
+enum class LossKind : std::uint8_t {
+  categorical_cross_entropy,
+  binary_cross_entropy,
+  mean_squared_error,
+  mean_absolute_error,
+  huber,
+};
+
+struct LossOptions {
+  LossKind type = LossKind::categorical_cross_entropy;
+  double label_smoothing = 0;  ///< Cross-entropies.
+  double delta = 1;            ///< Huber.
+
+  [[nodiscard]] bool is_cross_entropy() const {
+    return type == LossKind::categorical_cross_entropy || type == LossKind::binary_cross_entropy;
+  }
+};
+
+enum class ScheduleKind : std::uint8_t { constant, cosine, step, exponential, plateau };
+
+struct ScheduleOptions {
+  ScheduleKind type = ScheduleKind::constant;
+  double warmup = 0;               ///< Epochs over which the rate rises from zero.
+  double min_rate = 0;             ///< Where cosine ends, and the floor of the others.
+  std::optional<double> factor{};  ///< Of each cut: 0.1, or 0.95 for exponential.
+  std::size_t every = 10;          ///< Epochs between the cuts of step.
+  std::size_t patience = 10;       ///< Epochs without a gain that plateau lets pass.
+
+  [[nodiscard]] double cut() const {
+    return factor.value_or(type == ScheduleKind::exponential ? 0.95 : 0.1);
+  }
+};
+
+enum class OptimizerKind : std::uint8_t { sgd, adam, adamw };
+
+struct OptimizerOptions {
+  OptimizerKind type = OptimizerKind::sgd;
+  std::optional<double> learning_rate{};  ///< 0.01 for SGD, else 0.001.
+  double momentum = 0;
+  bool nesterov = false;
+  double beta_1 = 0.9;
+  double beta_2 = 0.999;
+  double epsilon = 1e-7;
+  double lr_decay = 0;
+  std::optional<double> weight_decay{};  ///< 0.01 for AdamW, else 0.
+  std::optional<double> clip_norm{};
+  ScheduleOptions schedule{};
+
+  [[nodiscard]] double base_rate() const {
+    return learning_rate.value_or(type == OptimizerKind::sgd ? 0.01 : 0.001);
+  }
+  [[nodiscard]] double decay() const {
+    return weight_decay.value_or(type == OptimizerKind::adamw ? 0.01 : 0);
+  }
+};
+
+struct EarlyStopping {
+  std::string metric = "val_loss";
+  std::size_t patience = 10;
+  double min_delta = 0;
+};
+
+/// A `batch_size` that takes all rows at once.
+inline constexpr std::size_t full_batch = std::numeric_limits<std::size_t>::max();
+
+struct TrainingOptions {
+  LossOptions loss{};
+  OptimizerOptions optimizer{};
+  std::size_t epochs = 10;
+  std::size_t batch_size = 32;
+  bool shuffle = true;
+  std::optional<EarlyStopping> early_stopping{};
+  std::uint64_t seed = 0;
+};
+
+}  // namespace vnet

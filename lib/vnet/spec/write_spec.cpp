@@ -1,0 +1,162 @@
+#include "vnet/spec/write_spec.hpp"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+namespace vnet {
+namespace {
+
+template <class Value>
+void write(Json& json, const char* key, const std::optional<Value>& value) {
+  if (value) json[key] = *value;
+}
+
+void write(Json& json, const char* key, const std::vector<std::string>& list) {
+  if (!list.empty()) json[key] = list;
+}
+
+template <class Value>
+void write(Json& json, const char* key, const ByColumn<Value>& values) {
+  for (const auto& [name, value] : values) json[key][name] = value;
+}
+
+Json write_source(const Source& source) {
+  if (source.labels.empty()) return source.file.string();
+  return {{"images", source.file.string()}, {"labels", source.labels.string()}};
+}
+
+void write_dialect(Json& json, const Dialect& dialect) {
+  write(json, "header", dialect.header);
+  if (dialect.separator) json["separator"] = std::string(1, *dialect.separator);
+  if (dialect.decimal) json["decimal"] = std::string(1, *dialect.decimal);
+  write(json, "skip_rows", dialect.skip_rows);
+  write(json, "skip_footer", dialect.skip_footer);
+  if (!dialect.encoding.empty()) json["encoding"] = dialect.encoding;
+}
+
+Json write_data(const DataSpec& data, SpecScope scope) {
+  Json json = Json::object();
+  if (data.train && scope == SpecScope::config) json["train"] = write_source(*data.train);
+  const auto write_holdout = [&](const char* key, const Holdout& holdout) {
+    if (holdout.share > 0) json[key] = holdout.share;
+    if (holdout.source && scope == SpecScope::config) json[key] = write_source(*holdout.source);
+  };
+  write_holdout("validation", data.validation);
+  write_holdout("test", data.test);
+  if (data.split.by != SplitSpec::By::chance) {
+    json["split"][data.split.by == SplitSpec::By::time ? "time" : "group"] = data.split.column;
+  }
+  write(json, "target", data.target);
+  if (data.target.size() == 1) json["target"] = data.target.front();
+  if (data.task) json["task"] = task_names(*data.task);
+  if (scope == SpecScope::config) {  // a model has their outcome: its features and their kinds
+    write(json, "features", data.features);
+    write(json, "ignore", data.ignore);
+    write(json, "categorical", data.categorical);
+    write_dialect(json, data.dialect);
+  }
+  write(json, "positive", data.positive);
+  write(json, "weight", data.weight);
+  if (data.scale) {
+    json["scale"] = data.scale->kind == Scale::Kind::divide ? Json(data.scale->divisor)
+                                                            : Json(scale_names(data.scale->kind));
+  }
+  if (data.log_target) json["target_transform"] = "log";
+  write(json, "missing", data.cells.missing);
+  write(json, "date_format", data.cells.date_format);
+  if (data.cells.case_sensitive) json["case_sensitive"] = true;
+  return json;
+}
+
+Json write_loss(const LossOptions& loss) {
+  Json json{{"type", loss_names(loss.type)}};
+  if (loss.label_smoothing > 0) json["label_smoothing"] = loss.label_smoothing;
+  if (loss.type == LossKind::huber) json["delta"] = loss.delta;
+  return json.size() == 1 ? json["type"] : json;
+}
+
+Json write_schedule(const ScheduleOptions& schedule) {
+  Json json{{"type", schedule_names(schedule.type)}, {"warmup", schedule.warmup}};
+  if (schedule.type == ScheduleKind::constant) return json;
+  json["min_rate"] = schedule.min_rate;
+  if (schedule.type != ScheduleKind::cosine) json["factor"] = schedule.cut();
+  if (schedule.type == ScheduleKind::step) json["every"] = schedule.every;
+  if (schedule.type == ScheduleKind::plateau) json["patience"] = schedule.patience;
+  return json;
+}
+
+Json write_optimizer(const OptimizerOptions& optimizer) {
+  Json json{{"type", optimizer_names(optimizer.type)}, {"learning_rate", optimizer.base_rate()}};
+  if (optimizer.type == OptimizerKind::sgd) {
+    json["momentum"] = optimizer.momentum;
+    json["nesterov"] = optimizer.nesterov;
+  } else {
+    json["beta_1"] = optimizer.beta_1;
+    json["beta_2"] = optimizer.beta_2;
+    json["epsilon"] = optimizer.epsilon;
+  }
+  json["lr_decay"] = optimizer.lr_decay;
+  json["weight_decay"] = optimizer.decay();
+  write(json, "clip_norm", optimizer.clip_norm);
+  if (optimizer.schedule.type != ScheduleKind::constant || optimizer.schedule.warmup > 0) {
+    json["schedule"] = write_schedule(optimizer.schedule);
+  }
+  return json;
+}
+
+Json write_train(const Spec& spec) {
+  const TrainingOptions& training = spec.training;
+  Json json{
+      {"epochs", training.epochs},
+      {"batch_size", training.batch_size == full_batch ? Json("full") : Json(training.batch_size)},
+      {"shuffle", training.shuffle}};
+  if (const auto& stopping = training.early_stopping) {
+    json["early_stopping"] = {{"metric", stopping->metric},
+                              {"patience", stopping->patience},
+                              {"min_delta", stopping->min_delta}};
+  }
+  if (spec.class_weight.balanced) json["class_weight"] = "balanced";
+  write(json, "class_weight", spec.class_weight.by_label);
+  return json;
+}
+
+Json write_threshold(const ThresholdSpec& threshold) {
+  using Goal = ThresholdSpec::Goal;
+  if (threshold.goal == Goal::fixed) return threshold.value;
+  if (threshold.goal == Goal::f1) return "f1";
+  return fmt::format("{}>={}", threshold.goal == Goal::precision ? "precision" : "recall",
+                     threshold.value);
+}
+
+}  // namespace
+
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the JSON that it came from
+Json write_layer(const LayerSpec& layer, SpecScope scope) {
+  Json json{{"type", layer.type}};
+  for (const LayerSpec::Entry& entry : layer.entries) {
+    // A model spells out the defaults; a config for people is easier to read without them.
+    if (!entry.written && scope == SpecScope::config) continue;
+    std::visit([&](const auto& value) { json[entry.key] = value; }, entry.value);
+  }
+  for (const LayerSpec& inner : layer.layers) json["layers"].push_back(write_layer(inner, scope));
+  return json;
+}
+
+Json write_spec(const Spec& spec, SpecScope scope) {
+  Json json = Json::object();
+  write(json, "seed", spec.seed);
+  json["data"] = write_data(spec.data, scope);
+  for (const LayerSpec& layer : spec.layers) json["layers"].push_back(write_layer(layer, scope));
+  if (spec.loss_is_chosen) json["loss"] = write_loss(spec.training.loss);
+  json["optimizer"] = write_optimizer(spec.training.optimizer);
+  json["train"] = write_train(spec);
+  if (spec.threshold) json["threshold"] = write_threshold(*spec.threshold);
+  if (scope == SpecScope::model) return json;
+  for (const Metric metric : spec.metrics) json["metrics"].push_back(metric_names(metric));
+  if (spec.init_from) json["init_from"] = spec.init_from->string();
+  for (const Requirement& gate : spec.require) json["require"].push_back(gate.rule);
+  if (spec.output) json["output"] = spec.output->string();
+  return json;
+}
+
+}  // namespace vnet
