@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "vnet/compute/device.hpp"
+#include "vnet/compute/operations.hpp"
+
+namespace vnet {
+
+/// The losses that a back end has added up since it was last asked.
+struct LossTally {
+  double sum = 0;
+  std::optional<std::uint64_t> first_diverged_step;
+
+  void add(double loss, std::uint64_t step) {
+    sum += loss;
+    if (!std::isfinite(sum) && !first_diverged_step) first_diverged_step = step;
+  }
+};
+
+/// Memory and the fused operations on it. `run` returns nothing to the host, so a back end is free
+/// to queue the work; `read` and `take_loss` wait for it.
+class Backend {
+ public:
+  Backend() = default;
+  Backend(const Backend&) = delete;
+  Backend& operator=(const Backend&) = delete;
+  virtual ~Backend() = default;
+
+  /// The vector instructions in use, for reports.
+  [[nodiscard]] virtual std::string simd() const = 0;
+  [[nodiscard]] virtual std::size_t threads() const = 0;
+
+  /// Filled with zeros.
+  [[nodiscard]] virtual Buffer allocate(std::size_t rows, std::size_t columns) = 0;
+  virtual void write(const float* host, HostOrder order, Matrix matrix) = 0;
+  virtual void read(Matrix matrix, HostOrder order, float* host) = 0;
+
+  /// Sets what the following operations take from their step.
+  virtual void begin(const Step& step) = 0;
+  virtual void run(std::span<const Operation> operations) = 0;
+  [[nodiscard]] virtual LossTally take_loss() = 0;
+};
+
+[[nodiscard]] std::unique_ptr<Backend> make_backend(const Device& device);
+
+}  // namespace vnet

@@ -1,0 +1,65 @@
+// The optimizers. UpdateRule gives the formulas.
+
+constexpr std::size_t cycles_per_vector(const UpdateRule& rule) {
+  return rule.kind == UpdateRule::Kind::adam ? 12 : 4;
+}
+
+/// `gradient` is the block's, in the same layout. The rule is a copy that no store can alias.
+void update(const UpdateRule rule, const Slot& slot, const Block& block, const float* gradient) {
+  float* const weights = block.in(slot.value);
+  float* const first = slot.first_moment ? block.in(slot.first_moment) : nullptr;
+  float* const second = slot.second_moment ? block.in(slot.second_moment) : nullptr;
+  const auto change_by = [&](auto change) {
+    for_each_vector(block, [=](std::size_t i) {
+      const Value w = load(weights + i);
+      const Value g = fma(w, splat(rule.l2), load(gradient + i) * splat(rule.clip_scale));
+      store(fma(w, splat(rule.shrink), change(i, g)), weights + i);
+    });
+  };
+  const auto blend = [](float* moment, float beta, Value fresh) {
+    const Value blended = fma(load(moment), splat(beta), fresh);
+    store(blended, moment);
+    return blended;
+  };
+  const Value descent = splat(-rule.rate);
+
+  switch (rule.kind) {
+    case UpdateRule::Kind::sgd:
+      return change_by([=](std::size_t, Value g) { return descent * g; });
+    case UpdateRule::Kind::momentum:
+      return change_by(
+          [=](std::size_t i, Value g) { return blend(first + i, rule.beta_1, descent * g); });
+    case UpdateRule::Kind::nesterov:
+      return change_by([=](std::size_t i, Value g) {
+        return fma(blend(first + i, rule.beta_1, descent * g), splat(rule.beta_1), descent * g);
+      });
+    case UpdateRule::Kind::adam:
+      return change_by([=](std::size_t i, Value g) {
+        const Value m = blend(first + i, rule.beta_1, g * splat(rule.rest_1));
+        const Value v = blend(second + i, rule.beta_2, g * g * splat(rule.rest_2));
+        return descent * m / fma(hn::Sqrt(v), splat(rule.root_correction), splat(rule.epsilon));
+      });
+  }
+}
+
+void execute(Context& context, const op::Update& op) {
+  const UpdateRule& rule = context.step.update;
+  for_each_block(context, op.slot.value, cycles_per_vector(rule), [&](const Block& block) {
+    update(rule, op.slot, block, block.in(op.slot.gradient));
+  });
+}
+
+void execute(Context& context, const op::ClipGradients& op) {
+  double squares = 0;
+  for (const Matrix& gradient : op.gradients) {
+    for (std::size_t first = 0; first < gradient.columns; first += panel) {
+      squares += sum_along_lanes(std::min(panel, gradient.columns - first), [&](std::size_t lane) {
+        const float* const values = at(gradient, 0, first + lane);
+        return sum_down_rows(gradient.rows, [=](std::size_t row) {
+          return load(values + row * panel) * load(values + row * panel);
+        });
+      });
+    }
+  }
+  context.step.update.clip_scale = op.scale_for(squares);
+}

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace vnet {
+
+enum class BackendKind : std::uint8_t {
+  cpu,   ///< vnet's own kernels: the same bytes at any thread count.
+  blas,  ///< Plain xtensor on OpenBLAS: the reference.
+  cuda,  ///< Reserved; asking for it is an error.
+};
+
+/// Where the arithmetic runs.
+struct Device {
+  BackendKind backend = BackendKind::cpu;
+  std::size_t threads = 0;  ///< 0 for all that this process may use, which is also the most.
+
+  [[nodiscard]] std::size_t usable_threads() const;
+};
+
+}  // namespace vnet

@@ -1,0 +1,196 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <variant>
+#include <vector>
+
+#include "vnet/compute/activation.hpp"
+#include "vnet/compute/matrix.hpp"
+#include "vnet/spec/training_options.hpp"
+
+// What a back end can be asked to do. Apart from Gather, a descriptor is made once and is the same
+// at every step; all that changes is in `Step`.
+namespace vnet {
+
+/// An optimizer's arithmetic for one step, reduced to the factors that its formula needs.
+///
+///     g = clip_scale * gradient + l2 * w,  then  w *= shrink,  then
+///     sgd       w -= rate * g
+///     momentum  v = beta_1 * v - rate * g;  w += v
+///     nesterov  v = beta_1 * v - rate * g;  w += beta_1 * v - rate * g
+///     adam      m = beta_1 * m + rest_1 * g;  v = beta_2 * v + rest_2 * g^2;
+///               w -= rate * m / (sqrt(v) * root_correction + epsilon)
+struct UpdateRule {
+  enum class Kind : std::uint8_t { sgd, momentum, nesterov, adam };
+
+  Kind kind = Kind::sgd;
+  float rate = 0;  ///< For Adam, with the first moment's bias correction.
+  float l2 = 0;
+  float shrink = 1;
+  float clip_scale = 1;  ///< Set by `ClipGradients`.
+  float beta_1 = 0;
+  float beta_2 = 0;
+  float rest_1 = 1;  ///< 1 - beta, rounded from double: in float, 1 - 0.999f is off by 1e-5.
+  float rest_2 = 1;
+  float root_correction = 1;
+  float epsilon = 0;
+};
+
+struct Step {
+  std::size_t samples = 0;
+  std::uint64_t index = 0;  ///< Finished steps since the start of training.
+  UpdateRule update{};
+};
+
+/// A parameter with its gradient and the optimizer's state. Parts that are not needed are empty.
+struct Slot {
+  Matrix value;
+  Matrix gradient;
+  Matrix first_moment;  ///< Also SGD's velocity.
+  Matrix second_moment;
+};
+
+/// Dense rows on the host: floats, or bytes that stand for `byte / divisor`.
+struct RowSource {
+  const float* floats = nullptr;
+  const std::uint8_t* bytes = nullptr;
+  float divisor = 1;
+};
+
+namespace op {
+
+/// Copies `rows` of the source into the columns of a batch.
+struct Gather {
+  RowSource source;
+  std::span<const std::uint32_t> rows;
+  std::span<const std::uint32_t> upcoming;  ///< The next batch, which a back end may fetch early.
+  Matrix output;
+};
+
+/// `input` and `output` may be the same.
+struct Activate {
+  Activation activation;
+  Matrix input, output;
+};
+
+/// Multiplies `gradient` by the activation's slope at `saved`.
+struct ActivateGradient {
+  Activation activation;
+  Matrix saved, gradient;
+};
+
+/// output = weightsᵀ · input + bias, where the bias may be empty.
+struct Affine {
+  Matrix input, weights, bias, output;
+  std::optional<Activate> then{};
+};
+
+/// input_gradient = weights · output_gradient.
+struct InputGradient {
+  Matrix weights, output_gradient, input_gradient;
+  std::optional<ActivateGradient> then{};
+};
+
+/// The gradients of an affine map's parameters. A slot that has no gradient matrix is updated on
+/// the spot, which gives the same bytes as storing the gradient and running `Update`.
+struct ParameterGradient {
+  Matrix input, output_gradient;
+  Slot weights, bias;
+  Matrix scratch;  ///< (samples, outputs)
+};
+
+struct Softmax {
+  Matrix input, output;
+};
+
+struct SoftmaxGradient {
+  Matrix output, gradient;
+};
+
+/// Zeroes a share `rate` of the values and scales up the rest. The mask depends only on the seed,
+/// the step and the position, so running this on the gradient is the backward pass.
+struct Dropout {
+  float rate = 0;
+  std::uint64_t seed = 0;
+  Matrix input, output;
+};
+
+/// output = (input - mean) * inverse_deviation * scale + shift.
+struct Normalize {
+  Matrix input, output, scale, shift;
+  Matrix mean, inverse_deviation;  ///< Written here, for the backward pass.
+  float epsilon = 0;
+};
+
+/// Over the samples of each feature. Inference, and a training batch of one sample, use the
+/// running statistics and leave them unchanged.
+struct BatchNorm {
+  Normalize normalize;
+  Matrix running_mean, running_variance;
+  float momentum = 0;
+  bool training = false;
+
+  [[nodiscard]] bool uses_batch(std::size_t samples) const { return training && samples > 1; }
+};
+
+/// Over the features of each sample.
+struct LayerNorm {
+  Normalize normalize;
+};
+
+/// Turns `gradient` from the output's into the input's, and stores the parameters' if it has room.
+template <class Forward>
+struct NormGradient {
+  Forward forward;
+  Matrix gradient, scale_gradient, shift_gradient;
+};
+using BatchNormGradient = NormGradient<BatchNorm>;
+using LayerNormGradient = NormGradient<LayerNorm>;
+
+/// output = left + right, or a copy of `left` if `right` is empty.
+struct Add {
+  Matrix left, right, output;
+};
+
+/// Adds each sample's loss to the back end's tally and, if `gradient` is not empty, stores the
+/// gradient of their mean. Cross-entropies take logits.
+struct Loss {
+  LossOptions loss;
+  Matrix outputs;
+  Matrix targets;  ///< As `outputs`, or one row of class indices for several outputs.
+  Matrix weights;  ///< One per sample, or empty.
+  Matrix gradient;
+  Matrix sample_losses;  ///< Scratch of (1, samples).
+
+  [[nodiscard]] bool indexed() const { return targets.rows != outputs.rows; }
+};
+
+/// Sets this step's `clip_scale` so that the joint norm of the gradients is at most `max_norm`.
+struct ClipGradients {
+  std::vector<Matrix> gradients;
+  float max_norm = 0;
+
+  /// The small term is PyTorch's guard against a zero norm.
+  [[nodiscard]] float scale_for(double sum_of_squares) const {
+    return static_cast<float>(std::min(1.0, max_norm / (std::sqrt(sum_of_squares) + 1e-6)));
+  }
+};
+
+struct Update {
+  Slot slot;
+};
+
+}  // namespace op
+
+using Operation =
+    std::variant<op::Gather, op::Activate, op::ActivateGradient, op::Affine, op::InputGradient,
+                 op::ParameterGradient, op::Softmax, op::SoftmaxGradient, op::Dropout,
+                 op::BatchNorm, op::BatchNormGradient, op::LayerNorm, op::LayerNormGradient,
+                 op::Add, op::Loss, op::ClipGradients, op::Update>;
+
+}  // namespace vnet
