@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "vnet/core/files.hpp"
+
+struct gzFile_s;
+
+namespace vnet {
+
+/// The bytes of a file or, for "-", of standard input; unpacked if they start as gzip does.
+class ByteSource {
+ public:
+  explicit ByteSource(const Path& path);
+
+  /// For messages.
+  [[nodiscard]] const std::string& name() const { return name_; }
+  /// Of the file as stored; absent for a pipe.
+  [[nodiscard]] std::optional<std::size_t> stored_size() const { return stored_size_; }
+  [[nodiscard]] bool compressed() const;
+  /// How much of the stored file has been read.
+  [[nodiscard]] std::size_t stored_offset() const;
+
+  /// The first bytes, which `read` will still deliver.
+  [[nodiscard]] std::string_view start() const { return start_; }
+  /// Fills `into`, unless the data ends first. Returns how much it filled.
+  std::size_t read(std::span<char> into);
+
+ private:
+  std::size_t read_stream(std::span<char> into);
+
+  std::string name_;
+  std::optional<std::size_t> stored_size_;
+  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> stream_;
+  std::string start_;
+  std::size_t start_delivered_ = 0;
+};
+
+/// Refuses a workbook, archive, Parquet file or web page, saying what it is.
+void refuse_foreign_format(const ByteSource& source);
+
+}  // namespace vnet

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "vnet/core/notes.hpp"
+#include "vnet/data/table.hpp"
+
+namespace vnet {
+
+struct Category {
+  std::string spelling;  ///< The most common one; empty for the missing value.
+  std::size_t rows = 0;
+  std::string other_spelling;  ///< One that was merged with it, if any.
+};
+
+/// The categories that occur in the given rows of a category column, in the order of their keys.
+[[nodiscard]] std::vector<Category> count_categories(const Column& column, const RowList& rows,
+                                                     bool case_sensitive);
+
+/// Tells the user if several spellings were taken for one value.
+void note_spellings(const std::string& column, const std::vector<Category>& categories,
+                    Notes& notes);
+
+[[nodiscard]] RowList all_rows(std::size_t count);
+
+}  // namespace vnet

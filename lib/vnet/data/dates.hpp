@@ -1,0 +1,35 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+
+// A date is a number of days since 1970-01-01 UTC, with the time of day as its fraction.
+namespace vnet {
+
+/// The orders in which a date's three numbers can come, as strptime formats.
+inline constexpr std::array<std::string_view, 3> date_orders{"%Y/%m/%d", "%d/%m/%Y", "%m/%d/%Y"};
+
+/// What a text means in each of `date_orders`. One that names its month, or starts with a full
+/// year, means the same in all.
+using DateReadings = std::array<std::optional<double>, date_orders.size()>;
+
+[[nodiscard]] std::optional<DateReadings> read_date(std::string_view text);
+
+/// By a strptime format.
+[[nodiscard]] std::optional<double> read_date_as(const std::string& text,
+                                                 const std::string& format);
+
+/// The day, as ISO 8601 writes it.
+[[nodiscard]] std::string date_text(double days);
+
+/// How far through its year, week and day a date is, each from 0 to 1.
+struct DatePhases {
+  double year, week, day;
+};
+
+[[nodiscard]] DatePhases phases_of(double days);
+
+}  // namespace vnet

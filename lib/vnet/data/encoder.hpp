@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "vnet/core/array.hpp"
+#include "vnet/core/notes.hpp"
+#include "vnet/data/preprocessing.hpp"
+
+namespace vnet {
+
+/// Values at scoring time that training never saw the like of, added up over a file's blocks.
+struct Surprises {
+  struct Tally {
+    std::size_t rows = 0;
+    std::vector<std::string> examples;
+  };
+  std::map<std::size_t, Tally> by_feature;  ///< Unseen categories, or numbers far out of range.
+  std::map<std::string, std::size_t> bad_cells;
+
+  void add(const Surprises& more);
+  void report(const std::string& source, const Preprocessing& preprocessing, Notes& notes) const;
+};
+
+/// Typed columns to the network's inputs. Several threads may share one.
+class Encoder {
+ public:
+  explicit Encoder(const Preprocessing& preprocessing);
+
+  /// The table's feature columns must be those of the preprocessing, in its order.
+  [[nodiscard]] Array encode(const Table& table, std::size_t threads) const;
+  [[nodiscard]] Surprises find_surprises(const Table& table) const;
+
+ private:
+  /// For each text of a category column, the input that it sets, or -1.
+  [[nodiscard]] std::vector<int> inputs_for(std::size_t feature, const Column& column) const;
+
+  const Preprocessing* preprocessing_;
+  std::vector<std::unordered_map<std::string, int>> input_by_key_;
+};
+
+/// If every input is just its column divided by one number that suits bytes, that number.
+[[nodiscard]] std::optional<float> pixel_divisor(const Preprocessing& preprocessing);
+
+}  // namespace vnet

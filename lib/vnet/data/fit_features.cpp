@@ -1,0 +1,142 @@
+#include "vnet/data/fit_features.hpp"
+
+#include <fmt/core.h>
+#include <xtensor/xtensor.hpp>
+
+#include <algorithm>
+#include <array>
+
+#include "vnet/core/error.hpp"
+#include "vnet/core/parallel.hpp"
+#include "vnet/data/categories.hpp"
+
+namespace vnet {
+namespace {
+
+// Four interleaved sums in a fixed order: the same bytes everywhere, without waiting on each add.
+template <class Term>
+double sum_of(std::span<const double> values, const Term& term) {
+  std::array<double, 4> sums{};
+  std::size_t i = 0;
+  for (; i + sums.size() <= values.size(); i += sums.size()) {
+    for (std::size_t j = 0; j < sums.size(); ++j) sums[j] += term(values[i + j]);
+  }
+  for (; i < values.size(); ++i) sums[0] += term(values[i]);
+  return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+}
+
+// Reorders the values.
+Scaling fit_scaling(std::span<double> values, const Feature& feature, Scale scale) {
+  const bool fixed = scale.kind == Scale::Kind::none || scale.kind == Scale::Kind::divide;
+  if (fixed && feature.kind == ColumnKind::number) return {0, scale.divisor};
+  const double range = feature.highest - feature.lowest;
+  if (range == 0) return {feature.lowest, 0};
+  if (scale.kind == Scale::Kind::minmax) return {feature.lowest, range};
+  const Scaling standard = standard_scaling(values);
+  if (scale.kind != Scale::Kind::robust) return standard;
+  // A column that is mostly one value has no spread between its quartiles.
+  const double quartile_range = quantile(values, 0.75) - quantile(values, 0.25);
+  return {quantile(values, 0.5), quartile_range > 0 ? quartile_range : standard.spread};
+}
+
+void fit_number(Feature& feature, const Column& column, const RowList& rows, const Scale& scale,
+                std::vector<double>& buffer) {
+  buffer.resize(rows.size());
+  std::size_t count = 0;
+  double lowest = HUGE_VAL;
+  double highest = -HUGE_VAL;
+  for (const std::uint32_t row : rows) {
+    const double value = column.value(row);
+    if (std::isnan(value)) continue;
+    buffer[count++] = value;
+    lowest = std::min(lowest, value);
+    highest = std::max(highest, value);
+  }
+  const std::span values(buffer.data(), count);
+  feature.flags_missing = count > 0 && count < rows.size();
+  if (count > 0) {
+    feature.lowest = lowest;
+    feature.highest = highest;
+  }
+  feature.has_time_of_day =
+      feature.kind == ColumnKind::date &&
+      std::ranges::any_of(values, [](double day) { return day != std::floor(day); });
+  feature.scaling = fit_scaling(values, feature, scale);
+  if (count > 0) feature.fill = quantile(values, 0.5);
+}
+
+void fit_category(Feature& feature, std::vector<Category> categories) {
+  std::ranges::stable_sort(categories, std::greater{}, &Category::rows);
+  categories.resize(std::min(categories.size(), most_categories + most_rare_categories));
+  for (Category& category : categories) {
+    (feature.categories.size() < most_categories ? feature.categories : feature.rare)
+        .push_back(std::move(category.spelling));
+  }
+  // By key, so that the inputs keep their order whichever spelling is the most common.
+  const auto by_key = [](const std::string& text) {
+    return std::pair(category_key(text, false), text);
+  };
+  std::ranges::sort(feature.categories, {}, by_key);
+  std::ranges::sort(feature.rare);
+}
+
+std::vector<Feature> pixel_features(std::size_t width, const Scale& scale) {
+  std::vector<Feature> features;
+  for (std::size_t i = 0; i < width; ++i) {
+    features.push_back({.name = std::to_string(i + 1),
+                        .position = i,
+                        .scaling = {0, scale.divisor},
+                        .highest = 255});
+  }
+  return features;
+}
+
+}  // namespace
+
+Scaling standard_scaling(std::span<const double> values) {
+  const auto count = static_cast<double>(values.size());
+  const double mean = sum_of(values, [](double x) { return x; }) / count;
+  return {mean,
+          std::sqrt(sum_of(values, [mean](double x) { return (x - mean) * (x - mean); }) / count)};
+}
+
+double quantile(std::span<double> values, double share) {
+  const double place = share * static_cast<double>(values.size() - 1);
+  const auto below = values.begin() + static_cast<std::ptrdiff_t>(place);
+  std::nth_element(values.begin(), below, values.end());
+  const double beyond = place - std::floor(place);
+  return beyond == 0 ? *below
+                     : *below + beyond * (*std::min_element(below + 1, values.end()) - *below);
+}
+
+std::vector<Feature> fit_features(const Table& table, const RowList& rows, const Scale& scale,
+                                  bool case_sensitive, std::size_t threads, Notes& notes) {
+  if (table.pixels) return pixel_features(table.pixels->shape(1), scale);
+  const std::vector<const Column*> columns = table.with_role(Role::feature);
+  std::vector<Feature> features(columns.size());
+  std::vector<std::vector<Category>> categories(columns.size());
+  std::vector<std::vector<double>> buffers(threads);
+  parallel_for(
+      threads_for_cells(threads, rows.size() * columns.size()), columns.size(),
+      [&](std::size_t i, std::size_t worker) {
+        const Column& column = *columns[i];
+        Feature& feature =
+            features[i] = {column.name, column.position, column.kind.value_or(ColumnKind::number)};
+        if (feature.kind == ColumnKind::category) {
+          categories[i] = count_categories(column, rows, case_sensitive);
+          return fit_category(feature, categories[i]);
+        }
+        fit_number(feature, column, rows, scale, buffers[worker]);
+        if (!std::isfinite(feature.scaling.spread + feature.scaling.center + feature.fill)) {
+          throw Error(Failure::file,
+                      fmt::format("{}: the numbers of column {} are too large to scale",
+                                  table.source, quote(column.name)),
+                      "if a huge value marks a missing one, list it in data.missing");
+        }
+      });
+  for (std::size_t i = 0; i < columns.size(); ++i)
+    note_spellings(columns[i]->name, categories[i], notes);
+  return features;
+}
+
+}  // namespace vnet

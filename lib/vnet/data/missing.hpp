@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "vnet/spec/data_spec.hpp"
+
+namespace vnet {
+
+/// Empty, `NA`, `N/A`, `#N/A`, `<NA>`, `NaN`, `null`, `\N` or `?`, in any case.
+[[nodiscard]] bool is_default_missing(std::string_view cell);
+
+/// The value for a column: under its own name, or else under the first pattern that fits.
+template <class Value>
+[[nodiscard]] const Value* value_for(const ByColumn<Value>& values, std::string_view column) {
+  const std::string name = case_folded(column);
+  for (const auto& [key, value] : values) {
+    if (key == column) return &value;
+  }
+  for (const auto& [key, value] : values) {
+    if (key != "*" && matches(case_folded(key), name)) return &value;
+  }
+  for (const auto& [key, value] : values) {
+    if (key == "*") return &value;
+  }
+  return nullptr;
+}
+
+/// What counts as a missing value in one column. An empty cell always does.
+class MissingMarkers {
+ public:
+  MissingMarkers(const CellRules& rules, std::string_view column);
+
+  [[nodiscard]] bool marks(std::string_view cell) const;
+  /// Markers such as -999, which match however the number is written.
+  [[nodiscard]] const std::vector<double>& numbers() const { return numbers_; }
+
+ private:
+  std::optional<std::vector<std::string>> texts_;
+  std::vector<double> numbers_;
+};
+
+}  // namespace vnet

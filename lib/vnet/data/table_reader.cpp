@@ -1,0 +1,130 @@
+#include "vnet/data/table_reader.hpp"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "vnet/core/limits.hpp"
+#include "vnet/core/machine.hpp"
+#include "vnet/core/parallel.hpp"
+#include "vnet/data/idx_reader.hpp"
+
+namespace vnet {
+namespace {
+
+class CsvReader final : public TableReader {
+ public:
+  CsvReader(ByteSource bytes, const Dialect& dialect, const csv::Expected& expected, Notes& notes)
+      : file_(std::move(bytes), dialect, expected, notes),
+        heading_{file_.name(), file_.layout().names, file_.layout().has_header,
+                 file_.layout().repeated} {
+ if (heading_.names.empty()) throw no_rows(file_.name());
+}
+
+  [[nodiscard]] const Heading& heading() const override { return heading_; }
+
+  bool take(const Selection& /*selection*/, Piece& piece) override {
+    return file_.next(piece.block);
+  }
+
+  void parse(const Selection& selection, Piece& piece) const override {
+    reset(selection, piece);
+    Table& table = piece.table;
+    file_.split(piece.block, selection.empty_rows,
+                [&](std::span<const std::string_view> cells, std::size_t line) {
+                  for (Column& column : table.columns) column.cells.push(cells[column.position]);
+                  for (const std::size_t position : selection.copied)
+                    piece.copied.emplace_back(cells[position]);
+                  table.lines.push_back(line);
+                });
+    table.rows = table.lines.size();
+  }
+
+ private:
+  [[nodiscard]] std::optional<double> progress() const override { return file_.progress(); }
+
+  csv::File file_;
+  Heading heading_;
+};
+
+void append(Table& whole, const Table& part) {
+  for (std::size_t i = 0; i < whole.columns.size(); ++i)
+    whole.columns[i].cells.append(part.columns[i].cells);
+  whole.lines.insert(whole.lines.end(), part.lines.begin(), part.lines.end());
+  whole.rows += part.rows;
+  if (whole.rows > limits::rows) {
+    throw Error(Failure::file,
+                fmt::format("{} has more than {}", whole.source, counted(limits::rows, "row")),
+                "train on a sample of it");
+  }
+}
+
+// The cells, and as many floats again for the features that they will become.
+double memory_for(const Table& table) {
+  std::size_t bytes = table.lines.size() * sizeof(std::size_t);
+  for (const Column& column : table.columns)
+    bytes += column.cells.bytes() + table.rows * sizeof(float);
+  return static_cast<double>(bytes);
+}
+
+// From the first piece, refuses a file that will not fit, or else makes room for it.
+void make_room(Table& table, double share_read) {
+  require_memory(memory_for(table) / share_read, table.source);
+  constexpr double margin = 1.05;
+  const auto rows = static_cast<std::size_t>(margin * static_cast<double>(table.rows) / share_read);
+  for (Column& column : table.columns) column.cells.reserve(rows);
+  if (!table.lines.empty()) table.lines.reserve(rows);
+  prefer_huge_pages(table.lines.data(), table.lines.capacity() * sizeof(std::size_t));
+}
+
+}  // namespace
+
+Error no_rows(const std::string& source) {
+  return {Failure::file, source + " has no rows of data", "check that it is the right file, and complete"};
+}
+
+std::unique_ptr<TableReader> TableReader::open(const Source& source, const Dialect& dialect,
+                                               const csv::Expected& expected, Notes& notes) {
+  ByteSource bytes(source.file);
+  if (!source.labels.empty() || (looks_like_idx(bytes) && dialect.encoding.empty())) {
+    return open_idx(std::move(bytes), source.labels, notes);
+  }
+  return std::make_unique<CsvReader>(std::move(bytes), dialect, expected, notes);
+}
+
+void TableReader::reset(const Selection& selection, Piece& piece) const {
+  Table& table = piece.table;
+  if (table.columns.size() != selection.columns.size()) table.columns = selection.columns;
+  for (Column& column : table.columns) column.cells.clear();
+  table.source = heading().source;
+  table.lines.clear();
+  piece.copied.clear();
+}
+
+Table TableReader::read_all(const Selection& selection, std::size_t threads) {
+  take_at_once(selection);
+  std::vector<Piece> pieces(threads);
+  std::optional<Table> whole;
+  double checked_bytes = 0;
+  run_in_order(threads,
+               {.take = [&](std::size_t worker) { return take(selection, pieces[worker]); },
+                .work = [&](std::size_t worker) { parse(selection, pieces[worker]); },
+                .finish =
+                    [&](std::size_t worker) {
+                      if (whole) {
+                        append(*whole, pieces[worker].table);
+                      } else {  // the first piece is done alone, so `progress` is about it
+                        whole = std::exchange(pieces[worker].table, {});
+                        const double share = progress().value_or(1);
+                        if (share > 0 && share < 1) make_room(*whole, share);
+                        if (progress()) checked_bytes = memory_for(*whole) / std::max(share, 1e-9);
+                      }
+                      // A pipe has no size to go by, so it is checked as it grows.
+                      const double bytes = memory_for(*whole);
+                      if (bytes > 1.25 * checked_bytes)
+                        require_memory(checked_bytes = bytes, whole->source);
+                    }});
+  return std::move(whole).value();
+}
+
+}  // namespace vnet
