@@ -1,0 +1,128 @@
+#include "vnet/model/preprocessing_json.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include <set>
+
+#include "vnet/core/error.hpp"
+#include "vnet/core/limits.hpp"
+
+namespace vnet {
+namespace {
+
+void expect(bool holds) {
+  if (!holds)
+    throw Error(Failure::file, "its preprocessing contradicts itself", "train the model anew");
+}
+
+template <class Enum, std::size_t count>
+Enum read_name(const Json& json, const Names<Enum, count>& names) {
+  const auto value = names.find(json.get<std::string>());
+  expect(value.has_value());
+  return value.value_or(Enum{});
+}
+
+std::size_t read_index(const Json& json) {
+  expect(json.is_number_unsigned());
+  return json.get<std::size_t>();
+}
+
+// The keys that features and targets share.
+template <class Described>
+Json write_column(const Described& column) {
+  Json json = Json::object();
+  json["name"] = column.name;
+  json["kind"] = column_kind_names(column.kind);
+  json["position"] = column.position;
+  if (column.scaling.center != 0) json["center"] = column.scaling.center;
+  if (column.scaling.spread != 1) json["spread"] = column.scaling.spread;
+  return json;
+}
+
+template <class Described>
+Described read_column(const Json& json) {
+  return {.name = json.at("name").get<std::string>(),
+          .position = read_index(json.at("position")),
+          .kind = read_name(json.at("kind"), column_kind_names),
+          .scaling = {json.value("center", 0.0), json.value("spread", 1.0)}};
+}
+
+Json write_feature(const Feature& feature) {
+  Json json = write_column(feature);
+  if (feature.kind == ColumnKind::category) {
+    json["categories"] = feature.categories;
+    if (!feature.rare.empty()) json["rare"] = feature.rare;
+    return json;
+  }
+  json["fill"] = feature.fill;
+  json["range"] = {feature.lowest, feature.highest};
+  if (feature.flags_missing) json["flags_missing"] = true;
+  if (feature.has_time_of_day) json["time_of_day"] = true;
+  return json;
+}
+
+Feature read_feature(const Json& json) {
+  auto feature = read_column<Feature>(json);
+  if (feature.kind == ColumnKind::category) {
+    json.at("categories").get_to(feature.categories);
+    if (json.contains("rare")) json["rare"].get_to(feature.rare);
+    return feature;
+  }
+  json.at("fill").get_to(feature.fill);
+  json.at("range").at(0).get_to(feature.lowest);
+  json.at("range").at(1).get_to(feature.highest);
+  feature.flags_missing = json.value("flags_missing", false);
+  feature.has_time_of_day = json.value("time_of_day", false);
+  return feature;
+}
+
+void check(const Preprocessing& preprocessing) {
+  const Targets& targets = preprocessing.targets;
+  std::set<std::size_t> positions;
+  for (const Feature& feature : preprocessing.features)
+    expect(positions.insert(feature.position).second);
+  for (const Target& target : targets.columns) expect(positions.insert(target.position).second);
+  expect(!preprocessing.features.empty() && !targets.columns.empty() && targets.positive <= 1);
+  expect(*positions.rbegin() < preprocessing.file_columns &&
+         preprocessing.file_columns <= 2 * limits::columns);
+  if (targets.form == TargetForm::label)
+    expect(targets.columns.size() == 1 && targets.classes.size() > 1);
+  if (targets.form == TargetForm::one_hot || targets.form == TargetForm::multi_label) {
+    expect(targets.classes.size() == targets.columns.size() && targets.classes.size() > 1);
+  }
+}
+
+}  // namespace
+
+Json write_preprocessing(const Preprocessing& preprocessing) {
+  const Targets& targets = preprocessing.targets;
+  Json json{{"columns", preprocessing.file_columns},
+            {"case_sensitive", preprocessing.case_sensitive}};
+  for (const Feature& feature : preprocessing.features)
+    json["features"].push_back(write_feature(feature));
+  for (const Target& target : targets.columns) json["targets"].push_back(write_column(target));
+  json["target_form"] = target_form_names(targets.form);
+  json["logarithmic"] = targets.logarithmic;
+  json["classes"] = targets.classes;
+  json["positive"] = targets.positive;
+  return json;
+}
+
+Preprocessing read_preprocessing(const Json& json) {
+  Preprocessing preprocessing;
+  Targets& targets = preprocessing.targets;
+  preprocessing.file_columns = read_index(json.at("columns"));
+  json.at("case_sensitive").get_to(preprocessing.case_sensitive);
+  for (const Json& feature : json.at("features"))
+    preprocessing.features.push_back(read_feature(feature));
+  for (const Json& target : json.at("targets"))
+    targets.columns.push_back(read_column<Target>(target));
+  targets.form = read_name(json.at("target_form"), target_form_names);
+  json.at("logarithmic").get_to(targets.logarithmic);
+  json.at("classes").get_to(targets.classes);
+  targets.positive = read_index(json.at("positive"));
+  check(preprocessing);
+  return preprocessing;
+}
+
+}  // namespace vnet

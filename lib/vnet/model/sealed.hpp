@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "vnet/model/safetensors.hpp"
+#include "vnet/spec/json.hpp"
+
+// What models and checkpoints share: tensors, and a JSON description that starts with a format
+// version and ends with a checksum of both.
+namespace vnet {
+
+inline constexpr std::uint64_t format_version = 1;
+
+enum class SealedKind : std::uint8_t { model, checkpoint };
+
+[[nodiscard]] bool is_sealed(const TensorFile& file, SealedKind kind);
+
+[[nodiscard]] std::string seal(SealedKind kind, const Json& description, const Tensors& tensors);
+
+/// The description, once its version and checksum have been checked.
+[[nodiscard]] Json unseal(SealedKind kind, const TensorFile& file);
+
+}  // namespace vnet

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace vnet {
+
+/// Named figures, in the order in which they are reported. An undefined one is NaN.
+using Scores = std::vector<std::pair<std::string, double>>;
+
+[[nodiscard]] inline std::optional<double> find_score(const Scores& scores, std::string_view name) {
+  for (const auto& [key, value] : scores) {
+    if (key == name) return value;
+  }
+  return std::nullopt;
+}
+
+struct Epoch {
+  std::size_t number = 0;    ///< From 1.
+  double loss = 0;           ///< The mean over its rows, each taken before its own step's update.
+  double learning_rate = 0;  ///< Of its last step.
+  double seconds = 0;        ///< Of training, without validation.
+  Scores validation;         ///< `val_loss`, `val_accuracy`, ...
+};
+
+}  // namespace vnet

@@ -1,0 +1,174 @@
+#include "vnet/train/loop.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "vnet/core/error.hpp"
+#include "vnet/core/random.hpp"
+#include "vnet/core/stopwatch.hpp"
+#include "vnet/train/metrics.hpp"
+
+namespace vnet {
+namespace {
+
+// Steps run in bursts of about a millisecond between looks at the loss, the clock and signals. The
+// length must not depend on timing, since it fixes the order in which losses are added up.
+std::size_t steps_in_a_burst(std::size_t parameters, std::size_t batch_size) {
+  constexpr std::size_t multiply_adds = 20'000'000;
+  constexpr std::size_t longest = 256;
+  constexpr std::size_t update_cost = 16;  // in samples
+  return std::clamp<std::size_t>(multiply_adds / ((parameters + 1) * (batch_size + update_cost)), 1,
+                                 longest);
+}
+
+}  // namespace
+
+bool Record::offer(double value, bool higher_is_better, double margin, std::size_t at_epoch) {
+  const bool gains =
+      !std::isnan(value) && (!best || (higher_is_better ? value - *best : *best - value) > margin);
+  if (gains) *this = {value, at_epoch, 0};
+  if (!gains) ++stalled;
+  return gains;
+}
+
+Loop::Loop(Sequential& network, Backend& backend, TrainingOptions options, const Samples& samples)
+    : options_(std::move(options)),
+      samples_(&samples),
+      batch_size_(std::min(options_.batch_size, samples.rows.size())),
+      length_{(samples.rows.size() + batch_size_ - 1) / batch_size_, options_.epochs},
+      burst_steps_(steps_in_a_burst(parameter_count(network), batch_size_)),
+      parameters_(backend, network.parameters(), moment_count(options_.optimizer)),
+      pass_(network, parameters_, options_.loss,
+            {.mode = Mode::training,
+             .capacity = batch_size_,
+             .updates = true,
+             .clip_norm = options_.optimizer.clip_norm},
+            *samples.data),
+      order_(samples.rows) {}
+
+double Loop::rate_at(std::uint64_t step) const {
+  return learning_rate(options_.optimizer, length_, step, state_.plateau_cuts);
+}
+
+void Loop::draw_order() {
+  const std::size_t epoch = state_.step / length_.steps_per_epoch;
+  if (!options_.shuffle || order_epoch_ == epoch) return;
+  order_epoch_ = epoch;
+  order_ = samples_->rows;
+  Random(derive_seed(options_.seed, SeedUse::shuffle, epoch)).shuffle(order_);
+}
+
+void Loop::step() {
+  draw_order();
+  const auto batch_at = [this](std::size_t first) {
+    first = std::min(first, order_.size());
+    return std::span(order_).subspan(first, std::min(batch_size_, order_.size() - first));
+  };
+  const std::size_t first = state_.step % length_.steps_per_epoch * batch_size_;
+  const auto rows = batch_at(first);
+  pass_.run(*samples_->data, rows, batch_at(first + batch_size_),
+            {rows.size(), state_.step,
+             update_rule(options_.optimizer, rate_at(state_.step), state_.step)});
+  ++state_.step;
+}
+
+void Loop::run_burst() {
+  const Stopwatch clock;
+  const std::uint64_t end = std::min<std::uint64_t>(state_.step + burst_steps_,
+                                                    (epochs_done() + 1) * length_.steps_per_epoch);
+  while (state_.step < end) step();
+  const LossTally tally = parameters_.backend().take_loss();
+  if (tally.first_diverged_step)
+    diverge(*tally.first_diverged_step, "the loss is no longer finite");
+  state_.epoch_loss += tally.sum;
+  state_.epoch_seconds += clock.seconds();
+}
+
+void Loop::diverge(std::uint64_t step, const std::string& symptom) const {
+  throw Error(Failure::diverged,
+              fmt::format("training diverged in epoch {}, at step {}: {}",
+                          step / length_.steps_per_epoch + 1, step + 1, symptom),
+              fmt::format("lower optimizer.learning_rate from {:g} to {:g} or less, set "
+                          "optimizer.clip_norm, or check data.scale",
+                          options_.optimizer.base_rate(), options_.optimizer.base_rate() / 10));
+}
+
+void Loop::diverge_at_end(const std::string& symptom) const {
+  diverge(std::max<std::uint64_t>(state_.step, 1) - 1, symptom);
+}
+
+double Loop::running_loss() const {
+  const std::size_t rows = (state_.step - epochs_done() * length_.steps_per_epoch) * batch_size_;
+  if (rows == 0) return state_.history.empty() ? std::nan("") : state_.history.back().loss;
+  return state_.epoch_loss / static_cast<double>(std::min(rows, order_.size()));
+}
+
+void Loop::watch(const Epoch& epoch) {
+  const ScheduleOptions& schedule = options_.optimizer.schedule;
+  if (schedule.type == ScheduleKind::plateau) {
+    constexpr double relative_gain = 1e-4;  // PyTorch's
+    Record& record = state_.plateau;
+    record.offer(find_score(epoch.validation, "val_loss").value_or(epoch.loss), false,
+                 relative_gain * record.best.value_or(0), epoch.number);
+    if (record.stalled > schedule.patience) {
+      ++state_.plateau_cuts;
+      record.stalled = 0;
+    }
+  }
+  if (const auto& rule = options_.early_stopping) {
+    const double value = find_score(epoch.validation, rule->metric).value_or(epoch.loss);
+    if (state_.stopping.offer(value, higher_is_better(rule->metric), rule->min_delta,
+                              epoch.number)) {
+      best_ = parameters_.snapshot(Parameters::Parts::values);
+    } else {
+      state_.stopped_early = state_.stopping.stalled >= rule->patience;
+    }
+  }
+}
+
+void Loop::end_epoch(const Hooks& hooks) {
+  const Epoch epoch{.number = epochs_done() + 1,
+                    .loss = running_loss(),
+                    .learning_rate = rate_at(state_.step - 1),
+                    .seconds = state_.epoch_seconds,
+                    .validation = hooks.validate ? hooks.validate() : Scores{}};
+  state_.history.push_back(epoch);
+  state_.epoch_loss = state_.epoch_seconds = 0;
+  watch(epoch);
+  if (hooks.epoch_done) hooks.epoch_done(epoch);
+}
+
+bool Loop::run(const Hooks& hooks) {
+  while (epochs_done() < length_.epochs && !state_.stopped_early) {
+    run_burst();
+    if (state_.step == (epochs_done() + 1) * length_.steps_per_epoch) end_epoch(hooks);
+    if (hooks.tick && !hooks.tick()) return false;
+  }
+  return true;
+}
+
+void Loop::finish() {
+  parameters_.restore(best_);
+  // No loss has yet been taken with the weights of the very last update.
+  for (const auto& [name, tensor] : parameters_.snapshot(Parameters::Parts::values)) {
+    if (std::ranges::all_of(tensor.storage(), [](float value) { return std::isfinite(value); }))
+      continue;
+    diverge_at_end(fmt::format("the tensor {} is no longer finite", name));
+  }
+  parameters_.download();
+}
+
+Snapshot Loop::snapshot() const {
+  return {state_, parameters_.snapshot(Parameters::Parts::values_and_moments), best_};
+}
+
+void Loop::restore(Snapshot snapshot) {
+  parameters_.restore(snapshot.tensors);
+  state_ = std::move(snapshot.state);
+  best_ = std::move(snapshot.best);
+}
+
+}  // namespace vnet

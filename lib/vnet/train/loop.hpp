@@ -1,0 +1,98 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "vnet/train/epoch.hpp"
+#include "vnet/train/optimizer.hpp"
+#include "vnet/train/pass.hpp"
+
+namespace vnet {
+
+/// The best value that a figure has had, and how long ago.
+struct Record {
+  std::optional<double> best;
+  std::size_t epoch = 0;
+  std::size_t stalled = 0;  ///< Epochs since then.
+
+  /// Returns whether `value` is a new best, by more than `margin`.
+  bool offer(double value, bool higher_is_better, double margin, std::size_t at_epoch);
+};
+
+/// Where a run stands. The order of rows and the dropout masks follow from the seed and the step,
+/// so this and the tensors are all that resuming needs.
+struct LoopState {
+  std::uint64_t step = 0;
+  double epoch_loss = 0;  ///< Summed over the rows of the unfinished epoch.
+  double epoch_seconds = 0;
+  std::vector<Epoch> history;
+  Record plateau;
+  std::size_t plateau_cuts = 0;
+  Record stopping;
+  bool stopped_early = false;
+};
+
+struct Snapshot {
+  LoopState state;
+  Tensors tensors;  ///< Parameters and the optimizer's moments.
+  Tensors best;     ///< The parameters of early stopping's best epoch.
+};
+
+/// The one training loop.
+class Loop {
+ public:
+  struct Hooks {
+    /// Scores the parameters as they are after an epoch.
+    std::function<Scores()> validate{};
+    /// Called every few milliseconds, where a snapshot may be taken. False interrupts the run.
+    std::function<bool()> tick{};
+    std::function<void(const Epoch&)> epoch_done{};
+  };
+
+  /// The network must be built, and it, the back end and the samples must outlive the loop.
+  Loop(Sequential& network, Backend& backend, TrainingOptions options, const Samples& samples);
+
+  /// Trains to the end. Returns false if it was interrupted.
+  bool run(const Hooks& hooks);
+
+  /// One batch, which must not cross the end of an epoch. Allocates nothing.
+  void step();
+
+  [[nodiscard]] const LoopState& state() const { return state_; }
+  [[nodiscard]] RunLength length() const { return length_; }
+  /// The mean loss of the unfinished epoch's rows so far.
+  [[nodiscard]] double running_loss() const;
+  [[nodiscard]] Parameters& parameters() { return parameters_; }
+
+  [[nodiscard]] Snapshot snapshot() const;
+  void restore(Snapshot snapshot);
+  /// After `run`: goes back to early stopping's best epoch, and copies the parameters out.
+  void finish();
+  [[noreturn]] void diverge_at_end(const std::string& symptom) const;
+
+ private:
+  void draw_order();
+  void run_burst();
+  void end_epoch(const Hooks& hooks);
+  void watch(const Epoch& epoch);
+  [[nodiscard]] double rate_at(std::uint64_t step) const;
+  [[nodiscard]] std::size_t epochs_done() const { return state_.history.size(); }
+  [[noreturn]] void diverge(std::uint64_t step, const std::string& symptom) const;
+
+  TrainingOptions options_;
+  const Samples* samples_;
+  std::size_t batch_size_;
+  RunLength length_;
+  std::size_t burst_steps_;
+  Parameters parameters_;
+  Pass pass_;
+  RowList order_;
+  std::optional<std::size_t> order_epoch_;
+  LoopState state_;
+  Tensors best_;
+};
+
+}  // namespace vnet

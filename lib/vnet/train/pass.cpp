@@ -1,0 +1,38 @@
+#include "vnet/train/pass.hpp"
+
+#include <array>
+
+namespace vnet {
+
+Pass::Pass(Sequential& network, Parameters& parameters, const LossOptions& loss,
+           const Program::Options& options, const Dataset& example)
+    : program_(parameters, options), head_(head_of(network, loss)) {
+  const Signal input = program_.new_signal(network.inputs(), false);
+  const Signal output = network.lower_first(head_.layers, program_, input);
+  inputs_ = input.values;
+  outputs_ = output.values;
+  if (example.targets.size() > 0) {
+    targets_ = program_.new_batch(example.targets.shape(1));
+    if (program_.training() && example.weights.size() > 0) weights_ = program_.new_batch(1);
+    program_.forward(
+        op::Loss{loss, outputs_, targets_, weights_, output.gradient, program_.new_batch(1)});
+  }
+  program_.seal();
+}
+
+void Pass::run(const Dataset& data, std::span<const std::uint32_t> rows,
+               std::span<const std::uint32_t> upcoming, const Step& step) {
+  const RowSource inputs = data.pixels
+                               ? RowSource{.bytes = data.pixels->data(), .divisor = data.divisor}
+                               : RowSource{.floats = data.inputs.data()};
+  const std::array<Operation, 3> gathers{
+      op::Gather{inputs, rows, upcoming, inputs_},
+      op::Gather{{data.targets.data()}, rows, upcoming, targets_},
+      op::Gather{{data.weights.data()}, rows, upcoming, weights_}};
+  program_.begin(step);
+  program_.parameters().backend().run(std::span(gathers).first(weights_ ? 3 : targets_ ? 2 : 1));
+  program_.run_forward();
+  if (program_.training()) program_.run_backward();
+}
+
+}  // namespace vnet

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "vnet/data/dataset.hpp"
+#include "vnet/nn/head.hpp"
+#include "vnet/nn/program.hpp"
+
+namespace vnet {
+
+/// A network with its loss, compiled for batches of one shape. Training and scoring both run one.
+class Pass {
+ public:
+  /// `example` shows which parts a batch has: without targets there is no loss.
+  Pass(Sequential& network, Parameters& parameters, const LossOptions& loss,
+       const Program::Options& options, const Dataset& example);
+
+  [[nodiscard]] std::size_t capacity() const { return program_.capacity(); }
+  [[nodiscard]] Link link() const { return head_.link; }
+
+  /// Gathers `rows` and runs forward, the loss and, in training, backward and the update.
+  void run(const Dataset& data, std::span<const std::uint32_t> rows,
+           std::span<const std::uint32_t> upcoming, const Step& step);
+
+  /// The outputs of the last run, before the link.
+  [[nodiscard]] Array outputs(std::size_t samples) const {
+    return program_.read(outputs_, samples);
+  }
+
+ private:
+  Program program_;
+  Head head_;
+  Matrix inputs_, outputs_, targets_, weights_;
+};
+
+}  // namespace vnet

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+
+#include "vnet/data/preprocessing.hpp"
+#include "vnet/train/pass.hpp"
+
+namespace vnet {
+
+/// Class probabilities, or values in the file's units, of (rows, `Targets::width()`).
+using Predictions = xt::xtensor<double, 2>;
+
+struct Scored {
+  Predictions predictions;
+  double loss = 0;  ///< The mean over rows, unweighted; 0 if they have no targets.
+};
+
+/// Runs a network in inference mode. A row's result does not depend on the rows around it.
+class Scorer {
+ public:
+  /// The arguments must outlive the scorer, which sees later changes to the parameters.
+  Scorer(Sequential& network, Parameters& parameters, const LossOptions& loss,
+         const Targets& targets)
+      : network_(&network), parameters_(&parameters), loss_(loss), targets_(&targets) {}
+
+  [[nodiscard]] Scored score(const Dataset& data, const RowList& rows);
+
+ private:
+  Sequential* network_;
+  Parameters* parameters_;
+  LossOptions loss_;
+  const Targets* targets_;
+  std::optional<Pass> pass_;
+  bool pass_has_loss_ = false;
+};
+
+}  // namespace vnet

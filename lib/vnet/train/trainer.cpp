@@ -1,0 +1,55 @@
+#include "vnet/train/trainer.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "vnet/core/error.hpp"
+#include "vnet/data/categories.hpp"
+#include "vnet/train/loop.hpp"
+
+namespace vnet {
+namespace {
+
+void check_targets(const Array& inputs, const Array& targets, std::size_t outputs,
+                   const LossOptions& loss) {
+  const auto is_class = [outputs](float value) {
+    return value >= 0 && value < static_cast<float>(outputs) && value == std::floor(value);
+  };
+  const bool indices = loss.is_cross_entropy() && targets.shape(1) == 1 &&
+                       std::ranges::all_of(targets.storage(), is_class);
+  if (inputs.shape(0) > 0 && targets.shape(0) == inputs.shape(0) &&
+      (targets.shape(1) == outputs || indices))
+    return;
+  throw Error(
+      Failure::usage,
+      fmt::format("Trainer::fit got targets of ({}, {}) for {} and {}", targets.shape(0),
+                  targets.shape(1), counted(inputs.shape(0), "row"), counted(outputs, "output")),
+      "pass a target row for each input row: one column for each output, or one of class indices "
+      "from 0");
+}
+
+}  // namespace
+
+std::vector<Epoch> Trainer::fit(Sequential& network, const Array& inputs,
+                                const Array& targets) const {
+  if (options_.batch_size == 0 || options_.optimizer.schedule.every == 0) {
+    throw Error(Failure::usage, "Trainer::fit got a batch_size or schedule.every of 0",
+                "make it at least 1");
+  }
+  check_targets(inputs, targets, network.build({.inputs = inputs.shape(1), .seed = options_.seed}),
+                options_.loss);
+  const auto data = std::make_shared<Dataset>();
+  data->inputs = inputs;
+  data->targets = targets;
+  const Samples samples{data, all_rows(inputs.shape(0))};
+
+  const auto backend = make_backend(device_);
+  Loop loop(network, *backend, options_, samples);
+  loop.run({});
+  loop.finish();
+  return loop.state().history;
+}
+
+}  // namespace vnet
