@@ -1,0 +1,6 @@
+file(GLOB sources CONFIGURE_DEPENDS vnet/*.cpp)
+add_executable(vnet-program ${sources})
+set_target_properties(vnet-program PROPERTIES OUTPUT_NAME vnet)
+vnet_compile_by_folder(vnet-program)
+target_compile_definitions(vnet-program PRIVATE VNET_VERSION="${PROJECT_VERSION}")
+target_link_libraries(vnet-program PRIVATE vnet::vnet CLI11::CLI11 fmt::fmt)

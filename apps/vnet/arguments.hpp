@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "vnet/compute/device.hpp"
+#include "vnet/core/names.hpp"
+
+namespace vnet::app {
+
+inline constexpr Names<BackendKind, 3> backend_names{{"cpu", "blas", "cuda"}};
+
+/// The command line. Each command offers only the flags that it reads.
+struct Arguments {
+  using Text = std::optional<std::string>;
+
+  Text config, weights, data, labels, output;
+  std::vector<std::string> target, ignore, set, require;
+  Text seed, epochs, task;
+  Device device;
+  bool json = false;
+  bool quiet = false;
+
+  bool strict = false;
+  Text log, report, junit;
+  Text baseline, metric;
+  double tolerance = 0;
+  std::optional<double> threshold;
+
+  Text checkpoint;
+  double checkpoint_every = 60;
+  bool resume = false;
+
+  std::vector<std::string> keep;
+  bool probabilities = false;
+  bool no_escape = false;
+  std::string format = "csv";
+  std::string bad_cells = "error";
+};
+
+}  // namespace vnet::app

@@ -1,0 +1,36 @@
+#include <nlohmann/json.hpp>
+
+#include "vnet/core/random.hpp"
+#include "vnet/spec/write_spec.hpp"
+
+#include "commands.hpp"
+#include "outcome.hpp"
+#include "settings.hpp"
+#include "summary.hpp"
+
+namespace vnet::app {
+
+int run_check(const Arguments& arguments, Console& console) {
+  Plan plan = make_plan(training_config(arguments), fresh_seed(), arguments.device.usable_threads(),
+                        console.notes());
+  std::vector<Verdict> verdicts;
+  judge_warnings(arguments, console.notes(), verdicts);
+  if (arguments.json) {
+    Json json{{"rows", plan.train.rows.size()},
+              {"validation_rows", plan.validation.rows.size()},
+              {"test_rows", plan.test.rows.size()}};
+    json.update(describe_model(plan.spec, plan.preprocessing, plan.network));
+    add_decision(json, plan.preprocessing.targets, plan.threshold);
+    json["left_out"] = Json::array();
+    for (const auto& [name, reason] : plan.left_out)
+      json["left_out"].push_back({{"name", name}, {"reason", reason}});
+    json["config"] = write_spec(plan.spec, SpecScope::config);
+    json["seconds"] = {{"load", plan.load_seconds}};
+    console.result_json(std::move(json));
+  } else {
+    console.result(describe_data(plan) + describe_layers(plan.network) + describe_training(plan));
+  }
+  return conclude(verdicts, console);
+}
+
+}  // namespace vnet::app

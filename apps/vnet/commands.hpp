@@ -1,0 +1,16 @@
+#pragma once
+
+#include "arguments.hpp"
+#include "console.hpp"
+
+// Each returns the exit code, or throws an Error.
+namespace vnet::app {
+
+int run_train(const Arguments& arguments, Console& console);
+int run_eval(const Arguments& arguments, Console& console);
+int run_predict(const Arguments& arguments, Console& console);
+int run_inspect(const Arguments& arguments, Console& console);
+int run_init(const Arguments& arguments, Console& console);
+int run_check(const Arguments& arguments, Console& console);
+
+}  // namespace vnet::app

@@ -1,0 +1,44 @@
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "vnet/model/model.hpp"
+#include "vnet/model/model_data.hpp"
+#include "vnet/model/sealed.hpp"
+#include "vnet/spec/write_spec.hpp"
+
+#include "commands.hpp"
+#include "summary.hpp"
+
+namespace vnet::app {
+
+int run_inspect(const Arguments& arguments, Console& console) {
+  const Model loaded = Model::load(arguments.weights.value_or(""));
+  const ModelData& model = loaded.data();
+  const Targets& targets = model.preprocessing.targets;
+  Sequential network = load_network(model.spec, model.preprocessing, model.tensors);
+  if (arguments.json) {
+    Json json{{"format", format_version}};
+    json.update(describe_model(model.spec, model.preprocessing, network));
+    add_decision(json, targets, model.threshold);
+    json["config"] = write_spec(model.spec, SpecScope::model);
+    console.result_json(std::move(json));
+    return 0;
+  }
+
+  std::string text =
+      fmt::format("format    {}\nseed      {}\n{}target    {}: {}\n", format_version,
+                  model.spec.seed.value_or(0), describe_features(model.preprocessing),
+                  quote_list(targets.names()), task_names(model.spec.data.task.value_or(Task{})));
+  if (!targets.classes.empty())
+    text += fmt::format("classes   {}\n", quote_list(targets.classes, 30));
+  if (targets.is_binary())
+    text += fmt::format("positive  {}, from a probability of {:.4g}\n",
+                        quote(targets.classes[targets.positive]), model.threshold);
+  Grid tensors;
+  for (const auto& [name, parameter] : network.parameters())
+    tensors.push_back({name, shape_text(parameter->value)});
+  console.result(text + describe_layers(network) + "tensors\n" + aligned(tensors, 2));
+  return 0;
+}
+
+}  // namespace vnet::app

@@ -1,0 +1,72 @@
+#include "outcome.hpp"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+
+#include "vnet/core/files.hpp"
+#include "vnet/report/junit.hpp"
+#include "vnet/report/markup.hpp"
+
+namespace vnet::app {
+
+void judge_warnings(const Arguments& arguments, const Notes& notes,
+                    std::vector<Verdict>& verdicts) {
+  if (!arguments.strict) return;
+  verdicts.push_back({"warnings<=0 (--strict)", static_cast<double>(notes.warnings().size()),
+                      notes.warnings().empty()});
+}
+
+bool all_passed(std::span<const Verdict> verdicts) {
+  return std::ranges::all_of(verdicts, &Verdict::passed);
+}
+
+Json scores_json(const Scores& scores) {
+  Json json = Json::object();
+  for (const auto& [name, value] : scores) json[name] = value;
+  return json;
+}
+
+Json verdicts_json(std::span<const Verdict> verdicts) {
+  Json json = Json::array();
+  for (const Verdict& verdict : verdicts)
+    json.push_back({{"rule", verdict.rule}, {"value", verdict.value}, {"passed", verdict.passed}});
+  return json;
+}
+
+std::string verdicts_text(std::span<const Verdict> verdicts, const Console& console) {
+  std::string text = verdicts.empty() ? "" : "\n";
+  for (const Verdict& verdict : verdicts) {
+    text += fmt::format("  {}  {}: the value is {}\n",
+                        verdict.passed ? console.paint_result("passed", Colour::green)
+                                       : console.paint_result("FAILED", Colour::red),
+                        printable(verdict.rule), figure(verdict.value));
+  }
+  return text;
+}
+
+int conclude(std::span<const Verdict> verdicts, Console& console) {
+  for (const Verdict& verdict : verdicts) {
+    if (!verdict.passed)
+      console.alert("failed", Colour::red,
+                    fmt::format("{}: the value is {:.6g}", verdict.rule, verdict.value));
+  }
+  return all_passed(verdicts) ? 0 : exit_gate_failed;
+}
+
+int with_junit_errors(const Arguments& arguments, const char* name,
+                      const std::function<int()>& command) {
+  try {
+    return command();
+  } catch (const Error& error) {
+    try {
+      if (arguments.junit) write_file(*arguments.junit, junit_xml(name, error));
+    } catch (const Error&) {
+      throw error;  // the first failure is the one to report
+    }
+    throw;
+  }
+}
+
+}  // namespace vnet::app

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "vnet/train/gates.hpp"
+
+#include "arguments.hpp"
+#include "console.hpp"
+
+// The end that `train` and `eval` share: scores, gates and the exit code.
+namespace vnet::app {
+
+inline constexpr int exit_gate_failed = 1;
+
+/// With `--strict`, adds a verdict on the warnings so far.
+void judge_warnings(const Arguments& arguments, const Notes& notes, std::vector<Verdict>& verdicts);
+
+[[nodiscard]] bool all_passed(std::span<const Verdict> verdicts);
+
+[[nodiscard]] Json scores_json(const Scores& scores);
+[[nodiscard]] Json verdicts_json(std::span<const Verdict> verdicts);
+[[nodiscard]] std::string verdicts_text(std::span<const Verdict> verdicts, const Console& console);
+
+/// Names each failure on standard error, and returns the exit code.
+[[nodiscard]] int conclude(std::span<const Verdict> verdicts, Console& console);
+
+/// Runs `command`. If it fails, the JUnit file says so, so that no earlier result stays in view.
+int with_junit_errors(const Arguments& arguments, const char* name,
+                      const std::function<int()>& command);
+
+}  // namespace vnet::app

@@ -1,0 +1,75 @@
+#include <nlohmann/json.hpp>
+
+#include <sstream>
+
+#include "vnet/model/model.hpp"
+#include "vnet/run/held_out.hpp"
+#include "vnet/run/prediction.hpp"
+#include "vnet/run/score_settings.hpp"
+
+#include "commands.hpp"
+#include "outcome.hpp"
+#include "settings.hpp"
+
+namespace vnet::app {
+namespace {
+
+PredictionJob job_for(const Arguments& arguments, const Source& source, const Spec& spec,
+                      const ModelData& model, bool to_terminal) {
+  if (arguments.threshold) check_threshold_applies(model.preprocessing.targets, "--threshold");
+  const bool jsonl = arguments.format == "jsonl" || (arguments.json && !arguments.output);
+  return {.source = source,
+          .data = data_spec_for(model, spec.data),
+          .keep = arguments.keep,
+          .bad_cells = arguments.bad_cells == "missing" ? BadCells::missing : BadCells::error,
+          .style = {.format = jsonl ? PredictionStyle::Format::jsonl : PredictionStyle::Format::csv,
+                    .probabilities = arguments.probabilities,
+                    .escape_formulas = !arguments.no_escape,
+                    .escape_controls = to_terminal,
+                    .threshold = arguments.threshold.value_or(model.threshold)}};
+}
+
+}  // namespace
+
+int run_predict(const Arguments& arguments, Console& console) {
+  const Spec spec = scoring_spec(arguments);
+  const Path weights = weights_path(arguments, spec);
+  const std::optional<Source> source = given_source(arguments);
+  if (!source)
+    throw Error(Failure::usage, "there is no data to predict for",
+                "pass --data FILE, or --data - for standard input");
+  FileUses files;
+  files.reads(arguments.config);
+  files.reads(weights);
+  files.reads_source(source);
+  files.reads_data_of(spec);
+  files.writes(arguments.output, "--output");
+  files.check();
+
+  const Model model = Model::load(weights);
+  const PredictionJob job = job_for(arguments, *source, spec, model.data(),
+                                    !arguments.output && console.output_is_terminal());
+  std::optional<AtomicFile> file;
+  if (arguments.output) file.emplace(*arguments.output);
+  std::stringstream held;  // --json is one object, so it cannot stream
+  const auto write = [&](std::string_view text) {
+    if (file) return file->write(text);
+    if (!arguments.json) return console.write(text);
+    held << text;
+  };
+  const std::size_t rows = predict(model.data(), job, arguments.device, write, console.notes());
+
+  std::vector<Verdict> verdicts;
+  judge_warnings(arguments, console.notes(), verdicts);
+  if (file && all_passed(verdicts)) file->commit();
+  if (arguments.json) {
+    Json json{{"rows", rows}};
+    if (arguments.output) json["output"] = *arguments.output;
+    if (!arguments.output) json["predictions"] = Json::array();
+    for (std::string line; getline(held, line);) json["predictions"].push_back(Json::parse(line));
+    console.result_json(std::move(json));
+  }
+  return conclude(verdicts, console);
+}
+
+}  // namespace vnet::app

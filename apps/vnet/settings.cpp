@@ -1,0 +1,121 @@
+#include "settings.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "vnet/nn/factory.hpp"
+#include "vnet/spec/read_spec.hpp"
+
+namespace vnet::app {
+namespace {
+
+Config with_assignments(const Arguments& arguments) {
+  Config config = arguments.config ? Config::load(*arguments.config) : Config();
+  for (const std::string& assignment : arguments.set) config = config.with_assignment(assignment);
+  return config;
+}
+
+void check_reading_key(const std::string& assignment) {
+  const std::vector<std::string> keys{"data.separator", "data.decimal",     "data.header",
+                                      "data.skip_rows", "data.skip_footer", "data.encoding",
+                                      "data.missing",   "data.date_format"};
+  const std::string path(trim(assignment.substr(0, assignment.find('='))));
+  if (std::ranges::any_of(
+          keys, [&](const std::string& key) { return path == key || path.starts_with(key + '.'); }))
+    return;
+  throw Error(Failure::usage,
+              fmt::format("--set {} cannot change a model that is already trained", quote(path)),
+              suggest(path, keys));
+}
+
+}  // namespace
+
+Config training_config(const Arguments& arguments) {
+  Config config = with_assignments(arguments);
+  if (arguments.data)
+    config =
+        config.with_text(arguments.labels ? "data.train.images" : "data.train", *arguments.data);
+  if (arguments.labels) config = config.with_text("data.train.labels", *arguments.labels);
+  if (!arguments.target.empty()) config = config.with_assignment("data.target=null");
+  for (const std::string& column : arguments.target)
+    config = config.with_item("data.target", column);
+  for (const std::string& column : arguments.ignore)
+    config = config.with_item("data.ignore", column);
+  for (const std::string& rule : arguments.require) config = config.with_item("require", rule);
+  if (arguments.seed) config = config.with_assignment("seed=" + *arguments.seed);
+  if (arguments.epochs) config = config.with_assignment("train.epochs=" + *arguments.epochs);
+  if (arguments.task) config = config.with_text("data.task", *arguments.task);
+  return config;
+}
+
+Spec scoring_spec(const Arguments& arguments) {
+  if (!arguments.config) std::ranges::for_each(arguments.set, check_reading_key);
+  return read_spec(with_assignments(arguments), layer_types());
+}
+
+Path default_model_path(const Arguments& arguments, const Spec& spec) {
+  return spec.output.value_or(
+      with_suffix(Path(arguments.config.value_or("model")).stem(), ".safetensors"));
+}
+
+Path weights_path(const Arguments& arguments, const Spec& spec) {
+  if (arguments.weights) return *arguments.weights;
+  if (arguments.config) return default_model_path(arguments, spec);
+  throw Error(Failure::usage, "no model is named",
+              "pass --weights FILE, or the --config that trained it");
+}
+
+std::optional<Source> given_source(const Arguments& arguments) {
+  if (arguments.data) return Source{*arguments.data, arguments.labels.value_or("")};
+  if (arguments.labels)
+    throw Error(Failure::usage, "--labels has no images to go with", "add --data FILE");
+  return std::nullopt;
+}
+
+void FileUses::reads(const std::optional<Path>& file) {
+  if (file && !file->empty()) inputs_.push_back(*file == "-" ? "/dev/stdin" : *file);
+}
+
+void FileUses::reads_source(const std::optional<Source>& source) {
+  if (!source) return;
+  reads(source->file);
+  reads(source->labels);
+}
+
+void FileUses::reads_data_of(const Spec& spec) {
+  reads_source(spec.data.train);
+  reads_source(spec.data.validation.source);
+  reads_source(spec.data.test.source);
+  reads(spec.init_from);
+}
+
+void FileUses::writes(const std::optional<Path>& file, const char* what) {
+  if (file) outputs_.emplace_back(*file, what);
+}
+
+void FileUses::check() const {
+  for (auto output = outputs_.begin(); output != outputs_.end(); ++output) {
+    const auto& [file, what] = *output;
+    if (file.empty() || file == "-") {
+      throw Error(Failure::usage, fmt::format("{} cannot go to {}", what, quote(file.string())),
+                  "name a file");
+    }
+    if (std::ranges::any_of(inputs_,
+                            [&](const Path& input) { return same_file(input, output->first); })) {
+      throw Error(Failure::usage,
+                  fmt::format("{} would overwrite {}, which this run reads", what, file.string()),
+                  "choose another path");
+    }
+    for (auto earlier = outputs_.begin(); earlier != output; ++earlier) {
+      if (!same_file(earlier->first, file)) continue;
+      throw Error(
+          Failure::usage,
+          fmt::format("{} and {} would both go to {}", earlier->second, what, file.string()),
+          "give each a path of its own");
+    }
+  }
+  for (const auto& [file, what] : outputs_) check_writable(file);
+}
+
+}  // namespace vnet::app

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "vnet/core/files.hpp"
+#include "vnet/spec/config.hpp"
+#include "vnet/spec/spec.hpp"
+
+#include "arguments.hpp"
+
+// From flags to configs and paths.
+namespace vnet::app {
+
+/// `--config` with `--data`, `--target`, `--set` and its short forms applied.
+[[nodiscard]] Config training_config(const Arguments& arguments);
+
+/// For `eval` and `predict`: `--config`, if any, with `--set`. Without a config, only the keys that
+/// say how a file is read may be set.
+[[nodiscard]] Spec scoring_spec(const Arguments& arguments);
+
+/// Where a config's model is, if no flag says otherwise.
+[[nodiscard]] Path default_model_path(const Arguments& arguments, const Spec& spec);
+
+/// `--weights`, or else the config's model.
+[[nodiscard]] Path weights_path(const Arguments& arguments, const Spec& spec);
+
+[[nodiscard]] std::optional<Source> given_source(const Arguments& arguments);
+
+/// The files that a command touches, to be checked before it starts its work.
+class FileUses {
+ public:
+  void reads(const std::optional<Path>& file);
+  void reads_source(const std::optional<Source>& source);
+  void reads_data_of(const Spec& spec);
+  void writes(const std::optional<Path>& file, const char* what);
+
+  /// Refuses an output that is also an input or another output, or that cannot be written.
+  void check() const;
+
+ private:
+  std::vector<Path> inputs_;
+  std::vector<std::pair<Path, const char*>> outputs_;
+};
+
+}  // namespace vnet::app

@@ -1,0 +1,162 @@
+#include "summary.hpp"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <map>
+
+#include "vnet/data/dates.hpp"
+#include "vnet/data/targets.hpp"
+#include "vnet/model/preprocessing_json.hpp"
+#include "vnet/report/layer_rows.hpp"
+#include "vnet/spec/write_spec.hpp"
+
+#include "console.hpp"
+
+namespace vnet::app {
+namespace {
+
+// More columns than this get counts instead of a line each.
+constexpr std::size_t most_listed = 24;
+constexpr std::size_t name_length = 32;
+
+std::string details(const Feature& feature) {
+  if (feature.kind == ColumnKind::category) {
+    std::vector<std::string> shown;
+    for (const std::string& category : feature.categories)
+      shown.push_back(category.empty() ? "(missing)" : category);
+    return fmt::format(
+        "{}{}: {}", counted(shown.size(), "value"),
+        feature.rare.empty() ? "" : fmt::format(", and {} rare ones as one", feature.rare.size()),
+        shortened(join(shown, ", "), 40));
+  }
+  const auto text = [&](double value) {
+    return feature.kind == ColumnKind::date ? date_text(value) : fmt::format("{:.6g}", value);
+  };
+  return (feature.lowest == feature.highest
+              ? "always " + text(feature.lowest)
+              : text(feature.lowest) + " to " + text(feature.highest)) +
+         (feature.flags_missing ? "; gaps get " + text(feature.fill) + " and a flag" : "");
+}
+
+std::string describe_left_out(const std::vector<LeftOut>& left_out) {
+  std::map<std::string, std::vector<std::string>> names_by_reason;
+  for (const auto& [name, reason] : left_out) names_by_reason[reason].push_back(name);
+  std::string text;
+  for (const auto& [reason, names] : names_by_reason)
+    text += fmt::format("left out  {}: {}\n", quote_list(names, 6), reason);
+  return text;
+}
+
+std::string describe_target(const Plan& plan) {
+  const Targets& targets = plan.preprocessing.targets;
+  const char* const task = targets.form == TargetForm::values        ? "regression"
+                           : targets.form == TargetForm::multi_label ? "multi-label classification"
+                                                                     : "classification";
+  const std::string text = fmt::format("target    {}: {} ({})\n", quote_list(targets.names(), 6),
+                                       task, plan.task_reason);
+  if (!targets.picks_one_class()) return text;
+
+  constexpr std::size_t most_classes = 12;
+  const std::vector<std::size_t> counts =
+      count_classes(plan.train.data->truth, plan.train.rows, targets.width());
+  std::vector<std::string> classes;
+  for (std::size_t i = 0; i < counts.size() && counts.size() <= most_classes; ++i) {
+    classes.push_back(
+        fmt::format("{} {}{}", quote(targets.classes[i]), counts[i],
+                    targets.is_binary() && i == targets.positive ? " (positive)" : ""));
+  }
+  if (classes.empty()) {
+    classes.push_back(fmt::format("{}, from {} to {}, with {} to {} rows each", counts.size(),
+                                  quote(targets.classes.front()), quote(targets.classes.back()),
+                                  std::ranges::min(counts), std::ranges::max(counts)));
+  }
+  return text + "classes   " + join(classes, ", ") + '\n';
+}
+
+}  // namespace
+
+std::string describe_features(const Preprocessing& preprocessing) {
+  const std::vector<Feature>& features = preprocessing.features;
+  std::vector<std::string> counts;
+  for (const std::string& kind : column_kind_names.all()) {
+    const auto count = static_cast<std::size_t>(
+        std::ranges::count(features, column_kind_names.parse(kind), &Feature::kind));
+    if (count > 0) counts.push_back(counted(count, kind));
+  }
+  const auto gaps =
+      static_cast<std::size_t>(std::ranges::count(features, true, &Feature::flags_missing));
+  Grid rows;
+  for (const Feature& feature :
+       std::span(features).first(features.size() > most_listed ? 0 : features.size())) {
+    rows.push_back(
+        {shortened(feature.name, name_length), column_kind_names(feature.kind), details(feature)});
+  }
+  return fmt::format("features  {}{}, as {}\n{}", join(counts, ", "),
+                     gaps > 0 ? fmt::format(" ({} with gaps)", gaps) : "",
+                     counted(preprocessing.width(), "input"), aligned(rows, 3));
+}
+
+std::string describe_data(const Plan& plan) {
+  std::string rows = counted(plan.train.rows.size(), "training row");
+  if (plan.validation) rows += ", " + counted(plan.validation.rows.size(), "validation row");
+  if (plan.test) rows += ", " + counted(plan.test.rows.size(), "test row");
+  return fmt::format("data      {}\n{}{}{}", rows, describe_features(plan.preprocessing),
+                     describe_left_out(plan.left_out), describe_target(plan));
+}
+
+std::string describe_layers(Sequential& network) {
+  Grid rows{{"", "layer", "inputs", "outputs", "parameters"}};
+  for (const LayerRow& layer : layer_rows(network)) {
+    rows.push_back({layer.index, layer.type + (layer.frozen ? " (frozen)" : ""),
+                    std::to_string(layer.inputs), std::to_string(layer.outputs),
+                    layer.parameters > 0 ? std::to_string(layer.parameters) : ""});
+  }
+  return fmt::format("network   {}\n{}", counted(parameter_count(network), "parameter"),
+                     aligned(rows, 2));
+}
+
+std::string describe_training(Plan& plan) {
+  std::vector<std::string> widths{std::to_string(plan.network.inputs())};
+  for (const LayerRow& layer : layer_rows(plan.network)) {
+    if (layer.type == "DenseLayer" || layer.type == "Linear")
+      widths.push_back(std::to_string(layer.outputs));
+  }
+  const TrainingOptions& training = plan.spec.training;
+  return fmt::format("training  {} with {} and {}, {}, seed {}\n", shortened(join(widths, "-"), 60),
+                     optimizer_names(training.optimizer.type), loss_names(training.loss.type),
+                     counted(training.epochs, "epoch"), training.seed);
+}
+
+Json describe_model(const Spec& spec, const Preprocessing& preprocessing, Sequential& network) {
+  Json layers = Json::array();
+  for (std::size_t i = 0; i < network.size(); ++i) {
+    Json layer = write_layer(spec.layers[i], SpecScope::model);
+    layer["inputs"] = network[i].inputs();
+    layer["outputs"] = network[i].outputs();
+    layer["parameters"] = parameter_count(network[i]);
+    layer["tensors"] = Json::object();
+    for (const auto& [name, parameter] : network[i].parameters()) {
+      layer["tensors"][fmt::format("{}.{}", i, name)] =
+          std::vector(parameter->value.shape().begin(), parameter->value.shape().end());
+    }
+    layers.push_back(std::move(layer));
+  }
+  const Json fitted = write_preprocessing(preprocessing);
+  const Targets& targets = preprocessing.targets;
+  return {{"parameters", parameter_count(network)},
+          {"layers", layers},
+          {"features", fitted["features"]},
+          {"targets", fitted["targets"]},
+          {"task", task_names(spec.data.task.value_or(Task{}))},
+          {"classes", targets.classes},
+          {"seed", spec.seed.value_or(0)}};
+}
+
+void add_decision(Json& json, const Targets& targets, double threshold) {
+  if (targets.is_binary()) json["positive"] = targets.classes[targets.positive];
+  if (targets.is_binary() || targets.form == TargetForm::multi_label) json["threshold"] = threshold;
+}
+
+}  // namespace vnet::app

@@ -1,0 +1,201 @@
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <atomic>
+#include <csignal>
+
+#include "vnet/core/random.hpp"
+#include "vnet/nn/factory.hpp"
+#include "vnet/report/junit.hpp"
+#include "vnet/report/report.hpp"
+#include "vnet/report/score_grid.hpp"
+#include "vnet/run/training.hpp"
+#include "vnet/spec/read_spec.hpp"
+#include "vnet/spec/write_spec.hpp"
+
+#include "commands.hpp"
+#include "outcome.hpp"
+#include "progress.hpp"
+#include "settings.hpp"
+#include "summary.hpp"
+
+namespace vnet::app {
+namespace {
+
+std::atomic<int> received_signal = 0;  // NOLINT(*-avoid-non-const-global-variables): a handler's
+
+void catch_interrupts() {
+  for (const int signal : {SIGINT, SIGTERM}) {
+    std::ignore = std::signal(signal, [](int number) { received_signal = number; });
+  }
+}
+
+struct Destinations {
+  Path model;
+  Path rejected;  ///< For a model that failed a gate.
+  CheckpointOptions checkpoint;
+};
+
+Destinations check_destinations(const Arguments& arguments, const Spec& spec) {
+  const Path model =
+      arguments.output ? Path(*arguments.output) : default_model_path(arguments, spec);
+  std::error_code ignored;
+  const bool is_device =
+      std::filesystem::is_other(model, ignored);  // nothing belongs beside /dev/null
+  const Path checkpoint = arguments.checkpoint ? Path(*arguments.checkpoint)
+                          : is_device          ? Path()
+                                               : with_suffix(model, ".checkpoint");
+  const Destinations to{
+      model,
+      is_device ? "/dev/null" : with_suffix(model, ".rejected"),
+      {checkpoint, arguments.checkpoint_every, arguments.resume, arguments.checkpoint.has_value()}};
+  FileUses files;
+  files.reads(arguments.config);
+  files.reads_data_of(spec);
+  files.writes(to.model, "the model");
+  if (!spec.require.empty() || arguments.strict) files.writes(to.rejected, "a rejected model");
+  if (arguments.checkpoint || !is_device) files.writes(checkpoint, "the checkpoint");
+  files.writes(arguments.log, "--log");
+  files.writes(arguments.report, "--report");
+  files.writes(arguments.junit, "--junit");
+  files.check();
+  return to;
+}
+
+class TrainCommand {
+ public:
+  TrainCommand(const Arguments& arguments, Console& console)
+      : arguments_(arguments),
+        console_(console),
+        config_(training_config(arguments)),
+        to_(check_destinations(arguments, read_spec(config_, layer_types()))) {}
+
+  int run() {
+    Checkpoints checkpoints(to_.checkpoint);
+    plan_ = make_plan(config_, checkpoints.seed().value_or(fresh_seed()),
+                      arguments_.device.usable_threads(), console_.notes());
+    console_.status(describe_data(plan_) + describe_training(plan_));
+
+    const std::optional<Trained> trained = train_with_progress(checkpoints);
+    if (!trained) return report_interruption();
+    verdicts_ = judge(plan_.spec.require, trained->scores);
+    judge_warnings(arguments_, console_.notes(), verdicts_);
+    saved_as_ = all_passed(verdicts_) ? to_.model : to_.rejected;
+    // The model comes last, so that a run which fails in any way leaves the earlier one in place.
+    if (arguments_.report) write_file(*arguments_.report, report(*trained));
+    if (arguments_.junit) write_file(*arguments_.junit, junit_xml("train", verdicts_));
+    trained->model.save(saved_as_);
+    checkpoints.clean_up();
+
+    arguments_.json ? console_.result_json(as_json(*trained)) : console_.result(as_text(*trained));
+    return conclude(verdicts_, console_);
+  }
+
+ private:
+  std::optional<Trained> train_with_progress(Checkpoints& checkpoints) {
+    Progress progress(console_, arguments_.log, plan_.train.rows.size());
+    const Watcher watcher{.started = [&](const Loop& loop) { progress.start(loop); },
+                          .tick =
+                              [&](const Loop& loop) {
+                                progress.tick(loop);
+                                return received_signal == 0;
+                              },
+                          .epoch_done = [&](const Epoch& epoch) { progress.epoch_done(epoch); }};
+    catch_interrupts();
+    const Stopwatch training;
+    auto trained = train(plan_, arguments_.device, checkpoints, watcher, console_.notes());
+    train_seconds_ = training.seconds();
+    return trained;
+  }
+
+  int report_interruption() {
+    const int code = 128 + received_signal;
+    const Path& file = to_.checkpoint.file;
+    const Error interrupted(
+        Failure::usage,
+        "training was interrupted" + (file.empty() ? "" : "; its checkpoint is " + file.string()),
+        "run the same command with --resume to go on");
+    if (arguments_.junit) write_file(*arguments_.junit, junit_xml("train", interrupted));
+    console_.failure(code, interrupted.what(), interrupted.hint());
+    return code;
+  }
+
+  std::string report(const Trained& trained) {
+    Runner runner(trained.model.data(), arguments_.device);
+    return html_report({.model_name = saved_as_.filename().string(),
+                        .rows_name = plan_.test         ? "test rows"
+                                     : plan_.validation ? "validation rows"
+                                                        : "training rows",
+                        .scores = trained.scores,
+                        .threshold = plan_.threshold,
+                        .history = trained.history,
+                        .best_epoch = trained.best_epoch,
+                        .verdicts = verdicts_,
+                        .warnings = console_.notes().warnings(),
+                        .config = readable_json(write_spec(plan_.spec, SpecScope::config))},
+                       runner,
+                       plan_.test         ? plan_.test
+                       : plan_.validation ? plan_.validation
+                                          : plan_.train);
+  }
+
+  [[nodiscard]] Json as_json(const Trained& trained) const {
+    Json history = Json::array();
+    double seconds = 0;
+    for (const Epoch& epoch : trained.history) {
+      history.push_back(write_epoch(epoch));
+      seconds += epoch.seconds;
+    }
+    const std::size_t rows = plan_.train.rows.size();
+    Json json{{"model", saved_as_.string()},
+              {"seed", plan_.spec.training.seed},
+              {"task", task_names(plan_.spec.data.task.value_or(Task{}))},
+              {"rows", rows},
+              {"epochs", trained.history.size()},
+              {"backend", backend_names(arguments_.device.backend)},
+              {"simd", trained.simd},
+              {"threads", trained.threads},
+              {"resumed_from_step", trained.resumed_from_step},
+              {"samples_per_second",
+               seconds > 0 ? static_cast<double>(rows * trained.history.size()) / seconds : 0},
+              {"seconds", {{"load", plan_.load_seconds}, {"train", train_seconds_}}},
+              {"metrics", scores_json(trained.scores)},
+              {"history", history},
+              {"requirements", verdicts_json(verdicts_)}};
+    if (trained.best_epoch) json["best_epoch"] = *trained.best_epoch;
+    add_decision(json, plan_.preprocessing.targets, plan_.threshold);
+    return json;
+  }
+
+  [[nodiscard]] std::string as_text(const Trained& trained) const {
+    std::string text =
+        '\n' + aligned(score_grid(trained.scores)) + verdicts_text(verdicts_, console_) + '\n';
+    if (trained.best_epoch) {
+      text += fmt::format("The weights are from epoch {}, the best of {}.\n", *trained.best_epoch,
+                          trained.history.size());
+    }
+    if (plan_.spec.threshold) text += fmt::format("The threshold is {:.4g}.\n", plan_.threshold);
+    text += "Wrote " + printable(saved_as_.string());
+    return text + (all_passed(verdicts_)
+                       ? "\n"
+                       : fmt::format(", and left {} as it was\n", printable(to_.model.string())));
+  }
+
+  const Arguments& arguments_;
+  Console& console_;
+  Config config_;
+  Destinations to_;
+  Plan plan_;
+  std::vector<Verdict> verdicts_;
+  Path saved_as_;
+  double train_seconds_ = 0;
+};
+
+}  // namespace
+
+int run_train(const Arguments& arguments, Console& console) {
+  TrainCommand command(arguments, console);
+  return with_junit_errors(arguments, "train", [&] { return command.run(); });
+}
+
+}  // namespace vnet::app

@@ -1,0 +1,182 @@
+#include "vnet/report/prediction_cards.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "vnet/report/chart.hpp"
+#include "vnet/report/html.hpp"
+#include "vnet/report/markup.hpp"
+
+namespace vnet {
+namespace {
+
+constexpr std::size_t most_curves = 6;
+constexpr std::size_t most_table_classes = 50;
+constexpr std::size_t most_dots = 2'000;
+
+Series diagonal(double low = 0, double high = 1) {
+  return {"", {{low, low}, {high, high}}, Series::Style::guide};
+}
+
+double share(std::size_t part, std::size_t whole) {
+  return static_cast<double>(part) / static_cast<double>(whole);
+}
+
+// The classes that occur, worst first.
+std::vector<std::size_t> by_difficulty(const std::vector<ClassScore>& scores) {
+  std::vector<std::size_t> classes;
+  for (std::size_t i = 0; i < scores.size(); ++i) {
+    if (scores[i].actual > 0) classes.push_back(i);
+  }
+  std::ranges::stable_sort(classes, {}, [&](std::size_t i) { return scores[i].f1(); });
+  return classes;
+}
+
+std::vector<std::size_t> at_most(std::size_t most, std::vector<std::size_t> classes) {
+  classes.resize(std::min(classes.size(), most));
+  std::ranges::sort(classes);
+  return classes;
+}
+
+std::string confusion_card(const Evaluation& evaluation) {
+  const std::vector<std::string>& classes = evaluation.targets().classes;
+  const std::vector<ClassScore> scores = evaluation.class_scores();
+  const auto counts = evaluation.confusion_matrix();
+  const bool dense = classes.size() > 4;
+  const bool turned = std::ranges::any_of(
+      classes, [&](const auto& label) { return display_width(label) > (dense ? 3U : 9U); });
+  constexpr std::size_t name_length = 16;
+
+  std::string markup = fmt::format(R"(<div class="scroll"><table class="matrix{}{}"><tr><th></th>)",
+                                   dense ? " dense" : "", turned ? " turned" : "");
+  for (const std::string& label : classes)
+    markup += "<th>" + html::name(label, name_length) + "</th>";
+  for (std::size_t actual = 0; actual < classes.size(); ++actual) {
+    markup += "</tr>\n<tr><th>" + html::name(classes[actual], name_length) + "</th>";
+    for (std::size_t guess = 0; guess < classes.size(); ++guess) {
+      const std::size_t count = counts(actual, guess);
+      // The root keeps rare mistakes visible beside a full diagonal.
+      const double heat =
+          count == 0 ? 0.04 : 0.06 + 0.5 * std::sqrt(share(count, scores[actual].actual));
+      markup += fmt::format(R"css(<td style="background:rgb(var(--{})/{:.2f})">{}</td>)css",
+                            count == 0 || guess == actual ? "heat" : "miss", heat,
+                            count == 0 && dense ? "" : std::to_string(count));
+    }
+  }
+  return (classes.size() > 10 ? html::wide_card : html::card)(
+      "Confusion matrix", markup + "</tr></table></div>",
+      "Rows are the actual classes and columns the predicted ones.");
+}
+
+std::string class_card(const Evaluation& evaluation, const std::vector<ClassScore>& scores) {
+  std::vector<std::vector<std::string>> rows;
+  for (const std::size_t i : at_most(most_table_classes, by_difficulty(scores))) {
+    rows.push_back({html::name(evaluation.targets().classes[i]), figure(scores[i].precision()),
+                    figure(scores[i].recall()), figure(scores[i].f1()),
+                    std::to_string(scores[i].actual)});
+  }
+  return html::card("By class", html::table({"class", "precision", "recall", "F1", "rows"}, rows),
+                    scores.size() > most_table_classes ? "The classes with the lowest F1." : "");
+}
+
+std::string ranking_cards(const Evaluation& evaluation, const std::vector<ClassScore>& scores) {
+  const Targets& targets = evaluation.targets();
+  Chart roc{.x_label = "false positive rate",
+            .y_label = "true positive rate",
+            .series = {diagonal()},
+            .unit_square = true};
+  Chart trade_off{.x_label = "recall", .y_label = "precision", .unit_square = true};
+  const std::vector<std::size_t> hardest = by_difficulty(scores);
+  for (const std::size_t i :
+       targets.is_binary() ? std::vector{targets.positive} : at_most(most_curves, hardest)) {
+    const Ranking ranking = evaluation.ranking(i);
+    const std::string label = shortened(targets.classes[i], 20);
+    Series curve{fmt::format("{} (AUC {})", label, figure(area_under_roc(ranking))), {{0, 0}}};
+    Series precision{fmt::format("{} (AP {})", label, figure(average_precision(ranking))),
+                     {{0, ranking.front().precision()}}};
+    for (const Cut& cut : ranking) {
+      const double recall = share(cut.positives, ranking.back().positives);
+      curve.points.push_back({share(cut.negatives, ranking.back().negatives), recall});
+      precision.points.push_back({recall, cut.precision()});
+    }
+    roc.series.push_back(std::move(curve));
+    trade_off.series.push_back(std::move(precision));
+  }
+  const std::string_view caption =
+      targets.is_binary() ? ""
+      : hardest.size() > most_curves
+          ? "The six classes with the lowest F1, each against all others."
+          : "Each class against all others.";
+  return html::card("ROC", draw(roc), caption) +
+         html::card("Precision against recall", draw(trade_off), caption);
+}
+
+std::string calibration_card(const Evaluation& evaluation) {
+  struct Bin {
+    double claimed = 0, happened = 0, count = 0;
+  };
+  std::array<Bin, 10> bins{};
+  const Targets& targets = evaluation.targets();
+  for (std::size_t i = 0; i < targets.width(); ++i) {
+    if (targets.is_binary() && i != targets.positive) continue;
+    for (std::size_t row = 0; row < evaluation.rows(); ++row) {
+      const double p = evaluation.predicted(row, i);
+      if (std::isnan(p)) continue;
+      Bin& bin = bins.at(static_cast<std::size_t>(std::clamp(p, 0.0, 0.99) * bins.size()));
+      bin = {bin.claimed + p, bin.happened + evaluation.actual(row, i), bin.count + 1};
+    }
+  }
+  Series observed{"", {}, Series::Style::marked_line};
+  for (const Bin& bin : bins)
+    observed.points.push_back({bin.claimed / bin.count, bin.happened / bin.count});
+  return html::card("Calibration",
+                    draw({.x_label = "predicted probability",
+                          .y_label = "observed share",
+                          .series = {diagonal(), observed},
+                          .unit_square = true}),
+                    "Ten bins. Probabilities that mean what they say lie on the diagonal.");
+}
+
+std::string regression_cards(const Evaluation& evaluation, std::size_t output) {
+  Series predicted{"", {}, Series::Style::dots};
+  Series residuals = predicted;
+  const std::size_t stride = (evaluation.rows() + most_dots - 1) / most_dots;
+  for (std::size_t row = 0; row < evaluation.rows(); row += stride) {
+    const double actual = evaluation.actual(row, output);
+    const double guess = evaluation.predicted(row, output);
+    predicted.points.push_back({actual, guess});
+    residuals.points.push_back({guess, actual - guess});
+  }
+  const auto [lowest, highest] = std::ranges::minmax(predicted.points, {}, &Point::x);
+  const auto [least, most] = std::ranges::minmax(residuals.points, {}, &Point::x);
+  const Series zero{"", {{least.x, 0}, {most.x, 0}}, Series::Style::guide};
+  const std::string target = html::name(evaluation.targets().columns[output].name);
+  const std::string caption = stride > 1 ? fmt::format("One row in {} is shown.", stride) : "";
+  return html::card("Predicted against actual: " + target,
+                    draw({"actual", "predicted", {diagonal(lowest.x, highest.x), predicted}}),
+                    caption) +
+         html::card("Residuals: " + target,
+                    draw({"predicted", "actual − predicted", {zero, residuals}}), caption);
+}
+
+}  // namespace
+
+std::string prediction_cards(const Evaluation& evaluation) {
+  const Targets& targets = evaluation.targets();
+  if (targets.form == TargetForm::values) {
+    std::string cards;
+    for (std::size_t i = 0; i < std::min(targets.width(), most_curves); ++i)
+      cards += regression_cards(evaluation, i);
+    return html::section("Predictions", cards);
+  }
+  const std::vector<ClassScore> scores = evaluation.class_scores();
+  const bool has_matrix = targets.picks_one_class() && targets.width() <= most_table_classes;
+  return html::section("Decisions", (has_matrix ? confusion_card(evaluation) : "") +
+                                        class_card(evaluation, scores)) +
+         html::section("Probabilities",
+                       ranking_cards(evaluation, scores) + calibration_card(evaluation));
+}
+
+}  // namespace vnet

@@ -1,0 +1,169 @@
+#include "vnet/report/report.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <sstream>
+
+#include "vnet/model/importance.hpp"
+#include "vnet/report/chart.hpp"
+#include "vnet/report/html.hpp"
+#include "vnet/report/layer_rows.hpp"
+#include "vnet/report/markup.hpp"
+#include "vnet/report/prediction_cards.hpp"
+#include "vnet/report/score_grid.hpp"
+
+namespace vnet {
+namespace {
+
+using Rows = std::vector<std::vector<std::string>>;
+
+std::string header(const ReportContent& content, const Evaluation& evaluation) {
+  const Targets& targets = evaluation.targets();
+  const std::string target =
+      html::name(targets.columns.front().name) +
+      (targets.columns.size() > 1 ? fmt::format(" and {} more", targets.columns.size() - 1) : "");
+  std::string about =
+      fmt::format("{} of <b>{}</b>, scored on {} {}.",
+                  targets.form == TargetForm::values ? "Regression" : "Classification", target,
+                  evaluation.rows(), escape_markup(content.rows_name));
+  if (targets.is_binary()) {
+    about += fmt::format(" The positive class is <b>{}</b>, from a probability of {:.4g}.",
+                         html::name(targets.classes[targets.positive]), content.threshold);
+  }
+  const auto failed =
+      static_cast<std::size_t>(std::ranges::count(content.verdicts, false, &Verdict::passed));
+  std::string badge;
+  if (!content.verdicts.empty()) {
+    badge = failed == 0 ? R"(<span class="badge good">All gates passed</span>)"
+                        : fmt::format(R"(<span class="badge bad">{} failed</span>)",
+                                      counted(failed, "gate"));
+  }
+  std::string tiles;
+  for (const Metric metric : fitting_metrics(targets)) {
+    tiles += fmt::format("<div>{}<b>{}</b></div>", metric_names(metric),
+                         figure(evaluation.score(metric)));
+  }
+  return fmt::format("<header>{}<h1>{}</h1><p>{}</p></header>\n<div class=\"tiles\">{}</div>\n",
+                     badge, html::name(content.model_name, 80), about, tiles);
+}
+
+std::string result_cards(const ReportContent& content) {
+  Rows gates;
+  for (const Verdict& verdict : content.verdicts) {
+    gates.push_back({html::name(verdict.rule, 120), figure(verdict.value),
+                     verdict.passed ? R"(<span class="good">passed</span>)"
+                                    : R"(<span class="bad">failed</span>)"});
+  }
+  Rows scores = score_grid(content.scores);
+  for (auto& row : scores) row.front() = html::name(row.front());
+  std::string warnings;
+  for (const std::string& warning : content.warnings)
+    warnings += "<li>" + escape_markup(warning) + "</li>";
+  return (gates.empty() ? "" : html::card("Gates", html::table({"rule", "value", ""}, gates))) +
+         html::card("Scores", html::table(scores.front(), std::span(scores).subspan(1))) +
+         (warnings.empty() ? "" : html::card("Warnings", "<ul>" + warnings + "</ul>"));
+}
+
+std::string history_cards(const ReportContent& content) {
+  if (content.history.empty()) return "";
+  const auto series = [&](const std::string& name, const auto& value_of) {
+    constexpr std::size_t most_marks = 15;
+    Series line{
+        name,
+        {},
+        content.history.size() <= most_marks ? Series::Style::marked_line : Series::Style::line};
+    for (const Epoch& epoch : content.history)
+      line.points.push_back({static_cast<double>(epoch.number), value_of(epoch)});
+    return line;
+  };
+  const auto validation = [&](const std::string& label, const std::string& name) {
+    return series(label, [&](const Epoch& epoch) {
+      return find_score(epoch.validation, name).value_or(std::nan(""));
+    });
+  };
+  const auto chart = [&](const std::string& y_label, std::vector<Series> lines) {
+    return draw({.x_label = "epoch",
+                 .y_label = y_label,
+                 .series = std::move(lines),
+                 .whole_x = true,
+                 .marked_x = content.best_epoch});
+  };
+
+  std::vector<Series> losses{series("training", [](const Epoch& epoch) { return epoch.loss; })};
+  std::vector<Series> upward;    // shares, which can go on one axis
+  std::vector<Series> downward;  // errors, in the target's units
+  for (const auto& [name, value] : content.history.back().validation) {
+    if (name == "val_loss") {
+      losses.push_back(validation("validation", name));
+    } else if (name.find('.') == std::string::npos) {
+      (higher_is_better(name) ? upward : downward)
+          .push_back(validation(ScoreName(name).base, name));
+    }
+  }
+  const bool errors_say_more = downward.size() > upward.size();
+  return html::card("Loss", chart("loss", losses),
+                    content.best_epoch
+                        ? fmt::format("The saved weights are from epoch {}, the dashed line.",
+                                      *content.best_epoch)
+                        : "") +
+         (upward.empty() && downward.empty()
+              ? ""
+              : html::card("Validation metrics",
+                           chart("value", errors_say_more ? downward : upward))) +
+         html::card(
+             "Learning rate",
+             chart("rate", {series("", [](const Epoch& epoch) { return epoch.learning_rate; })}));
+}
+
+std::string importance_card(const Importances& importances) {
+  constexpr std::size_t most_shown = 20;
+  const Scores& all = importances.by_column;
+  Rows rows;
+  for (const auto& [name, harm] : std::span(all).first(std::min(all.size(), most_shown))) {
+    const double width = harm > 0 ? 100 * harm / all.front().second : 0;
+    rows.push_back(
+        {html::name(name), figure(harm),
+         fmt::format(R"(<span class="bar"><i style="width:{:.1f}%"></i></span>)", width)});
+  }
+  const std::string metric = metric_names(importances.metric);
+  return html::wide_card(
+      "Permutation importance", html::table({"column", "rise in " + metric, ""}, rows),
+      fmt::format("How much {} rises on {} when one column is shuffled between them.{}", metric,
+                  counted(importances.rows, "row"),
+                  all.size() > most_shown
+                      ? fmt::format(" The first {} of {} columns.", most_shown, all.size())
+                      : ""));
+}
+
+std::string model_cards(const ReportContent& content, Sequential& network) {
+  Rows rows;
+  for (const LayerRow& layer : layer_rows(network)) {
+    rows.push_back(
+        {layer.index + "&ensp;" + html::name(layer.type) + (layer.frozen ? " (frozen)" : ""),
+         std::to_string(layer.inputs), std::to_string(layer.outputs),
+         layer.parameters > 0 ? std::to_string(layer.parameters) : ""});
+  }
+  std::string config;
+  std::istringstream lines(content.config);
+  for (std::string line; getline(lines, line);) config += escape_markup(line) + '\n';
+  return html::wide_card("Network", html::table({"layer", "inputs", "outputs", "parameters"}, rows),
+                         counted(parameter_count(network), "parameter") + " in all.") +
+         html::wide_card("Resolved config", "<pre>" + config + "</pre>");
+}
+
+}  // namespace
+
+std::string html_report(const ReportContent& content, Runner& runner, const Samples& samples) {
+  const Evaluation evaluation = runner.evaluate(samples, content.threshold);
+  const std::vector<std::string> parts{
+      header(content, evaluation),
+      html::section("Result", result_cards(content)),
+      html::section("Training", history_cards(content)),
+      prediction_cards(evaluation),
+      html::section("Columns", importance_card(permutation_importances(runner, samples))),
+      html::section("Model", model_cards(content, runner.network()))};
+  return html::page("vnet report: " + content.model_name, join(parts, ""));
+}
+
+}  // namespace vnet

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+
+#include "vnet/core/stopwatch.hpp"
+#include "vnet/model/checkpoint.hpp"
+#include "vnet/run/plan.hpp"
+
+namespace vnet {
+
+struct CheckpointOptions {
+  Path file;  ///< Empty for none.
+  double every_seconds = 60;
+  bool resume = false;
+  bool keep = false;  ///< After the run has finished.
+};
+
+/// One run's checkpoint file, from finding an earlier one to removing it at the end.
+class Checkpoints {
+ public:
+  /// Reads an earlier checkpoint if the run is to resume. Changes nothing on disk.
+  explicit Checkpoints(CheckpointOptions options);
+
+  /// The seed that an earlier checkpoint was trained with.
+  [[nodiscard]] std::optional<std::uint64_t> seed() const;
+
+  /// Continues from the earlier checkpoint if it fits, and else sets it aside. `plan` must outlive
+  /// this.
+  void start(Plan& plan, Loop& loop, Notes& notes);
+  void save_if_due(const Loop& loop);
+  void save(const Loop& loop);
+  /// When the last epoch is done: a file to keep gets the final state.
+  void save_final(const Loop& loop);
+  /// Once the model is safely written.
+  void clean_up() const;
+
+ private:
+  const RunIdentity& identity();
+  [[nodiscard]] std::optional<std::string> objection_to(const Checkpoint& checkpoint);
+
+  CheckpointOptions options_;
+  std::optional<Checkpoint> earlier_;
+  std::string unreadable_;  // why there is no `earlier_`
+  Plan* plan_ = nullptr;
+  std::optional<RunIdentity> identity_;
+  Stopwatch since_saving_;
+};
+
+}  // namespace vnet

@@ -1,0 +1,94 @@
+#include "vnet/run/held_out.hpp"
+
+#include <fmt/core.h>
+
+#include "vnet/data/scoring_reader.hpp"
+#include "vnet/data/split.hpp"
+#include "vnet/data/targets.hpp"
+#include "vnet/model/model.hpp"
+
+namespace vnet {
+namespace {
+
+void check_comparable(const Targets& ours, const Targets& theirs, const Path& file) {
+  const bool same_positive = !ours.is_binary() || !theirs.is_binary() ||
+                             ours.classes[ours.positive] == theirs.classes[theirs.positive];
+  const bool same_columns =
+      std::ranges::equal(ours.columns, theirs.columns, [](const Target& a, const Target& b) {
+        return case_folded(a.name) == case_folded(b.name) || a.position == b.position;
+      });
+  if (ours.form == theirs.form && same_positive && same_columns) return;
+  throw Error(Failure::usage,
+              fmt::format("--baseline {} has another {}", file.string(),
+                          same_positive ? "task or target" : "positive class"),
+              "compare models that answer the same question");
+}
+
+}  // namespace
+
+DataSpec data_spec_for(const ModelData& model, const DataSpec& reading) {
+  DataSpec data = model.spec.data;
+  data.dialect = reading.dialect;
+  data.cells = with_overrides(data.cells, reading.cells);
+  return data;
+}
+
+Samples read_held_out(const HeldOut& rows, const ModelData& model, std::size_t threads,
+                      Notes& notes) {
+  DataSpec data = data_spec_for(model, rows.reading);
+  if (!rows.is_test_share)
+    return read_samples(rows.source, model.preprocessing, data, threads, notes);
+
+  // The model's own share and seed, so that no row that it trained on is scored.
+  if (data.test.share == 0) {
+    throw Error(Failure::usage,
+                "data.test is a share of the training file, but the model was trained without one",
+                "train it again with this config, or pass --data");
+  }
+  data.weight.reset();
+  ScoringReader reader(rows.source, model.preprocessing, data,
+                       {.targets = true, .training_columns = true}, notes);
+  const Table table = reader.read_all(threads, notes);
+  Samples samples = encode_samples(table, model.preprocessing, reader.encoder(), threads, notes);
+  samples.rows = split_rows(table, samples.data->truth, model.preprocessing.targets, samples.rows,
+                            data, model.spec.seed.value_or(0))
+                     .test;
+  return samples;
+}
+
+Verdict compare_with_baseline(const Baseline& baseline, const HeldOut& held_out,
+                              const Samples& samples, const Targets& targets, const Scores& scores,
+                              const Device& device) {
+  const std::string name =
+      baseline.metric.value_or(targets.form == TargetForm::values ? "rmse" : "accuracy");
+  std::vector<Metric> metrics;
+  demand_score(name, targets, "--metric", metrics);
+  const Model model = Model::load(baseline.file);
+  check_comparable(targets, model.data().preprocessing.targets, baseline.file);
+
+  Notes already_told;
+  Samples theirs = read_held_out({held_out.source, held_out.reading}, model.data(),
+                                 device.usable_threads(), already_told);
+  if (!std::ranges::includes(theirs.rows, samples.rows)) {
+    throw Error(
+        Failure::usage,
+        fmt::format("--baseline {} takes other targets for missing", baseline.file.string()),
+        "give both models the same markers with --set data.missing");
+  }
+  theirs.rows = samples.rows;
+  Runner runner(model.data(), device);
+  const double reference =
+      find_score(runner.evaluate(theirs, model.data().threshold).scores(metrics), name)
+          .value_or(std::nan(""));
+  const double value = find_score(scores, name).value_or(std::nan(""));
+
+  const bool upward = higher_is_better(name);
+  const double bound = upward ? reference - baseline.tolerance : reference + baseline.tolerance;
+  return {
+      fmt::format(
+          "{}{}{:.6g} (baseline {}{})", name, upward ? ">=" : "<=", bound, baseline.file.string(),
+          baseline.tolerance > 0 ? fmt::format(", tolerance {:g}", baseline.tolerance) : ""),
+      value, upward ? value >= bound : value <= bound};
+}
+
+}  // namespace vnet

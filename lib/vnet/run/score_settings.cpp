@@ -1,0 +1,93 @@
+#include "vnet/run/score_settings.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "vnet/core/error.hpp"
+#include "vnet/data/targets.hpp"
+#include "vnet/train/gates.hpp"
+#include "vnet/train/metrics.hpp"
+
+namespace vnet {
+namespace {
+
+void settle_gate(Requirement& gate, Plan& plan) {
+  const std::string place = "the requirement " + quote(gate.rule);
+  ScoreName name(gate.metric);
+  demand_score(name.base, plan.preprocessing.targets, place, plan.spec.metrics);
+  if (name.prefix.empty() && !plan.test && !plan.validation) {
+    throw Error(Failure::usage, place + " is about held-out rows, and this run has none",
+                fmt::format("set data.test or data.validation, or gate on train_{}", name.base));
+  }
+  if (name.prefix.empty()) name.prefix = plan.test ? "test_" : "val_";
+  if ((name.prefix == "test_" && !plan.test) || (name.prefix == "val_" && !plan.validation)) {
+    const char* const rows = name.prefix == "test_" ? "test" : "validation";
+    throw Error(Failure::usage,
+                fmt::format("{} is about {} rows, and this run has none", place, rows),
+                fmt::format("set data.{} to a file or a share such as 0.2", rows));
+  }
+  gate.metric = name.prefix + name.base;
+}
+
+void settle_early_stopping(EarlyStopping& stopping, Plan& plan) {
+  if (stopping.metric == "train_loss") return;
+  const ScoreName name(stopping.metric);
+  if (!name.prefix.empty() && name.prefix != "val_") {
+    throw Error(Failure::usage, "train.early_stopping.metric cannot be " + quote(stopping.metric),
+                "watch a validation metric such as val_loss, or train_loss");
+  }
+  demand_score(name.base, plan.preprocessing.targets, "train.early_stopping.metric",
+               plan.spec.metrics);
+  stopping.metric = "val_" + name.base;
+  if (!plan.validation) {
+    throw Error(Failure::usage,
+                fmt::format("train.early_stopping watches {}, and this run has no validation rows",
+                            stopping.metric),
+                "set data.validation to a share such as 0.2, or watch train_loss");
+  }
+}
+
+void settle_threshold(const ThresholdSpec& threshold, Plan& plan) {
+  const Targets& targets = plan.preprocessing.targets;
+  check_threshold_applies(targets, "threshold");
+  if (threshold.goal == ThresholdSpec::Goal::fixed) {
+    plan.threshold = threshold.value;
+    return;
+  }
+  if (!targets.is_binary()) {
+    throw Error(Failure::usage, "threshold can be fitted only for two classes", "make it a number");
+  }
+  if (!plan.validation ||
+      count_classes(plan.validation.data->truth, plan.validation.rows, 2)[targets.positive] == 0) {
+    throw Error(Failure::usage,
+                "threshold is fitted on validation rows, and this run has none of the class " +
+                    quote(targets.classes[targets.positive]),
+                "set or enlarge data.validation, or make the threshold a number");
+  }
+}
+
+}  // namespace
+
+void check_threshold_applies(const Targets& targets, const std::string& place) {
+  if (targets.is_binary() || targets.form == TargetForm::multi_label) return;
+  throw Error(Failure::usage,
+              fmt::format("{} is for two classes, but this {}", place,
+                          targets.form == TargetForm::values
+                              ? "is a regression"
+                              : "target has " + std::to_string(targets.width())),
+              "leave it out");
+}
+
+void settle_scores(Plan& plan) {
+  Spec& spec = plan.spec;
+  const Targets& targets = plan.preprocessing.targets;
+  if (spec.metrics.empty()) spec.metrics = fitting_metrics(targets);
+  for (const Metric metric : std::vector(spec.metrics))
+    demand_score(metric_names(metric), targets, "metrics", spec.metrics);
+  for (Requirement& gate : spec.require) settle_gate(gate, plan);
+  if (spec.training.early_stopping) settle_early_stopping(*spec.training.early_stopping, plan);
+  if (spec.threshold) settle_threshold(*spec.threshold, plan);
+}
+
+}  // namespace vnet

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string_view>
+
+#include "vnet/compute/device.hpp"
+#include "vnet/core/notes.hpp"
+#include "vnet/model/model.hpp"
+
+namespace vnet {
+
+/// Does what `vnet train` does with a config, given as JSON text, but writes no file and applies no
+/// gate. Paths in it are relative to the working directory.
+[[nodiscard]] Model train_model(std::string_view config, const Device& device = {},
+                                Notes::Listener listener = {});
+
+}  // namespace vnet

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "vnet/model/model.hpp"
+#include "vnet/run/checkpoints.hpp"
+#include "vnet/train/gates.hpp"
+
+namespace vnet {
+
+/// Whoever shows a run's progress. Any part may be empty.
+struct Watcher {
+  std::function<void(const Loop&)> started{};
+  /// Every few milliseconds. False interrupts the run, which then writes a checkpoint.
+  std::function<bool(const Loop&)> tick{};
+  std::function<void(const Epoch&)> epoch_done{};
+};
+
+struct Trained {
+  Model model;
+  Scores scores;  ///< Of the saved weights: `train_loss`, `val_accuracy`, ...
+  std::vector<Epoch> history;
+  std::optional<std::size_t> best_epoch;  ///< Whose weights early stopping kept.
+  std::uint64_t resumed_from_step = 0;
+  std::string simd;
+  std::size_t threads = 1;
+};
+
+/// Returns nothing if the watcher interrupted the run.
+[[nodiscard]] std::optional<Trained> train(Plan& plan, const Device& device,
+                                           Checkpoints& checkpoints, const Watcher& watcher,
+                                           Notes& notes);
+
+}  // namespace vnet
