@@ -1,0 +1,57 @@
+"""Makes the benchmarks' files.
+
+usage: inputs.py idx FOLDER WORKLOAD_JSON | inputs.py mixed|pixels FILE ROWS
+"""
+
+import json
+import struct
+import sys
+from pathlib import Path
+
+import numpy as np
+
+from workloads import Workload
+
+
+def random_rows(work):
+    rng = np.random.default_rng(1)
+    x = rng.standard_normal((work.rows, work.widths[0]), dtype=np.float32)
+    return x, rng.integers(0, work.widths[-1], work.rows).astype(np.int32)
+
+
+def write_idx(folder, work):
+    x, y = random_rows(work)
+    for name, code, array in (("images", 0x0D, x.astype(">f4")), ("labels", 0x0C, y.astype(">i4"))):
+        header = bytes([0, 0, code, array.ndim]) + struct.pack(f">{array.ndim}I", *array.shape)
+        (folder / name).write_bytes(header + array.tobytes())
+
+
+def mixed_table(rows):
+    """Ten numbers and five categories, about 100 bytes a row."""
+    import pandas as pd
+
+    rng = np.random.default_rng(1)
+    columns = {f"real{i}": rng.normal(0, 10**i, rows).round(5 - i) for i in range(6)}
+    columns |= {f"count{i}": rng.integers(0, 10 ** (i + 1), rows) for i in range(4)}
+    for i, count in enumerate((2, 3, 5, 8, 12)):
+        words = np.array([f"{'abcde'[i]}_kind{j}" for j in range(count)])
+        columns[f"category{i}"] = words[rng.integers(0, count, rows)]
+    columns["label"] = np.where(columns["real0"] + rng.normal(0, 1, rows) > 0, "yes", "no")
+    return pd.DataFrame(columns)
+
+
+def pixel_table(rows):
+    """784 bytes a row, half of them zero, as in Fashion-MNIST."""
+    import pandas as pd
+
+    rng = np.random.default_rng(1)
+    pixels = rng.integers(0, 256, (rows, 784), dtype=np.uint8) * (rng.random((rows, 784)) < 0.5)
+    return pd.DataFrame(pixels).add_prefix("pixel").assign(label=rng.integers(0, 10, rows))
+
+
+if __name__ == "__main__":
+    kind, path, size = sys.argv[1:]
+    if kind == "idx":
+        write_idx(Path(path), Workload(**json.loads(size)))
+    else:
+        (mixed_table if kind == "mixed" else pixel_table)(int(size)).to_csv(path, index=False)

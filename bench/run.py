@@ -1,0 +1,48 @@
+"""Runs vnet beside its peers and prints the ratios as Markdown. Start it with `./dev bench`."""
+
+import argparse
+import os
+from pathlib import Path
+
+import processes
+import steps
+from chart import ratio_chart
+from measure import SCRATCH
+
+PARTS = {
+    "reference": steps.reference,
+    "shapes": steps.shapes,
+    "threads": steps.threads,
+    "fashion": processes.fashion,
+    "predict": processes.predict,
+    "load": processes.load,
+}
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)}; all by default")
+    parser.add_argument("--rounds", type=int, default=3, help="runs of each side, whose median counts")
+    parser.add_argument("--chart", type=Path, help="write the ratios to the peers as SVG")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.parts) - set(PARTS):
+        parser.error(f"no such part: {', '.join(unknown)}")
+    for name in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):  # these would pin NumPy to an old kernel
+        os.environ.pop(name, None)
+    SCRATCH.mkdir(parents=True, exist_ok=True)
+
+    print("{}, {} threads, FMA peak {:.0f} GFLOP/s".format(*steps.machine()))
+    charted = []
+    for part in arguments.parts or PARTS:
+        print(f"\n| {part} | vnet | against | ratio | target |\n|---|---|---|---|---|")
+        for row in PARTS[part](arguments.rounds):
+            verdict = row.target if row.met else f"{row.target}, **missed**"
+            print(f"| {row.name} | {row.ours} | {row.theirs} | {row.ratio:.2f} × | {verdict} |", flush=True)
+            if part != "shapes" and row.theirs.startswith(("JAX", "PyTorch", "pandas")) and "memory" not in row.name:
+                charted.append((row.name.split(":")[0], row.ratio))
+    if arguments.chart:
+        arguments.chart.write_text(ratio_chart(charted))
+
+
+if __name__ == "__main__":
+    main()
