@@ -4,29 +4,16 @@
 #include <xtensor/xtensor.hpp>
 
 #include <algorithm>
-#include <array>
 
 #include "vnet/core/error.hpp"
 #include "vnet/core/parallel.hpp"
 #include "vnet/data/categories.hpp"
+#include "vnet/data/statistics.hpp"
 
 namespace vnet {
 namespace {
 
-// Four interleaved sums in a fixed order: the same bytes everywhere, without waiting on each add.
-template <class Term>
-double sum_of(std::span<const double> values, const Term& term) {
-  std::array<double, 4> sums{};
-  std::size_t i = 0;
-  for (; i + sums.size() <= values.size(); i += sums.size()) {
-    for (std::size_t j = 0; j < sums.size(); ++j) sums[j] += term(values[i + j]);
-  }
-  for (; i < values.size(); ++i) sums[0] += term(values[i]);
-  return (sums[0] + sums[1]) + (sums[2] + sums[3]);
-}
-
-// Reorders the values.
-Scaling fit_scaling(std::span<double> values, const Feature& feature, Scale scale) {
+Scaling fit_scaling(std::span<const double> values, const Feature& feature, Scale scale) {
   const bool fixed = scale.kind == Scale::Kind::none || scale.kind == Scale::Kind::divide;
   if (fixed && feature.kind == ColumnKind::number) return {0, scale.divisor};
   const double range = feature.highest - feature.lowest;
@@ -92,22 +79,6 @@ std::vector<Feature> pixel_features(std::size_t width, const Scale& scale) {
 }
 
 }  // namespace
-
-Scaling standard_scaling(std::span<const double> values) {
-  const auto count = static_cast<double>(values.size());
-  const double mean = sum_of(values, [](double x) { return x; }) / count;
-  return {mean,
-          std::sqrt(sum_of(values, [mean](double x) { return (x - mean) * (x - mean); }) / count)};
-}
-
-double quantile(std::span<double> values, double share) {
-  const double place = share * static_cast<double>(values.size() - 1);
-  const auto below = values.begin() + static_cast<std::ptrdiff_t>(place);
-  std::nth_element(values.begin(), below, values.end());
-  const double beyond = place - std::floor(place);
-  return beyond == 0 ? *below
-                     : *below + beyond * (*std::min_element(below + 1, values.end()) - *below);
-}
 
 std::vector<Feature> fit_features(const Table& table, const RowList& rows, const Scale& scale,
                                   bool case_sensitive, std::size_t threads, Notes& notes) {

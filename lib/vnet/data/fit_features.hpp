@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <span>
 #include <vector>
 
 #include "vnet/core/notes.hpp"
@@ -18,11 +17,5 @@ inline constexpr std::size_t most_rare_categories = 10'000;
 [[nodiscard]] std::vector<Feature> fit_features(const Table& table, const RowList& rows,
                                                 const Scale& scale, bool case_sensitive,
                                                 std::size_t threads, Notes& notes);
-
-/// The mean and the standard deviation.
-[[nodiscard]] Scaling standard_scaling(std::span<const double> values);
-
-/// Interpolated as NumPy does. Reorders the values, which must not be empty.
-[[nodiscard]] double quantile(std::span<double> values, double share);
 
 }  // namespace vnet

@@ -10,8 +10,6 @@
 namespace vnet {
 namespace {
 
-
-
 template <class Visit>
 void for_each_present_text(const Column& column, const Visit& visit) {
   const Dictionary& texts = column.cells.texts();

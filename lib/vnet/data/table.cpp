@@ -25,7 +25,7 @@ std::vector<const Column*> Table::with_role(Role role) const {
 }
 
 std::string Table::place_of(std::size_t row) const {
-  return lines.empty() ? fmt::format("sample {}", row + 1) : fmt::format("line {}", lines[row]);
+  return is_idx() ? fmt::format("sample {}", row + 1) : fmt::format("line {}", lines[row]);
 }
 
 std::string Table::place_of(std::size_t row, const Column& column) const {

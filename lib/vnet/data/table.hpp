@@ -52,6 +52,7 @@ struct Table {
   std::vector<Column> columns;
   std::shared_ptr<Pixels> pixels;  ///< If present, these stand in for the feature columns.
 
+  [[nodiscard]] bool is_idx() const { return lines.size() < rows; }
   [[nodiscard]] std::vector<const Column*> with_role(Role role) const;
   /// `line 7` or `sample 6`
   [[nodiscard]] std::string place_of(std::size_t row) const;

@@ -18,8 +18,8 @@ class CsvReader final : public TableReader {
       : file_(std::move(bytes), dialect, expected, notes),
         heading_{file_.name(), file_.layout().names, file_.layout().has_header,
                  file_.layout().repeated} {
- if (heading_.names.empty()) throw no_rows(file_.name());
-}
+    if (heading_.names.empty()) throw no_rows(file_.name());
+  }
 
   [[nodiscard]] const Heading& heading() const override { return heading_; }
 
@@ -80,7 +80,8 @@ void make_room(Table& table, double share_read) {
 }  // namespace
 
 Error no_rows(const std::string& source) {
-  return {Failure::file, source + " has no rows of data", "check that it is the right file, and complete"};
+  return {Failure::file, source + " has no rows of data",
+          "check that it is the right file, and complete"};
 }
 
 std::unique_ptr<TableReader> TableReader::open(const Source& source, const Dialect& dialect,

@@ -9,13 +9,11 @@
 #include "vnet/core/error.hpp"
 #include "vnet/core/limits.hpp"
 #include "vnet/data/categories.hpp"
-#include "vnet/data/fit_features.hpp"
 #include "vnet/data/numbers.hpp"
+#include "vnet/data/statistics.hpp"
 
 namespace vnet {
 namespace {
-
-
 
 // Stops at one more than `most`.
 std::set<double> distinct_numbers(const Column& column, std::size_t most) {

@@ -21,7 +21,6 @@ Positions as_set(const std::vector<std::size_t>& positions) {
   return {positions.begin(), positions.end()};
 }
 
-
 std::vector<std::size_t> find_targets(const Heading& heading, const ColumnNames& names,
                                       const DataSpec& data) {
   if (heading.is_idx && heading.idx_labels == 0) {
@@ -159,7 +158,7 @@ TrainingTable read_training_table(const Source& source, const DataSpec& data, st
   csv::Expected expected{.names = data.target};
   const auto reader = TableReader::open(source, data.dialect, expected, notes);
   const Heading& heading = reader->heading();
-  
+
   const Scale scale =
       data.scale.value_or(heading.holds_bytes ? Scale{Scale::Kind::divide, 255} : Scale{});
   Choice choice = choose_columns(heading, data, scale);

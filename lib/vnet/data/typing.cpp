@@ -14,7 +14,6 @@
 namespace vnet {
 namespace {
 
-
 // Up to this many different texts among numbers are slips; more make it a column of text.
 constexpr std::size_t most_strays = 10;
 

@@ -40,7 +40,6 @@ void review_activation_key(std::span<const LayerSpec> from_here, const std::stri
   }
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): as deep as the JSON that it came from
 void review(std::span<const LayerSpec> layers, const std::string& path, Notes& notes) {
   for (std::size_t i = 0; i < layers.size(); ++i) {
     const std::string place = fmt::format("{}[{}]", path, i);

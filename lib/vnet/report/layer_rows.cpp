@@ -4,7 +4,6 @@
 
 namespace vnet {
 
-// NOLINTNEXTLINE(misc-no-recursion): as deep as the JSON that the layers came from
 std::vector<LayerRow> layer_rows(const Sequential& network, const std::string& prefix) {
   std::vector<LayerRow> rows;
   for (std::size_t i = 0; i < network.size(); ++i) {

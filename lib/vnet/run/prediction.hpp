@@ -12,11 +12,11 @@
 namespace vnet {
 
 struct PredictionJob {
-  Source source;
-  DataSpec data;
-  std::vector<std::string> keep;
+  Source source{};
+  DataSpec data{};
+  std::vector<std::string> keep{};
   BadCells bad_cells = BadCells::error;
-  PredictionStyle style;
+  PredictionStyle style{};
 };
 
 /// Streams a file through a model in constant memory: each thread takes a block of rows from text

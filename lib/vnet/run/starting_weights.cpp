@@ -10,7 +10,6 @@
 namespace vnet {
 namespace {
 
-// NOLINTNEXTLINE(misc-no-recursion): as deep as the JSON that the layers came from
 void adapt_from_pytorch(std::span<const LayerSpec> layers, const std::string& path,
                         const std::string& prefix, Tensors& tensors, Notes& notes) {
   for (std::size_t i = 0; i < layers.size(); ++i) {

@@ -15,6 +15,8 @@ using Columns = std::vector<const Column*>;
 
 // More whole numbers than this are taken for a quantity, when no layer says otherwise.
 constexpr std::size_t most_guessed_classes = 20;
+// IDX labels are nearly always classes, and EMNIST has up to 62.
+constexpr std::size_t most_guessed_idx_classes = 1'000;
 
 bool is_text(const Column* column) { return column->kind == ColumnKind::category; }
 
@@ -35,7 +37,8 @@ bool has_one_flag_a_row(const Columns& columns) {
   return true;
 }
 
-std::pair<Task, std::string> infer_task(const Spec& spec, const Columns& columns) {
+std::pair<Task, std::string> infer_task(const Spec& spec, const Table& table) {
+  const Columns columns = table.with_role(Role::target);
   if (spec.data.task) return {*spec.data.task, "as data.task says"};
   if (spec.loss_is_chosen) {
     return {spec.training.loss.is_cross_entropy() ? Task::classification : Task::regression,
@@ -51,7 +54,8 @@ std::pair<Task, std::string> infer_task(const Spec& spec, const Columns& columns
     return {Task::regression, "the targets are numbers"};
   }
   const auto outputs = last_width(spec.layers);
-  const std::size_t most = outputs ? std::max<std::size_t>(*outputs, 2) : most_guessed_classes;
+  const std::size_t guessed = table.is_idx() ? most_guessed_idx_classes : most_guessed_classes;
+  const std::size_t most = outputs ? std::max<std::size_t>(*outputs, 2) : guessed;
   const auto values = count_whole_values(*columns.front(), most);
   if (values && (!outputs || values == most)) {
     return {Task::classification, "the target has " + counted(*values, "whole value")};
@@ -80,7 +84,7 @@ LossKind default_loss(const Spec& spec, const Targets& targets) {
 
 TaskChoice choose_task(const Spec& spec, const Table& table) {
   const Columns columns = table.with_role(Role::target);
-  const auto [task, reason] = infer_task(spec, columns);
+  const auto [task, reason] = infer_task(spec, table);
   if (task == Task::regression) return {TargetForm::values, reason};
   if (spec.data.log_target) {
     throw Error(

@@ -69,7 +69,6 @@ Json& place_of(Json& document, std::string_view path) {
   return *place;
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): as deep as the defaults
 void fill_in(Json& given, const Json& defaults) {
   if (given.is_null()) given = defaults;
   if (!defaults.is_object()) return;

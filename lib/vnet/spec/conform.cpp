@@ -10,7 +10,6 @@
 #include "vnet/core/limits.hpp"
 #include "vnet/core/text.hpp"
 
-// NOLINTBEGIN(misc-no-recursion): as deep as the JSON, which is limited
 namespace vnet {
 namespace {
 
@@ -167,4 +166,3 @@ Json conform(const Json& config, const Shape& shape, LayerTypes layer_types) {
 }
 
 }  // namespace vnet
-// NOLINTEND(misc-no-recursion)

@@ -114,7 +114,6 @@ class Checker final : public nlohmann::json_sax<Json> {
   std::vector<Level> levels_;
 };
 
-// NOLINTNEXTLINE(misc-no-recursion): as deep as the JSON, which is limited
 std::string laid_out(const Json& value, std::size_t indent, std::size_t column) {
   constexpr std::size_t line_width = 100;
   if (!value.is_structured() || value.empty()) return compact_json(value);

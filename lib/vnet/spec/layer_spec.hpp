@@ -12,7 +12,7 @@ namespace vnet {
 using Setting = std::variant<bool, std::uint64_t, double, std::string>;
 
 /// One checked entry of a config's `layers`, with the defaults of its type filled in.
-struct LayerSpec {  // NOLINT(misc-no-recursion): layers nest
+struct LayerSpec {
   struct Entry {
     std::string key;
     Setting value;

@@ -126,7 +126,6 @@ Setting as_setting(const Json& json, const Shape& shape) {
   return json.get<double>();
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): as deep as the JSON, which is limited
 std::vector<LayerSpec> read_layers(const Json& list, LayerTypes types) {
   std::vector<LayerSpec> layers;
   for (const Json& json : list) {

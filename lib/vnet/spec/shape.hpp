@@ -7,7 +7,6 @@
 
 #include "vnet/spec/layer_spec.hpp"
 
-// NOLINTBEGIN(misc-no-recursion): shapes nest
 namespace vnet {
 
 struct Field;
@@ -71,4 +70,3 @@ namespace shape {
 
 }  // namespace shape
 }  // namespace vnet
-// NOLINTEND(misc-no-recursion)

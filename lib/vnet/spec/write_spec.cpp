@@ -130,7 +130,6 @@ Json write_threshold(const ThresholdSpec& threshold) {
 
 }  // namespace
 
-// NOLINTNEXTLINE(misc-no-recursion): as deep as the JSON that it came from
 Json write_layer(const LayerSpec& layer, SpecScope scope) {
   Json json{{"type", layer.type}};
   for (const LayerSpec::Entry& entry : layer.entries) {

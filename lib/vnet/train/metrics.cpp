@@ -6,7 +6,7 @@
 #include <numeric>
 #include <utility>
 
-#include "vnet/data/fit_features.hpp"
+#include "vnet/data/statistics.hpp"
 #include "vnet/data/targets.hpp"
 
 namespace vnet {

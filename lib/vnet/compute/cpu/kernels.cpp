@@ -34,6 +34,7 @@ namespace {
 #include "vnet/compute/cpu/kernels/elementwise.inc"
 #include "vnet/compute/cpu/kernels/update.inc"
 #include "vnet/compute/cpu/kernels/product.inc"
+#include "vnet/compute/cpu/kernels/few_samples.inc"
 #include "vnet/compute/cpu/kernels/affine.inc"
 #include "vnet/compute/cpu/kernels/normalize.inc"
 #include "vnet/compute/cpu/kernels/loss.inc"

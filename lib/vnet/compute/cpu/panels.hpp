@@ -30,7 +30,7 @@ inline float* at(const Matrix& matrix, std::size_t row, std::size_t column) {
   return matrix.data + column / panel * matrix.stride + row * panel + column % panel;
 }
 
-/// Up to 16 rows of one panel: contiguous, and small enough to be worked on in the L1 cache.
+/// Rows of one panel, which are contiguous. Mostly up to 16, to be worked on in the L1 cache.
 struct Block {
   std::size_t row, rows, column, columns;
 

@@ -85,7 +85,7 @@ void File::read_head(const Dialect& dialect, const Expected& expected) {
   }
   check_encoding(head, line_);
   layout_ = find_layout(head, dialect, expected);
-  if (layout_.names.size() > limits::columns) throw too_many_columns(name(), line_);
+  if (layout_.too_wide || layout_.names.size() > limits::columns) throw too_many_columns(name());
   if (layout_.names.empty() && !trim(head).empty()) layout_.names = {"1"};
   pending_.erase(0, layout_.data_offset);
   line_ += layout_.data_line - 1;

@@ -252,7 +252,8 @@ Layout find_layout(std::string_view head, const Dialect& dialect, const Expected
   Layout layout;
   layout.separator = sample.separator;
   layout.data_offset = head.size();
-  if (sample.rows.empty()) return layout;
+  layout.too_wide = sample.too_wide;
+  if (sample.rows.empty() || sample.too_wide) return layout;
 
   const TableFinder finder(sample, expected);
   std::optional<std::size_t> header = dialect.header == false ? std::nullopt : finder.header();

@@ -18,6 +18,7 @@ struct Expected {
 /// Where a file's table is and how it is cut.
 struct Layout {
   char separator = ',';
+  bool too_wide = false;  ///< Then nothing else is known.
   bool has_header = false;
   bool has_row_names = false;         ///< A first cell in every row that the header does not name.
   std::vector<std::string> names;     ///< "1", "2", ... without a header.

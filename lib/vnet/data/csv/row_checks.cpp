@@ -30,10 +30,8 @@ bool names_a_total(std::string_view cell) {
 
 }  // namespace
 
-Error too_many_columns(const std::string& file, std::size_t line) {
-  return {Failure::file,
-          fmt::format("{}, line {}: the row has more than {}", file, line,
-                      counted(limits::columns, "cell")),
+Error too_many_columns(const std::string& place) {
+  return {Failure::file, place + ": a row has more than " + counted(limits::columns, "cell"),
           "a table has a row for each sample; check that this one is not transposed"};
 }
 
@@ -46,7 +44,7 @@ Error footer_error(const std::string& file, std::size_t line, const std::string&
 
 void check_row(const std::string& file, const Layout& layout, const Block& block, const Row& row) {
   const std::string place = fmt::format("{}, line {}", file, row.line);
-  if (row.fault == Row::Fault::too_many_cells) throw too_many_columns(file, row.line);
+  if (row.fault == Row::Fault::too_many_cells) throw too_many_columns(place);
   if (row.fault == Row::Fault::unclosed_quote) {
     throw Error(Failure::file, place + ": a quote is opened and not closed",
                 R"(close it, and write a quote inside a quoted cell twice: "5"" disk")");

@@ -19,6 +19,6 @@ void check_not_footer(const std::string& file, const Layout& layout, const Block
 
 [[nodiscard]] Error footer_error(const std::string& file, std::size_t line,
                                  const std::string& sign);
-[[nodiscard]] Error too_many_columns(const std::string& file, std::size_t line);
+[[nodiscard]] Error too_many_columns(const std::string& place);
 
 }  // namespace vnet::csv

@@ -25,6 +25,7 @@ Sample cut(std::string_view text, char separator) {
   std::size_t cells = 0;
   for (Row row; sample.rows.size() < (cells < enough_cells ? most_rows : enough_rows) &&
                 splitter.next(row);) {
+    if (row.fault == Row::Fault::too_many_cells) sample.too_wide = true;
     if (row.blank() && row.fault == Row::Fault::none) continue;
     if (separator == whitespace && row.cells.size() > 1 && row.cells.front() == "#") {
       row.cells.erase(row.cells.begin());
@@ -121,6 +122,7 @@ Sample take_sample(std::string_view text, std::optional<char> separator, const E
   for (const char candidate : {';', '\t', '|', ',', whitespace}) {
     if (best && text.find(candidate) == std::string_view::npos) continue;
     Sample sample = cut(text, candidate);
+    if (sample.too_wide && !best_fit.plausible_width) return sample;
     const Fit fit = fit_of(sample, expected);
     const bool mixed = best && best->separator == '\t' && candidate == whitespace &&
                        fit >= best_fit && has_several_numbers_in_a_cell(*best);

@@ -27,6 +27,7 @@ struct Sample {
   char separator = ',';
   std::vector<Row> rows;  ///< Without the blank ones.
   std::size_t width = 0;  ///< The most common number of cells.
+  bool too_wide = false;  ///< A row has more cells than the limit.
 };
 
 /// Cuts `text` by the given separator, or else by the one that gives the most regular table.

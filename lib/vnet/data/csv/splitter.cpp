@@ -1,6 +1,7 @@
 #include "vnet/data/csv/splitter.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "vnet/core/limits.hpp"
 #include "vnet/core/text.hpp"
@@ -39,7 +40,7 @@ std::string unescape(std::string_view quoted) {
 }
 
 // Nearly every cell starts and ends with visible ASCII and needs no look at Unicode spaces.
-std::string_view trimmed(std::string_view cell) {
+inline std::string_view trimmed(std::string_view cell) {
   const auto visible = [](char c) { return static_cast<signed char>(c) > ' '; };
   return cell.empty() || (visible(cell.front()) && visible(cell.back())) ? cell : trim(cell);
 }
@@ -55,6 +56,35 @@ Splitter::Splitter(std::string_view text, char separator, std::size_t first_line
   kinds_[' '] = kinds_['\t'] = separator == whitespace ? Kind::end : Kind::padding;
   kinds_['"'] = Kind::quote;
   kinds_['\n'] = kinds_['\r'] = kinds_[static_cast<unsigned char>(separator)] = Kind::end;
+  mark_ends(cursor_);
+}
+
+void Splitter::mark_ends(const char* from) {
+  std::array<char, 64> bytes;
+  bytes.fill('\n');  // past the text, so that its end ends a cell too
+  std::copy_n(from, std::min(std::ssize(bytes), text_.end() - from), bytes.begin());
+  const char separator = separator_;
+  const char other = separator == whitespace ? '\t' : separator;
+  for (char& c : bytes)
+    c = static_cast<char>((c == separator) | (c == other) | (c == '\n') | (c == '\r'));
+
+  constexpr std::uint64_t low_bits_to_top_byte = 0x0102040810204080;
+  window_ = from;
+  ends_ = 0;
+  int shift = 0;
+  for (const std::uint64_t flags : std::bit_cast<std::array<std::uint64_t, 8>>(bytes)) {
+    ends_ |= flags * low_bits_to_top_byte >> 56 << shift;
+    shift += 8;
+  }
+}
+
+// `at` never moves back from one call to the next.
+inline const char* Splitter::find_end(const char* at) {
+  while (at - window_ >= 64 || ends_ >> (at - window_) == 0) {
+    at = std::max(at, window_ + 64);
+    mark_ends(at);
+  }
+  return at + std::countr_zero(ends_ >> (at - window_));
 }
 
 const char* Splitter::skip_padding(const char* at) const {
@@ -88,7 +118,7 @@ const char* Splitter::read_quoted(const char* open, Row& row) {
     line_ += count_line_ends(inside);
     row.cells.push_back(trim(unescaped_.emplace_back(unescape(inside))));
   }
-  return std::find_if(after, text_.end(), [this](const char& c) { return kind(&c) == Kind::end; });
+  return find_end(after);
 }
 
 inline const char* Splitter::read_cell(const char* at, Row& row) {
@@ -99,10 +129,9 @@ inline const char* Splitter::read_cell(const char* at, Row& row) {
       if (const char* const after = read_quoted(at, row)) return after;
     }
   }
-  const char* const start = at;
-  while (at != end && kind(at) != Kind::end) ++at;
-  row.cells.push_back(trimmed({start, at}));
-  return at;
+  const char* const after = find_end(at);
+  row.cells.push_back(trimmed({at, after}));
+  return after;
 }
 
 bool Splitter::next(Row& row) {

@@ -37,6 +37,8 @@ class Splitter {
   enum class Kind : std::uint8_t { plain, padding, quote, end };
 
   [[nodiscard]] Kind kind(const char* at) const { return kinds_[static_cast<unsigned char>(*at)]; }
+  const char* find_end(const char* at);
+  void mark_ends(const char* from);
   const char* read_cell(const char* at, Row& row);
   const char* read_quoted(const char* open, Row& row);
   [[nodiscard]] const char* skip_padding(const char* at) const;
@@ -47,6 +49,10 @@ class Splitter {
   std::size_t line_;
   std::array<Kind, 256> kinds_{};
   std::deque<std::string> unescaped_;
+  // A bit for each of the 64 bytes from `window_` that ends a cell. Looking at one byte at a time
+  // would cost a mispredicted branch for every cell.
+  const char* window_ = nullptr;
+  std::uint64_t ends_ = 0;
 };
 
 /// LF, CRLF and CR each count once.

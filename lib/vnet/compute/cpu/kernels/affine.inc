@@ -1,23 +1,5 @@
 // The three products of an affine layer, each with its epilogue.
 
-/// With so few samples most lanes would idle, so the vectors run along the outputs instead. Each
-/// sum keeps its order, and so its bytes.
-void affine_along_outputs(Context& context, const op::Affine& op) {
-  const Product product{.left = op.input, .right = op.weights, .rows = context.step.samples};
-  multiply<Left::transposed>(context, product, [&](const Block& block, const float* values) {
-    const Block turned{block.column, block.columns, block.row, block.rows};
-    float* const output = turned.in(op.output);
-    const float* const bias = op.bias ? block.in(op.bias) : nullptr;
-    for (std::size_t sample = 0; sample < block.rows; ++sample) {
-      for (std::size_t i = 0; i < block.columns; ++i) {
-        const float sum = values[sample * panel + i];
-        output[i * panel + sample] = bias != nullptr ? sum + bias[i] : sum;
-      }
-    }
-    if (op.then) apply(*op.then, turned);
-  });
-}
-
 void execute(Context& context, const op::Affine& op) {
   const std::size_t samples = context.step.samples;
   if (samples <= lanes / 2) return affine_along_outputs(context, op);
@@ -32,6 +14,7 @@ void execute(Context& context, const op::Affine& op) {
 }
 
 void execute(Context& context, const op::InputGradient& op) {
+  if (context.step.samples == 1) return input_gradient_along_inputs(context, op);
   const Product product{.left = op.weights,
                         .right = op.output_gradient.first_columns(context.step.samples),
                         .rows = op.input_gradient.rows,
@@ -68,6 +51,7 @@ void execute(Context& context, const op::ParameterGradient& op) {
                             sum_bias_gradient(rule, op.bias, transposed, group * panel);
                         });
 
+  if (gradient.columns == 1 && !op.weights.gradient) return update_from_one_sample(context, op);
   const Product product{.left = op.input,
                         .right = transposed,
                         .rows = op.input.rows,

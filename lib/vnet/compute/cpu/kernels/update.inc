@@ -4,15 +4,17 @@ constexpr std::size_t cycles_per_vector(const UpdateRule& rule) {
   return rule.kind == UpdateRule::Kind::adam ? 12 : 4;
 }
 
-/// `gradient` is the block's, in the same layout. The rule is a copy that no store can alias.
-void update(const UpdateRule rule, const Slot& slot, const Block& block, const float* gradient) {
+/// `gradient_at(offset)` gives the block's gradient. The rule is a copy that no store can alias.
+template <class Gradient>
+void update_with(const UpdateRule rule, const Slot& slot, const Block& block,
+                 const Gradient gradient_at) {
   float* const weights = block.in(slot.value);
   float* const first = slot.first_moment ? block.in(slot.first_moment) : nullptr;
   float* const second = slot.second_moment ? block.in(slot.second_moment) : nullptr;
   const auto change_by = [&](auto change) {
     for_each_vector(block, [=](std::size_t i) {
       const Value w = load(weights + i);
-      const Value g = fma(w, splat(rule.l2), load(gradient + i) * splat(rule.clip_scale));
+      const Value g = fma(w, splat(rule.l2), gradient_at(i) * splat(rule.clip_scale));
       store(fma(w, splat(rule.shrink), change(i, g)), weights + i);
     });
   };
@@ -42,6 +44,10 @@ void update(const UpdateRule rule, const Slot& slot, const Block& block, const f
   }
 }
 
+void update(const UpdateRule& rule, const Slot& slot, const Block& block, const float* gradient) {
+  update_with(rule, slot, block, [gradient](std::size_t i) { return load(gradient + i); });
+}
+
 void execute(Context& context, const op::Update& op) {
   const UpdateRule& rule = context.step.update;
   for_each_block(context, op.slot.value, cycles_per_vector(rule), [&](const Block& block) {
@@ -52,13 +58,12 @@ void execute(Context& context, const op::Update& op) {
 void execute(Context& context, const op::ClipGradients& op) {
   double squares = 0;
   for (const Matrix& gradient : op.gradients) {
-    for (std::size_t first = 0; first < gradient.columns; first += panel) {
-      squares += sum_along_lanes(std::min(panel, gradient.columns - first), [&](std::size_t lane) {
-        const float* const values = at(gradient, 0, first + lane);
-        return sum_down_rows(gradient.rows, [=](std::size_t row) {
-          return load(values + row * panel) * load(values + row * panel);
-        });
+    for (std::size_t row = 0; row < gradient.rows; row += panel) {
+      const Band band{row, std::min(panel, gradient.rows - row), gradient.columns};
+      const RowValues sums = sum_along_lanes(band, [&](const Block& block) {
+        return [g = block.in(gradient)](std::size_t i) { return load(g + i) * load(g + i); };
       });
+      for (const float sum : sums) squares += sum;
     }
   }
   context.step.update.clip_scale = op.scale_for(squares);

@@ -33,30 +33,35 @@ constexpr std::size_t cycles_for(std::size_t rows, std::size_t columns, std::siz
   return rows * divide_up(columns, lanes) * per_vector;
 }
 
-/// Shares out a matrix by groups of 16 rows, as the forward product does, so that a thread mostly
-/// reads what it wrote itself.
+/// Up to 16 rows of a matrix, across all its columns in use.
+struct Band {
+  std::size_t row, rows, columns;
+
+  template <class Visit>
+  HWY_INLINE void for_each_block(const Visit& visit) const {
+    for (std::size_t column = 0; column < columns; column += panel) {
+      visit(Block{row, rows, column, std::min(panel, columns - column)});
+    }
+  }
+};
+
+/// Shares out a matrix by rows, as the forward product does, so that a thread mostly reads what it
+/// wrote itself.
+template <class Visit>
+void for_each_band(Context& context, const Matrix& shape, std::size_t cycles_per_vector,
+                   const Visit& visit) {
+  context.pool.for_each(
+      divide_up(shape.rows, panel), cycles_for(shape.rows, shape.columns, cycles_per_vector),
+      [&](std::size_t index) {
+        visit(Band{index * panel, std::min(panel, shape.rows - index * panel), shape.columns});
+      });
+}
+
 template <class Visit>
 void for_each_block(Context& context, const Matrix& shape, std::size_t cycles_per_vector,
                     const Visit& visit) {
-  context.pool.for_each(divide_up(shape.rows, panel),
-                        cycles_for(shape.rows, shape.columns, cycles_per_vector),
-                        [&](std::size_t group) {
-                          for (std::size_t column = 0; column < shape.columns; column += panel) {
-                            visit(Block::of(group * panel, shape.rows, column, shape.columns));
-                          }
-                        });
-}
-
-/// Calls `visit(feature)` for each row of a batch.
-template <class Visit>
-void for_each_feature(Context& context, const Matrix& batch, std::size_t cycles_per_vector,
-                      const Visit& visit) {
-  context.pool.for_each(divide_up(batch.rows, panel),
-                        cycles_for(batch.rows, context.step.samples, cycles_per_vector),
-                        [&](std::size_t group) {
-                          const std::size_t end = std::min(batch.rows, (group + 1) * panel);
-                          for (std::size_t row = group * panel; row < end; ++row) visit(row);
-                        });
+  for_each_band(context, shape, cycles_per_vector,
+                [&](const Band& band) { band.for_each_block(visit); });
 }
 
 /// Calls `visit(first sample)` for each vector of samples in a batch.
@@ -73,25 +78,31 @@ void for_each_sample_vector(Context& context, const Matrix& batch, std::size_t c
                         });
 }
 
-/// Sums `term(first column)` over `columns` columns. Column i goes to partial sum i mod 16 and a
-/// fixed tree joins those, so that every vector width rounds alike.
-template <class Term>
-HWY_INLINE float sum_along_lanes(std::size_t columns, const Term& term) {
-  alignas(64) std::array<float, panel> partial;
-  for (std::size_t lane = 0; lane < panel; lane += lanes) {
-    Value sum = splat(0);
-    std::size_t column = lane;
-    for (; column + lanes <= columns; column += panel) sum = sum + term(column);
-    if (column < columns) {
-      sum = sum + hn::IfThenElseZero(hn::FirstN(Floats{}, columns - column), term(column));
+/// One value for each row of a band.
+using RowValues = std::array<float, panel>;
+
+/// Sums each row of a band. `term_for(block)` gives the function of an offset in that block to add
+/// up. Column i goes to partial sum i mod 16 and a fixed tree joins those, so that every vector
+/// width rounds alike.
+template <class TermFor>
+HWY_INLINE RowValues sum_along_lanes(const Band& band, const TermFor& term_for) {
+  alignas(64) std::array<float, panel * panel> partial{};
+  band.for_each_block([&](const Block& block) {
+    const auto term = term_for(block);
+    for (std::size_t lane = 0; lane < block.columns; lane += lanes) {
+      const auto in_use = hn::FirstN(Floats{}, block.columns - lane);
+      for (std::size_t i = lane; i < block.rows * panel; i += panel) {
+        store(load(&partial[i]) + hn::IfThenElseZero(in_use, term(i)), &partial[i]);
+      }
     }
-    store(sum, &partial[lane]);
+  });
+  RowValues sums{};
+  for (std::size_t row = 0; row < band.rows; ++row) {
+    const float* const p = &partial[row * panel];
+    const auto quarter = [p](std::size_t i) { return (p[i] + p[i + 8]) + (p[i + 4] + p[i + 12]); };
+    sums[row] = (quarter(0) + quarter(2)) + (quarter(1) + quarter(3));
   }
-#pragma GCC unroll 4
-  for (std::size_t half = panel / 2; half > 0; half /= 2) {
-    for (std::size_t i = 0; i < half; ++i) partial[i] += partial[i + half];
-  }
-  return partial[0];
+  return sums;
 }
 
 /// Sums `term(row)` over `rows` rows, in order.
