@@ -4,3 +4,8 @@ set_target_properties(vnet-program PROPERTIES OUTPUT_NAME vnet)
 vnet_compile_by_folder(vnet-program)
 target_compile_definitions(vnet-program PRIVATE VNET_VERSION="${PROJECT_VERSION}")
 target_link_libraries(vnet-program PRIVATE vnet::vnet CLI11::CLI11 fmt::fmt)
+
+foreach(example layer_by_hand own_layer)
+  add_executable(example-${example} EXCLUDE_FROM_ALL examples/${example}.cpp)
+  target_link_libraries(example-${example} PRIVATE vnet::vnet)
+endforeach()

@@ -1,0 +1,55 @@
+find_package(doctest REQUIRED)
+
+# The tests' own code is not worth optimising, and compiles twice as fast without.
+add_compile_options(-O0)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(vnet-test-support STATIC ${support_sources})
+vnet_compile_by_folder(vnet-test-support)
+target_include_directories(vnet-test-support PUBLIC .)
+target_link_libraries(vnet-test-support PUBLIC vnet::vnet doctest::doctest fmt::fmt ZLIB::ZLIB)
+target_compile_definitions(vnet-test-support PUBLIC
+  VNET_SOURCE_DIR="${PROJECT_SOURCE_DIR}" VNET_PROGRAM="$<TARGET_FILE:vnet-program>"
+  $<$<BOOL:${VNET_SANITIZE}>:VNET_SANITIZED>)
+
+add_custom_target(tests)
+add_dependencies(tests vnet-program example-layer_by_hand example-own_layer)
+
+# One executable for each folder, and one ctest entry for each file's suite.
+foreach(folder engine tables threads program)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_executable(vnet-${folder}-tests ${sources})
+  vnet_compile_by_folder(vnet-${folder}-tests)
+  target_link_libraries(vnet-${folder}-tests PRIVATE vnet-test-support)
+  add_dependencies(tests vnet-${folder}-tests)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source STEM name)
+    add_test(NAME ${folder}/${name} COMMAND vnet-${folder}-tests --source-file=*/${name}.cpp)
+    set_tests_properties(${folder}/${name} PROPERTIES TIMEOUT 300 FAIL_REGULAR_EXPRESSION "test cases: +0 ")
+  endforeach()
+endforeach()
+
+add_test(NAME examples/layer_by_hand COMMAND example-layer_by_hand)
+set_tests_properties(examples/layer_by_hand PROPERTIES PASS_REGULAR_EXPRESSION "xor: 0 1 1 0")
+add_test(NAME examples/own_layer COMMAND example-own_layer ${CMAKE_CURRENT_BINARY_DIR}/gain.safetensors
+  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/data)
+set_tests_properties(examples/own_layer PROPERTIES
+  PASS_REGULAR_EXPRESSION "were learned; the first row is setosa with probability 0.9")
+
+# The readers under fuzzing are also compiled into the table tests, which replay the seeds.
+add_library(vnet-fuzz-readers STATIC fuzz/readers.cpp)
+target_link_libraries(vnet-fuzz-readers PUBLIC vnet::vnet)
+target_link_libraries(vnet-tables-tests PRIVATE vnet-fuzz-readers)
+if(VNET_SANITIZE MATCHES "fuzzer")
+  add_custom_target(fuzzers)
+  foreach(reader csv idx config model)
+    add_executable(fuzz-${reader} fuzz/entry.cpp)
+    target_compile_definitions(fuzz-${reader} PRIVATE VNET_READER=read_${reader})
+    target_link_libraries(fuzz-${reader} PRIVATE vnet-fuzz-readers)
+    target_link_options(fuzz-${reader} PRIVATE -fsanitize=fuzzer)
+    add_dependencies(fuzzers fuzz-${reader})
+  endforeach()
+else()
+  add_library(vnet-fuzz-entry OBJECT fuzz/entry.cpp)  # so that the linter knows its flags
+  target_compile_definitions(vnet-fuzz-entry PRIVATE VNET_READER=read_csv)
+endif()

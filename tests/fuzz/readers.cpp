@@ -1,0 +1,116 @@
+#include "readers.hpp"
+
+#include <nlohmann/json.hpp>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <string>
+
+#include "vnet/data/scoring_reader.hpp"
+#include "vnet/model/checkpoint.hpp"
+#include "vnet/model/sealed.hpp"
+#include "vnet/nn/factory.hpp"
+#include "vnet/nn/review.hpp"
+#include "vnet/run/plan.hpp"
+#include "vnet/run/prediction.hpp"
+#include "vnet/spec/read_spec.hpp"
+#include "vnet/spec/write_spec.hpp"
+
+namespace vnet::fuzz {
+namespace {
+
+class MemoryFile {
+ public:
+  explicit MemoryFile(std::string_view bytes) : descriptor_(memfd_create("fuzz", 0)) {
+    std::ignore = write(descriptor_, bytes.data(), bytes.size());
+  }
+  MemoryFile(const MemoryFile&) = delete;
+  MemoryFile& operator=(const MemoryFile&) = delete;
+  ~MemoryFile() { close(descriptor_); }
+
+  [[nodiscard]] std::string path() const { return "/proc/self/fd/" + std::to_string(descriptor_); }
+
+ private:
+  int descriptor_;
+};
+
+template <class Action>
+bool accepted(const Action& action) {
+  try {
+    action();
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+void predict_all(const ModelData& model, const Path& file) {
+  Notes notes;
+  predict(
+      model, {{file}, model.spec.data, {"1"}, BadCells::missing, {}}, {.threads = 1},
+      [](std::string_view) {}, notes);
+}
+
+// Reads the source as `train` does, and then as `predict` does.
+bool read_twice(const Json& data) {
+  return accepted([&] {
+    Notes notes;
+    Plan plan = make_plan(Config(Json{{"data", data}}), 1, 1, notes);
+    predict_all({plan.spec, plan.preprocessing, 0.5, plan.network.state_dict()},
+                plan.spec.data.train.value_or(Source{}).file);
+  });
+}
+
+}  // namespace
+
+// The length picks the options, so that the seeds stay plain files.
+bool read_csv(std::string_view bytes) {
+  const MemoryFile file(bytes);
+  const Json options = Json::parse(R"([{"target": "y"}, {"target": -1, "validation": 0.3},
+      {"target": "y", "skip_rows": 1, "skip_footer": 1, "encoding": "windows-1252"},
+      {"target": [-1, -2], "test": 0.3, "split": {"time": 1}, "date_format": "%d.%m.%Y", "scale": "robust"},
+      {"target": -1, "test": 0.3, "split": {"group": 1}, "weight": 2, "missing": [-1], "decimal": ","}])");
+  Json data = options[bytes.size() % options.size()];
+  data["train"] = file.path();
+  return read_twice(data);
+}
+
+// Images and labels, with a line "--" between them.
+bool read_idx(std::string_view bytes) {
+  const std::size_t cut = std::min(bytes.find("\n--\n"), bytes.size());
+  const MemoryFile images(bytes.substr(0, cut));
+  const MemoryFile labels(bytes.substr(std::min(cut + 4, bytes.size())));
+  return read_twice({{"train", {{"images", images.path()}, {"labels", labels.path()}}}});
+}
+
+bool read_config(std::string_view bytes) {
+  const MemoryFile file(bytes);
+  std::ignore = accepted([&] { std::ignore = Config().with_assignment(bytes); });
+  return accepted([&] {
+    const Spec spec = read_spec(Config::load(file.path()), layer_types());
+    Notes notes;
+    warn_about_slips(spec.layers, notes);
+    std::ignore = readable_json(write_spec(spec, SpecScope::config));
+  });
+}
+
+// Sealed anew, since no mutation would get past the checksum to the code behind it.
+bool read_model(std::string_view bytes) {
+  return accepted([&] {
+    const TensorFile file = decode_safetensors(bytes);
+    const SealedKind kind =
+        is_sealed(file, SealedKind::checkpoint) ? SealedKind::checkpoint : SealedKind::model;
+    std::ignore = accepted([&] { std::ignore = unseal(kind, file); });
+    Json description = parse_json(file.metadata.empty() ? "" : file.metadata.begin()->second);
+    if (!description.is_object()) return;
+    description.erase("checksum");
+    TensorFile sealed = decode_safetensors(seal(kind, description, file.tensors));
+    if (kind == SealedKind::checkpoint) {
+      std::ignore = decode_checkpoint(std::move(sealed));
+    } else {
+      predict_all(decode_model(std::move(sealed)), MemoryFile("x,c,y\n1,a,yes\n,b,no\n").path());
+    }
+  });
+}
+
+}  // namespace vnet::fuzz

@@ -1,0 +1,70 @@
+#include "support/networks.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "vnet/data/categories.hpp"
+#include "vnet/nn/factory.hpp"
+#include "vnet/spec/read_spec.hpp"
+#include "vnet/train/loop.hpp"
+
+namespace vnet::test {
+
+Spec spec_of(const std::string& config) { return read_spec(Config::parse(config), layer_types()); }
+
+Sequential network_of(const std::string& layers, std::size_t inputs) {
+  return make_network(spec_of(R"({"layers": )" + layers + "}").layers,
+                      {.inputs = inputs, .seed = 7});
+}
+
+Array random_array(std::size_t rows, std::size_t columns, Random& random) {
+  Array array = Array::from_shape({rows, columns});
+  for (float& value : array.storage()) value = static_cast<float>(random.normal());
+  return array;
+}
+
+double distance(std::span<const float> a, std::span<const float> b) {
+  double largest = a.size() == b.size() ? 0 : HUGE_VAL;
+  for (std::size_t i = 0; i < std::min(a.size(), b.size()); ++i) {
+    const double gap = std::abs(a[i] - b[i]);
+    largest = std::isnan(gap) ? HUGE_VAL : std::max(largest, gap);
+  }
+  return largest;
+}
+
+Outcome train_on_noise(const std::string& config, std::size_t rows, std::size_t inputs,
+                       Backend& backend) {
+  const Spec spec = spec_of(config);
+  Sequential network = make_network(spec.layers, {.inputs = inputs, .seed = 7});
+  Random random(rows);
+  const auto data = std::make_shared<Dataset>();
+  data->inputs = random_array(rows, inputs, random);
+  data->weights = xt::abs(random_array(rows, 1, random));
+  const bool classes = spec.training.loss.is_cross_entropy();
+  data->targets = random_array(rows, classes ? 1 : network.outputs(), random);
+  for (float& target : data->targets.storage()) {
+    if (classes)
+      target =
+          static_cast<float>(random.below(std::max(2U, static_cast<unsigned>(network.outputs()))));
+  }
+  const Samples samples{data, all_rows(rows)};
+  Loop loop(network, backend, spec.training, samples);
+  loop.run({});
+  loop.finish();
+  return {network.state_dict(), loop.state().history.back().loss};
+}
+
+std::string config_with_everything(std::size_t width, std::size_t batch_size) {
+  return fmt::format(R"({{
+    "layers": [{{"type": "Linear", "out_features": {0}, "bias": false}}, "BatchNorm", "GELU", {{"type": "Dropout", "rate": 0.2}},
+               {{"type": "Residual", "layers": ["LayerNorm", {{"type": "DenseLayer", "n_neurons": {0}}}, "SiLU"]}},
+               {{"type": "Linear", "out_features": {0}}}, "ReLU", {{"type": "Linear", "out_features": 19}}, "ELU", "Softmax",
+               {{"type": "Linear", "out_features": 7}}, "Tanh", {{"type": "Linear", "out_features": 5}}, "Softmax"],
+    "loss": {{"type": "CategoricalCrossEntropy", "label_smoothing": 0.1}},
+    "optimizer": {{"type": "AdamW", "epsilon": 1e-3, "schedule": {{"type": "cosine", "warmup": 0.5}}}},
+    "train": {{"epochs": 2, "batch_size": {1}}}}})",
+                     width, batch_size);
+}
+
+}  // namespace vnet::test

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "vnet/compute/backend.hpp"
+#include "vnet/core/random.hpp"
+#include "vnet/nn/sequential.hpp"
+#include "vnet/spec/spec.hpp"
+
+namespace vnet::test {
+
+[[nodiscard]] Spec spec_of(const std::string& config);
+[[nodiscard]] Sequential network_of(const std::string& layers, std::size_t inputs);
+[[nodiscard]] Array random_array(std::size_t rows, std::size_t columns, Random& random);
+
+/// The largest difference, or infinity if the two differ in size or either holds a NaN.
+[[nodiscard]] double distance(std::span<const float> a, std::span<const float> b);
+
+template <class Container>
+[[nodiscard]] std::span<const float> values_of(const Container& array) {
+  return {array.data(), array.size()};
+}
+
+struct Outcome {
+  Tensors tensors;
+  double loss;
+};
+
+/// Trains a config's layers on random rows. The first layer's fan-in is `inputs`.
+[[nodiscard]] Outcome train_on_noise(const std::string& config, std::size_t rows,
+                                     std::size_t inputs, Backend& backend);
+
+/// A config that uses every operation of a back end, with a hidden width and batch size.
+[[nodiscard]] std::string config_with_everything(std::size_t width, std::size_t batch_size);
+
+}  // namespace vnet::test
