@@ -26,7 +26,7 @@ def torch_epoch(work, x, y):
     if work.optimizer == "adam":
         optimizer = torch.optim.Adam(net.parameters(), 1e-3, fused=True)
     else:
-        optimizer = torch.optim.SGD(net.parameters(), 0.01, momentum=0.9, fused=True)
+        optimizer = torch.optim.SGD(net.parameters(), 1e-3, momentum=0.9, fused=True)
 
     def epoch():
         for rows in torch.randperm(len(x)).view(-1, work.batch):
@@ -48,7 +48,7 @@ def jax_epoch(work, x, y):
         (jnp.asarray(rng.normal(0, (2 / a) ** 0.5, (a, b)), jnp.float32), jnp.zeros(b))
         for a, b in work.shapes
     ]
-    optimizer = optax.adam(1e-3) if work.optimizer == "adam" else optax.sgd(0.01, 0.9)
+    optimizer = optax.adam(1e-3) if work.optimizer == "adam" else optax.sgd(1e-3, 0.9)
 
     def loss(params, h, labels):
         for w, b in params[:-1]:
@@ -84,7 +84,7 @@ def sklearn_epoch(work, x, y):
         solver="adam" if adam else "sgd",
         batch_size=work.batch,
         alpha=0,
-        learning_rate_init=1e-3 if adam else 0.01,
+        learning_rate_init=1e-3,
         nesterovs_momentum=False,
         max_iter=1,
         warm_start=True,

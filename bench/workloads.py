@@ -27,7 +27,7 @@ class Workload:
 
     def config(self, between=("ReLU",)):
         layers = [x for n in self.widths[1:] for x in ({"type": "DenseLayer", "n_neurons": n}, *between)]
-        momentum = {"type": "SGD", "momentum": 0.9}
+        momentum = {"type": "SGD", "learning_rate": 0.001, "momentum": 0.9}
         return {
             "seed": 1,
             "data": {"scale": "none"},
