@@ -54,8 +54,8 @@ std::string describe_target(const Plan& plan) {
   const char* const task = targets.form == TargetForm::values        ? "regression"
                            : targets.form == TargetForm::multi_label ? "multi-label classification"
                                                                      : "classification";
-  const std::string text = fmt::format("target    {}: {} ({})\n", quote_list(targets.names(), 6),
-                                       task, plan.task_reason);
+  std::string text = fmt::format("target    {}: {} ({})\n", quote_list(targets.names(), 6), task,
+                                 plan.task_reason);
   if (!targets.picks_one_class()) return text;
 
   constexpr std::size_t most_classes = 12;

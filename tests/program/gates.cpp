@@ -121,7 +121,8 @@ TEST_CASE_FIXTURE(Scratch, "the report stands alone, and keeps hostile names as 
                  {"<svg", "Loss", "Validation metrics", "Confusion matrix", "ROC",
                   "Precision against recall", "Calibration", "Permutation importance", "Network",
                   "All gates passed", "Resolved config", "&#60;script&#62;"});
-  check_mentions(contents("b.html"), {"Predicted against actual", "Residuals", "rise in rmse"});
+  check_mentions(contents("b.html"),
+                 {"Predicted against actual", "Residuals", "How much rmse rises"});
   for (const char* banned : {"<script", "<img", "://", "url(", "nan"})
     CHECK((contents("a.html") + contents("b.html")).find(banned) == std::string::npos);
 }

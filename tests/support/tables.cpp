@@ -71,9 +71,7 @@ Model model_for(const std::string& file, const Words& assignments) {
   Planned plan = plan_for(file, assignments);
   Checkpoints none({});
   Notes notes;
-  return train(plan, {}, none, {}, notes)
-      .value()
-      .model;  // NOLINT(bugprone-unchecked-optional-access)
+  return train(plan, {}, none, {}, notes).value().model;
 }
 
 std::string model_bytes_for(const std::string& file, const Words& assignments) {

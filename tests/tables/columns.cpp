@@ -38,6 +38,7 @@ TEST_CASE_FIXTURE(Scratch, "numbers are read as people write them") {
   CHECK(numbers_in({"12%", "0", "7.5 %"}) == Floats{12, 0, 7.5F});
   CHECK(numbers_in({"+1", ".5", "5.", "1E3", "−2", "0.123456789012"}) ==
         Floats{1, 0.5F, 5, 1000, -2, 0.123456789012F});
+  CHECK(numbers_in({"－１７．５", "2"}) == Floats{-17.5F, 2});
   CHECK(numbers_in({"1.234", "5.678"}) == Floats{1.234F, 5.678F});
   CHECK(numbers_in({"1,234"}, {"data.decimal=,"}) == Floats{1.234F});
   CHECK(numbers_in({"1,234"}, {"data.decimal=."}) == Floats{1234});
@@ -100,6 +101,10 @@ TEST_CASE_FIXTURE(Scratch, "codes are categories, and spellings of one value are
   CHECK(plan_for(table_with(spellings), {"data.case_sensitive=true"})
             .feature("x")
             .categories.size() == 7);
+
+  CHECK(plan_for(table_with({"Oslo", "Oslo", "Ｏｓｌｏ"})).feature("x").categories ==
+        Words{"Oslo"});
+  check_mentions(plan_for(table_with({">50K", ">50K."})).warnings, {"only by a full stop"});
 
   Words many = numbered("rare{}", 30);
   for (const std::string& common : numbered("common{}", 100)) many.insert(many.end(), 2, common);

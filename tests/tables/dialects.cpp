@@ -163,39 +163,51 @@ TEST_CASE("a quote inside an unquoted cell is text") {
         Words{"5\" disk", "\"Big\" Jim", "a \"b\"", ""});
 }
 
-TEST_CASE_FIXTURE(Scratch, "random tables in random dialects read back cell for cell") {
+template <class Choices>
+auto pick(const Choices& choices, Random& random) {
+  return choices[random.below(static_cast<std::uint32_t>(choices.size()))];
+}
+
+std::vector<Words> random_table(std::size_t rows, Random& random) {
   const Words pieces{"",    "7",         "-1.25",      "red",        "a b",   "x,y", "p;q",
                      "u|v", "tab\there", "two\nlines", "say \"hi\"", "größe", "#1"};
-  const Words line_ends{"\n", "\r\n", "\r"};
-  Random random(6);
-  const auto pick = [&](const auto& choices) {
-    return choices[random.below(static_cast<std::uint32_t>(choices.size()))];
+  std::vector<Words> table(1 + rows, Words(2 + random.below(5)));
+  for (std::size_t column = 0; column < table[0].size(); ++column) {
+    table[0][column] = fmt::format("c{}", column);
+    for (std::size_t row = 1; row <= rows; ++row)
+      table[row][column] = column == 0 ? fmt::format("{}.5", row) : pick(pieces, random);
+  }
+  return table;
+}
+
+std::string in_random_dialect(const std::vector<Words>& table, Random& random) {
+  const char separator = pick(std::string(",;\t| "), random);
+  const std::string line_end = pick(Words{"\n", "\r\n", "\r"}, random);
+  const std::string padding = separator == '\t' ? "" : pick(Words{"", " "}, random);
+  const std::string special = std::string(separator == ' ' ? "\"\n\t" : "\"\n") + separator;
+  const auto written = [&](std::string cell) {
+    const bool must_quote =
+        cell.find_first_of(special) != std::string::npos || (separator == ' ' && cell.empty());
+    if (cell.find('"') != std::string::npos) cell = replaced(cell, "\"", "\"\"");
+    if (cell.find('\n') != std::string::npos) cell = replaced(cell, "\n", line_end);
+    return padding + (must_quote || random.below(8) == 0 ? '"' + cell + '"' : cell) + padding;
   };
-  for (int trial = 0; trial < 200; ++trial) {
-    const char separator = pick(std::string(",;\t| "));
-    const std::string line_end = pick(line_ends);
-    const std::string padding = separator != '\t' && random.below(2) == 0 ? " " : "";
-    const std::size_t width = 2 + random.below(5);
-    std::vector<Words> table(2 + (trial == 0 ? 40'000 : random.below(30)), Words(width));
-    std::string text =
-        pick(Words{"", "\xef\xbb\xbf"}) + pick(Words{"", "Title" + line_end, line_end});
-    for (std::size_t row = 0; row < table.size(); ++row) {
-      for (std::size_t column = 0; column < width; ++column) {
-        std::string cell = table[row][column] = row == 0      ? fmt::format("c{}", column)
-                                                : column == 0 ? fmt::format("{}.5", row)
-                                                              : pick(pieces);
-        const bool must_quote =
-            cell.find_first_of(std::string("\"\n") + separator) != std::string::npos ||
-            (separator == ' ' && (cell.empty() || cell.find('\t') != std::string::npos));
-        if (cell.find('"') != std::string::npos) cell = replaced(cell, "\"", "\"\"");
-        if (cell.find('\n') != std::string::npos) cell = replaced(cell, "\n", line_end);
-        text += fmt::format("{}{}{}", column > 0 ? separator + padding : "",
-                            must_quote || random.below(8) == 0 ? '"' + cell + '"' : cell, padding);
-      }
-      text += random.below(10) == 0 ? line_end + line_end : line_end;
-    }
-    CAPTURE(text.substr(0, 600));
-    write_file("random.csv", random.below(4) == 0 ? gzipped(text) : text);
+  std::string text = pick(Words{"", "\xef\xbb\xbf"}, random);
+  text += pick(Words{"", "Title" + line_end, line_end}, random);
+  for (Words cells : table) {
+    for (std::string& cell : cells) cell = written(cell);
+    text += join(cells, {&separator, 1}) + (random.below(10) == 0 ? line_end + line_end : line_end);
+  }
+  return random.below(4) == 0 ? gzipped(text) : text;
+}
+
+TEST_CASE_FIXTURE(Scratch, "random tables in random dialects read back cell for cell") {
+  Random random(6);
+  for (int trial = 0; trial < 300; ++trial) {
+    CAPTURE(trial);
+    const std::vector<Words> table =
+        random_table(trial == 0 ? 40'000 : 1 + random.below(30), random);
+    write_file("random.csv", in_random_dialect(table, random));
 
     Notes notes;
     csv::File file(ByteSource("random.csv"), {}, {.names = {"c1"}}, notes);

@@ -108,6 +108,21 @@ std::string case_folded(std::string_view text) {
                               : mapped(text, UTF8PROC_COMPOSE | UTF8PROC_CASEFOLD);
 }
 
+std::string narrowed(std::string_view text) {
+  constexpr utf8proc_int32_t first_wide = 0xff01;
+  std::string narrow;
+  while (!text.empty()) {
+    const CodePoint point = first_code_point(text);
+    if (point.value >= first_wide && point.value <= first_wide + ('~' - '!')) {
+      narrow += static_cast<char>(point.value - first_wide + '!');
+    } else {
+      narrow += text.substr(0, point.bytes);
+    }
+    text.remove_prefix(point.bytes);
+  }
+  return narrow;
+}
+
 std::optional<std::size_t> find_invalid_utf8(std::string_view text) {
   constexpr std::size_t stretch = 256;
   for (std::size_t at = 0; at < text.size();) {

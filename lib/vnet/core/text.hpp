@@ -25,6 +25,10 @@ namespace vnet {
 /// The composed form with letter case folded, for comparing what people typed.
 [[nodiscard]] std::string case_folded(std::string_view text);
 
+/// Full-width letters, digits and signs, as East Asian keyboards type them, as ASCII. Not NFKC,
+/// which would also turn 10² into 102.
+[[nodiscard]] std::string narrowed(std::string_view text);
+
 /// The offset of the first byte that is NUL or not part of valid UTF-8.
 [[nodiscard]] std::optional<std::size_t> find_invalid_utf8(std::string_view text);
 

@@ -9,7 +9,7 @@
 
 #include "vnet/core/files.hpp"
 
-struct gzFile_s;
+struct gzFile_s;  // NOLINT(readability-identifier-naming): zlib's
 
 namespace vnet {
 

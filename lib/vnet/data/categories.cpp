@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <set>
 
 namespace vnet {
 
@@ -37,6 +38,19 @@ std::vector<Category> count_categories(const Column& column, const RowList& rows
 
 void note_spellings(const std::string& column, const std::vector<Category>& categories,
                     Notes& notes) {
+  std::set<std::string_view> spellings;
+  for (const Category& category : categories) spellings.insert(category.spelling);
+  const auto stopped = std::ranges::find_if(spellings, [&](std::string_view text) {
+    return text.size() > 1 && text.ends_with('.') &&
+           spellings.contains(text.substr(0, text.size() - 1));
+  });
+  if (stopped != spellings.end()) {
+    notes.warn(fmt::format(
+        "in column {}, {} and {} differ only by a full stop, and are two values; if they are one, "
+        "spell them alike",
+        quote(column), quote(stopped->substr(0, stopped->size() - 1)), quote(*stopped)));
+  }
+
   const auto merged =
       std::ranges::find_if(categories, [](const Category& c) { return !c.other_spelling.empty(); });
   if (merged == categories.end()) return;

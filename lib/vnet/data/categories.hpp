@@ -19,7 +19,7 @@ struct Category {
 [[nodiscard]] std::vector<Category> count_categories(const Column& column, const RowList& rows,
                                                      bool case_sensitive);
 
-/// Tells the user if several spellings were taken for one value.
+/// Tells the user if several spellings were taken for one value, or perhaps should have been.
 void note_spellings(const std::string& column, const std::vector<Category>& categories,
                     Notes& notes);
 

@@ -20,7 +20,7 @@ bool strip_prefix(std::string_view& text, std::string_view prefix) {
 }
 
 bool strip_minus(std::string_view& text) {
-  return strip_prefix(text, "-") || strip_prefix(text, "−");
+  return strip_prefix(text, "-") || strip_prefix(text, "−") || strip_prefix(text, "－");
 }
 
 bool is_unit(std::string_view character) {
@@ -118,8 +118,9 @@ std::optional<WrittenNumber> read_number(std::string_view text) {
     negative = true;
     text.remove_suffix(1);
   }
-  number.with_decimal_point = read_with(text, '.');
-  number.with_decimal_comma = read_with(text, ',');
+  const std::string digits = narrowed(text);
+  number.with_decimal_point = read_with(digits, '.');
+  number.with_decimal_comma = read_with(digits, ',');
   if (!number.with_decimal_point && !number.with_decimal_comma) return std::nullopt;
   for (auto* const value : {&number.with_decimal_point, &number.with_decimal_comma}) {
     if (*value && negative) *value = 0.0 - **value;

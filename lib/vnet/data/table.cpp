@@ -44,7 +44,7 @@ std::string category_spelling(std::string_view text) {
 }
 
 std::string category_key(std::string_view text, bool case_sensitive) {
-  const std::string spelling = category_spelling(text);
+  const std::string spelling = category_spelling(narrowed(text));
   // Single letters are often codes in which case matters.
   return case_sensitive || code_points(spelling) == 1 ? spelling : case_folded(spelling);
 }

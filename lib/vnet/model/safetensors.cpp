@@ -45,7 +45,7 @@ std::size_t header_length(std::string_view start, std::size_t file_size) {
     throw Error(Failure::file, "this is not a safetensors file",
                 "name a model that `vnet train` wrote");
   }
-  const auto length = read_as<std::uint64_t>(start.data());
+  const auto length = read_as<std::uint64_t>(&start.front());
   if (length > limits::model_header_bytes) {
     throw damaged("its header claims more than " + counted(limits::model_header_bytes, "byte"));
   }

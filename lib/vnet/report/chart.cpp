@@ -12,7 +12,7 @@ namespace vnet {
 namespace {
 
 // The plot area within a 400 x 280 view box.
-constexpr double left = 58;
+constexpr double left = 68;
 constexpr double right = 384;
 constexpr double top = 10;
 constexpr double bottom = 236;

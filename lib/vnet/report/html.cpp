@@ -19,7 +19,7 @@ body { margin: 0 auto; max-width: 1180px; padding: 28px 16px 48px; background: v
 h1 { margin: 0; font-size: 26px; overflow-wrap: anywhere; }
 h2 { margin: 32px 0 10px; font-size: 18px; }
 h3 { margin: 0 0 10px; font-size: 15px; overflow-wrap: anywhere; }
-header p, .caption { margin: 6px 0 0; color: var(--soft); overflow-wrap: anywhere; }
+header p, .caption { clear: both; margin: 6px 0 0; color: var(--soft); overflow-wrap: anywhere; }
 .caption, .legend { font-size: 13px; }
 .badge { float: right; margin: 4px 0 8px 12px; padding: 3px 12px; border: 2px solid; border-radius: 99px; }
 .good { color: var(--good); font-weight: 600; } .bad { color: var(--bad); font-weight: 600; }
@@ -48,7 +48,7 @@ th:first-child, td:first-child { min-width: 6em; padding-left: 0; text-align: le
 .matrix.dense th, .matrix.dense td { min-width: 2.5em; padding: 4px 3px; }
 .matrix.turned tr:first-child bdi { writing-mode: vertical-rl; rotate: 180deg; }
 .matrix tr:first-child th { vertical-align: bottom; }
-.bar { display: block; width: min(32vw, 560px); } .bar i { display: block; height: 12px;
+.bar { display: block; width: min(26vw, 560px); } .bar i { display: block; height: 12px;
   border-radius: 3px; background: rgb(var(--heat)); }
 svg { display: block; width: 100%; max-width: 520px; margin: auto; }
 svg text { fill: var(--soft); font-size: 12px; }
@@ -59,6 +59,8 @@ svg path { fill: none; stroke-linecap: round; stroke-linejoin: round; }
 .legend { display: flex; flex-wrap: wrap; gap: 2px 14px; justify-content: center; margin: 4px 0 0; }
 .legend i { display: inline-block; width: 10px; height: 10px; margin-right: 5px; border-radius: 3px;
   background: currentColor; }
+@media (max-width: 440px) { .card { padding: 12px; } table { font-size: 13px; }
+  th, td { padding-left: 8px; } th:first-child, td:first-child { min-width: 4em; } }
 .c0 { color: #2f6fd6; } .c1 { color: #e07b1a; } .c2 { color: #1a9e77; }
 .c3 { color: #c8479b; } .c4 { color: #8464d8; } .c5 { color: #8a8f1f; }
 )css";

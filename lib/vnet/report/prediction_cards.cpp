@@ -24,6 +24,8 @@ double share(std::size_t part, std::size_t whole) {
   return static_cast<double>(part) / static_cast<double>(whole);
 }
 
+auto* card_for(std::size_t classes) { return classes > 10 ? html::wide_card : html::card; }
+
 // The classes that occur, worst first.
 std::vector<std::size_t> by_difficulty(const std::vector<ClassScore>& scores) {
   std::vector<std::size_t> classes;
@@ -65,9 +67,8 @@ std::string confusion_card(const Evaluation& evaluation) {
                             count == 0 && dense ? "" : std::to_string(count));
     }
   }
-  return (classes.size() > 10 ? html::wide_card : html::card)(
-      "Confusion matrix", markup + "</tr></table></div>",
-      "Rows are the actual classes and columns the predicted ones.");
+  return card_for(classes.size())("Confusion matrix", markup + "</tr></table></div>",
+                                  "Rows are the actual classes and columns the predicted ones.");
 }
 
 std::string class_card(const Evaluation& evaluation, const std::vector<ClassScore>& scores) {
@@ -77,8 +78,9 @@ std::string class_card(const Evaluation& evaluation, const std::vector<ClassScor
                     figure(scores[i].recall()), figure(scores[i].f1()),
                     std::to_string(scores[i].actual)});
   }
-  return html::card("By class", html::table({"class", "precision", "recall", "F1", "rows"}, rows),
-                    scores.size() > most_table_classes ? "The classes with the lowest F1." : "");
+  return card_for(scores.size())(
+      "By class", html::table({"class", "precision", "recall", "F1", "rows"}, rows),
+      scores.size() > most_table_classes ? "The classes with the lowest F1." : "");
 }
 
 std::string ranking_cards(const Evaluation& evaluation, const std::vector<ClassScore>& scores) {

@@ -128,7 +128,7 @@ std::string importance_card(const Importances& importances) {
   }
   const std::string metric = metric_names(importances.metric);
   return html::wide_card(
-      "Permutation importance", html::table({"column", "rise in " + metric, ""}, rows),
+      "Permutation importance", html::table({"column", "rise", ""}, rows),
       fmt::format("How much {} rises on {} when one column is shuffled between them.{}", metric,
                   counted(importances.rows, "row"),
                   all.size() > most_shown

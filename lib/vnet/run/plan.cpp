@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "vnet/core/stopwatch.hpp"
+#include "vnet/data/column_names.hpp"
 #include "vnet/data/fit_features.hpp"
 #include "vnet/data/scoring_reader.hpp"
 #include "vnet/data/split.hpp"
@@ -35,7 +36,7 @@ class Planner {
 
   Plan run() {
     const Stopwatch clock;
-    if (spec().init_from) start_.emplace(*spec().init_from);
+    if (const auto& file = plan_.spec.init_from) start_.emplace(*file);
     if (start_ && !inherited() && spec().layers.empty()) {
       throw Error(Failure::usage, "init_from names weights without their layers",
                   "list the layers in the config");
@@ -106,21 +107,8 @@ class Planner {
     plan_.preprocessing = model.preprocessing;
     plan_.threshold = model.threshold;
     plan_.task_reason = "as in init_from";
-    const bool same_target =
-        data.target.empty() ||
-        std::ranges::equal(data.target, targets().names(), {}, case_folded, case_folded) ||
-        std::ranges::all_of(data.target, [](const std::string& word) {
-          return word.starts_with('-') || word.find('*') != std::string::npos ||
-                 std::ranges::all_of(word, is_digit);
-        });
-    if (!same_target || (data.task && data.task != before.task)) {
-      throw Error(
-          Failure::usage,
-          fmt::format("init_from names a model for the {} of {}, which this run would have to keep",
-                      task_names(before.task.value_or(Task{})), quote_list(targets().names())),
-          "leave data.target and data.task out, or train without init_from");
-    }
-    data.target = before.target;
+    const std::vector<std::string> named = std::exchange(data.target, before.target);
+    const bool same_task = !data.task || data.task == before.task;
     data.task = before.task;
     data.scale = before.scale;
     data.log_target = before.log_target;
@@ -131,6 +119,17 @@ class Planner {
     ScoringReader reader(source(), plan_.preprocessing, data,
                          {.targets = true, .training_columns = true}, notes_);
     table_ = reader.read_all(threads_, notes_);
+    const bool same_target =
+        named.empty() ||
+        std::ranges::equal(ColumnNames(reader.heading()).resolve_all(named, "data.target"),
+                           table_.with_role(Role::target), {}, {}, &Column::position);
+    if (!same_task || !same_target) {
+      throw Error(
+          Failure::usage,
+          fmt::format("init_from names a model for the {} of {}, which this run would have to keep",
+                      task_names(before.task.value_or(Task{})), quote_list(targets().names())),
+          "leave data.target and data.task out, or train without init_from");
+    }
     reader.encoder().find_surprises(table_).report(table_.source, plan_.preprocessing, notes_);
   }
 

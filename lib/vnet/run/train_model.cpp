@@ -11,8 +11,8 @@ Model train_model(std::string_view config, const Device& device, Notes::Listener
   Notes notes(std::move(listener));
   Plan plan = make_plan(Config::parse(config), fresh_seed(), device.usable_threads(), notes);
   Checkpoints none({});
-  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): with no watcher, nothing interrupts
-  return train(plan, device, none, {}, notes)->model;
+
+  return train(plan, device, none, {}, notes).value().model;  // with no watcher, nothing interrupts
 }
 
 }  // namespace vnet

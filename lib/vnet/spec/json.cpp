@@ -123,7 +123,7 @@ std::string laid_out(const Json& value, std::size_t indent, std::size_t column) 
     entries.push_back(label + laid_out(item, indent + 2, indent + 2 + label.size()));
   }
   const std::string_view brackets = value.is_object() ? "{}" : "[]";
-  const std::string flat = brackets[0] + join(entries, ", ") + brackets[1];
+  std::string flat = brackets[0] + join(entries, ", ") + brackets[1];
   if (indent > 0 && column + flat.size() < line_width && flat.find('\n') == std::string::npos) {
     return flat;
   }

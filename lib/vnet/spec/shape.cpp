@@ -21,21 +21,31 @@ Shape operator|(Shape a, const Shape& b) {
 }
 
 namespace shape {
+namespace {
 
-Shape flag() { return {.flag = true}; }
-Shape text() { return {.text = true}; }
-Shape layer() { return {.layer = true}; }
-Shape one_of(std::vector<std::string> words) { return {.words = std::move(words)}; }
-Shape number(Shape::Range range) { return {.number = range}; }
+template <class Member>
+Shape only(Member Shape::* member, std::type_identity_t<Member> value) {
+  Shape shape;
+  shape.*member = std::move(value);
+  return shape;
+}
+
+}  // namespace
+
+Shape flag() { return only(&Shape::flag, true); }
+Shape text() { return only(&Shape::text, true); }
+Shape layer() { return only(&Shape::layer, true); }
+Shape one_of(std::vector<std::string> words) { return only(&Shape::words, std::move(words)); }
+Shape number(Shape::Range range) { return only(&Shape::number, range); }
 Shape at_least(double low) { return number({.low = low}); }
 Shape above(double low) { return number({.low = low, .includes_low = false}); }
 Shape fraction() { return number({.low = 0, .high = 1, .includes_high = false}); }
 Shape whole(double low, double high) { return number({.low = low, .high = high, .whole = true}); }
 Shape seed() { return whole(0, 0x1p64); }
-Shape list_of(Shape item) { return {.item = {std::move(item)}}; }
-Shape map_of(Shape entry) { return {.entry = {std::move(entry)}}; }
-Shape object(std::vector<Field> fields) { return {.fields = std::move(fields)}; }
-Shape typed(std::vector<Variant> variants) { return {.variants = std::move(variants)}; }
+Shape list_of(Shape item) { return only(&Shape::item, {std::move(item)}); }
+Shape map_of(Shape entry) { return only(&Shape::entry, {std::move(entry)}); }
+Shape object(std::vector<Field> fields) { return only(&Shape::fields, std::move(fields)); }
+Shape typed(std::vector<Variant> variants) { return only(&Shape::variants, std::move(variants)); }
 
 }  // namespace shape
 }  // namespace vnet

@@ -25,12 +25,12 @@ struct Shape {
   bool flag = false;
   bool text = false;
   bool layer = false;  ///< Any registered layer.
-  std::optional<Range> number{};
-  std::vector<std::string> words{};
-  std::vector<Shape> item{};   ///< If present, a list of these.
-  std::vector<Shape> entry{};  ///< If present, an object of these under any keys.
-  std::vector<Field> fields{};
-  std::vector<Variant> variants{};  ///< An object whose `type` picks its keys, or just that name.
+  std::optional<Range> number;
+  std::vector<std::string> words;
+  std::vector<Shape> item;   ///< If present, a list of these.
+  std::vector<Shape> entry;  ///< If present, an object of these under any keys.
+  std::vector<Field> fields;
+  std::vector<Variant> variants;  ///< An object whose `type` picks its keys, or just that name.
 };
 
 struct Field {

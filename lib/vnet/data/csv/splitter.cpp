@@ -155,8 +155,7 @@ bool Splitter::next(Row& row) {
     }
   }
   row.length = static_cast<std::size_t>(at - cursor_);
-  if (at != end && *at++ == '\r' && at != end && *at == '\n') ++at;
-  cursor_ = at;
+  cursor_ = at + (at == end ? 0 : std::string_view(at, end).starts_with("\r\n") ? 2 : 1);
   ++line_;
   return true;
 }
