@@ -18,5 +18,5 @@ target_include_directories(vnet-blas PRIVATE .  ${VNET_PCG_INCLUDE_DIR})
 target_link_libraries(vnet-blas PRIVATE xtensor xtensor-blas)
 set_target_properties(vnet-blas PROPERTIES CXX_VISIBILITY_PRESET hidden)
 add_dependencies(vnet vnet-blas)
-# So that any program which links the library finds the modules.
-target_link_options(vnet INTERFACE $<BUILD_INTERFACE:LINKER:-rpath,$ORIGIN:${PROJECT_BINARY_DIR}>)
+set_source_files_properties(vnet/core/module.cpp PROPERTIES
+  COMPILE_DEFINITIONS VNET_MODULE_FOLDER="${CMAKE_LIBRARY_OUTPUT_DIRECTORY}")

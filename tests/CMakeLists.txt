@@ -9,8 +9,10 @@ vnet_compile_by_folder(vnet-test-support)
 target_include_directories(vnet-test-support PUBLIC .)
 target_link_libraries(vnet-test-support PUBLIC vnet::vnet doctest::doctest fmt::fmt ZLIB::ZLIB)
 target_compile_definitions(vnet-test-support PUBLIC
-  VNET_SOURCE_DIR="${PROJECT_SOURCE_DIR}" VNET_PROGRAM="$<TARGET_FILE:vnet-program>"
-  $<$<BOOL:${VNET_SANITIZE}>:VNET_SANITIZED>)
+  VNET_SOURCE_DIR="${PROJECT_SOURCE_DIR}" VNET_PROGRAM="$<TARGET_FILE:vnet-program>")
+if(VNET_SANITIZE)
+  target_compile_definitions(vnet-test-support PUBLIC VNET_SANITIZED)
+endif()
 
 add_custom_target(tests)
 add_dependencies(tests vnet-program example-layer_by_hand example-own_layer)

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <fmt/core.h>
 
+#include <filesystem>
 #include <string>
 
 #include "vnet/core/error.hpp"
@@ -10,9 +11,14 @@
 namespace vnet {
 
 void* load_module_entry(std::string_view name, const char* function) {
-  // Found through the program's run path. Never closed: objects that it made may outlive any owner.
+  namespace fs = std::filesystem;
   const std::string file = fmt::format("libvnet-{}.so", name);
-  void* module = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
+  // Beside the program or, for another program that links the library, where it was built.
+  std::error_code ignored;
+  fs::path path = fs::read_symlink("/proc/self/exe", ignored).replace_filename(file);
+  if (!fs::exists(path, ignored)) path = fs::path(VNET_MODULE_FOLDER) / file;
+  // Never closed, since objects that it made may outlive any owner.
+  void* module = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
   void* entry = module != nullptr ? dlsym(module, function) : nullptr;
   if (entry != nullptr) return entry;
   throw Error(Failure::resources,

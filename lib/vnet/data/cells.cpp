@@ -30,7 +30,8 @@ void Cells::push(std::string_view cell) {
     decimals = take_digits();
   }
   if (at == cell.end() && whole > 0 && whole + decimals <= Cell::most_digits && !zero_padded) {
-    cells_.push_back(Cell::decimal(negative, digits, decimals));
+    const Cell decimal = Cell::decimal(negative, digits, decimals);
+    cells_.push_back(decimal);
   } else {
     push_other(cell);
   }

@@ -97,6 +97,8 @@ void screen_features(Table& table, const std::set<std::size_t>& requested,
   const std::vector<const Column*> targets = table.with_role(Role::target);
   const std::vector<const Column*> splits = table.with_role(Role::split);
   for (const Column* feature : table.with_role(Role::feature)) {
+    if (feature->count_missing() == table.rows)
+      notes.notice("column " + quote(feature->name) + " is empty");
     const bool is_the_time = !splits.empty() && splits.front()->position == feature->position;
     if (!requested.contains(feature->position) && !is_the_time && counts_rows(*feature)) {
       notes.warn(

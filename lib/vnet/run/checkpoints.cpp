@@ -17,12 +17,11 @@ bool is_there(const Path& file) {
   return !file.empty() && std::filesystem::is_regular_file(file, ignored);
 }
 
-// Only cosine depends on where the run ends, so any other run may be made longer. The threshold is
-// fitted afterwards and may change too.
+// Only cosine depends on where the run ends, so any other run may be made longer.
 std::string digest_of_config(Plan& plan) {
   Spec spec = plan.spec;
   if (spec.training.optimizer.schedule.type != ScheduleKind::cosine) spec.training.epochs = 0;
-  spec.threshold.reset();
+
   Digest digest;
   digest.add(compact_json(write_spec(spec, SpecScope::model)));
   // The layers hold their first weights until the loop has finished.

@@ -130,7 +130,7 @@ class BlasBackend final : public Backend {
 
   void run(std::span<const Operation> operations) override {
     for (const Operation& operation : operations) {
-      std::visit([this](const auto& op) { apply(op); }, operation);
+      std::visit([this](const auto& op) { this->apply(op); }, operation);
     }
   }
 

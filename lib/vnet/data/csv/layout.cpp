@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <optional>
 #include <set>
@@ -205,7 +206,9 @@ bool starts_with_row_names(const Sample& sample, std::size_t first_row) {
   std::set<std::string_view> seen;
   for (std::size_t i = first_row; i < sample.rows.size(); ++i) {
     const Sample::Row& row = sample.rows[i];
-    if (row.cells.size() == sample.width && !seen.insert(row.cells.front()).second) return false;
+    if (row.cells.size() != sample.width) continue;
+    const double number = plain_number(row.cells.front()).value_or(0);
+    if (number != std::floor(number) || !seen.insert(row.cells.front()).second) return false;
   }
   return true;
 }
@@ -228,6 +231,12 @@ void number_columns(Layout& layout, const Sample& sample, std::size_t first_row,
   });
   if (fitting != expected.widths.end()) width = *fitting;
   for (std::size_t i = 1; i <= width; ++i) layout.names.push_back(std::to_string(i));
+}
+
+// The dashes that database shells draw under a header.
+bool is_rule(std::string_view line, char separator) {
+  return line.find("---") != std::string_view::npos &&
+         line.find_first_not_of(std::string("-+|: \t\r\n") + separator) == std::string_view::npos;
 }
 
 // Excel's `sep=;` line.
@@ -270,7 +279,10 @@ Layout find_layout(std::string_view head, const Dialect& dialect, const Expected
   const Sample::Row& first = sample.rows[first_row];
   if (header && !first.faulty) {
     read_header(layout, sample, first_row);
-    layout.data_offset = start + next_line(text, first.offset + first.length);
+    std::size_t below = next_line(text, first.offset + first.length);
+    if (is_rule(text.substr(below, next_line(text, below) - below), sample.separator))
+      below = next_line(text, below);
+    layout.data_offset = start + below;
   } else {
     number_columns(layout, sample, first_row, expected);
     layout.data_offset = start + first.offset;

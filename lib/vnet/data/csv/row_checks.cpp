@@ -13,10 +13,15 @@
 namespace vnet::csv {
 namespace {
 
-std::size_t lines_with_text(std::string_view text, char separator) {
+// 0 if a whole row follows, since then the table has not ended.
+std::size_t footer_lines(std::string_view text, char separator, std::size_t width) {
   Splitter splitter(text, separator, 1);
   std::size_t count = 0;
-  for (Row row; splitter.next(row);) count += row.blank() ? 0 : 1;
+  for (Row row; splitter.next(row);) {
+    if (row.blank()) continue;
+    if (row.cells.size() == width) return 0;
+    ++count;
+  }
   return count;
 }
 
@@ -68,7 +73,7 @@ void check_row(const std::string& file, const Layout& layout, const Block& block
           ? "put quotes around a cell that holds the separator, or set data.separator"
           : "give the row a cell for each column; an empty one is a missing value";
   constexpr std::size_t longest_footer = 10;
-  const std::size_t remaining = block.is_last ? lines_with_text(rest, layout.separator) : 0;
+  const std::size_t remaining = block.is_last ? footer_lines(rest, layout.separator, width) : 0;
   if (remaining > 0 && remaining <= longest_footer) {
     hint = fmt::format("if the table has ended here, set data.skip_footer to {}; else {}",
                        remaining, hint);
