@@ -38,6 +38,12 @@ TEST_CASE("a written config reads back as itself, with every key") {
   CHECK(nlohmann::json::parse(written(spec_of(full))) == nlohmann::json::parse(full));
 }
 
+std::string with_many_keys() {
+  std::string text = "{";
+  for (int key = 0; key <= 10'000; ++key) text += '"' + std::to_string(key) + "\": 0,";
+  return text;
+}
+
 TEST_CASE("a wrong config is refused with its place and a remedy") {
   const std::vector<std::pair<std::string, Words>> cases{
       {"{\n  \"seed\": 1\n  \"data\": {}}", {"line 3, column", "comma"}},
@@ -75,6 +81,7 @@ TEST_CASE("a wrong config is refused with its place and a remedy") {
       {R"({"metrics": ["acuracy"]})", {"metrics[0]", "\"accuracy\""}},
       {R"({"threshold": "f2"})", {"precision>=0.9"}},
       {std::string(100'000, '['), {"32 deep"}},
+      {with_many_keys(), {"10,000 keys"}},
       {std::string(2'000'000, ' '), {"at most 1,048,576 bytes"}},
       {"{\"layers\": [" + join(Words(1'001, "\"ReLU\""), ",") + "]}", {"1,000 layers"}}};
   for (const auto& entry : cases)

@@ -199,7 +199,7 @@ std::string counted(std::size_t count, std::string_view noun) {
   std::string digits = std::to_string(count);
   for (std::size_t at = digits.size(); at > 3; at -= 3) digits.insert(at - 3, ",");
   if (count == 1) return fmt::format("1 {}", noun);
-  if (noun.ends_with('y')) return fmt::format("{} {}ies", digits, noun.substr(0, noun.size() - 1));
+  if (noun.ends_with("ry")) return fmt::format("{} {}ies", digits, noun.substr(0, noun.size() - 1));
   return fmt::format("{} {}{}", digits, noun, noun.ends_with('s') ? "es" : "s");
 }
 

@@ -67,15 +67,41 @@ double memory_for(const Table& table) {
   return static_cast<double>(bytes);
 }
 
-// From the first piece, refuses a file that will not fit, or else makes room for it.
-void make_room(Table& table, double share_read) {
-  require_memory(memory_for(table) / share_read, table.source);
-  constexpr double margin = 1.05;
-  const auto rows = static_cast<std::size_t>(margin * static_cast<double>(table.rows) / share_read);
-  for (Column& column : table.columns) column.cells.reserve(rows);
-  if (!table.lines.empty()) table.lines.reserve(rows);
-  prefer_huge_pages(table.lines.data(), table.lines.capacity() * sizeof(std::size_t));
-}
+// Joins pieces into one table, and refuses as early as it can a file that will not fit in memory.
+class Assembler {
+ public:
+  void start(Table first, std::optional<double> share_read) {
+    whole_ = std::move(first);
+    constexpr std::size_t cells_to_judge_by = 10'000;
+    if (!share_read || *share_read <= 0 || *share_read >= 1 ||
+        whole_.rows * whole_.columns.size() < cells_to_judge_by)
+      return;
+    check(memory_for(whole_) / *share_read);
+    constexpr double margin = 1.05;
+    const auto rows =
+        static_cast<std::size_t>(margin * static_cast<double>(whole_.rows) / *share_read);
+    for (Column& column : whole_.columns) column.cells.reserve(rows);
+    if (!whole_.is_idx()) whole_.lines.reserve(rows);
+    prefer_huge_pages(whole_.lines.data(), whole_.lines.capacity() * sizeof(std::size_t));
+  }
+
+  void add(const Table& part) {
+    append(whole_, part);
+    // A pipe has no size to go by, and an estimate can be too low.
+    if (const double bytes = memory_for(whole_); bytes > 1.25 * checked_bytes_) check(bytes);
+  }
+
+  [[nodiscard]] Table finish() { return std::move(whole_); }
+
+ private:
+  void check(double bytes) {
+    require_memory(bytes, whole_.source);
+    checked_bytes_ = bytes;
+  }
+
+  Table whole_;
+  double checked_bytes_ = 0;
+};
 
 }  // namespace
 
@@ -105,27 +131,17 @@ void TableReader::reset(const Selection& selection, Piece& piece) const {
 Table TableReader::read_all(const Selection& selection, std::size_t threads) {
   take_at_once(selection);
   std::vector<Piece> pieces(threads);
-  std::optional<Table> whole;
-  double checked_bytes = 0;
-  run_in_order(threads,
-               {.take = [&](std::size_t worker) { return take(selection, pieces[worker]); },
-                .work = [&](std::size_t worker) { parse(selection, pieces[worker]); },
-                .finish =
-                    [&](std::size_t worker) {
-                      if (whole) {
-                        append(*whole, pieces[worker].table);
-                      } else {  // the first piece is done alone, so `progress` is about it
-                        whole = std::exchange(pieces[worker].table, {});
-                        const double share = progress().value_or(1);
-                        if (share > 0 && share < 1) make_room(*whole, share);
-                        if (progress()) checked_bytes = memory_for(*whole) / std::max(share, 1e-9);
-                      }
-                      // A pipe has no size to go by, so it is checked as it grows.
-                      const double bytes = memory_for(*whole);
-                      if (bytes > 1.25 * checked_bytes)
-                        require_memory(checked_bytes = bytes, whole->source);
-                    }});
-  return std::move(whole).value();
+  Assembler assembler;
+  bool first = true;
+  const auto finish = [&](std::size_t worker) {
+    Table& table = pieces[worker].table;
+    // The first piece is done alone, so `progress` is about it.
+    std::exchange(first, false) ? assembler.start(std::exchange(table, {}), progress())
+                                : assembler.add(table);
+  };
+  run_in_order(threads, {[&](std::size_t worker) { return take(selection, pieces[worker]); },
+                         [&](std::size_t worker) { parse(selection, pieces[worker]); }, finish});
+  return assembler.finish();
 }
 
 }  // namespace vnet

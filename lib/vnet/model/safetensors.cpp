@@ -202,7 +202,7 @@ TensorFile read_safetensors(const Path& path) {
     // As bytes, as tensors, in the layers and in the back end.
     require_memory(4 * static_cast<double>(size), path.string());
   }
-  constexpr std::size_t most_from_a_pipe = std::size_t{1} << 30;
+  constexpr std::size_t most_from_a_pipe = std::size_t{128} << 20;
   const std::string bytes = read_file(path, no_size ? most_from_a_pipe : size + 1);
   return within_file([&] { return decode_safetensors(bytes); });
 }

@@ -101,6 +101,7 @@ const char* Splitter::read_quoted(const char* open, Row& row) {
   const std::size_t close = closing_quote(rest, 0);
   if (close == none) {
     row.fault = Row::Fault::unclosed_quote;
+    row.cells.emplace_back();
     return text_.end();
   }
   const std::string_view inside = rest.substr(1, close - 1);

@@ -17,7 +17,7 @@ inline constexpr char whitespace = ' ';
 struct Row {
   enum class Fault : std::uint8_t { none, unclosed_quote, too_many_cells };
 
-  std::vector<std::string_view> cells;  ///< Trimmed and unquoted; valid until the next row.
+  std::vector<std::string_view> cells;  ///< At least one; valid until the next row.
   std::size_t line = 0;
   std::size_t offset = 0;  ///< Of its first byte in the text.
   std::size_t length = 0;
