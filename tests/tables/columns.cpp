@@ -4,6 +4,7 @@
 
 #include "vnet/core/random.hpp"
 #include "vnet/data/dates.hpp"
+#include "vnet/data/numbers.hpp"
 #include "vnet/data/statistics.hpp"
 
 #include "support/tables.hpp"
@@ -158,6 +159,22 @@ TEST_CASE_FIXTURE(Scratch, "dates become numbers, in any order that the column s
                 [&] { days({"01/02/2024", "03/04/2024"}); });
   check_refused(Failure::file, {"\"2024-02-30\" (line 4)"},
                 [&] { days({"2024-02-01", "2024-02-02", "2024-02-30"}); });
+}
+
+TEST_CASE("a cell holds exactly the number that its text is, or else the text") {
+  const std::string alphabet = "000123456789..-e:/ \xb0";
+  Random random(11);
+  Cells cells;
+  for (std::size_t row = 0; row < 20'000; ++row) {
+    std::string text(random.below(11), ' ');
+    for (char& c : text) c = alphabet[random.below(row % 2 == 0 ? 15 : 20)];
+    CAPTURE(text);
+    cells.push(text);
+    const auto number = is_zero_padded(text) ? std::nullopt : plain_number(text);
+    REQUIRE(cells[row].is_text() == !number);
+    REQUIRE(
+        (number ? cells.number(cells[row]) == *number : cells.texts()[cells[row].index()] == text));
+  }
 }
 
 TEST_CASE(

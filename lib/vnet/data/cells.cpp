@@ -3,7 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <cstring>
+#include <optional>
 #include <unordered_map>
 
 #include "vnet/core/machine.hpp"
@@ -11,27 +14,55 @@
 #include "vnet/data/numbers.hpp"
 
 namespace vnet {
+namespace {
+
+// One to eight bytes as a little-endian word, without reading past them.
+std::uint64_t as_word(std::string_view text) {
+  const std::size_t size = text.size();
+  if (size < 4) {
+    const auto byte = [text](std::size_t i) {
+      return std::uint64_t{static_cast<unsigned char>(text[i])} << 8 * i;
+    };
+    return byte(0) | byte(size / 2) | byte(size - 1);
+  }
+  std::uint32_t first = 0;
+  std::uint32_t last = 0;
+  std::memcpy(&first, &text.front(), 4);
+  std::memcpy(&last, &text[size - 4], 4);
+  return first | std::uint64_t{last} << 8 * (size - 4);
+}
+
+// Up to eight characters of digits with at most one point, all at once: a loop over them would
+// mispredict at the point and again at the end, in most cells of a file.
+inline std::optional<Cell> short_decimal(std::string_view text) {
+  const bool negative = text.starts_with('-');
+  text.remove_prefix(static_cast<std::size_t>(negative));
+  if (text.empty() || text.size() > Cell::most_digits || !is_digit(text.front()))
+    return std::nullopt;
+
+  constexpr std::uint64_t each_byte = 0x0101010101010101;
+  const std::uint64_t word = as_word(text);
+  const bool zero_padded = (word & 0xf0ff) == 0x3030;
+  std::uint64_t digits = (word ^ each_byte * '0') << 8 * (8 - text.size());
+  // The lowest bit of each byte that is above 9, which only the point may be.
+  const std::uint64_t point = ((digits + each_byte * (0x80 - 10)) | digits) >> 7 & each_byte;
+  if (zero_padded || (point & (point - 1)) != 0 || (digits & point * 0xff) != point * ('.' ^ '0'))
+    return std::nullopt;
+
+  const std::uint64_t before_point = point - std::min<std::uint64_t>(point, 1);
+  digits = (digits & before_point) << 8 | (digits & ~(before_point | point * 0xff));
+  digits = (digits * 10 + (digits >> 8)) & 0x00ff00ff00ff00ff;
+  digits = (digits * 100 + (digits >> 16)) & 0x0000ffff0000ffff;
+  digits = digits * 10'000 + (digits >> 32);
+  return Cell::decimal(negative, static_cast<std::uint32_t>(digits),
+                       std::countl_zero(point) / 8 % 8);
+}
+
+}  // namespace
 
 void Cells::push(std::string_view cell) {
-  const bool negative = cell.starts_with('-');
-  const char* at = cell.begin() + (negative ? 1 : 0);
-  std::uint32_t digits = 0;
-  const auto take_digits = [&] {
-    const char* const start = at;
-    for (; at != cell.end() && is_digit(*at); ++at)
-      digits = digits * 10 + static_cast<std::uint32_t>(*at - '0');
-    return static_cast<std::uint32_t>(at - start);
-  };
-  const std::uint32_t whole = take_digits();
-  const bool zero_padded = whole > 1 && cell.front() == '0';
-  std::uint32_t decimals = 0;
-  if (at != cell.end() && *at == '.') {
-    ++at;
-    decimals = take_digits();
-  }
-  if (at == cell.end() && whole > 0 && whole + decimals <= Cell::most_digits && !zero_padded) {
-    const Cell decimal = Cell::decimal(negative, digits, decimals);
-    cells_.push_back(decimal);
+  if (const std::optional<Cell> decimal = short_decimal(cell)) {
+    cells_.push_back(*decimal);
   } else {
     push_other(cell);
   }
@@ -47,7 +78,8 @@ void Cells::push_other(std::string_view cell) {
     cells_.push_back(Cell::long_number(long_numbers_.size()));
     long_numbers_.push_back(*value);
   } else {
-    cells_.push_back(Cell::text(texts_.add(cell)));
+    const Cell text = Cell::text(texts_.add(cell));
+    cells_.push_back(text);
   }
 }
 

@@ -17,7 +17,6 @@ namespace vnet {
 class Cell {
  public:
   static constexpr std::size_t most_digits = 8;  // 10^8 fits in 27 bits
-  static constexpr std::size_t most_decimals = 7;
 
   static Cell decimal(bool negative, std::uint32_t digits, std::uint32_t decimals) {
     return Cell((negative ? sign_bit : 0) | decimals << 27 | digits);
