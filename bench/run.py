@@ -31,7 +31,7 @@ def main():
         os.environ.pop(name, None)
     SCRATCH.mkdir(parents=True, exist_ok=True)
 
-    print("{}, {} threads, FMA peak {:.0f} GFLOP/s".format(*steps.machine()))
+    print("{}, {} threads".format(*steps.machine()))
     charted = []
     for part in arguments.parts or PARTS:
         print(f"\n| {part} | vnet | against | ratio | target |\n|---|---|---|---|---|")

@@ -30,10 +30,19 @@ def peer_rate(name, work, seconds):
 
 @cache
 def machine():
-    """The instruction set, threads and GFLOP/s of the FMA peak."""
+    """The instruction set and the threads that vnet uses here."""
     result = vnet_json("train", "--config", ROOT / "configs" / "iris.json", "--output", "/dev/null")
-    peak = run(ROOT / "build" / "vnet-peak", result["simd"], result["threads"])
-    return result["simd"], result["threads"], float(peak.output)
+    return result["simd"], result["threads"]
+
+
+@cache
+def first_peak():
+    return peak()
+
+
+def peak():
+    """The operations per second of multiply-adds alone."""
+    return 1e9 * float(run(ROOT / "build" / "vnet-peak", *machine()).output)
 
 
 def vnet_rate(work, seconds, *flags, between=("ReLU",)):
@@ -43,7 +52,7 @@ def vnet_rate(work, seconds, *flags, between=("ReLU",)):
         script("inputs.py", "idx", folder, json.dumps(asdict(work)))
     settings = [word for key, value in work.config(between).items() for word in ("--set", f"{key}={json.dumps(value)}")]
     # About `seconds` at half the peak. A step costs at least what 32 samples do.
-    epoch = work.flops_per_sample * work.rows * max(1, 32 / work.batch) / (machine()[2] * 0.5e9)
+    epoch = work.flops_per_sample * work.rows * max(1, 32 / work.batch) / (first_peak() / 2)
     epochs = max(3, round(seconds / epoch))
     files = ("--data", folder / "images", "--labels", folder / "labels", "--output", "/dev/null")
     history = vnet_json("train", *settings, *files, "--epochs", epochs, *flags)["history"]
@@ -56,10 +65,10 @@ def thousands(rate):
 
 def against_peers(name, work, rounds, seconds, ratio_target, peak_target=None):
     measures = [lambda peer=peer: peer_rate(peer, work, seconds) for peer in PEERS]
-    ours, *theirs = medians(rounds, lambda: vnet_rate(work, seconds), *measures)
-    share = ours * work.flops_per_sample / (machine()[2] * 1e9)
+    limit, ours, *theirs = medians(rounds, peak, lambda: vnet_rate(work, seconds), *measures)
+    share = ours * work.flops_per_sample / limit
     peers = ", ".join(f"{peer} {thousands(rate)}" for peer, rate in zip(PEERS, theirs))
-    row = at_least(name, f"{thousands(ours)}, {share:.0%} of peak", peers, ours / max(theirs), ratio_target)
+    row = at_least(name, f"{thousands(ours)}, {share:.0%} of {limit / 1e9:.0f} GFLOP/s", peers, ours / max(theirs), ratio_target)
     if peak_target:
         row.target += f" or {peak_target:.0%}"
         row.met = row.met or share >= peak_target
