@@ -62,8 +62,8 @@ int with_junit_errors(const Arguments& arguments, const char* name,
   } catch (const Error& error) {
     try {
       if (arguments.junit) write_file(*arguments.junit, junit_xml(name, error));
-    } catch (
-        const Error&) {  // NOLINT(bugprone-empty-catch): the first failure is the one to report
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
+      // The first failure is the one to report.
     }
     throw;
   }

@@ -70,8 +70,9 @@ class Axis {
     low_ = std::ranges::min(values);
     high_ = std::ranges::max(values);
     if (high_ - low_ > 1e-9 * std::abs(high_)) return;
-    const double room =
-        chart.whole_x && coordinate == &Point::x ? 1 : std::max(std::abs(low_) / 10, 0.01);
+    const double room = (chart.whole_x && coordinate == &Point::x) || std::abs(low_) < 1e-30
+                            ? 1
+                            : std::abs(low_) / 10;
     low_ -= room;
     high_ += room;
   }
