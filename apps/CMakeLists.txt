@@ -5,7 +5,7 @@ vnet_compile_by_folder(vnet-program)
 target_compile_definitions(vnet-program PRIVATE VNET_VERSION="${PROJECT_VERSION}")
 target_link_libraries(vnet-program PRIVATE vnet::vnet CLI11::CLI11 fmt::fmt)
 
-foreach(example layer_by_hand own_layer)
+foreach(example layer_by_hand own_layer predict_row)
   add_executable(example-${example} EXCLUDE_FROM_ALL examples/${example}.cpp)
   target_link_libraries(example-${example} PRIVATE vnet::vnet)
 endforeach()

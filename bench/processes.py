@@ -1,9 +1,12 @@
 """Whole commands, from start to exit."""
 
+import json
 import sys
 
 from measure import ROOT, SCRATCH, VNET, Row, Run, at_least, median_runs, run, script, vnet_json
 
+HIDDEN = [{"type": "DenseLayer", "n_neurons": 256}, "ReLU"]
+PLAIN_LAYERS = [*HIDDEN, *HIDDEN, {"type": "DenseLayer", "n_neurons": 2}, "Softmax"]
 READ_CSV = """
 import sys, time, pandas
 start = time.perf_counter()
@@ -45,13 +48,17 @@ def fashion(rounds):
 
 def predict(rounds):
     model, small, large = SCRATCH / "mixed.safetensors", table_file("mixed", 100_000), table_file("mixed", 1_000_000)
-    vnet_json("train", "--data", small, "--target", "label", "--epochs", 1, "--seed", 1, "--output", model)
+    flags = "--data", small, "--target", "label", "--epochs", 1, "--seed", 1
+    recipe = SCRATCH / "recipe.safetensors"
+    vnet_json("train", *flags, "--output", model, "--set", f"layers={json.dumps(PLAIN_LAYERS)}")
+    vnet_json("train", *flags, "--output", recipe)
     one_row = SCRATCH / "one-row.csv"
     with small.open() as file:
         one_row.write_text(file.readline() + file.readline())
-    (single,) = median_runs(101, lambda: run(VNET, "predict", "--weights", model, "--data", one_row))
-    milliseconds = single.seconds * 1000
-    yield Row("predict one row", f"{milliseconds:.1f} ms", "limit 10 ms", 10 / milliseconds, "1 ×", milliseconds < 10)
+    for name, weights in (("predict one row", model), ("predict one row, default ensemble", recipe)):
+        (single,) = median_runs(101, lambda: run(VNET, "predict", "--weights", weights, "--data", one_row))
+        milliseconds = single.seconds * 1000
+        yield Row(name, f"{milliseconds:.1f} ms", "limit 10 ms", 10 / milliseconds, "1 ×", milliseconds < 10)
 
     ours, theirs = SCRATCH / "ours.csv", SCRATCH / "theirs.csv"
     runs = median_runs(

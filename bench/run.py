@@ -4,6 +4,7 @@ import argparse
 import os
 from pathlib import Path
 
+import accuracy
 import processes
 import steps
 from chart import ratio_chart
@@ -21,19 +22,26 @@ PARTS = {
 
 def main():
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)}; all by default")
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)}, accuracy; all by default")
+    parser.add_argument("--suite", type=Path, help="the tables of the accuracy part; see bench/accuracy.py")
+    parser.add_argument("--seeds", type=int, default=3, help="of the accuracy part")
     parser.add_argument("--rounds", type=int, default=3, help="runs of each side, whose median counts")
     parser.add_argument("--chart", type=Path, help="write the ratios to the peers as SVG")
     arguments = parser.parse_args()
-    if unknown := set(arguments.parts) - set(PARTS):
+    if unknown := set(arguments.parts) - {*PARTS, "accuracy"}:
         parser.error(f"no such part: {', '.join(unknown)}")
+    if "accuracy" in arguments.parts and not arguments.suite:
+        parser.error("accuracy needs --suite FILE")
     for name in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):  # these would pin NumPy to an old kernel
         os.environ.pop(name, None)
     SCRATCH.mkdir(parents=True, exist_ok=True)
 
     print("{}, {} threads".format(*steps.machine()))
     charted = []
-    for part in arguments.parts or PARTS:
+    for part in arguments.parts or [*PARTS, *(["accuracy"] if arguments.suite else [])]:
+        if part == "accuracy":
+            accuracy.report(arguments.suite, arguments.seeds)
+            continue
         print(f"\n| {part} | vnet | against | ratio | target |\n|---|---|---|---|---|")
         for row in PARTS[part](arguments.rounds):
             verdict = row.target if row.met else f"{row.target}, **missed**"

@@ -1,6 +1,11 @@
 option(VNET_WERROR "Treat compiler warnings as errors" OFF)
 set(VNET_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
+# A parent project that has no build type should still get fast kernels.
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  add_compile_options(-O2)
+endif()
+
 # The same bytes on every machine need multiply-adds only where the code writes them.
 add_compile_options(-ffp-contract=off -fno-math-errno)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion)

@@ -1,4 +1,4 @@
-# The packages that provide these are listed in cmake/debian-packages.txt.
+# cmake/debian-packages.txt and cmake/conda-packages.txt list the packages that provide these.
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(CLI11 REQUIRED)
@@ -11,8 +11,19 @@ pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 set(BLA_VENDOR OpenBLAS)
+find_package(BLAS REQUIRED)
 find_package(xtensor-blas REQUIRED)
 
 # Headers only. Linking libhwy would add milliseconds to every start.
 find_path(VNET_HIGHWAY_INCLUDE_DIR hwy/highway.h REQUIRED)
-find_path(VNET_PCG_INCLUDE_DIR pcg_random.hpp REQUIRED)
+
+option(VNET_ONNX "Build the module that writes ONNX" ON)
+if(VNET_ONNX)
+  # Newer protobufs need their own CMake files, to bring in Abseil; Debian 12's has none.
+  find_package(Protobuf CONFIG QUIET)
+  if(NOT Protobuf_FOUND)
+    find_package(Protobuf REQUIRED)
+  endif()
+  find_package(ONNX REQUIRED)
+  set(VNET_ONNX_TARGET $<IF:$<TARGET_EXISTS:ONNX::onnx_proto>,ONNX::onnx_proto,onnx_proto>)
+endif()

@@ -1,22 +1,35 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS vnet/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/compute/blas/")
+list(FILTER sources EXCLUDE REGEX "/compute/blas/|/export/onnx/")
 
 add_library(vnet STATIC ${sources})
 add_library(vnet::vnet ALIAS vnet)
 vnet_compile_by_folder(vnet)
 target_compile_features(vnet PUBLIC cxx_std_20)
 target_include_directories(vnet PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
-target_include_directories(vnet SYSTEM PRIVATE ${VNET_HIGHWAY_INCLUDE_DIR} ${VNET_PCG_INCLUDE_DIR})
+target_include_directories(vnet SYSTEM PRIVATE ${VNET_HIGHWAY_INCLUDE_DIR})
 target_link_libraries(vnet
-  PUBLIC xtensor nlohmann_json::nlohmann_json
-  PRIVATE fmt::fmt FastFloat::fast_float PkgConfig::utf8proc PkgConfig::xxhash ZLIB::ZLIB
-          Threads::Threads ${CMAKE_DL_LIBS})
+  PUBLIC xtensor $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
+  PRIVATE $<BUILD_INTERFACE:FastFloat::fast_float> fmt::fmt PkgConfig::utf8proc PkgConfig::xxhash
+          ZLIB::ZLIB Threads::Threads ${CMAKE_DL_LIBS})
 
-# Loaded only for --backend blas, because OpenBLAS is slow to load and starts threads as it does.
-add_library(vnet-blas MODULE vnet/compute/blas/blas_backend.cpp)
-target_include_directories(vnet-blas PRIVATE .  ${VNET_PCG_INCLUDE_DIR})
-target_link_libraries(vnet-blas PRIVATE xtensor xtensor-blas)
-set_target_properties(vnet-blas PROPERTIES CXX_VISIBILITY_PRESET hidden)
-add_dependencies(vnet vnet-blas)
-set_source_files_properties(vnet/core/module.cpp PROPERTIES
-  COMPILE_DEFINITIONS VNET_MODULE_FOLDER="${CMAKE_LIBRARY_OUTPUT_DIRECTORY}")
+# Modules are found by the run path, which CMake makes from this folder. The older kind of run path
+# also serves what a module links, and a dlopen that a sanitizer has wrapped.
+target_link_directories(vnet INTERFACE
+  $<BUILD_INTERFACE:${CMAKE_LIBRARY_OUTPUT_DIRECTORY}> $<INSTALL_INTERFACE:${VNET_MODULE_DIR}>)
+target_link_options(vnet INTERFACE LINKER:--disable-new-dtags)
+
+# A heavy library lives in a module, so that only the runs that use it pay for loading it.
+function(vnet_add_module name)
+  cmake_parse_arguments(PARSE_ARGV 1 module "" "" "SOURCES;LIBRARIES")
+  add_library(vnet-${name} MODULE ${module_SOURCES})
+  target_include_directories(vnet-${name} PRIVATE .)
+  target_link_libraries(vnet-${name} PRIVATE ${module_LIBRARIES})
+  set_target_properties(vnet-${name} PROPERTIES CXX_VISIBILITY_PRESET hidden)
+  add_dependencies(vnet vnet-${name})
+  set_property(GLOBAL APPEND PROPERTY VNET_MODULES vnet-${name})
+endfunction()
+
+vnet_add_module(blas SOURCES vnet/compute/blas/blas_backend.cpp LIBRARIES xtensor xtensor-blas BLAS::BLAS)
+if(VNET_ONNX)
+  vnet_add_module(onnx SOURCES vnet/export/onnx/writer.cpp LIBRARIES ${VNET_ONNX_TARGET} protobuf::libprotobuf)
+endif()

@@ -8,14 +8,20 @@ add_library(vnet-test-support STATIC ${support_sources})
 vnet_compile_by_folder(vnet-test-support)
 target_include_directories(vnet-test-support PUBLIC .)
 target_link_libraries(vnet-test-support PUBLIC vnet::vnet doctest::doctest fmt::fmt ZLIB::ZLIB)
+set(program $<TARGET_FILE:vnet-program>)
+if(CMAKE_CROSSCOMPILING_EMULATOR)
+  file(GENERATE OUTPUT emulated/vnet FILE_PERMISSIONS OWNER_READ OWNER_EXECUTE
+    CONTENT "#!/bin/sh\nexec ${CMAKE_CROSSCOMPILING_EMULATOR} '${program}' \"$@\"\n")
+  set(program ${CMAKE_CURRENT_BINARY_DIR}/emulated/vnet)
+endif()
 target_compile_definitions(vnet-test-support PUBLIC
-  VNET_SOURCE_DIR="${PROJECT_SOURCE_DIR}" VNET_PROGRAM="$<TARGET_FILE:vnet-program>")
+  VNET_SOURCE_DIR="${PROJECT_SOURCE_DIR}" VNET_PROGRAM="${program}")
 if(VNET_SANITIZE)
   target_compile_definitions(vnet-test-support PUBLIC VNET_SANITIZED)
 endif()
 
 add_custom_target(tests)
-add_dependencies(tests vnet-program example-layer_by_hand example-own_layer)
+add_dependencies(tests vnet-program example-layer_by_hand example-own_layer example-predict_row)
 
 # One executable for each folder, and one ctest entry for each file's suite.
 foreach(folder engine tables threads program)
@@ -33,10 +39,14 @@ endforeach()
 
 add_test(NAME examples/layer_by_hand COMMAND example-layer_by_hand)
 set_tests_properties(examples/layer_by_hand PROPERTIES PASS_REGULAR_EXPRESSION "xor: 0 1 1 0")
-add_test(NAME examples/own_layer COMMAND example-own_layer ${CMAKE_CURRENT_BINARY_DIR}/gain.safetensors
+add_test(NAME examples/own_layer COMMAND example-own_layer ${CMAKE_CURRENT_BINARY_DIR}/volume.safetensors
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/data)
 set_tests_properties(examples/own_layer PROPERTIES
   PASS_REGULAR_EXPRESSION "were learned; the first row is setosa with probability 0.9")
+
+if(NOT VNET_SANITIZE)
+  add_test(NAME packages/installed COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packages/installed.sh ${PROJECT_BINARY_DIR})
+endif()
 
 # The readers under fuzzing are also compiled into the table tests, which replay the seeds.
 add_library(vnet-fuzz-readers STATIC fuzz/readers.cpp)

@@ -1,6 +1,10 @@
 // One layer, forward and backward; then a small network that learns XOR.
 
+#if __has_include(<xtensor/io/xio.hpp>)  // from version 0.26 on
+#include <xtensor/io/xio.hpp>
+#else
 #include <xtensor/xio.hpp>
+#endif
 
 #include <iostream>
 

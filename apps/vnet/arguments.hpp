@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <limits>
 #include <optional>
 #include <string>
 #include <vector>
@@ -16,7 +17,7 @@ inline constexpr Names<BackendKind, 3> backend_names{{"cpu", "blas", "cuda"}};
 struct Arguments {
   using Text = std::optional<std::string>;
 
-  Text config, weights, data, labels, output;
+  Text config, weights, data, labels, output, name;
   std::vector<std::string> target, ignore, set, require;
   Text seed, epochs, task;
   Device device;
@@ -32,6 +33,10 @@ struct Arguments {
   Text checkpoint;
   double checkpoint_every = 60;
   bool resume = false;
+
+  std::size_t folds = 5;
+  std::size_t trials = 20;
+  double time_budget = std::numeric_limits<double>::infinity();
 
   std::vector<std::string> keep;
   bool probabilities = false;

@@ -19,7 +19,7 @@ int run_check(const Arguments& arguments, Console& console) {
     Json json{{"rows", plan.train.rows.size()},
               {"validation_rows", plan.validation.rows.size()},
               {"test_rows", plan.test.rows.size()}};
-    json.update(describe_model(plan.spec, plan.preprocessing, plan.network));
+    json.update(describe_model(plan.spec, plan.preprocessing, plan.members));
     add_decision(json, plan.preprocessing.targets, plan.threshold);
     json["left_out"] = Json::array();
     for (const auto& [name, reason] : plan.left_out)
@@ -28,7 +28,7 @@ int run_check(const Arguments& arguments, Console& console) {
     json["seconds"] = {{"load", plan.load_seconds}};
     console.result_json(std::move(json));
   } else {
-    console.result(describe_data(plan) + describe_layers(plan.network) + describe_training(plan));
+    console.result(describe_data(plan) + describe_layers(plan.members) + describe_training(plan));
   }
   return conclude(verdicts, console);
 }

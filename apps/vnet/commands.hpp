@@ -12,5 +12,9 @@ int run_predict(const Arguments& arguments, Console& console);
 int run_inspect(const Arguments& arguments, Console& console);
 int run_init(const Arguments& arguments, Console& console);
 int run_check(const Arguments& arguments, Console& console);
+int run_cv(const Arguments& arguments, Console& console);
+int run_tune(const Arguments& arguments, Console& console);
+int run_export(const Arguments& arguments, Console& console);
+int run_schema(const Arguments& arguments, Console& console);
 
 }  // namespace vnet::app

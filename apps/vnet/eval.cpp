@@ -34,30 +34,6 @@ HeldOut rows_to_score(const Arguments& arguments, const Spec& spec) {
               "pass --data FILE, or set data.test in the config");
 }
 
-// The config's gates on training or validation rows are `train`'s business.
-std::vector<Requirement> gates_for(const Arguments& arguments, const Spec& spec,
-                                   const Targets& targets) {
-  std::vector<Requirement> gates = spec.require;
-  const auto is_about_other_rows = [](const Requirement& gate) {
-    const std::string prefix = ScoreName(gate.metric).prefix;
-    return !prefix.empty() && prefix != "test_";
-  };
-  std::erase_if(gates, is_about_other_rows);
-  for (const std::string& rule : arguments.require) {
-    if (!is_about_other_rows(gates.emplace_back(Requirement::parse(rule)))) continue;
-    throw Error(
-        Failure::usage,
-        fmt::format("the requirement {} is about rows that eval does not score", quote(rule)),
-        "write the metric without train_ or val_");
-  }
-  std::vector<Metric> all_are_reported;
-  for (Requirement& gate : gates) {
-    gate.metric = ScoreName(gate.metric).base;
-    demand_score(gate.metric, targets, "the requirement " + quote(gate.rule), all_are_reported);
-  }
-  return gates;
-}
-
 std::string classes_text(const Evaluation& evaluation) {
   const Targets& targets = evaluation.targets();
   const auto label = [&](std::size_t i, std::size_t length) {
@@ -123,7 +99,10 @@ int evaluate(const Arguments& arguments, const Spec& spec, const Path& weights, 
              Console& console) {
   const Model model = Model::load(weights);
   const Targets& targets = model.data().preprocessing.targets;
-  const std::vector<Requirement> gates = gates_for(arguments, spec, targets);
+  const std::vector<Requirement> gates = held_out_gates(arguments, spec.require, "test_", "eval");
+  std::vector<Metric> all_are_reported;
+  for (const Requirement& gate : gates)
+    demand_score(gate.metric, targets, "the requirement " + quote(gate.rule), all_are_reported);
   if (arguments.threshold) check_threshold_applies(targets, "--threshold");
   const double threshold = arguments.threshold.value_or(model.data().threshold);
 

@@ -15,10 +15,10 @@ int run_inspect(const Arguments& arguments, Console& console) {
   const Model loaded = Model::load(arguments.weights.value_or(""));
   const ModelData& model = loaded.data();
   const Targets& targets = model.preprocessing.targets;
-  Sequential network = load_network(model.spec, model.preprocessing, model.tensors);
+  Members members = load_members(model.spec, model.preprocessing, model.tensors);
   if (arguments.json) {
     Json json{{"format", format_version}};
-    json.update(describe_model(model.spec, model.preprocessing, network));
+    json.update(describe_model(model.spec, model.preprocessing, members));
     add_decision(json, targets, model.threshold);
     json["config"] = write_spec(model.spec, SpecScope::model);
     console.result_json(std::move(json));
@@ -35,9 +35,9 @@ int run_inspect(const Arguments& arguments, Console& console) {
     text += fmt::format("positive  {}, from a probability of {:.4g}\n",
                         quote(targets.classes[targets.positive]), model.threshold);
   Grid tensors;
-  for (const auto& [name, parameter] : network.parameters())
+  for (const auto& [name, parameter] : parameters_of(members))
     tensors.push_back({name, shape_text(parameter->value)});
-  console.result(text + describe_layers(network) + "tensors\n" + aligned(tensors, 2));
+  console.result(text + describe_layers(members) + "tensors\n" + aligned(tensors, 2));
   return 0;
 }
 

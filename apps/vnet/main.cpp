@@ -47,6 +47,11 @@ class CommandLine {
                 "--config mlp.json");
     add_config_flags();
     add_strict();
+    add_cv();
+    add_tune();
+    add_export();
+    add_command("schema", run_schema, "Print the JSON Schema of configs, for editors",
+                "> vnet.schema.json");
   }
 
   /// Null if the command line only asked for help or the version, which is then printed.
@@ -119,13 +124,17 @@ class CommandLine {
   }
 
   void add_config_flags() {
+    add_training_flags();
+    add_require();
+  }
+
+  void add_training_flags() {
     add_input_flags();
     repeatable("--target", to_.target, "COLUMN", "The column to predict");
     repeatable("--ignore", to_.ignore, "COLUMN", "Leave a column out");
     option("--task", to_.task, "TASK", "classification or regression");
     option("--seed", to_.seed, "N", "Short for --set seed=N");
     option("--epochs", to_.epochs, "N", "Short for --set train.epochs=N");
-    add_require();
   }
 
   void add_require() {
@@ -133,15 +142,21 @@ class CommandLine {
   }
   void add_strict() { current_->add_flag("--strict", to_.strict, "Fail on any warning"); }
 
-  void add_run_flags() {
+  void add_backend() {
     option("--backend,--device", backend_, "NAME", "cpu (default) or blas")
         ->check(CLI::IsMember(backend_names.all(), CLI::ignore_case));
+  }
+
+  void add_run_flags() {
+    add_backend();
     add_strict();
   }
 
+  void add_junit() { file("--junit", to_.junit, "Write the gates as JUnit test cases"); }
+
   void add_result_flags() {
     file("--report", to_.report, "Write an HTML page with plots");
-    file("--junit", to_.junit, "Write the gates as JUnit test cases");
+    add_junit();
   }
 
   void add_scoring_flags() {
@@ -196,6 +211,41 @@ class CommandLine {
         ->check(CLI::IsMember({"error", "missing"}));
     current_->add_flag("--no-escape", to_.no_escape,
                        "Leave cells that look like formulas as they are");
+  }
+
+  void add_cv() {
+    add_command("cv", run_cv, "Cross-validate: the mean and spread of each metric over folds",
+                "--config mlp.json --folds 5 --require 'auc>=0.9'");
+    add_config_flags();
+    option("--folds", to_.folds, "K", "How many folds (default 5)")
+        ->check(within(2, 1e9, "a count of at least 2"));
+    add_run_flags();
+    add_junit();
+  }
+
+  void add_tune() {
+    add_command("tune", run_tune, "Search for a better config, and write it with its model",
+                "--config mlp.json --trials 40 --time-budget 600");
+    add_training_flags();
+    option("--trials", to_.trials, "N", "How many configs to try (default 20)")
+        ->check(within(1, 1e5, "a count from 1 to 100000"));
+    option("--time-budget", to_.time_budget, "SECONDS", "Stop then, with the best so far")
+        ->check(within(0, 1e12, "a number of seconds"));
+    option("--metric", to_.metric, "NAME", "What ranks the trials (default log_loss or rmse)");
+    file("--output", to_.output, "Where the model goes; its config goes beside it");
+    add_backend();
+    file("--checkpoint", to_.checkpoint, "Keep the list of trials here, even after the search");
+    current_->add_flag("--resume", to_.resume, "Go on after the trials that have ended");
+  }
+
+  void add_export() {
+    add_command("export", run_export, "Write a model as ONNX or as a C header",
+                "--weights mlp.safetensors --output mlp.onnx");
+    file("--weights", to_.weights, "The model; by default the config's");
+    file("--config", to_.config, "A JSON config");
+    file("--output", to_.output, "A name that ends in .onnx or .h")->required();
+    option("--name", to_.name, "NAME",
+           "What the names in a C header start with; by default the file's");
   }
 
   [[nodiscard]] std::string help_hint() const {

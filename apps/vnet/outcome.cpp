@@ -11,6 +11,24 @@
 
 namespace vnet::app {
 
+std::vector<Requirement> held_out_gates(const Arguments& arguments, std::vector<Requirement> gates,
+                                        std::string_view own, std::string_view command) {
+  const auto is_about_other_rows = [own](const Requirement& gate) {
+    const std::string prefix = ScoreName(gate.metric).prefix;
+    return !prefix.empty() && prefix != own;
+  };
+  std::erase_if(gates, is_about_other_rows);
+  for (const std::string& rule : arguments.require) {
+    if (!is_about_other_rows(gates.emplace_back(Requirement::parse(rule)))) continue;
+    throw Error(Failure::usage,
+                fmt::format("the requirement {} is about rows that {} does not score", quote(rule),
+                            command),
+                "write the metric without " + ScoreName(gates.back().metric).prefix);
+  }
+  for (Requirement& gate : gates) gate.metric = ScoreName(gate.metric).base;
+  return gates;
+}
+
 void judge_warnings(const Arguments& arguments, const Notes& notes,
                     std::vector<Verdict>& verdicts) {
   if (!arguments.strict) return;
@@ -20,6 +38,13 @@ void judge_warnings(const Arguments& arguments, const Notes& notes,
 
 bool all_passed(std::span<const Verdict> verdicts) {
   return std::ranges::all_of(verdicts, &Verdict::passed);
+}
+
+std::string first_scores(const Scores& scores) {
+  std::string text;
+  for (const auto& [name, value] : std::span(scores).first(std::min<std::size_t>(scores.size(), 2)))
+    text += fmt::format("  {} {}", printable(name), figure(value));
+  return text;
 }
 
 Json scores_json(const Scores& scores) {

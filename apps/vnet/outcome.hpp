@@ -9,16 +9,25 @@
 #include "arguments.hpp"
 #include "console.hpp"
 
-// The end that `train` and `eval` share: scores, gates and the exit code.
+// The end that `train`, `eval` and `cv` share: scores, gates and the exit code.
 namespace vnet::app {
 
 inline constexpr int exit_gate_failed = 1;
+
+/// For a command that scores one kind of rows, whose prefix is `own`: the gates of `--require`, and
+/// those of the config that are about no other rows, all under bare names.
+[[nodiscard]] std::vector<Requirement> held_out_gates(const Arguments& arguments,
+                                                      std::vector<Requirement> gates,
+                                                      std::string_view own,
+                                                      std::string_view command);
 
 /// With `--strict`, adds a verdict on the warnings so far.
 void judge_warnings(const Arguments& arguments, const Notes& notes, std::vector<Verdict>& verdicts);
 
 [[nodiscard]] bool all_passed(std::span<const Verdict> verdicts);
 
+/// For a line of progress: the loss and the first metric.
+[[nodiscard]] std::string first_scores(const Scores& scores);
 [[nodiscard]] Json scores_json(const Scores& scores);
 [[nodiscard]] Json verdicts_json(std::span<const Verdict> verdicts);
 [[nodiscard]] std::string verdicts_text(std::span<const Verdict> verdicts, const Console& console);

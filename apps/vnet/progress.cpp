@@ -8,6 +8,8 @@
 #include "vnet/model/checkpoint.hpp"
 #include "vnet/report/markup.hpp"
 
+#include "outcome.hpp"
+
 namespace vnet::app {
 namespace {
 
@@ -36,14 +38,14 @@ std::string clock_text(double seconds) {
 
 }  // namespace
 
-void Progress::start(const Loop& loop) {
-  epochs_ = loop.length().epochs;
-  first_step_ = loop.state().step;
+void Progress::start(const Team& team) {
+  team_ = &team;
+  at_start_ = team.standing();
   clock_ = {};
   if (!log_path_) return;
   log_.reset(std::fopen(log_path_->c_str(), "we"));
   if (!log_) throw file_error("write", *log_path_, errno);
-  for (const Epoch& epoch : loop.state().history) log(epoch);  // of a resumed run
+  for (const Epoch& epoch : team.history()) log(epoch);  // of a resumed run
 }
 
 void Progress::log(const Epoch& epoch) {
@@ -53,20 +55,17 @@ void Progress::log(const Epoch& epoch) {
     throw file_error("write", *log_path_, errno);
 }
 
-void Progress::tick(const Loop& loop) {
+void Progress::tick(const Team& team) {
   const double now = clock_.seconds();
   if (!console_->shows_live_line() || now < next_drawing_) return;
   next_drawing_ = now + seconds_between_drawings;
-  const auto per_epoch = static_cast<double>(loop.length().steps_per_epoch);
-  const auto done = static_cast<double>(loop.state().step) / per_epoch;
-  const double epochs_per_second =
-      static_cast<double>(loop.state().step - first_step_) / per_epoch / now;
+  const Standing standing = team.standing();
   const auto total = static_cast<double>(epochs_);
-  console_->live_line(fmt::format("epoch {}/{} {} loss {}  {}  {} left",
-                                  std::min(loop.state().history.size() + 1, epochs_), epochs_,
-                                  bar(done / total), figure(loop.running_loss()),
-                                  rate_text(epochs_per_second * static_cast<double>(rows_)),
-                                  clock_text((total - done) / epochs_per_second)));
+  console_->live_line(fmt::format(
+      "epoch {}/{} {} loss {}  {}  {} left", std::min(team.history().size() + 1, epochs_), epochs_,
+      bar(standing.epochs / total), figure(standing.loss),
+      rate_text((standing.rows - at_start_.rows) / now),
+      clock_text((total - standing.epochs) * now / (standing.epochs - at_start_.epochs))));
 }
 
 void Progress::epoch_done(const Epoch& epoch) {
@@ -75,15 +74,9 @@ void Progress::epoch_done(const Epoch& epoch) {
     return;
   next_line_ = clock_.seconds() + seconds_between_lines;
   next_drawing_ = 0;
-  std::string line = fmt::format("epoch {:>{}}/{}  loss {}", epoch.number,
-                                 std::to_string(epochs_).size(), epochs_, figure(epoch.loss));
-  constexpr std::size_t most_scores = 2;  // the loss and the first metric; --log has them all
-  for (const auto& [name, value] :
-       std::span(epoch.validation).first(std::min(epoch.validation.size(), most_scores))) {
-    line += fmt::format("  {} {}", name, figure(value));
-  }
-  console_->status(
-      fmt::format("{}  {}\n", line, rate_text(static_cast<double>(rows_) / epoch.seconds)));
+  console_->status(fmt::format(
+      "epoch {:>{}}/{}  loss {}{}  {}\n", epoch.number, std::to_string(epochs_).size(), epochs_,
+      figure(epoch.loss), first_scores(epoch.validation), rate_text(team_->rows_per_second())));
 }
 
 }  // namespace vnet::app

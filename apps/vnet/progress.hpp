@@ -6,7 +6,7 @@
 
 #include "vnet/core/files.hpp"
 #include "vnet/core/stopwatch.hpp"
-#include "vnet/train/loop.hpp"
+#include "vnet/train/team.hpp"
 
 #include "console.hpp"
 
@@ -16,11 +16,11 @@ namespace vnet::app {
 /// writes the `--log` file.
 class Progress {
  public:
-  Progress(Console& console, std::optional<Path> log, std::size_t rows)
-      : console_(&console), log_path_(std::move(log)), rows_(rows) {}
+  Progress(Console& console, std::optional<Path> log, std::size_t epochs)
+      : console_(&console), log_path_(std::move(log)), epochs_(epochs) {}
 
-  void start(const Loop& loop);
-  void tick(const Loop& loop);
+  void start(const Team& team);
+  void tick(const Team& team);
   void epoch_done(const Epoch& epoch);
 
  private:
@@ -29,9 +29,9 @@ class Progress {
   Console* console_;
   std::optional<Path> log_path_;
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> log_{nullptr, std::fclose};
-  std::size_t rows_;
-  std::size_t epochs_ = 0;
-  std::uint64_t first_step_ = 0;
+  std::size_t epochs_;
+  const Team* team_ = nullptr;
+  Standing at_start_;
   Stopwatch clock_;
   double next_drawing_ = 0;
   double next_line_ = 0;

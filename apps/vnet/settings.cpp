@@ -1,11 +1,13 @@
 #include "settings.hpp"
 
 #include <fmt/core.h>
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
 
 #include "vnet/nn/factory.hpp"
 #include "vnet/spec/read_spec.hpp"
+#include "vnet/spec/write_spec.hpp"
 
 namespace vnet::app {
 namespace {
@@ -29,7 +31,29 @@ void check_reading_key(const std::string& assignment) {
               suggest(path, keys));
 }
 
+// A config's paths count from its own folder. Where that is unknown, only absolute ones are right.
+void anchor_paths(Spec& spec, const std::optional<Path>& config) {
+  const auto anchor = [&](Path& path) {
+    if (path.empty() || path == "-") return;
+    path = std::filesystem::absolute(path).lexically_normal();
+    if (config)
+      path = std::filesystem::proximate(path, std::filesystem::absolute(*config).parent_path());
+  };
+  for (auto* source : {&spec.data.train, &spec.data.validation.source, &spec.data.test.source}) {
+    if (!*source) continue;
+    anchor((*source)->file);
+    anchor((*source)->labels);
+  }
+  if (spec.init_from) anchor(*spec.init_from);
+  if (spec.output) anchor(*spec.output);
+}
+
 }  // namespace
+
+std::string config_text(Spec spec, const std::optional<Path>& file) {
+  anchor_paths(spec, file);
+  return readable_json(write_spec(spec, SpecScope::config)) + '\n';
+}
 
 Config training_config(const Arguments& arguments) {
   Config config = with_assignments(arguments);

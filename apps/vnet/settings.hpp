@@ -19,6 +19,9 @@ namespace vnet::app {
 /// say how a file is read may be set.
 [[nodiscard]] Spec scoring_spec(const Arguments& arguments);
 
+/// A config that gives this run, with paths that are right for `file`, or anywhere without one.
+[[nodiscard]] std::string config_text(Spec spec, const std::optional<Path>& file);
+
 /// Where a config's model is, if no flag says otherwise.
 [[nodiscard]] Path default_model_path(const Arguments& arguments, const Spec& spec);
 

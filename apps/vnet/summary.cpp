@@ -9,6 +9,7 @@
 #include "vnet/data/dates.hpp"
 #include "vnet/data/targets.hpp"
 #include "vnet/model/preprocessing_json.hpp"
+#include "vnet/nn/review.hpp"
 #include "vnet/report/layer_rows.hpp"
 #include "vnet/spec/write_spec.hpp"
 
@@ -27,7 +28,8 @@ std::string details(const Feature& feature) {
     for (const std::string& category : feature.categories)
       shown.push_back(category.empty() ? "(missing)" : category);
     return fmt::format(
-        "{}{}: {}", counted(shown.size(), "value"),
+        "{}{}{}: {}", feature.is_embedded_category ? "embedded, " : "",
+        counted(shown.size(), "value"),
         feature.rare.empty() ? "" : fmt::format(", and {} rare ones as one", feature.rare.size()),
         shortened(join(shown, ", "), 40));
   }
@@ -102,34 +104,43 @@ std::string describe_data(const Plan& plan) {
   std::string rows = counted(plan.train.rows.size(), "training row");
   if (plan.validation) rows += ", " + counted(plan.validation.rows.size(), "validation row");
   if (plan.test) rows += ", " + counted(plan.test.rows.size(), "test row");
-  return fmt::format("data      {}\n{}{}{}", rows, describe_features(plan.preprocessing),
-                     describe_left_out(plan.left_out), describe_target(plan));
+  return fmt::format("data      {}\n{}", rows, describe_columns(plan));
 }
 
-std::string describe_layers(Sequential& network) {
+std::string describe_columns(const Plan& plan) {
+  return describe_features(plan.preprocessing) + describe_left_out(plan.left_out) +
+         describe_target(plan);
+}
+
+std::string describe_layers(Members& members) {
   Grid rows{{"", "layer", "inputs", "outputs", "parameters"}};
-  for (const LayerRow& layer : layer_rows(network)) {
+  for (const LayerRow& layer : layer_rows(members.front())) {
     rows.push_back({layer.index, layer.type + (layer.frozen ? " (frozen)" : ""),
                     std::to_string(layer.inputs), std::to_string(layer.outputs),
                     layer.parameters > 0 ? std::to_string(layer.parameters) : ""});
   }
-  return fmt::format("network   {}\n{}", counted(parameter_count(network), "parameter"),
-                     aligned(rows, 2));
+  return fmt::format(
+      "network   {}{}\n{}", counted(parameter_count(members), "parameter"),
+      members.size() > 1 ? fmt::format(", in {} members of these layers", members.size()) : "",
+      aligned(rows, 2));
 }
 
 std::string describe_training(Plan& plan) {
-  std::vector<std::string> widths{std::to_string(plan.network.inputs())};
-  for (const LayerRow& layer : layer_rows(plan.network)) {
-    if (layer.type == "DenseLayer" || layer.type == "Linear")
+  std::vector<std::string> widths{std::to_string(plan.members.front().inputs())};
+  for (const LayerRow& layer : layer_rows(plan.members.front())) {
+    if (is_affine(layer.type) || layer.type == "Embedding")
       widths.push_back(std::to_string(layer.outputs));
   }
   const TrainingOptions& training = plan.spec.training;
-  return fmt::format("training  {} with {} and {}, {}, seed {}\n", shortened(join(widths, "-"), 60),
-                     optimizer_names(training.optimizer.type), loss_names(training.loss.type),
-                     counted(training.epochs, "epoch"), training.seed);
+  return fmt::format(
+      "training  {}{} with {} and {}, {}, seed {}\n",
+      plan.members.size() > 1 ? fmt::format("{} networks of ", plan.members.size()) : "",
+      shortened(join(widths, "-"), 60), optimizer_names(training.optimizer.type),
+      loss_names(training.loss.type), counted(training.epochs, "epoch"), training.seed);
 }
 
-Json describe_model(const Spec& spec, const Preprocessing& preprocessing, Sequential& network) {
+Json describe_model(const Spec& spec, const Preprocessing& preprocessing, Members& members) {
+  const Sequential& network = members.front();
   Json layers = Json::array();
   for (std::size_t i = 0; i < network.size(); ++i) {
     Json layer = write_layer(spec.layers[i], SpecScope::model);
@@ -137,15 +148,18 @@ Json describe_model(const Spec& spec, const Preprocessing& preprocessing, Sequen
     layer["outputs"] = network[i].outputs();
     layer["parameters"] = parameter_count(network[i]);
     layer["tensors"] = Json::object();
-    for (const auto& [name, parameter] : network[i].parameters()) {
-      layer["tensors"][fmt::format("{}.{}", i, name)] =
-          std::vector(parameter->value.shape().begin(), parameter->value.shape().end());
+    for (std::size_t member = 0; member < members.size(); ++member) {
+      for (const auto& [name, parameter] : network[i].parameters()) {
+        layer["tensors"][fmt::format("{}{}.{}", member_prefix(member, members.size()), i, name)] =
+            std::vector(parameter->value.shape().begin(), parameter->value.shape().end());
+      }
     }
     layers.push_back(std::move(layer));
   }
   const Json fitted = write_preprocessing(preprocessing);
   const Targets& targets = preprocessing.targets;
-  return {{"parameters", parameter_count(network)},
+  return {{"parameters", parameter_count(members)},
+          {"ensemble", members.size()},
           {"layers", layers},
           {"features", fitted["features"]},
           {"targets", fitted["targets"]},

@@ -1,8 +1,5 @@
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
-
-#include <atomic>
-#include <csignal>
 
 #include "vnet/core/random.hpp"
 #include "vnet/nn/factory.hpp"
@@ -14,6 +11,7 @@
 #include "vnet/spec/write_spec.hpp"
 
 #include "commands.hpp"
+#include "interrupts.hpp"
 #include "outcome.hpp"
 #include "progress.hpp"
 #include "settings.hpp"
@@ -21,14 +19,6 @@
 
 namespace vnet::app {
 namespace {
-
-std::atomic<int> received_signal = 0;  // NOLINT(*-avoid-non-const-global-variables): a handler's
-
-void catch_interrupts() {
-  for (const int signal : {SIGINT, SIGTERM}) {
-    std::ignore = std::signal(signal, [](int number) { received_signal = number; });
-  }
-}
 
 struct Destinations {
   Path model;
@@ -93,12 +83,12 @@ class TrainCommand {
 
  private:
   std::optional<Trained> train_with_progress(Checkpoints& checkpoints) {
-    Progress progress(console_, arguments_.log, plan_.train.rows.size());
-    const Watcher watcher{.started = [&](const Loop& loop) { progress.start(loop); },
+    Progress progress(console_, arguments_.log, plan_.spec.training.epochs);
+    const Watcher watcher{.started = [&](const Team& team) { progress.start(team); },
                           .tick =
-                              [&](const Loop& loop) {
-                                progress.tick(loop);
-                                return received_signal == 0;
+                              [&](const Team& team) {
+                                progress.tick(team);
+                                return !is_interrupted();
                               },
                           .epoch_done = [&](const Epoch& epoch) { progress.epoch_done(epoch); }};
     catch_interrupts();
@@ -109,12 +99,8 @@ class TrainCommand {
   }
 
   int report_interruption() {
-    const int code = 128 + received_signal;
-    const Path& file = to_.checkpoint.file;
-    const Error interrupted(
-        Failure::usage,
-        "training was interrupted" + (file.empty() ? "" : "; its checkpoint is " + file.string()),
-        "run the same command with --resume to go on");
+    const int code = interrupted_exit_code();
+    const Error interrupted = interruption("training", to_.checkpoint.file);
     if (arguments_.junit) write_file(*arguments_.junit, junit_xml("train", interrupted));
     console_.failure(code, interrupted.what(), interrupted.hint());
     return code;
@@ -122,47 +108,44 @@ class TrainCommand {
 
   std::string report(const Trained& trained) {
     Runner runner(trained.model.data(), arguments_.device);
-    return html_report({.model_name = saved_as_.filename().string(),
-                        .rows_name = plan_.test         ? "test rows"
-                                     : plan_.validation ? "validation rows"
-                                                        : "training rows",
-                        .scores = trained.scores,
-                        .threshold = plan_.threshold,
-                        .history = trained.history,
-                        .best_epoch = trained.best_epoch,
-                        .verdicts = verdicts_,
-                        .warnings = console_.notes().warnings(),
-                        .config = readable_json(write_spec(plan_.spec, SpecScope::config))},
-                       runner,
-                       plan_.test         ? plan_.test
-                       : plan_.validation ? plan_.validation
-                                          : plan_.train);
+    return html_report(
+        {.model_name = saved_as_.filename().string(),
+         .rows_name = plan_.test         ? "test rows"
+                      : plan_.validation ? "validation rows"
+                                         : "training rows",
+         .scores = trained.scores,
+         .threshold = plan_.threshold,
+         .history = trained.history,
+         .best_epoch = trained.best_epochs.size() == 1 ? std::optional(trained.best_epochs.front())
+                                                       : std::nullopt,
+         .verdicts = verdicts_,
+         .warnings = console_.notes().warnings(),
+         .config = readable_json(write_spec(plan_.spec, SpecScope::config))},
+        runner,
+        plan_.test         ? plan_.test
+        : plan_.validation ? plan_.validation
+                           : plan_.train);
   }
 
   [[nodiscard]] Json as_json(const Trained& trained) const {
     Json history = Json::array();
-    double seconds = 0;
-    for (const Epoch& epoch : trained.history) {
-      history.push_back(write_epoch(epoch));
-      seconds += epoch.seconds;
-    }
-    const std::size_t rows = plan_.train.rows.size();
+    for (const Epoch& epoch : trained.history) history.push_back(write_epoch(epoch));
     Json json{{"model", saved_as_.string()},
               {"seed", plan_.spec.training.seed},
               {"task", task_names(plan_.spec.data.task.value_or(Task{}))},
-              {"rows", rows},
+              {"rows", plan_.train.rows.size()},
               {"epochs", trained.history.size()},
               {"backend", backend_names(arguments_.device.backend)},
               {"simd", trained.simd},
               {"threads", trained.threads},
               {"resumed_from_step", trained.resumed_from_step},
-              {"samples_per_second",
-               seconds > 0 ? static_cast<double>(rows * trained.history.size()) / seconds : 0},
+              {"samples_per_second", trained.rows_per_second},
               {"seconds", {{"load", plan_.load_seconds}, {"train", train_seconds_}}},
               {"metrics", scores_json(trained.scores)},
               {"history", history},
               {"requirements", verdicts_json(verdicts_)}};
-    if (trained.best_epoch) json["best_epoch"] = *trained.best_epoch;
+    if (trained.best_epochs.size() == 1) json["best_epoch"] = trained.best_epochs.front();
+    if (trained.best_epochs.size() > 1) json["best_epochs"] = trained.best_epochs;
     add_decision(json, plan_.preprocessing.targets, plan_.threshold);
     return json;
   }
@@ -170,10 +153,13 @@ class TrainCommand {
   [[nodiscard]] std::string as_text(const Trained& trained) const {
     std::string text =
         '\n' + aligned(score_grid(trained.scores)) + verdicts_text(verdicts_, console_) + '\n';
-    if (trained.best_epoch) {
-      text += fmt::format("The weights are from epoch {}, the best of {}.\n", *trained.best_epoch,
-                          trained.history.size());
+    if (!trained.best_epochs.empty()) {
+      text += fmt::format("The weights are from epoch{} {}, the best of {}.\n",
+                          trained.best_epochs.size() > 1 ? "s" : "",
+                          fmt::join(trained.best_epochs, ", "), trained.history.size());
     }
+    if (plan_.members.size() > 1)
+      text += "fold: each member alone, on the training rows that it only watched.\n";
     if (plan_.spec.threshold) text += fmt::format("The threshold is {:.4g}.\n", plan_.threshold);
     text += "Wrote " + printable(saved_as_.string());
     return text + (all_passed(verdicts_)

@@ -3,7 +3,9 @@
 // The public interface. Any header that this one does not reach is internal.
 
 #include "vnet/core/error.hpp"
+#include "vnet/export/export.hpp"
 #include "vnet/model/model.hpp"
+#include "vnet/model/predictor.hpp"
 #include "vnet/nn/activations.hpp"
 #include "vnet/nn/affine.hpp"
 #include "vnet/nn/array_layer.hpp"

@@ -12,14 +12,6 @@
 namespace vnet::test {
 namespace {
 
-void check_close(const Outcome& found, const Outcome& expected) {
-  CHECK(found.loss == doctest::Approx(expected.loss).epsilon(1e-4));
-  for (const auto& [name, tensor] : expected.tensors) {
-    CAPTURE(name);
-    CHECK(distance(values_of(found.tensors.at(name)), values_of(tensor)) < 2e-4);
-  }
-}
-
 TEST_CASE("cpu agrees with blas on random shapes, on every instruction set") {
   constexpr std::array sizes{1, 2, 3, 5, 8, 13, 16, 17, 31, 33, 49, 64, 70};
   constexpr std::array between{R"("ReLU")",

@@ -34,7 +34,7 @@ TEST_CASE("each layer's gradients agree with finite differences") {
        R"([{"type": "Linear", "out_features": 2, "bias": false}])", R"(["ReLU"])",
        R"(["LeakyReLU"])", R"(["Tanh"])", R"(["Sigmoid"])", R"(["Softmax"])", R"(["Identity"])",
        R"(["GELU"])", R"(["SiLU"])", R"([{"type": "ELU", "alpha": 0.7}])", R"(["BatchNorm"])",
-       R"(["LayerNorm"])", R"([{"type": "BatchNorm", "trainable": false}])",
+       R"(["LayerNorm"])", R"(["Gain"])", R"([{"type": "BatchNorm", "trainable": false}])",
        R"(["Tanh", "Softmax", "Sigmoid", "GELU", "SiLU"])",
        R"([{"type": "Linear", "out_features": 3}, "GELU", {"type": "Linear", "out_features": 2, "trainable": false}, "Tanh"])",
        R"(["Tanh", {"type": "Residual", "layers": ["Sigmoid", {"type": "Linear", "out_features": 4}, {"type": "Residual", "layers": ["Tanh"]}]}, "Tanh"])"}) {

@@ -1,28 +1,13 @@
-#include <atomic>
-#include <cstdlib>
+
 
 #include "vnet/data/categories.hpp"
 #include "vnet/nn/factory.hpp"
 #include "vnet/train/loop.hpp"
 #include "vnet/train/trainer.hpp"
 
+#include "support/allocations.hpp"
 #include "support/networks.hpp"
 #include "support/scratch.hpp"
-
-namespace {
-std::atomic<std::size_t> allocations = 0;  // NOLINT(*-avoid-non-const-global-variables)
-}
-
-#ifndef VNET_SANITIZED  // which brings an allocator of its own
-// NOLINTBEGIN(*-no-malloc, *-owning-memory, *-inconsistent-declaration-parameter-name)
-void* operator new(std::size_t size) {
-  ++allocations;
-  return std::malloc(size);
-}
-void operator delete(void* memory) noexcept { std::free(memory); }
-void operator delete(void* memory, std::size_t /*size*/) noexcept { std::free(memory); }
-// NOLINTEND(*-no-malloc, *-owning-memory, *-inconsistent-declaration-parameter-name)
-#endif
 
 namespace vnet::test {
 namespace {
@@ -62,12 +47,12 @@ std::string small_config(const std::string& rest) {
 
 #ifndef VNET_SANITIZED
 TEST_CASE("a step allocates nothing, across the end of an epoch too") {
-  const std::size_t at_start = allocations;
+  const std::size_t at_start = allocations();
   SmallRun run(config_with_everything(128, 128), 300);
   run.loop.step();  // starts the threads
-  const std::size_t before = allocations;
+  const std::size_t before = allocations();
   for (int step = 0; step < 5; ++step) run.loop.step();
-  const std::size_t after = allocations;
+  const std::size_t after = allocations();
   CHECK(before > at_start);
   CHECK(after == before);
 }
@@ -108,6 +93,29 @@ TEST_CASE("early stopping ends with the weights of the best epoch") {
   CHECK(stopped.loop.state().history.size() == 5);
   CHECK(stopped.loop.state().stopping.epoch == 2);
   CHECK(stopped.network.state_dict() == two_epochs.network.state_dict());
+}
+
+TEST_CASE("with a tolerance, early stopping keeps the last epoch that is near the best") {
+  SmallRun run(small_config(
+      R"("train": {"epochs": 9, "early_stopping": {"patience": 2, "tolerance": 0.1}})"));
+  run.run_with({5, 4, 4.5, 4.3, 4.6, 4.7, 0});
+  CHECK(run.loop.state().history.size() == 6);
+  CHECK(run.loop.state().stopping.epoch == 4);
+  CHECK(Record{0.9}.tolerate(0.895, true, 0.1, 2));
+  CHECK_FALSE(Record{0.9}.tolerate(0.88, true, 0.1, 2));
+}
+
+TEST_CASE("the kept weights are the running average of the steps' weights") {
+  const auto weights_after = [](const std::string& keys) {
+    SmallRun run(small_config(R"("optimizer": {"learning_rate": 1}, "train": {"shuffle": false, )" +
+                              keys + "}"));
+    run.run_with({0, 0});
+    return run.network.state_dict().at("0.weight");
+  };
+  const Tensor first = weights_after(R"("epochs": 1)");
+  const Tensor second = weights_after(R"("epochs": 2)");
+  CHECK(xt::allclose(weights_after(R"("epochs": 2, "average": 0.125)"),
+                     Tensor((first + 8 * second) / 9), 1e-5, 1e-6));
 }
 
 TEST_CASE("Trainer refuses targets that do not fit") {

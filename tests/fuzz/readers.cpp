@@ -56,7 +56,8 @@ bool read_twice(const Json& data) {
   return accepted([&] {
     Notes notes;
     Plan plan = make_plan(Config(Json{{"data", data}}), 1, 1, notes);
-    predict_all({plan.spec, plan.preprocessing, 0.5, plan.network.state_dict()},
+    plan.spec.ensemble = 1;
+    predict_all({plan.spec, plan.preprocessing, 0.5, plan.members.front().state_dict()},
                 plan.spec.data.train.value_or(Source{}).file);
   });
 }

@@ -45,7 +45,7 @@ TEST_CASE_FIXTURE(WithIris, "what the run will not report is refused before it t
   check_fails(2, endless + "--require 'test_accuracy>=0.5' --set data.validation=0.2",
               {"data.test"});
   check_fails(2, endless + "--require 'train_rmse<1'", {"does not report \"rmse\""});
-  check_fails(2, endless + "--set train.early_stopping=true", {"data.validation"});
+  check_fails(2, endless + "--set train.early_stopping=true --set ensemble=1", {"data.validation"});
   check_fails(2, endless + "--set threshold=f1", {"two classes"});
   check_fails(2, eval + "--require 'val_accuracy>0'", {"does not score"});
 }

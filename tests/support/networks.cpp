@@ -1,5 +1,6 @@
 #include "support/networks.hpp"
 
+#include <doctest/doctest.h>
 #include <fmt/core.h>
 
 #include <cmath>
@@ -36,10 +37,23 @@ double distance(std::span<const float> a, std::span<const float> b) {
 Outcome train_on_noise(const std::string& config, std::size_t rows, std::size_t inputs,
                        Backend& backend) {
   const Spec spec = spec_of(config);
-  Sequential network = make_network(spec.layers, {.inputs = inputs, .seed = 7});
+  std::vector<Route> routes(inputs);
+  for (std::size_t i = 0; i < inputs && spec.layers.front().type == "Embedding"; ++i) {
+    if (i % 3 > 0)
+      routes[i] = {i % 3 == 1 ? Route::Kind::number : Route::Kind::category, 2 * i, i % 2 * i};
+  }
+  Sequential network = make_network(spec.layers, {.inputs = inputs, .seed = 7, .routes = routes});
   Random random(rows);
   const auto data = std::make_shared<Dataset>();
   data->inputs = random_array(rows, inputs, random);
+  for (std::size_t i = 0; i < data->inputs.size(); ++i) {
+    const Route& route = routes[i % inputs];
+    if (route.kind == Route::Kind::copy) continue;
+    const auto quarters =
+        static_cast<float>(random.below(4 * static_cast<std::uint32_t>(route.entries) + 1));
+    data->inputs.data()[i] =
+        route.kind == Route::Kind::number ? quarters / 4 : std::floor(quarters / 4) - 1;
+  }
   data->weights = xt::abs(random_array(rows, 1, random));
   const bool classes = spec.training.loss.is_cross_entropy();
   data->targets = random_array(rows, classes ? 1 : network.outputs(), random);
@@ -53,6 +67,23 @@ Outcome train_on_noise(const std::string& config, std::size_t rows, std::size_t 
   loop.run({});
   loop.finish();
   return {network.state_dict(), loop.state().history.back().loss};
+}
+
+void check_close(const Outcome& found, const Outcome& expected) {
+  CHECK(found.loss == doctest::Approx(expected.loss).epsilon(1e-4));
+  for (const auto& [name, tensor] : expected.tensors) {
+    CAPTURE(name);
+    CHECK(distance(values_of(found.tensors.at(name)), values_of(tensor)) < 2e-4);
+  }
+}
+
+std::string config_with_embedding(std::size_t width, std::size_t batch_size) {
+  return fmt::format(R"({{
+    "layers": [{{"type": "Embedding", "number_width": {0}, "category_width": {1}, "rate_factor": 3}},
+               {{"type": "Gain", "rate_factor": 5}}, {{"type": "Linear", "out_features": 9}}, "Tanh", {{"type": "Linear", "out_features": 3}}],
+    "optimizer": {{"type": "AdamW", "learning_rate": 0.01, "epsilon": 1e-2}},
+    "train": {{"epochs": 2, "batch_size": {2}, "average": 1}}}})",
+                     width, width + 2, batch_size);
 }
 
 std::string config_with_everything(std::size_t width, std::size_t batch_size) {

@@ -31,7 +31,12 @@ struct Outcome {
 [[nodiscard]] Outcome train_on_noise(const std::string& config, std::size_t rows,
                                      std::size_t inputs, Backend& backend);
 
-/// A config that uses every operation of a back end, with a hidden width and batch size.
+void check_close(const Outcome& found, const Outcome& expected);
+
+/// An Embedding, a Gain and a running average.
+[[nodiscard]] std::string config_with_embedding(std::size_t width, std::size_t batch_size);
+
+/// A config that uses every other operation of a back end, with a hidden width and batch size.
 [[nodiscard]] std::string config_with_everything(std::size_t width, std::size_t batch_size);
 
 }  // namespace vnet::test

@@ -109,7 +109,8 @@ TEST_CASE_FIXTURE(Scratch, "codes are categories, and spellings of one value are
 
   Words many = numbered("rare{}", 30);
   for (const std::string& common : numbered("common{}", 100)) many.insert(many.end(), 2, common);
-  const Planned bucketed = plan_for(table_with(many));
+  const Planned bucketed =
+      plan_for(table_with(many), {"layers=[{\"type\": \"Linear\", \"out_features\": 2}]"});
   CHECK(bucketed.feature("x").width() == 101);
   CHECK(bucketed.feature("x").rare.size() == 30);
   CHECK(bucketed.input(100).front() == 1);

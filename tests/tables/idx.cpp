@@ -74,8 +74,11 @@ TEST_CASE_FIXTURE(Scratch, "pixels train to the same weights from IDX and from C
   }
   write_file("labels", idx_bytes(0x08, {rows}, labels));
   const std::string images = idx_bytes(0x08, {rows, width}, pixels);
-  const Model from_idx = model_for(images, as_idx());
-  const Model from_csv = model_for(text, {"data.target=-1", "data.scale=255"});
+  const std::string layers = R"(layers=[{"type": "Linear", "out_features": 3}])";
+  Words settings = as_idx();
+  settings.push_back(layers);
+  const Model from_idx = model_for(images, settings);
+  const Model from_csv = model_for(text, {"data.target=-1", "data.scale=255", layers});
   CHECK(from_idx.tensors() == from_csv.tensors());
   CHECK(predict_for(from_idx, text).text == predict_for(from_csv, images).text);
 }

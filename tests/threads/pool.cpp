@@ -5,6 +5,7 @@
 
 #include "vnet/compute/cpu/cpu_backend.hpp"
 #include "vnet/core/parallel.hpp"
+#include "vnet/model/predictor.hpp"
 
 #include "support/networks.hpp"
 #include "support/tables.hpp"
@@ -29,6 +30,17 @@ TEST_CASE("every kernel gives the same bytes on several threads") {
     CHECK(train_on_noise(config, 203, 150, *cpu::make_backend(kernels, 3)).tensors ==
           train_on_noise(config, 203, 150, *cpu::make_backend(kernels, 1)).tensors);
   }
+}
+
+TEST_CASE_FIXTURE(Scratch, "members train side by side, and threads share a predictor") {
+  const Predictor predictor(model_for(clean_table(), {"ensemble=4"}));
+  const auto probability = [&](std::size_t i) {
+    return predictor.predict({{"size", static_cast<double>(i)}, {"count", 1}, {"colour", "red"}})
+        .values.front();
+  };
+  std::vector<double> shared(200);
+  parallel_for(4, shared.size(), [&](std::size_t i, std::size_t) { shared[i] = probability(i); });
+  for (std::size_t i = 0; i < shared.size(); ++i) CHECK(shared[i] == probability(i));
 }
 
 TEST_CASE("a pipeline finishes in order and throws its earliest error") {

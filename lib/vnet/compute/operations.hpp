@@ -11,6 +11,7 @@
 
 #include "vnet/compute/activation.hpp"
 #include "vnet/compute/matrix.hpp"
+#include "vnet/compute/route.hpp"
 #include "vnet/spec/training_options.hpp"
 
 // What a back end can be asked to do. Apart from Gather, a descriptor is made once and is the same
@@ -39,12 +40,21 @@ struct UpdateRule {
   float rest_2 = 1;
   float root_correction = 1;
   float epsilon = 0;
+
+  /// For a parameter that learns, and decays, `factor` times as fast.
+  [[nodiscard]] UpdateRule hastened(float factor) const {
+    UpdateRule rule = *this;
+    rule.rate *= factor;
+    if (factor != 1) rule.shrink = std::max(1 - factor * (1 - shrink), 0.0F);
+    return rule;
+  }
 };
 
 struct Step {
   std::size_t samples = 0;
   std::uint64_t index = 0;  ///< Finished steps since the start of training.
   UpdateRule update{};
+  float average_share = 0;  ///< Of the newest weights in their running average.
 };
 
 /// A parameter with its gradient and the optimizer's state. Parts that are not needed are empty.
@@ -53,6 +63,7 @@ struct Slot {
   Matrix gradient;
   Matrix first_moment;  ///< Also SGD's velocity.
   Matrix second_moment;
+  float rate_factor = 1;  ///< Heeded by `Update`.
 };
 
 /// Dense rows on the host: floats, or bytes that stand for `byte / divisor`.
@@ -152,9 +163,23 @@ struct NormGradient {
 using BatchNormGradient = NormGradient<BatchNorm>;
 using LayerNormGradient = NormGradient<LayerNorm>;
 
-/// output = left + right, or a copy of `left` if `right` is empty.
+/// Looks each input up as its route says. The tables are (entries, width), and may be empty.
+struct Embed {
+  std::vector<Route> routes;
+  Matrix input, output;
+  Matrix steps{}, categories{};
+  Matrix sums{};  ///< Scratch, as large as `steps`.
+};
+
+struct EmbedGradient {
+  Embed forward;
+  Matrix output_gradient, step_gradient, category_gradient;
+};
+
+/// output = (left + right) * factor, where `right` may be empty.
 struct Add {
   Matrix left, right, output;
+  float factor = 1;
 };
 
 /// Adds each sample's loss to the back end's tally and, if `gradient` is not empty, stores the
@@ -185,12 +210,18 @@ struct Update {
   Slot slot;
 };
 
+/// Moves `average` towards `value` by the step's `average_share`.
+struct Average {
+  Matrix value, average;
+};
+
 }  // namespace op
 
 using Operation =
     std::variant<op::Gather, op::Activate, op::ActivateGradient, op::Affine, op::InputGradient,
                  op::ParameterGradient, op::Softmax, op::SoftmaxGradient, op::Dropout,
                  op::BatchNorm, op::BatchNormGradient, op::LayerNorm, op::LayerNormGradient,
-                 op::Add, op::Loss, op::ClipGradients, op::Update>;
+                 op::Embed, op::EmbedGradient, op::Add, op::Loss, op::ClipGradients, op::Update,
+                 op::Average>;
 
 }  // namespace vnet

@@ -1,7 +1,12 @@
 #pragma once
 
+#if __has_include(<xtensor/containers/xarray.hpp>)  // from version 0.26 on
+#include <xtensor/containers/xarray.hpp>
+#include <xtensor/containers/xtensor.hpp>
+#else
 #include <xtensor/xarray.hpp>
 #include <xtensor/xtensor.hpp>
+#endif
 
 #include <map>
 #include <string>

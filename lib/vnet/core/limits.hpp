@@ -9,6 +9,7 @@ inline constexpr std::size_t config_bytes = std::size_t{1} << 20;
 inline constexpr std::size_t json_depth = 32;
 inline constexpr std::size_t json_keys_per_object = 10'000;
 inline constexpr std::size_t layers = 1'000;
+inline constexpr std::size_t members = 100;
 inline constexpr std::size_t layer_width = 10'000'000;
 inline constexpr std::size_t columns = 100'000;
 inline constexpr std::size_t classes = 10'000;

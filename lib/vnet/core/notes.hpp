@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <string>
@@ -22,6 +23,14 @@ class Notes {
 
   void notice(std::string text) { add(Level::notice, notices_, std::move(text)); }
   void warn(std::string text) { add(Level::warning, warnings_, std::move(text)); }
+
+  /// For work that is done many times: passes each text on to these notes, the first time only.
+  [[nodiscard]] Notes without_repeats() {
+    return Notes([this](Level level, const std::string& text) {
+      std::vector<std::string>& list = level == Level::notice ? notices_ : warnings_;
+      if (std::ranges::find(list, text) == list.end()) add(level, list, text);
+    });
+  }
 
   [[nodiscard]] const std::vector<std::string>& notices() const { return notices_; }
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }

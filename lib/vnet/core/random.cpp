@@ -26,9 +26,7 @@ class SeedHash {
   std::uint32_t step_;
 };
 
-using pcg_extras::pcg128_t;
-
-pcg64 seeded_engine(std::uint64_t seed) {
+Pcg64 seeded_engine(std::uint64_t seed) {
   SeedHash absorb(0x43b0d7e5, 0x931e8875);
   std::array pool{absorb(static_cast<std::uint32_t>(seed)),
                   absorb(static_cast<std::uint32_t>(seed >> 32)), absorb(0), absorb(0)};
@@ -45,7 +43,7 @@ pcg64 seeded_engine(std::uint64_t seed) {
   for (std::size_t i = 0; i < 2 * words.size(); ++i) {
     words[i / 2] |= std::uint64_t{emit(pool[i % pool.size()])} << (i % 2 * 32);
   }
-  return {PCG_128BIT_CONSTANT(words[0], words[1]), PCG_128BIT_CONSTANT(words[2], words[3])};
+  return {Pcg64::Wide{words[0]} << 64 | words[1], Pcg64::Wide{words[2]} << 64 | words[3]};
 }
 
 double bell(double x) { return std::exp(-x * x / 2); }
@@ -104,7 +102,7 @@ double Random::normal_tail() {
 
 // With 64 random bits for a 32-bit bound, the bias is below 2^-32 and needs no rejection loop.
 std::uint32_t Random::below(std::uint32_t bound) {
-  return static_cast<std::uint32_t>((pcg128_t{engine_()} * bound) >> 64);
+  return static_cast<std::uint32_t>((Pcg64::Wide{engine_()} * bound) >> 64);
 }
 
 void Random::shuffle(std::span<std::uint32_t> items) {

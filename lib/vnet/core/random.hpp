@@ -1,11 +1,35 @@
 #pragma once
 
-#include <pcg_random.hpp>
-
+#include <bit>
+#include <cstddef>
 #include <cstdint>
 #include <span>
 
 namespace vnet {
+
+/// O'Neill's PCG XSL-RR 128/64.
+class Pcg64 {
+ public:
+  __extension__ using Wide = unsigned __int128;
+
+  Pcg64(Wide start, Wide stream) : increment_(stream << 1 | 1), state_(start + increment_) {
+    advance();
+  }
+
+  std::uint64_t operator()() {
+    advance();
+    return std::rotr(static_cast<std::uint64_t>(state_ >> 64 ^ state_),
+                     static_cast<int>(state_ >> 122));
+  }
+
+ private:
+  void advance() {
+    state_ = state_ * (Wide{0x2360ed051fc65da4} << 64 | 0x4385df649fccf645) + increment_;
+  }
+
+  Wide increment_;
+  Wide state_;
+};
 
 /// Draws what NumPy's `default_rng(seed)` draws, so no result depends on a standard library.
 class Random {
@@ -22,11 +46,19 @@ class Random {
  private:
   double normal_tail();
 
-  pcg64 engine_;
+  Pcg64 engine_;
 };
 
 /// What a derived seed is for. The values are part of every model's bytes.
-enum class SeedUse : std::uint8_t { layer = 1, shuffle = 2, split = 3, step = 4, importance = 5 };
+enum class SeedUse : std::uint8_t {
+  layer = 1,
+  shuffle = 2,
+  split = 3,
+  step = 4,
+  importance = 5,
+  member = 6,
+  trial = 7,
+};
 
 /// An independent seed for the `index`th thing of a kind.
 [[nodiscard]] constexpr std::uint64_t derive_seed(std::uint64_t seed, SeedUse use,
@@ -39,6 +71,12 @@ enum class SeedUse : std::uint8_t { layer = 1, shuffle = 2, split = 3, step = 4,
     return x ^ (x >> 31);
   };
   return mix(mix(mix(seed) ^ static_cast<std::uint64_t>(use)) ^ index);
+}
+
+/// A lone network takes the run's own seed.
+[[nodiscard]] constexpr std::uint64_t member_seed(std::uint64_t seed, std::size_t index,
+                                                  std::size_t count) {
+  return count == 1 ? seed : derive_seed(seed, SeedUse::member, index);
 }
 
 /// From the system's entropy; 32 bits, so that it is easy to type and survives any JSON tool.

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <xtensor/xtensor.hpp>
-
 #include <memory>
 
 #include "vnet/core/array.hpp"

@@ -176,8 +176,8 @@ std::string date_text(double days) {
 // The mean year keeps this plain arithmetic, and is never more than two days from the calendar.
 DatePhases phases_of(double days) {
   const auto fraction = [](double x) { return x - std::floor(x); };
-  constexpr double mean_year = 365.2425;
-  return {fraction(days / mean_year), fraction(std::floor(days) / 7), fraction(days)};
+
+  return {fraction(days / days_in_a_year), fraction(std::floor(days) / 7), fraction(days)};
 }
 
 }  // namespace vnet

@@ -25,6 +25,8 @@ using DateReadings = std::array<std::optional<double>, date_orders.size()>;
 /// The day, as ISO 8601 writes it.
 [[nodiscard]] std::string date_text(double days);
 
+inline constexpr double days_in_a_year = 365.2425;
+
 /// How far through its year, week and day a date is, each from 0 to 1.
 struct DatePhases {
   double year, week, day;

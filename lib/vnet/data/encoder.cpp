@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numbers>
 
 #include "vnet/core/machine.hpp"
 #include "vnet/core/parallel.hpp"
 #include "vnet/data/dates.hpp"
+#include "vnet/data/feature_inputs.hpp"
 #include "vnet/data/numbers.hpp"
 #include "vnet/data/training_table.hpp"
 
@@ -28,20 +28,6 @@ std::string value_text(const Feature& feature, double value) {
   return feature.kind == ColumnKind::date ? date_text(value) : number_text(value);
 }
 
-float as_input(double value) {
-  constexpr double largest = 1e30;  // leaves the first layer room to add before a float overflows
-  return static_cast<float>(std::clamp(value, -largest, largest));
-}
-
-void encode_cycles(const Feature& feature, double days, float* inputs) {
-  const DatePhases phases = phases_of(days);
-  const std::array all{phases.year, phases.week, phases.day};
-  for (const double phase : std::span(all).first(feature.has_time_of_day ? 3 : 2)) {
-    *inputs++ = static_cast<float>(std::sin(2 * std::numbers::pi * phase));
-    *inputs++ = static_cast<float>(std::cos(2 * std::numbers::pi * phase));
-  }
-}
-
 struct Stretch {
   std::size_t first_row, end_row;
   float* inputs;  // of the first row, at this feature
@@ -49,26 +35,17 @@ struct Stretch {
 };
 
 void encode_numbers(const Feature& feature, const Column& column, Stretch stretch) {
-  const Scaling scaling = feature.scaling;
-  const std::size_t flag = feature.width() - 1;
   for (std::size_t row = stretch.first_row; row < stretch.end_row;
        ++row, stretch.inputs += stretch.stride) {
-    double value = column.value(row);
-    if (std::isnan(value)) {
-      value = feature.fill;
-      if (feature.flags_missing) stretch.inputs[flag] = 1;
-    }
-    stretch.inputs[0] = as_input(scaling.apply(value));
-    if (feature.kind == ColumnKind::date) encode_cycles(feature, value, stretch.inputs + 1);
+    encode_number(feature, column.value(row), stretch.inputs);
   }
 }
 
-void encode_categories(const std::vector<int>& input_by_text, const Column& column,
-                       Stretch stretch) {
+void encode_categories(const Feature& feature, const std::vector<int>& level_by_text,
+                       const Column& column, Stretch stretch) {
   for (std::size_t row = stretch.first_row; row < stretch.end_row;
        ++row, stretch.inputs += stretch.stride) {
-    const int input = input_by_text[column.cells[row].index()];
-    if (input >= 0) stretch.inputs[input] = 1;
+    encode_level(feature, level_by_text[column.cells[row].index()], stretch.inputs);
   }
 }
 
@@ -111,29 +88,30 @@ void Surprises::report(const std::string& source, const Preprocessing& preproces
   }
 }
 
-Encoder::Encoder(const Preprocessing& preprocessing)
-    : preprocessing_(&preprocessing), input_by_key_(preprocessing.features.size()) {
-  for (std::size_t i = 0; i < input_by_key_.size(); ++i) {
-    const Feature& feature = preprocessing.features[i];
-    int input = 0;
-    for (const std::string& category : feature.categories) {
-      input_by_key_[i].emplace(category_key(category, preprocessing.case_sensitive), input++);
-    }
-    for (const std::string& category : feature.rare) {
-      input_by_key_[i].emplace(category_key(category, preprocessing.case_sensitive), input);
-    }
-  }
+Levels::Levels(const Feature& feature, bool case_sensitive) : case_sensitive_(case_sensitive) {
+  int level = 0;
+  for (const std::string& category : feature.categories)
+    by_key_.emplace(category_key(category, case_sensitive), level++);
+  for (const std::string& category : feature.rare)
+    by_key_.emplace(category_key(category, case_sensitive), level);
 }
 
-std::vector<int> Encoder::inputs_for(std::size_t feature, const Column& column) const {
+int Levels::of(std::string_view text) const {
+  const auto found = by_key_.find(category_key(text, case_sensitive_));
+  return found == by_key_.end() ? -1 : found->second;
+}
+
+Encoder::Encoder(const Preprocessing& preprocessing) : preprocessing_(&preprocessing) {
+  for (const Feature& feature : preprocessing.features)
+    levels_.emplace_back(feature, preprocessing.case_sensitive);
+}
+
+std::vector<int> Encoder::levels_for(std::size_t feature, const Column& column) const {
   if (column.kind != ColumnKind::category) return {};
   const Dictionary& texts = column.cells.texts();
   std::vector<int> inputs(texts.size());
   for (std::size_t i = 0; i < texts.size(); ++i) {
-    const std::string_view text = std::isnan(column.text_values[i]) ? "" : texts[i];
-    const auto found =
-        input_by_key_[feature].find(category_key(text, preprocessing_->case_sensitive));
-    inputs[i] = found == input_by_key_[feature].end() ? -1 : found->second;
+    inputs[i] = levels_[feature].of(std::isnan(column.text_values[i]) ? "" : texts[i]);
   }
   return inputs;
 }
@@ -147,9 +125,9 @@ Array Encoder::encode(const Table& table, std::size_t threads) const {
   Array inputs = Array::from_shape({table.rows, width});
   prefer_huge_pages(inputs.data(), inputs.size() * sizeof(float));
 
-  std::vector<std::vector<int>> input_by_text;
+  std::vector<std::vector<int>> level_by_text;
   for (std::size_t i = 0; i < features.size(); ++i)
-    input_by_text.push_back(inputs_for(i, *columns[i]));
+    level_by_text.push_back(levels_for(i, *columns[i]));
 
   // Columns are read down and inputs written across, so a stretch of rows must stay in the cache.
   const std::size_t stretch_rows =
@@ -163,7 +141,7 @@ Array Encoder::encode(const Table& table, std::size_t threads) const {
                  std::fill_n(stretch.inputs, (stretch.end_row - first) * width, 0.0F);
                  for (std::size_t i = 0; i < features.size(); ++i) {
                    features[i].kind == ColumnKind::category
-                       ? encode_categories(input_by_text[i], *columns[i], stretch)
+                       ? encode_categories(features[i], level_by_text[i], *columns[i], stretch)
                        : encode_numbers(features[i], *columns[i], stretch);
                    stretch.inputs += features[i].width();
                  }
@@ -178,7 +156,7 @@ Surprises Encoder::find_surprises(const Table& table) const {
     const Feature& feature = preprocessing_->features[i];
     const Column& column = *columns[i];
     Surprises::Tally tally;
-    const std::vector<int> inputs = inputs_for(i, column);
+    const std::vector<int> inputs = levels_for(i, column);
     for (std::size_t text = 0; text < inputs.size(); ++text) {
       if (inputs[text] >= 0) continue;
       tally.rows += column.cells.texts().uses(text);
@@ -199,14 +177,13 @@ Surprises Encoder::find_surprises(const Table& table) const {
   return surprises;
 }
 
-std::optional<float> pixel_divisor(const Preprocessing& preprocessing) {
+bool takes_pixels(const Preprocessing& preprocessing) {
   const Scaling common{0, preprocessing.features.front().scaling.spread};
   const bool plain = std::ranges::all_of(preprocessing.features, [&](const Feature& feature) {
     return feature.kind == ColumnKind::number && !feature.flags_missing &&
-           feature.scaling == common;
+           feature.scaling == common && feature.soft_bound == 0 && feature.edges.empty();
   });
-  return plain && suits_bytes(common.spread) ? std::optional(static_cast<float>(common.spread))
-                                             : std::nullopt;
+  return plain && suits_bytes(common.spread);
 }
 
 }  // namespace vnet

@@ -25,6 +25,19 @@ struct Surprises {
   void report(const std::string& source, const Preprocessing& preprocessing, Notes& notes) const;
 };
 
+/// Finds the level of a category feature that a text stands for, in any of its spellings.
+class Levels {
+ public:
+  Levels(const Feature& feature, bool case_sensitive);
+
+  /// -1 for one that training never saw. The empty text is the missing value.
+  [[nodiscard]] int of(std::string_view text) const;
+
+ private:
+  bool case_sensitive_;
+  std::unordered_map<std::string, int> by_key_;
+};
+
 /// Typed columns to the network's inputs. Several threads may share one.
 class Encoder {
  public:
@@ -35,14 +48,14 @@ class Encoder {
   [[nodiscard]] Surprises find_surprises(const Table& table) const;
 
  private:
-  /// For each text of a category column, the input that it sets, or -1.
-  [[nodiscard]] std::vector<int> inputs_for(std::size_t feature, const Column& column) const;
+  /// For each text of a category column, its level.
+  [[nodiscard]] std::vector<int> levels_for(std::size_t feature, const Column& column) const;
 
   const Preprocessing* preprocessing_;
-  std::vector<std::unordered_map<std::string, int>> input_by_key_;
+  std::vector<Levels> levels_;
 };
 
-/// If every input is just its column divided by one number that suits bytes, that number.
-[[nodiscard]] std::optional<float> pixel_divisor(const Preprocessing& preprocessing);
+/// Whether every input is just its column divided by one number that suits bytes.
+[[nodiscard]] bool takes_pixels(const Preprocessing& preprocessing);
 
 }  // namespace vnet

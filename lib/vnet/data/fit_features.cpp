@@ -1,17 +1,20 @@
 #include "vnet/data/fit_features.hpp"
 
 #include <fmt/core.h>
-#include <xtensor/xtensor.hpp>
 
 #include <algorithm>
 
 #include "vnet/core/error.hpp"
 #include "vnet/core/parallel.hpp"
+#include "vnet/data/bins.hpp"
 #include "vnet/data/categories.hpp"
 #include "vnet/data/statistics.hpp"
 
 namespace vnet {
 namespace {
+
+// Values within the quartiles are nearly unchanged, and no outlier outweighs the other inputs.
+constexpr double soft_bound = 3;
 
 Scaling fit_scaling(std::span<const double> values, const Feature& feature, Scale scale) {
   const bool fixed = scale.kind == Scale::Kind::none || scale.kind == Scale::Kind::divide;
@@ -20,14 +23,15 @@ Scaling fit_scaling(std::span<const double> values, const Feature& feature, Scal
   if (range == 0) return {feature.lowest, 0};
   if (scale.kind == Scale::Kind::minmax) return {feature.lowest, range};
   const Scaling standard = standard_scaling(values);
-  if (scale.kind != Scale::Kind::robust) return standard;
+  if (scale.kind != Scale::Kind::robust && scale.kind != Scale::Kind::soft) return standard;
+
   // A column that is mostly one value has no spread between its quartiles.
   const double quartile_range = quantile(values, 0.75) - quantile(values, 0.25);
   return {quantile(values, 0.5), quartile_range > 0 ? quartile_range : standard.spread};
 }
 
-void fit_number(Feature& feature, const Column& column, const RowList& rows, const Scale& scale,
-                std::vector<double>& buffer) {
+void fit_number(Feature& feature, const Column& column, const RowList& rows,
+                const FeatureOptions& options, std::vector<double>& buffer) {
   buffer.resize(rows.size());
   std::size_t count = 0;
   double lowest = HUGE_VAL;
@@ -48,16 +52,23 @@ void fit_number(Feature& feature, const Column& column, const RowList& rows, con
   feature.has_time_of_day =
       feature.kind == ColumnKind::date &&
       std::ranges::any_of(values, [](double day) { return day != std::floor(day); });
-  feature.scaling = fit_scaling(values, feature, scale);
+  feature.scaling = fit_scaling(values, feature, options.scale);
+  if (options.scale.kind == Scale::Kind::soft) feature.soft_bound = soft_bound;
   if (count > 0) feature.fill = quantile(values, 0.5);
+  if (options.bins > 0) feature.edges = fit_edges(values, options.bins);
 }
 
-void fit_category(Feature& feature, std::vector<Category> categories) {
+void fit_category(Feature& feature, std::vector<Category> categories, std::size_t fewest_embedded) {
+  const bool embedded = fewest_embedded > 0 && categories.size() >= fewest_embedded;
+  const std::size_t most = embedded ? most_embedded_categories : most_categories;
+  // A vector that only one row trains would learn that row's target by heart.
+  const std::size_t fewest_rows = embedded ? 2 : 1;
+  feature.is_embedded_category = embedded;
   std::ranges::stable_sort(categories, std::greater{}, &Category::rows);
-  categories.resize(std::min(categories.size(), most_categories + most_rare_categories));
+  categories.resize(std::min(categories.size(), most + most_rare_categories));
   for (Category& category : categories) {
-    (feature.categories.size() < most_categories ? feature.categories : feature.rare)
-        .push_back(std::move(category.spelling));
+    const bool stands_alone = feature.categories.size() < most && category.rows >= fewest_rows;
+    (stands_alone ? feature.categories : feature.rare).push_back(std::move(category.spelling));
   }
   // By key, so that the inputs keep their order whichever spelling is the most common.
   const auto by_key = [](const std::string& text) {
@@ -80,9 +91,10 @@ std::vector<Feature> pixel_features(std::size_t width, const Scale& scale) {
 
 }  // namespace
 
-std::vector<Feature> fit_features(const Table& table, const RowList& rows, const Scale& scale,
-                                  bool case_sensitive, std::size_t threads, Notes& notes) {
-  if (table.pixels) return pixel_features(table.pixels->shape(1), scale);
+std::vector<Feature> fit_features(const Table& table, const RowList& rows,
+                                  const FeatureOptions& options, std::size_t threads,
+                                  Notes& notes) {
+  if (table.pixels) return pixel_features(table.pixels->shape(1), options.scale);
   const std::vector<const Column*> columns = table.with_role(Role::feature);
   std::vector<Feature> features(columns.size());
   std::vector<std::vector<Category>> categories(columns.size());
@@ -94,11 +106,12 @@ std::vector<Feature> fit_features(const Table& table, const RowList& rows, const
         Feature& feature =
             features[i] = {column.name, column.position, column.kind.value_or(ColumnKind::number)};
         if (feature.kind == ColumnKind::category) {
-          categories[i] = count_categories(column, rows, case_sensitive);
-          return fit_category(feature, categories[i]);
+          categories[i] = count_categories(column, rows, options.case_sensitive);
+          return fit_category(feature, categories[i], options.fewest_embedded_categories);
         }
-        fit_number(feature, column, rows, scale, buffers[worker]);
-        if (!std::isfinite(feature.scaling.spread + feature.scaling.center + feature.fill)) {
+        fit_number(feature, column, rows, options, buffers[worker]);
+        if (!std::isfinite(feature.scaling.spread + feature.scaling.center + feature.fill +
+                           (feature.edges.empty() ? 0 : feature.highest - feature.lowest))) {
           throw Error(Failure::file,
                       fmt::format("{}: the numbers of column {} are too large to scale",
                                   table.source, quote(column.name)),

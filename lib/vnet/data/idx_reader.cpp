@@ -1,7 +1,6 @@
 #include "vnet/data/idx_reader.hpp"
 
 #include <fmt/core.h>
-#include <xtensor/xtensor.hpp>
 
 #include <algorithm>
 #include <utility>

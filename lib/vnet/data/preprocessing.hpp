@@ -19,33 +19,42 @@ struct Scaling {
     return spread == 0 ? 0 : (value - center) / spread;
   }
   [[nodiscard]] double undo(double scaled) const { return scaled * spread + center; }
+  /// A float cannot tell apart values such as 1700000000.25 and 1700000000.75.
+  [[nodiscard]] bool suits_floats() const { return std::abs(center) <= 100 * spread; }
   bool operator==(const Scaling&) const = default;
 };
 
 /// How one column of the file becomes inputs of the network.
 ///
-///     number    scaled value, [missing flag]
-///     date      scaled value, sin and cos of year, of week, [of day], [missing flag]
-///     category  one input for each of `categories`, [one for all of `rare`]
+///     number    scaled value, [position among `edges`], [missing flag]
+///     date      scaled value, [position], sin and cos of year, of week, [of day], [missing flag]
+///     category  one input for each of `categories`, [one for all of `rare`]; or, if it is
+///               embedded, just the index of that input, and -1 for an unknown value
 struct Feature {
   std::string name;
   std::size_t position = 0;
   ColumnKind kind = ColumnKind::number;
 
   Scaling scaling{};
-  double fill = 0;  ///< For a missing value: the median.
+  double soft_bound = 0;  ///< If not 0, what the scaled value nears as it grows without limit.
+  double fill = 0;        ///< For a missing value: the median.
   double lowest = 0;
   double highest = 0;
   bool flags_missing = false;
   bool has_time_of_day = false;
+  std::vector<double> edges{};  ///< Of the bins of an embedded number.
 
   std::vector<std::string> categories{};  ///< The empty text stands for a missing value.
   std::vector<std::string> rare{};
+  bool is_embedded_category = false;
 
+  [[nodiscard]] std::size_t levels() const { return categories.size() + (rare.empty() ? 0 : 1); }
+  [[nodiscard]] std::size_t cycles() const {
+    return kind == ColumnKind::date ? (has_time_of_day ? 3 : 2) : 0;
+  }
   [[nodiscard]] std::size_t width() const {
-    if (kind == ColumnKind::category) return categories.size() + (rare.empty() ? 0 : 1);
-    const std::size_t cycles = kind == ColumnKind::date ? (has_time_of_day ? 3 : 2) : 0;
-    return 1 + 2 * cycles + (flags_missing ? 1 : 0);
+    if (kind == ColumnKind::category) return is_embedded_category ? 1 : levels();
+    return 1 + (edges.empty() ? 0 : 1) + 2 * cycles() + (flags_missing ? 1 : 0);
   }
 };
 

@@ -113,7 +113,7 @@ Selection select(const Heading& heading, const Preprocessing& preprocessing, con
     if (data.split.by == SplitSpec::By::group) others.back().kind = ColumnKind::category;
   }
 
-  selection.pixels = heading.holds_bytes && pixel_divisor(preprocessing) &&
+  selection.pixels = heading.holds_bytes && takes_pixels(preprocessing) &&
                      selection.copied.empty() && data.cells.missing.empty() &&
                      others.size() == targets &&
                      preprocessing.features.size() + heading.idx_labels == heading.names.size();

@@ -17,6 +17,10 @@ namespace {
 struct Queue {
   RowList rows;
   std::vector<double> units;  // by row of the table; empty if every row stands alone
+
+  [[nodiscard]] bool may_cut_at(std::size_t cut) const {
+    return units.empty() || units[rows[cut - 1]] != units[rows[cut]];
+  }
 };
 
 // Each class is shuffled and spread evenly along the queue, so that any cut is stratified. One row
@@ -85,9 +89,7 @@ std::vector<double> shuffled_groups(const Column& column, bool case_sensitive, R
 // The allowed cut nearest to `wanted` that leaves rows on both sides, counting from `start`.
 std::optional<std::size_t> nearest_cut(const Queue& queue, std::size_t start, std::size_t wanted) {
   const auto allowed = [&](std::size_t cut) {
-    return cut > start && cut < queue.rows.size() &&
-           (queue.units.empty() ||
-            queue.units[queue.rows[cut - 1]] != queue.units[queue.rows[cut]]);
+    return cut > start && cut < queue.rows.size() && queue.may_cut_at(cut);
   };
   if (queue.units.empty()) return allowed(wanted) ? std::optional(wanted) : std::nullopt;
   for (std::size_t distance = 0; distance <= queue.rows.size(); ++distance) {
@@ -97,8 +99,8 @@ std::optional<std::size_t> nearest_cut(const Queue& queue, std::size_t start, st
   return std::nullopt;
 }
 
-Queue make_queue(const Table& table, const Truth& truth, const Targets& targets,
-                 const RowList& rows, const DataSpec& data, std::uint64_t seed) {
+Queue make_queue(const Splitting& splitting, const RowList& rows) {
+  const auto& [table, truth, targets, data, seed] = splitting;
   Random random(derive_seed(seed, SeedUse::split, 0));
   if (data.split.by == SplitSpec::By::chance) return queue_by_chance(truth, targets, rows, random);
   const Column& column = *table.with_role(Role::split).front();
@@ -107,15 +109,70 @@ Queue make_queue(const Table& table, const Truth& truth, const Targets& targets,
                                   : shuffled_groups(column, data.cells.case_sensitive, random));
 }
 
+// Where `count` parts of nearly equal size end, or nothing if there are too few units.
+std::vector<std::size_t> fold_ends(const Queue& queue, std::size_t count) {
+  std::vector<std::size_t> cuts;
+  for (std::size_t cut = 1; cut <= queue.rows.size(); ++cut) {
+    if (cut == queue.rows.size() || queue.may_cut_at(cut)) cuts.push_back(cut);
+  }
+  if (cuts.size() < count) return {};
+  std::vector<std::size_t> ends;
+  auto next = cuts.begin();
+  for (std::size_t fold = 1; fold <= count; ++fold) {
+    const auto latest = cuts.end() - 1 - static_cast<std::ptrdiff_t>(count - fold);
+    next = std::lower_bound(next, latest, queue.rows.size() * fold / count);
+    ends.push_back(*next++);
+  }
+  return ends;
+}
+
+std::string too_few(const Splitting& splitting, const Queue& queue) {
+  return fmt::format("{}: {} {} too few", splitting.table.source,
+                     queue.units.empty()
+                         ? counted(queue.rows.size(), "row")
+                         : "the different values of " + quote(splitting.data.split.column),
+                     queue.rows.size() == 1 ? "is" : "are");
+}
+
 }  // namespace
 
-Split split_rows(const Table& table, const Truth& truth, const Targets& targets,
-                 const RowList& rows, const DataSpec& data, std::uint64_t seed) {
+std::vector<RowList> draw_folds(const Splitting& splitting, const RowList& rows, std::size_t count,
+                                const std::string& setting) {
+  Queue queue = make_queue(splitting, rows);
+  const std::vector<std::size_t> ends = fold_ends(queue, count);
+  if (ends.empty()) {
+    throw Error(Failure::file,
+                fmt::format("{} for the {} folds of {}", too_few(splitting, queue), count, setting),
+                setting == "ensemble" ? "use more rows, or set ensemble to 1"
+                                      : "use more rows, or lower " + setting);
+  }
+  // Rows that stand alone are dealt out class by class, which stratifies even the smallest class.
+  const bool dealt = queue.units.empty();
+  if (dealt && splitting.targets.picks_one_class())
+    std::ranges::stable_sort(queue.rows, {},
+                             [&](std::uint32_t row) { return class_of(splitting.truth, row); });
+  std::vector<RowList> folds(count);
+  for (std::size_t i = 0, part = 0; i < queue.rows.size(); ++i) {
+    if (i == ends[part]) ++part;
+    folds[dealt ? i % count : count - 1 - part].push_back(queue.rows[i]);
+  }
+  for (RowList& fold : folds) std::ranges::sort(fold);
+  return folds;
+}
+
+RowList without(const RowList& rows, const RowList& unwanted) {
+  RowList rest;
+  std::ranges::set_difference(rows, unwanted, std::back_inserter(rest));
+  return rest;
+}
+
+Split split_rows(const Splitting& splitting, const RowList& rows) {
+  const DataSpec& data = splitting.data;
   if (data.test.share == 0 && data.validation.share == 0) return {rows, {}, {}};
-  const Queue queue = make_queue(table, truth, targets, rows, data, seed);
+  const Queue queue = make_queue(splitting, rows);
 
   Split split;
-  std::vector<RowList*> home(table.rows, &split.train);
+  std::vector<RowList*> home(splitting.table.rows, &split.train);
   std::size_t start = 0;
   const auto hold_out = [&](double share, RowList& part, const char* key) {
     if (share == 0) return;
@@ -125,10 +182,7 @@ Split split_rows(const Table& table, const Truth& truth, const Targets& targets,
     if (!cut) {
       throw Error(
           Failure::file,
-          fmt::format("{}: {} {} too few to hold out a share of {} for {}", table.source,
-                      queue.units.empty() ? counted(rows.size(), "row")
-                                          : "the different values of " + quote(data.split.column),
-                      rows.size() == 1 ? "is" : "are", share, key),
+          fmt::format("{} to hold out a share of {} for {}", too_few(splitting, queue), share, key),
           "use more rows, or change the share");
     }
     for (; start < *cut; ++start) home[queue.rows[start]] = &part;
@@ -136,6 +190,23 @@ Split split_rows(const Table& table, const Truth& truth, const Targets& targets,
   hold_out(data.test.share, split.test, "data.test");
   hold_out(data.validation.share, split.validation, "data.validation");
   for (const std::uint32_t row : rows) home[row]->push_back(row);
+  return split;
+}
+
+Split split_for_fold(const Splitting& splitting, const RowList& rows, std::size_t index,
+                     std::size_t count) {
+  RowList rest = without(rows, split_rows(splitting, rows).test);
+  // The earliest rows have nothing before them, so they are never a fold.
+  const std::size_t lead = splitting.data.split.by == SplitSpec::By::time ? 1 : 0;
+  const std::vector<RowList> folds = draw_folds(splitting, rest, count + lead, "--folds");
+  for (const RowList& fold : std::span(folds).subspan(index + lead, lead > 0 ? count - index : 1))
+    rest = without(rest, fold);
+
+  DataSpec data = splitting.data;
+  data.test = {};
+  Split split =
+      split_rows({splitting.table, splitting.truth, splitting.targets, data, splitting.seed}, rest);
+  split.test = folds[index + lead];
   return split;
 }
 

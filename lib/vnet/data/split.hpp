@@ -1,20 +1,41 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
+#include <vector>
 
 #include "vnet/data/dataset.hpp"
 #include "vnet/data/preprocessing.hpp"
 #include "vnet/spec/data_spec.hpp"
 
+// Holding rows out as `data.split` says. No choice depends on a feature's value, and every list of
+// rows is in file order.
 namespace vnet {
+
+struct Splitting {
+  const Table& table;
+  const Truth& truth;
+  const Targets& targets;
+  const DataSpec& data;
+  std::uint64_t seed;
+};
 
 struct Split {
   RowList train, validation, test;
 };
 
-/// Draws the shares of `data.test` and `data.validation` from `rows`, as `data.split` says. The
-/// test rows do not depend on the validation share, and no row depends on a feature's value.
-[[nodiscard]] Split split_rows(const Table& table, const Truth& truth, const Targets& targets,
-                               const RowList& rows, const DataSpec& data, std::uint64_t seed);
+/// Draws the shares of `data.test` and `data.validation`. The test rows do not depend on the other.
+[[nodiscard]] Split split_rows(const Splitting& splitting, const RowList& rows);
+
+/// One round of a cross-validation, with the fold as `test`. The config's own test share is in no
+/// part. By time, a round trains only on rows that are earlier than its fold.
+[[nodiscard]] Split split_for_fold(const Splitting& splitting, const RowList& rows,
+                                   std::size_t index, std::size_t count);
+
+/// By time, the earliest come first. `setting` is what messages ask the user to lower.
+[[nodiscard]] std::vector<RowList> draw_folds(const Splitting& splitting, const RowList& rows,
+                                              std::size_t count, const std::string& setting);
+
+[[nodiscard]] RowList without(const RowList& rows, const RowList& unwanted);
 
 }  // namespace vnet

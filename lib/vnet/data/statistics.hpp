@@ -4,7 +4,7 @@
 
 #include "vnet/data/preprocessing.hpp"
 
-// The values must not be empty, and none may be NaN.
+// The values must not be empty, and for a quantile none may be NaN.
 namespace vnet {
 
 /// The mean and the standard deviation.

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <xtensor/xtensor_forward.hpp>
-
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -11,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "vnet/core/array.hpp"
 #include "vnet/core/names.hpp"
 #include "vnet/data/cells.hpp"
 

@@ -2,15 +2,15 @@
 
 #include <nlohmann/json.hpp>
 
+#include <array>
 #include <cmath>
 #include <utility>
 
 #include "vnet/model/sealed.hpp"
+#include "vnet/nn/members.hpp"
 
 namespace vnet {
 namespace {
-
-constexpr std::string_view best_prefix = "best.";
 
 // JSON has no NaN, so an undefined score is stored as null.
 double read_score(const Json& json) { return json.is_null() ? std::nan("") : json.get<double>(); }
@@ -35,6 +35,42 @@ Epoch read_epoch(const Json& json) {
   return epoch;
 }
 
+Json write_state(const LoopState& state) {
+  Json json{{"step", state.step},
+            {"epoch_loss", state.epoch_loss},
+            {"epoch_seconds", state.epoch_seconds},
+            {"plateau", write_record(state.plateau)},
+            {"plateau_cuts", state.plateau_cuts},
+            {"stopping", write_record(state.stopping)},
+            {"stopped_early", state.stopped_early},
+            {"history", Json::array()}};
+  for (const Epoch& epoch : state.history) json["history"].push_back(write_epoch(epoch));
+  return json;
+}
+
+LoopState read_state(const Json& json) {
+  LoopState state;
+  json.at("step").get_to(state.step);
+  json.at("epoch_loss").get_to(state.epoch_loss);
+  json.at("epoch_seconds").get_to(state.epoch_seconds);
+  state.plateau = read_record(json.at("plateau"));
+  json.at("plateau_cuts").get_to(state.plateau_cuts);
+  state.stopping = read_record(json.at("stopping"));
+  json.at("stopped_early").get_to(state.stopped_early);
+  for (const Json& epoch : json.at("history")) state.history.push_back(read_epoch(epoch));
+  return state;
+}
+
+// What stands before the names of each set of tensors. The empty prefix fits any, so it is last.
+std::array<std::pair<std::string, Tensors*>, 3> tensor_sets(std::vector<Snapshot>& members,
+                                                            std::size_t index) {
+  const std::string prefix = member_prefix(index, members.size());
+  Snapshot& member = members[index];
+  return {{{prefix + "best.", &member.best},
+           {prefix + "average.", &member.average},
+           {prefix, &member.tensors}}};
+}
+
 }  // namespace
 
 Json write_epoch(const Epoch& epoch) {
@@ -46,47 +82,38 @@ Json write_epoch(const Epoch& epoch) {
   return json;
 }
 
-std::string encode_checkpoint(const RunIdentity& identity, Snapshot snapshot) {
-  const LoopState& state = snapshot.state;
-  Json json{{"seed", identity.seed},
-            {"config", identity.config},
-            {"rows", identity.rows},
-            {"step", state.step},
-            {"epoch_loss", state.epoch_loss},
-            {"epoch_seconds", state.epoch_seconds},
-            {"plateau", write_record(state.plateau)},
-            {"plateau_cuts", state.plateau_cuts},
-            {"stopping", write_record(state.stopping)},
-            {"stopped_early", state.stopped_early},
-            {"history", Json::array()}};
-  for (const Epoch& epoch : state.history) json["history"].push_back(write_epoch(epoch));
-  for (auto& [name, tensor] : snapshot.best)
-    snapshot.tensors.emplace(std::string(best_prefix) + name, std::move(tensor));
-  return seal(SealedKind::checkpoint, json, snapshot.tensors);
+std::string encode_checkpoint(Checkpoint checkpoint) {
+  const RunIdentity& identity = checkpoint.identity;
+  std::vector<Snapshot>& members = checkpoint.members;
+  Json json{{"seed", identity.seed}, {"config", identity.config}, {"rows", identity.rows}};
+  Tensors tensors;
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    const Json state = write_state(members[i].state);
+    members.size() == 1 ? json.update(state) : json["members"].push_back(state);
+    for (const auto& [prefix, set] : tensor_sets(members, i)) {
+      for (auto& [name, tensor] : *set) tensors.emplace(prefix + name, std::move(tensor));
+    }
+  }
+  return seal(SealedKind::checkpoint, json, tensors);
 }
 
 Checkpoint decode_checkpoint(TensorFile file) {
   const Json json = unseal(SealedKind::checkpoint, file);
   Checkpoint checkpoint;
-  LoopState& state = checkpoint.snapshot.state;
   try {
     checkpoint.identity = {json.at("seed"), json.at("config"), json.at("rows")};
-    json.at("step").get_to(state.step);
-    json.at("epoch_loss").get_to(state.epoch_loss);
-    json.at("epoch_seconds").get_to(state.epoch_seconds);
-    state.plateau = read_record(json.at("plateau"));
-    json.at("plateau_cuts").get_to(state.plateau_cuts);
-    state.stopping = read_record(json.at("stopping"));
-    json.at("stopped_early").get_to(state.stopped_early);
-    for (const Json& epoch : json.at("history")) state.history.push_back(read_epoch(epoch));
+    for (const Json& state : json.value("members", Json::array({json})))
+      checkpoint.members.push_back({.state = read_state(state)});
   } catch (const Json::exception&) {
     throw Error(Failure::file, "its description is incomplete", "start the run afresh");
   }
-  for (auto& [name, tensor] : file.tensors) {
-    if (name.starts_with(best_prefix)) {
-      checkpoint.snapshot.best.emplace(name.substr(best_prefix.size()), std::move(tensor));
-    } else {
-      checkpoint.snapshot.tensors.emplace(name, std::move(tensor));
+  for (std::size_t i = 0; i < checkpoint.members.size(); ++i) {
+    for (const auto& [prefix, set] : tensor_sets(checkpoint.members, i)) {
+      auto found = file.tensors.lower_bound(prefix);
+      for (; found != file.tensors.end() && found->first.starts_with(prefix);
+           found = file.tensors.erase(found)) {
+        set->emplace(found->first.substr(prefix.size()), std::move(found->second));
+      }
     }
   }
   return checkpoint;

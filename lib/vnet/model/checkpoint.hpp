@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "vnet/model/safetensors.hpp"
 #include "vnet/spec/json.hpp"
@@ -14,14 +15,22 @@ struct RunIdentity {
   std::uint64_t seed = 0;
   std::string config;  ///< Digests.
   std::string rows;
+
+  /// Why a checkpoint with this identity does not fit the run `current`, if it does not.
+  [[nodiscard]] std::optional<std::string> difference_from(const RunIdentity& current) const {
+    if (seed != current.seed) return "it is from a run with another seed";
+    if (config != current.config) return "it is from a run with another config";
+    if (rows != current.rows) return "it is from a run on other data";
+    return std::nullopt;
+  }
 };
 
 struct Checkpoint {
   RunIdentity identity;
-  Snapshot snapshot;
+  std::vector<Snapshot> members;
 };
 
-[[nodiscard]] std::string encode_checkpoint(const RunIdentity& identity, Snapshot snapshot);
+[[nodiscard]] std::string encode_checkpoint(Checkpoint checkpoint);
 [[nodiscard]] Checkpoint decode_checkpoint(TensorFile file);
 
 /// As `--json` and `--log` show it.

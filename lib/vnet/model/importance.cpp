@@ -38,7 +38,7 @@ Importances permutation_importances(Runner& runner, const Samples& samples) {
   RowList chosen = samples.rows;
   random.shuffle(chosen);
   chosen.resize(
-      std::min(chosen.size(), affordable_rows(features.size(), parameter_count(runner.network()))));
+      std::min(chosen.size(), affordable_rows(features.size(), parameter_count(runner.members()))));
 
   const auto data = copy_rows(*samples.data, chosen);
   const Array original = data->inputs;

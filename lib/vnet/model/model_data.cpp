@@ -6,6 +6,8 @@
 #include <set>
 #include <utility>
 
+#include "vnet/core/random.hpp"
+#include "vnet/data/bins.hpp"
 #include "vnet/model/preprocessing_json.hpp"
 #include "vnet/model/sealed.hpp"
 #include "vnet/nn/factory.hpp"
@@ -14,6 +16,40 @@
 #include "vnet/spec/write_spec.hpp"
 
 namespace vnet {
+namespace {
+
+std::vector<Route> routes_of(const Preprocessing& preprocessing) {
+  std::vector<Route> routes;
+  for (const Feature& feature : preprocessing.features) {
+    const std::size_t first = routes.size();
+    routes.resize(first + feature.width());
+    if (feature.is_embedded_category) routes[first] = {Route::Kind::category, feature.levels()};
+    if (feature.edges.empty()) continue;
+    // Anchored at the median, so that a step is learned only from the rows beyond it.
+    routes[first + 1] = {Route::Kind::number, feature.edges.size() - 1,
+                         static_cast<std::size_t>(position_among(feature.edges, feature.fill))};
+  }
+  return routes;
+}
+
+Members build_members(const Spec& spec, const Preprocessing& preprocessing, const Tensors* saved) {
+  const std::vector<Route> routes = routes_of(preprocessing);
+  const bool shared =
+      saved != nullptr && !saved->empty() && !saved->begin()->first.starts_with('m');
+  Members members;
+  for (std::size_t i = 0; i < spec.ensemble; ++i) {
+    members.push_back(
+        make_network(spec.layers, {.inputs = routes.size(),
+                                   .seed = member_seed(spec.seed.value_or(0), i, spec.ensemble),
+                                   .source = "the data",
+                                   .saved = saved,
+                                   .prefix = shared ? "" : member_prefix(i, spec.ensemble),
+                                   .routes = routes}));
+  }
+  return members;
+}
+
+}  // namespace
 
 std::string encode_model(const ModelData& model) {
   return seal(SealedKind::model,
@@ -29,9 +65,9 @@ ModelData decode_model(TensorFile file) {
     ModelData model{read_spec(Config(description.at("spec")), layer_types()),
                     read_preprocessing(description.at("preprocessing")),
                     description.at("threshold").get<double>(), std::move(file.tensors)};
-    const Sequential network = load_network(model.spec, model.preprocessing, model.tensors);
-    check_outputs(network, model.preprocessing.targets);
-    std::ignore = head_of(network, model.spec.training.loss);
+    const Members members = load_members(model.spec, model.preprocessing, model.tensors);
+    check_outputs(members.front(), model.preprocessing.targets);
+    std::ignore = head_of(members.front(), model.spec.training.loss);
     return model;
   } catch (const Json::exception&) {
     throw Error(Failure::file, "its description is incomplete", "train the model anew");
@@ -43,14 +79,15 @@ ModelData decode_model(TensorFile file) {
   }
 }
 
-Sequential load_network(const Spec& spec, const Preprocessing& preprocessing,
-                        const Tensors& tensors) {
-  Sequential network = make_network(spec.layers, {.inputs = preprocessing.width(),
-                                                  .seed = spec.seed.value_or(0),
-                                                  .source = "the data",
-                                                  .saved = &tensors});
+Members make_members(const Spec& spec, const Preprocessing& preprocessing) {
+  return build_members(spec, preprocessing, nullptr);
+}
+
+Members load_members(const Spec& spec, const Preprocessing& preprocessing, const Tensors& tensors) {
+  Members members = build_members(spec, preprocessing, &tensors);
   std::set<std::string> used;
-  for (const NamedParameter& parameter : network.parameters()) used.insert(parameter.name);
+  for (const NamedParameter& parameter : parameters_of(members)) used.insert(parameter.name);
+  for (const NamedParameter& parameter : members.front().parameters()) used.insert(parameter.name);
   for (const auto& [name, tensor] : tensors) {
     if (used.contains(name)) continue;
     throw Error(Failure::usage,
@@ -58,7 +95,7 @@ Sequential load_network(const Spec& spec, const Preprocessing& preprocessing,
                             shape_text(tensor)),
                 "list the layers as they were saved, activations included");
   }
-  return network;
+  return members;
 }
 
 void check_outputs(const Sequential& network, const Targets& targets) {

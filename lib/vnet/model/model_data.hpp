@@ -4,7 +4,7 @@
 
 #include "vnet/data/preprocessing.hpp"
 #include "vnet/model/safetensors.hpp"
-#include "vnet/nn/sequential.hpp"
+#include "vnet/nn/members.hpp"
 #include "vnet/spec/spec.hpp"
 
 namespace vnet {
@@ -19,9 +19,13 @@ struct ModelData {
 [[nodiscard]] std::string encode_model(const ModelData& model);
 [[nodiscard]] ModelData decode_model(TensorFile file);
 
-/// The layers with the given tensors, all of which must be used.
-[[nodiscard]] Sequential load_network(const Spec& spec, const Preprocessing& preprocessing,
-                                      const Tensors& tensors);
+/// The spec's networks with fresh weights.
+[[nodiscard]] Members make_members(const Spec& spec, const Preprocessing& preprocessing);
+
+/// The spec's networks with the given tensors, all of which must be used. Those of a lone network
+/// serve for every member.
+[[nodiscard]] Members load_members(const Spec& spec, const Preprocessing& preprocessing,
+                                   const Tensors& tensors);
 
 /// Refuses a network whose outputs do not fit the targets.
 void check_outputs(const Sequential& network, const Targets& targets);

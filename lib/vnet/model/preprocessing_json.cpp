@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include <set>
 
 #include "vnet/core/error.hpp"
@@ -52,12 +53,15 @@ Json write_feature(const Feature& feature) {
   if (feature.kind == ColumnKind::category) {
     json["categories"] = feature.categories;
     if (!feature.rare.empty()) json["rare"] = feature.rare;
+    if (feature.is_embedded_category) json["embedded"] = true;
     return json;
   }
   json["fill"] = feature.fill;
   json["range"] = {feature.lowest, feature.highest};
   if (feature.flags_missing) json["flags_missing"] = true;
   if (feature.has_time_of_day) json["time_of_day"] = true;
+  if (feature.soft_bound != 0) json["soft_bound"] = feature.soft_bound;
+  if (!feature.edges.empty()) json["edges"] = feature.edges;
   return json;
 }
 
@@ -66,6 +70,8 @@ Feature read_feature(const Json& json) {
   if (feature.kind == ColumnKind::category) {
     json.at("categories").get_to(feature.categories);
     if (json.contains("rare")) json["rare"].get_to(feature.rare);
+    feature.is_embedded_category = json.value("embedded", false);
+    expect(feature.levels() > 0);
     return feature;
   }
   json.at("fill").get_to(feature.fill);
@@ -73,6 +79,11 @@ Feature read_feature(const Json& json) {
   json.at("range").at(1).get_to(feature.highest);
   feature.flags_missing = json.value("flags_missing", false);
   feature.has_time_of_day = json.value("time_of_day", false);
+  feature.soft_bound = json.value("soft_bound", 0.0);
+  if (!json.contains("edges")) return feature;
+  const std::vector<double>& edges = json["edges"].get_to(feature.edges);
+  expect(edges.size() > 1 && std::isfinite(edges.back() - edges.front()) &&
+         std::ranges::adjacent_find(edges, std::greater_equal{}) == edges.end());
   return feature;
 }
 

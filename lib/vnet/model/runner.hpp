@@ -14,15 +14,17 @@ class Runner {
   Runner(const ModelData& model, const Device& device)
       : model_(&model),
         backend_(make_backend(device)),
-        network_(load_network(model.spec, model.preprocessing, model.tensors)),
-        parameters_(*backend_, network_.parameters(), 0),
-        scorer_(network_, parameters_, model.spec.training.loss, model.preprocessing.targets) {}
+        members_(load_members(model.spec, model.preprocessing, model.tensors)),
+        parameters_(*backend_, parameters_of(members_), 0),
+        scorer_(members_, parameters_, model.spec.training.loss, model.preprocessing.targets) {}
   Runner(const Runner&) = delete;
   Runner& operator=(const Runner&) = delete;
   ~Runner() = default;
 
   [[nodiscard]] const ModelData& model() const { return *model_; }
-  [[nodiscard]] Sequential& network() { return network_; }
+  [[nodiscard]] Members& members() { return members_; }
+
+  [[nodiscard]] Scorer& scorer() { return scorer_; }
 
   [[nodiscard]] Scored score(const Dataset& data, const RowList& rows) {
     return scorer_.score(data, rows);
@@ -35,7 +37,7 @@ class Runner {
  private:
   const ModelData* model_;
   std::unique_ptr<Backend> backend_;
-  Sequential network_;
+  Members members_;
   Parameters parameters_;
   Scorer scorer_;
 };

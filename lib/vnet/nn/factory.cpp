@@ -10,6 +10,7 @@
 #include "vnet/nn/activations.hpp"
 #include "vnet/nn/affine.hpp"
 #include "vnet/nn/dropout.hpp"
+#include "vnet/nn/embedding.hpp"
 #include "vnet/nn/normalization.hpp"
 
 namespace vnet {
@@ -135,12 +136,35 @@ void add_regularizers(Registry& known) {
   });
 }
 
+void add_input_layers(Registry& known) {
+  const auto count = [](std::uint64_t value) { return Setting(value); };
+  const Field rate_factor{"rate_factor", shape::above(0), "Multiplies its learning rate.", 1.0};
+  known.add(
+      "Embedding",
+      {{"number_width", shape::whole(0, 256), "Outputs for each number; 0 for none.", count(4)},
+       {"bins", shape::whole(1, 1'000), "The most pieces for each number.", count(32)},
+       {"category_width", shape::whole(0, 256),
+        "Outputs for each embedded category column; 0 for none.", count(8)},
+       {"min_categories", shape::whole(2), "A column with fewer stays one-hot.", count(12)},
+       rate_factor,
+       trainable_key()},
+      [](const LayerSpec& spec) {
+        return std::make_unique<Embedding>(
+            Embedding::Options{spec.whole("number_width"), spec.whole("category_width"),
+                               real(spec, "rate_factor"), spec.flag("trainable")});
+      });
+  known.add("Gain", {rate_factor, trainable_key()}, [](const LayerSpec& spec) {
+    return std::make_unique<Gain>(Gain::Options{real(spec, "rate_factor"), spec.flag("trainable")});
+  });
+}
+
 Registry& registry() {
   static Registry all = [] {
     Registry built_in;
     add_affine_layers(built_in);
     add_activations(built_in);
     add_regularizers(built_in);
+    add_input_layers(built_in);
     built_in.add("Residual",
                  {{"layers",
                    shape::list_of(shape::layer()),

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "vnet/core/error.hpp"
+#include "vnet/nn/review.hpp"
 #include "vnet/spec/spec.hpp"
 
 namespace vnet {
@@ -17,10 +18,7 @@ Head head_of(const Sequential& network, const LossOptions& loss) {
   const Link link = categorical ? Link::softmax : Link::sigmoid;
 
   std::size_t end = network.size();
-  while (end > 0 &&
-         (network[end - 1].type() == "Identity" || network[end - 1].type() == "Dropout")) {
-    --end;
-  }
+  while (end > 0 && passes_through(network[end - 1].type())) --end;
   const std::string last = end > 0 ? network[end - 1].type() : "";
   if (last != "Softmax" && last != "Sigmoid") return {network.size(), link};
   const char* const fitting = categorical ? "Softmax" : "Sigmoid";

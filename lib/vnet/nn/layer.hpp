@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "vnet/compute/route.hpp"
 #include "vnet/core/array.hpp"
 
 namespace vnet {
@@ -25,6 +26,7 @@ struct Parameter {
   bool trainable = true;    ///< Else it is saved, but no optimizer changes it.
   bool statistic = false;   ///< Measured, not learned, and so not counted among the parameters.
   bool transposed = false;  ///< Held as (outputs, inputs), as PyTorch does.
+  float rate_factor = 1;    ///< Multiplies the optimizer's learning rate.
 };
 
 /// A parameter under its name in a whole network, such as `2.weights`.
@@ -41,6 +43,8 @@ struct Site {
   std::string source = "the input";  ///< For messages: what gives the inputs.
   const Tensors* saved = nullptr;    ///< If present, parameters come from here instead of chance.
   std::string prefix{};              ///< Of this layer's names in `saved`.
+  bool nested = false;          ///< Whether `place` is within a network, and not the whole of one.
+  std::vector<Route> routes{};  ///< What each input is, for a layer that reads the data itself.
 };
 
 /// A step of a network. To write your own, derive from ArrayLayer.

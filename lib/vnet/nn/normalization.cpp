@@ -8,7 +8,7 @@ namespace {
 // Completes `forward`, whose own keys are set, and adds it with its backward pass.
 template <class Forward>
 Signal lower_norm(Program& program, const Signal& input, const Parameter& weight,
-                  const Parameter& bias, std::size_t statistics, Forward forward) {
+                  const Parameter* bias, std::size_t statistics, Forward forward) {
   Parameters& parameters = program.parameters();
   Signal output = program.signal_after(input, !program.training());
   if (program.training() && weight.trainable && !output.gradient) {
@@ -18,13 +18,15 @@ Signal lower_norm(Program& program, const Signal& input, const Parameter& weight
   normalize.input = input.values;
   normalize.output = output.values;
   normalize.scale = parameters.slot(weight).value;
-  normalize.shift = parameters.slot(bias).value;
+  normalize.shift =
+      bias != nullptr ? parameters.slot(*bias).value : program.new_matrix(1, input.values.rows);
   normalize.mean = program.new_matrix(1, statistics);
   normalize.inverse_deviation = program.new_matrix(1, statistics);
   program.forward(forward);
   if (output.gradient) {
-    program.backward(op::NormGradient<Forward>{
-        forward, output.gradient, parameters.gradient(weight), parameters.gradient(bias)});
+    program.backward(
+        op::NormGradient<Forward>{forward, output.gradient, parameters.gradient(weight),
+                                  bias != nullptr ? parameters.gradient(*bias) : Matrix{}});
   }
   return output;
 }
@@ -49,7 +51,7 @@ Signal BatchNorm::lower(Program& program, const Signal& input) {
   forward.running_variance = program.parameters().slot(*running_variance_).value;
   forward.momentum = options_.momentum;
   forward.training = program.training() && options_.trainable;
-  return lower_norm(program, input, *weight_, *bias_, inputs(), forward);
+  return lower_norm(program, input, *weight_, bias_, inputs(), forward);
 }
 
 std::size_t LayerNorm::configure(const Site& site) {
@@ -62,7 +64,22 @@ std::size_t LayerNorm::configure(const Site& site) {
 Signal LayerNorm::lower(Program& program, const Signal& input) {
   op::LayerNorm forward;
   forward.normalize.epsilon = options_.epsilon;
-  return lower_norm(program, input, *weight_, *bias_, program.capacity(), forward);
+  return lower_norm(program, input, *weight_, bias_, program.capacity(), forward);
+}
+
+std::size_t Gain::configure(const Site& site) {
+  weight_ = &declare(site, "weight", {site.inputs}, 1.0F);
+  weight_->trainable = options_.trainable;
+  weight_->rate_factor = options_.rate_factor;
+  return site.inputs;
+}
+
+// A BatchNorm with a fixed mean of 0 and variance of 1, and no bias.
+Signal Gain::lower(Program& program, const Signal& input) {
+  op::BatchNorm forward;
+  forward.running_mean = forward.running_variance = program.new_matrix(1, inputs());
+  forward.normalize.epsilon = 1;
+  return lower_norm(program, input, *weight_, nullptr, inputs(), forward);
 }
 
 }  // namespace vnet

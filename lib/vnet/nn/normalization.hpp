@@ -55,4 +55,27 @@ class LayerNorm final : public Layer {
   Parameter* bias_ = nullptr;
 };
 
+/// Multiplies each value by a learned `weight`, which starts at 1. Before the first affine layer,
+/// and with a high rate, it lets a network quickly turn down the columns that do not matter.
+class Gain final : public Layer {
+ public:
+  struct Options {
+    float rate_factor = 1;
+    bool trainable = true;
+  };
+
+  Gain() = default;
+  explicit Gain(const Options& options) : options_(options) {}
+
+  [[nodiscard]] std::string type() const override { return "Gain"; }
+  Signal lower(Program& program, const Signal& input) override;
+
+ protected:
+  std::size_t configure(const Site& site) override;
+
+ private:
+  Options options_;
+  Parameter* weight_ = nullptr;
+};
+
 }  // namespace vnet

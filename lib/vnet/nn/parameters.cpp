@@ -21,6 +21,7 @@ Parameters::Parameters(Backend& backend, const std::vector<NamedParameter>& name
     : backend_(&backend) {
   for (const auto& [name, parameter] : named) {
     Slot slot;
+    slot.rate_factor = parameter->rate_factor;
     slot.value = allocate(*parameter);
     upload(*parameter, parameter->value, slot.value);
     if (parameter->trainable && moments > 0) slot.first_moment = allocate(*parameter);

@@ -9,6 +9,10 @@
 // What can be told from a list of layers before it is built.
 namespace vnet {
 
+[[nodiscard]] bool is_affine(std::string_view type);
+/// Whether a layer of this type changes nothing at inference.
+[[nodiscard]] bool passes_through(std::string_view type);
+
 /// Warns about what is legal and nearly always a slip.
 void warn_about_slips(std::span<const LayerSpec> layers, Notes& notes);
 

@@ -6,6 +6,7 @@
 #include "vnet/core/random.hpp"
 #include "vnet/core/text.hpp"
 #include "vnet/nn/program.hpp"
+#include "vnet/nn/review.hpp"
 
 namespace vnet {
 
@@ -19,19 +20,21 @@ Sequential& Sequential::add(std::unique_ptr<Layer> layer) {
 }
 
 std::size_t Sequential::configure(const Site& site) {
-  const bool outermost = site.prefix.empty();
   Site inner = site;
+  inner.nested = true;
+  if (site.nested) inner.routes.clear();
   for (std::size_t index = 0; index < size(); ++index) {
     Layer& layer = *layers_[index];
     inner.seed = derive_seed(site.seed, SeedUse::layer, index);
-    inner.place = fmt::format("{}layers[{}]", outermost ? "" : site.place + ".", index);
+    inner.place = fmt::format("{}layers[{}]", site.nested ? site.place + "." : "", index);
     inner.prefix = fmt::format("{}{}.", site.prefix, index);
     const std::size_t width = layer.build(inner);
     // Messages point at the layer that set the width, not at an activation after it.
-    if (width != inner.inputs || layer.type() == "DenseLayer" || layer.type() == "Linear") {
+    if (width != inner.inputs || is_affine(layer.type())) {
       inner.source = fmt::format("{} ({})", inner.place, layer.type());
     }
     inner.inputs = width;
+    inner.routes.clear();
   }
   return inner.inputs;
 }

@@ -136,9 +136,9 @@ std::string importance_card(const Importances& importances) {
                       : ""));
 }
 
-std::string model_cards(const ReportContent& content, Sequential& network) {
+std::string model_cards(const ReportContent& content, Members& members) {
   Rows rows;
-  for (const LayerRow& layer : layer_rows(network)) {
+  for (const LayerRow& layer : layer_rows(members.front())) {
     rows.push_back(
         {layer.index + "&ensp;" + html::name(layer.type) + (layer.frozen ? " (frozen)" : ""),
          std::to_string(layer.inputs), std::to_string(layer.outputs),
@@ -147,8 +147,11 @@ std::string model_cards(const ReportContent& content, Sequential& network) {
   std::string config;
   std::istringstream lines(content.config);
   for (std::string line; getline(lines, line);) config += escape_markup(line) + '\n';
-  return html::wide_card("Network", html::table({"layer", "inputs", "outputs", "parameters"}, rows),
-                         counted(parameter_count(network), "parameter") + " in all.") +
+  return html::wide_card(
+             "Network", html::table({"layer", "inputs", "outputs", "parameters"}, rows),
+             counted(parameter_count(members), "parameter") + " in all" +
+                 (members.size() > 1 ? fmt::format(", in {} such networks.", members.size())
+                                     : ".")) +
          html::wide_card("Resolved config", "<pre>" + config + "</pre>");
 }
 
@@ -162,7 +165,7 @@ std::string html_report(const ReportContent& content, Runner& runner, const Samp
       html::section("Training", history_cards(content)),
       prediction_cards(evaluation),
       html::section("Columns", importance_card(permutation_importances(runner, samples))),
-      html::section("Model", model_cards(content, runner.network()))};
+      html::section("Model", model_cards(content, runner.members()))};
   return html::page("vnet report: " + content.model_name, join(parts, ""));
 }
 

@@ -12,11 +12,6 @@
 namespace vnet {
 namespace {
 
-bool is_there(const Path& file) {
-  std::error_code ignored;
-  return !file.empty() && std::filesystem::is_regular_file(file, ignored);
-}
-
 // Only cosine depends on where the run ends, so any other run may be made longer.
 std::string digest_of_config(Plan& plan) {
   Spec spec = plan.spec;
@@ -25,7 +20,7 @@ std::string digest_of_config(Plan& plan) {
   Digest digest;
   digest.add(compact_json(write_spec(spec, SpecScope::model)));
   // The layers hold their first weights until the loop has finished.
-  for (const NamedParameter& named : plan.network.parameters()) {
+  for (const NamedParameter& named : parameters_of(plan.members)) {
     if (spec.init_from) digest.add_values(named.parameter->value);
   }
   return digest.hex();
@@ -41,13 +36,48 @@ std::string digest_of_rows(const Plan& plan) {
     if (data.pixels) digest.add_values(*data.pixels);
     digest.add_values(data.inputs).add_values(data.targets).add_values(data.weights);
   }
+  for (const MemberRows& rows : plan.member_rows) {
+    if (plan.members.size() > 1) digest.add_values(rows.watched.rows);
+  }
   return digest.hex();
 }
 
 }  // namespace
 
+RunIdentity identify(Plan& plan) {
+  return {plan.spec.training.seed, digest_of_config(plan), digest_of_rows(plan)};
+}
+
+bool CheckpointOptions::is_there() const {
+  std::error_code ignored;
+  return !file.empty() && std::filesystem::is_regular_file(file, ignored);
+}
+
+bool CheckpointOptions::settle_earlier(const std::optional<std::string>& objection,
+                                       Notes& notes) const {
+  if (!is_there()) {
+    if (resume)
+      notes.notice(
+          fmt::format("there is no checkpoint {}, so training starts afresh", file.string()));
+    return false;
+  }
+  if (resume && !objection) return true;
+  const Path aside = with_suffix(file, ".old");
+  std::error_code failed;
+  std::filesystem::rename(file, aside, failed);
+  if (failed && is_there()) throw file_error("rename", file, failed.value());
+  notes.warn(fmt::format("starting afresh, and keeping the checkpoint as {}: {}", aside.string(),
+                         resume ? objection.value_or("") : "--resume was not given"));
+  return false;
+}
+
+void CheckpointOptions::remove_unless_kept() const {
+  std::error_code ignored;
+  if (!keep && is_there()) std::filesystem::remove(file, ignored);
+}
+
 Checkpoints::Checkpoints(CheckpointOptions options) : options_(std::move(options)) {
-  if (!options_.resume || !is_there(options_.file)) return;
+  if (!options_.resume || !options_.is_there()) return;
   try {
     earlier_ = decode_checkpoint(read_safetensors(options_.file));
   } catch (const Error& error) {
@@ -62,65 +92,46 @@ std::optional<std::uint64_t> Checkpoints::seed() const {
 
 // Hashing the rows takes a moment, which a short run that never saves is spared.
 const RunIdentity& Checkpoints::identity() {
-  if (!identity_)
-    identity_ = {plan_->spec.training.seed, digest_of_config(*plan_), digest_of_rows(*plan_)};
+  if (!identity_) identity_ = identify(*plan_);
   return *identity_;
 }
 
 std::optional<std::string> Checkpoints::objection_to(const Checkpoint& checkpoint) {
-  if (checkpoint.identity.seed != identity().seed) return "it is from a run with another seed";
-  if (checkpoint.identity.config != identity().config)
-    return "it is from a run with another config";
-  if (checkpoint.identity.rows != identity().rows) return "it is from a run on other data";
-  const LoopState& state = checkpoint.snapshot.state;
-  if (state.history.size() + (state.epoch_seconds > 0 ? 1 : 0) > plan_->spec.training.epochs) {
-    return "it is from further on than train.epochs";
+  if (auto difference = checkpoint.identity.difference_from(identity())) return difference;
+  if (checkpoint.members.size() != plan_->members.size()) return "it has another number of members";
+  for (const Snapshot& member : checkpoint.members) {
+    const LoopState& state = member.state;
+    if (state.history.size() + (state.epoch_seconds > 0 ? 1 : 0) > plan_->spec.training.epochs)
+      return "it is from further on than train.epochs";
   }
   return std::nullopt;
 }
 
-void Checkpoints::start(Plan& plan, Loop& loop, Notes& notes) {
+void Checkpoints::start(Plan& plan, Team& team, Notes& notes) {
   plan_ = &plan;
   since_saving_ = {};
-  const std::string file = options_.file.string();
-  if (!is_there(options_.file)) {
-    if (options_.resume)
-      notes.notice(fmt::format("there is no checkpoint {}, so training starts afresh", file));
+  if (!options_.settle_earlier(earlier_ ? objection_to(*earlier_) : unreadable_, notes) ||
+      !earlier_)
     return;
-  }
-  std::optional<std::string> objection = options_.resume ? unreadable_ : "--resume was not given";
-  if (earlier_) objection = objection_to(*earlier_);
-  if (earlier_ && !objection) {
-    notes.notice(fmt::format("resuming from {} after {}", file,
-                             counted(earlier_->snapshot.state.step, "step")));
-    loop.restore(std::move(earlier_->snapshot));
-    return;
-  }
-  const Path aside = with_suffix(options_.file, ".old");
-  std::error_code failed;
-  std::filesystem::rename(options_.file, aside, failed);
-  if (failed && is_there(options_.file)) throw file_error("rename", options_.file, failed.value());
-  notes.warn(fmt::format("starting afresh, and keeping the checkpoint as {}: {}", aside.string(),
-                         objection.value_or("")));
+  team.restore(std::move(earlier_->members));
+  notes.notice(fmt::format("resuming from {} after {}", options_.file.string(),
+                           counted(team.standing().steps, "step")));
 }
 
-void Checkpoints::save(const Loop& loop) {
+void Checkpoints::save(const Team& team) {
   if (options_.file.empty()) return;
-  write_file(options_.file, encode_checkpoint(identity(), loop.snapshot()));
+  write_file(options_.file, encode_checkpoint({identity(), team.snapshots()}));
   since_saving_ = {};
 }
 
-void Checkpoints::save_if_due(const Loop& loop) {
-  if (since_saving_.seconds() >= options_.every_seconds) save(loop);
+void Checkpoints::save_if_due(const Team& team) {
+  if (since_saving_.seconds() >= options_.every_seconds) save(team);
 }
 
-void Checkpoints::save_final(const Loop& loop) {
-  if (options_.keep) save(loop);
+void Checkpoints::save_final(const Team& team) {
+  if (options_.keep) save(team);
 }
 
-void Checkpoints::clean_up() const {
-  std::error_code ignored;
-  if (!options_.keep && is_there(options_.file)) std::filesystem::remove(options_.file, ignored);
-}
+void Checkpoints::clean_up() const { options_.remove_unless_kept(); }
 
 }  // namespace vnet

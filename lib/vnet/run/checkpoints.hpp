@@ -13,7 +13,16 @@ struct CheckpointOptions {
   double every_seconds = 60;
   bool resume = false;
   bool keep = false;  ///< After the run has finished.
+
+  [[nodiscard]] bool is_there() const;
+  /// Whether to go on from the file. One that is not used is set aside, with the reason.
+  [[nodiscard]] bool settle_earlier(const std::optional<std::string>& objection,
+                                    Notes& notes) const;
+  void remove_unless_kept() const;
 };
+
+/// Hashes the plan's config and rows.
+[[nodiscard]] RunIdentity identify(Plan& plan);
 
 /// One run's checkpoint file, from finding an earlier one to removing it at the end.
 class Checkpoints {
@@ -26,11 +35,11 @@ class Checkpoints {
 
   /// Continues from the earlier checkpoint if it fits, and else sets it aside. `plan` must outlive
   /// this.
-  void start(Plan& plan, Loop& loop, Notes& notes);
-  void save_if_due(const Loop& loop);
-  void save(const Loop& loop);
+  void start(Plan& plan, Team& team, Notes& notes);
+  void save_if_due(const Team& team);
+  void save(const Team& team);
   /// When the last epoch is done: a file to keep gets the final state.
-  void save_final(const Loop& loop);
+  void save_final(const Team& team);
   /// Once the model is safely written.
   void clean_up() const;
 

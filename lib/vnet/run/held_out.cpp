@@ -15,7 +15,11 @@ void check_comparable(const Targets& ours, const Targets& theirs, const Path& fi
                              ours.classes[ours.positive] == theirs.classes[theirs.positive];
   const bool same_columns =
       std::ranges::equal(ours.columns, theirs.columns, [](const Target& a, const Target& b) {
-        return case_folded(a.name) == case_folded(b.name) || a.position == b.position;
+        const auto is_unnamed = [](const Target& target) {
+          return target.name == std::to_string(target.position + 1);
+        };
+        return is_unnamed(a) || is_unnamed(b) ? a.position == b.position
+                                              : case_folded(a.name) == case_folded(b.name);
       });
   if (ours.form == theirs.form && same_positive && same_columns) return;
   throw Error(Failure::usage,
@@ -50,8 +54,9 @@ Samples read_held_out(const HeldOut& rows, const ModelData& model, std::size_t t
                        {.targets = true, .training_columns = true}, notes);
   const Table table = reader.read_all(threads, notes);
   Samples samples = encode_samples(table, model.preprocessing, reader.encoder(), threads, notes);
-  samples.rows = split_rows(table, samples.data->truth, model.preprocessing.targets, samples.rows,
-                            data, model.spec.seed.value_or(0))
+  samples.rows = split_rows({table, samples.data->truth, model.preprocessing.targets, data,
+                             model.spec.seed.value_or(0)},
+                            samples.rows)
                      .test;
   return samples;
 }

@@ -29,8 +29,9 @@ namespace {
 
 class Planner {
  public:
-  Planner(const Config& config, Spec spec, std::size_t threads, Notes& notes)
-      : config_(config), threads_(threads), notes_(notes) {
+  Planner(const Config& config, Spec spec, std::size_t threads, Notes& notes,
+          const PlanOptions& options)
+      : config_(config), threads_(threads), notes_(notes), options_(options) {
     plan_.spec = std::move(spec);
   }
 
@@ -49,17 +50,15 @@ class Planner {
     warn_about_slips(spec().layers, notes_);
     inherited() ? read_as_before(*inherited()) : read_afresh();
     const auto data = std::make_shared<Dataset>();
-    data->truth = read_truth(table_, targets(), plan_.preprocessing.case_sensitive);
-    const Split split =
-        split_rows(table_, data->truth, targets(), rows_with_targets(table_, data->truth, notes_),
-                   spec().data, seed());
+    data->truth = read_truth(table(), targets(), plan_.preprocessing.case_sensitive);
+    const Split split = draw_split(data->truth);
     warn_about_untrained_classes(data->truth, split.train);
 
-    if (!inherited()) {
-      plan_.preprocessing.features = fit_features(
-          table_, split.train, scale(), plan_.preprocessing.case_sensitive, threads_, notes_);
-    }
-    build_network(split.train.size());
+    if (spec().layers.empty()) fill_in_layers(split.train.size());
+    if (!inherited())
+      plan_.preprocessing.features =
+          fit_features(table(), split.train, feature_options(), threads_, notes_);
+    build_members();
     if (!inherited() && targets().form == TargetForm::values && scale().kind != Scale::Kind::none &&
         has_unbounded_outputs(spec())) {
       fit_target_scaling(targets(), data->truth, split.train);
@@ -72,6 +71,7 @@ class Planner {
 
  private:
   Spec& spec() { return plan_.spec; }
+  [[nodiscard]] const Table& table() const { return read_->table; }
   Targets& targets() { return plan_.preprocessing.targets; }
   [[nodiscard]] std::uint64_t seed() const { return plan_.spec.training.seed; }
   [[nodiscard]] Scale scale() const { return plan_.spec.data.scale.value_or(Scale{}); }
@@ -83,18 +83,26 @@ class Planner {
                 "pass --data FILE, or set data.train in a config");
   }
 
+  void read_once(const std::function<TrainingTable()>& read) {
+    if (options_.shared != nullptr) read_ = *options_.shared;
+    // Whether IDX bytes are widened as they are read depends on their scale.
+    if (!read_ || (table().is_idx() && !inherited() &&
+                   spec().data.scale.value_or(read_->scale) != read_->scale))
+      read_ = std::make_shared<const TrainingTable>(read());
+    if (options_.shared != nullptr) *options_.shared = read_;
+  }
+
   void read_afresh() {
     DataSpec& data = spec().data;
-    TrainingTable read = read_training_table(source(), data, threads_, notes_);
-    table_ = std::move(read.table);
-    plan_.left_out = std::move(read.left_out);
-    plan_.preprocessing.file_columns = read.file_columns;
+    read_once([&] { return read_training_table(source(), data, threads_, notes_); });
+    plan_.left_out = read_->left_out;
+    plan_.preprocessing.file_columns = read_->file_columns;
     plan_.preprocessing.case_sensitive = data.cells.case_sensitive;
-    data.scale = read.scale;
+    if (!data.scale) data.scale = read_->scale;
 
-    const TaskChoice task = choose_task(spec(), table_);
+    const TaskChoice task = choose_task(spec(), table());
     plan_.task_reason = task.reason;
-    targets() = describe_targets(table_, task.form, data, notes_);
+    targets() = describe_targets(table(), task.form, data, notes_);
     data.task = task.form == TargetForm::values ? Task::regression : Task::classification;
     // IDX labels need no name, and without one their images can stay bytes.
     if (!data.target.empty()) data.target = targets().names();
@@ -116,21 +124,45 @@ class Planner {
     if (!data.positive) data.positive = before.positive;
     settle_positive();
 
-    ScoringReader reader(source(), plan_.preprocessing, data,
-                         {.targets = true, .training_columns = true}, notes_);
-    table_ = reader.read_all(threads_, notes_);
-    const bool same_target =
-        named.empty() ||
-        std::ranges::equal(ColumnNames(reader.heading()).resolve_all(named, "data.target"),
-                           table_.with_role(Role::target), {}, {}, &Column::position);
-    if (!same_task || !same_target) {
-      throw Error(
-          Failure::usage,
-          fmt::format("init_from names a model for the {} of {}, which this run would have to keep",
-                      task_names(before.task.value_or(Task{})), quote_list(targets().names())),
-          "leave data.target and data.task out, or train without init_from");
-    }
-    reader.encoder().find_surprises(table_).report(table_.source, plan_.preprocessing, notes_);
+    read_once([&] {
+      ScoringReader reader(source(), plan_.preprocessing, data,
+                           {.targets = true, .training_columns = true}, notes_);
+      Table read = reader.read_all(threads_, notes_);
+      const bool same_target =
+          named.empty() ||
+          std::ranges::equal(ColumnNames(reader.heading()).resolve_all(named, "data.target"),
+                             read.with_role(Role::target), {}, {}, &Column::position);
+      if (!same_task || !same_target) {
+        throw Error(
+            Failure::usage,
+            fmt::format(
+                "init_from names a model for the {} of {}, which this run would have to keep",
+                task_names(before.task.value_or(Task{})), quote_list(targets().names())),
+            "leave data.target and data.task out, or train without init_from");
+      }
+      reader.encoder().find_surprises(read).report(read.source, plan_.preprocessing, notes_);
+      return TrainingTable{std::move(read), 0, {}, {}};
+    });
+  }
+
+  [[nodiscard]] Split draw_split(const Truth& truth) {
+    const RowList rows = rows_with_targets(table(), truth, notes_);
+    const Splitting splitting{table(), truth, targets(), spec().data, seed()};
+    const auto& fold = options_.fold;
+    return fold ? split_for_fold(splitting, rows, fold->index, fold->count)
+                : split_rows(splitting, rows);
+  }
+
+  [[nodiscard]] FeatureOptions feature_options() {
+    FeatureOptions options{scale(), plan_.preprocessing.case_sensitive};
+    const LayerSpec& first = spec().layers.front();
+    if (first.type != "Embedding") return options;
+    if (table().pixels)
+      notes_.warn("layers[0] (Embedding) passes IDX bytes on unchanged; remove it");
+    if (first.whole("number_width") > 0) options.bins = first.whole("bins");
+    if (first.whole("category_width") > 0)
+      options.fewest_embedded_categories = first.whole("min_categories");
+    return options;
   }
 
   void settle_positive() {
@@ -162,26 +194,27 @@ class Planner {
       const Json stored = write_spec(model->spec, SpecScope::model);
       filled = config_.with_defaults({{"layers", stored.at("layers")},
                                       {"loss", stored.value("loss", Json())},
-                                      {"optimizer", stored.at("optimizer")}});
+                                      {"optimizer", stored.at("optimizer")},
+                                      {"ensemble", model->spec.ensemble}});
     } else {
-      filled = with_default_recipe(config_, spec(), plan_.preprocessing, training_rows);
+      filled = with_default_recipe(config_, spec(), table(), targets(), training_rows);
     }
     Spec complete = read_spec(Config(filled.document()), layer_types());
     complete.seed = spec().seed;
     complete.training.seed = seed();
+    if (!inherited() && complete.data.scale) spec().data.scale = complete.data.scale;
     complete.data = std::move(spec().data);
     spec() = std::move(complete);
   }
 
-  void build_network(std::size_t training_rows) {
-    if (spec().layers.empty()) fill_in_layers(training_rows);
+  void build_members() {
     settle_loss(spec(), targets());
-    const Site site{.inputs = plan_.preprocessing.width(), .seed = seed(), .source = "the data"};
-    plan_.network = start_ ? start_->load(spec(), plan_.preprocessing, notes_)
-                           : make_network(spec().layers, site);
-    check_outputs(plan_.network, targets());
-    std::ignore = head_of(plan_.network, spec().training.loss);
-    const auto parameters = plan_.network.parameters();
+    plan_.members = start_ ? start_->load(spec(), plan_.preprocessing, notes_)
+                           : make_members(spec(), plan_.preprocessing);
+    Sequential& network = plan_.members.front();
+    check_outputs(network, targets());
+    std::ignore = head_of(network, spec().training.loss);
+    const auto parameters = network.parameters();
     if (spec().training.epochs > 0 && std::ranges::none_of(parameters, [](const auto& named) {
           return named.parameter->trainable;
         })) {
@@ -191,11 +224,12 @@ class Planner {
 
   void encode(const std::shared_ptr<Dataset>& data, const Split& split) {
     Truth truth = std::move(data->truth);
-    *data = encode_inputs(table_, plan_.preprocessing, Encoder(plan_.preprocessing), threads_);
+    *data = encode_inputs(table(), plan_.preprocessing, Encoder(plan_.preprocessing), threads_);
     data->targets = encode_targets(truth, targets());
-    data->weights = row_weights(table_, truth, targets(), split.train, spec().class_weight);
+    data->weights = row_weights(table(), truth, targets(), split.train, spec().class_weight);
     data->truth = std::move(truth);
-    table_ = {};
+    if (spec().ensemble > 1) deal_folds(data, split.train);
+    read_.reset();
 
     const auto held_out = [&](const Holdout& holdout, const RowList& rows) {
       return holdout.source
@@ -204,7 +238,19 @@ class Planner {
     };
     plan_.train = {data, split.train};
     plan_.validation = held_out(spec().data.validation, split.validation);
-    plan_.test = held_out(spec().data.test, split.test);
+    if (!options_.without_test)
+      plan_.test = held_out(options_.fold ? Holdout{} : spec().data.test, split.test);
+    if (spec().ensemble == 1) plan_.member_rows = {{plan_.train, plan_.validation}};
+  }
+
+  void deal_folds(const std::shared_ptr<Dataset>& data, const RowList& rows) {
+    // With as few folds as members, each of two would see only half of the rows.
+    constexpr std::size_t fewest_folds = 5;
+    const std::vector<RowList> folds =
+        draw_folds({table(), data->truth, targets(), spec().data, seed()}, rows,
+                   std::max(spec().ensemble, fewest_folds), "ensemble");
+    for (const RowList& fold : std::span(folds).last(spec().ensemble))
+      plan_.member_rows.push_back({{data, without(rows, fold)}, {data, fold}});
   }
 
   const Config& config_;
@@ -212,17 +258,19 @@ class Planner {
   Notes& notes_;
   Plan plan_;
   std::optional<StartingWeights> start_;
-  Table table_;
+  PlanOptions options_;
+  SharedTable read_;
 };
 
 }  // namespace
 
-Plan make_plan(const Config& config, std::uint64_t seed, std::size_t threads, Notes& notes) {
+Plan make_plan(const Config& config, std::uint64_t seed, std::size_t threads, Notes& notes,
+               const PlanOptions& options) {
   Spec spec = read_spec(config, layer_types());
   spec.training.seed = spec.seed.value_or(seed);
   spec.seed = spec.training.seed;
   try {
-    return Planner(config, std::move(spec), threads, notes).run();
+    return Planner(config, std::move(spec), threads, notes, options).run();
   } catch (const Error& error) {
     if (error.failure() != Failure::usage) throw;
     throw error.within(config.name());

@@ -17,11 +17,6 @@ namespace {
 
 using Format = PredictionStyle::Format;
 
-// A float cannot tell apart values such as 1700000000.25 and 1700000000.75.
-bool float_suffices(const Scaling& scaling) {
-  return std::abs(scaling.center) <= 100 * scaling.spread;
-}
-
 }  // namespace
 
 PredictionFormat::PredictionFormat(const Targets& targets, std::vector<std::string> kept,
@@ -110,7 +105,7 @@ void PredictionFormat::append_rows(const Predictions& predictions,
     for (std::size_t i = 0; i < values.size() && !targets.picks_one_class(); ++i) {
       out.text += *lead++;
       if (targets.form == TargetForm::values) {
-        append_number(values[i], float_suffices(targets.columns[i].scaling), out.text);
+        append_number(values[i], targets.columns[i].scaling.suits_floats(), out.text);
       } else {
         out.text += values[i] >= style_.threshold ? '1' : '0';
       }

@@ -10,8 +10,7 @@ namespace vnet {
 
 /// The config with the default network, and with the recipe's choice for each key that it leaves
 /// out.
-[[nodiscard]] Config with_default_recipe(const Config& config, const Spec& spec,
-                                         const Preprocessing& preprocessing,
-                                         std::size_t training_rows);
+[[nodiscard]] Config with_default_recipe(const Config& config, const Spec& spec, const Table& table,
+                                         const Targets& targets, std::size_t training_rows);
 
 }  // namespace vnet

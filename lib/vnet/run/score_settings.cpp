@@ -6,6 +6,7 @@
 
 #include "vnet/core/error.hpp"
 #include "vnet/data/targets.hpp"
+#include "vnet/train/calibration.hpp"
 #include "vnet/train/gates.hpp"
 #include "vnet/train/metrics.hpp"
 
@@ -27,6 +28,11 @@ void settle_gate(Requirement& gate, Plan& plan) {
                 fmt::format("{} is about {} rows, and this run has none", place, rows),
                 fmt::format("set data.{} to a file or a share such as 0.2", rows));
   }
+  if (name.prefix == "fold_" && plan.spec.ensemble == 1) {
+    throw Error(Failure::usage,
+                place + " is about the folds of an ensemble, and this run has one network",
+                "set ensemble, or gate on validation or test rows");
+  }
   gate.metric = name.prefix + name.base;
 }
 
@@ -40,7 +46,7 @@ void settle_early_stopping(EarlyStopping& stopping, Plan& plan) {
   demand_score(name.base, plan.preprocessing.targets, "train.early_stopping.metric",
                plan.spec.metrics);
   stopping.metric = "val_" + name.base;
-  if (!plan.validation) {
+  if (!plan.member_rows.front().watched) {
     throw Error(Failure::usage,
                 fmt::format("train.early_stopping watches {}, and this run has no validation rows",
                             stopping.metric),
@@ -58,12 +64,26 @@ void settle_threshold(const ThresholdSpec& threshold, Plan& plan) {
   if (!targets.is_binary()) {
     throw Error(Failure::usage, "threshold can be fitted only for two classes", "make it a number");
   }
-  if (!plan.validation ||
-      count_classes(plan.validation.data->truth, plan.validation.rows, 2)[targets.positive] == 0) {
+  // An ensemble without validation rows has its members' folds.
+  const Samples& held_out = plan.validation ? plan.validation : plan.member_rows.front().watched;
+  if (!held_out || count_classes(held_out.data->truth, held_out.rows, 2)[targets.positive] == 0) {
     throw Error(Failure::usage,
                 "threshold is fitted on validation rows, and this run has none of the class " +
                     quote(targets.classes[targets.positive]),
                 "set or enlarge data.validation, or make the threshold a number");
+  }
+}
+
+void check_calibration(const Plan& plan) {
+  if (logit_layer(plan.members.front(), plan.spec.training.loss) == nullptr) {
+    throw Error(Failure::usage,
+                "train.calibrate needs a cross-entropy loss, and logits that come from a trainable "
+                "DenseLayer or Linear",
+                "set it to false");
+  }
+  if (!plan.member_rows.front().watched) {
+    throw Error(Failure::usage, "train.calibrate needs held-out rows, and this run has none",
+                "set data.validation to a share such as 0.2, or set ensemble");
   }
 }
 
@@ -88,6 +108,7 @@ void settle_scores(Plan& plan) {
   for (Requirement& gate : spec.require) settle_gate(gate, plan);
   if (spec.training.early_stopping) settle_early_stopping(*spec.training.early_stopping, plan);
   if (spec.threshold) settle_threshold(*spec.threshold, plan);
+  if (spec.calibrate) check_calibration(plan);
 }
 
 }  // namespace vnet

@@ -1,7 +1,6 @@
 #include "vnet/run/starting_weights.hpp"
 
 #include <fmt/core.h>
-#include <xtensor/xmanipulation.hpp>
 
 #include <utility>
 
@@ -47,12 +46,19 @@ StartingWeights::StartingWeights(Path file) : file_(std::move(file)) {
   }
 }
 
-Sequential StartingWeights::load(const Spec& spec, const Preprocessing& preprocessing,
-                                 Notes& notes) const {
+Members StartingWeights::load(const Spec& spec, const Preprocessing& preprocessing,
+                              Notes& notes) const {
+  if (const ModelData* own = model();
+      own != nullptr && own->spec.ensemble > 1 && own->spec.ensemble != spec.ensemble) {
+    throw Error(Failure::usage,
+                fmt::format("init_from names an ensemble of {}, but ensemble is {}",
+                            own->spec.ensemble, spec.ensemble),
+                fmt::format("set ensemble to {}", own->spec.ensemble));
+  }
   Tensors tensors = model_ ? model_->tensors() : tensors_;
   if (!model_) adapt_from_pytorch(spec.layers, "layers", "", tensors, notes);
   try {
-    return load_network(spec, preprocessing, tensors);
+    return load_members(spec, preprocessing, tensors);
   } catch (const Error& error) {
     throw error.within("init_from " + file_.string());
   }

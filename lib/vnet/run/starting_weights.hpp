@@ -17,8 +17,8 @@ class StartingWeights {
   [[nodiscard]] const ModelData* model() const { return model_ ? &model_->data() : nullptr; }
 
   /// Builds the spec's layers with these weights, and warns where PyTorch's defaults differ.
-  [[nodiscard]] Sequential load(const Spec& spec, const Preprocessing& preprocessing,
-                                Notes& notes) const;
+  [[nodiscard]] Members load(const Spec& spec, const Preprocessing& preprocessing,
+                             Notes& notes) const;
 
  private:
   Path file_;

@@ -3,42 +3,19 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <utility>
 
-#include "vnet/model/model_data.hpp"
-#include "vnet/train/metrics.hpp"
+#include "vnet/model/runner.hpp"
+#include "vnet/train/calibration.hpp"
 
 namespace vnet {
 namespace {
 
-// Scores the parameters as they stand in the loop.
-class Judge {
- public:
-  Judge(Plan& plan, Loop& loop)
-      : plan_(plan),
-        scorer_(plan.network, loop.parameters(), plan.spec.training.loss,
-                plan.preprocessing.targets) {}
-
-  Evaluation evaluate(const Samples& samples) {
-    return {plan_.preprocessing.targets, scorer_.score(*samples.data, samples.rows), samples,
-            plan_.threshold};
-  }
-
-  void add_scores(const std::string& prefix, const Samples& samples, Scores& scores) {
-    if (!samples) return;
-    for (const auto& [name, value] : evaluate(samples).scores(plan_.spec.metrics))
-      scores.emplace_back(prefix + name, value);
-  }
-
- private:
-  const Plan& plan_;
-  Scorer scorer_;
-};
-
-void fit_threshold_if_asked(Plan& plan, Judge& judge, Notes& notes) {
+void fit_threshold_if_asked(Plan& plan, const std::function<Evaluation()>& held_out, Notes& notes) {
   const auto& goal = plan.spec.threshold;
   if (!goal || goal->goal == ThresholdSpec::Goal::fixed) return;
-  const FittedThreshold fitted = fit_threshold(
-      judge.evaluate(plan.validation).ranking(plan.preprocessing.targets.positive), *goal);
+  const FittedThreshold fitted =
+      fit_threshold(held_out().ranking(plan.preprocessing.targets.positive), *goal);
   plan.threshold = fitted.value;
   if (!fitted.reached) {
     notes.warn(fmt::format(
@@ -47,50 +24,77 @@ void fit_threshold_if_asked(Plan& plan, Judge& judge, Notes& notes) {
   }
 }
 
+// Fits the threshold too, which the scores depend on.
+Scores score_model(Plan& plan, const ModelData& model, Team& team, const Device& device,
+                   Notes& notes) {
+  Runner runner(model, device);
+  fit_threshold_if_asked(
+      plan,
+      [&] {
+        return plan.validation ? runner.evaluate(plan.validation, plan.threshold)
+                               : team.evaluate_watched(plan.threshold);
+      },
+      notes);
+
+  Scores scores;
+  const auto add = [&](const std::string& prefix, const Evaluation& evaluation) {
+    std::ranges::move(prefixed(prefix, evaluation.scores(plan.spec.metrics)),
+                      std::back_inserter(scores));
+  };
+  add("train_", runner.evaluate(plan.train, plan.threshold));
+  if (!std::isfinite(scores.front().second))
+    team.loop(0).diverge_at_end("the final weights give a loss that is not finite");
+  if (team.size() > 1) add("fold_", team.evaluate_watched(plan.threshold));
+  if (plan.validation) add("val_", runner.evaluate(plan.validation, plan.threshold));
+  if (plan.test) add("test_", runner.evaluate(plan.test, plan.threshold));
+  return scores;
+}
+
 }  // namespace
 
 std::optional<Trained> train(Plan& plan, const Device& device, Checkpoints& checkpoints,
                              const Watcher& watcher, Notes& notes) {
-  const auto backend = make_backend(device);
-  Loop loop(plan.network, *backend, plan.spec.training, plan.train);
-  Judge judge(plan, loop);
-  checkpoints.start(plan, loop, notes);
-  const std::uint64_t first_step = loop.state().step;
-  if (watcher.started) watcher.started(loop);
+  const Spec& spec = plan.spec;
+  Team team(plan.members, plan.member_rows, spec.training,
+            {&plan.preprocessing.targets, spec.metrics, plan.threshold}, device);
+  checkpoints.start(plan, team, notes);
+  const std::uint64_t first_step = team.standing().steps;
+  if (watcher.started) watcher.started(team);
 
-  const auto validate = [&] {
-    Scores scores;
-    judge.add_scores("val_", plan.validation, scores);
-    return scores;
-  };
   const auto tick = [&] {
-    checkpoints.save_if_due(loop);
-    return !watcher.tick || watcher.tick(loop);
+    checkpoints.save_if_due(team);
+    return !watcher.tick || watcher.tick(team);
   };
-  if (!loop.run({validate, tick, watcher.epoch_done})) {
-    checkpoints.save(loop);
+  if (!team.run({tick, watcher.epoch_done})) {
+    checkpoints.save(team);
     return std::nullopt;
   }
-  checkpoints.save_final(loop);
-  loop.finish();
-  fit_threshold_if_asked(plan, judge, notes);
+  checkpoints.save_final(team);
+  team.finish();
+  if (spec.calibrate) {
+    scale_logits(plan.members, spec.training.loss,
+                 fit_logit_factor(team.evaluate_watched(plan.threshold)));
+  }
 
-  Scores scores;
-  judge.add_scores("train_", plan.train, scores);
-  if (!std::isfinite(scores.front().second))
-    loop.diverge_at_end("the final weights give a loss that is not finite");
-  judge.add_scores("val_", plan.validation, scores);
-  judge.add_scores("test_", plan.test, scores);
+  ModelData model{spec, plan.preprocessing, plan.threshold, {}};
+  for (const auto& [name, parameter] : parameters_of(plan.members))
+    model.tensors.emplace(name, parameter->value);
+  Scores scores = score_model(plan, model, team, device, notes);
+  model.threshold = plan.threshold;
 
-  const Record& stopping = loop.state().stopping;
-  return Trained{
-      .model = Model({plan.spec, plan.preprocessing, plan.threshold, plan.network.state_dict()}),
-      .scores = std::move(scores),
-      .history = loop.state().history,
-      .best_epoch = stopping.best ? std::optional(stopping.epoch) : std::nullopt,
-      .resumed_from_step = first_step,
-      .simd = backend->simd(),
-      .threads = backend->threads()};
+  std::vector<std::size_t> best_epochs;
+  for (std::size_t i = 0; i < team.size(); ++i) {
+    if (const Record& stopping = team.loop(i).state().stopping; stopping.best)
+      best_epochs.push_back(stopping.epoch);
+  }
+  return Trained{.model = Model(std::move(model)),
+                 .scores = std::move(scores),
+                 .history = team.history(),
+                 .best_epochs = std::move(best_epochs),
+                 .rows_per_second = team.rows_per_second(),
+                 .resumed_from_step = first_step,
+                 .simd = team.simd(),
+                 .threads = team.threads()};
 }
 
 }  // namespace vnet

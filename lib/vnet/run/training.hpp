@@ -13,9 +13,9 @@ namespace vnet {
 
 /// Whoever shows a run's progress. Any part may be empty.
 struct Watcher {
-  std::function<void(const Loop&)> started{};
-  /// Every few milliseconds. False interrupts the run, which then writes a checkpoint.
-  std::function<bool(const Loop&)> tick{};
+  std::function<void(const Team&)> started{};
+  /// Several times a second. False interrupts the run, which then writes a checkpoint.
+  std::function<bool(const Team&)> tick{};
   std::function<void(const Epoch&)> epoch_done{};
 };
 
@@ -23,7 +23,8 @@ struct Trained {
   Model model;
   Scores scores;  ///< Of the saved weights: `train_loss`, `val_accuracy`, ...
   std::vector<Epoch> history;
-  std::optional<std::size_t> best_epoch;  ///< Whose weights early stopping kept.
+  std::vector<std::size_t> best_epochs;  ///< For each member, if early stopping chose one.
+  double rows_per_second = 0;
   std::uint64_t resumed_from_step = 0;
   std::string simd;
   std::size_t threads = 1;

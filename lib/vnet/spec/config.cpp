@@ -60,6 +60,9 @@ Json& place_of(Json& document, std::string_view path) {
     throw Error(Failure::usage, "cannot set " + quote(path) + ": it is nested too deeply",
                 "check the path");
   }
+  // The keys of `search` are paths themselves.
+  if (constexpr std::string_view search = "search."; path.starts_with(search))
+    return member(member(document, "search", path), path.substr(search.size()), path);
   Json* place = &document;
   for (std::size_t start = 0; start <= path.size();) {
     const std::size_t dot = std::min(path.find('.', start), path.size());

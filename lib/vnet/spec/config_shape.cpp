@@ -101,17 +101,31 @@ Shape optimizer_shape() {
 }
 
 Shape train_shape() {
-  const Shape stopping = object({{"metric", text(), "What is watched; val_loss by default."},
-                                 {"patience", whole(0), "Epochs without a gain before stopping."},
-                                 {"min_delta", at_least(0), "The least change that is a gain."}});
+  const Shape stopping = object(
+      {{"metric", text(), "What is watched; val_loss by default."},
+       {"patience", whole(0), "Epochs without a gain before stopping."},
+       {"min_delta", at_least(0), "The least change that is a gain."},
+       {"tolerance", at_least(0), "Prefers a later epoch that is worse by at most this share."}});
   return object({
       {"epochs", whole(0, 1e9), "Passes over the training rows."},
       {"batch_size", whole(1) | one_of({"full"}), "Rows in a step."},
       {"shuffle", flag(), "Draws a new order every epoch."},
       {"early_stopping", stopping | flag(), "Stops when a metric stalls and keeps the best epoch."},
+      {"average", at_least(0), "Keeps the weights' running average over this many epochs."},
+      {"calibrate", flag(), "Fits the confidence of a classifier to held-out rows."},
       {"class_weight", one_of({"balanced"}) | map_of(at_least(0)), "Weighs rows by their class."},
       {"dtype", one_of({"float32"}), "The precision of the arithmetic."},
   });
+}
+
+Shape search_shape() {
+  const Shape bound = number({.low = -1e15, .high = 1e15});
+  return map_of(
+      list_of(anything()) |
+      object(
+          {{"min", bound, "Whole values are drawn if both ends are whole.", {}, "give both ends"},
+           {"max", bound, "It can be drawn too.", {}, "give both ends"},
+           {"log", flag(), "Draws evenly on a logarithmic scale."}}));
 }
 
 }  // namespace
@@ -125,10 +139,12 @@ const Shape& config_shape() {
       {"loss", loss_shape(), "What training minimises."},
       {"optimizer", optimizer_shape(), "How weights are updated."},
       {"train", train_shape(), "The training loop."},
+      {"ensemble", whole(1, limits::members), "How many networks are trained and averaged."},
       {"metrics", one_or_more(one_of(metric_names.all())), "What is reported."},
       {"threshold", number({.low = 0, .high = 1}) | text(),
        "For two classes: a number, f1, precision>=X or recall>=X."},
       {"init_from", text(), "A safetensors file of starting weights."},
+      {"search", search_shape(), "What vnet tune varies: paths as in --set, with their values."},
       {"require", one_or_more(text()), "Gates, such as test_accuracy>=0.87."},
       {"output", text(), "Where the model goes."},
   });

@@ -53,7 +53,7 @@ class Conformer {
   explicit Conformer(LayerTypes layer_types) : layer_types_(layer_types) {}
 
   Json value(const Json& json, const Shape& shape, const std::string& path) {
-    if (json.is_boolean() && shape.flag) return json;
+    if (shape.anything || (json.is_boolean() && shape.flag)) return json;
     if (json.is_number() && shape.number && contains(*shape.number, json.get<double>())) {
       if (!shape.number->whole || !json.is_number_float()) return json;
       const double x = json.get<double>();

@@ -38,12 +38,15 @@ struct SplitSpec {
 };
 
 struct Scale {
-  enum class Kind : std::uint8_t { standard, robust, minmax, none, divide };
+  enum class Kind : std::uint8_t { standard, robust, soft, minmax, none, divide };
 
   Kind kind = Kind::standard;
   double divisor = 1;
+
+  bool operator==(const Scale&) const = default;
 };
-inline constexpr Names<Scale::Kind, 4> scale_names{{"standard", "robust", "minmax", "none"}};
+inline constexpr Names<Scale::Kind, 5> scale_names{
+    {"standard", "robust", "soft", "minmax", "none"}};
 
 /// Values by column name or pattern.
 template <class Value>

@@ -174,11 +174,14 @@ void read_train(const Json& json, Spec& spec) {
     read(json, "batch_size", training.batch_size);
   }
   read(json, "shuffle", training.shuffle);
+  read(json, "average", training.average);
+  read(json, "calibrate", spec.calibrate);
   if (const Json& rule = section(json, "early_stopping"); rule.is_object() || rule == true) {
     EarlyStopping& stopping = training.early_stopping.emplace();
     read(rule, "metric", stopping.metric);
     read(rule, "patience", stopping.patience);
     read(rule, "min_delta", stopping.min_delta);
+    read(rule, "tolerance", stopping.tolerance);
   }
   const Json& weights = section(json, "class_weight");
   spec.class_weight.balanced = weights.is_string();
@@ -221,6 +224,8 @@ Spec read_checked(const Json& json, LayerTypes layer_types) {
   read(loss, "delta", spec.training.loss.delta);
   spec.training.optimizer = read_optimizer(section(json, "optimizer"));
   read_train(section(json, "train"), spec);
+  read(json, "ensemble", spec.ensemble);
+  spec.search = read_search(section(json, "search"));
   for (const std::string& name : as_texts(section(json, "metrics"))) {
     const Metric metric = metric_names.parse(name);
     if (std::ranges::count(spec.metrics, metric) == 0) spec.metrics.push_back(metric);

@@ -8,6 +8,7 @@ Shape operator|(Shape a, const Shape& b) {
   const auto append = [](auto& to, const auto& from) {
     to.insert(to.end(), from.begin(), from.end());
   };
+  a.anything = a.anything || b.anything;
   a.flag = a.flag || b.flag;
   a.text = a.text || b.text;
   a.layer = a.layer || b.layer;
@@ -32,6 +33,7 @@ Shape only(Member Shape::* member, std::type_identity_t<Member> value) {
 
 }  // namespace
 
+Shape anything() { return only(&Shape::anything, true); }
 Shape flag() { return only(&Shape::flag, true); }
 Shape text() { return only(&Shape::text, true); }
 Shape layer() { return only(&Shape::layer, true); }

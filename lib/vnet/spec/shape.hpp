@@ -22,6 +22,7 @@ struct Shape {
     bool whole = false;
   };
 
+  bool anything = false;
   bool flag = false;
   bool text = false;
   bool layer = false;  ///< Any registered layer.
@@ -51,6 +52,7 @@ struct Variant {
 
 namespace shape {
 
+[[nodiscard]] Shape anything();
 [[nodiscard]] Shape flag();
 [[nodiscard]] Shape text();
 [[nodiscard]] Shape layer();

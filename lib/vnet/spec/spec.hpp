@@ -11,6 +11,7 @@
 #include "vnet/spec/data_spec.hpp"
 #include "vnet/spec/layer_spec.hpp"
 #include "vnet/spec/requirement.hpp"
+#include "vnet/spec/search.hpp"
 #include "vnet/spec/training_options.hpp"
 
 namespace vnet {
@@ -60,9 +61,12 @@ struct Spec {
   bool loss_is_chosen = false;  ///< Else `training.loss.type` still has to follow from the task.
   TrainingOptions training;
   ClassWeights class_weight;
+  bool calibrate = false;
+  std::size_t ensemble = 1;
   std::vector<Metric> metrics;
   std::optional<ThresholdSpec> threshold;
   std::optional<std::filesystem::path> init_from;
+  Search search;
   std::vector<Requirement> require;
   std::optional<std::filesystem::path> output;
 };

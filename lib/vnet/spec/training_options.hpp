@@ -69,6 +69,7 @@ struct EarlyStopping {
   std::string metric = "val_loss";
   std::size_t patience = 10;
   double min_delta = 0;
+  double tolerance = 0;  ///< A later epoch is preferred while it is worse by at most this share.
 };
 
 /// A `batch_size` that takes all rows at once.
@@ -82,6 +83,7 @@ struct TrainingOptions {
   bool shuffle = true;
   std::optional<EarlyStopping> early_stopping{};
   std::uint64_t seed = 0;
+  double average = 0;  ///< Keeps a running average of the weights over about this many epochs.
 };
 
 }  // namespace vnet

@@ -114,7 +114,10 @@ Json write_train(const Spec& spec) {
     json["early_stopping"] = {{"metric", stopping->metric},
                               {"patience", stopping->patience},
                               {"min_delta", stopping->min_delta}};
+    if (stopping->tolerance > 0) json["early_stopping"]["tolerance"] = stopping->tolerance;
   }
+  if (training.average > 0) json["average"] = training.average;
+  if (spec.calibrate) json["calibrate"] = true;
   if (spec.class_weight.balanced) json["class_weight"] = "balanced";
   write(json, "class_weight", spec.class_weight.by_label);
   return json;
@@ -149,10 +152,12 @@ Json write_spec(const Spec& spec, SpecScope scope) {
   if (spec.loss_is_chosen) json["loss"] = write_loss(spec.training.loss);
   json["optimizer"] = write_optimizer(spec.training.optimizer);
   json["train"] = write_train(spec);
+  if (spec.ensemble > 1) json["ensemble"] = spec.ensemble;
   if (spec.threshold) json["threshold"] = write_threshold(*spec.threshold);
   if (scope == SpecScope::model) return json;
   for (const Metric metric : spec.metrics) json["metrics"].push_back(metric_names(metric));
   if (spec.init_from) json["init_from"] = spec.init_from->string();
+  if (!spec.search.empty()) json["search"] = write_search(spec.search);
   for (const Requirement& gate : spec.require) json["require"].push_back(gate.rule);
   if (spec.output) json["output"] = spec.output->string();
   return json;

@@ -19,6 +19,11 @@ using Scores = std::vector<std::pair<std::string, double>>;
   return std::nullopt;
 }
 
+[[nodiscard]] inline Scores prefixed(std::string_view prefix, Scores scores) {
+  for (auto& [name, value] : scores) name.insert(0, prefix);
+  return scores;
+}
+
 struct Epoch {
   std::size_t number = 0;    ///< From 1.
   double loss = 0;           ///< The mean over its rows, each taken before its own step's update.

@@ -11,7 +11,7 @@
 namespace vnet {
 
 ScoreName::ScoreName(const std::string& name) : base(name) {
-  for (const std::string_view known : {"train_", "val_", "test_"}) {
+  for (const std::string_view known : {"train_", "fold_", "val_", "test_"}) {
     if (!name.starts_with(known)) continue;
     prefix = known;
     base = name.substr(known.size());

@@ -19,7 +19,7 @@ struct Verdict {
 
 /// A score's name, cut into the rows that it is about and what is measured on them.
 struct ScoreName {
-  std::string prefix;  ///< `train_`, `val_`, `test_` or empty.
+  std::string prefix;  ///< `train_`, `fold_`, `val_`, `test_` or empty.
   std::string base;
 
   explicit ScoreName(const std::string& name);

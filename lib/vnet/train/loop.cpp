@@ -34,6 +34,15 @@ bool Record::offer(double value, bool higher_is_better, double margin, std::size
   return gains;
 }
 
+bool Record::tolerate(double value, bool higher_is_better, double tolerance, std::size_t at_epoch) {
+  // Every score that is better when higher is 1 at best, and every other is 0.
+  const auto shortfall = [&](double score) { return higher_is_better ? 1 - score : score; };
+  const bool close =
+      best && tolerance > 0 && shortfall(value) <= shortfall(*best) * (1 + tolerance);
+  if (close) *this = {best, at_epoch, 0};
+  return close;
+}
+
 Loop::Loop(Sequential& network, Backend& backend, TrainingOptions options, const Samples& samples)
     : options_(std::move(options)),
       samples_(&samples),
@@ -41,13 +50,19 @@ Loop::Loop(Sequential& network, Backend& backend, TrainingOptions options, const
       length_{(samples.rows.size() + batch_size_ - 1) / batch_size_, options_.epochs},
       burst_steps_(steps_in_a_burst(parameter_count(network), batch_size_)),
       parameters_(backend, network.parameters(), moment_count(options_.optimizer)),
-      pass_(network, parameters_, options_.loss,
+      pass_({&network, 1}, parameters_, options_.loss,
             {.mode = Mode::training,
              .capacity = batch_size_,
              .updates = true,
              .clip_norm = options_.optimizer.clip_norm},
             *samples.data),
-      order_(samples.rows) {}
+      order_(samples.rows) {
+  if (options_.average <= 0) return;
+  const Parameters& average = average_.emplace(backend, network.parameters(), 0);
+  for (const auto& [name, parameter] : network.parameters())
+    averaging_.emplace_back(
+        op::Average{parameters_.slot(*parameter).value, average.slot(*parameter).value});
+}
 
 double Loop::rate_at(std::uint64_t step) const {
   return learning_rate(options_.optimizer, length_, step, state_.plateau_cuts);
@@ -69,9 +84,11 @@ void Loop::step() {
   };
   const std::size_t first = state_.step % length_.steps_per_epoch * batch_size_;
   const auto rows = batch_at(first);
-  pass_.run(*samples_->data, rows, batch_at(first + batch_size_),
-            {rows.size(), state_.step,
-             update_rule(options_.optimizer, rate_at(state_.step), state_.step)});
+  pass_.run(
+      *samples_->data, rows, batch_at(first + batch_size_),
+      {rows.size(), state_.step, update_rule(options_.optimizer, rate_at(state_.step), state_.step),
+       average_share(options_.average, length_, state_.step)});
+  parameters_.backend().run(averaging_);
   ++state_.step;
 }
 
@@ -120,11 +137,13 @@ void Loop::watch(const Epoch& epoch) {
   }
   if (const auto& rule = options_.early_stopping) {
     const double value = find_score(epoch.validation, rule->metric).value_or(epoch.loss);
-    if (state_.stopping.offer(value, higher_is_better(rule->metric), rule->min_delta,
-                              epoch.number)) {
-      best_ = parameters_.snapshot(Parameters::Parts::values);
+    const bool upward = higher_is_better(rule->metric);
+    Record& record = state_.stopping;
+    if (record.offer(value, upward, rule->min_delta, epoch.number) ||
+        record.tolerate(value, upward, rule->tolerance, epoch.number)) {
+      best_ = result().snapshot(Parameters::Parts::values);
     } else {
-      state_.stopped_early = state_.stopping.stalled >= rule->patience;
+      state_.stopped_early = record.stalled >= rule->patience;
     }
   }
 }
@@ -138,35 +157,35 @@ void Loop::end_epoch(const Hooks& hooks) {
   state_.history.push_back(epoch);
   state_.epoch_loss = state_.epoch_seconds = 0;
   watch(epoch);
-  if (hooks.epoch_done) hooks.epoch_done(epoch);
 }
 
-bool Loop::run(const Hooks& hooks) {
-  while (epochs_done() < length_.epochs && !state_.stopped_early) {
+void Loop::run(const Hooks& hooks) {
+  while (!done()) {
     run_burst();
     if (state_.step == (epochs_done() + 1) * length_.steps_per_epoch) end_epoch(hooks);
-    if (hooks.tick && !hooks.tick()) return false;
+    if (hooks.tick && !hooks.tick()) return;
   }
-  return true;
 }
 
 void Loop::finish() {
-  parameters_.restore(best_);
+  result().restore(best_);
   // No loss has yet been taken with the weights of the very last update.
-  for (const auto& [name, tensor] : parameters_.snapshot(Parameters::Parts::values)) {
+  for (const auto& [name, tensor] : result().snapshot(Parameters::Parts::values)) {
     if (std::ranges::all_of(tensor.storage(), [](float value) { return std::isfinite(value); }))
       continue;
     diverge_at_end(fmt::format("the tensor {} is no longer finite", name));
   }
-  parameters_.download();
+  result().download();
 }
 
 Snapshot Loop::snapshot() const {
-  return {state_, parameters_.snapshot(Parameters::Parts::values_and_moments), best_};
+  return {state_, parameters_.snapshot(Parameters::Parts::values_and_moments),
+          average_ ? average_->snapshot(Parameters::Parts::values) : Tensors(), best_};
 }
 
 void Loop::restore(Snapshot snapshot) {
   parameters_.restore(snapshot.tensors);
+  if (average_) average_->restore(snapshot.average);
   state_ = std::move(snapshot.state);
   best_ = std::move(snapshot.best);
 }

@@ -20,6 +20,8 @@ struct Record {
 
   /// Returns whether `value` is a new best, by more than `margin`.
   bool offer(double value, bool higher_is_better, double margin, std::size_t at_epoch);
+  /// Counts from this epoch if `value` is worse than the best by at most the share `tolerance`.
+  bool tolerate(double value, bool higher_is_better, double tolerance, std::size_t at_epoch);
 };
 
 /// Where a run stands. The order of rows and the dropout masks follow from the seed and the step,
@@ -37,8 +39,9 @@ struct LoopState {
 
 struct Snapshot {
   LoopState state;
-  Tensors tensors;  ///< Parameters and the optimizer's moments.
-  Tensors best;     ///< The parameters of early stopping's best epoch.
+  Tensors tensors{};  ///< Parameters and the optimizer's moments.
+  Tensors average{};  ///< The parameters' running average.
+  Tensors best{};     ///< The parameters of early stopping's best epoch.
 };
 
 /// The one training loop.
@@ -49,14 +52,16 @@ class Loop {
     std::function<Scores()> validate{};
     /// Called every few milliseconds, where a snapshot may be taken. False interrupts the run.
     std::function<bool()> tick{};
-    std::function<void(const Epoch&)> epoch_done{};
   };
 
   /// The network must be built, and it, the back end and the samples must outlive the loop.
   Loop(Sequential& network, Backend& backend, TrainingOptions options, const Samples& samples);
 
-  /// Trains to the end. Returns false if it was interrupted.
-  bool run(const Hooks& hooks);
+  /// Trains to the end, or until it is interrupted.
+  void run(const Hooks& hooks);
+  [[nodiscard]] bool done() const {
+    return epochs_done() >= length_.epochs || state_.stopped_early;
+  }
 
   /// One batch, which must not cross the end of an epoch. Allocates nothing.
   void step();
@@ -65,7 +70,8 @@ class Loop {
   [[nodiscard]] RunLength length() const { return length_; }
   /// The mean loss of the unfinished epoch's rows so far.
   [[nodiscard]] double running_loss() const;
-  [[nodiscard]] Parameters& parameters() { return parameters_; }
+  /// The weights that are scored and kept: their running average, if there is one.
+  [[nodiscard]] Parameters& result() { return average_ ? *average_ : parameters_; }
 
   [[nodiscard]] Snapshot snapshot() const;
   void restore(Snapshot snapshot);
@@ -88,6 +94,8 @@ class Loop {
   RunLength length_;
   std::size_t burst_steps_;
   Parameters parameters_;
+  std::optional<Parameters> average_;
+  std::vector<Operation> averaging_;
   Pass pass_;
   RowList order_;
   std::optional<std::size_t> order_epoch_;

@@ -88,4 +88,11 @@ double learning_rate(const OptimizerOptions& optimizer, RunLength length, std::u
          (1 + optimizer.lr_decay * finished);
 }
 
+float average_share(double epochs, RunLength length, std::uint64_t step) {
+  // Early on it remembers only the last fifth of the run, so that the first weights fade quickly.
+  const double memory =
+      std::min(epochs * static_cast<double>(length.steps_per_epoch), static_cast<double>(step) / 5);
+  return static_cast<float>(1 / (1 + memory));
+}
+
 }  // namespace vnet

@@ -24,4 +24,7 @@ struct RunLength {
 [[nodiscard]] double learning_rate(const OptimizerOptions& optimizer, RunLength length,
                                    std::uint64_t step, std::size_t plateau_cuts);
 
+/// How much a step's weights count in an average that remembers about `epochs` epochs.
+[[nodiscard]] float average_share(double epochs, RunLength length, std::uint64_t step);
+
 }  // namespace vnet

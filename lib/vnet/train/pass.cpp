@@ -4,11 +4,11 @@
 
 namespace vnet {
 
-Pass::Pass(Sequential& network, Parameters& parameters, const LossOptions& loss,
+Pass::Pass(std::span<Sequential> members, Parameters& parameters, const LossOptions& loss,
            const Program::Options& options, const Dataset& example)
-    : program_(parameters, options), head_(head_of(network, loss)) {
-  const Signal input = program_.new_signal(network.inputs(), false);
-  const Signal output = network.lower_first(head_.layers, program_, input);
+    : program_(parameters, options), head_(head_of(members.front(), loss)) {
+  const Signal input = program_.new_signal(members.front().inputs(), false);
+  const Signal output = lower_mean(members, head_.layers, program_, input);
   inputs_ = input.values;
   outputs_ = output.values;
   if (example.targets.size() > 0) {

@@ -6,6 +6,7 @@
 
 #include "vnet/data/dataset.hpp"
 #include "vnet/nn/head.hpp"
+#include "vnet/nn/members.hpp"
 #include "vnet/nn/program.hpp"
 
 namespace vnet {
@@ -13,8 +14,9 @@ namespace vnet {
 /// A network with its loss, compiled for batches of one shape. Training and scoring both run one.
 class Pass {
  public:
-  /// `example` shows which parts a batch has: without targets there is no loss.
-  Pass(Sequential& network, Parameters& parameters, const LossOptions& loss,
+  /// `example` shows which parts a batch has: without targets there is no loss. Only a lone
+  /// member can be trained.
+  Pass(std::span<Sequential> members, Parameters& parameters, const LossOptions& loss,
        const Program::Options& options, const Dataset& example);
 
   [[nodiscard]] std::size_t capacity() const { return program_.capacity(); }
@@ -24,9 +26,10 @@ class Pass {
   void run(const Dataset& data, std::span<const std::uint32_t> rows,
            std::span<const std::uint32_t> upcoming, const Step& step);
 
-  /// The outputs of the last run, before the link.
-  [[nodiscard]] Array outputs(std::size_t samples) const {
-    return program_.read(outputs_, samples);
+  /// The outputs of the last run, before the link, as (samples, outputs).
+  void read_outputs(std::size_t samples, float* to) const {
+    program_.parameters().backend().read(outputs_.first_columns(samples), HostOrder::transposed,
+                                         to);
   }
 
  private:

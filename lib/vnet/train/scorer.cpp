@@ -43,23 +43,33 @@ void to_values(std::span<const float> outputs, Link link, const Targets& targets
 }  // namespace
 
 Scored Scorer::score(const Dataset& data, const RowList& rows) {
-  const std::size_t capacity = std::min(rows.size(), batch_rows);
-  const bool has_loss = data.targets.size() > 0;
-  if (!rows.empty() && (!pass_ || pass_->capacity() < capacity || pass_has_loss_ != has_loss)) {
-    pass_.emplace(*network_, *parameters_, loss_, Program::Options{.capacity = capacity}, data);
-    pass_has_loss_ = has_loss;
-  }
-
   const std::size_t width = targets_->width();
   require_memory(static_cast<double>(rows.size() * width * sizeof(double)), "scoring");
   Scored scored{Predictions::from_shape({rows.size(), width})};
-  for (std::size_t first = 0; first < rows.size() && pass_; first += capacity) {
+  scored.loss = score_into(data, rows, {scored.predictions.data(), scored.predictions.size()});
+  return scored;
+}
+
+double Scorer::score_into(const Dataset& data, std::span<const std::uint32_t> rows,
+                          std::span<double> predictions) {
+  if (rows.empty()) return 0;
+  const std::size_t capacity = std::min(rows.size(), batch_rows);
+  const std::size_t outputs = members_.front().outputs();
+  const bool has_loss = data.targets.size() > 0;
+  if (!pass_ || pass_->capacity() < capacity || pass_has_loss_ != has_loss) {
+    pass_.emplace(members_, *parameters_, loss_, Program::Options{.capacity = capacity}, data);
+    pass_has_loss_ = has_loss;
+    outputs_.resize(capacity * outputs);
+  }
+
+  const std::size_t width = targets_->width();
+  for (std::size_t first = 0; first < rows.size(); first += capacity) {
     const std::size_t count = std::min(capacity, rows.size() - first);
-    pass_->run(data, std::span(rows).subspan(first, count), {}, {.samples = count});
-    const Array outputs = pass_->outputs(count);
+    pass_->run(data, rows.subspan(first, count), {}, {.samples = count});
+    pass_->read_outputs(count, outputs_.data());
     for (std::size_t i = 0; i < count; ++i) {
-      const std::span from(&outputs(i, 0), outputs.shape(1));
-      const std::span to(&scored.predictions(first + i, 0), width);
+      const std::span from = std::span(outputs_).subspan(i * outputs, outputs);
+      const std::span to = predictions.subspan((first + i) * width, width);
       if (targets_->form == TargetForm::values) {
         to_values(from, pass_->link(), *targets_, to);
       } else {
@@ -69,9 +79,7 @@ Scored Scorer::score(const Dataset& data, const RowList& rows) {
       }
     }
   }
-  if (has_loss && !rows.empty())
-    scored.loss = parameters_->backend().take_loss().sum / static_cast<double>(rows.size());
-  return scored;
+  return has_loss ? parameters_->backend().take_loss().sum / static_cast<double>(rows.size()) : 0;
 }
 
 }  // namespace vnet

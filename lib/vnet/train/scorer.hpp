@@ -15,23 +15,29 @@ struct Scored {
   double loss = 0;  ///< The mean over rows, unweighted; 0 if they have no targets.
 };
 
-/// Runs a network in inference mode. A row's result does not depend on the rows around it.
+/// Runs a network or an ensemble in inference mode. A row's result does not depend on the rows
+/// around it.
 class Scorer {
  public:
   /// The arguments must outlive the scorer, which sees later changes to the parameters.
-  Scorer(Sequential& network, Parameters& parameters, const LossOptions& loss,
+  Scorer(std::span<Sequential> members, Parameters& parameters, const LossOptions& loss,
          const Targets& targets)
-      : network_(&network), parameters_(&parameters), loss_(loss), targets_(&targets) {}
+      : members_(members), parameters_(&parameters), loss_(loss), targets_(&targets) {}
 
   [[nodiscard]] Scored score(const Dataset& data, const RowList& rows);
+  /// Writes (rows, width) predictions and returns the loss. Only a larger batch than before
+  /// allocates.
+  double score_into(const Dataset& data, std::span<const std::uint32_t> rows,
+                    std::span<double> predictions);
 
  private:
-  Sequential* network_;
+  std::span<Sequential> members_;
   Parameters* parameters_;
   LossOptions loss_;
   const Targets* targets_;
   std::optional<Pass> pass_;
   bool pass_has_loss_ = false;
+  std::vector<float> outputs_;
 };
 
 }  // namespace vnet

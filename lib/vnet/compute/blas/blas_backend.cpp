@@ -2,11 +2,6 @@
 // row-major; a batch takes the first (features x samples) floats of its buffer.
 
 #include <xtensor-blas/xblas.hpp>
-#include <xtensor/xadapt.hpp>
-#include <xtensor/xmanipulation.hpp>
-#include <xtensor/xmath.hpp>
-#include <xtensor/xtensor.hpp>
-#include <xtensor/xvectorize.hpp>
 
 #include <algorithm>
 #include <array>
@@ -16,6 +11,7 @@
 
 #include "vnet/compute/blas/entry.hpp"
 #include "vnet/compute/dropout_mask.hpp"
+#include "vnet/core/array.hpp"
 
 extern "C" void openblas_set_num_threads(int threads);
 
@@ -87,7 +83,7 @@ std::pair<Dense, Dense> loss_terms(const LossOptions& loss, const Dense& y, Dens
     case LossKind::binary_cross_entropy: {
       target = target * (1 - smoothing) + smoothing / 2;
       const Dense softplus = xt::maximum(y, 0.0F) + xt::log1p(xt::exp(-xt::abs(y)));
-      return {(softplus - y * target) / outputs, (xt::vectorize(sigmoid_of)(y) - target) / outputs};
+      return {(softplus - y * target) / outputs, (1 / (1 + xt::exp(-y)) - target) / outputs};
     }
     case LossKind::mean_squared_error:
       return {error * error / outputs, 2 * error / outputs};
@@ -99,6 +95,25 @@ std::pair<Dense, Dense> loss_terms(const LossOptions& loss, const Dense& y, Dens
   const auto delta = static_cast<float>(loss.delta);
   const Dense clipped = xt::clip(error, -delta, delta);
   return {clipped * (error - clipped / 2) / outputs, clipped / outputs};
+}
+
+/// How much each entry of a route counts for each sample: (entries, samples).
+Dense basis_of(const Route& route, const Dense& positions) {
+  Dense basis = Dense::from_shape({route.entries, positions.size()});
+  for (std::size_t entry = 0; entry < route.entries; ++entry) {
+    for (std::size_t sample = 0; sample < positions.size(); ++sample) {
+      const float past = positions(0, sample) - static_cast<float>(entry);
+      basis(entry, sample) =
+          route.kind == Route::Kind::category
+              ? static_cast<float>(past == 0)
+              : std::clamp(past, 0.0F, 1.0F) - static_cast<float>(entry < route.anchor);
+    }
+  }
+  return basis;
+}
+
+Matrix rows_of(Matrix matrix, std::size_t first, std::size_t count) {
+  return {matrix.data + first * matrix.columns, count, matrix.columns, matrix.columns};
 }
 
 class BlasBackend final : public Backend {
@@ -276,8 +291,36 @@ class BlasBackend final : public Backend {
     norm_gradient(op, batch(saved.mean), batch(saved.inverse_deviation), Over::features);
   }
 
+  void apply(const op::Embed& op) const {
+    for (std::size_t i = 0; i < op.routes.size(); ++i) {
+      const Route& route = op.routes[i];
+      Dense values = load(rows_of(op.input.first_columns(step_.samples), i, 1));
+      if (route.kind != Route::Kind::copy) {
+        const Matrix table = route.kind == Route::Kind::number ? op.steps : op.categories;
+        values = product(load(rows_of(table, route.first_entry, route.entries)), Transpose::yes,
+                         basis_of(route, values), Transpose::no);
+      }
+      store(values, rows_of(op.output.first_columns(step_.samples), route.output, values.shape(0)));
+    }
+  }
+
+  void apply(const op::EmbedGradient& op) const {
+    for (std::size_t i = 0; i < op.forward.routes.size(); ++i) {
+      const Route& route = op.forward.routes[i];
+      if (route.kind == Route::Kind::copy) continue;
+      const Matrix table =
+          route.kind == Route::Kind::number ? op.step_gradient : op.category_gradient;
+      const Dense positions = load(rows_of(op.forward.input.first_columns(step_.samples), i, 1));
+      const Dense gradient = load(
+          rows_of(op.output_gradient.first_columns(step_.samples), route.output, table.columns));
+      store(product(basis_of(route, positions), Transpose::no, gradient, Transpose::yes),
+            rows_of(table, route.first_entry, route.entries));
+    }
+  }
+
   void apply(const op::Add& op) const {
-    store(op.right ? Dense(batch(op.left) + batch(op.right)) : batch(op.left), op.output);
+    store((op.right ? Dense(batch(op.left) + batch(op.right)) : batch(op.left)) * op.factor,
+          op.output);
   }
 
   void apply(const op::Loss& op) {
@@ -306,8 +349,13 @@ class BlasBackend final : public Backend {
 
   void apply(const op::Update& op) const { update(op.slot, load(op.slot.gradient)); }
 
+  void apply(const op::Average& op) const {
+    const Dense average = load(op.average);
+    store(average + (load(op.value) - average) * step_.average_share, op.average);
+  }
+
   void update(const Slot& slot, const Dense& gradient) const {
-    const UpdateRule& rule = step_.update;
+    const UpdateRule rule = step_.update.hastened(slot.rate_factor);
     const Dense weights = load(slot.value);
     const Dense g = gradient * rule.clip_scale + weights * rule.l2;
     Dense change = g * -rule.rate;

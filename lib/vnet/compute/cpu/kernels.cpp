@@ -37,6 +37,7 @@ namespace {
 #include "vnet/compute/cpu/kernels/few_samples.inc"
 #include "vnet/compute/cpu/kernels/affine.inc"
 #include "vnet/compute/cpu/kernels/normalize.inc"
+#include "vnet/compute/cpu/kernels/embed.inc"
 #include "vnet/compute/cpu/kernels/loss.inc"
 // clang-format on
 

@@ -40,8 +40,9 @@ void execute(Context& context, const op::Add& op) {
         const float* const left = block.in(op.left);
         const float* const right = op.right ? block.in(op.right) : nullptr;
         float* const output = block.in(op.output);
-        for_each_vector(block, [=](std::size_t i) {
-          store(right != nullptr ? load(left + i) + load(right + i) : load(left + i), output + i);
+        for_each_vector(block, [=, factor = splat(op.factor)](std::size_t i) {
+          store((right != nullptr ? load(left + i) + load(right + i) : load(left + i)) * factor,
+                output + i);
         });
       });
 }

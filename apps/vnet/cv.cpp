@@ -1,0 +1,82 @@
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "vnet/core/random.hpp"
+#include "vnet/nn/factory.hpp"
+#include "vnet/report/junit.hpp"
+#include "vnet/report/markup.hpp"
+#include "vnet/run/cross_validation.hpp"
+#include "vnet/spec/read_spec.hpp"
+
+#include "commands.hpp"
+#include "outcome.hpp"
+#include "settings.hpp"
+#include "summary.hpp"
+
+namespace vnet::app {
+namespace {
+
+Json folds_json(const CrossValidation& result) {
+  Json folds = Json::array();
+  for (const FoldResult& fold : result.folds) {
+    folds.push_back({{"training_rows", fold.training_rows},
+                     {"rows", fold.rows},
+                     {"metrics", scores_json(fold.scores)}});
+  }
+  return folds;
+}
+
+std::string spread_text(const CrossValidation& result) {
+  Grid rows{{"metric", "mean", "std"}};
+  for (std::size_t i = 0; i < result.means.size(); ++i)
+    rows.push_back(
+        {result.means[i].first, figure(result.means[i].second), figure(result.spreads[i].second)});
+  return aligned(rows);
+}
+
+int cross_validate_config(const Arguments& arguments, const Config& config, const Spec& spec,
+                          Console& console) {
+  const std::vector<Requirement> gates = held_out_gates(arguments, spec.require, "val_", "cv");
+  const std::uint64_t seed = spec.seed.value_or(fresh_seed());
+  const auto describe = [&](Plan& plan) {
+    console.status(describe_columns(plan) + describe_training(plan));
+  };
+  const auto show = [&](std::size_t index, const FoldResult& fold) {
+    console.status(fmt::format("fold {}/{}  {}{}\n", index + 1, arguments.folds,
+                               counted(fold.rows, "row"), first_scores(fold.scores)));
+  };
+  const CrossValidation result = cross_validate(
+      config, {arguments.folds, seed, gates, describe, show}, arguments.device, console.notes());
+
+  std::vector<Verdict> verdicts = judge(gates, result.means);
+  judge_warnings(arguments, console.notes(), verdicts);
+  if (arguments.junit) write_file(*arguments.junit, junit_xml("cv", verdicts));
+  if (arguments.json) {
+    console.result_json({{"seed", seed},
+                         {"metrics", scores_json(result.means)},
+                         {"std", scores_json(result.spreads)},
+                         {"folds", folds_json(result)},
+                         {"requirements", verdicts_json(verdicts)}});
+  } else {
+    console.result('\n' + spread_text(result) + verdicts_text(verdicts, console));
+  }
+  return conclude(verdicts, console);
+}
+
+}  // namespace
+
+int run_cv(const Arguments& arguments, Console& console) {
+  Arguments ungated = arguments;
+  ungated.require.clear();
+  const Config config = training_config(ungated);
+  const Spec spec = read_spec(config, layer_types());
+  FileUses files;
+  files.reads(arguments.config);
+  files.reads_data_of(spec);
+  files.writes(arguments.junit, "--junit");
+  files.check();
+  return with_junit_errors(arguments, "cv",
+                           [&] { return cross_validate_config(arguments, config, spec, console); });
+}
+
+}  // namespace vnet::app

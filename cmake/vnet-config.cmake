@@ -1,0 +1,10 @@
+# For find_package(vnet). The library is static, so a program also links what it uses.
+include(CMakeFindDependencyMacro)
+find_dependency(fmt)
+find_dependency(PkgConfig)
+find_dependency(Threads)
+find_dependency(xtensor)
+find_dependency(ZLIB)
+pkg_check_modules(utf8proc REQUIRED QUIET IMPORTED_TARGET libutf8proc)
+pkg_check_modules(xxhash REQUIRED QUIET IMPORTED_TARGET libxxhash)
+include(${CMAKE_CURRENT_LIST_DIR}/vnet-targets.cmake)

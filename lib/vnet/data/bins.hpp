@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+// The bins of an embedded number, given by their edges in rising order.
+namespace vnet {
+
+/// The edges of at most `bins` bins, all of them values that occur. Empty for fewer than three
+/// different values, between which a plain input is linear enough. Sorts `values`.
+[[nodiscard]] std::vector<double> fit_edges(std::span<double> values, std::size_t bins);
+
+/// The index of the value's bin plus its share of that bin. It stops at the outer edges.
+[[nodiscard]] double position_among(std::span<const double> edges, double value);
+
+}  // namespace vnet

@@ -1,0 +1,184 @@
+// A whole model as a C header: its names, features, members, and the outputs of train/scorer.cpp.
+
+#include <fmt/core.h>
+
+#include "vnet/export/c_routines.hpp"
+#include "vnet/export/c_stages.hpp"
+#include "vnet/export/columns.hpp"
+#include "vnet/export/export.hpp"
+
+namespace vnet {
+namespace {
+
+constexpr std::string_view c_introduction =
+    R"(/* A model exported by vnet. C99; link with -lm. It allocates nothing and keeps no state.
+ *
+ *   int @predict(const double *numbers, const char *const *categories, double *outputs);
+ *
+ * numbers     $NUMBERS values, in the order of @number_names.
+ *             NAN is a missing one, and a date is a count of days since 1970-01-01.
+ * categories  $CATEGORIES texts in UTF-8, in the order of @category_names.
+ *             A null pointer is a missing one.
+ * outputs     Gets $OUTPUTS values, in the order of @output_names:
+ *             the probabilities of the classes, or the targets in the units of the data.
+ *
+ * It returns the index of the predicted class, or -1 if the model picks none.
+ */
+#ifndef $MODEL_H
+#define $MODEL_H
+
+#include <math.h>
+#include <string.h>
+
+)";
+
+class CHeader {
+ public:
+  CHeader(const ModelData& model, std::string_view name)
+      : model_(model),
+        targets_(model.preprocessing.targets),
+        inference_(inference_of(model)),
+        source_(name) {}
+
+  std::string write() {
+    source_.add(c_introduction);
+    add_names();
+    source_.add("\n/* The rest is internal, apart from @predict at the end. */\n");
+    source_.add(c_routines::features);
+    source_.add(c_routines::stages);
+    source_.add("\n");
+    add_encoder();
+    std::size_t stack_floats = 0;
+    for (std::size_t i = 0; i < inference_.members.size(); ++i)
+      stack_floats = add_c_function(source_, fmt::format("@member{}", i), inference_.members[i],
+                                    model_.preprocessing.width());
+    add_predict(stack_floats + model_.preprocessing.width() + targets_.width());
+    source_.add("\n#endif\n");
+    return source_.text();
+  }
+
+ private:
+  void add_names() {
+    std::vector<std::string> numbers;
+    std::vector<std::string> categories;
+    for (const Feature& feature : model_.preprocessing.features)
+      (feature.kind == ColumnKind::category ? categories : numbers).push_back(feature.name);
+    source_.add(fmt::format(
+        "#define $NUMBERS {}\n#define $CATEGORIES {}\n#define $OUTPUTS {}\n#define $THRESHOLD "
+        "{}\n\n"
+        "/* Each list ends with a null pointer. */\n",
+        numbers.size(), categories.size(), targets_.width(), CSource::literal(model_.threshold)));
+    const auto define = [&](const char* name, const std::vector<std::string>& names) {
+      std::vector<std::string> items = c_literals(names);
+      items.emplace_back("0");
+      source_.define("const char *", name, items);
+    };
+    define("number_names", numbers);
+    define("category_names", categories);
+    define("output_names",
+           targets_.form == TargetForm::values ? targets_.names() : targets_.classes);
+  }
+
+  std::string describe_number(const Feature& feature) {
+    const std::vector<double> markers = missing_numbers(model_, feature);
+    const std::string marker_array = source_.array(markers);
+    const std::vector reals{feature.scaling.center, feature.scaling.spread, feature.soft_bound,
+                            feature.fill};
+    return fmt::format("{{{}, {}, {}, {}, {}, {}, {:d}}}", join(c_literals(reals), ", "),
+                       marker_array, source_.array(feature.edges), markers.size(),
+                       feature.edges.size(), feature.cycles(), feature.flags_missing);
+  }
+
+  std::string describe_category(std::size_t index) {
+    const Feature& feature = model_.preprocessing.features[index];
+    std::vector<std::string> spellings;
+    for (const auto& [text, level] : spellings_of(model_, index))
+      spellings.push_back(fmt::format("{{{}, {}}}", CSource::literal(text), level));
+    return fmt::format("{{{}, {}, {}, {:d}}}", source_.array("struct @spelling", spellings),
+                       spellings.size(), feature.levels(), feature.is_embedded_category);
+  }
+
+  void add_encoder() {
+    const std::vector<Feature>& features = model_.preprocessing.features;
+    const auto is_category = [&](std::size_t i) {
+      return features[i].kind == ColumnKind::category;
+    };
+    std::string code;
+    for (std::size_t first = 0, end = 0; first < features.size();
+         first = end) {  // a run of one kind
+      const bool category = is_category(first);
+      std::vector<std::string> columns;
+      for (; end < features.size() && is_category(end) == category; ++end)
+        columns.push_back(category ? describe_category(end) : describe_number(features[end]));
+      const std::string kind = category ? "category" : "number";
+      code += fmt::format("  for (int i = 0; i < {}; ++i) x = @encode_{}(&{}[i], *{}++, x);\n",
+                          columns.size(), kind, source_.array("struct @" + kind, columns),
+                          category ? "categories" : "numbers");
+    }
+    source_.add(
+        fmt::format("\nstatic inline void @encode(const double *numbers, const char *const "
+                    "*categories, float *x) {{\n"
+                    "  (void)numbers, (void)categories;\n{}}}\n\n",
+                    code));
+  }
+
+  // From the mean of the members in `y` to `outputs`.
+  [[nodiscard]] std::vector<std::string> output_lines() const {
+    const std::size_t count = inference_.outputs;
+    std::vector<std::string> lines;
+    if (inference_.link == Link::softmax) lines.push_back(fmt::format("@softmax(y, {});", count));
+    if (inference_.link == Link::sigmoid)
+      lines.push_back(c_activation({ActivationKind::sigmoid}, "y", count));
+    if (targets_.form == TargetForm::values) {
+      for (std::size_t i = 0; i < count; ++i) {
+        const Scaling& scaling = targets_.columns[i].scaling;
+        lines.push_back(fmt::format(
+            "outputs[{0}] = {1}((double)y[{0}] * {2} + {3});", i, targets_.logarithmic ? "exp" : "",
+            CSource::literal(scaling.spread), CSource::literal(scaling.center)));
+      }
+      return lines;
+    }
+    if (count < targets_.width()) lines.insert(lines.end(), {"y[1] = y[0];", "y[0] = 1 - y[1];"});
+    if (count == targets_.width() && targets_.picks_one_class() && inference_.link != Link::softmax)
+      lines.push_back(fmt::format("@share_out(y, {});", count));
+    lines.emplace_back("for (int i = 0; i < $OUTPUTS; ++i) outputs[i] = (double)y[i];");
+    return lines;
+  }
+
+  [[nodiscard]] std::string decision() const {
+    if (!targets_.picks_one_class()) return "-1";
+    if (!targets_.is_binary()) return "@largest(y, $OUTPUTS)";
+    return fmt::format("outputs[{0}] >= $THRESHOLD ? {0} : {1}", targets_.positive,
+                       1 - targets_.positive);
+  }
+
+  void add_predict(std::size_t stack_floats) {
+    const std::size_t members = inference_.members.size();
+    std::vector<std::string> lines{
+        fmt::format("float x[{}], y[$OUTPUTS] = {{0}};", model_.preprocessing.width()),
+        "@encode(numbers, categories, x);"};
+    for (std::size_t i = 0; i < members; ++i) lines.push_back(fmt::format("@member{}(x, y);", i));
+    if (members > 1)
+      lines.push_back(fmt::format("for (int i = 0; i < $OUTPUTS; ++i) y[i] /= {};", members));
+    std::ranges::move(output_lines(), std::back_inserter(lines));
+    source_.add(fmt::format(
+        "/* Its arrays take {} of stack. */\n"
+        "static inline int @predict(const double *numbers, const char *const *categories, double "
+        "*outputs) {{\n"
+        "  {}\n  return {};\n}}\n",
+        counted(stack_floats * sizeof(float), "byte"), join(lines, "\n  "), decision()));
+  }
+
+  const ModelData& model_;
+  const Targets& targets_;
+  Inference inference_;
+  CSource source_;
+};
+
+}  // namespace
+
+std::string export_c_header(const Model& model, std::string_view name) {
+  return CHeader(model.data(), name).write();
+}
+
+}  // namespace vnet

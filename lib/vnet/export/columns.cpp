@@ -1,0 +1,60 @@
+#include "vnet/export/columns.hpp"
+
+#include <algorithm>
+#include <cctype>
+
+#include "vnet/data/encoder.hpp"
+#include "vnet/data/missing.hpp"
+
+namespace vnet {
+namespace {
+
+std::vector<std::string> letter_cases(const std::string& text) {
+  const std::string lower = ascii_lower(text);
+  std::string upper = text;
+  for (char& c : upper) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
+  return {text, lower, upper,
+          upper.substr(0, 1) + lower.substr(std::min<std::size_t>(1, lower.size()))};
+}
+
+}  // namespace
+
+std::map<std::string, int> spellings_of(const ModelData& model, std::size_t index) {
+  const Feature& feature = model.preprocessing.features[index];
+  std::vector<std::string> texts{"", "NA", "N/A", "#N/A", "<NA>", "NaN", "null", "\\N", "?"};
+  if (const auto* const markers = value_for(model.spec.data.cells.missing, feature.name))
+    texts.insert(texts.end(), markers->begin(), markers->end());
+  for (const auto* list : {&feature.categories, &feature.rare})
+    texts.insert(texts.end(), list->begin(), list->end());
+
+  const MissingMarkers missing(model.spec.data.cells, feature.name);
+  const Levels levels(feature, model.preprocessing.case_sensitive);
+  std::map<std::string, int> spellings;
+  for (const std::string& text : texts) {
+    std::vector<std::string> forms = letter_cases(text);
+    forms.push_back(text + ".0");  // as a whole number prints after a trip through floats
+    for (const std::string& form : forms) {
+      const int level = levels.of(missing.marks(form) ? "" : form);
+      if (level >= 0) spellings.emplace(form, level);
+    }
+  }
+  return spellings;
+}
+
+std::vector<double> missing_numbers(const ModelData& model, const Feature& feature) {
+  return MissingMarkers(model.spec.data.cells, feature.name).numbers();
+}
+
+std::optional<std::size_t> idx_width(const ModelData& model) {
+  const Preprocessing& preprocessing = model.preprocessing;
+  const std::vector<Target>& targets = preprocessing.targets.columns;
+  // IDX labels are the only targets that have a name beside features that have none.
+  const bool is_idx = targets.front().name.starts_with("label") &&
+                      std::ranges::all_of(preprocessing.features, [](const Feature& feature) {
+                        return feature.kind == ColumnKind::number &&
+                               feature.name == std::to_string(feature.position + 1);
+                      });
+  return is_idx ? std::optional(preprocessing.file_columns - targets.size()) : std::nullopt;
+}
+
+}  // namespace vnet

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "vnet/model/model_data.hpp"
+
+// How an exported model reads raw values, without vnet's text handling.
+namespace vnet {
+
+/// The texts that stand for each level of a category: its own spelling, that in lower, upper and
+/// title case, and the markers of a missing value. Each means what it would in a CSV file.
+[[nodiscard]] std::map<std::string, int> spellings_of(const ModelData& model, std::size_t feature);
+
+/// Numbers such as -999 that mark a missing value.
+[[nodiscard]] std::vector<double> missing_numbers(const ModelData& model, const Feature& feature);
+
+/// For a model of IDX data, the number of values in a sample.
+[[nodiscard]] std::optional<std::size_t> idx_width(const ModelData& model);
+
+}  // namespace vnet

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "vnet/model/model.hpp"
+
+// Models for other runtimes, with their preprocessing. docs/export.md gives inputs and outputs.
+namespace vnet {
+
+/// The bytes of an ONNX file.
+[[nodiscard]] std::string export_onnx(const Model& model);
+
+/// A C99 header. Every name in it starts with `name`, made fit for an identifier.
+[[nodiscard]] std::string export_c_header(const Model& model, std::string_view name);
+
+}  // namespace vnet

@@ -1,0 +1,122 @@
+// A whole model as ONNX: features, the members' mean, and the outputs of train/scorer.cpp.
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+#include "vnet/core/module.hpp"
+#include "vnet/data/numbers.hpp"
+#include "vnet/export/export.hpp"
+#include "vnet/export/graph_parts.hpp"
+#include "vnet/export/onnx/entry.hpp"
+
+namespace vnet {
+namespace onnx_graph {
+namespace {
+
+void add_values(Graph& graph, const Targets& targets, const std::string& outputs) {
+  std::vector<double> centers;
+  std::vector<double> spreads;
+  bool float_suffices = true;
+  for (const Target& target : targets.columns) {
+    centers.push_back(target.scaling.center);
+    spreads.push_back(target.scaling.spread);
+    float_suffices = float_suffices && target.scaling.suits_floats();
+  }
+  std::string values = graph.apply(
+      "Add", {graph.apply("Mul", {graph.cast(outputs, Type::float64), graph.constant(spreads)}),
+              graph.constant(centers)});
+  if (targets.logarithmic) values = graph.apply("Exp", {values});
+  const Type type = float_suffices ? Type::float32 : Type::float64;
+  graph.output({"values", type, targets.width()}, graph.cast(values, type));
+}
+
+std::string probabilities_of(Graph& graph, const Targets& targets, const Inference& inference,
+                             const std::string& outputs) {
+  if (inference.outputs < targets.width())
+    return graph.apply("Concat", {graph.apply("Sub", {graph.scalar(1.0F), outputs}), outputs},
+                       {{"axis", 1}});
+  if (!targets.picks_one_class() || inference.link == Link::softmax) return outputs;
+  const std::string total = graph.apply("ReduceSum", {outputs, graph.constant(Integers{1})});
+  return graph.apply(
+      "Div",
+      {outputs, graph.apply("Max", {total, graph.scalar(std::numeric_limits<float>::min())})});
+}
+
+// Whole numbers stay numbers, so that they can be compared with the target column.
+std::optional<Integers> whole_labels(const Targets& targets) {
+  Integers labels;
+  for (const std::string& label : targets.classes) {
+    const std::optional<double> number = plain_number(label);
+    if (targets.form != TargetForm::label || targets.columns.front().kind != ColumnKind::number ||
+        !number || *number != std::floor(*number) || std::abs(*number) > 0x1p53)
+      return std::nullopt;
+    labels.push_back(static_cast<std::int64_t>(*number));
+  }
+  return labels;
+}
+
+void add_label(Graph& graph, const ModelData& model, const std::string& probabilities) {
+  const Targets& targets = model.preprocessing.targets;
+  const auto reaches_threshold = [&](const std::string& p) {
+    return graph.cast(graph.apply("GreaterOrEqual",
+                                  {graph.cast(p, Type::float64), graph.scalar(model.threshold)}),
+                      Type::int64);
+  };
+  if (!targets.picks_one_class())
+    return graph.output({"label", Type::int64, targets.width()}, reaches_threshold(probabilities));
+
+  std::string index;
+  if (targets.is_binary()) {
+    const auto positive = static_cast<std::int64_t>(targets.positive);
+    index = reaches_threshold(
+        graph.apply("Gather", {probabilities, graph.scalar(positive)}, {{"axis", 1}}));
+    if (positive == 0) index = graph.apply("Sub", {graph.scalar(std::int64_t{1}), index});
+  } else {
+    index = graph.apply("ArgMax", {probabilities}, {{"axis", 1}, {"keepdims", 0}});
+  }
+  const std::optional<Integers> numbers = whole_labels(targets);
+  graph.output(
+      {"label", numbers ? Type::int64 : Type::text},
+      graph.apply("Gather",
+                  {numbers ? graph.constant(*numbers) : graph.constant(targets.classes), index}));
+}
+
+Graph graph_of(const ModelData& model) {
+  const Inference inference = inference_of(model);
+  const Targets& targets = model.preprocessing.targets;
+  Graph graph;
+  const std::string inputs = add_features(graph, model);
+  Texts members;
+  for (const Stages& stages : inference.members)
+    members.push_back(add_stages(graph, stages, inputs));
+  std::string outputs = members.size() == 1 ? members.front() : graph.apply("Mean", members);
+  if (inference.link != Link::none)
+    outputs = graph.apply(inference.link == Link::softmax ? "Softmax" : "Sigmoid", {outputs});
+
+  graph.metadata = {{"targets", compact_json(targets.names())},
+                    {"classes", compact_json(targets.classes)}};
+  if (targets.form == TargetForm::values) {
+    add_values(graph, targets, outputs);
+    return graph;
+  }
+  const std::string probabilities = probabilities_of(graph, targets, inference, outputs);
+  add_label(graph, model, probabilities);
+  graph.output({"probabilities", Type::float32, targets.width()}, probabilities);
+  return graph;
+}
+
+}  // namespace
+}  // namespace onnx_graph
+
+std::string export_onnx(const Model& model) {
+  const auto write =
+      reinterpret_cast<decltype(&vnet_write_onnx)>(load_module_entry("onnx", "vnet_write_onnx"));
+  std::string bytes;
+  if (write(onnx_graph::graph_of(model.data()), bytes)) return bytes;
+  throw Error(Failure::usage, "the model is larger than the 2 GB that an ONNX file can hold",
+              "use smaller layers or fewer members");
+}
+
+}  // namespace vnet

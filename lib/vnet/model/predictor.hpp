@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "vnet/model/model.hpp"
+
+namespace vnet {
+
+/// Scores single rows, with the results of `vnet predict`. Any number of threads may share one.
+class Predictor {
+ public:
+  /// A number, or text as it would stand in a CSV file. NaN and the empty text are missing values.
+  struct Value {
+    Value(double number) : content(number) {}  // NOLINT(*-explicit-*): rows are written as lists
+    Value(int number) : content(static_cast<double>(number)) {}  // NOLINT(*-explicit-*)
+    Value(std::string text) : content(std::move(text)) {}        // NOLINT(*-explicit-*)
+    Value(const char* text) : content(std::string(text)) {}      // NOLINT(*-explicit-*)
+
+    std::variant<double, std::string> content;
+  };
+  /// Values by column name, in any letter case. Columns that the model does not use are ignored.
+  using Row = std::map<std::string, Value, std::less<>>;
+
+  struct Prediction {
+    std::string label;           ///< Empty unless the model picks one class.
+    std::vector<double> values;  ///< The classes' probabilities, or the targets' values.
+  };
+
+  /// Each of the `callers` that may predict at the same time gets a workspace now. One more would
+  /// allocate its own, once.
+  explicit Predictor(Model model, std::size_t callers = 1);
+  Predictor(Predictor&& other) noexcept;
+  Predictor& operator=(Predictor&& other) noexcept;
+  Predictor(const Predictor&) = delete;
+  Predictor& operator=(const Predictor&) = delete;
+  ~Predictor();
+
+  [[nodiscard]] Prediction predict(const Row& row) const;
+
+  /// Allocates nothing. `numbers` has one for each of `columns()`: a number, a date in days since
+  /// 1970, a category's `code`, or NaN. `values` has room for `outputs()`. Returns the label, which
+  /// lives as long as the predictor.
+  std::string_view predict(std::span<const double> numbers, std::span<double> values) const;
+
+  [[nodiscard]] std::vector<std::string> columns() const;
+  [[nodiscard]] std::size_t outputs() const;
+  /// The number that stands for a value of a column. A category that training never saw gets -1.
+  [[nodiscard]] double code(std::string_view column, const Value& value) const;
+
+ private:
+  class State;
+
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace vnet

@@ -1,0 +1,16 @@
+#!/usr/bin/env bash
+# usage: installed.sh BUILD_FOLDER
+# Installs into a new prefix and moves that; then uses the program and the library from there.
+set -euo pipefail
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cmake --install "$1" --prefix "$scratch/first" >/dev/null
+mv "$scratch/first" "$scratch/vnet"
+compiler=$(sed -n 's/^CMAKE_CXX_COMPILER:.*=//p' "$1/CMakeCache.txt")
+cd "$scratch"
+
+vnet/bin/vnet train --config vnet/share/vnet/configs/penguins.json --output model.safetensors --backend blas --epochs 5 -q
+vnet/bin/vnet export --weights model.safetensors --output model.onnx
+cmake -S vnet/share/vnet/examples -B examples -DCMAKE_PREFIX_PATH="$scratch/vnet" -DCMAKE_CXX_COMPILER="$compiler"
+cmake --build examples --target predict_row
+[[ $(VNET_SIMD=none examples/predict_row) == Gentoo ]] # without its kernels it must find the blas module

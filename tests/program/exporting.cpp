@@ -1,0 +1,98 @@
+// `./dev crosscheck` also runs the ONNX files, in ONNX Runtime.
+
+#include <fmt/core.h>
+
+#include <sstream>
+
+#include "vnet/model/model.hpp"
+
+#include "support/networks.hpp"
+#include "support/process.hpp"
+
+namespace vnet::test {
+namespace {
+
+// Names and values that would end a string or a comment, or start a trigraph.
+std::string awkward_table() {
+  const Words towns{R"("a ""b""")", "c\\d", "?\?/", "*/ @$", "Ünï", "NA", "e", "E"};
+  std::string text = R"("x ""1"" \",label,day,y,v)"
+                     "\n";
+  for (std::size_t i = 0; i < 80; ++i) {
+    text += fmt::format("{},{},2024-0{}-{},{},{}\n",
+                        i % 9 == 0 ? "-999" : std::to_string(i * 7 % 23), towns[i % towns.size()],
+                        1 + i % 9, 10 + i % 17, i % 3 == 0 ? "\"y\"\"es\"" : "n\\o", 100 + i % 13);
+  }
+  return text;
+}
+
+constexpr const char* rows_to_score = R"("x ""1"" \",label,day
+3.5,"a ""b""",1970-01-03
+-999,ÜNï,
+,unseen,2024-05-13
+400,,2024-05-13
+)";
+
+constexpr const char* c_program = R"(
+#include <stdio.h>
+#include "first-model.h"
+#include "first-model.h"
+#include "2nd.h"
+int main(void) {
+  const double numbers[][2] = {{3.5, 2}, {-999, NAN}, {NAN, 19856}, {400, 19856}};
+  const char *const categories[] = {" a \"b\" ", "ÜNï", "unseen", 0};
+  double out[FIRST_MODEL_OUTPUTS], other[MODEL_2ND_OUTPUTS];
+  if (strcmp(first_model_number_names[0], "x \"1\" \\") != 0) return 1;
+  for (int row = 0; row < 4; ++row) {
+    const int label = first_model_predict(numbers[row], categories + row, out);
+    if (label != model_2nd_predict(numbers[row], categories + row, other)) return 1;
+    if (FIRST_MODEL_OUTPUTS == 2 && label != (out[FIRST_MODEL_OUTPUTS - 1] >= 0.5)) return 1;
+    for (int i = 0; i < FIRST_MODEL_OUTPUTS; ++i) printf("%.9g\n", out[i]);
+  }
+  return 0;
+})";
+
+TEST_CASE_FIXTURE(Scratch,
+                  "a C header predicts as vnet does, and ONNX's checker accepts the graph") {
+  write_file("data.csv", awkward_table());
+  write_file("new.csv", rows_to_score);
+  write_file("main.c", c_program);
+  const std::string every_layer =
+      R"(--set 'layers=[{"type": "Embedding", "min_categories": 3}, "Gain", {"type": "Linear", "out_features": 6},
+      "BatchNorm", "GELU", {"type": "Residual", "layers": ["LayerNorm", {"type": "Linear", "out_features": 6, "bias": false}, "SiLU"]},
+      "ELU", "Dropout", "LeakyReLU", {"type": "DenseLayer", "n_neurons": 5}, "Tanh", "Softmax", "Identity", "ReLU", "Sigmoid",
+      {"type": "Linear", "out_features": 1}]' --set optimizer.learning_rate=0.3 )";
+  for (const std::string& flags :
+       {every_layer + "--target y --ignore v --set ensemble=2 --set data.scale=soft",
+        every_layer + "--target v --ignore y --set data.target_transform=log",
+        std::string(
+            R"(--target y --ignore v --set 'layers=[{"type": "Linear", "out_features": 2}]')")}) {
+    CAPTURE(flags);
+    succeed(R"(vnet train --data data.csv --seed 1 --output m --set 'data.missing=[-999, "NA"]' )" +
+            flags);
+    succeed(
+        "for f in first-model.h 2nd.h m.onnx; do vnet export --weights m --output $f || exit; "
+        "done");
+    std::istringstream printed(succeed("cc -std=c99 -Wall -Wextra -Wpedantic -Wconversion -Wshadow "
+                                       "-Werror main.c -lm && ./a.out")
+                                   .out);
+    for (const float expected : Model::load("m").predict_file("new.csv")) {
+      double value = NAN;
+      printed >> value;
+      CHECK(value == doctest::Approx(expected).epsilon(5e-6));
+    }
+    CHECK(
+        succeed(
+            R"(/usr/bin/python3 -c 'import onnx; m = onnx.load("m.onnx"); onnx.checker.check_model(m, True)
+print(*[i.name for i in m.graph.input], sep="|")')")
+            .out == "x \"1\" \\|label|day\n");
+  }
+}
+
+TEST_CASE_FIXTURE(Scratch, "export needs a format that it knows") {
+  check_fails(2, "vnet export --weights m --output m.txt", {"which format", ".onnx"});
+  check_fails(2, "vnet export --weights m --output m.onnx --name x", {"--name"});
+  check_fails(3, "vnet export --weights absent --output m.h", {"absent"});
+}
+
+}  // namespace
+}  // namespace vnet::test
