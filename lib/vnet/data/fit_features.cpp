@@ -16,14 +16,28 @@ namespace {
 // Values within the quartiles are nearly unchanged, and no outlier outweighs the other inputs.
 constexpr double soft_bound = 3;
 
+// Of a column that is mostly one value, as counts and word frequencies are, the step away from that
+// value says the most. A spread of the smaller steps lets the soft bound press the larger together.
+Scaling soft_scaling(std::span<const double> values) {
+  const double median = quantile(values, 0.5);
+  std::vector<double> steps;
+  for (const double value : values) {
+    if (value != median) steps.push_back(std::abs(value - median));
+  }
+  if (2 * steps.size() < values.size()) return {median, quantile(steps, 0.25)};
+  const double quartile_range = quantile(values, 0.75) - quantile(values, 0.25);
+  return {median, quartile_range > 0 ? quartile_range : quantile(steps, 0.25)};
+}
+
 Scaling fit_scaling(std::span<const double> values, const Feature& feature, Scale scale) {
   const bool fixed = scale.kind == Scale::Kind::none || scale.kind == Scale::Kind::divide;
   if (fixed && feature.kind == ColumnKind::number) return {0, scale.divisor};
   const double range = feature.highest - feature.lowest;
   if (range == 0) return {feature.lowest, 0};
   if (scale.kind == Scale::Kind::minmax) return {feature.lowest, range};
+  if (scale.kind == Scale::Kind::soft) return soft_scaling(values);
   const Scaling standard = standard_scaling(values);
-  if (scale.kind != Scale::Kind::robust && scale.kind != Scale::Kind::soft) return standard;
+  if (scale.kind != Scale::Kind::robust) return standard;
 
   // A column that is mostly one value has no spread between its quartiles.
   const double quartile_range = quantile(values, 0.75) - quantile(values, 0.25);

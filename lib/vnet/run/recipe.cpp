@@ -14,6 +14,9 @@ namespace {
 // Fewer rows than this cannot spare folds, nor fill bins.
 constexpr std::size_t fewest_rows_for_folds = 50;
 
+// The first dense layer grows with the embedding, so many numbers get a narrower one.
+constexpr std::size_t most_number_outputs = 400;
+
 // Whether `data.split` leaves enough groups or times for folds, after the shares have taken theirs.
 bool can_be_folded(const Table& table) {
   constexpr std::size_t fewest_units = 20;
@@ -53,12 +56,22 @@ Json dense(std::size_t width, const char* init) {
   return {{"type", "DenseLayer"}, {"n_neurons", width}, {"init", init}};
 }
 
-void add_input_layers(Json& layers, const Outline& data) {
+bool is_mostly_zeros(const Table& table) {
+  std::size_t cells = 0;
+  std::size_t zeros = 0;
+  for (const Column* column : table.with_role(Role::feature)) {
+    for (std::size_t row = 0; row < table.rows; ++row) zeros += column->value(row) == 0 ? 1 : 0;
+    cells += table.rows;
+  }
+  return 3 * zeros > 2 * cells;
+}
+
+void add_input_layers(Json& layers, const Table& table, const Outline& data) {
   // Classes that are told from many numbers alone, as in signals and shapes, lie along mixtures of
-  // them. There a function of each number by itself only fits noise.
-  const bool mixes_numbers = !data.is_regression && data.categories == 0 && data.numbers >= 12;
+  // them. There a function of each number by itself only fits noise. Sparse counts are not such.
+  const bool mixes_numbers = !data.is_regression && data.categories == 0 && data.numbers >= 12 && (data.numbers > most_number_outputs || !is_mostly_zeros(table));
   if (!mixes_numbers) {
-    constexpr std::size_t most_number_outputs = 400;
+    
     layers.push_back(
         {{"type", "Embedding"},
          {"number_width",
@@ -80,9 +93,9 @@ void add_output_layers(Json& layers, const Spec& spec, const Targets& targets) {
                                                                             : "Softmax");
 }
 
-Json layers_for(const Spec& spec, const Targets& targets, const Outline& data) {
+Json layers_for(const Spec& spec, const Table& table, const Targets& targets, const Outline& data) {
   Json layers = Json::array();
-  if (data.is_table()) add_input_layers(layers, data);
+  if (data.is_table()) add_input_layers(layers, table, data);
   const std::vector<std::size_t> widths =
       data.is_idx ? std::vector<std::size_t>{512, 256}
                   : std::vector<std::size_t>(3, data.rows < 3'000 ? 128 : 192);
@@ -115,7 +128,7 @@ Config with_default_recipe(const Config& config, const Spec& spec, const Table& 
   const std::size_t members = !data.is_table() || !can_be_folded(table) ? 1
                               : data.rows < 10'000                      ? 8
                                                                         : 5;
-  Json recipe{{"layers", layers_for(spec, targets, data)},
+  Json recipe{{"layers", layers_for(spec, table, targets, data)},
               {"optimizer",
                {{"type", "AdamW"},
                 {"learning_rate", data.is_idx ? 0.002 : 0.004},
