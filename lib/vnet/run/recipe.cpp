@@ -69,9 +69,9 @@ bool is_mostly_zeros(const Table& table) {
 void add_input_layers(Json& layers, const Table& table, const Outline& data) {
   // Classes that are told from many numbers alone, as in signals and shapes, lie along mixtures of
   // them. There a function of each number by itself only fits noise. Sparse counts are not such.
-  const bool mixes_numbers = !data.is_regression && data.categories == 0 && data.numbers >= 12 && (data.numbers > most_number_outputs || !is_mostly_zeros(table));
+  const bool mixes_numbers = !data.is_regression && data.categories == 0 && data.numbers >= 12 &&
+                             (data.numbers > most_number_outputs || !is_mostly_zeros(table));
   if (!mixes_numbers) {
-    
     layers.push_back(
         {{"type", "Embedding"},
          {"number_width",

@@ -12,8 +12,17 @@ constexpr std::size_t tile_rows = 6;
 constexpr std::size_t tile_vectors = lanes == 8 ? 2 : 4;
 constexpr std::size_t tile_columns = tile_vectors * lanes;
 
-// Half of a small L2 cache: the panels of `right` that are reused for every row of `left`.
-constexpr std::size_t cached_bytes = std::size_t{256} << 10;
+// The panels of `right` that are reused for every row of `left`. They outgrow a small L2 cache, but
+// stream well from L3, and fewer bands mean fewer passes over `left`.
+constexpr std::size_t cached_bytes = std::size_t{1} << 20;
+
+// A sum whose operands outgrow the L1 cache goes in stages that fill half of it, so that the second
+// and third tile of a strip find them there. A tile of several panels has no stage that small which
+// would repay loading its sums again.
+constexpr std::size_t stage_depth = 128;
+constexpr bool goes_in_stages(std::size_t depth) {
+  return tile_columns == panel && depth > 2 * stage_depth;
+}
 
 struct Tile {
   const float* left;
@@ -21,6 +30,7 @@ struct Tile {
   const float* bias;  // one for each row, or null
   float* result;
   std::size_t depth, left_stride, right_stride, result_stride;
+  bool resumes;  // goes on from the sums in `result`, so that a sum in stages has the same bytes
 };
 
 template <Left layout, std::size_t rows, std::size_t vectors>
@@ -33,6 +43,12 @@ HWY_NOINLINE void multiply_tile(const Tile& tile) {
   Value sums[rows][vectors];  // NOLINT(*-avoid-c-arrays): only these stay in registers
 #pragma GCC unroll 24
   for (std::size_t i = 0; i < rows * vectors; ++i) sums[i / vectors][i % vectors] = splat(0);
+  if (tile.resumes) {
+#pragma GCC unroll 24
+    for (std::size_t i = 0; i < rows * vectors; ++i)
+      sums[i / vectors][i % vectors] =
+          load(tile.result + i / vectors * panel + i % vectors * result_step);
+  }
 
   const float* left = tile.left;
   const float* right = tile.right;
@@ -78,14 +94,29 @@ HWY_INLINE void multiply_tile_of(std::size_t wanted_rows, std::size_t wanted_vec
   multiply_tile<layout, rows, vectors>(tile);
 }
 
+/// Tiles of nearly equal height: 16 rows go as 6, 5 and 5, which all keep the units busy.
+template <Left layout>
+HWY_INLINE void multiply_rows(std::size_t rows, std::size_t vectors, Tile tile) {
+  for (std::size_t remaining = rows; remaining > 0;) {
+    const std::size_t height = remaining > 2 * tile_rows ? divide_up(remaining, 3)
+                               : remaining > tile_rows   ? divide_up(remaining, 2)
+                                                         : remaining;
+    multiply_tile_of<layout>(height, vectors, tile);
+    tile.left += layout == Left::as_stored ? height * panel : height;
+    tile.result += height * panel;
+    if (tile.bias != nullptr) tile.bias += height;
+    remaining -= height;
+  }
+}
+
 struct Product {
   Matrix left;
   Matrix right;      // its rows are the depth of the sum, and its columns the result's
   std::size_t rows;  // of the result
   Matrix result{};   // if empty, each block exists only while `finish` looks at it
   Matrix bias{};
-  bool split_by_columns =
-      false;  // so that a thread updates the weights that it reads going forward
+  // So that a thread updates the weights that it reads going forward.
+  bool split_by_columns = false;
   std::size_t finish_cycles = 2;
 };
 
@@ -97,29 +128,25 @@ void multiply_strip(const Product& product, std::size_t row, std::size_t column,
   const std::size_t rows = std::min(panel, product.rows - row);
   const std::size_t columns = std::min(tile_columns, product.right.columns - column);
   float* const result = product.result ? at(product.result, row, column) : scratch.data();
-  Tile tile{.left = layout == Left::as_stored ? at(product.left, row, 0) : at(product.left, 0, row),
-            .right = at(product.right, 0, column),
-            .bias = product.bias ? at(product.bias, 0, row) : nullptr,
-            .result = result,
-            .depth = product.right.rows,
-            .left_stride = product.left.stride,
-            .right_stride = product.right.stride,
-            .result_stride = product.result ? product.result.stride : panel * panel};
-
-  // Tiles of nearly equal height: 16 rows go as 6, 5 and 5, which all keep the units busy.
-  for (std::size_t remaining = rows; remaining > 0;) {
-    const std::size_t height = remaining > 2 * tile_rows ? divide_up(remaining, 3)
-                               : remaining > tile_rows   ? divide_up(remaining, 2)
-                                                         : remaining;
-    multiply_tile_of<layout>(height, divide_up(columns, lanes), tile);
-    tile.left += layout == Left::as_stored ? height * panel : height;
-    tile.result += height * panel;
-    if (tile.bias != nullptr) tile.bias += height;
-    remaining -= height;
+  const std::size_t result_stride = product.result ? product.result.stride : panel * panel;
+  const std::size_t depth = product.right.rows;
+  const std::size_t stage = goes_in_stages(depth) ? stage_depth : depth;
+  for (std::size_t k = 0; k < depth; k += stage) {
+    multiply_rows<layout>(
+        rows, divide_up(columns, lanes),
+        {.left = layout == Left::as_stored ? at(product.left, row, k) : at(product.left, k, row),
+         .right = at(product.right, k, column),
+         .bias = product.bias && k + stage >= depth ? at(product.bias, 0, row) : nullptr,
+         .result = result,
+         .depth = std::min(stage, depth - k),
+         .left_stride = product.left.stride,
+         .right_stride = product.right.stride,
+         .result_stride = result_stride,
+         .resumes = k > 0});
   }
   for (std::size_t i = 0; i * panel < columns; ++i) {
     finish(Block::of(row, product.rows, column + i * panel, product.right.columns),
-           result + i * tile.result_stride);
+           result + i * result_stride);
   }
 }
 
