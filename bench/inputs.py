@@ -1,6 +1,6 @@
 """Makes the benchmarks' files.
 
-usage: inputs.py idx FOLDER WORKLOAD_JSON | inputs.py mixed|pixels FILE ROWS
+usage: inputs.py idx FOLDER WORKLOAD_JSON | inputs.py mixed|pixels|signal FILE ROWS
 """
 
 import json
@@ -49,9 +49,17 @@ def pixel_table(rows):
     return pd.DataFrame(pixels).add_prefix("pixel").assign(label=rng.integers(0, 10, rows))
 
 
+def signal_table(rows):
+    """128 numbers and a label that can be learned from them."""
+    import pandas as pd
+
+    x = np.random.default_rng(1).normal(size=(rows, 128)).round(5)
+    return pd.DataFrame(x).add_prefix("x").assign(label=(x[:, 0] * x[:, 1] + x[:, 2:6].sum(1) > 0).astype(int))
+
+
 if __name__ == "__main__":
     kind, path, size = sys.argv[1:]
     if kind == "idx":
         write_idx(Path(path), Workload(**json.loads(size)))
     else:
-        (mixed_table if kind == "mixed" else pixel_table)(int(size)).to_csv(path, index=False)
+        {"mixed": mixed_table, "pixels": pixel_table, "signal": signal_table}[kind](int(size)).to_csv(path, index=False)

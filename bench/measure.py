@@ -53,8 +53,8 @@ def script(name, *arguments):
     return run(sys.executable, BENCH / name, *arguments)
 
 
-def vnet_json(*arguments):
-    return json.loads(run(VNET, *arguments, "--json", "--quiet").output)
+def vnet_json(*arguments, launcher=()):
+    return json.loads(run(*launcher, VNET, *arguments, "--json", "--quiet").output)
 
 
 def alternate(rounds, *measures):

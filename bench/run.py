@@ -6,6 +6,7 @@ from pathlib import Path
 
 import accuracy
 import processes
+import scaling
 import steps
 from chart import ratio_chart
 from measure import SCRATCH
@@ -17,6 +18,8 @@ PARTS = {
     "fashion": processes.fashion,
     "predict": processes.predict,
     "load": processes.load,
+    "disk": scaling.disk,
+    "ranks": scaling.ranks,
 }
 
 

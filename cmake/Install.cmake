@@ -8,6 +8,10 @@ set(shared ${CMAKE_INSTALL_DATADIR})
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME program)
 install(TARGETS vnet-program)
+if(TARGET vnet-mpi)  # apart, since Open MPI brings many packages with it
+  list(REMOVE_ITEM modules vnet-mpi)
+  install(TARGETS vnet-mpi DESTINATION ${VNET_MODULE_DIR} COMPONENT mpi)
+endif()
 install(TARGETS ${modules} DESTINATION ${VNET_MODULE_DIR})
 install(DIRECTORY configs data DESTINATION ${shared}/vnet)
 install(FILES README.md TYPE DOC)
@@ -55,4 +59,7 @@ set(CPACK_DEBIAN_LIBRARY_PACKAGE_NAME libvnet-dev)
 set(CPACK_DEBIAN_LIBRARY_DESCRIPTION "The C++ library, with its headers and CMake package.")
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_DEPENDS
   "vnet (= ${PROJECT_VERSION}), libfmt-dev, libutf8proc-dev, libxtensor-dev, libxxhash-dev, pkg-config, zlib1g-dev")
+set(CPACK_DEBIAN_MPI_PACKAGE_NAME vnet-mpi)
+set(CPACK_DEBIAN_MPI_DESCRIPTION "The module that lets mpirun start vnet as several ranks.")
+set(CPACK_DEBIAN_MPI_PACKAGE_DEPENDS "vnet (= ${PROJECT_VERSION}), openmpi-bin")
 include(CPack)

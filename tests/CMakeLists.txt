@@ -13,6 +13,7 @@ if(CMAKE_CROSSCOMPILING_EMULATOR)
   file(GENERATE OUTPUT emulated/vnet FILE_PERMISSIONS OWNER_READ OWNER_EXECUTE
     CONTENT "#!/bin/sh\nexec ${CMAKE_CROSSCOMPILING_EMULATOR} '${program}' \"$@\"\n")
   set(program ${CMAKE_CURRENT_BINARY_DIR}/emulated/vnet)
+  target_compile_definitions(vnet-test-support PUBLIC VNET_EMULATED)
 endif()
 target_compile_definitions(vnet-test-support PUBLIC
   VNET_SOURCE_DIR="${PROJECT_SOURCE_DIR}" VNET_PROGRAM="${program}")

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "vnet/cluster/ranks.hpp"
 #include "vnet/compute/device.hpp"
 #include "vnet/core/names.hpp"
 
@@ -21,6 +22,8 @@ struct Arguments {
   std::vector<std::string> target, ignore, set, require;
   Text seed, epochs, task;
   Device device;
+  std::optional<std::uint64_t> memory_limit;
+  Ranks* ranks = &alone();  ///< That were started with it.
   bool json = false;
   bool quiet = false;
 

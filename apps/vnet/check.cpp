@@ -16,9 +16,9 @@ int run_check(const Arguments& arguments, Console& console) {
   std::vector<Verdict> verdicts;
   judge_warnings(arguments, console.notes(), verdicts);
   if (arguments.json) {
-    Json json{{"rows", plan.train.rows.size()},
-              {"validation_rows", plan.validation.rows.size()},
-              {"test_rows", plan.test.rows.size()}};
+    Json json{{"rows", plan.train.size()},
+              {"validation_rows", plan.validation.size()},
+              {"test_rows", plan.test.size()}};
     json.update(describe_model(plan.spec, plan.preprocessing, plan.members));
     add_decision(json, plan.preprocessing.targets, plan.threshold);
     json["left_out"] = Json::array();

@@ -30,8 +30,7 @@ bool put(std::FILE* stream, std::string_view bytes) {
 
 }  // namespace
 
-Console::Console(bool json, bool quiet)
-    : json_(json),
+Console::Console(bool json, bool quiet, bool heard) : heard_(heard), json_(json),
       quiet_(quiet),
       output_is_terminal_(is_terminal(STDOUT_FILENO)),
       error_is_terminal_(is_terminal(STDERR_FILENO) && variable("TERM") != "dumb"),
@@ -44,6 +43,7 @@ Console::Console(bool json, bool quiet)
 Console::~Console() { to_error_stream(""); }
 
 void Console::to_error_stream(std::string_view text) {
+  if (!heard_) return;
   constexpr std::string_view erase_line = "\r\x1b[K";
   if (has_live_line_) put(stderr, erase_line);
   has_live_line_ = false;
@@ -52,7 +52,7 @@ void Console::to_error_stream(std::string_view text) {
 
 void Console::write(std::string_view bytes) {
   to_error_stream("");
-  if (put(stdout, bytes)) return;
+  if (!heard_ || put(stdout, bytes)) return;
   if (errno == EPIPE) throw OutputClosed();
   throw file_error("write", "standard output", errno);
 }

@@ -20,7 +20,8 @@ enum class Colour : std::uint8_t { red = 31, green = 32, yellow = 33, cyan = 36 
 /// Results go to standard output, and everything else to standard error.
 class Console {
  public:
-  Console(bool json, bool quiet);
+  /// Unless it is `heard`, it prints nothing at all.
+  Console(bool json, bool quiet, bool heard = true);
   Console(const Console&) = delete;
   Console& operator=(const Console&) = delete;
   ~Console();
@@ -51,6 +52,7 @@ class Console {
   void to_error_stream(std::string_view text);
   [[nodiscard]] std::string paint(std::string_view text, Colour colour, bool terminal) const;
 
+  bool heard_;
   bool json_;
   bool quiet_;
   bool output_is_terminal_;

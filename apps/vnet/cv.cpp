@@ -1,10 +1,11 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "vnet/core/random.hpp"
+
 #include "vnet/nn/factory.hpp"
 #include "vnet/report/junit.hpp"
 #include "vnet/report/markup.hpp"
+#include "vnet/run/across_ranks.hpp"
 #include "vnet/run/cross_validation.hpp"
 #include "vnet/spec/read_spec.hpp"
 
@@ -37,7 +38,7 @@ std::string spread_text(const CrossValidation& result) {
 int cross_validate_config(const Arguments& arguments, const Config& config, const Spec& spec,
                           Console& console) {
   const std::vector<Requirement> gates = held_out_gates(arguments, spec.require, "val_", "cv");
-  const std::uint64_t seed = spec.seed.value_or(fresh_seed());
+  const std::uint64_t seed = agreed_seed(*arguments.ranks, spec.seed);
   const auto describe = [&](Plan& plan) {
     console.status(describe_columns(plan) + describe_training(plan));
   };
@@ -46,7 +47,8 @@ int cross_validate_config(const Arguments& arguments, const Config& config, cons
                                counted(fold.rows, "row"), first_scores(fold.scores)));
   };
   const CrossValidation result = cross_validate(
-      config, {arguments.folds, seed, gates, describe, show}, arguments.device, console.notes());
+      config, {arguments.folds, seed, gates, describe, show}, arguments.device, console.notes(), *arguments.ranks);
+  if (!arguments.ranks->leads()) return 0;
 
   std::vector<Verdict> verdicts = judge(gates, result.means);
   judge_warnings(arguments, console.notes(), verdicts);
@@ -74,7 +76,7 @@ int run_cv(const Arguments& arguments, Console& console) {
   files.reads(arguments.config);
   files.reads_data_of(spec);
   files.writes(arguments.junit, "--junit");
-  files.check();
+  if (arguments.ranks->leads()) files.check();
   return with_junit_errors(arguments, "cv",
                            [&] { return cross_validate_config(arguments, config, spec, console); });
 }

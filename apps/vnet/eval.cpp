@@ -115,7 +115,7 @@ int evaluate(const Arguments& arguments, const Spec& spec, const Path& weights, 
   if (arguments.baseline) {
     verdicts.push_back(
         compare_with_baseline({*arguments.baseline, arguments.metric, arguments.tolerance}, rows,
-                              samples, targets, scores, arguments.device));
+                              samples, model.data(), scores, arguments.device));
   }
   judge_warnings(arguments, console.notes(), verdicts);
 
@@ -162,9 +162,7 @@ int run_eval(const Arguments& arguments, Console& console) {
   const Spec spec = scoring_spec(arguments);
   const Path weights = weights_path(arguments, spec);
   const HeldOut rows = rows_to_score(arguments, spec);
-  std::error_code ignored;
-  if (arguments.baseline &&
-      (rows.source.file == "-" || std::filesystem::is_other(rows.source.file, ignored))) {
+  if (arguments.baseline && rows.source.is_pipe()) {
     throw Error(Failure::usage,
                 "--baseline reads the data once for each model, which a pipe does not allow",
                 "save the data to a file first");

@@ -19,7 +19,7 @@ void catch_interrupts() {
 
 bool is_interrupted() { return received_signal != 0; }
 
-int interrupted_exit_code() { return 128 + received_signal; }
+int interrupted_exit_code() { return 128 + (is_interrupted() ? received_signal.load() : SIGTERM); }
 
 Error interruption(const std::string& what, const Path& checkpoint) {
   return {Failure::usage,

@@ -5,13 +5,16 @@
 #include <CLI/Formatter.hpp>
 
 #include <algorithm>
+#include <chrono>
 #include <csignal>
 #include <map>
 #include <new>
 #include <span>
 #include <system_error>
+#include <thread>
 
 #include "vnet/core/files.hpp"
+#include "vnet/core/machine.hpp"
 #include "vnet/data/numbers.hpp"
 
 #include "commands.hpp"
@@ -121,6 +124,9 @@ class CommandLine {
     repeatable("--set", to_.set, "PATH=VALUE", "Override a config value");
     option("--threads", to_.device.threads, "N", "The most threads to use")
         ->check(within(1, 1e6, "a count of at least 1"));
+    option("--memory-limit", to_.memory_limit, "SIZE", "Such as 512M or 4G; rows that would not fit stay on disk")
+        ->check(within(64 << 20, 1e19, "a size of at least 64M"))
+        ->transform(CLI::AsSizeValue(false));
   }
 
   void add_config_flags() {
@@ -276,23 +282,38 @@ class CommandLine {
   std::string backend_ = "cpu";
 };
 
+int run_command(std::span<char*> words, Ranks& ranks) {
+  Arguments arguments;
+  arguments.ranks = &ranks;
+  const Command command = CommandLine(arguments).parse(static_cast<int>(words.size()), words.data());
+  const bool is_shared = command == run_train || command == run_cv || command == run_tune;
+  if (command == nullptr || (!is_shared && !ranks.leads())) return 0;
+  if (arguments.memory_limit) lower_memory_limit(static_cast<double>(*arguments.memory_limit));
+  if (arguments.device.threads == 0 && ranks.neighbours() > 1)
+    arguments.device.threads = std::max<std::size_t>(std::thread::hardware_concurrency() / ranks.neighbours(), 1);
+  Console console(arguments.json, arguments.quiet, ranks.leads());
+  return command(arguments, console);
+}
+
 int run(std::span<char*> words) {
   // A closed pipe and a full quota come back from `write` as errors, and are handled there.
   for (const int signal : {SIGPIPE, SIGXFSZ}) std::ignore = std::signal(signal, SIG_IGN);
   // Known before parsing, since a usage error is reported as JSON too.
   const bool json = std::ranges::count(words, std::string_view("--json")) > 0;
-  const auto fail = [json](const Error& error) {
+  std::unique_ptr<Ranks> ranks = std::make_unique<Ranks>();
+  const auto fail = [&](const Error& error) {
     const auto code = static_cast<int>(error.failure());
-    Console(json, false).failure(code, error.what(), error.hint());
+    // Most errors strike all ranks. The leader gets time to report one and to end the others.
+    std::this_thread::sleep_for(std::chrono::seconds(std::min<std::size_t>(ranks->rank(), 4)));
+    const std::string place = ranks->leads() ? "" : "rank " + std::to_string(ranks->rank());
+    Console(json, false).failure(code, error.within(place).what(), error.hint());
+    ranks->abort(code);
     return code;
   };
   constexpr const char* use_less = "use fewer rows, smaller layers or batches, or fewer --threads";
   try {
-    Arguments arguments;
-    const Command command =
-        CommandLine(arguments).parse(static_cast<int>(words.size()), words.data());
-    Console console(arguments.json, arguments.quiet);
-    return command != nullptr ? command(arguments, console) : 0;
+    ranks = join_ranks();
+    return run_command(words, *ranks);
   } catch (const Error& error) {
     return fail(error);
   } catch (const OutputClosed&) {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "vnet/data/file_list.hpp"
 #include "vnet/nn/factory.hpp"
 #include "vnet/spec/read_spec.hpp"
 #include "vnet/spec/write_spec.hpp"
@@ -43,6 +44,7 @@ void anchor_paths(Spec& spec, const std::optional<Path>& config) {
     if (!*source) continue;
     anchor((*source)->file);
     anchor((*source)->labels);
+    std::ranges::for_each((*source)->more_files, anchor);
   }
   if (spec.init_from) anchor(*spec.init_from);
   if (spec.output) anchor(*spec.output);
@@ -103,7 +105,7 @@ void FileUses::reads(const std::optional<Path>& file) {
 
 void FileUses::reads_source(const std::optional<Source>& source) {
   if (!source) return;
-  reads(source->file);
+  for (const Path& file : files_of(*source)) reads(file);
   reads(source->labels);
 }
 

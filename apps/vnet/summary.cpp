@@ -62,7 +62,7 @@ std::string describe_target(const Plan& plan) {
 
   constexpr std::size_t most_classes = 12;
   const std::vector<std::size_t> counts =
-      count_classes(plan.train.data->truth, plan.train.rows, targets.width());
+      count_classes(plan.train, targets.width());
   std::vector<std::string> classes;
   for (std::size_t i = 0; i < counts.size() && counts.size() <= most_classes; ++i) {
     classes.push_back(
@@ -101,9 +101,9 @@ std::string describe_features(const Preprocessing& preprocessing) {
 }
 
 std::string describe_data(const Plan& plan) {
-  std::string rows = counted(plan.train.rows.size(), "training row");
-  if (plan.validation) rows += ", " + counted(plan.validation.rows.size(), "validation row");
-  if (plan.test) rows += ", " + counted(plan.test.rows.size(), "test row");
+  std::string rows = counted(plan.train.size(), "training row");
+  if (plan.validation) rows += ", " + counted(plan.validation.size(), "validation row");
+  if (plan.test) rows += ", " + counted(plan.test.size(), "test row");
   return fmt::format("data      {}\n{}", rows, describe_columns(plan));
 }
 

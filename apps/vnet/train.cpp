@@ -1,11 +1,12 @@
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
-#include "vnet/core/random.hpp"
+
 #include "vnet/nn/factory.hpp"
 #include "vnet/report/junit.hpp"
 #include "vnet/report/report.hpp"
 #include "vnet/report/score_grid.hpp"
+#include "vnet/run/across_ranks.hpp"
 #include "vnet/run/training.hpp"
 #include "vnet/spec/read_spec.hpp"
 #include "vnet/spec/write_spec.hpp"
@@ -48,7 +49,7 @@ Destinations check_destinations(const Arguments& arguments, const Spec& spec) {
   files.writes(arguments.log, "--log");
   files.writes(arguments.report, "--report");
   files.writes(arguments.junit, "--junit");
-  files.check();
+  if (arguments.ranks->leads()) files.check();
   return to;
 }
 
@@ -61,9 +62,9 @@ class TrainCommand {
         to_(check_destinations(arguments, read_spec(config_, layer_types()))) {}
 
   int run() {
-    Checkpoints checkpoints(to_.checkpoint);
-    plan_ = make_plan(config_, checkpoints.seed().value_or(fresh_seed()),
-                      arguments_.device.usable_threads(), console_.notes());
+    Ranks& ranks = *arguments_.ranks;
+    Checkpoints checkpoints(to_.checkpoint, ranks);
+    plan_ = make_plan(config_, agreed_seed(ranks, checkpoints.seed()), arguments_.device.usable_threads(), console_.notes(), {.ranks = &ranks});
     console_.status(describe_data(plan_) + describe_training(plan_));
 
     const std::optional<Trained> trained = train_with_progress(checkpoints);
@@ -71,8 +72,10 @@ class TrainCommand {
     verdicts_ = judge(plan_.spec.require, trained->scores);
     judge_warnings(arguments_, console_.notes(), verdicts_);
     saved_as_ = all_passed(verdicts_) ? to_.model : to_.rejected;
+    const std::string page = arguments_.report ? report(*trained) : "";  // from the rows of all ranks
+    if (!ranks.leads()) return 0;
     // The model comes last, so that a run which fails in any way leaves the earlier one in place.
-    if (arguments_.report) write_file(*arguments_.report, report(*trained));
+    if (arguments_.report) write_file(*arguments_.report, page);
     if (arguments_.junit) write_file(*arguments_.junit, junit_xml("train", verdicts_));
     trained->model.save(saved_as_);
     checkpoints.clean_up();
@@ -83,7 +86,7 @@ class TrainCommand {
 
  private:
   std::optional<Trained> train_with_progress(Checkpoints& checkpoints) {
-    Progress progress(console_, arguments_.log, plan_.spec.training.epochs);
+    Progress progress(console_, arguments_.ranks->leads() ? arguments_.log : std::nullopt, plan_.spec.training.epochs);
     const Watcher watcher{.started = [&](const Team& team) { progress.start(team); },
                           .tick =
                               [&](const Team& team) {
@@ -93,12 +96,13 @@ class TrainCommand {
                           .epoch_done = [&](const Epoch& epoch) { progress.epoch_done(epoch); }};
     catch_interrupts();
     const Stopwatch training;
-    auto trained = train(plan_, arguments_.device, checkpoints, watcher, console_.notes());
+    auto trained = train(plan_, arguments_.device, checkpoints, watcher, console_.notes(), *arguments_.ranks);
     train_seconds_ = training.seconds();
     return trained;
   }
 
   int report_interruption() {
+    if (!arguments_.ranks->leads()) return 0;
     const int code = interrupted_exit_code();
     const Error interrupted = interruption("training", to_.checkpoint.file);
     if (arguments_.junit) write_file(*arguments_.junit, junit_xml("train", interrupted));
@@ -133,11 +137,13 @@ class TrainCommand {
     Json json{{"model", saved_as_.string()},
               {"seed", plan_.spec.training.seed},
               {"task", task_names(plan_.spec.data.task.value_or(Task{}))},
-              {"rows", plan_.train.rows.size()},
+              {"rows", plan_.train.size()},
               {"epochs", trained.history.size()},
               {"backend", backend_names(arguments_.device.backend)},
               {"simd", trained.simd},
               {"threads", trained.threads},
+ {"ranks", arguments_.ranks->size()},
+ {"on_disk", plan_.stream_times.has_value()},
               {"resumed_from_step", trained.resumed_from_step},
               {"samples_per_second", trained.rows_per_second},
               {"seconds", {{"load", plan_.load_seconds}, {"train", train_seconds_}}},

@@ -36,7 +36,7 @@ TuningFiles check_tuning_files(const Arguments& arguments, const Spec& spec) {
   files.writes(to.model, "the model");
   files.writes(to.config, "the model's config");
   files.writes(to.log.file, "the list of trials");
-  files.check();
+  if (arguments.ranks->leads()) files.check();
   return to;
 }
 
@@ -58,8 +58,8 @@ Json trials_json(const Tuner& tuner, std::span<const Trial> trials) {
 int run_tune(const Arguments& arguments, Console& console) {
   const Config config = training_config(arguments);
   const TuningFiles to = check_tuning_files(arguments, read_spec(config, layer_types()));
-  TrialLog log(to.log);
-  Tuner tuner(config, arguments.metric, arguments.device, log, console.notes());
+  TrialLog log(to.log, *arguments.ranks);
+  Tuner tuner(config, arguments.metric, arguments.device, log, console.notes(), *arguments.ranks);
   console.status(describe_data(tuner.plan()) + describe_training(tuner.plan()) +
                  fmt::format("tuning    by {}\n", printable(tuner.score_name())));
 
@@ -74,6 +74,7 @@ int run_tune(const Arguments& arguments, Console& console) {
   catch_interrupts();
   std::optional<Tuner::Best> best = tuner.run({arguments.trials, arguments.time_budget},
                                               {[] { return !is_interrupted(); }, show});
+  if (!arguments.ranks->leads()) return 0;
   if (!best) {
     const Error error = interruption("tuning", log.trials().empty() ? Path() : to.log.file);
     console.failure(interrupted_exit_code(), error.what(), error.hint());

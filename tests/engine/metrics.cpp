@@ -27,8 +27,8 @@ TEST_CASE("metrics equal scikit-learn's, on ties and absent classes too") {
     const Predictions predictions = as_matrix(entry["predictions"]);
     const Targets targets{target_form_names.parse(entry["form"].get<std::string>()),
                           std::vector<Target>(data->truth.shape(1)), Words(predictions.shape(1))};
-    const Evaluation evaluation(targets, {predictions}, {data, all_rows(predictions.shape(0))},
-                                0.5);
+    Evaluation evaluation(targets, 0.5);
+ evaluation.add({predictions}, {data, all_rows(predictions.shape(0))});
     for (const auto& [metric, expected] : entry["metrics"].items()) {
       INFO(name, ": ", metric);
       const double value = evaluation.score(metric_names.parse(metric));

@@ -11,11 +11,11 @@
 namespace vnet::test {
 namespace {
 
-void check_case(const Path& folder, const std::string& backend) {
-  INFO(folder.filename(), " on ", backend);
+void check_case(const Path& folder, const std::string& backend, const std::string& launcher = "") {
+  INFO(folder.filename(), " on ", backend, " ", launcher);
   const auto expected = nlohmann::json::parse(contents(folder / "expected.json"));
   const auto run =
-      succeed(fmt::format("vnet train --config '{}/config.json' --backend {} --output m --json",
+      succeed(launcher + fmt::format("vnet train --config '{}/config.json' --backend {} --output m --json",
                           folder.string(), backend))
           .json();
   const auto near = [](const nlohmann::json& value) {
@@ -47,6 +47,20 @@ TEST_CASE_FIXTURE(Scratch, "the reference cases match on both back ends") {
   }
   CHECK(cases == 11);
 }
+
+#if !defined(VNET_SANITIZED) && !defined(VNET_EMULATED)  // where starting so many would take minutes
+TEST_CASE_FIXTURE(Scratch, "the reference cases match on two and three ranks") {
+  int cases = 0;
+  for (const std::string set : {"parity", "pytorch"}) {
+    for (const auto& entry : std::filesystem::directory_iterator(source_path("tests/fixtures/" + set))) {
+      if (!entry.is_directory()) continue;
+      for (const int ranks : {2, 3}) check_case(entry.path(), "cpu", mpirun(ranks));
+      ++cases;
+    }
+  }
+  CHECK(cases == 11);
+}
+#endif
 
 TEST_CASE_FIXTURE(Scratch, "a model file has the bytes that every other machine writes") {
   for (const std::string how :

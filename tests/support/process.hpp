@@ -36,6 +36,9 @@ class Process {
   int err_;
 };
 
+/// What goes before a command to start it as so many ranks on this machine.
+[[nodiscard]] std::string mpirun(int ranks);
+
 Finished shell(const std::string& line);
 /// Requires the exit code 0.
 Finished succeed(const std::string& line);

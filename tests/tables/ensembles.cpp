@@ -89,7 +89,7 @@ TEST_CASE("calibration finds the factor that makes probabilities honest") {
   const Targets targets{TargetForm::label, {{"y"}}, {"no", "yes"}};
   const auto data = std::make_shared<Dataset>();
   data->truth = xt::zeros<double>({1'000, 1});
-  Samples samples{data, {}};
+  Chunk samples{data, {}};
   Predictions timid = xt::zeros<double>({1'000, 2});
   for (std::uint32_t row = 0; row < 1'000; ++row) {
     samples.rows.push_back(row);
@@ -97,7 +97,9 @@ TEST_CASE("calibration finds the factor that makes probabilities honest") {
     timid(row, 0) = 0.25;
     timid(row, 1) = 0.75;
   }
-  CHECK(fit_logit_factor({targets, {timid}, samples, 0.5}) == doctest::Approx(2).epsilon(0.015));
+  Evaluation evaluation(targets, 0.5);
+  evaluation.add({timid}, samples);
+  CHECK(fit_logit_factor(evaluation) == doctest::Approx(2).epsilon(0.015));
 }
 
 TEST_CASE_FIXTURE(Scratch, "calibration is refused where it has nothing to fit or to change") {

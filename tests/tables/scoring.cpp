@@ -1,6 +1,6 @@
 // New files through a fitted model.
 
-#include "vnet/data/scoring_reader.hpp"
+#include "vnet/data/spooling.hpp"
 
 #include "support/tables.hpp"
 

@@ -41,6 +41,9 @@ class Backend {
   virtual void write(const float* host, HostOrder order, Matrix matrix) = 0;
   virtual void read(Matrix matrix, HostOrder order, float* host) = 0;
 
+  /// All of its floats, in an order that depends only on the shape, for adding up across ranks.
+  [[nodiscard]] virtual std::span<float> storage(Matrix matrix) = 0;
+
   /// Sets what the following operations take from their step.
   virtual void begin(const Step& step) = 0;
   virtual void run(std::span<const Operation> operations) = 0;

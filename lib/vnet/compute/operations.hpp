@@ -55,6 +55,13 @@ struct Step {
   std::uint64_t index = 0;  ///< Finished steps since the start of training.
   UpdateRule update{};
   float average_share = 0;  ///< Of the newest weights in their running average.
+
+  // If ranks share a batch, this one's samples are every `ranks`th from `first_sample` on.
+  std::size_t samples_elsewhere = 0;
+  std::size_t first_sample = 0;
+  std::size_t ranks = 1;
+
+  [[nodiscard]] std::size_t batch() const { return samples + samples_elsewhere; }
 };
 
 /// A parameter with its gradient and the optimizer's state. Parts that are not needed are empty.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
@@ -18,6 +19,7 @@ class Digest {
     return add_bytes(std::as_bytes(std::span(values.data(), values.size())));
   }
 
+  [[nodiscard]] std::uint64_t value() const { return state_; }
   /// Sixteen hexadecimal digits.
   [[nodiscard]] std::string hex() const;
 

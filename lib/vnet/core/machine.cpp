@@ -7,6 +7,8 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
+#include <cmath>
 #include <fstream>
 #include <iterator>
 #include <memory>
@@ -52,20 +54,29 @@ const ContainerLimits& own_limits() {
   return limits;
 }
 
+std::atomic<double> chosen_limit = HUGE_VAL;  // NOLINT(*-avoid-non-const-global-variables)
+
+double resident_limit() {
+  const double installed = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+  return std::min({installed, own_limits().memory_bytes.value_or(installed), chosen_limit.load()});
+}
+
+double mapped_limit() {
+  double least = HUGE_VAL;
+  for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
+    rlimit limit{};
+    if (getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
+      least = std::min(least, static_cast<double>(limit.rlim_cur));
+    }
+  }
+  return least;
+}
+
 double free_memory() {
   const auto page = static_cast<double>(sysconf(_SC_PAGESIZE));
   std::vector<double> pages = numbers_in("/proc/self/statm");  // mapped, then resident
   pages.resize(2);
-  const double installed = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * page;
-  double free =
-      std::min(installed, own_limits().memory_bytes.value_or(installed)) - pages[1] * page;
-  for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
-    rlimit limit{};
-    if (getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
-      free = std::min(free, static_cast<double>(limit.rlim_cur) - pages[0] * page);
-    }
-  }
-  return std::max(free, 0.0);
+  return std::max(std::min(mapped_limit() - pages[0] * page, resident_limit() - pages[1] * page), 0.0);
 }
 
 std::string in_units(double bytes) {
@@ -109,6 +120,24 @@ void require_memory(double bytes, std::string_view purpose) {
       fmt::format("{} needs {} of memory, but this process may use only {} more", purpose,
                   in_units(bytes), in_units(free)),
       "use fewer rows or columns, smaller layers or batches, or a machine with more memory");
+}
+
+void require_room_for_rows(double bytes, std::string_view source) {
+  constexpr double with_room_to_work = 1.25;
+  try {
+    require_memory(with_room_to_work * bytes, source);
+  } catch (const Error& error) {
+    throw TooMuchData(error);
+  }
+}
+
+double memory_limit() { return std::min(resident_limit(), mapped_limit()); }
+
+void lower_memory_limit(double bytes) { chosen_limit = bytes; }
+
+std::size_t threads_for_streaming(std::size_t threads) {
+  constexpr double bytes_for_each = 32e6;
+  return static_cast<std::size_t>(std::clamp(memory_limit() / bytes_for_each, 1.0, static_cast<double>(threads)));
 }
 
 void prefer_huge_pages(void* data, std::size_t bytes) {

@@ -5,6 +5,8 @@
 #include <optional>
 #include <string_view>
 
+#include "vnet/core/error.hpp"
+
 namespace vnet {
 
 /// What the process's control groups allow, the tightest of each.
@@ -19,6 +21,22 @@ struct ContainerLimits {
 
 /// The CPUs that this process may use, by its affinity mask and its container's quota.
 [[nodiscard]] std::size_t usable_cpus();
+
+/// The most memory that this process may use: by the machine, its container, `ulimit` and the next.
+[[nodiscard]] double memory_limit();
+/// For the whole process, before any work starts.
+void lower_memory_limit(double bytes);
+
+/// Each thread that reads a stream holds a block of it, as text, as cells and as inputs.
+[[nodiscard]] std::size_t threads_for_streaming(std::size_t threads);
+
+/// Rows that do not fit in memory, which a caller may still be able to keep on disk.
+struct TooMuchData : Error {
+  explicit TooMuchData(const Error& error) : Error(error) {}
+};
+
+/// As `require_memory`, but leaves room for the work on the rows, and throws TooMuchData.
+void require_room_for_rows(double bytes, std::string_view source);
 
 /// Refuses to go on if `bytes` more would pass what this process may use. The amount is a double
 /// because products of sizes from a file can overflow any integer.

@@ -57,7 +57,7 @@ enum class SeedUse : std::uint8_t {
   step = 4,
   importance = 5,
   member = 6,
-  trial = 7,
+  trial = 7, sample = 8,
 };
 
 /// An independent seed for the `index`th thing of a kind.
@@ -71,6 +71,11 @@ enum class SeedUse : std::uint8_t {
     return x ^ (x >> 31);
   };
   return mix(mix(mix(seed) ^ static_cast<std::uint64_t>(use)) ^ index);
+}
+
+/// Whether item `index` of a stream stays in a random sample of it that was halved so many times.
+[[nodiscard]] constexpr bool survives(std::uint64_t index, int halvings) {
+  return halvings == 0 || std::countr_zero(derive_seed(0, SeedUse::sample, index)) >= halvings;
 }
 
 /// A lone network takes the run's own seed.

@@ -94,6 +94,14 @@ void Cells::push(double number) {
   }
 }
 
+void Cells::push_from(const Cells& other, std::size_t row) {
+  const Cell cell = other[row];
+  if (cell.is_decimal()) return cells_.push_back(cell);
+  if (cell.is_text()) return cells_.push_back(Cell::text(texts_.add(other.texts_[cell.index()])));
+  cells_.push_back(Cell::long_number(long_numbers_.size()));
+  long_numbers_.push_back(other.number(cell));
+}
+
 void Cells::append(const Cells& more) {
   const std::size_t first_new = cells_.size();
   cells_.insert(cells_.end(), more.cells_.begin(), more.cells_.end());

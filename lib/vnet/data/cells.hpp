@@ -57,6 +57,7 @@ class Cells {
   void push(std::string_view cell);
   /// NaN is a missing value.
   void push(double number);
+  void push_from(const Cells& other, std::size_t row);
   void append(const Cells& more);
   void reserve(std::size_t rows);
   void clear();

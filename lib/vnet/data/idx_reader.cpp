@@ -61,7 +61,7 @@ class IdxReader final : public TableReader {
     const std::size_t width = images_.width();
     std::vector<double> values;
     if (selection.pixels) {
-      require_memory(static_cast<double>(rows * width), images_.name());
+      require_room_for_rows(static_cast<double>(rows * width), images_.name());
       piece.table.pixels = std::make_shared<Pixels>(Pixels::from_shape({rows, width}));
       prefer_huge_pages(piece.table.pixels->data(), rows * width);
       images_.read_stored(rows, piece.table.pixels->data());
@@ -69,7 +69,7 @@ class IdxReader final : public TableReader {
       values = images_.read_values(rows);
     }
     const std::size_t label_width = labels_ ? labels_->width() : 0;
-    require_memory(static_cast<double>(rows * label_width) * 2 * sizeof(double), images_.name());
+    require_room_for_rows(static_cast<double>(rows * label_width) * 2 * sizeof(double), images_.name());
     const std::vector<double> labels = labels_ ? labels_->read_values(rows) : std::vector<double>();
 
     const auto value = [&](std::size_t row, std::size_t position) {

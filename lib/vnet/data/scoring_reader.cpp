@@ -95,6 +95,7 @@ Selection select(const Heading& heading, const Preprocessing& preprocessing, con
                  const ScoringReader::Wanted& wanted) {
   const Matcher matcher(heading, preprocessing);
   Selection selection;
+  selection.extent = wanted.extent;
   selection.copied = matcher.names().resolve_all(wanted.copied, "--keep");
   selection.empty_rows = wanted.targets ? csv::EmptyRows::skip : csv::EmptyRows::keep;
   std::vector<Column> others;
@@ -134,11 +135,11 @@ ScoringReader::ScoringReader(const Source& source, const Preprocessing& preproce
       bad_cells_(wanted.bad_cells),
       reader_(TableReader::open(source, data.dialect, expected_of(preprocessing), notes)),
       selection_(select(reader_->heading(), preprocessing, data, wanted)),
-      encoder_(preprocessing) {}
+      encoder_(preprocessing), conventions_(wanted.conventions) {}
 
 Table ScoringReader::read_all(std::size_t threads, Notes& notes) {
   Table table = reader_->read_all(selection_, threads);
-  type_columns(table, {.rules = data_->cells, .decimal = data_->dialect.decimal}, notes);
+  conventions_ = type_columns(table, {.rules = data_->cells, .decimal = data_->dialect.decimal}, notes).conventions;
   check_rows(table, data_->dialect);
   return table;
 }
@@ -171,20 +172,16 @@ Dataset encode_inputs(const Table& table, const Preprocessing& preprocessing,
   return dataset;
 }
 
-Samples encode_samples(const Table& table, const Preprocessing& preprocessing,
-                       const Encoder& encoder, std::size_t threads, Notes& notes) {
-  auto dataset = std::make_shared<Dataset>(encode_inputs(table, preprocessing, encoder, threads));
-  dataset->truth = read_truth(table, preprocessing.targets, preprocessing.case_sensitive);
-  dataset->targets = encode_targets(dataset->truth, preprocessing.targets);
-  return {dataset, rows_with_targets(table, dataset->truth, notes)};
+Dataset encode_rows(const Table& table, const Preprocessing& preprocessing, const Encoder& encoder, std::size_t threads) {
+  Dataset dataset = encode_inputs(table, preprocessing, encoder, threads);
+  dataset.truth = read_truth(table, preprocessing.targets, preprocessing.case_sensitive);
+  dataset.targets = encode_targets(dataset.truth, preprocessing.targets);
+  return dataset;
 }
 
-Samples read_samples(const Source& source, const Preprocessing& preprocessing, const DataSpec& data,
-                     std::size_t threads, Notes& notes) {
-  ScoringReader reader(source, preprocessing, data, {.targets = true}, notes);
-  const Table table = reader.read_all(threads, notes);
-  reader.encoder().find_surprises(table).report(table.source, preprocessing, notes);
-  return encode_samples(table, preprocessing, reader.encoder(), threads, notes);
+Samples encode_samples(const Table& table, const Preprocessing& preprocessing, const Encoder& encoder, std::size_t threads, Notes& notes) {
+  const auto dataset = std::make_shared<Dataset>(encode_rows(table, preprocessing, encoder, threads));
+  return {dataset, rows_with_targets(table, dataset->truth, notes)};
 }
 
 }  // namespace vnet

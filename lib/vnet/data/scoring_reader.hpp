@@ -21,6 +21,8 @@ class ScoringReader {
     bool training_columns = false;      ///< Those of `data.weight` and `data.split`.
     std::vector<std::string> copied{};  ///< Columns whose text is wanted as it stands.
     BadCells bad_cells = BadCells::error;
+    Extent extent = Extent::whole;
+    std::optional<Conventions> conventions{};  ///< If an earlier reading has found them.
   };
 
   /// `preprocessing` and `data` must outlive the reader.
@@ -39,6 +41,7 @@ class ScoringReader {
   bool take(Piece& piece) { return reader_->take(selection_, piece); }
   [[nodiscard]] Surprises finish(Piece& piece);
 
+  [[nodiscard]] Conventions conventions() const { return conventions_.value_or(Conventions{}); }
   [[nodiscard]] const Encoder& encoder() const { return encoder_; }
 
  private:
@@ -54,12 +57,11 @@ class ScoringReader {
 [[nodiscard]] Dataset encode_inputs(const Table& table, const Preprocessing& preprocessing,
                                     const Encoder& encoder, std::size_t threads);
 
+/// With the targets, which may be missing.
+[[nodiscard]] Dataset encode_rows(const Table& table, const Preprocessing& preprocessing, const Encoder& encoder, std::size_t threads);
+
 /// The rows of a typed table that have a target.
 [[nodiscard]] Samples encode_samples(const Table& table, const Preprocessing& preprocessing,
                                      const Encoder& encoder, std::size_t threads, Notes& notes);
-
-/// A file's rows that have a target, ready to be scored.
-[[nodiscard]] Samples read_samples(const Source& source, const Preprocessing& preprocessing,
-                                   const DataSpec& data, std::size_t threads, Notes& notes);
 
 }  // namespace vnet

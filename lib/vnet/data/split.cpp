@@ -49,19 +49,8 @@ Queue queue_by_units(RowList rows, std::vector<double> units) {
 }
 
 std::vector<double> times_of(const Table& table, const Column& column, const RowList& rows) {
-  if (column.kind == ColumnKind::category) {
-    throw Error(
-        Failure::usage,
-        fmt::format("data.split: column {} holds neither dates nor numbers", quote(column.name)),
-        "name a column of times, or say how its dates are written in data.date_format");
-  }
   std::vector<double> times(table.rows);
-  for (const std::uint32_t row : rows) {
-    times[row] = column.value(row);
-    if (!column.is_missing(row)) continue;
-    throw Error(Failure::file, table.place_of(row, column) + ": the time is missing",
-                "a split by time needs one in every row");
-  }
+  for (const std::uint32_t row : rows) times[row] = time_at(table, column, row);
   return times;
 }
 
@@ -160,6 +149,15 @@ std::vector<RowList> draw_folds(const Splitting& splitting, const RowList& rows,
   return folds;
 }
 
+double time_at(const Table& table, const Column& column, std::size_t row) {
+  if (column.kind == ColumnKind::category) {
+    throw Error(Failure::usage, fmt::format("data.split: column {} holds neither dates nor numbers", quote(column.name)),
+                "name a column of times, or say how its dates are written in data.date_format");
+  }
+  if (!column.is_missing(row)) return column.value(row);
+  throw Error(Failure::file, table.place_of(row, column) + ": the time is missing", "a split by time needs one in every row");
+}
+
 RowList without(const RowList& rows, const RowList& unwanted) {
   RowList rest;
   std::ranges::set_difference(rows, unwanted, std::back_inserter(rest));
@@ -193,14 +191,13 @@ Split split_rows(const Splitting& splitting, const RowList& rows) {
   return split;
 }
 
-Split split_for_fold(const Splitting& splitting, const RowList& rows, std::size_t index,
-                     std::size_t count) {
+Split split_for_fold(const Splitting& splitting, const RowList& rows, Fold fold) {
+  const auto [index, count] = fold;
   RowList rest = without(rows, split_rows(splitting, rows).test);
   // The earliest rows have nothing before them, so they are never a fold.
   const std::size_t lead = splitting.data.split.by == SplitSpec::By::time ? 1 : 0;
   const std::vector<RowList> folds = draw_folds(splitting, rest, count + lead, "--folds");
-  for (const RowList& fold : std::span(folds).subspan(index + lead, lead > 0 ? count - index : 1))
-    rest = without(rest, fold);
+  for (const RowList& part : std::span(folds).subspan(index + lead, lead > 0 ? count - index : 1)) rest = without(rest, part);
 
   DataSpec data = splitting.data;
   data.test = {};

@@ -20,6 +20,11 @@ struct Splitting {
   std::uint64_t seed;
 };
 
+/// One round of a cross-validation, whose fold takes the place of the test rows.
+struct Fold {
+  std::size_t index, count;
+};
+
 struct Split {
   RowList train, validation, test;
 };
@@ -30,11 +35,14 @@ struct Split {
 /// One round of a cross-validation, with the fold as `test`. The config's own test share is in no
 /// part. By time, a round trains only on rows that are earlier than its fold.
 [[nodiscard]] Split split_for_fold(const Splitting& splitting, const RowList& rows,
-                                   std::size_t index, std::size_t count);
+                                   Fold fold);
 
 /// By time, the earliest come first. `setting` is what messages ask the user to lower.
 [[nodiscard]] std::vector<RowList> draw_folds(const Splitting& splitting, const RowList& rows,
                                               std::size_t count, const std::string& setting);
+
+/// Refuses a column that holds no times, and a row that has none.
+[[nodiscard]] double time_at(const Table& table, const Column& column, std::size_t row);
 
 [[nodiscard]] RowList without(const RowList& rows, const RowList& unwanted);
 

@@ -25,7 +25,8 @@ std::vector<const Column*> Table::with_role(Role role) const {
 }
 
 std::string Table::place_of(std::size_t row) const {
-  return is_idx() ? fmt::format("sample {}", row + 1) : fmt::format("line {}", lines[row]);
+  if (is_idx()) return fmt::format("sample {}", (sampled ? sampled->numbers[row] : row) + 1);
+  return fmt::format("line {}{}", lines[row] % lines_in_a_file, files ? " of " + files->at(lines[row] / lines_in_a_file).string() : "");
 }
 
 std::string Table::place_of(std::size_t row, const Column& column) const {

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <filesystem>
 #include <limits>
 #include <memory>
 #include <optional>
@@ -43,13 +44,25 @@ struct Column {
 /// IDX bytes of (samples, values). They are never widened, except a batch at a time.
 using Pixels = xt::xtensor<std::uint8_t, 2>;
 
-/// Rows of a file: all of them, or one block.
+/// How a table that holds only a sample of its file relates to that file.
+struct Sampled {
+  std::size_t file_rows = 0;
+  std::vector<std::size_t> numbers{};  ///< Of each row in the file, from 0.
+  std::vector<bool> is_drawn{};        ///< Else the row is there only to show a class.
+};
+
+/// Rows of a source: all of them, a sample, or one block.
 struct Table {
+  /// In a source of several files, a line is counted on by this much for each file before its own.
+  static constexpr std::size_t lines_in_a_file = std::size_t{1} << 40;
+
   std::string source;  ///< The file's name, for messages.
   std::size_t rows = 0;
-  std::vector<std::size_t> lines;  ///< Of each row; empty for IDX.
-  std::vector<Column> columns;
-  std::shared_ptr<Pixels> pixels;  ///< If present, these stand in for the feature columns.
+  std::vector<std::size_t> lines{};  ///< Of each row; empty for IDX.
+  std::vector<Column> columns{};
+  std::shared_ptr<Pixels> pixels{};  ///< If present, these stand in for the feature columns.
+  std::shared_ptr<const std::vector<std::filesystem::path>> files{};  ///< If there are several.
+  std::optional<Sampled> sampled{};
 
   [[nodiscard]] bool is_idx() const { return lines.size() < rows; }
   [[nodiscard]] std::vector<const Column*> with_role(Role role) const;

@@ -7,7 +7,9 @@
 #include "vnet/core/limits.hpp"
 #include "vnet/core/machine.hpp"
 #include "vnet/core/parallel.hpp"
+#include "vnet/data/file_list.hpp"
 #include "vnet/data/idx_reader.hpp"
+#include "vnet/data/sampler.hpp"
 
 namespace vnet {
 namespace {
@@ -95,7 +97,7 @@ class Assembler {
 
  private:
   void check(double bytes) {
-    require_memory(bytes, whole_.source);
+    require_room_for_rows(bytes, whole_.source);
     checked_bytes_ = bytes;
   }
 
@@ -112,10 +114,14 @@ Error no_rows(const std::string& source) {
 
 std::unique_ptr<TableReader> TableReader::open(const Source& source, const Dialect& dialect,
                                                const csv::Expected& expected, Notes& notes) {
-  ByteSource bytes(source.file);
-  if (!source.labels.empty() || (looks_like_idx(bytes) && dialect.encoding.empty())) {
-    return open_idx(std::move(bytes), source.labels, notes);
-  }
+  std::vector<Path> files = files_of(source);
+  return files.size() > 1 ? open_all(std::move(files), dialect, expected, notes)
+                          : open_file(files.front(), dialect, expected, notes, source.labels);
+}
+
+std::unique_ptr<TableReader> TableReader::open_file(const Path& file, const Dialect& dialect, const csv::Expected& expected, Notes& notes, const Path& labels) {
+  ByteSource bytes(file);
+  if (!labels.empty() || (looks_like_idx(bytes) && dialect.encoding.empty())) return open_idx(std::move(bytes), labels, notes);
   return std::make_unique<CsvReader>(std::move(bytes), dialect, expected, notes);
 }
 
@@ -129,18 +135,26 @@ void TableReader::reset(const Selection& selection, Piece& piece) const {
 }
 
 Table TableReader::read_all(const Selection& selection, std::size_t threads) {
+  std::vector<Piece> pieces(threads_for_streaming(threads));
+  const auto read = [&](const std::function<void(Table&)>& use) {
+    run_in_order(pieces.size(), {[&](std::size_t worker) { return take(selection, pieces[worker]); },
+                           [&](std::size_t worker) { parse(selection, pieces[worker]); },
+                           [&](std::size_t worker) { use(pieces[worker].table); }});
+  };
+  if (selection.extent == Extent::sample) {
+    // A cell may take 12 bytes, and twice that while the sample is halved.
+    constexpr double most_cells = 16e6;
+    Sampler sampler(static_cast<std::size_t>(std::min(most_cells, memory_limit() / 64)));
+    read([&](const Table& piece) { sampler.add(piece); });
+    return sampler.finish();
+  }
   take_at_once(selection);
-  std::vector<Piece> pieces(threads);
   Assembler assembler;
   bool first = true;
-  const auto finish = [&](std::size_t worker) {
-    Table& table = pieces[worker].table;
+  read([&](Table& piece) {
     // The first piece is done alone, so `progress` is about it.
-    std::exchange(first, false) ? assembler.start(std::exchange(table, {}), progress())
-                                : assembler.add(table);
-  };
-  run_in_order(threads, {[&](std::size_t worker) { return take(selection, pieces[worker]); },
-                         [&](std::size_t worker) { parse(selection, pieces[worker]); }, finish});
+    std::exchange(first, false) ? assembler.start(std::exchange(piece, {}), progress()) : assembler.add(piece);
+  });
   return assembler.finish();
 }
 

@@ -24,12 +24,18 @@ struct Heading {
   std::size_t idx_labels = 0;  ///< How many of the last columns come from an IDX label file.
 };
 
+/// Whether a source is read into memory, or only a sample of it whose size fits the memory limit.
+enum class Extent : std::uint8_t { whole, sample };
+
+class TableReader;
+
 /// The columns to read; all others are skipped unread.
 struct Selection {
   std::vector<Column> columns;        ///< Without cells.
   bool pixels = false;                ///< All IDX image columns, as `Table::pixels`.
   std::vector<std::size_t> copied{};  ///< Positions whose text is wanted as it stands.
   csv::EmptyRows empty_rows = csv::EmptyRows::skip;
+  Extent extent = Extent::whole;  ///< For `read_all`.
 };
 
 /// One block of rows on its way from the file to untyped columns.
@@ -37,6 +43,8 @@ struct Piece {
   csv::Block block;
   Table table;
   std::vector<std::string> copied;  ///< Row by row.
+  std::shared_ptr<const TableReader> origin;  ///< Of one of several files, with its index.
+  std::size_t file = 0;
 };
 
 [[nodiscard]] Error no_rows(const std::string& source);
@@ -63,6 +71,7 @@ class TableReader {
   [[nodiscard]] Table read_all(const Selection& selection, std::size_t threads);
 
  protected:
+  [[nodiscard]] static std::unique_ptr<TableReader> open_file(const Path& file, const Dialect& dialect, const csv::Expected& expected, Notes& notes, const Path& labels = {});
   /// The share of the file that has been taken, if its size is known.
   [[nodiscard]] virtual std::optional<double> progress() const = 0;
   /// Asks for all rows in one piece, where the format can give that.

@@ -218,27 +218,31 @@ Truth read_truth(const Table& table, const Targets& targets, bool case_sensitive
   return truth;
 }
 
+bool has_targets(const Truth& truth, std::size_t row) {
+  return std::ranges::none_of(std::span(&truth(row, 0), truth.shape(1)), [](double value) { return std::isnan(value); });
+}
+
+void report_missing_targets(const std::string& source, const MissingTargets& missing, Notes& notes) {
+  if (missing.count == missing.of_rows) {
+    throw Error(Failure::file, source + ": the target is missing in every row", "for rows without a target, use vnet predict");
+  }
+  if (missing.count > 0) {
+    notes.warn(fmt::format("{}: left out {} with a missing target, the first at {}", source, counted(missing.count, "row"), missing.first));
+  }
+}
+
 RowList rows_with_targets(const Table& table, const Truth& truth, Notes& notes) {
   RowList rows;
   rows.reserve(table.rows);
-  std::size_t first_without = 0;
+  std::string first_without;
   for (std::uint32_t row = 0; row < table.rows; ++row) {
-    const std::span values(&truth(row, 0), truth.shape(1));
-    if (std::ranges::none_of(values, [](double value) { return std::isnan(value); })) {
+    if (has_targets(truth, row)) {
       rows.push_back(row);
     } else if (rows.size() == row) {
-      first_without = row;
+      first_without = table.place_of(row);
     }
   }
-  if (rows.empty()) {
-    throw Error(Failure::file, table.source + ": the target is missing in every row",
-                "for rows without a target, use vnet predict");
-  }
-  if (rows.size() < table.rows) {
-    notes.warn(fmt::format("{}: left out {} with a missing target, the first at {}", table.source,
-                           counted(table.rows - rows.size(), "row"),
-                           table.place_of(first_without)));
-  }
+  report_missing_targets(table.source, {table.rows, table.rows - rows.size(), first_without}, notes);
   return rows;
 }
 
@@ -254,6 +258,10 @@ std::vector<std::size_t> count_classes(const Truth& truth, const RowList& rows,
   std::vector<std::size_t> counts(classes);
   for (const std::uint32_t row : rows) ++counts[class_of(truth, row)];
   return counts;
+}
+
+std::vector<std::size_t> count_classes(const Samples& samples, std::size_t classes) {
+  return samples.spool ? samples.class_counts : count_classes(samples.data->truth, samples.rows, classes);
 }
 
 void fit_target_scaling(Targets& targets, const Truth& truth, const RowList& rows) {

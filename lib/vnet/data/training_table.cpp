@@ -141,7 +141,7 @@ bool suits_bytes(double divisor) {
 void check_rows(const Table& table, const Dialect& dialect) {
   if (table.rows == 0) throw no_rows(table.source);
   constexpr std::size_t rows_past_coincidence = 10;
-  if (dialect.skip_footer || table.lines.size() < rows_past_coincidence) return;
+  if (dialect.skip_footer || table.sampled || table.lines.size() < rows_past_coincidence) return;
   std::size_t sums = 0;
   for (const Column& column : table.columns) {
     const double last = column.value(table.rows - 1);
@@ -153,8 +153,7 @@ void check_rows(const Table& table, const Dialect& dialect) {
     throw csv::footer_error(table.source, table.lines.back(), "it is the sum of the others");
 }
 
-TrainingTable read_training_table(const Source& source, const DataSpec& data, std::size_t threads,
-                                  Notes& notes) {
+TrainingTable read_training_table(const Source& source, const DataSpec& data, Extent extent, std::size_t threads, Notes& notes) {
   csv::Expected expected{.names = data.target};
   const auto reader = TableReader::open(source, data.dialect, expected, notes);
   const Heading& heading = reader->heading();
@@ -168,8 +167,9 @@ TrainingTable read_training_table(const Source& source, const DataSpec& data, st
         heading.source, heading.names.size()));
   }
 
+  choice.selection.extent = extent;
   Table table = reader->read_all(choice.selection, threads);
-  type_columns(table, {.rules = data.cells, .decimal = data.dialect.decimal}, notes);
+  Typed typed = type_columns(table, {.rules = data.cells, .decimal = data.dialect.decimal}, notes);
   check_rows(table, data.dialect);
   if (!heading.is_idx) screen_features(table, choice.requested, choice.left_out, notes);
   if (!table.pixels && table.with_role(Role::feature).empty()) {
@@ -177,7 +177,7 @@ TrainingTable read_training_table(const Source& source, const DataSpec& data, st
                 heading.names.size() == 1 ? "it was read as one column; set data.separator"
                                           : "name some in data.features, or ignore fewer");
   }
-  return {std::move(table), heading.names.size(), scale, std::move(choice.left_out)};
+  return {std::move(table), heading.names.size(), scale, std::move(choice.left_out), std::move(typed.conventions)};
 }
 
 }  // namespace vnet

@@ -5,7 +5,8 @@
 #include <vector>
 
 #include "vnet/core/notes.hpp"
-#include "vnet/data/table.hpp"
+#include "vnet/data/table_reader.hpp"
+#include "vnet/data/typing.hpp"
 #include "vnet/spec/data_spec.hpp"
 
 namespace vnet {
@@ -21,10 +22,10 @@ struct TrainingTable {
   std::size_t file_columns = 0;
   Scale scale;  ///< The config's, or the default for this kind of file.
   std::vector<LeftOut> left_out;
+  Conventions conventions;
 };
 
-[[nodiscard]] TrainingTable read_training_table(const Source& source, const DataSpec& data,
-                                                std::size_t threads, Notes& notes);
+[[nodiscard]] TrainingTable read_training_table(const Source& source, const DataSpec& data, Extent extent, std::size_t threads, Notes& notes);
 
 /// Refuses a table with no rows, or whose last row is the sum of the others.
 void check_rows(const Table& table, const Dialect& dialect);

@@ -27,38 +27,26 @@ std::vector<double> weights_of_classes(const Truth& truth, const Targets& target
 
 }  // namespace
 
-Array row_weights(const Table& table, const Truth& truth, const Targets& targets,
-                  const RowList& training_rows, const ClassWeights& class_weights) {
-  const std::vector<const Column*> columns = table.with_role(Role::weight);
-  if (columns.empty() && !class_weights) return {};
-  const std::vector<double> by_class =
-      class_weights ? weights_of_classes(truth, targets, training_rows, class_weights)
-                    : std::vector<double>();
-
-  const auto weight_of = [&](std::uint32_t row) {
-    const double own = columns.empty() ? 1 : columns.front()->value(row);
-    if (std::isnan(own) || own < 0) {
-      throw Error(Failure::file,
-                  fmt::format("{}: the weight is {}", table.place_of(row, *columns.front()),
-                              own < 0 ? "negative" : "missing"),
-                  "give every training row a weight of at least 0");
-    }
-    return by_class.empty() ? own : own * by_class[class_of(truth, row)];
-  };
+RowWeights::RowWeights(const Table& table, const Truth& truth, const Targets& targets, const RowList& training_rows, const ClassWeights& class_weights) {
+  if (table.with_role(Role::weight).empty() && !class_weights) return;
+  if (class_weights) by_class_ = weights_of_classes(truth, targets, training_rows, class_weights);
   double total = 0;
-  for (const std::uint32_t row : training_rows) total += weight_of(row);
+  for (const std::uint32_t row : training_rows) total += unscaled(table, truth, row);
   if (total == 0 || !std::isfinite(total)) {
-    throw Error(
-        Failure::file,
-        fmt::format("{}: the weights of the training rows add up to {}", table.source, total),
-        "check data.weight and train.class_weight");
+    throw Error(Failure::file, fmt::format("{}: the weights of the training rows add up to {}", table.source, total),
+                "check data.weight and train.class_weight");
   }
+  mean_ = total / static_cast<double>(training_rows.size());
+}
 
-  Array weights = xt::zeros<float>({table.rows, std::size_t{1}});
-  const double mean = total / static_cast<double>(training_rows.size());
-  for (const std::uint32_t row : training_rows)
-    weights(row, 0) = static_cast<float>(weight_of(row) / mean);
-  return weights;
+double RowWeights::unscaled(const Table& table, const Truth& truth, std::size_t row) const {
+  const auto column = std::ranges::find(table.columns, Role::weight, &Column::role);
+  const double own = column == table.columns.end() ? 1 : column->value(row);
+  if (std::isnan(own) || own < 0) {
+    throw Error(Failure::file, fmt::format("{}: the weight is {}", table.place_of(row, *column), own < 0 ? "negative" : "missing"),
+                "give every training row a weight of at least 0");
+  }
+  return by_class_.empty() ? own : own * by_class_[class_of(truth, row)];
 }
 
 }  // namespace vnet

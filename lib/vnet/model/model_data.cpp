@@ -52,11 +52,11 @@ Members build_members(const Spec& spec, const Preprocessing& preprocessing, cons
 }  // namespace
 
 std::string encode_model(const ModelData& model) {
-  return seal(SealedKind::model,
-              {{"spec", write_spec(model.spec, SpecScope::model)},
-               {"preprocessing", write_preprocessing(model.preprocessing)},
-               {"threshold", model.threshold}},
-              model.tensors);
+  Json description{{"spec", write_spec(model.spec, SpecScope::model)},
+                   {"preprocessing", write_preprocessing(model.preprocessing)},
+                   {"threshold", model.threshold}};
+  if (model.stream_times) description["stream_times"] = *model.stream_times;
+  return seal(SealedKind::model, description, model.tensors);
 }
 
 ModelData decode_model(TensorFile file) {
@@ -65,6 +65,7 @@ ModelData decode_model(TensorFile file) {
     ModelData model{read_spec(Config(description.at("spec")), layer_types()),
                     read_preprocessing(description.at("preprocessing")),
                     description.at("threshold").get<double>(), std::move(file.tensors)};
+    if (description.contains("stream_times")) model.stream_times = description["stream_times"].get<std::vector<double>>();
     const Members members = load_members(model.spec, model.preprocessing, model.tensors);
     check_outputs(members.front(), model.preprocessing.targets);
     std::ignore = head_of(members.front(), model.spec.training.loss);

@@ -14,6 +14,8 @@ struct ModelData {
   Preprocessing preprocessing;
   double threshold = 0.5;
   Tensors tensors;
+  /// Present if its shares were drawn by a StreamSplit, with the times that this had.
+  std::optional<std::vector<double>> stream_times{};
 };
 
 [[nodiscard]] std::string encode_model(const ModelData& model);

@@ -31,7 +31,9 @@ class Runner {
   }
 
   [[nodiscard]] Evaluation evaluate(const Samples& samples, double threshold) {
-    return {model_->preprocessing.targets, score(*samples.data, samples.rows), samples, threshold};
+    Evaluation evaluation(model_->preprocessing.targets, threshold);
+    evaluation.add(scorer_, samples);
+    return evaluation;
   }
 
  private:

@@ -31,6 +31,7 @@ Signal ArrayLayer::lower(Program& program, const Signal& input) {
     program.write(values, batch);
   };
   program.forward([=, this, &program, &device](std::size_t samples) {
+    if (samples == 0) return;
     for (const NamedParameter& named : own) device.download(*named.parameter);
     deliver(compute(program.read(input.values, samples), program.mode()), output.values, samples);
     for (const auto& [name, parameter] : own) {
@@ -40,6 +41,7 @@ Signal ArrayLayer::lower(Program& program, const Signal& input) {
   });
   if (!output.gradient) return output;
   program.backward([=, this, &program, &device](std::size_t samples) {
+    if (samples == 0) return;
     const Array dinputs =
         differentiate(program.read(input.values, samples), program.read(output.gradient, samples));
     if (input.gradient) deliver(dinputs, input.gradient, samples);

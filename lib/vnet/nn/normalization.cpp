@@ -1,6 +1,6 @@
 #include "vnet/nn/normalization.hpp"
 
-#include "vnet/nn/program.hpp"
+#include "vnet/nn/shared_batch_norm.hpp"
 
 namespace vnet {
 namespace {
@@ -22,12 +22,16 @@ Signal lower_norm(Program& program, const Signal& input, const Parameter& weight
       bias != nullptr ? parameters.slot(*bias).value : program.new_matrix(1, input.values.rows);
   normalize.mean = program.new_matrix(1, statistics);
   normalize.inverse_deviation = program.new_matrix(1, statistics);
-  program.forward(forward);
-  if (output.gradient) {
-    program.backward(
-        op::NormGradient<Forward>{forward, output.gradient, parameters.gradient(weight),
-                                  bias != nullptr ? parameters.gradient(*bias) : Matrix{}});
+  const Matrix scale_gradient = output.gradient ? parameters.gradient(weight) : Matrix{};
+  const Matrix shift_gradient = output.gradient && bias != nullptr ? parameters.gradient(*bias) : Matrix{};
+  if constexpr (std::is_same_v<Forward, op::BatchNorm>) {
+    if (forward.training && program.ranks().size() > 1) {
+      forward = measure_across_ranks(program, forward);
+      correct_across_ranks(program, {forward, output.gradient, scale_gradient, shift_gradient});
+    }
   }
+  program.forward(forward);
+  if (output.gradient) program.backward(op::NormGradient<Forward>{forward, output.gradient, scale_gradient, shift_gradient});
   return output;
 }
 

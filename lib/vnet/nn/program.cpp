@@ -67,31 +67,64 @@ void Program::seal() {
   backward_ = fused(std::move(pending_backward_));
   if (!options_.updates) return;
 
-  std::vector<Operation>& last = backward_.back().operations;
+  if (ranks().size() > 1) sum_gradients_across_ranks();
   const std::vector<Slot> slots = parameters_->slots_with_gradients();
   if (options_.clip_norm) {
     op::ClipGradients clip{{}, static_cast<float>(*options_.clip_norm)};
     for (const Slot& slot : slots) clip.gradients.push_back(slot.gradient);
-    last.emplace_back(std::move(clip));
+    updates_.emplace_back(std::move(clip));
   }
-  for (const Slot& slot : slots) last.emplace_back(op::Update{slot});
+  for (const Slot& slot : slots) updates_.emplace_back(op::Update{slot});
+}
+
+// A layer's sum starts as soon as its gradient is there, and goes on behind the layers before it.
+void Program::sum_gradients_across_ranks() {
+  std::vector<Matrix> remaining;
+  for (const Slot& slot : parameters_->slots_with_gradients()) remaining.push_back(slot.gradient);
+  const auto begin_sums = [this](const std::vector<Matrix>& gradients) {
+    return [this, gradients](std::size_t) {
+      for (const Matrix& gradient : gradients) {
+        if (gradient) ranks().begin_sum(parameters_->backend().storage(gradient));
+      }
+    };
+  };
+  for (Stretch& stretch : std::exchange(backward_, std::vector<Stretch>(1))) {
+    for (Operation& operation : stretch.operations) {
+      const auto* const product = std::get_if<op::ParameterGradient>(&backward_.back().operations.emplace_back(std::move(operation)));
+      if (product == nullptr) continue;
+      const std::vector ready{product->weights.gradient, product->bias.gradient};
+      std::erase_if(remaining, [&](const Matrix& gradient) { return std::ranges::count(ready, gradient.data, &Matrix::data) > 0; });
+      backward_.back().then = begin_sums(ready);
+      backward_.emplace_back();
+    }
+    backward_.back().then = std::move(stretch.then);
+    backward_.emplace_back();
+  }
+  backward_.back().then = begin_sums(remaining);
 }
 
 void Program::run(const std::vector<Stretch>& stretches) const {
   for (const Stretch& stretch : stretches) {
-    parameters_->backend().run(stretch.operations);
-    if (stretch.then) stretch.then(samples_);
+    if (step_.samples > 0) parameters_->backend().run(stretch.operations);
+    if (stretch.then) stretch.then(step_.samples);
   }
 }
 
 void Program::begin(const Step& step) {
-  samples_ = step.samples;
+  step_ = step;
   parameters_->backend().begin(step);
+  if (step.samples > 0) return;
+  // A batch can have fewer rows than there are ranks. One without any still takes part in the sums.
+  for (const Slot& slot : parameters_->slots_with_gradients()) std::ranges::fill(parameters_->backend().storage(slot.gradient), 0.0F);
 }
 
 void Program::run_forward() { run(forward_); }
 
-void Program::run_backward() { run(backward_); }
+void Program::run_backward() {
+  run(backward_);
+  ranks().finish_sums();
+  parameters_->backend().run(updates_);
+}
 
 void Program::write(const Array& values, Matrix batch) const {
   parameters_->backend().write(values.data(), HostOrder::transposed,

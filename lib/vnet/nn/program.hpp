@@ -5,6 +5,7 @@
 #include <variant>
 #include <vector>
 
+#include "vnet/cluster/ranks.hpp"
 #include "vnet/compute/backend.hpp"
 #include "vnet/nn/parameters.hpp"
 
@@ -26,6 +27,7 @@ class Program {
     std::size_t capacity = 0;  ///< The most samples in a step.
     bool updates = false;      ///< Whether the backward pass ends with the optimizer's step.
     std::optional<double> clip_norm{};
+    Ranks* ranks = &alone();  ///< That share each batch, and add up their gradients.
   };
   /// Work that a back end cannot do, given the step's number of samples.
   using HostAction = std::function<void(std::size_t samples)>;
@@ -37,8 +39,11 @@ class Program {
   [[nodiscard]] Mode mode() const { return options_.mode; }
   [[nodiscard]] bool training() const { return options_.mode == Mode::training; }
   [[nodiscard]] std::size_t capacity() const { return options_.capacity; }
-  /// Clipping needs every gradient before any update.
-  [[nodiscard]] bool may_update_at_once() const { return options_.updates && !options_.clip_norm; }
+  [[nodiscard]] Ranks& ranks() const { return *options_.ranks; }
+  /// The samples of this step on all ranks together.
+  [[nodiscard]] std::size_t batch() const { return step_.batch(); }
+  /// Clipping and ranks need the gradient itself before any update.
+  [[nodiscard]] bool may_update_at_once() const { return options_.updates && !options_.clip_norm && ranks().size() == 1; }
 
   Matrix new_matrix(std::size_t rows, std::size_t columns);
   Matrix new_batch(std::size_t features) { return new_matrix(features, options_.capacity); }
@@ -68,6 +73,7 @@ class Program {
   };
 
   static std::vector<Stretch> fused(std::vector<Action> actions);
+  void sum_gradients_across_ranks();
   void run(const std::vector<Stretch>& stretches) const;
 
   Parameters* parameters_;
@@ -77,7 +83,8 @@ class Program {
   std::vector<Action> pending_backward_;
   std::vector<Stretch> forward_;
   std::vector<Stretch> backward_;
-  std::size_t samples_ = 0;
+  std::vector<Operation> updates_;
+  Step step_;
 };
 
 }  // namespace vnet

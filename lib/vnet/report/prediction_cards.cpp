@@ -123,7 +123,7 @@ std::string calibration_card(const Evaluation& evaluation) {
   const Targets& targets = evaluation.targets();
   for (std::size_t i = 0; i < targets.width(); ++i) {
     if (targets.is_binary() && i != targets.positive) continue;
-    for (std::size_t row = 0; row < evaluation.rows(); ++row) {
+    for (std::size_t row = 0; row < evaluation.kept_rows(); ++row) {
       const double p = evaluation.predicted(row, i);
       if (std::isnan(p)) continue;
       Bin& bin = bins.at(static_cast<std::size_t>(std::clamp(p, 0.0, 0.99) * bins.size()));
@@ -144,8 +144,8 @@ std::string calibration_card(const Evaluation& evaluation) {
 std::string regression_cards(const Evaluation& evaluation, std::size_t output) {
   Series predicted{"", {}, Series::Style::dots};
   Series residuals = predicted;
-  const std::size_t stride = (evaluation.rows() + most_dots - 1) / most_dots;
-  for (std::size_t row = 0; row < evaluation.rows(); row += stride) {
+  const std::size_t stride = (evaluation.kept_rows() + most_dots - 1) / most_dots;
+  for (std::size_t row = 0; row < evaluation.kept_rows(); row += stride) {
     const double actual = evaluation.actual(row, output);
     const double guess = evaluation.predicted(row, output);
     predicted.points.push_back({actual, guess});

@@ -7,6 +7,7 @@
 
 #include "vnet/core/digest.hpp"
 #include "vnet/model/preprocessing_json.hpp"
+#include "vnet/run/across_ranks.hpp"
 #include "vnet/spec/write_spec.hpp"
 
 namespace vnet {
@@ -29,10 +30,15 @@ std::string digest_of_config(Plan& plan) {
 std::string digest_of_rows(const Plan& plan) {
   Digest digest;
   digest.add(compact_json(write_preprocessing(plan.preprocessing)));
+  if (plan.train.spool) return digest.add(plan.spool_digest).add(digest_of(plan.validation)).hex();
   for (const Samples* samples : {&plan.train, &plan.validation}) {
     digest.add_values(samples->rows);
     const Dataset& data = *samples->data;
     if (samples != &plan.train && samples->data == plan.train.data) continue;
+    if (samples->spool) {  // whose sample may have room to spare
+      digest.add(digest_of(*samples));
+      continue;
+    }
     if (data.pixels) digest.add_values(*data.pixels);
     digest.add_values(data.inputs).add_values(data.targets).add_values(data.weights);
   }
@@ -44,8 +50,19 @@ std::string digest_of_rows(const Plan& plan) {
 
 }  // namespace
 
-RunIdentity identify(Plan& plan) {
-  return {plan.spec.training.seed, digest_of_config(plan), digest_of_rows(plan)};
+std::string digest_of(const Samples& samples) {
+  Digest digest;
+  std::vector<std::byte> record(samples.data->record_bytes());
+  for (const std::uint32_t row : samples.rows) {
+    samples.data->read_record(row, record.data());
+    digest.add_values(record);
+  }
+  return digest.hex();
+}
+
+const RunIdentity& identify(Plan& plan) {
+  if (!plan.identity) plan.identity = {plan.spec.training.seed, digest_of_config(plan), digest_of_rows(plan)};
+  return *plan.identity;
 }
 
 bool CheckpointOptions::is_there() const {
@@ -76,7 +93,8 @@ void CheckpointOptions::remove_unless_kept() const {
   if (!keep && is_there()) std::filesystem::remove(file, ignored);
 }
 
-Checkpoints::Checkpoints(CheckpointOptions options) : options_(std::move(options)) {
+Checkpoints::Checkpoints(CheckpointOptions options, Ranks& ranks) : options_(std::move(options)), ranks_(&ranks) {
+  if (!ranks.leads()) options_ = {};
   if (!options_.resume || !options_.is_there()) return;
   try {
     earlier_ = decode_checkpoint(read_safetensors(options_.file));
@@ -90,14 +108,8 @@ std::optional<std::uint64_t> Checkpoints::seed() const {
   return earlier_ ? std::optional(earlier_->identity.seed) : std::nullopt;
 }
 
-// Hashing the rows takes a moment, which a short run that never saves is spared.
-const RunIdentity& Checkpoints::identity() {
-  if (!identity_) identity_ = identify(*plan_);
-  return *identity_;
-}
-
 std::optional<std::string> Checkpoints::objection_to(const Checkpoint& checkpoint) {
-  if (auto difference = checkpoint.identity.difference_from(identity())) return difference;
+  if (auto difference = checkpoint.identity.difference_from(identify(*plan_))) return difference;
   if (checkpoint.members.size() != plan_->members.size()) return "it has another number of members";
   for (const Snapshot& member : checkpoint.members) {
     const LoopState& state = member.state;
@@ -110,26 +122,33 @@ std::optional<std::string> Checkpoints::objection_to(const Checkpoint& checkpoin
 void Checkpoints::start(Plan& plan, Team& team, Notes& notes) {
   plan_ = &plan;
   since_saving_ = {};
-  if (!options_.settle_earlier(earlier_ ? objection_to(*earlier_) : unreadable_, notes) ||
-      !earlier_)
-    return;
+  if (!options_.settle_earlier(earlier_ ? objection_to(*earlier_) : unreadable_, notes)) earlier_.reset();
+  if (ranks_->size() > 1) {
+    const std::string bytes = ranks_->gather(earlier_ ? encode_checkpoint(std::move(*earlier_)) : "").front();
+    if (!bytes.empty()) earlier_ = decode_checkpoint(decode_safetensors(bytes));
+  }
+  if (!earlier_) return;
   team.restore(std::move(earlier_->members));
   notes.notice(fmt::format("resuming from {} after {}", options_.file.string(),
                            counted(team.standing().steps, "step")));
 }
 
-void Checkpoints::save(const Team& team) {
-  if (options_.file.empty()) return;
-  write_file(options_.file, encode_checkpoint({identity(), team.snapshots()}));
+void Checkpoints::save(Team& team) {
+  exchange_members(team, *ranks_, Team::Parts::state_and_tensors);
+  if (!options_.file.empty()) {
+    Checkpoint checkpoint{identify(*plan_), {}};
+    for (std::size_t i = 0; i < team.size(); ++i) checkpoint.members.push_back(team.snapshot(i, Team::Parts::state_and_tensors));
+    write_file(options_.file, encode_checkpoint(std::move(checkpoint)));
+  }
   since_saving_ = {};
 }
 
-void Checkpoints::save_if_due(const Team& team) {
-  if (since_saving_.seconds() >= options_.every_seconds) save(team);
+void Checkpoints::save_if_due(Team& team) {
+  if (ranks_->any(ranks_->leads() && since_saving_.seconds() >= options_.every_seconds)) save(team);
 }
 
-void Checkpoints::save_final(const Team& team) {
-  if (options_.keep) save(team);
+void Checkpoints::save_final(Team& team) {
+  if (ranks_->any(options_.keep)) save(team);
 }
 
 void Checkpoints::clean_up() const { options_.remove_unless_kept(); }

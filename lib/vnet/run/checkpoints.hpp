@@ -21,14 +21,17 @@ struct CheckpointOptions {
   void remove_unless_kept() const;
 };
 
-/// Hashes the plan's config and rows.
-[[nodiscard]] RunIdentity identify(Plan& plan);
+/// Hashes the plan's config and rows the first time, which a short run that never saves is spared.
+const RunIdentity& identify(Plan& plan);
+/// Of the rows that they have in memory.
+[[nodiscard]] std::string digest_of(const Samples& samples);
 
 /// One run's checkpoint file, from finding an earlier one to removing it at the end.
 class Checkpoints {
  public:
-  /// Reads an earlier checkpoint if the run is to resume. Changes nothing on disk.
-  explicit Checkpoints(CheckpointOptions options);
+  /// Reads an earlier checkpoint if the run is to resume. Changes nothing on disk. Only the
+  /// leading rank ever touches the file.
+  explicit Checkpoints(CheckpointOptions options, Ranks& ranks = alone());
 
   /// The seed that an earlier checkpoint was trained with.
   [[nodiscard]] std::optional<std::uint64_t> seed() const;
@@ -36,22 +39,23 @@ class Checkpoints {
   /// Continues from the earlier checkpoint if it fits, and else sets it aside. `plan` must outlive
   /// this.
   void start(Plan& plan, Team& team, Notes& notes);
-  void save_if_due(const Team& team);
-  void save(const Team& team);
+  void save_if_due(Team& team);
+  void save(Team& team);
   /// When the last epoch is done: a file to keep gets the final state.
-  void save_final(const Team& team);
+  void save_final(Team& team);
   /// Once the model is safely written.
   void clean_up() const;
 
  private:
-  const RunIdentity& identity();
+  
   [[nodiscard]] std::optional<std::string> objection_to(const Checkpoint& checkpoint);
 
   CheckpointOptions options_;
+  Ranks* ranks_;
   std::optional<Checkpoint> earlier_;
   std::string unreadable_;  // why there is no `earlier_`
   Plan* plan_ = nullptr;
-  std::optional<RunIdentity> identity_;
+  
   Stopwatch since_saving_;
 };
 

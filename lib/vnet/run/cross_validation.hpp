@@ -31,7 +31,8 @@ struct CrossValidationJob {
 };
 
 /// Fits the preprocessing and trains afresh for each fold. Test rows are in none of them.
+/// Ranks take whole folds in turn.
 [[nodiscard]] CrossValidation cross_validate(const Config& config, const CrossValidationJob& job,
-                                             const Device& device, Notes& notes);
+                                             const Device& device, Notes& notes, Ranks& ranks);
 
 }  // namespace vnet

@@ -30,7 +30,7 @@ struct Baseline {
 /// Scores the baseline model on the same rows. Passes unless `scores` is worse by more than the
 /// tolerance.
 [[nodiscard]] Verdict compare_with_baseline(const Baseline& baseline, const HeldOut& held_out,
-                                            const Samples& samples, const Targets& targets,
+                                            const Samples& samples, const ModelData& scored,
                                             const Scores& scores, const Device& device);
 
 /// A model's own data settings, with the dialect and the overrides of `reading`.

@@ -11,12 +11,12 @@
 #include "vnet/data/column_names.hpp"
 #include "vnet/data/fit_features.hpp"
 #include "vnet/data/scoring_reader.hpp"
-#include "vnet/data/split.hpp"
+#include "vnet/data/spooling.hpp"
 #include "vnet/data/targets.hpp"
-#include "vnet/data/weights.hpp"
 #include "vnet/nn/factory.hpp"
 #include "vnet/nn/head.hpp"
 #include "vnet/nn/review.hpp"
+#include "vnet/run/plan_rows.hpp"
 #include "vnet/run/recipe.hpp"
 #include "vnet/run/score_settings.hpp"
 #include "vnet/run/starting_weights.hpp"
@@ -30,8 +30,8 @@ namespace {
 class Planner {
  public:
   Planner(const Config& config, Spec spec, std::size_t threads, Notes& notes,
-          const PlanOptions& options)
-      : config_(config), threads_(threads), notes_(notes), options_(options) {
+          const PlanOptions& options, Extent extent)
+ : extent_(extent), config_(config), threads_(threads), notes_(notes), options_(options) {
     plan_.spec = std::move(spec);
   }
 
@@ -49,21 +49,16 @@ class Planner {
     }
     warn_about_slips(spec().layers, notes_);
     inherited() ? read_as_before(*inherited()) : read_afresh();
-    const auto data = std::make_shared<Dataset>();
-    data->truth = read_truth(table(), targets(), plan_.preprocessing.case_sensitive);
-    const Split split = draw_split(data->truth);
-    warn_about_untrained_classes(data->truth, split.train);
-
-    if (spec().layers.empty()) fill_in_layers(split.train.size());
+    PlanRows rows(plan_, *read_, options_, threads_, notes_);
+    if (spec().layers.empty()) fill_in_layers(rows.training_rows());
     if (!inherited())
-      plan_.preprocessing.features =
-          fit_features(table(), split.train, feature_options(), threads_, notes_);
+      plan_.preprocessing.features = fit_features(table(), rows.fitting_rows(), feature_options(), threads_, notes_);
     build_members();
     if (!inherited() && targets().form == TargetForm::values && scale().kind != Scale::Kind::none &&
         has_unbounded_outputs(spec())) {
-      fit_target_scaling(targets(), data->truth, split.train);
+      fit_target_scaling(targets(), rows.truth(), rows.fitting_rows());
     }
-    encode(data, split);
+    rows.encode();
     settle_scores(plan_);
     plan_.load_seconds = clock.seconds();
     return std::move(plan_);
@@ -94,7 +89,7 @@ class Planner {
 
   void read_afresh() {
     DataSpec& data = spec().data;
-    read_once([&] { return read_training_table(source(), data, threads_, notes_); });
+    read_once([&] { return read_training_table(source(), data, extent_, threads_, notes_); });
     plan_.left_out = read_->left_out;
     plan_.preprocessing.file_columns = read_->file_columns;
     plan_.preprocessing.case_sensitive = data.cells.case_sensitive;
@@ -126,7 +121,7 @@ class Planner {
 
     read_once([&] {
       ScoringReader reader(source(), plan_.preprocessing, data,
-                           {.targets = true, .training_columns = true}, notes_);
+                           {.targets = true, .training_columns = true, .extent = extent_}, notes_);
       Table read = reader.read_all(threads_, notes_);
       const bool same_target =
           named.empty() ||
@@ -141,16 +136,8 @@ class Planner {
             "leave data.target and data.task out, or train without init_from");
       }
       reader.encoder().find_surprises(read).report(read.source, plan_.preprocessing, notes_);
-      return TrainingTable{std::move(read), 0, {}, {}};
+      return TrainingTable{std::move(read), 0, {}, {}, reader.conventions()};
     });
-  }
-
-  [[nodiscard]] Split draw_split(const Truth& truth) {
-    const RowList rows = rows_with_targets(table(), truth, notes_);
-    const Splitting splitting{table(), truth, targets(), spec().data, seed()};
-    const auto& fold = options_.fold;
-    return fold ? split_for_fold(splitting, rows, fold->index, fold->count)
-                : split_rows(splitting, rows);
   }
 
   [[nodiscard]] FeatureOptions feature_options() {
@@ -173,18 +160,6 @@ class Planner {
     }
     targets().positive = find_class(targets(), *positive, "data.positive");
     positive = targets().classes[targets().positive];
-  }
-
-  void warn_about_untrained_classes(const Truth& truth, const RowList& rows) {
-    if (!targets().picks_one_class() || inherited()) return;
-    const std::vector<std::size_t> counts = count_classes(truth, rows, targets().width());
-    std::vector<std::string> absent;
-    for (std::size_t i = 0; i < counts.size(); ++i) {
-      if (counts[i] == 0) absent.push_back(targets().classes[i]);
-    }
-    if (!absent.empty())
-      notes_.warn("no training row has the class " + quote_list(absent) +
-                  ", so it cannot be learned");
   }
 
   // Without layers of its own, a config takes the starting model's, or else the default recipe.
@@ -222,37 +197,7 @@ class Planner {
     }
   }
 
-  void encode(const std::shared_ptr<Dataset>& data, const Split& split) {
-    Truth truth = std::move(data->truth);
-    *data = encode_inputs(table(), plan_.preprocessing, Encoder(plan_.preprocessing), threads_);
-    data->targets = encode_targets(truth, targets());
-    data->weights = row_weights(table(), truth, targets(), split.train, spec().class_weight);
-    data->truth = std::move(truth);
-    if (spec().ensemble > 1) deal_folds(data, split.train);
-    read_.reset();
-
-    const auto held_out = [&](const Holdout& holdout, const RowList& rows) {
-      return holdout.source
-                 ? read_samples(*holdout.source, plan_.preprocessing, spec().data, threads_, notes_)
-                 : Samples{data, rows};
-    };
-    plan_.train = {data, split.train};
-    plan_.validation = held_out(spec().data.validation, split.validation);
-    if (!options_.without_test)
-      plan_.test = held_out(options_.fold ? Holdout{} : spec().data.test, split.test);
-    if (spec().ensemble == 1) plan_.member_rows = {{plan_.train, plan_.validation}};
-  }
-
-  void deal_folds(const std::shared_ptr<Dataset>& data, const RowList& rows) {
-    // With as few folds as members, each of two would see only half of the rows.
-    constexpr std::size_t fewest_folds = 5;
-    const std::vector<RowList> folds =
-        draw_folds({table(), data->truth, targets(), spec().data, seed()}, rows,
-                   std::max(spec().ensemble, fewest_folds), "ensemble");
-    for (const RowList& fold : std::span(folds).last(spec().ensemble))
-      plan_.member_rows.push_back({{data, without(rows, fold)}, {data, fold}});
-  }
-
+  Extent extent_;
   const Config& config_;
   std::size_t threads_;
   Notes& notes_;
@@ -269,8 +214,15 @@ Plan make_plan(const Config& config, std::uint64_t seed, std::size_t threads, No
   Spec spec = read_spec(config, layer_types());
   spec.training.seed = spec.seed.value_or(seed);
   spec.seed = spec.training.seed;
+  Notes once = notes.without_repeats();
   try {
-    return Planner(config, std::move(spec), threads, notes, options).run();
+    try {
+      return Planner(config, spec, threads, once, options, options.extent).run();
+    } catch (const TooMuchData& refusal) {
+      require_second_reading(spec.data.train.value_or(Source{}), refusal);
+    }
+    if (options.shared != nullptr) options.shared->reset();
+    return Planner(config, spec, threads, once, options, Extent::sample).run();
   } catch (const Error& error) {
     if (error.failure() != Failure::usage) throw;
     throw error.within(config.name());

@@ -7,7 +7,9 @@
 #include "vnet/core/notes.hpp"
 #include "vnet/data/dataset.hpp"
 #include "vnet/data/preprocessing.hpp"
+#include "vnet/data/split.hpp"
 #include "vnet/data/training_table.hpp"
+#include "vnet/model/checkpoint.hpp"
 #include "vnet/spec/config.hpp"
 #include "vnet/spec/spec.hpp"
 #include "vnet/train/team.hpp"
@@ -22,26 +24,27 @@ struct Plan {
   Samples train, validation, test;
   Members members;
   std::vector<MemberRows> member_rows;
+  std::optional<RunIdentity> identity;  ///< Once it was needed.
+
+  // If the training file is on disk.
+  std::optional<std::vector<double>> stream_times;
+  std::string spool_digest;
 
   std::vector<LeftOut> left_out;
   std::string task_reason;  ///< Why the task is what it is.
   double load_seconds = 0;
 };
 
-/// One round of a cross-validation, whose fold takes the place of the test rows.
-struct Fold {
-  std::size_t index, count;
-};
-
 /// A training file that is read once for several plans, which must choose the same columns.
 using SharedTable = std::shared_ptr<const TrainingTable>;
 
-/// For the commands that train many times.
 struct PlanOptions {
+  Ranks* ranks = &alone();  ///< That will train it together.
   SharedTable* shared = nullptr;
   std::optional<Fold> fold{};
   bool without_test =
       false;  ///< Test rows are still set aside, but not scored, nor their file read.
+  Extent extent = Extent::whole;  ///< What is tried first.
 };
 
 /// `seed` is used if the config has none.

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "vnet/core/machine.hpp"
 #include "vnet/core/parallel.hpp"
 #include "vnet/data/categories.hpp"
 #include "vnet/data/scoring_reader.hpp"
@@ -31,7 +32,7 @@ std::size_t predict(const ModelData& model, const PredictionJob& job, const Devi
 
   // Other back ends have threads of their own.
   const bool by_blocks = device.backend == BackendKind::cpu;
-  std::vector<Worker> workers(by_blocks ? device.usable_threads() : 1);
+  std::vector<Worker> workers(by_blocks ? threads_for_streaming(device.usable_threads()) : 1);
   const auto work = [&](std::size_t index) {
     Worker& worker = workers[index];
     Runner& runner = worker.runner

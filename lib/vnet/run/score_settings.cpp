@@ -66,7 +66,7 @@ void settle_threshold(const ThresholdSpec& threshold, Plan& plan) {
   }
   // An ensemble without validation rows has its members' folds.
   const Samples& held_out = plan.validation ? plan.validation : plan.member_rows.front().watched;
-  if (!held_out || count_classes(held_out.data->truth, held_out.rows, 2)[targets.positive] == 0) {
+  if (!held_out || count_classes(held_out, 2)[targets.positive] == 0) {
     throw Error(Failure::usage,
                 "threshold is fitted on validation rows, and this run has none of the class " +
                     quote(targets.classes[targets.positive]),

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "vnet/model/runner.hpp"
+#include "vnet/run/across_ranks.hpp"
 #include "vnet/train/calibration.hpp"
 
 namespace vnet {
@@ -53,30 +54,33 @@ Scores score_model(Plan& plan, const ModelData& model, Team& team, const Device&
 }  // namespace
 
 std::optional<Trained> train(Plan& plan, const Device& device, Checkpoints& checkpoints,
-                             const Watcher& watcher, Notes& notes) {
+                             const Watcher& watcher, Notes& notes, Ranks& ranks) {
+  require_same_plans(plan, ranks);
+  keep_own_share(plan, ranks);
   const Spec& spec = plan.spec;
   Team team(plan.members, plan.member_rows, spec.training,
-            {&plan.preprocessing.targets, spec.metrics, plan.threshold}, device);
+            {&plan.preprocessing.targets, spec.metrics, plan.threshold}, device, ranks);
   checkpoints.start(plan, team, notes);
   const std::uint64_t first_step = team.standing().steps;
   if (watcher.started) watcher.started(team);
 
   const auto tick = [&] {
     checkpoints.save_if_due(team);
-    return !watcher.tick || watcher.tick(team);
+    return !ranks.any(watcher.tick && !watcher.tick(team));
   };
-  if (!team.run({tick, watcher.epoch_done})) {
+  if (!team.run({tick, watcher.epoch_done, [&] { exchange_members(team, ranks, Team::Parts::state); }})) {
     checkpoints.save(team);
     return std::nullopt;
   }
   checkpoints.save_final(team);
+  exchange_members(team, ranks, Team::Parts::state_and_tensors);
   team.finish();
   if (spec.calibrate) {
     scale_logits(plan.members, spec.training.loss,
                  fit_logit_factor(team.evaluate_watched(plan.threshold)));
   }
 
-  ModelData model{spec, plan.preprocessing, plan.threshold, {}};
+  ModelData model{spec, plan.preprocessing, plan.threshold, {}, plan.stream_times};
   for (const auto& [name, parameter] : parameters_of(plan.members))
     model.tensors.emplace(name, parameter->value);
   Scores scores = score_model(plan, model, team, device, notes);

@@ -30,9 +30,8 @@ struct Trained {
   std::size_t threads = 1;
 };
 
-/// Returns nothing if the watcher interrupted the run.
+/// Returns nothing if the watcher interrupted the run. Every rank gets the whole result.
 [[nodiscard]] std::optional<Trained> train(Plan& plan, const Device& device,
-                                           Checkpoints& checkpoints, const Watcher& watcher,
-                                           Notes& notes);
+                                           Checkpoints& checkpoints, const Watcher& watcher, Notes& notes, Ranks& ranks = alone());
 
 }  // namespace vnet

@@ -22,20 +22,23 @@ inline constexpr Names<Trial::End, 3> trial_end_names{{"finished", "dropped", "d
 /// The checkpoint of a search: how each trial so far has ended. Their values follow from the seed.
 class TrialLog {
  public:
-  /// Reads an earlier log if the search is to resume. Changes nothing on disk.
-  explicit TrialLog(CheckpointOptions options);
+  /// Reads an earlier log if the search is to resume. Changes nothing on disk. Only the
+  /// leading rank ever touches the file.
+  TrialLog(CheckpointOptions options, Ranks& ranks);
 
   [[nodiscard]] std::optional<std::uint64_t> seed() const;
   /// Keeps the earlier trials if they are of this search, and else sets their file aside.
   void start(const RunIdentity& identity, Notes& notes);
 
   [[nodiscard]] const std::vector<Trial>& trials() const { return trials_; }
-  void add(Trial trial);
+  /// Adds each rank's trial in their order, up to the first that has none. Returns whether all had.
+  bool add(const std::optional<Trial>& own);
   /// Once the search is complete and its model safely written.
   void clean_up() const;
 
  private:
   CheckpointOptions options_;
+  Ranks* ranks_;
   std::optional<RunIdentity> identity_;
   std::vector<Trial> trials_;
 };

@@ -9,8 +9,8 @@
 #include <utility>
 
 #include "vnet/core/digest.hpp"
-#include "vnet/core/random.hpp"
 #include "vnet/nn/factory.hpp"
+#include "vnet/run/across_ranks.hpp"
 #include "vnet/spec/read_spec.hpp"
 #include "vnet/spec/write_spec.hpp"
 
@@ -25,11 +25,11 @@ constexpr std::size_t fewest_rivals = 4;
 }  // namespace
 
 Tuner::Tuner(const Config& config, const std::optional<std::string>& metric, const Device& device,
-             TrialLog& log, Notes& notes)
-    : device_(device),
+             TrialLog& log, Notes& notes, Ranks& ranks)
+    : device_(device), ranks_(&ranks),
       log_(&log),
       notes_(notes.without_repeats()),
-      seed_(log.seed().value_or(fresh_seed())),
+      seed_(agreed_seed(ranks, log.seed())),
       gates_(read_spec(config, layer_types()).require),
       base_(plan_for(config)) {
   seed_ = base_.spec.training.seed;
@@ -42,6 +42,7 @@ Tuner::Tuner(const Config& config, const std::optional<std::string>& metric, con
       ScoreName(metric.value_or(targets.form == TargetForm::values ? "rmse" : "log_loss")).base;
   demand_score(base, targets, "--metric", base_.spec.metrics);
   score_name_ = (base_.validation ? "val_" : "fold_") + base;
+  require_same_plans(base_, ranks);
   search_ = base_.spec.search.empty() ? built_in_search(base_.spec)
                                       : std::exchange(base_.spec.search, {});
   resolved_ = Config(write_spec(base_.spec, SpecScope::config), config.name());
@@ -78,10 +79,10 @@ bool Tuner::is_better(double a, double b) const {
   return higher_is_better(score_name_) ? a > b : a < b;
 }
 
-bool Tuner::lags_behind(std::size_t index, std::size_t rung, double score) const {
+bool Tuner::lags_behind(std::span<const Trial> earlier_trials, std::size_t rung, double score) const {
   std::size_t rivals = 0;
   std::size_t ahead = 0;
-  for (const Trial& earlier : std::span(log_->trials()).first(index)) {
+  for (const Trial& earlier : earlier_trials) {
     if (rung >= earlier.rungs.size()) continue;
     ++rivals;
     if (is_better(earlier.rungs[rung], score)) ++ahead;
@@ -89,7 +90,7 @@ bool Tuner::lags_behind(std::size_t index, std::size_t rung, double score) const
   return rivals >= fewest_rivals && 2 * ahead > rivals;
 }
 
-std::optional<Tuner::Outcome> Tuner::attempt(std::size_t index, const std::function<bool()>& tick) {
+std::optional<Tuner::Outcome> Tuner::attempt(std::size_t index, std::span<const Trial> rivals, const std::function<bool()>& tick) {
   Plan plan = plan_trial(index);
   const std::string watched = "val_" + ScoreName(score_name_).base;
   Trial trial;
@@ -103,7 +104,7 @@ std::optional<Tuner::Outcome> Tuner::attempt(std::size_t index, const std::funct
             rung_shares.at(rung) * static_cast<double>(plan.spec.training.epochs))
       return;
     trial.rungs.push_back(*record.best);
-    if (lags_behind(index, rung, *record.best)) trial.end = Trial::End::dropped;
+    if (lags_behind(rivals, rung, *record.best)) trial.end = Trial::End::dropped;
   };
   const Watcher watcher{
       .tick = [&](const Team&) { return trial.end != Trial::End::dropped && tick(); },
@@ -138,23 +139,22 @@ std::optional<std::size_t> Tuner::best_index() const {
 
 std::optional<Tuner::Best> Tuner::run(const Limits& limits, const Hooks& hooks) {
   const Stopwatch clock;
+  const auto may_go_on = [&] { return hooks.tick() && (!best_index() || clock.seconds() < limits.seconds); };
   std::optional<Best> best;
-  if (const auto index = best_index()) {  // the log holds no weights, but training repeats itself
-    std::optional<Outcome> again = attempt(*index, hooks.tick);
-    if (!again) return std::nullopt;
-    best = std::move(again->model);
+  for (bool complete = true; complete && log_->trials().size() < limits.trials;) {
+    const std::size_t first = log_->trials().size();
+    const std::size_t index = first + ranks_->rank();
+    std::optional<Outcome> outcome;
+    if (index < limits.trials && may_go_on()) outcome = attempt(index, log_->trials(), may_go_on);
+    complete = log_->add(outcome ? std::optional(outcome->trial) : std::nullopt);
+    if (outcome && best_index() == index) best = std::move(outcome->model);
+    for (std::size_t done = first; done < log_->trials().size(); ++done) hooks.trial_done(done);
   }
-  const auto may_go_on = [&] {
-    return hooks.tick() && (!best || clock.seconds() < limits.seconds);
-  };
-  for (std::size_t index = log_->trials().size(); index < limits.trials && may_go_on(); ++index) {
-    std::optional<Outcome> outcome = attempt(index, may_go_on);
-    if (!outcome) break;
-    log_->add(outcome->trial);
-    if (best_index() == index) best = std::move(outcome->model);
-    hooks.trial_done(index);
+  // The best may be from before a resume, or from another rank; but training repeats itself.
+  if (const auto index = best_index(); index && (!best || best->index != index) && hooks.tick()) {
+    if (std::optional<Outcome> again = attempt(*index, {}, hooks.tick)) best = std::move(again->model);
   }
-  if (!hooks.tick()) return std::nullopt;
+  if (ranks_->any(!hooks.tick())) return std::nullopt;
   if (best) return best;
   throw Error(Failure::diverged, fmt::format("no trial gave a finite {}", score_name_),
               "search lower values of optimizer.learning_rate, or choose another --metric");

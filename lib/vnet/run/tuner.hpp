@@ -11,8 +11,8 @@
 
 namespace vnet {
 
-/// A seeded random search. Trials run one after another, so that which are dropped, and which is
-/// best, depends on no timing. No trial scores a test row or opens a test file.
+/// A seeded random search. Trials run in rounds of one for each rank, so that which are dropped,
+/// and which is best, depends on no timing. No trial scores a test row or opens a test file.
 class Tuner {
  public:
   struct Limits {
@@ -31,7 +31,7 @@ class Tuner {
 
   /// Resolves the config against its data. `log` and `notes` must outlive the tuner.
   Tuner(const Config& config, const std::optional<std::string>& metric, const Device& device,
-        TrialLog& log, Notes& notes);
+        TrialLog& log, Notes& notes, Ranks& ranks);
 
   /// Returns nothing if it was interrupted.
   [[nodiscard]] std::optional<Best> run(const Limits& limits, const Hooks& hooks);
@@ -50,13 +50,13 @@ class Tuner {
 
   [[nodiscard]] Plan plan_for(const Config& config);
   [[nodiscard]] Plan plan_trial(std::size_t index);
-  [[nodiscard]] std::optional<Outcome> attempt(std::size_t index,
-                                               const std::function<bool()>& tick);
+  [[nodiscard]] std::optional<Outcome> attempt(std::size_t index, std::span<const Trial> rivals, const std::function<bool()>& tick);
   [[nodiscard]] bool is_better(double a, double b) const;
-  [[nodiscard]] bool lags_behind(std::size_t index, std::size_t rung, double score) const;
+  [[nodiscard]] bool lags_behind(std::span<const Trial> earlier_trials, std::size_t rung, double score) const;
   [[nodiscard]] std::optional<std::size_t> best_index() const;
 
   Device device_;
+  Ranks* ranks_;
   TrialLog* log_;
   Notes notes_;
   std::uint64_t seed_;

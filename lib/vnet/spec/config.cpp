@@ -19,20 +19,25 @@ Error not_an_object() {
           R"(write {"data": {...}, "layers": [...]}; `vnet init` prints one to start from)"};
 }
 
+std::string rebased(const std::string& path, const Path& folder) {
+  // In "data\train.csv", JSON reads \t as a tab and finds nothing wrong.
+  if (printable(path) != path) {
+    throw Error(Failure::usage, fmt::format("the path {} has a control character", quote(path)),
+                "write a Windows path with forward slashes, or double each backslash");
+  }
+  return path.empty() || path == "-" ? path : (folder / path).string();
+}
+
 void rebase_paths(Json& document, const Path& folder) {
   for (const char* place :
        {"/data/train", "/data/train/images", "/data/train/labels", "/data/validation",
         "/data/validation/images", "/data/validation/labels", "/data/test", "/data/test/images",
         "/data/test/labels", "/init_from", "/output"}) {
     const Json::json_pointer pointer(place);
-    if (!document.contains(pointer) || !document[pointer].is_string()) continue;
-    const auto path = document[pointer].get<std::string>();
-    // In "data\train.csv", JSON reads \t as a tab and finds nothing wrong.
-    if (printable(path) != path) {
-      throw Error(Failure::usage, fmt::format("the path {} has a control character", quote(path)),
-                  "write a Windows path with forward slashes, or double each backslash");
+    if (!document.contains(pointer) || document[pointer].is_object()) continue;
+    for (Json& entry : document[pointer]) {  // a plain value is a list of one
+      if (entry.is_string()) entry = rebased(entry.get<std::string>(), folder);
     }
-    if (!path.empty() && path != "-") document[pointer] = (folder / path).string();
   }
 }
 

@@ -16,10 +16,17 @@ namespace vnet {
 enum class Task : std::uint8_t { classification, regression };
 inline constexpr Names<Task, 2> task_names{{"classification", "regression"}};
 
-/// A CSV file, or IDX images with their labels. The file "-" is standard input.
+/// CSV files or patterns for them, or IDX images with their labels. The file "-" is standard input.
 struct Source {
   std::filesystem::path file;
   std::filesystem::path labels{};
+  std::vector<std::filesystem::path> more_files{};  ///< Of CSV with the same columns.
+
+  /// Whether it can be read only once.
+  [[nodiscard]] bool is_pipe() const {
+    std::error_code ignored;
+    return file == "-" || std::filesystem::is_other(file, ignored) || std::filesystem::is_other(labels, ignored);
+  }
 };
 
 /// Held-out rows: their own file, a share of the training file, or none.

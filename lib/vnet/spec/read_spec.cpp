@@ -54,6 +54,11 @@ ByColumn<Value> by_column(const Json& json, Value (*read_value)(const Json&)) {
 
 std::optional<Source> read_source(const Json& json) {
   if (json.is_string()) return Source{json.get<std::string>()};
+  if (json.is_array() && !json.empty()) {
+    const std::vector<std::string> files = as_texts(json);
+    return Source{files.front(), {}, {files.begin() + 1, files.end()}};
+  }
+  if (json.is_array()) throw Error(Failure::usage, "data has an empty list of files", "list some, or remove it");
   if (!json.is_object()) return std::nullopt;
   return Source{json["images"].get<std::string>(), json["labels"].get<std::string>()};
 }

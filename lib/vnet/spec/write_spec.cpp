@@ -21,6 +21,11 @@ void write(Json& json, const char* key, const ByColumn<Value>& values) {
 }
 
 Json write_source(const Source& source) {
+  if (!source.more_files.empty()) {
+    Json files = Json::array({source.file.string()});
+    for (const auto& file : source.more_files) files.push_back(file.string());
+    return files;
+  }
   if (source.labels.empty()) return source.file.string();
   return {{"images", source.file.string()}, {"labels", source.labels.string()}};
 }

@@ -42,7 +42,7 @@ struct Choices {
 Choices choices_of(const Evaluation& evaluation) {
   const Targets& targets = evaluation.targets();
   Choices choices{targets.picks_one_class() ? targets.width() : 2};
-  for (std::size_t row = 0; row < evaluation.rows(); ++row) {
+  for (std::size_t row = 0; row < evaluation.kept_rows(); ++row) {
     for (std::size_t i = 0; i < targets.width(); ++i) {
       choices.add(evaluation.predicted(row, i), evaluation.actual(row, i));
       if (!targets.picks_one_class())

@@ -45,18 +45,18 @@ bool Record::tolerate(double value, bool higher_is_better, double tolerance, std
 
 Loop::Loop(Sequential& network, Backend& backend, TrainingOptions options, const Samples& samples)
     : options_(std::move(options)),
-      samples_(&samples),
-      batch_size_(std::min(options_.batch_size, samples.rows.size())),
-      length_{(samples.rows.size() + batch_size_ - 1) / batch_size_, options_.epochs},
-      burst_steps_(steps_in_a_burst(parameter_count(network), batch_size_)),
+      ranks_(samples.ranks),
+      rows_(samples.size()),
+      batches_(samples, options_),
+      length_{batches_.steps_per_epoch(), options_.epochs},
+      burst_steps_(steps_in_a_burst(parameter_count(network), batches_.batch_size())),
       parameters_(backend, network.parameters(), moment_count(options_.optimizer)),
       pass_({&network, 1}, parameters_, options_.loss,
             {.mode = Mode::training,
-             .capacity = batch_size_,
+             .capacity = batches_.capacity(),
              .updates = true,
-             .clip_norm = options_.optimizer.clip_norm},
-            *samples.data),
-      order_(samples.rows) {
+             .clip_norm = options_.optimizer.clip_norm, .ranks = ranks_},
+ *samples.data) {
   if (options_.average <= 0) return;
   const Parameters& average = average_.emplace(backend, network.parameters(), 0);
   for (const auto& [name, parameter] : network.parameters())
@@ -68,26 +68,16 @@ double Loop::rate_at(std::uint64_t step) const {
   return learning_rate(options_.optimizer, length_, step, state_.plateau_cuts);
 }
 
-void Loop::draw_order() {
-  const std::size_t epoch = state_.step / length_.steps_per_epoch;
-  if (!options_.shuffle || order_epoch_ == epoch) return;
-  order_epoch_ = epoch;
-  order_ = samples_->rows;
-  Random(derive_seed(options_.seed, SeedUse::shuffle, epoch)).shuffle(order_);
-}
-
 void Loop::step() {
-  draw_order();
-  const auto batch_at = [this](std::size_t first) {
-    first = std::min(first, order_.size());
-    return std::span(order_).subspan(first, std::min(batch_size_, order_.size() - first));
-  };
-  const std::size_t first = state_.step % length_.steps_per_epoch * batch_size_;
-  const auto rows = batch_at(first);
-  pass_.run(
-      *samples_->data, rows, batch_at(first + batch_size_),
-      {rows.size(), state_.step, update_rule(options_.optimizer, rate_at(state_.step), state_.step),
-       average_share(options_.average, length_, state_.step)});
+  const Batches::Batch batch = batches_.at(state_.step);
+  pass_.run(batch.data, batch.rows, batch.upcoming,
+            {.samples = batch.rows.size(),
+             .index = state_.step,
+             .update = update_rule(options_.optimizer, rate_at(state_.step), state_.step),
+             .average_share = average_share(options_.average, length_, state_.step),
+             .samples_elsewhere = batch.size - batch.rows.size(),
+             .first_sample = batch.first_sample,
+             .ranks = ranks_->size()});
   parameters_.backend().run(averaging_);
   ++state_.step;
 }
@@ -97,10 +87,10 @@ void Loop::run_burst() {
   const std::uint64_t end = std::min<std::uint64_t>(state_.step + burst_steps_,
                                                     (epochs_done() + 1) * length_.steps_per_epoch);
   while (state_.step < end) step();
-  const LossTally tally = parameters_.backend().take_loss();
-  if (tally.first_diverged_step)
-    diverge(*tally.first_diverged_step, "the loss is no longer finite");
-  state_.epoch_loss += tally.sum;
+  for (const LossTally& tally : ranks_->each(parameters_.backend().take_loss())) {
+    if (tally.first_diverged_step) diverge(*tally.first_diverged_step, "the loss is no longer finite");
+    state_.epoch_loss += tally.sum;
+  }
   state_.epoch_seconds += clock.seconds();
 }
 
@@ -118,9 +108,9 @@ void Loop::diverge_at_end(const std::string& symptom) const {
 }
 
 double Loop::running_loss() const {
-  const std::size_t rows = (state_.step - epochs_done() * length_.steps_per_epoch) * batch_size_;
+  const std::size_t rows = (state_.step - epochs_done() * length_.steps_per_epoch) * batches_.batch_size();
   if (rows == 0) return state_.history.empty() ? std::nan("") : state_.history.back().loss;
-  return state_.epoch_loss / static_cast<double>(std::min(rows, order_.size()));
+  return state_.epoch_loss / static_cast<double>(std::min(rows, rows_));
 }
 
 void Loop::watch(const Epoch& epoch) {

@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "vnet/train/batches.hpp"
 #include "vnet/train/epoch.hpp"
 #include "vnet/train/optimizer.hpp"
 #include "vnet/train/pass.hpp"
@@ -63,7 +64,7 @@ class Loop {
     return epochs_done() >= length_.epochs || state_.stopped_early;
   }
 
-  /// One batch, which must not cross the end of an epoch. Allocates nothing.
+  /// One batch, which must not cross the end of an epoch. In memory, it allocates nothing.
   void step();
 
   [[nodiscard]] const LoopState& state() const { return state_; }
@@ -74,13 +75,14 @@ class Loop {
   [[nodiscard]] Parameters& result() { return average_ ? *average_ : parameters_; }
 
   [[nodiscard]] Snapshot snapshot() const;
+  /// Tensors that the snapshot lacks stay as they are.
   void restore(Snapshot snapshot);
   /// After `run`: goes back to early stopping's best epoch, and copies the parameters out.
   void finish();
   [[noreturn]] void diverge_at_end(const std::string& symptom) const;
 
  private:
-  void draw_order();
+  
   void run_burst();
   void end_epoch(const Hooks& hooks);
   void watch(const Epoch& epoch);
@@ -89,16 +91,16 @@ class Loop {
   [[noreturn]] void diverge(std::uint64_t step, const std::string& symptom) const;
 
   TrainingOptions options_;
-  const Samples* samples_;
-  std::size_t batch_size_;
+  Ranks* ranks_;
+  std::size_t rows_;
+  Batches batches_;
   RunLength length_;
   std::size_t burst_steps_;
   Parameters parameters_;
   std::optional<Parameters> average_;
   std::vector<Operation> averaging_;
   Pass pass_;
-  RowList order_;
-  std::optional<std::size_t> order_epoch_;
+  
   LoopState state_;
   Tensors best_;
 };

@@ -1,11 +1,14 @@
 #include "vnet/train/metrics.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 #include <numeric>
 #include <utility>
 
+#include "vnet/core/machine.hpp"
+#include "vnet/core/random.hpp"
 #include "vnet/data/statistics.hpp"
 #include "vnet/data/targets.hpp"
 
@@ -13,10 +16,6 @@ namespace vnet {
 namespace {
 
 constexpr double undefined = std::numeric_limits<double>::quiet_NaN();
-
-double ratio(std::size_t part, std::size_t whole) {
-  return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
-}
 
 double mean_of(const std::vector<double>& values) {
   return values.empty() ? undefined
@@ -52,117 +51,89 @@ bool higher_is_better(std::string_view score) {
   return !score.ends_with("loss") && !score.ends_with("rmse") && !score.ends_with("mae");
 }
 
-std::size_t decide_class(std::span<const double> probabilities, const Targets& targets,
-                         double threshold) {
-  if (targets.is_binary())
-    return probabilities[targets.positive] >= threshold ? targets.positive : 1 - targets.positive;
-  return static_cast<std::size_t>(std::ranges::max_element(probabilities) - probabilities.begin());
+void Evaluation::add(Scorer& scorer, const Samples& samples) {
+  const std::size_t chunks = samples.chunk_sizes().size();
+  for (std::size_t index = 0; index < chunks; ++index) {
+    const Chunk chunk = samples.load(index);
+    if (index + 1 < chunks) samples.expect(index + 1);
+    add(scorer.score(*chunk.data, chunk.rows), chunk, *samples.ranks);
+    // Ranking a row takes about four more values.
+    while (samples.spool && kept_rows() > 1'000 && static_cast<double>(kept_rows() * (targets_->width() + truth_width() + 4) * sizeof(double)) > memory_limit() / 16)
+      halve();
+  }
 }
 
-double ClassScore::precision() const { return ratio(correct, predicted); }
-double ClassScore::recall() const { return ratio(correct, actual); }
-double ClassScore::f1() const { return ratio(2 * correct, actual + predicted); }
-
-Evaluation::Evaluation(const Targets& targets, Scored scored, const Samples& samples,
-                       double threshold)
-    : targets_(&targets), scored_(std::move(scored)), threshold_(threshold) {
-  const Truth& all = samples.data->truth;
-  truth_.resize({samples.rows.size(), targets.picks_one_class() ? 1 : all.shape(1)});
-  for (std::size_t i = 0; i < samples.rows.size(); ++i) {
-    if (targets.picks_one_class()) {
-      truth_(i, 0) = static_cast<double>(class_of(all, samples.rows[i]));
-    } else {
-      std::copy_n(&all(samples.rows[i], 0), all.shape(1), &truth_(i, 0));
-    }
+void Evaluation::add(const Scored& scored, const Chunk& chunk, Ranks& ranks) {
+  const Truth& all = chunk.data->truth;
+  std::vector<double> truths;
+  truths.reserve(chunk.rows.size() * truth_width());
+  for (const std::uint32_t row : chunk.rows) {
+    if (targets_->picks_one_class()) truths.push_back(static_cast<double>(class_of(all, row)));
+    if (!targets_->picks_one_class()) std::copy_n(&all(row, 0), all.shape(1), std::back_inserter(truths));
   }
+  std::size_t count = rows();
+  for (const auto& [loss, more] : ranks.each(std::array{scored.loss, static_cast<double>(chunk.rows.size())})) {
+    count += static_cast<std::size_t>(more);
+    if (more > 0) loss_ += (loss - loss_) * (more / static_cast<double>(count));
+  }
+  const std::span predictions(scored.predictions.data(), scored.predictions.size());
+  if (ranks.size() == 1) return add_rows(predictions, truths);
+  const std::vector<double> all_predictions = ranks.concatenate(predictions);
+  add_rows(all_predictions, ranks.concatenate<double>(truths));
+}
+
+void Evaluation::add_rows(std::span<const double> predictions, std::span<const double> truths) {
+  for (std::size_t row = 0; row * truth_width() < truths.size(); ++row) {
+    const std::span predicted = predictions.subspan(row * targets_->width(), targets_->width());
+    const std::span truth = truths.subspan(row * truth_width(), truth_width());
+    totals_.add(predicted, truth, *targets_, threshold_);
+    if (!survives(rows(), halvings_)) continue;
+    predictions_.insert(predictions_.end(), predicted.begin(), predicted.end());
+    truths_.insert(truths_.end(), truth.begin(), truth.end());
+  }
+}
+
+void Evaluation::halve() {
+  const std::size_t count = kept_rows();
+  for (auto* values : {&predictions_, &truths_}) {
+    const std::size_t width = values->size() / count;
+    std::size_t index = 0;
+    // Counted on from the rows so far, so that each draw is a fresh one.
+    std::erase_if(*values, [&](double) { return !survives(rows() * (halvings_ + 2) + index++ / width, 1); });
+  }
+  ++halvings_;
 }
 
 double Evaluation::actual(std::size_t row, std::size_t output) const {
-  if (!targets_->picks_one_class()) return truth_(row, output);
-  return class_of(truth_, row) == output ? 1 : 0;
-}
-
-std::size_t Evaluation::decided(std::size_t row) const {
-  return decide_class({&scored_.predictions(row, 0), targets_->width()}, *targets_, threshold_);
-}
-
-std::vector<ClassScore> Evaluation::class_scores() const {
-  std::vector<ClassScore> scores(targets_->classes.size());
-  for (std::size_t row = 0; row < rows(); ++row) {
-    if (targets_->picks_one_class()) {
-      const std::size_t label = class_of(truth_, row);
-      const std::size_t guess = decided(row);
-      ++scores[label].actual;
-      ++scores[guess].predicted;
-      if (guess == label) ++scores[label].correct;
-      continue;
-    }
-    for (std::size_t i = 0; i < scores.size(); ++i) {
-      const bool has = actual(row, i) == 1;
-      const bool guessed = predicted(row, i) >= threshold_;
-      scores[i].actual += has ? 1 : 0;
-      scores[i].predicted += guessed ? 1 : 0;
-      scores[i].correct += has && guessed ? 1 : 0;
-    }
-  }
-  return scores;
+  if (!targets_->picks_one_class()) return truths_[row * truth_width() + output];
+  return truths_[row] == static_cast<double>(output) ? 1 : 0;
 }
 
 xt::xtensor<std::size_t, 2> Evaluation::confusion_matrix() const {
-  xt::xtensor<std::size_t, 2> counts =
-      xt::zeros<std::size_t>({targets_->width(), targets_->width()});
-  for (std::size_t row = 0; row < rows(); ++row) ++counts(class_of(truth_, row), decided(row));
+  xt::xtensor<std::size_t, 2> counts = xt::zeros<std::size_t>({targets_->width(), targets_->width()});
+  for (std::size_t i = 0; i < targets_->width(); ++i) counts(i, i) = totals_.classes[i].correct;
+  for (const auto& [cell, count] : totals_.mistakes) counts(cell.first, cell.second) = count;
   return counts;
 }
 
 Ranking Evaluation::ranking(std::size_t class_index) const {
-  std::vector<RankedRow> ranked(rows());
-  for (std::size_t row = 0; row < rows(); ++row) {
+  std::vector<RankedRow> ranked(kept_rows());
+  for (std::size_t row = 0; row < kept_rows(); ++row) {
     ranked[row] = {static_cast<float>(predicted(row, class_index)), actual(row, class_index) == 1};
   }
   return rank(std::move(ranked));
 }
 
-// With several labels to a row, all must be right.
-double Evaluation::accuracy() const {
-  std::size_t right = 0;
-  for (std::size_t row = 0; row < rows(); ++row) {
-    bool is_right = !targets_->picks_one_class() || decided(row) == class_of(truth_, row);
-    for (std::size_t i = 0; i < targets_->width() && !targets_->picks_one_class(); ++i) {
-      is_right = is_right && (predicted(row, i) >= threshold_) == (actual(row, i) == 1);
-    }
-    right += is_right ? 1 : 0;
-  }
-  return ratio(right, rows());
-}
-
-double Evaluation::log_loss() const {
-  const auto surprise = [](double p) {
-    return -std::log(std::max(p, std::numeric_limits<double>::epsilon()));
-  };
-  double sum = 0;
-  for (std::size_t row = 0; row < rows(); ++row) {
-    if (targets_->picks_one_class()) {
-      sum += surprise(predicted(row, class_of(truth_, row)));
-      continue;
-    }
-    for (std::size_t i = 0; i < targets_->width(); ++i) {
-      sum += surprise(actual(row, i) == 1 ? predicted(row, i) : 1 - predicted(row, i));
-    }
-  }
-  return sum / static_cast<double>(truth_.size());
-}
-
 // The positive class's figure, or the plain mean over the classes for which there is one.
 double Evaluation::over_classes(Metric metric) const {
-  const std::vector<ClassScore> counts = class_scores();
+  const std::vector<ClassScore>& counts = class_scores();
   std::vector<double> values;
   for (std::size_t i = 0; i < counts.size(); ++i) {
     if (targets_->is_binary() && i != targets_->positive) continue;
     const ClassScore& count = counts[i];
     const bool always_counts = targets_->is_binary() || !targets_->picks_one_class();
     if (metric == Metric::auc) {
-      if (count.actual > 0 && count.actual < rows()) values.push_back(area_under_roc(ranking(i)));
+      if (const double area = area_under_roc(ranking(i)); !std::isnan(area)) values.push_back(area);
     } else if (metric == Metric::average_precision) {
       if (always_counts || count.actual > 0) values.push_back(average_precision(ranking(i)));
     } else if (always_counts || count.actual + count.predicted > 0) {
@@ -176,21 +147,12 @@ double Evaluation::over_classes(Metric metric) const {
 
 double Evaluation::regression_score(Metric metric, std::size_t output) const {
   const auto count = static_cast<double>(rows());
-  double squares = 0;
-  double absolutes = 0;
-  std::vector<double> values(rows());
-  for (std::size_t row = 0; row < rows(); ++row) {
-    values[row] = actual(row, output);
-    const double error = values[row] - predicted(row, output);
-    squares += error * error;
-    absolutes += std::abs(error);
-  }
-  if (metric == Metric::rmse) return std::sqrt(squares / count);
-  if (metric == Metric::mae) return absolutes / count;
+  const Totals::Errors& sums = totals_.errors[output];
+  if (metric == Metric::rmse) return std::sqrt(sums.squares / count);
+  if (metric == Metric::mae) return sums.absolutes / count;
   if (rows() < 2) return undefined;
-  if (std::ranges::count(values, values.front()) == std::ssize(values)) return squares == 0 ? 1 : 0;
-  const double deviation = standard_scaling(values).spread;
-  return 1 - squares / count / (deviation * deviation);
+  if (sums.deviations == 0) return sums.squares == 0 ? 1 : 0;
+  return 1 - sums.squares / sums.deviations;
 }
 
 double Evaluation::score(Metric metric) const {
@@ -200,8 +162,8 @@ double Evaluation::score(Metric metric) const {
       by_output.push_back(regression_score(metric, i));
     return mean_of(by_output);
   }
-  if (metric == Metric::accuracy) return accuracy();
-  return metric == Metric::log_loss ? log_loss() : over_classes(metric);
+  if (metric == Metric::accuracy) return static_cast<double>(totals_.right) / static_cast<double>(rows());
+  return metric == Metric::log_loss ? totals_.surprise / static_cast<double>(rows() * truth_width()) : over_classes(metric);
 }
 
 Scores Evaluation::scores(std::span<const Metric> metrics) const {
@@ -221,7 +183,7 @@ Scores Evaluation::scores(std::span<const Metric> metrics) const {
 std::vector<double> Evaluation::residual_quantiles(std::size_t output,
                                                    std::span<const double> shares) const {
   std::vector<double> residuals;
-  for (std::size_t row = 0; row < rows(); ++row) {
+  for (std::size_t row = 0; row < kept_rows(); ++row) {
     const double residual = actual(row, output) - predicted(row, output);
     if (!std::isnan(residual)) residuals.push_back(residual);
   }

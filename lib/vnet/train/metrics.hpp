@@ -10,6 +10,7 @@
 #include "vnet/train/epoch.hpp"
 #include "vnet/train/ranking.hpp"
 #include "vnet/train/scorer.hpp"
+#include "vnet/train/totals.hpp"
 
 // The metrics, as scikit-learn defines them.
 namespace vnet {
@@ -23,32 +24,26 @@ namespace vnet {
 /// For a name with or without a prefix such as `val_`.
 [[nodiscard]] bool higher_is_better(std::string_view score);
 
-/// The class that a row of probabilities is taken for.
-[[nodiscard]] std::size_t decide_class(std::span<const double> probabilities,
-                                       const Targets& targets, double threshold);
-
-struct ClassScore {
-  std::size_t actual = 0;  ///< Rows of this class.
-  std::size_t predicted = 0;
-  std::size_t correct = 0;
-
-  // Each is 0 where it would divide by 0.
-  [[nodiscard]] double precision() const;
-  [[nodiscard]] double recall() const;
-  [[nodiscard]] double f1() const;
-};
-
-/// Predictions beside the truth of the same rows.
+/// Predictions beside the truth of the same rows, which may come in any number of parts. Every
+/// metric is of all rows. Only where they come in several parts and outgrow the memory limit are
+/// those that rank rows, and the plots, of a random sample.
 class Evaluation {
  public:
   /// `targets` must outlive it.
-  Evaluation(const Targets& targets, Scored scored, const Samples& samples, double threshold);
+  Evaluation(const Targets& targets, double threshold) : targets_(&targets), threshold_(threshold) {}
+
+  /// Adds a chunk's rows, together with those that the other ranks add in the same call.
+  void add(const Scored& scored, const Chunk& chunk, Ranks& ranks = alone());
+  void add(Scorer& scorer, const Samples& samples);
 
   [[nodiscard]] const Targets& targets() const { return *targets_; }
-  [[nodiscard]] std::size_t rows() const { return truth_.shape(0); }
-  [[nodiscard]] double loss() const { return scored_.loss; }
+  [[nodiscard]] std::size_t rows() const { return totals_.rows; }
+  [[nodiscard]] double loss() const { return loss_; }
+
+  /// The rows that `predicted` and `actual` know.
+  [[nodiscard]] std::size_t kept_rows() const { return predictions_.size() / targets_->width(); }
   [[nodiscard]] double predicted(std::size_t row, std::size_t output) const {
-    return scored_.predictions(row, output);
+    return predictions_[row * targets_->width() + output];
   }
   /// For a class, 1 if the row has it and else 0.
   [[nodiscard]] double actual(std::size_t row, std::size_t output) const;
@@ -56,7 +51,7 @@ class Evaluation {
   [[nodiscard]] Scores scores(std::span<const Metric> metrics) const;
   [[nodiscard]] double score(Metric metric) const;
 
-  [[nodiscard]] std::vector<ClassScore> class_scores() const;
+  [[nodiscard]] const std::vector<ClassScore>& class_scores() const { return totals_.classes; }
   /// Rows are the actual classes, and columns the predicted ones.
   [[nodiscard]] xt::xtensor<std::size_t, 2> confusion_matrix() const;
   [[nodiscard]] Ranking ranking(std::size_t class_index) const;
@@ -65,16 +60,18 @@ class Evaluation {
                                                        std::span<const double> shares) const;
 
  private:
-  [[nodiscard]] std::size_t decided(std::size_t row) const;
-  [[nodiscard]] double accuracy() const;
-  [[nodiscard]] double log_loss() const;
+  [[nodiscard]] std::size_t truth_width() const { return targets_->picks_one_class() ? 1 : targets_->width(); }
+  void add_rows(std::span<const double> predictions, std::span<const double> truths);
+  void halve();
   [[nodiscard]] double over_classes(Metric metric) const;
   [[nodiscard]] double regression_score(Metric metric, std::size_t output) const;
 
   const Targets* targets_;
-  Scored scored_;
-  Truth truth_;
   double threshold_;
+  Totals totals_;
+  double loss_ = 0;
+  std::vector<double> predictions_, truths_;
+  int halvings_ = 0;
 };
 
 }  // namespace vnet

@@ -11,9 +11,9 @@ Pass::Pass(std::span<Sequential> members, Parameters& parameters, const LossOpti
   const Signal output = lower_mean(members, head_.layers, program_, input);
   inputs_ = input.values;
   outputs_ = output.values;
-  if (example.targets.size() > 0) {
+  if (example.targets.shape(1) > 0) {
     targets_ = program_.new_batch(example.targets.shape(1));
-    if (program_.training() && example.weights.size() > 0) weights_ = program_.new_batch(1);
+    if (program_.training() && example.weights.shape(1) > 0) weights_ = program_.new_batch(1);
     program_.forward(
         op::Loss{loss, outputs_, targets_, weights_, output.gradient, program_.new_batch(1)});
   }
@@ -30,7 +30,7 @@ void Pass::run(const Dataset& data, std::span<const std::uint32_t> rows,
       op::Gather{{data.targets.data()}, rows, upcoming, targets_},
       op::Gather{{data.weights.data()}, rows, upcoming, weights_}};
   program_.begin(step);
-  program_.parameters().backend().run(std::span(gathers).first(weights_ ? 3 : targets_ ? 2 : 1));
+  if (!rows.empty()) program_.parameters().backend().run(std::span(gathers).first(weights_ ? 3 : targets_ ? 2 : 1));
   program_.run_forward();
   if (program_.training()) program_.run_backward();
 }

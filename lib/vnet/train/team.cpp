@@ -12,6 +12,8 @@ namespace {
 
 // Long enough to forget the cost of starting threads, short enough to answer a signal at once.
 constexpr double seconds_in_a_round = 0.05;
+// Ranks also send each other their histories.
+constexpr double seconds_between_exchanges = 0.25;
 
 TrainingOptions member_options(TrainingOptions options, std::size_t index, std::size_t count) {
   options.seed = member_seed(options.seed, index, count);
@@ -36,24 +38,21 @@ struct Team::Member {
         loop(own_network, *backend, options, rows.train),
         scorer({network, 1}, loop.result(), options.loss, targets) {}
 
-  [[nodiscard]] Scored score_watched() {
-    return scorer.score(*rows.watched.data, rows.watched.rows);
-  }
-
   [[nodiscard]] Scores validate(const Scoring& scoring) {
     if (!rows.watched) return {};
-    return prefixed("val_",
-                    Evaluation(*scoring.targets, score_watched(), rows.watched, scoring.threshold)
-                        .scores(scoring.metrics));
+    Evaluation evaluation(*scoring.targets, scoring.threshold);
+    evaluation.add(scorer, rows.watched);
+    return prefixed("val_", evaluation.scores(scoring.metrics));
   }
 };
 
 Team::Team(std::span<Sequential> networks, std::span<const MemberRows> rows,
-           const TrainingOptions& options, Scoring scoring, const Device& device)
+           const TrainingOptions& options, Scoring scoring, const Device& device, const Ranks& ranks)
     : scoring_(std::move(scoring)),
+      ranks_(networks.size() > 1 ? &ranks : &alone()),
       // Other back ends have threads of their own, which they do not share well.
       side_by_side_(device.backend == BackendKind::cpu
-                        ? std::min(networks.size(), device.usable_threads())
+                        ? std::clamp<std::size_t>(ranks_->owned_below(networks.size()), 1, device.usable_threads())
                         : 1) {
   const Device share{device.backend, device.usable_threads() / side_by_side_};
   for (std::size_t i = 0; i < networks.size(); ++i) {
@@ -68,12 +67,12 @@ Team::~Team() = default;
 // Those furthest behind go first, so that five members on two cores end together.
 void Team::run_round() {
   std::vector<Member*> waiting;
-  for (const auto& member : members_) {
-    if (!member->loop.done()) waiting.push_back(member.get());
+  for (std::size_t i = 0; i < size(); ++i) {
+    if (ranks_->owns(i) && !members_[i]->loop.done()) waiting.push_back(members_[i].get());
   }
   std::ranges::sort(waiting, {}, [](const Member* member) { return member->loop.state().step; });
   const Stopwatch clock;
-  const auto has_time = [&] { return size() > 1 && clock.seconds() < seconds_in_a_round; };
+  const auto has_time = [&] { return size() > 1 && clock.seconds() < (ranks_->size() > 1 ? seconds_between_exchanges : seconds_in_a_round); };
   parallel_for(side_by_side_, waiting.size(), [&](std::size_t index, std::size_t) {
     Member& member = *waiting[index];
     if (index > 0 && !has_time()) return;
@@ -84,6 +83,7 @@ void Team::run_round() {
 bool Team::run(const Hooks& hooks) {
   while (std::ranges::any_of(members_, [](const auto& member) { return !member->loop.done(); })) {
     run_round();
+    if (hooks.exchange) hooks.exchange();
     extend_history(hooks.epoch_done);
     if (!hooks.tick()) return false;
   }
@@ -109,8 +109,8 @@ void Team::extend_history(const std::function<void(const Epoch&)>& epoch_done) {
       }
       if (!has_next(member)) continue;
       mean.learning_rate = epoch.learning_rate;
-      mean.seconds += epoch.seconds / static_cast<double>(side_by_side_);
-      history_rows_ += static_cast<double>(member->rows.train.rows.size());
+      mean.seconds += epoch.seconds / static_cast<double>(std::min(size(), side_by_side_ * ranks_->size()));
+      history_rows_ += static_cast<double>(member->rows.train.size());
     }
     history_seconds_ += mean.seconds;
     history_.push_back(std::move(mean));
@@ -123,19 +123,12 @@ void Team::finish() {
 }
 
 Evaluation Team::evaluate_watched(double threshold) {
-  Samples all{members_.front()->rows.watched.data, {}};
-  for (const auto& member : members_)
-    std::ranges::copy(member->rows.watched.rows, std::back_inserter(all.rows));
-  Scored pooled{Predictions::from_shape({all.rows.size(), scoring_.targets->width()})};
-  double* next = pooled.predictions.data();
+  Evaluation evaluation(*scoring_.targets, threshold);
   for (const auto& member : members_) {
     member->loop.result().restore(member->network->state_dict());
-    const Scored scored = member->score_watched();
-    next = std::copy_n(scored.predictions.data(), scored.predictions.size(), next);
-    pooled.loss += scored.loss * static_cast<double>(member->rows.watched.rows.size()) /
-                   static_cast<double>(all.rows.size());
+    evaluation.add(member->scorer, member->rows.watched);
   }
-  return {*scoring_.targets, std::move(pooled), all, threshold};
+  return evaluation;
 }
 
 Standing Team::standing() const {
@@ -148,7 +141,7 @@ Standing Team::standing() const {
     standing.epochs += (own.done() ? static_cast<double>(own.length().epochs) : epochs) / count;
     standing.loss += own.running_loss() / count;
     standing.steps += own.state().step;
-    standing.rows += epochs * static_cast<double>(member->rows.train.rows.size());
+    standing.rows += epochs * static_cast<double>(member->rows.train.size());
   }
   return standing;
 }
@@ -163,15 +156,14 @@ std::string Team::simd() const { return members_.front()->backend->simd(); }
 
 std::size_t Team::threads() const { return side_by_side_ * members_.front()->backend->threads(); }
 
-std::vector<Snapshot> Team::snapshots() const {
-  std::vector<Snapshot> all;
-  all.reserve(size());
-  for (const auto& member : members_) all.push_back(member->loop.snapshot());
-  return all;
+Snapshot Team::snapshot(std::size_t member, Parts parts) const {
+  return parts == Parts::state ? Snapshot{loop(member).state()} : loop(member).snapshot();
 }
 
+void Team::adopt(std::size_t member, Snapshot snapshot) { members_.at(member)->loop.restore(std::move(snapshot)); }
+
 void Team::restore(std::vector<Snapshot> snapshots) {
-  for (std::size_t i = 0; i < size(); ++i) members_[i]->loop.restore(std::move(snapshots.at(i)));
+  for (std::size_t i = 0; i < size(); ++i) adopt(i, std::move(snapshots.at(i)));
 
   extend_history({});
 }

@@ -33,7 +33,10 @@ class Team {
     /// Called several times a second, while no member runs. False interrupts the run.
     std::function<bool()> tick;
     std::function<void(const Epoch&)> epoch_done{};
+    /// After each round, to `adopt` what other ranks have done.
+    std::function<void()> exchange{};
   };
+  enum class Parts : std::uint8_t { state, state_and_tensors };
   /// How watched rows are scored.
   struct Scoring {
     const Targets* targets;
@@ -41,9 +44,10 @@ class Team {
     double threshold;
   };
 
-  /// The networks and the targets must outlive the team.
+  /// The networks and the targets must outlive the team. Of an ensemble, this rank trains only the
+  /// members that it owns.
   Team(std::span<Sequential> networks, std::span<const MemberRows> rows,
-       const TrainingOptions& options, Scoring scoring, const Device& device);
+       const TrainingOptions& options, Scoring scoring, const Device& device, const Ranks& ranks);
   Team(const Team&) = delete;
   Team& operator=(const Team&) = delete;
   ~Team();
@@ -65,7 +69,8 @@ class Team {
   [[nodiscard]] std::string simd() const;
   [[nodiscard]] std::size_t threads() const;
 
-  [[nodiscard]] std::vector<Snapshot> snapshots() const;
+  [[nodiscard]] Snapshot snapshot(std::size_t member, Parts parts) const;
+  void adopt(std::size_t member, Snapshot snapshot);
   /// Before `run`.
   void restore(std::vector<Snapshot> snapshots);
 
@@ -76,6 +81,7 @@ class Team {
   void extend_history(const std::function<void(const Epoch&)>& epoch_done);
 
   Scoring scoring_;
+  const Ranks* ranks_;
   std::size_t side_by_side_;
   std::vector<std::unique_ptr<Member>> members_;
   std::vector<Epoch> history_;

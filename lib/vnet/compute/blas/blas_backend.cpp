@@ -141,6 +141,8 @@ class BlasBackend final : public Backend {
     std::copy_n(values.data(), values.size(), host);
   }
 
+  std::span<float> storage(Matrix matrix) override { return {matrix.data, matrix.rows * matrix.columns}; }
+
   void begin(const Step& step) override { step_ = step; }
 
   void run(std::span<const Operation> operations) override {
@@ -222,8 +224,8 @@ class BlasBackend final : public Backend {
   void apply(const op::Dropout& op) const {
     const DropoutMask mask(op, step_.index);
     Dense values = batch(op.input);
-    std::uint32_t counter = 0;
     for (std::size_t sample = 0; sample < step_.samples; ++sample) {
+      auto counter = static_cast<std::uint32_t>((step_.first_sample + sample * step_.ranks) * op.input.rows);
       for (std::size_t feature = 0; feature < op.input.rows; ++feature) {
         values(feature, sample) *= mask.drops(counter++) ? 0 : mask.kept_scale;
       }
@@ -336,7 +338,7 @@ class BlasBackend final : public Backend {
     const auto [losses, slopes] = loss_terms(op.loss, outputs, targets);
     tally_.add(sum_over(sum_over(losses * weights, Over::features), Over::samples)(0, 0),
                step_.index);
-    store(slopes * weights / static_cast<float>(step_.samples), op.gradient);
+    store(slopes * weights / static_cast<float>(step_.batch()), op.gradient);
   }
 
   void apply(const op::ClipGradients& op) {

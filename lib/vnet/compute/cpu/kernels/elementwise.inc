@@ -58,7 +58,8 @@ HWY_INLINE auto drops(const DropoutMask& mask, hn::Vec<Words> x) {
 
 void execute(Context& context, const op::Dropout& op) {
   const DropoutMask mask(op, context.step.index);
-  const auto features = static_cast<std::uint32_t>(op.input.rows);
+  const auto stride = static_cast<std::uint32_t>(op.input.rows * context.step.ranks);
+  const std::size_t first = op.input.rows * context.step.first_sample;
   for_each_block(
       context, op.output.first_columns(context.step.samples), 8, [&](const Block& block) {
         const DropoutMask local = mask;  // a copy that the stores below cannot alias
@@ -67,7 +68,7 @@ void execute(Context& context, const op::Dropout& op) {
           float* const output = block.in(op.output) + lane;
           const auto samples = hn::Iota(Words{}, static_cast<std::uint32_t>(block.column + lane));
           auto counters =
-              samples * word(features) + word(static_cast<std::uint32_t>(block.row) + local.offset);
+              samples * word(stride) + word(static_cast<std::uint32_t>(first + block.row) + local.offset);
           for (std::size_t i = 0; i < block.rows * panel;
                i += panel, counters = counters + word(1)) {
             const Value factor =

@@ -97,7 +97,7 @@ void execute(Context& context, const op::Loss& op) {
   const std::size_t samples = context.step.samples;
   for_each_sample_vector(context, op.outputs, 40, [&](std::size_t sample) {
     const Value weight = op.weights ? load(op.weights, 0, sample) : splat(1);
-    const Value factor = weight / splat(static_cast<float>(samples));
+    const Value factor = weight / splat(static_cast<float>(context.step.batch()));
     const Value loss = op.loss.type == LossKind::categorical_cross_entropy
                            ? categorical_loss(op, sample, factor)
                            : mean_over_outputs(op, sample, factor);

@@ -1,0 +1,87 @@
+// Ranks on MPI, whose default handler ends every rank if a call fails.
+
+#include <mpi.h>
+
+#include <algorithm>
+#include <cstdint>
+
+#include "vnet/cluster/mpi/entry.hpp"
+
+namespace vnet {
+namespace {
+
+// MPI counts in ints.
+constexpr std::size_t most_in_a_call = std::size_t{1} << 28;
+
+std::size_t size_of(MPI_Comm group) {
+  int size = 0;
+  MPI_Comm_size(group, &size);
+  return static_cast<std::size_t>(size);
+}
+
+class MpiRanks final : public Ranks {
+ public:
+  MpiRanks() {
+    int granted = 0;
+    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &granted);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
+    size_ = size_of(MPI_COMM_WORLD);
+    MPI_Comm machine{};
+    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
+    neighbours_ = size_of(machine);
+    MPI_Comm_free(&machine);
+  }
+  MpiRanks(const MpiRanks&) = delete;
+  MpiRanks& operator=(const MpiRanks&) = delete;
+  ~MpiRanks() override { MPI_Finalize(); }
+
+  [[nodiscard]] std::size_t rank() const override { return static_cast<std::size_t>(rank_); }
+  [[nodiscard]] std::size_t size() const override { return size_; }
+  [[nodiscard]] std::size_t neighbours() const override { return neighbours_; }
+
+  std::vector<std::string> gather(std::string_view bytes) override {
+    const std::uint64_t own_size = bytes.size();
+    std::vector<std::uint64_t> sizes(size_);
+    MPI_Allgather(&own_size, 1, MPI_UINT64_T, sizes.data(), 1, MPI_UINT64_T, MPI_COMM_WORLD);
+    std::vector<std::string> all(size_);
+    all[rank()] = bytes;
+    std::vector<MPI_Request> requests;
+    for (std::size_t source = 0; source < size_; ++source) {
+      all[source].resize(sizes[source]);
+      for (std::size_t first = 0; first < sizes[source]; first += most_in_a_call) {
+        MPI_Ibcast(&all[source][first], static_cast<int>(std::min(most_in_a_call, sizes[source] - first)), MPI_BYTE,
+                   static_cast<int>(source), MPI_COMM_WORLD, &requests.emplace_back());
+      }
+    }
+    MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
+    return all;
+  }
+
+  void begin_sum(std::span<float> values) override {
+    for (std::size_t first = 0; first < values.size(); first += most_in_a_call) {
+      MPI_Iallreduce(MPI_IN_PLACE, &values[first], static_cast<int>(std::min(most_in_a_call, values.size() - first)),
+                     MPI_FLOAT, MPI_SUM, MPI_COMM_WORLD, &sums_.emplace_back());
+    }
+    // Open MPI moves on to the next round of a sum only inside its calls.
+    int finished = 0;
+    MPI_Testall(static_cast<int>(sums_.size()), sums_.data(), &finished, MPI_STATUSES_IGNORE);
+  }
+
+  void finish_sums() override {
+    MPI_Waitall(static_cast<int>(sums_.size()), sums_.data(), MPI_STATUSES_IGNORE);
+    sums_.clear();
+  }
+
+  void abort(int exit_code) override { MPI_Abort(MPI_COMM_WORLD, exit_code); }
+
+ private:
+  int rank_ = 0;
+  std::size_t size_ = 1;
+  std::size_t neighbours_ = 1;
+  std::vector<MPI_Request> sums_;
+};
+
+}  // namespace
+}  // namespace vnet
+
+vnet::Ranks* vnet_join_mpi() { return new vnet::MpiRanks(); }

@@ -1,0 +1,47 @@
+#include "vnet/cluster/ranks.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "vnet/cluster/mpi/entry.hpp"
+#include "vnet/core/error.hpp"
+#include "vnet/core/module.hpp"
+
+namespace vnet {
+namespace {
+
+bool is_one_of_several() {
+  const auto value = [](const char* name) {
+    const char* const text = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing sets any
+    return std::string_view(text != nullptr ? text : "");
+  };
+  return std::ranges::any_of(std::initializer_list{"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"},
+                             [&](const char* name) { return !value(name).empty() && value(name) != "1"; });
+}
+
+}  // namespace
+
+bool Ranks::any(bool own) { return size() == 1 ? own : std::ranges::count(gather(own ? "1" : ""), "1") > 0; }
+
+void Ranks::sum(std::span<double> values) {
+  if (size() == 1) return;
+  const std::vector<double> all = concatenate<double>(values);
+  std::ranges::fill(values, 0);
+  for (std::size_t i = 0; i < all.size(); ++i) values[i % values.size()] += all[i];
+}
+
+Ranks& alone() {
+  static Ranks one;
+  return one;
+}
+
+std::unique_ptr<Ranks> join_ranks() {
+  if (!is_one_of_several()) return std::make_unique<Ranks>();
+  const auto join = reinterpret_cast<decltype(&vnet_join_mpi)>(load_module_entry("mpi", "vnet_join_mpi"));
+  std::unique_ptr<Ranks> ranks(join());
+  if (ranks->size() > 1) return ranks;
+  throw Error(Failure::resources, "this is one of several processes, but MPI finds no other",
+              "start them with Open MPI's mpirun, or with srun --mpi=pmix");
+}
+
+}  // namespace vnet

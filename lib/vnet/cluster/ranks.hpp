@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstddef>
+#include <cstring>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+namespace vnet {
+
+/// The processes that share a run. Every rank must make the same calls in the same order.
+/// This class itself is a process on its own.
+class Ranks {
+ public:
+  Ranks() = default;
+  Ranks(const Ranks&) = delete;
+  Ranks& operator=(const Ranks&) = delete;
+  virtual ~Ranks() = default;
+
+  [[nodiscard]] virtual std::size_t rank() const { return 0; }
+  [[nodiscard]] virtual std::size_t size() const { return 1; }
+  /// How many of them run on this machine.
+  [[nodiscard]] virtual std::size_t neighbours() const { return 1; }
+
+  /// Every rank's bytes, in the order of the ranks.
+  [[nodiscard]] virtual std::vector<std::string> gather(std::string_view bytes) { return {std::string(bytes)}; }
+  /// Starts to replace `values` by their sum over the ranks, which `finish_sums` waits for.
+  virtual void begin_sum(std::span<float> /*values*/) {}
+  virtual void finish_sums() {}
+  /// Ends all ranks at once, whatever they are doing. Only one rank need call it.
+  virtual void abort(int /*exit_code*/) {}
+
+  /// The one that prints and writes files.
+  [[nodiscard]] bool leads() const { return rank() == 0; }
+  /// Whole jobs, and the rows of a batch, are dealt out in turn.
+  [[nodiscard]] bool owns(std::size_t index) const { return index % size() == rank(); }
+  /// How many of the indices below `end` this rank owns.
+  [[nodiscard]] std::size_t owned_below(std::size_t end) const { return (end + size() - 1 - rank()) / size(); }
+
+  /// The values of all ranks, one after another.
+  template <class Value>
+    requires std::is_trivially_copyable_v<Value>
+  [[nodiscard]] std::vector<Value> concatenate(std::span<const Value> own) {
+    std::vector<Value> all;
+    for (const std::string& bytes : gather({reinterpret_cast<const char*>(own.data()), own.size_bytes()})) {
+      const std::size_t before = all.size();
+      all.resize(before + bytes.size() / sizeof(Value));
+      if (!bytes.empty()) std::memcpy(&all[before], bytes.data(), bytes.size());
+    }
+    return all;
+  }
+
+  template <class Value>
+  [[nodiscard]] std::vector<Value> each(const Value& own) {
+    return concatenate(std::span(&own, 1));
+  }
+  [[nodiscard]] bool any(bool own);
+  /// Adds in the order of the ranks, so that all get the same bytes.
+  void sum(std::span<double> values);
+};
+
+/// For work that this process does alone.
+[[nodiscard]] Ranks& alone();
+
+/// The ranks that mpirun or Slurm started. MPI is loaded only if there are several.
+[[nodiscard]] std::unique_ptr<Ranks> join_ranks();
+
+}  // namespace vnet

@@ -1,0 +1,66 @@
+#include "vnet/run/across_ranks.hpp"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "vnet/core/digest.hpp"
+#include "vnet/core/random.hpp"
+#include "vnet/run/checkpoints.hpp"
+#include "vnet/spec/write_spec.hpp"
+
+namespace vnet {
+namespace {
+
+void require_same(Ranks& ranks, const std::string& own, const char* what) {
+  const std::vector<std::string> all = ranks.gather(own);
+  const auto odd = std::ranges::find_if(all, [&](const std::string& other) { return other != all.front(); });
+  if (odd == all.end()) return;
+  throw Error(Failure::usage, fmt::format("ranks 0 and {} were given different {}", odd - all.begin(), what),
+              "give every rank the same command, config and files, and the same --memory-limit");
+}
+
+}  // namespace
+
+std::uint64_t agreed_seed(Ranks& ranks, std::optional<std::uint64_t> known) {
+  return ranks.each(known ? *known : fresh_seed()).front();
+}
+
+void require_same_plans(Plan& plan, Ranks& ranks) {
+  if (ranks.size() == 1) return;
+  // All of the spec but its paths, which may differ between machines.
+  Json spec = write_spec(plan.spec, SpecScope::config);
+  spec.erase("output");
+  spec.erase("init_from");
+  spec.erase("data");
+  const RunIdentity& identity = identify(plan);
+  require_same(ranks, identity.config + compact_json(spec), "configs");
+
+  Digest rows;
+  rows.add(identity.rows);
+  for (const Samples* samples : {&plan.validation, &plan.test}) {
+    if (*samples) rows.add_values(samples->chunk_sizes()).add(digest_of(*samples));
+  }
+  require_same(ranks, rows.hex(), "data");
+}
+
+void keep_own_share(Plan& plan, Ranks& ranks) {
+  if (ranks.size() == 1 || plan.members.size() > 1) return;
+  for (Samples* samples : {&plan.train, &plan.validation, &plan.test}) {
+    if (!samples->spool) *samples = own_share(*samples, ranks);
+  }
+  plan.member_rows = {{plan.train, plan.validation}};
+}
+
+void exchange_members(Team& team, Ranks& ranks, Team::Parts parts) {
+  if (ranks.size() == 1 || team.size() == 1) return;
+  Checkpoint own;
+  for (std::size_t i = ranks.rank(); i < team.size(); i += ranks.size()) own.members.push_back(team.snapshot(i, parts));
+  const std::vector<std::string> all = ranks.gather(own.members.empty() ? "" : encode_checkpoint(std::move(own)));
+  for (std::size_t rank = 0; rank < all.size(); ++rank) {
+    if (rank == ranks.rank() || all[rank].empty()) continue;
+    Checkpoint theirs = decode_checkpoint(decode_safetensors(all[rank]));
+    for (std::size_t i = 0; i < theirs.members.size(); ++i) team.adopt(rank + i * ranks.size(), std::move(theirs.members[i]));
+  }
+}
+
+}  // namespace vnet

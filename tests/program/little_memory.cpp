@@ -1,0 +1,43 @@
+#include <fmt/core.h>
+
+#include "support/process.hpp"
+
+namespace vnet::test {
+namespace {
+
+TEST_CASE_FIXTURE(Scratch, "--memory-limit takes a size") {
+  check_fails(2, "vnet train --memory-limit 1K", {"at least 64M"});
+  check_fails(2, "vnet train --memory-limit lots", {"--memory-limit"});
+}
+
+#ifndef VNET_SANITIZED  // whose own memory would count
+TEST_CASE_FIXTURE(Scratch, "a file that outgrows the limit is trained on and scored within it") {
+  std::string rows;
+  for (int i = 0; i < 1'000; ++i) {
+    for (int column = 0; column < 40; ++column) rows += fmt::format("{},", (i * (column + 3) / 7) % 5 + i % 2 * 2);
+    rows += i % 2 == 0 ? "a\n" : "b\n";
+  }
+  write_file("rows", rows);
+  succeed("for i in {1..400}; do cat rows; done > big.csv; mkdir spool");
+  const std::string train = R"(vnet train --memory-limit 64M --target 41 --seed 1 --epochs 1 --set data.test=0.1 \
+      --set 'layers=[{"type": "Linear", "out_features": 2}]' --json --data )";
+  const auto within_limit = [](const std::string& line) {
+    const auto result = succeed("TMPDIR=spool /usr/bin/time -f %M -o peak " + line).json();
+    CHECK(std::stoi(contents("peak")) < 64 << 10);
+    return result;
+  };
+  const auto run = within_limit(train + "big.csv --report r.html");
+  CHECK(run["on_disk"] == true);
+  CHECK(run["metrics"]["test_accuracy"] > 0.95);
+  const auto scored = within_limit("vnet eval --weights model.safetensors --data big.csv --memory-limit 64M --baseline model.safetensors --json");
+  CHECK(scored["rows"] == 400'000);
+  CHECK(scored["confusion_matrix"] == succeed("vnet eval --weights model.safetensors --data big.csv --json").json()["confusion_matrix"]);
+  CHECK(std::filesystem::is_empty("spool"));
+
+  check_fails(3, "ulimit -f 4000; TMPDIR=spool " + train + "big.csv", {"cannot keep the encoded rows in spool", "TMPDIR"});
+  check_fails(5, "cat big.csv | " + train + "-", {"save the data to a file"});
+}
+#endif
+
+}  // namespace
+}  // namespace vnet::test
