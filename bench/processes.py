@@ -76,7 +76,8 @@ def load(rounds):
     """vnet reads, types, fits and encodes; pandas only reads, and its import is not counted."""
 
     def vnet(file):
-        return run(VNET, "check", "--data", file, "--target", "label", "--quiet")
+        layers = [*PLAIN_LAYERS[:-2], {"type": "DenseLayer", "n_neurons": 10 if "pixels" in file.name else 2}]
+        return run(VNET, "check", "--data", file, "--target", "label", "--quiet", "--set", f"layers={json.dumps(layers)}")
 
     def pandas(file):
         result = run(sys.executable, "-c", READ_CSV, file)

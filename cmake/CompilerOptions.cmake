@@ -12,6 +12,11 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-con
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   add_compile_options(-Wno-restrict)  # GCC 12 gives it falsely for "text" + std::string
 endif()
+if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
+  # Hot loops avoid branches with & on purpose, some unrolling is only a wish, and libstdc++ 12's
+  # stable_sort calls a function that it has deprecated itself.
+  add_compile_options(-Wno-bitwise-instead-of-logical -Wno-pass-failed -Wno-deprecated-declarations)
+endif()
 if(VNET_WERROR)
   add_compile_options(-Werror)
 endif()

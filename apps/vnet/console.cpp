@@ -1,6 +1,6 @@
 #include "console.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -30,7 +30,9 @@ bool put(std::FILE* stream, std::string_view bytes) {
 
 }  // namespace
 
-Console::Console(bool json, bool quiet, bool heard) : heard_(heard), json_(json),
+Console::Console(bool json, bool quiet, bool heard)
+    : heard_(heard),
+      json_(json),
       quiet_(quiet),
       output_is_terminal_(is_terminal(STDOUT_FILENO)),
       error_is_terminal_(is_terminal(STDERR_FILENO) && variable("TERM") != "dumb"),

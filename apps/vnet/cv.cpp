@@ -1,6 +1,5 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
-
 
 #include "vnet/nn/factory.hpp"
 #include "vnet/report/junit.hpp"
@@ -46,8 +45,9 @@ int cross_validate_config(const Arguments& arguments, const Config& config, cons
     console.status(fmt::format("fold {}/{}  {}{}\n", index + 1, arguments.folds,
                                counted(fold.rows, "row"), first_scores(fold.scores)));
   };
-  const CrossValidation result = cross_validate(
-      config, {arguments.folds, seed, gates, describe, show}, arguments.device, console.notes(), *arguments.ranks);
+  const CrossValidation result =
+      cross_validate(config, {arguments.folds, seed, gates, describe, show}, arguments.device,
+                     console.notes(), *arguments.ranks);
   if (!arguments.ranks->leads()) return 0;
 
   std::vector<Verdict> verdicts = judge(gates, result.means);

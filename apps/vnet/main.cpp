@@ -1,8 +1,6 @@
 // The command line: the only file that knows CLI11.
 
-#include <CLI/App.hpp>
-#include <CLI/Config.hpp>
-#include <CLI/Formatter.hpp>
+#include <CLI/CLI.hpp>
 
 #include <algorithm>
 #include <chrono>
@@ -124,7 +122,8 @@ class CommandLine {
     repeatable("--set", to_.set, "PATH=VALUE", "Override a config value");
     option("--threads", to_.device.threads, "N", "The most threads to use")
         ->check(within(1, 1e6, "a count of at least 1"));
-    option("--memory-limit", to_.memory_limit, "SIZE", "Such as 512M or 4G; rows that would not fit stay on disk")
+    option("--memory-limit", to_.memory_limit, "SIZE",
+           "Such as 512M or 4G; rows that would not fit stay on disk")
         ->check(within(64 << 20, 1e19, "a size of at least 64M"))
         ->transform(CLI::AsSizeValue(false));
   }
@@ -285,12 +284,14 @@ class CommandLine {
 int run_command(std::span<char*> words, Ranks& ranks) {
   Arguments arguments;
   arguments.ranks = &ranks;
-  const Command command = CommandLine(arguments).parse(static_cast<int>(words.size()), words.data());
+  const Command command =
+      CommandLine(arguments).parse(static_cast<int>(words.size()), words.data());
   const bool is_shared = command == run_train || command == run_cv || command == run_tune;
   if (command == nullptr || (!is_shared && !ranks.leads())) return 0;
   if (arguments.memory_limit) lower_memory_limit(static_cast<double>(*arguments.memory_limit));
   if (arguments.device.threads == 0 && ranks.neighbours() > 1)
-    arguments.device.threads = std::max<std::size_t>(std::thread::hardware_concurrency() / ranks.neighbours(), 1);
+    arguments.device.threads =
+        std::max<std::size_t>(std::thread::hardware_concurrency() / ranks.neighbours(), 1);
   Console console(arguments.json, arguments.quiet, ranks.leads());
   return command(arguments, console);
 }

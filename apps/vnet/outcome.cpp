@@ -1,6 +1,6 @@
 #include "outcome.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
@@ -86,7 +86,8 @@ int with_junit_errors(const Arguments& arguments, const char* name,
     return command();
   } catch (const Error& error) {
     try {
-      if (arguments.junit && arguments.ranks->leads()) write_file(*arguments.junit, junit_xml(name, error));
+      if (arguments.junit && arguments.ranks->leads())
+        write_file(*arguments.junit, junit_xml(name, error));
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
       // The first failure is the one to report.
     }

@@ -1,6 +1,6 @@
 #include "summary.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
@@ -61,8 +61,7 @@ std::string describe_target(const Plan& plan) {
   if (!targets.picks_one_class()) return text;
 
   constexpr std::size_t most_classes = 12;
-  const std::vector<std::size_t> counts =
-      count_classes(plan.train, targets.width());
+  const std::vector<std::size_t> counts = count_classes(plan.train, targets.width());
   std::vector<std::string> classes;
   for (std::size_t i = 0; i < counts.size() && counts.size() <= most_classes; ++i) {
     classes.push_back(

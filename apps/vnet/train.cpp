@@ -1,7 +1,6 @@
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
-
 #include "vnet/nn/factory.hpp"
 #include "vnet/report/junit.hpp"
 #include "vnet/report/report.hpp"
@@ -64,7 +63,8 @@ class TrainCommand {
   int run() {
     Ranks& ranks = *arguments_.ranks;
     Checkpoints checkpoints(to_.checkpoint, ranks);
-    plan_ = make_plan(config_, agreed_seed(ranks, checkpoints.seed()), arguments_.device.usable_threads(), console_.notes(), {.ranks = &ranks});
+    plan_ = make_plan(config_, agreed_seed(ranks, checkpoints.seed()),
+                      arguments_.device.usable_threads(), console_.notes(), {.ranks = &ranks});
     console_.status(describe_data(plan_) + describe_training(plan_));
 
     const std::optional<Trained> trained = train_with_progress(checkpoints);
@@ -72,7 +72,8 @@ class TrainCommand {
     verdicts_ = judge(plan_.spec.require, trained->scores);
     judge_warnings(arguments_, console_.notes(), verdicts_);
     saved_as_ = all_passed(verdicts_) ? to_.model : to_.rejected;
-    const std::string page = arguments_.report ? report(*trained) : "";  // from the rows of all ranks
+    const std::string page =
+        arguments_.report ? report(*trained) : "";  // from the rows of all ranks
     if (!ranks.leads()) return 0;
     // The model comes last, so that a run which fails in any way leaves the earlier one in place.
     if (arguments_.report) write_file(*arguments_.report, page);
@@ -86,7 +87,8 @@ class TrainCommand {
 
  private:
   std::optional<Trained> train_with_progress(Checkpoints& checkpoints) {
-    Progress progress(console_, arguments_.ranks->leads() ? arguments_.log : std::nullopt, plan_.spec.training.epochs);
+    Progress progress(console_, arguments_.ranks->leads() ? arguments_.log : std::nullopt,
+                      plan_.spec.training.epochs);
     const Watcher watcher{.started = [&](const Team& team) { progress.start(team); },
                           .tick =
                               [&](const Team& team) {
@@ -96,7 +98,8 @@ class TrainCommand {
                           .epoch_done = [&](const Epoch& epoch) { progress.epoch_done(epoch); }};
     catch_interrupts();
     const Stopwatch training;
-    auto trained = train(plan_, arguments_.device, checkpoints, watcher, console_.notes(), *arguments_.ranks);
+    auto trained =
+        train(plan_, arguments_.device, checkpoints, watcher, console_.notes(), *arguments_.ranks);
     train_seconds_ = training.seconds();
     return trained;
   }
@@ -142,8 +145,8 @@ class TrainCommand {
               {"backend", backend_names(arguments_.device.backend)},
               {"simd", trained.simd},
               {"threads", trained.threads},
- {"ranks", arguments_.ranks->size()},
- {"on_disk", plan_.stream_times.has_value()},
+              {"ranks", arguments_.ranks->size()},
+              {"on_disk", plan_.stream_times.has_value()},
               {"resumed_from_step", trained.resumed_from_step},
               {"samples_per_second", trained.rows_per_second},
               {"seconds", {{"load", plan_.load_seconds}, {"train", train_seconds_}}},

@@ -59,6 +59,12 @@ TEST_CASE("bins follow the values, and leave room beside a very common one") {
   for (int i = 1; i <= 90; ++i) sparse.push_back(i);
   CHECK(edges_of(sparse, 4) == std::vector<double>{0, 30, 60, 90});
 
+  std::vector<double> many(100'001);
+  std::iota(many.rbegin(), many.rend(), 0);
+  const std::vector<double> halves = edges_of(many, 2);
+  CHECK(distance(std::vector<float>(halves.begin(), halves.end()),
+                 std::vector<float>{0, 50'000, 100'000}) < 5);
+
   const std::vector<double> edges{0, 30, 40};
   for (const auto& [value, position] :
        {std::pair(-5.0, 0.0), {15, 0.5}, {30, 1}, {40, 2}, {1e300, 2}})

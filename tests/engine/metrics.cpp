@@ -28,7 +28,7 @@ TEST_CASE("metrics equal scikit-learn's, on ties and absent classes too") {
     const Targets targets{target_form_names.parse(entry["form"].get<std::string>()),
                           std::vector<Target>(data->truth.shape(1)), Words(predictions.shape(1))};
     Evaluation evaluation(targets, 0.5);
- evaluation.add({predictions}, {data, all_rows(predictions.shape(0))});
+    evaluation.add({predictions}, {data, all_rows(predictions.shape(0))});
     for (const auto& [metric, expected] : entry["metrics"].items()) {
       INFO(name, ": ", metric);
       const double value = evaluation.score(metric_names.parse(metric));

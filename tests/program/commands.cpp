@@ -1,6 +1,6 @@
 // What each command prints and writes when all goes well.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/process.hpp"
 #include "support/tables.hpp"

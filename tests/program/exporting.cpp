@@ -1,6 +1,6 @@
 // `./dev crosscheck` also runs the ONNX files, in ONNX Runtime.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <sstream>
 

@@ -1,6 +1,6 @@
 // Each exit code, and what a failure leaves behind.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "vnet/model/model_data.hpp"
 
@@ -135,12 +135,13 @@ TEST_CASE_FIXTURE(WithModel, "too little memory and an absent back end are exit 
 #ifndef VNET_SANITIZED  // whose shadow memory does not fit under a limit
   write_file("huge", idx_bytes(0x08, {2'000'000, 784}, ""));
   write_file("labels", idx_bytes(0x08, {2'000'000}, std::string(2'000'000, 1)));
-  check_fails(5, "truncate -s 2G huge; ulimit -v 1048576; cat huge | vnet train --data - --labels labels",
-              {"huge needs 1.6 GB"});
+  check_fails(
+      5, "truncate -s 2G huge; ulimit -v 1048576; cat huge | vnet train --data - --labels labels",
+      {"standard input needs 2.0 GB", "save the data to a file"});
   check_fails(5,
               "(echo a,y; yes 1,2 || true) | head -c 1M > big.csv; truncate -s 2G big.csv; ulimit "
               "-v 1048576; vnet train --data - --target y < big.csv",
-              {"big.csv needs"});
+              {"standard input needs"});
   check_fails(5, "ulimit -v 150000; " + train + "--backend blas", {"blas"});
 #endif
 }

@@ -1,6 +1,6 @@
 // Gates, baselines, thresholds and the reports that a CI job keeps.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "vnet/core/random.hpp"
 
@@ -136,6 +136,15 @@ TEST_CASE_FIXTURE(Scratch,
         1);
   CHECK((contents("models/current.safetensors") == promoted));
   check_mentions(contents("models/eval.xml"), {"baseline", "<failure"});
+}
+
+TEST_CASE_FIXTURE(Scratch, "a baseline for another column in the same place is refused") {
+  write_file("a.csv", "x,y,z\n1,2.5,7.5\n2,3.5,1.5\n");
+  write_file("b.csv", "x,z\n1,7.5\n2,1.5\n");
+  succeed(
+      "vnet train --data a.csv --target y --ignore z --output y && vnet train --data b.csv "
+      "--target z --output z");
+  check_fails(2, "vnet eval --weights y --data a.csv --baseline z", {"another task or target"});
 }
 
 }  // namespace

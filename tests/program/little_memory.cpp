@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/process.hpp"
 
@@ -14,12 +14,14 @@ TEST_CASE_FIXTURE(Scratch, "--memory-limit takes a size") {
 TEST_CASE_FIXTURE(Scratch, "a file that outgrows the limit is trained on and scored within it") {
   std::string rows;
   for (int i = 0; i < 1'000; ++i) {
-    for (int column = 0; column < 40; ++column) rows += fmt::format("{},", (i * (column + 3) / 7) % 5 + i % 2 * 2);
+    for (int column = 0; column < 40; ++column)
+      rows += fmt::format("{},", (i * (column + 3) / 7) % 5 + i % 2 * 2);
     rows += i % 2 == 0 ? "a\n" : "b\n";
   }
   write_file("rows", rows);
   succeed("for i in {1..400}; do cat rows; done > big.csv; mkdir spool");
-  const std::string train = R"(vnet train --memory-limit 64M --target 41 --seed 1 --epochs 1 --set data.test=0.1 \
+  const std::string train =
+      R"(vnet train --memory-limit 64M --target 41 --seed 1 --epochs 1 --set data.test=0.1 \
       --set 'layers=[{"type": "Linear", "out_features": 2}]' --json --data )";
   const auto within_limit = [](const std::string& line) {
     const auto result = succeed("TMPDIR=spool /usr/bin/time -f %M -o peak " + line).json();
@@ -29,12 +31,17 @@ TEST_CASE_FIXTURE(Scratch, "a file that outgrows the limit is trained on and sco
   const auto run = within_limit(train + "big.csv --report r.html");
   CHECK(run["on_disk"] == true);
   CHECK(run["metrics"]["test_accuracy"] > 0.95);
-  const auto scored = within_limit("vnet eval --weights model.safetensors --data big.csv --memory-limit 64M --baseline model.safetensors --json");
+  const auto scored = within_limit(
+      "vnet eval --weights model.safetensors --data big.csv --memory-limit 64M --baseline "
+      "model.safetensors --json");
   CHECK(scored["rows"] == 400'000);
-  CHECK(scored["confusion_matrix"] == succeed("vnet eval --weights model.safetensors --data big.csv --json").json()["confusion_matrix"]);
+  CHECK(scored["confusion_matrix"] ==
+        succeed("vnet eval --weights model.safetensors --data big.csv --json")
+            .json()["confusion_matrix"]);
   CHECK(std::filesystem::is_empty("spool"));
 
-  check_fails(3, "ulimit -f 4000; TMPDIR=spool " + train + "big.csv", {"cannot keep the encoded rows in spool", "TMPDIR"});
+  check_fails(3, "ulimit -f 4000; TMPDIR=spool " + train + "big.csv",
+              {"cannot keep the encoded rows in spool", "TMPDIR"});
   check_fails(5, "cat big.csv | " + train + "-", {"save the data to a file"});
 }
 #endif

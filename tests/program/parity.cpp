@@ -1,6 +1,6 @@
 // Whole runs against results in double precision from VanillaNets and PyTorch.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "vnet/core/digest.hpp"
 #include "vnet/model/model.hpp"
@@ -15,7 +15,8 @@ void check_case(const Path& folder, const std::string& backend, const std::strin
   INFO(folder.filename(), " on ", backend, " ", launcher);
   const auto expected = nlohmann::json::parse(contents(folder / "expected.json"));
   const auto run =
-      succeed(launcher + fmt::format("vnet train --config '{}/config.json' --backend {} --output m --json",
+      succeed(launcher +
+              fmt::format("vnet train --config '{}/config.json' --backend {} --output m --json",
                           folder.string(), backend))
           .json();
   const auto near = [](const nlohmann::json& value) {
@@ -48,11 +49,13 @@ TEST_CASE_FIXTURE(Scratch, "the reference cases match on both back ends") {
   CHECK(cases == 11);
 }
 
-#if !defined(VNET_SANITIZED) && !defined(VNET_EMULATED)  // where starting so many would take minutes
+#if !defined(VNET_SANITIZED) && \
+    !defined(VNET_EMULATED)  // where starting so many would take minutes
 TEST_CASE_FIXTURE(Scratch, "the reference cases match on two and three ranks") {
   int cases = 0;
   for (const std::string set : {"parity", "pytorch"}) {
-    for (const auto& entry : std::filesystem::directory_iterator(source_path("tests/fixtures/" + set))) {
+    for (const auto& entry :
+         std::filesystem::directory_iterator(source_path("tests/fixtures/" + set))) {
       if (!entry.is_directory()) continue;
       for (const int ranks : {2, 3}) check_case(entry.path(), "cpu", mpirun(ranks));
       ++cases;

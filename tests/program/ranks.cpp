@@ -1,6 +1,6 @@
 // Real mpirun. tests/cluster/two_hosts.sh goes over TCP.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <csignal>
 
@@ -15,7 +15,8 @@ namespace {
 struct WithConfig : Scratch {
   WithConfig() {
     succeed(R"(cp "$SOURCE"/data/iris.csv .)");
-    write_file("c.json", R"({"seed": 3, "data": {"train": "iris.csv", "target": "species", "validation": 0.2},
+    write_file("c.json",
+               R"({"seed": 3, "data": {"train": "iris.csv", "target": "species", "validation": 0.2},
       "layers": [{"type": "Linear", "out_features": 8}, "ReLU", {"type": "Linear", "out_features": 3}], "train": {"epochs": 5}})");
   }
 };
@@ -24,8 +25,11 @@ std::size_t times_in(const std::string& text, const std::string& part) {
   return (text.size() - replaced(text, part, "").size()) / part.size();
 }
 
-TEST_CASE_FIXTURE(WithConfig, "ranks give one process's result, though a last batch leaves some without rows") {
-  write_file("c.json", R"({"seed": 3, "data": {"train": "iris.csv", "target": "species", "validation": 0.2, "test": 0.1},
+TEST_CASE_FIXTURE(WithConfig,
+                  "ranks give one process's result, though a last batch leaves some without rows") {
+  write_file(
+      "c.json",
+      R"({"seed": 3, "data": {"train": "iris.csv", "target": "species", "validation": 0.2, "test": 0.1},
     "layers": ["Embedding", "Gain", {"type": "Linear", "out_features": 20, "bias": false}, "BatchNorm", "GELU", "Dropout",
                {"type": "Residual", "layers": ["LayerNorm", "Tanh"]}, {"type": "Linear", "out_features": 3}],
     "optimizer": {"learning_rate": 0.02, "momentum": 0.9, "clip_norm": 1},
@@ -33,18 +37,23 @@ TEST_CASE_FIXTURE(WithConfig, "ranks give one process's result, though a last ba
   const auto alone = succeed("vnet train --config c.json --output alone --json").json();
   REQUIRE(alone["rows"] == 4 * 26 + 1);
   for (const auto& [count, backend] : {std::pair(2, "blas"), {3, "cpu"}}) {
-    const auto run = succeed(mpirun(count) + "vnet train --config c.json --json --report r.html --log log --backend " + backend).json();
+    const auto run =
+        succeed(mpirun(count) +
+                "vnet train --config c.json --json --report r.html --log log --backend " + backend)
+            .json();
     CHECK(run["ranks"] == count);
     CHECK(lines_of(contents("log")).size() == 4);
     for (const auto& [name, value] : alone["metrics"].items())
-      CHECK(run["metrics"][name].get<double>() == doctest::Approx(value.get<double>()).epsilon(1e-4));
+      CHECK(run["metrics"][name].get<double>() ==
+            doctest::Approx(value.get<double>()).epsilon(1e-4));
     check_close({Model::load("c.safetensors").tensors(), run["history"][3]["loss"]},
                 {Model::load("alone").tensors(), alone["history"][3]["loss"]});
   }
 }
 
 TEST_CASE_FIXTURE(WithConfig, "members, folds and trials are spread whole") {
-  const std::string train = "vnet train --config c.json --set ensemble=4 --set train.calibrate=true --output ";
+  const std::string train =
+      "vnet train --config c.json --set ensemble=4 --set train.calibrate=true --output ";
   succeed(train + "alone && " + mpirun(3) + train + "spread --checkpoint c");
   CHECK((contents("spread") == contents("alone")));
   succeed(train + "resumed --checkpoint c --resume");
@@ -54,23 +63,28 @@ TEST_CASE_FIXTURE(WithConfig, "members, folds and trials are spread whole") {
   CHECK(succeed(mpirun(3) + cv).out == succeed(cv).out);
 
   const std::string tune = "vnet tune --config c.json --trials 4 --json --output ";
-  CHECK(succeed(mpirun(3) + tune + "spread").json()["trials"] == succeed(tune + "alone").json()["trials"]);
+  CHECK(succeed(mpirun(3) + tune + "spread").json()["trials"] ==
+        succeed(tune + "alone").json()["trials"]);
   CHECK((contents("spread") == contents("alone")));
 }
 
 TEST_CASE_FIXTURE(WithConfig, "after a rank is killed, another number of ranks resumes") {
   const std::string train = "vnet train --config c.json --checkpoint c --resume --quiet --json ";
-  Process run(mpirun(2) + "bash -c 'echo $$ > pid$OMPI_COMM_WORLD_RANK; exec " + train + "--epochs 1000000 --checkpoint-every 0'");
+  Process run(mpirun(2) + "bash -c 'echo $$ > pid$OMPI_COMM_WORLD_RANK; exec " + train +
+              "--epochs 1000000 --checkpoint-every 0'");
   wait_until([] { return std::filesystem::exists("c"); });
   succeed("kill -KILL $(cat pid1)");
   CHECK(run.wait().code == 128 + SIGKILL);
-  const auto resumed = succeed(mpirun(3) + train + "--epochs $(( $(grep -ao 'epoch\\\\\":' c | wc -l) + 2 ))").json();
+  const auto resumed =
+      succeed(mpirun(3) + train + "--epochs $(( $(grep -ao 'epoch\\\\\":' c | wc -l) + 2 ))")
+          .json();
   CHECK(resumed["resumed_from_step"] > 0);
   CHECK(resumed["warnings"].empty());
 }
 
 TEST_CASE_FIXTURE(WithConfig, "an error on any rank ends all of them, with one message") {
-  const auto fails = [](int code, const std::string& first, const std::string& second, const Words& parts) {
+  const auto fails = [](int code, const std::string& first, const std::string& second,
+                        const Words& parts) {
     const std::string train = "vnet train --config c.json ";
     const Finished run = shell(mpirun(1) + train + first + " : -n 1 " + train + second);
     CHECK(run.code == code);
@@ -82,8 +96,10 @@ TEST_CASE_FIXTURE(WithConfig, "an error on any rank ends all of them, with one m
   fails(3, "--output absent/m", "", {"absent/m"});
   fails(2, "", "--epochs 6", {"different configs"});
   fails(2, "", "--data other.csv", {"different data"});
-  fails(4, "--set optimizer.learning_rate=1e30", "--set optimizer.learning_rate=1e30", {"diverged"});
-  check_fails(5, "PMI_SIZE=2 ASAN_OPTIONS=detect_leaks=0 vnet train --config c.json", {"several processes"});
+  fails(4, "--set optimizer.learning_rate=1e30", "--set optimizer.learning_rate=1e30",
+        {"diverged"});
+  check_fails(5, "PMI_SIZE=2 ASAN_OPTIONS=detect_leaks=0 vnet train --config c.json",
+              {"several processes"});
   CHECK(files() == Words{"c.json", "iris.csv", "other.csv"});
 }
 

@@ -1,6 +1,6 @@
 // Checkpoints, starting weights, and the files of released formats.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <chrono>
 #include <csignal>

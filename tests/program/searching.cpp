@@ -1,6 +1,6 @@
 // The default recipe, cv and tune, through the program.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <csignal>
 

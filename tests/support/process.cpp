@@ -1,6 +1,6 @@
 #include "support/process.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -55,8 +55,10 @@ Finished Process::wait() {
 
 // Open MPI leaks by design, and would take a second to probe for network hardware.
 std::string mpirun(int ranks) {
-  return "ASAN_OPTIONS=detect_leaks=0 mpirun --allow-run-as-root --oversubscribe --bind-to none --mca pml ob1 "
-         "--mca btl self,vader --mca mpi_yield_when_idle 1 --mca odls_base_sigkill_timeout 0 -n " + std::to_string(ranks) + " ";
+  return "ASAN_OPTIONS=detect_leaks=0 mpirun --allow-run-as-root --oversubscribe --bind-to none "
+         "--mca pml ob1 "
+         "--mca btl self,vader --mca mpi_yield_when_idle 1 --mca odls_base_sigkill_timeout 0 -n " +
+         std::to_string(ranks) + " ";
 }
 
 Finished shell(const std::string& line) { return Process(line).wait(); }

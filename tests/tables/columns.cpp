@@ -1,6 +1,6 @@
 // Cells to typed columns, and columns to features.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "vnet/core/random.hpp"
 #include "vnet/data/dates.hpp"

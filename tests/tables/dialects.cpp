@@ -1,6 +1,6 @@
 // Bytes to cells.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

@@ -1,6 +1,6 @@
 // Folds, members, calibration, and what the default recipe does to columns.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 
@@ -117,6 +117,9 @@ TEST_CASE_FIXTURE(Scratch, "the soft scale keeps an outlier near the other value
                                 {linear_layers, "data.scale=soft"});
   CHECK(plan.input(0)[4] == doctest::Approx(0.5 / 3.5).epsilon(0.002));
   CHECK(plan.input(0)[7] == doctest::Approx(3));
+  const Planned sparse = plan_for(table_with({"0", "0", "0", "0", "0", "2", "2", "900"}),
+                                  {linear_layers, "data.scale=soft"});
+  CHECK(sparse.feature("x").scaling == Scaling{0, 2});
 }
 
 TEST_CASE_FIXTURE(Scratch,

@@ -1,6 +1,7 @@
-// Lists of files, and rows that are kept on disk. tests/program/little_memory.cpp measures the peak.
+// Lists of files, and rows that are kept on disk. tests/program/little_memory.cpp measures the
+// peak.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 
@@ -24,15 +25,20 @@ struct WithLittleMemory : Scratch {
     lower_memory_limit(300e3);
     std::string text = "n,x,shop,y\n";  // sorted by class, with a class of one row at the end
     for (std::size_t i = 0; i < rows; ++i)
-      text += fmt::format("{},{},s{},{}\n", i, i / 3'000 * 4 + i * 7 % 5, i * 13 % 400, i + 1 == rows ? "rare" : i < 3'000 ? "a" : "b");
+      text += fmt::format("{},{},s{},{}\n", i, i / 3'000 * 4 + i * 7 % 5, i * 13 % 400,
+                          i + 1 == rows ? "rare"
+                          : i < 3'000   ? "a"
+                                        : "b");
     write_file("data.csv", text);
   }
   WithLittleMemory(const WithLittleMemory&) = delete;
   WithLittleMemory& operator=(const WithLittleMemory&) = delete;
   ~WithLittleMemory() { lower_memory_limit(HUGE_VAL); }
 
-  static Plan plan_on_disk(const Words& assignments, std::size_t threads = 1, std::optional<Fold> fold = {}) {
-    Config config = Config::parse(R"({"data": {"train": "data.csv", "target": "y", "features": ["n", "x"], "scale": "none"},
+  static Plan plan_on_disk(const Words& assignments, std::size_t threads = 1,
+                           std::optional<Fold> fold = {}) {
+    Config config = Config::parse(
+        R"({"data": {"train": "data.csv", "target": "y", "features": ["n", "x"], "scale": "none"},
         "layers": [{"type": "Linear", "out_features": 3}], "optimizer": "Adam", "train": {"epochs": 2}})");
     for (const std::string& assignment : assignments) config = config.with_assignment(assignment);
     Notes notes;
@@ -49,13 +55,15 @@ struct WithLittleMemory : Scratch {
     std::set<int> numbers;
     for (std::size_t i = 0; i < samples.chunk_sizes().size(); ++i) {
       const Chunk chunk = samples.load(i);
-      for (const std::uint32_t row : chunk.rows) numbers.insert(static_cast<int>(chunk.data->inputs(row, 0)));
+      for (const std::uint32_t row : chunk.rows)
+        numbers.insert(static_cast<int>(chunk.data->inputs(row, 0)));
     }
     return numbers;
   }
 };
 
-TEST_CASE_FIXTURE(WithLittleMemory, "an epoch on disk has every row once, and mixes a sorted file") {
+TEST_CASE_FIXTURE(WithLittleMemory,
+                  "an epoch on disk has every row once, and mixes a sorted file") {
   const Plan plan = plan_on_disk({});
   CHECK(plan.preprocessing.targets.classes == Words{"a", "b", "rare"});
   CHECK(count_classes(plan.train, 3) == std::vector<std::size_t>{3'000, 2'999, 1});
@@ -66,7 +74,8 @@ TEST_CASE_FIXTURE(WithLittleMemory, "an epoch on disk has every row once, and mi
   for (std::size_t step = batches.steps_per_epoch(); step < 2 * batches.steps_per_epoch(); ++step) {
     const Batches::Batch batch = batches.at(step);
     std::size_t early = 0;
-    for (const std::uint32_t row : batch.rows) early += *seen.insert(batch.data.inputs(row, 0)) < 3'000 ? 1 : 0;
+    for (const std::uint32_t row : batch.rows)
+      early += *seen.insert(batch.data.inputs(row, 0)) < 3'000 ? 1 : 0;
     if (batch.size == 100) CHECK((early > 30 && early < 70));
   }
   CHECK(seen.size() == rows);
@@ -103,10 +112,12 @@ TEST_CASE_FIXTURE(WithLittleMemory, "shares and folds on disk follow data.split"
   check_refused(Failure::file, {"too few"}, [] { std::ignore = plan_on_disk({"data.test=1e-9"}); });
 }
 
-TEST_CASE_FIXTURE(WithLittleMemory, "training on disk repeats itself, and its scores are of all rows") {
+TEST_CASE_FIXTURE(WithLittleMemory,
+                  "training on disk repeats itself, and its scores are of all rows") {
   const Words settings{"data.test=0.3", "data.scale=standard", "train.class_weight.a=2"};
   const Trained run = trained(plan_on_disk(settings));
-  CHECK(encode_model(run.model.data()) == encode_model(trained(plan_on_disk(settings, 2)).model.data()));
+  CHECK(encode_model(run.model.data()) ==
+        encode_model(trained(plan_on_disk(settings, 2)).model.data()));
 
   const ModelData model = decode_model(decode_safetensors(encode_model(run.model.data())));
   Notes notes;
@@ -114,17 +125,20 @@ TEST_CASE_FIXTURE(WithLittleMemory, "training on disk repeats itself, and its sc
   const auto evaluate = [&](const ModelData& reading, bool test_share) {
     return runner.evaluate(read_held_out({{"data.csv"}, {}, test_share}, reading, 1, notes), 0.5);
   };
-  CHECK(evaluate(model, true).score(Metric::log_loss) == doctest::Approx(find_score(run.scores, "test_log_loss").value_or(0)));
+  CHECK(evaluate(model, true).score(Metric::log_loss) ==
+        doctest::Approx(find_score(run.scores, "test_log_loss").value_or(0)));
 
   const Plan whole = plan_on_disk({"data.scale=standard"});
   const Trained other = trained(plan_on_disk({"data.scale=standard"}));
   Runner other_runner(other.model.data(), {});
   const Evaluation on_disk = other_runner.evaluate(whole.train, 0.5);
-  const Evaluation in_memory = other_runner.evaluate(read_held_out({{"data.csv"}, {}}, other.model.data(), 1, notes), 0.5);
+  const Evaluation in_memory =
+      other_runner.evaluate(read_held_out({{"data.csv"}, {}}, other.model.data(), 1, notes), 0.5);
   CHECK(on_disk.kept_rows() < 2'000);
   CHECK(on_disk.confusion_matrix() == in_memory.confusion_matrix());
   CHECK(on_disk.loss() == doctest::Approx(in_memory.loss()));
-  CHECK(area_under_roc(on_disk.ranking(0)) == doctest::Approx(area_under_roc(in_memory.ranking(0))).epsilon(0.01));
+  CHECK(area_under_roc(on_disk.ranking(0)) ==
+        doctest::Approx(area_under_roc(in_memory.ranking(0))).epsilon(0.01));
 }
 
 TEST_CASE_FIXTURE(Scratch, "a list or a pattern of files gives the model of their rows in one") {
@@ -132,21 +146,26 @@ TEST_CASE_FIXTURE(Scratch, "a list or a pattern of files gives the model of thei
   const std::span<const std::string> all = lines;
   std::filesystem::create_directory("[in]");
   write_file("[in]/1.csv", join(all.first(11), "\n"));
-  write_file("[in]/2.csv", gzipped(replaced(lines[0] + "\r\n" + join(all.subspan(11), "\r\n"), ",", ";")));
+  write_file("[in]/2.csv",
+             gzipped(replaced(lines[0] + "\r\n" + join(all.subspan(11), "\r\n"), ",", ";")));
   const std::string expected = model_bytes_for(clean_table());
   CHECK(model_bytes_for("", {"data.train=[in]/*.csv"}) == expected);
   CHECK(model_bytes_for("", {R"(data.train=["[in]/1.csv", "[in]/2.c?v"])"}) == expected);
 
   const auto refused = [](const std::string& third, const Words& parts) {
     write_file("[in]/3.csv", third);
-    check_refused(Failure::file, parts, [] { std::ignore = plan_for("", {"data.train=[in]/*.csv"}); });
+    check_refused(Failure::file, parts,
+                  [] { std::ignore = plan_for("", {"data.train=[in]/*.csv"}); });
   };
   refused("size,colour,count,y\n1,red,1,no\n", {"column 2 is \"colour\" in [in]/3.csv", "1.csv"});
   refused("size,count,colour,y\n1,1,red,no\n1,oops,red,no\n", {"line 3 of [in]/3.csv"});
-  check_refused(Failure::file, {"no*.csv"}, [] { std::ignore = plan_for("", {"data.train=no*.csv"}); });
-  check_refused(Failure::usage, {"empty list"}, [] { std::ignore = plan_for("", {"data.train=[]"}); });
+  check_refused(Failure::file, {"no*.csv"},
+                [] { std::ignore = plan_for("", {"data.train=no*.csv"}); });
+  check_refused(Failure::usage, {"empty list"},
+                [] { std::ignore = plan_for("", {"data.train=[]"}); });
   write_file("images", idx_bytes(0x08, {1, 2}, "ab"));
-  check_refused(Failure::usage, {"is IDX"}, [] { std::ignore = plan_for("", {R"(data.train=["images", "images"])"}); });
+  check_refused(Failure::usage, {"is IDX"},
+                [] { std::ignore = plan_for("", {R"(data.train=["images", "images"])"}); });
 }
 
 }  // namespace

@@ -2,7 +2,7 @@
 
 #include "vnet/data/targets.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

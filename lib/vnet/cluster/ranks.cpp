@@ -15,13 +15,16 @@ bool is_one_of_several() {
     const char* const text = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing sets any
     return std::string_view(text != nullptr ? text : "");
   };
-  return std::ranges::any_of(std::initializer_list{"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"},
-                             [&](const char* name) { return !value(name).empty() && value(name) != "1"; });
+  return std::ranges::any_of(
+      std::initializer_list{"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"},
+      [&](const char* name) { return !value(name).empty() && value(name) != "1"; });
 }
 
 }  // namespace
 
-bool Ranks::any(bool own) { return size() == 1 ? own : std::ranges::count(gather(own ? "1" : ""), "1") > 0; }
+bool Ranks::any(bool own) {
+  return size() == 1 ? own : std::ranges::count(gather(own ? "1" : ""), "1") > 0;
+}
 
 void Ranks::sum(std::span<double> values) {
   if (size() == 1) return;
@@ -37,7 +40,8 @@ Ranks& alone() {
 
 std::unique_ptr<Ranks> join_ranks() {
   if (!is_one_of_several()) return std::make_unique<Ranks>();
-  const auto join = reinterpret_cast<decltype(&vnet_join_mpi)>(load_module_entry("mpi", "vnet_join_mpi"));
+  const auto join =
+      reinterpret_cast<decltype(&vnet_join_mpi)>(load_module_entry("mpi", "vnet_join_mpi"));
   std::unique_ptr<Ranks> ranks(join());
   if (ranks->size() > 1) return ranks;
   throw Error(Failure::resources, "this is one of several processes, but MPI finds no other",

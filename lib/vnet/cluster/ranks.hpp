@@ -26,7 +26,9 @@ class Ranks {
   [[nodiscard]] virtual std::size_t neighbours() const { return 1; }
 
   /// Every rank's bytes, in the order of the ranks.
-  [[nodiscard]] virtual std::vector<std::string> gather(std::string_view bytes) { return {std::string(bytes)}; }
+  [[nodiscard]] virtual std::vector<std::string> gather(std::string_view bytes) {
+    return {std::string(bytes)};
+  }
   /// Starts to replace `values` by their sum over the ranks, which `finish_sums` waits for.
   virtual void begin_sum(std::span<float> /*values*/) {}
   virtual void finish_sums() {}
@@ -38,14 +40,17 @@ class Ranks {
   /// Whole jobs, and the rows of a batch, are dealt out in turn.
   [[nodiscard]] bool owns(std::size_t index) const { return index % size() == rank(); }
   /// How many of the indices below `end` this rank owns.
-  [[nodiscard]] std::size_t owned_below(std::size_t end) const { return (end + size() - 1 - rank()) / size(); }
+  [[nodiscard]] std::size_t owned_below(std::size_t end) const {
+    return (end + size() - 1 - rank()) / size();
+  }
 
   /// The values of all ranks, one after another.
   template <class Value>
     requires std::is_trivially_copyable_v<Value>
   [[nodiscard]] std::vector<Value> concatenate(std::span<const Value> own) {
     std::vector<Value> all;
-    for (const std::string& bytes : gather({reinterpret_cast<const char*>(own.data()), own.size_bytes()})) {
+    for (const std::string& bytes :
+         gather({reinterpret_cast<const char*>(own.data()), own.size_bytes()})) {
       const std::size_t before = all.size();
       all.resize(before + bytes.size() / sizeof(Value));
       if (!bytes.empty()) std::memcpy(&all[before], bytes.data(), bytes.size());

@@ -1,6 +1,6 @@
 #include "vnet/core/machine.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sched.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -57,7 +57,8 @@ const ContainerLimits& own_limits() {
 std::atomic<double> chosen_limit = HUGE_VAL;  // NOLINT(*-avoid-non-const-global-variables)
 
 double resident_limit() {
-  const double installed = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+  const double installed =
+      static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
   return std::min({installed, own_limits().memory_bytes.value_or(installed), chosen_limit.load()});
 }
 
@@ -76,7 +77,8 @@ double free_memory() {
   const auto page = static_cast<double>(sysconf(_SC_PAGESIZE));
   std::vector<double> pages = numbers_in("/proc/self/statm");  // mapped, then resident
   pages.resize(2);
-  return std::max(std::min(mapped_limit() - pages[0] * page, resident_limit() - pages[1] * page), 0.0);
+  return std::max(std::min(mapped_limit() - pages[0] * page, resident_limit() - pages[1] * page),
+                  0.0);
 }
 
 std::string in_units(double bytes) {
@@ -137,7 +139,8 @@ void lower_memory_limit(double bytes) { chosen_limit = bytes; }
 
 std::size_t threads_for_streaming(std::size_t threads) {
   constexpr double bytes_for_each = 32e6;
-  return static_cast<std::size_t>(std::clamp(memory_limit() / bytes_for_each, 1.0, static_cast<double>(threads)));
+  return static_cast<std::size_t>(
+      std::clamp(memory_limit() / bytes_for_each, 1.0, static_cast<double>(threads)));
 }
 
 void prefer_huge_pages(void* data, std::size_t bytes) {

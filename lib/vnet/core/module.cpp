@@ -1,7 +1,7 @@
 #include "vnet/core/module.hpp"
 
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <string>
 

@@ -57,7 +57,8 @@ enum class SeedUse : std::uint8_t {
   step = 4,
   importance = 5,
   member = 6,
-  trial = 7, sample = 8,
+  trial = 7,
+  sample = 8,
 };
 
 /// An independent seed for the `index`th thing of a kind.

@@ -6,6 +6,16 @@
 namespace vnet {
 
 std::vector<double> fit_edges(std::span<double> values, std::size_t bins) {
+  // More values than this move no edge that matters, and sorting them would outlast reading them.
+  constexpr std::size_t most_sorted = 50'000;
+  if (values.size() > most_sorted) {
+    const auto [lowest, highest] = std::ranges::minmax(values);
+    for (std::size_t i = 0; i < most_sorted; ++i)
+      values[i] = values[i * values.size() / most_sorted];
+    values = values.first(most_sorted);
+    values.front() = lowest;
+    values.back() = highest;
+  }
   std::ranges::sort(values);
   // A value weighs the root of its count. With plain quantiles, a column that is mostly zero would
   // have no bins left for its other values.

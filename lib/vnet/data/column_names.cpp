@@ -1,6 +1,6 @@
 #include "vnet/data/column_names.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 

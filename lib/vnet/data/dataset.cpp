@@ -34,7 +34,8 @@ Dataset Dataset::with_rows(std::size_t count) const {
 
 std::size_t Dataset::record_bytes() const {
   std::size_t bytes = 0;
-  for_each_part(*this, [&](const auto* values, std::size_t width) { bytes += width * sizeof(*values); });
+  for_each_part(*this,
+                [&](const auto* values, std::size_t width) { bytes += width * sizeof(*values); });
   return bytes;
 }
 
@@ -83,7 +84,10 @@ Samples own_share(const Samples& samples, Ranks& ranks) {
     samples.data->read_record(samples.rows[i * ranks.size() + ranks.rank()], record.data());
     data->write_record(i, record.data());
   }
-  return {.data = data, .rows = all_rows(count), .ranks = &ranks, .rows_elsewhere = samples.rows.size() - count};
+  return {.data = data,
+          .rows = all_rows(count),
+          .ranks = &ranks,
+          .rows_elsewhere = samples.rows.size() - count};
 }
 
 }  // namespace vnet

@@ -53,8 +53,8 @@ struct Samples {
   std::shared_ptr<const Spool> spool{};
   std::vector<std::size_t> spooled{};  ///< Their chunks in the spool.
 
-  Ranks* ranks = &alone();     ///< That hold a share each.
-  std::size_t rows_elsewhere = 0;  ///< In the memory of other ranks.
+  Ranks* ranks = &alone();                  ///< That hold a share each.
+  std::size_t rows_elsewhere = 0;           ///< In the memory of other ranks.
   std::vector<std::size_t> class_counts{};  ///< Of all the rows, if they are on disk.
 
   explicit operator bool() const { return size() > 0; }

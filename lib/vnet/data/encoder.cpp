@@ -1,6 +1,6 @@
 #include "vnet/data/encoder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -120,8 +120,8 @@ Array Encoder::encode(const Table& table, std::size_t threads) const {
   const std::vector<Feature>& features = preprocessing_->features;
   const std::vector<const Column*> columns = table.with_role(Role::feature);
   const std::size_t width = preprocessing_->width();
-  require_room_for_rows(static_cast<double>(table.rows) * static_cast<double>(width * sizeof(float)),
-                 table.source);
+  require_room_for_rows(
+      static_cast<double>(table.rows) * static_cast<double>(width * sizeof(float)), table.source);
   Array inputs = Array::from_shape({table.rows, width});
   prefer_huge_pages(inputs.data(), inputs.size() * sizeof(float));
 

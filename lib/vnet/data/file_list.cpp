@@ -1,6 +1,6 @@
 #include "vnet/data/file_list.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <glob.h>
 
 #include <algorithm>
@@ -12,10 +12,13 @@ namespace {
 void add_matches(const Path& pattern, std::vector<Path>& files) {
   std::error_code ignored;
   std::string escaped;  // brackets are common in the names of folders
-  for (const char c : pattern.string()) escaped += c == '[' || c == '\\' ? std::string{'\\', c} : std::string{c};
+  for (const char c : pattern.string())
+    escaped += c == '[' || c == '\\' ? std::string{'\\', c} : std::string{c};
   glob_t found{};
-  if (escaped.find_first_of("*?") == std::string::npos || exists(pattern, ignored) ||
-      glob(escaped.c_str(), 0, nullptr, &found) != 0) {  // NOLINT(concurrency-mt-unsafe): only with ~
+  const bool is_pattern =
+      escaped.find_first_of("*?") != std::string::npos && !exists(pattern, ignored);
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): it is, without GLOB_TILDE
+  if (!is_pattern || glob(escaped.c_str(), 0, nullptr, &found) != 0) {
     files.push_back(pattern);
     return;
   }
@@ -33,7 +36,8 @@ class ListReader final : public TableReader {
         current_(open_file(files_->front(), dialect_, expected_, notes)),
         heading_(current_->heading()) {
     if (heading_.is_idx)
-      throw Error(Failure::usage, "a list of files is for CSV, but " + heading_.source + " is IDX", "name one pair of images and labels");
+      throw Error(Failure::usage, "a list of files is for CSV, but " + heading_.source + " is IDX",
+                  "name one pair of images and labels");
     heading_.source += fmt::format(" and {}", counted(files_->size() - 1, "more file"));
     expected_.widths = {heading_.names.size()};
   }
@@ -62,12 +66,16 @@ class ListReader final : public TableReader {
   [[nodiscard]] std::optional<double> progress() const override { return std::nullopt; }
 
   void check_columns(const Heading& next) const {
-    const auto [theirs, ours] = std::ranges::mismatch(next.names, heading_.names, {}, case_folded, case_folded);
+    const auto [theirs, ours] =
+        std::ranges::mismatch(next.names, heading_.names, {}, case_folded, case_folded);
     if (theirs == next.names.end() && ours == heading_.names.end() && !next.is_idx) return;
-    const auto shown = [](auto name, const Heading& heading) { return name == heading.names.end() ? "absent" : quote(*name); };
+    const auto shown = [](auto name, const Heading& heading) {
+      return name == heading.names.end() ? "absent" : quote(*name);
+    };
     throw Error(Failure::file,
-                fmt::format("column {} is {} in {}, but {} in {}", ours - heading_.names.begin() + 1, shown(theirs, next),
-                            next.source, shown(ours, heading_), files_->front().string()),
+                fmt::format("column {} is {} in {}, but {} in {}",
+                            ours - heading_.names.begin() + 1, shown(theirs, next), next.source,
+                            shown(ours, heading_), files_->front().string()),
                 "give all files the same columns in the same order, each with a header or none");
   }
 
@@ -89,8 +97,8 @@ std::vector<Path> files_of(const Source& source) {
   return files;
 }
 
-std::unique_ptr<TableReader> open_all(std::vector<Path> files, const Dialect& dialect, const csv::Expected& expected,
-                                      Notes& notes) {
+std::unique_ptr<TableReader> open_all(std::vector<Path> files, const Dialect& dialect,
+                                      const csv::Expected& expected, Notes& notes) {
   return std::make_unique<ListReader>(std::move(files), dialect, expected, notes);
 }
 

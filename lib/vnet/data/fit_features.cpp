@@ -1,6 +1,6 @@
 #include "vnet/data/fit_features.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "vnet/data/idx.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <bit>

@@ -1,6 +1,6 @@
 #include "vnet/data/idx_reader.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>
@@ -69,7 +69,8 @@ class IdxReader final : public TableReader {
       values = images_.read_values(rows);
     }
     const std::size_t label_width = labels_ ? labels_->width() : 0;
-    require_room_for_rows(static_cast<double>(rows * label_width) * 2 * sizeof(double), images_.name());
+    require_room_for_rows(static_cast<double>(rows * label_width) * 2 * sizeof(double),
+                          images_.name());
     const std::vector<double> labels = labels_ ? labels_->read_values(rows) : std::vector<double>();
 
     const auto value = [&](std::size_t row, std::size_t position) {

@@ -21,7 +21,7 @@ bool Sampler::shows_new_class(const Table& piece, std::size_t row) {
 }
 
 void Sampler::start(const Table& example) {
-  sample_ = {.source = example.source, .files = example.files, .sampled = Sampled{}};
+  sample_ = {.source = example.source, .files = example.files};
   for (const Column& column : example.columns)
     sample_.columns.push_back({column.name, column.position, column.role, column.kind});
   if (example.pixels)  // nothing is fitted to them, so only their width is kept
@@ -29,9 +29,10 @@ void Sampler::start(const Table& example) {
 }
 
 void Sampler::keep(const Table& from, std::size_t row, std::size_t number) {
-  for (std::size_t i = 0; i < from.columns.size(); ++i) sample_.columns[i].cells.push_from(from.columns[i].cells, row);
+  for (std::size_t i = 0; i < from.columns.size(); ++i)
+    sample_.columns[i].cells.push_from(from.columns[i].cells, row);
   if (!from.is_idx()) sample_.lines.push_back(from.lines[row]);
-  sample_.sampled->numbers.push_back(number);
+  sample_.sampled.numbers.push_back(number);
   ++sample_.rows;
   if (is_drawn(number)) ++drawn_;
 }
@@ -42,7 +43,7 @@ void Sampler::halve() {
   ++halvings_;
   drawn_ = 0;
   for (std::size_t row = 0; row < old.rows; ++row) {
-    const std::size_t number = old.sampled->numbers[row];
+    const std::size_t number = old.sampled.numbers[row];
     if (is_drawn(number) || first_of_a_class_.contains(number)) keep(old, row, number);
   }
 }
@@ -50,19 +51,19 @@ void Sampler::halve() {
 void Sampler::add(const Table& piece) {
   constexpr std::size_t fewest_rows = 200;
   constexpr std::size_t cells_of_bookkeeping = 8;  // for each row: its line, number, truth and part
-  if (!sample_.sampled) start(piece);
+  if (rows_seen_ == 0) start(piece);
   for (std::size_t row = 0; row < piece.rows; ++row) {
     const std::size_t number = rows_seen_++;
     const bool is_first = shows_new_class(piece, row);
     if (is_first) first_of_a_class_.insert(number);
     if (is_first || is_drawn(number)) keep(piece, row, number);
-    if (drawn_ > std::max(fewest_rows, most_cells_ / (piece.columns.size() + cells_of_bookkeeping))) halve();
+    if (drawn_ > std::max(fewest_rows, most_cells_ / (piece.columns.size() + cells_of_bookkeeping)))
+      halve();
   }
 }
 
 Table Sampler::finish() {
-  if (!sample_.sampled) return {};
-  Sampled& sampled = *sample_.sampled;
+  Sampled& sampled = sample_.sampled;
   sampled.file_rows = rows_seen_;
   for (const std::size_t number : sampled.numbers) sampled.is_drawn.push_back(is_drawn(number));
   return std::move(sample_);

@@ -1,6 +1,6 @@
 #include "vnet/data/scoring_reader.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -135,11 +135,14 @@ ScoringReader::ScoringReader(const Source& source, const Preprocessing& preproce
       bad_cells_(wanted.bad_cells),
       reader_(TableReader::open(source, data.dialect, expected_of(preprocessing), notes)),
       selection_(select(reader_->heading(), preprocessing, data, wanted)),
-      encoder_(preprocessing), conventions_(wanted.conventions) {}
+      encoder_(preprocessing),
+      conventions_(wanted.conventions) {}
 
 Table ScoringReader::read_all(std::size_t threads, Notes& notes) {
   Table table = reader_->read_all(selection_, threads);
-  conventions_ = type_columns(table, {.rules = data_->cells, .decimal = data_->dialect.decimal}, notes).conventions;
+  conventions_ =
+      type_columns(table, {.rules = data_->cells, .decimal = data_->dialect.decimal}, notes)
+          .conventions;
   check_rows(table, data_->dialect);
   return table;
 }
@@ -172,15 +175,18 @@ Dataset encode_inputs(const Table& table, const Preprocessing& preprocessing,
   return dataset;
 }
 
-Dataset encode_rows(const Table& table, const Preprocessing& preprocessing, const Encoder& encoder, std::size_t threads) {
+Dataset encode_rows(const Table& table, const Preprocessing& preprocessing, const Encoder& encoder,
+                    std::size_t threads) {
   Dataset dataset = encode_inputs(table, preprocessing, encoder, threads);
   dataset.truth = read_truth(table, preprocessing.targets, preprocessing.case_sensitive);
   dataset.targets = encode_targets(dataset.truth, preprocessing.targets);
   return dataset;
 }
 
-Samples encode_samples(const Table& table, const Preprocessing& preprocessing, const Encoder& encoder, std::size_t threads, Notes& notes) {
-  const auto dataset = std::make_shared<Dataset>(encode_rows(table, preprocessing, encoder, threads));
+Samples encode_samples(const Table& table, const Preprocessing& preprocessing,
+                       const Encoder& encoder, std::size_t threads, Notes& notes) {
+  const auto dataset =
+      std::make_shared<Dataset>(encode_rows(table, preprocessing, encoder, threads));
   return {dataset, rows_with_targets(table, dataset->truth, notes)};
 }
 

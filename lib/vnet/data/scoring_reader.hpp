@@ -58,7 +58,8 @@ class ScoringReader {
                                     const Encoder& encoder, std::size_t threads);
 
 /// With the targets, which may be missing.
-[[nodiscard]] Dataset encode_rows(const Table& table, const Preprocessing& preprocessing, const Encoder& encoder, std::size_t threads);
+[[nodiscard]] Dataset encode_rows(const Table& table, const Preprocessing& preprocessing,
+                                  const Encoder& encoder, std::size_t threads);
 
 /// The rows of a typed table that have a target.
 [[nodiscard]] Samples encode_samples(const Table& table, const Preprocessing& preprocessing,

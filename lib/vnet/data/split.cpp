@@ -1,6 +1,6 @@
 #include "vnet/data/split.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
@@ -151,11 +151,14 @@ std::vector<RowList> draw_folds(const Splitting& splitting, const RowList& rows,
 
 double time_at(const Table& table, const Column& column, std::size_t row) {
   if (column.kind == ColumnKind::category) {
-    throw Error(Failure::usage, fmt::format("data.split: column {} holds neither dates nor numbers", quote(column.name)),
-                "name a column of times, or say how its dates are written in data.date_format");
+    throw Error(
+        Failure::usage,
+        fmt::format("data.split: column {} holds neither dates nor numbers", quote(column.name)),
+        "name a column of times, or say how its dates are written in data.date_format");
   }
   if (!column.is_missing(row)) return column.value(row);
-  throw Error(Failure::file, table.place_of(row, column) + ": the time is missing", "a split by time needs one in every row");
+  throw Error(Failure::file, table.place_of(row, column) + ": the time is missing",
+              "a split by time needs one in every row");
 }
 
 RowList without(const RowList& rows, const RowList& unwanted) {
@@ -197,7 +200,8 @@ Split split_for_fold(const Splitting& splitting, const RowList& rows, Fold fold)
   // The earliest rows have nothing before them, so they are never a fold.
   const std::size_t lead = splitting.data.split.by == SplitSpec::By::time ? 1 : 0;
   const std::vector<RowList> folds = draw_folds(splitting, rest, count + lead, "--folds");
-  for (const RowList& part : std::span(folds).subspan(index + lead, lead > 0 ? count - index : 1)) rest = without(rest, part);
+  for (const RowList& part : std::span(folds).subspan(index + lead, lead > 0 ? count - index : 1))
+    rest = without(rest, part);
 
   DataSpec data = splitting.data;
   data.test = {};

@@ -34,8 +34,7 @@ struct Split {
 
 /// One round of a cross-validation, with the fold as `test`. The config's own test share is in no
 /// part. By time, a round trains only on rows that are earlier than its fold.
-[[nodiscard]] Split split_for_fold(const Splitting& splitting, const RowList& rows,
-                                   Fold fold);
+[[nodiscard]] Split split_for_fold(const Splitting& splitting, const RowList& rows, Fold fold);
 
 /// By time, the earliest come first. `setting` is what messages ask the user to lower.
 [[nodiscard]] std::vector<RowList> draw_folds(const Splitting& splitting, const RowList& rows,

@@ -1,7 +1,7 @@
 #include "vnet/data/spool.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -12,10 +12,11 @@ namespace vnet {
 namespace {
 
 Error spool_error(int cause) {
-  return {Failure::file,
-          fmt::format("cannot keep the encoded rows in {}: {}", Spool::folder().string(),
-                      std::generic_category().message(cause)),
-          "set TMPDIR to a folder on a disk with room for about four bytes for each input of each row"};
+  return {
+      Failure::file,
+      fmt::format("cannot keep the encoded rows in {}: {}", Spool::folder().string(),
+                  std::generic_category().message(cause)),
+      "set TMPDIR to a folder on a disk with room for about four bytes for each input of each row"};
 }
 
 // Unlinking works on network file systems too, where O_TMPFILE does not.
@@ -42,7 +43,8 @@ void transfer(const Move& move, int descriptor, std::span<std::byte> bytes, std:
 
 // Not /tmp, which is often held in memory.
 Path Spool::folder() {
-  const char* const chosen = std::getenv("TMPDIR");  // NOLINT(concurrency-mt-unsafe): nothing sets any
+  const char* const chosen =
+      std::getenv("TMPDIR");  // NOLINT(concurrency-mt-unsafe): nothing sets any
   return chosen != nullptr && *chosen != 0 ? chosen : "/var/tmp";
 }
 
@@ -89,7 +91,8 @@ Dataset Spool::load(std::size_t chunk, const Dataset& example) const {
 
 void Spool::expect(std::size_t chunk) const {
   for (const auto& [offset, bytes] : chunks_[chunk].extents)
-    posix_fadvise(descriptor_, static_cast<off_t>(offset), static_cast<off_t>(bytes), POSIX_FADV_WILLNEED);
+    posix_fadvise(descriptor_, static_cast<off_t>(offset), static_cast<off_t>(bytes),
+                  POSIX_FADV_WILLNEED);
 }
 
 }  // namespace vnet

@@ -1,6 +1,6 @@
 #include "vnet/data/spooling.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -22,11 +22,14 @@ struct SpoolSizes {
     constexpr double largest_chunk = 64e6;
     constexpr std::size_t largest_buffer = std::size_t{1} << 20;
     // Scoring a chunk also holds a prediction for each row.
-    const std::size_t row_bytes = record_bytes + 2 * sizeof(double) * job.preprocessing.targets.width();
-    const double chunk_bytes = std::min(largest_chunk, memory_limit() / 8 / static_cast<double>(job.chunks_at_once));
+    const std::size_t row_bytes =
+        record_bytes + 2 * sizeof(double) * job.preprocessing.targets.width();
+    const double chunk_bytes =
+        std::min(largest_chunk, memory_limit() / 8 / static_cast<double>(job.chunks_at_once));
     chunk_rows = std::max<std::size_t>(static_cast<std::size_t>(chunk_bytes) / row_bytes, 1);
     chunks_in_a_part = (job.rows + chunk_rows - 1) / chunk_rows;
-    buffer_bytes = std::min(largest_buffer, static_cast<std::size_t>(memory_limit() / 8) / (chunks_in_a_part * parts + 1));
+    buffer_bytes = std::min(largest_buffer, static_cast<std::size_t>(memory_limit() / 8) /
+                                                (chunks_in_a_part * parts + 1));
     sample_rows = std::clamp<std::size_t>(chunk_rows / parts, 1, 5'000);
   }
 };
@@ -34,7 +37,8 @@ struct SpoolSizes {
 // One part's chunks, and a sample of its rows that stays in memory.
 class PartWriter {
  public:
-  PartWriter(Spool& spool, const SpoolSizes& sizes, const Dataset& example, const Targets& targets, std::size_t part)
+  PartWriter(Spool& spool, const SpoolSizes& sizes, const Dataset& example, const Targets& targets,
+             std::size_t part)
       : spool_(&spool),
         sizes_(sizes),
         random_(part),
@@ -47,7 +51,10 @@ class PartWriter {
   void add(const Dataset& data, std::size_t row) {
     spool_->append(next_chunk(), data, row);
     if (!class_counts_.empty()) ++class_counts_[class_of(data.truth, row)];
-    const auto slot = rows_ < sizes_.sample_rows ? rows_ : static_cast<std::size_t>(random_.uniform() * static_cast<double>(rows_ + 1));
+    const auto slot =
+        rows_ < sizes_.sample_rows
+            ? rows_
+            : static_cast<std::size_t>(random_.uniform() * static_cast<double>(rows_ + 1));
     ++rows_;
     if (slot >= sizes_.sample_rows) return;
     data.read_record(row, record_.data());
@@ -57,12 +64,19 @@ class PartWriter {
   [[nodiscard]] Samples finish(std::shared_ptr<const Spool> spool, Ranks* ranks) {
     std::erase_if(chunks_, [&](std::size_t chunk) { return spool_->rows_of(chunk) == 0; });
     for (const std::size_t chunk : chunks_) spool_->flush(chunk);
-    return {sample_, all_rows(std::min(rows_, sizes_.sample_rows)), std::move(spool), chunks_, ranks, 0, class_counts_};
+    return {sample_,
+            all_rows(std::min(rows_, sizes_.sample_rows)),
+            std::move(spool),
+            chunks_,
+            ranks,
+            0,
+            class_counts_};
   }
 
  private:
   std::size_t next_chunk() {
-    if (sizes_.chunks_in_a_part > 0) return chunks_[random_.below(static_cast<std::uint32_t>(chunks_.size()))];
+    if (sizes_.chunks_in_a_part > 0)
+      return chunks_[random_.below(static_cast<std::uint32_t>(chunks_.size()))];
     if (rows_ % sizes_.chunk_rows > 0) return chunks_.back();
     if (rows_ > 0) spool_->flush(chunks_.back());
     return chunks_.emplace_back(spool_->add_chunk());
@@ -149,8 +163,9 @@ Spooled spool_rows(ScoringReader& reader, const SpoolingJob& job, Notes& notes) 
     own.surprises = reader.finish(own.piece);
     own.data = encode_rows(own.piece.table, job.preprocessing, reader.encoder(), 1);
   };
-  run_in_order(pieces.size(), {[&](std::size_t worker) { return reader.take(pieces[worker].piece); }, encode,
-                               [&](std::size_t worker) { spooler.add(pieces[worker]); }});
+  run_in_order(pieces.size(),
+               {[&](std::size_t worker) { return reader.take(pieces[worker].piece); }, encode,
+                [&](std::size_t worker) { spooler.add(pieces[worker]); }});
   notes.notice(fmt::format("{} does not fit in memory, so its rows are kept in {} during the run",
                            reader.heading().source, Spool::folder().string()));
   return spooler.finish(reader.heading().source, notes);
@@ -160,14 +175,16 @@ Samples joined(std::span<const Samples> parts) {
   Samples all = parts.front();
   for (const Samples& part : parts.subspan(1)) {
     all.spooled.insert(all.spooled.end(), part.spooled.begin(), part.spooled.end());
-    std::ranges::transform(all.class_counts, part.class_counts, all.class_counts.begin(), std::plus{});
+    std::ranges::transform(all.class_counts, part.class_counts, all.class_counts.begin(),
+                           std::plus{});
   }
   return all;
 }
 
 void require_second_reading(const Source& source, const TooMuchData& refusal) {
   if (!source.is_pipe()) return;
-  throw Error(Failure::resources, refusal.what(), "save the data to a file, from which vnet can work in less memory");
+  throw Error(Failure::resources, refusal.what(),
+              "save the data to a file, from which vnet can work in less memory");
 }
 
 Samples read_samples(const Source& source, const Preprocessing& preprocessing, const DataSpec& data,

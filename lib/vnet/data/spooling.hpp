@@ -38,8 +38,8 @@ struct Spooled {
 [[nodiscard]] Samples joined(std::span<const Samples> parts);
 
 /// A file's rows that have a target, ready to be scored: in memory if they fit, and else on disk.
-[[nodiscard]] Samples read_samples(const Source& source, const Preprocessing& preprocessing, const DataSpec& data,
-                                   std::size_t threads, Notes& notes);
+[[nodiscard]] Samples read_samples(const Source& source, const Preprocessing& preprocessing,
+                                   const DataSpec& data, std::size_t threads, Notes& notes);
 
 /// Rethrows `refusal`, with the reason, unless the source can be read again.
 void require_second_reading(const Source& source, const TooMuchData& refusal);

@@ -22,8 +22,8 @@ bool take(double& place, double start, double share) {
 
 }  // namespace
 
-StreamSplit::StreamSplit(const DataSpec& data, std::uint64_t seed, std::vector<double> times, std::optional<Fold> fold,
-                         std::size_t training_parts)
+StreamSplit::StreamSplit(const DataSpec& data, std::uint64_t seed, std::vector<double> times,
+                         std::optional<Fold> fold, std::size_t training_parts)
     : by_(data.split.by),
       case_sensitive_(data.cells.case_sensitive),
       test_share_(data.test.share),
@@ -35,12 +35,14 @@ StreamSplit::StreamSplit(const DataSpec& data, std::uint64_t seed, std::vector<d
 
 double StreamSplit::place_of(const Table& table, std::size_t row, std::size_t number) const {
   if (by_ == SplitSpec::By::time) {
-    const auto later = times_.end() - std::ranges::upper_bound(times_, time_at(table, split_column(table), row));
+    const auto later =
+        times_.end() - std::ranges::upper_bound(times_, time_at(table, split_column(table), row));
     return static_cast<double>(later) / static_cast<double>(times_.size() + 1);
   }
   if (by_ == SplitSpec::By::group) {
     const Column& column = split_column(table);
-    const std::string_view text = column.is_missing(row) ? "" : column.cells.texts()[column.cells[row].index()];
+    const std::string_view text =
+        column.is_missing(row) ? "" : column.cells.texts()[column.cells[row].index()];
     number = Digest().add(category_key(text, case_sensitive_)).value();
   }
   return static_cast<double>(derive_seed(seed_, SeedUse::split, number) >> 11) * 0x1p-53;
@@ -65,15 +67,19 @@ std::size_t StreamSplit::part_of(const Table& table, std::size_t row, std::size_
 Split StreamSplit::split_sample(const Table& sample, const RowList& rows) const {
   Split split;
   for (const std::uint32_t row : rows) {
-    const std::size_t part = part_of(sample, row, sample.sampled->numbers[row]);
-    if (part == unused || !sample.sampled->is_drawn[row]) continue;
-    (part == test ? split.test : part == validation ? split.validation : split.train).push_back(row);
+    const std::size_t part = part_of(sample, row, sample.sampled.numbers[row]);
+    if (part == unused || !sample.sampled.is_drawn[row]) continue;
+    (part == test         ? split.test
+     : part == validation ? split.validation
+                          : split.train)
+        .push_back(row);
   }
   return split;
 }
 
 Error too_few_to_stream(const std::string& source) {
-  return {Failure::file, source + " has too few different rows, groups or times for its shares and folds",
+  return {Failure::file,
+          source + " has too few different rows, groups or times for its shares and folds",
           "enlarge the shares, use fewer folds, or choose another data.split"};
 }
 
@@ -82,12 +88,14 @@ std::vector<double> times_of_sample(const Table& sample, const DataSpec& data) {
   std::vector<double> all;
   const Column& column = split_column(sample);
   for (std::size_t row = 0; row < sample.rows; ++row) {
-    if (sample.sampled->is_drawn[row] && !column.is_missing(row)) all.push_back(time_at(sample, column, row));
+    if (sample.sampled.is_drawn[row] && !column.is_missing(row))
+      all.push_back(time_at(sample, column, row));
   }
   std::ranges::sort(all);
   constexpr std::size_t count = 1'000;
   std::vector<double> times;
-  for (std::size_t i = 1; i <= count && !all.empty(); ++i) times.push_back(all[i * all.size() / (count + 1)]);
+  for (std::size_t i = 1; i <= count && !all.empty(); ++i)
+    times.push_back(all[i * all.size() / (count + 1)]);
   return times;
 }
 

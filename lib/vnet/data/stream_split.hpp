@@ -20,8 +20,8 @@ class StreamSplit {
   static constexpr std::size_t unused = SIZE_MAX;
 
   /// `times` is from `times_of_sample`. With a `fold`, that takes the place of the test rows.
-  StreamSplit(const DataSpec& data, std::uint64_t seed, std::vector<double> times, std::optional<Fold> fold = {},
-              std::size_t training_parts = 1);
+  StreamSplit(const DataSpec& data, std::uint64_t seed, std::vector<double> times,
+              std::optional<Fold> fold = {}, std::size_t training_parts = 1);
 
   [[nodiscard]] std::size_t parts() const { return first_training + training_parts_; }
   /// `number` is the row's in the whole file, from 0.

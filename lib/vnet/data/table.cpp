@@ -1,6 +1,6 @@
 #include "vnet/data/table.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -25,8 +25,9 @@ std::vector<const Column*> Table::with_role(Role role) const {
 }
 
 std::string Table::place_of(std::size_t row) const {
-  if (is_idx()) return fmt::format("sample {}", (sampled ? sampled->numbers[row] : row) + 1);
-  return fmt::format("line {}{}", lines[row] % lines_in_a_file, files ? " of " + files->at(lines[row] / lines_in_a_file).string() : "");
+  if (is_idx()) return fmt::format("sample {}", (sampled ? sampled.numbers[row] : row) + 1);
+  return fmt::format("line {}{}", lines[row] % lines_in_a_file,
+                     files ? " of " + files->at(lines[row] / lines_in_a_file).string() : "");
 }
 
 std::string Table::place_of(std::size_t row, const Column& column) const {

@@ -49,6 +49,8 @@ struct Sampled {
   std::size_t file_rows = 0;
   std::vector<std::size_t> numbers{};  ///< Of each row in the file, from 0.
   std::vector<bool> is_drawn{};        ///< Else the row is there only to show a class.
+
+  explicit operator bool() const { return file_rows > 0; }
 };
 
 /// Rows of a source: all of them, a sample, or one block.
@@ -62,7 +64,7 @@ struct Table {
   std::vector<Column> columns{};
   std::shared_ptr<Pixels> pixels{};  ///< If present, these stand in for the feature columns.
   std::shared_ptr<const std::vector<std::filesystem::path>> files{};  ///< If there are several.
-  std::optional<Sampled> sampled{};
+  Sampled sampled{};
 
   [[nodiscard]] bool is_idx() const { return lines.size() < rows; }
   [[nodiscard]] std::vector<const Column*> with_role(Role role) const;

@@ -1,6 +1,6 @@
 #include "vnet/data/table_reader.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 
@@ -119,9 +119,12 @@ std::unique_ptr<TableReader> TableReader::open(const Source& source, const Diale
                           : open_file(files.front(), dialect, expected, notes, source.labels);
 }
 
-std::unique_ptr<TableReader> TableReader::open_file(const Path& file, const Dialect& dialect, const csv::Expected& expected, Notes& notes, const Path& labels) {
+std::unique_ptr<TableReader> TableReader::open_file(const Path& file, const Dialect& dialect,
+                                                    const csv::Expected& expected, Notes& notes,
+                                                    const Path& labels) {
   ByteSource bytes(file);
-  if (!labels.empty() || (looks_like_idx(bytes) && dialect.encoding.empty())) return open_idx(std::move(bytes), labels, notes);
+  if (!labels.empty() || (looks_like_idx(bytes) && dialect.encoding.empty()))
+    return open_idx(std::move(bytes), labels, notes);
   return std::make_unique<CsvReader>(std::move(bytes), dialect, expected, notes);
 }
 
@@ -137,9 +140,10 @@ void TableReader::reset(const Selection& selection, Piece& piece) const {
 Table TableReader::read_all(const Selection& selection, std::size_t threads) {
   std::vector<Piece> pieces(threads_for_streaming(threads));
   const auto read = [&](const std::function<void(Table&)>& use) {
-    run_in_order(pieces.size(), {[&](std::size_t worker) { return take(selection, pieces[worker]); },
-                           [&](std::size_t worker) { parse(selection, pieces[worker]); },
-                           [&](std::size_t worker) { use(pieces[worker].table); }});
+    run_in_order(pieces.size(),
+                 {[&](std::size_t worker) { return take(selection, pieces[worker]); },
+                  [&](std::size_t worker) { parse(selection, pieces[worker]); },
+                  [&](std::size_t worker) { use(pieces[worker].table); }});
   };
   if (selection.extent == Extent::sample) {
     // A cell may take 12 bytes, and twice that while the sample is halved.
@@ -153,7 +157,8 @@ Table TableReader::read_all(const Selection& selection, std::size_t threads) {
   bool first = true;
   read([&](Table& piece) {
     // The first piece is done alone, so `progress` is about it.
-    std::exchange(first, false) ? assembler.start(std::exchange(piece, {}), progress()) : assembler.add(piece);
+    std::exchange(first, false) ? assembler.start(std::exchange(piece, {}), progress())
+                                : assembler.add(piece);
   });
   return assembler.finish();
 }

@@ -42,7 +42,7 @@ struct Selection {
 struct Piece {
   csv::Block block;
   Table table;
-  std::vector<std::string> copied;  ///< Row by row.
+  std::vector<std::string> copied;            ///< Row by row.
   std::shared_ptr<const TableReader> origin;  ///< Of one of several files, with its index.
   std::size_t file = 0;
 };
@@ -71,7 +71,11 @@ class TableReader {
   [[nodiscard]] Table read_all(const Selection& selection, std::size_t threads);
 
  protected:
-  [[nodiscard]] static std::unique_ptr<TableReader> open_file(const Path& file, const Dialect& dialect, const csv::Expected& expected, Notes& notes, const Path& labels = {});
+  [[nodiscard]] static std::unique_ptr<TableReader> open_file(const Path& file,
+                                                              const Dialect& dialect,
+                                                              const csv::Expected& expected,
+                                                              Notes& notes,
+                                                              const Path& labels = {});
   /// The share of the file that has been taken, if its size is known.
   [[nodiscard]] virtual std::optional<double> progress() const = 0;
   /// Asks for all rows in one piece, where the format can give that.

@@ -1,6 +1,6 @@
 #include "vnet/data/targets.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
@@ -219,15 +219,19 @@ Truth read_truth(const Table& table, const Targets& targets, bool case_sensitive
 }
 
 bool has_targets(const Truth& truth, std::size_t row) {
-  return std::ranges::none_of(std::span(&truth(row, 0), truth.shape(1)), [](double value) { return std::isnan(value); });
+  return std::ranges::none_of(std::span(&truth(row, 0), truth.shape(1)),
+                              [](double value) { return std::isnan(value); });
 }
 
-void report_missing_targets(const std::string& source, const MissingTargets& missing, Notes& notes) {
+void report_missing_targets(const std::string& source, const MissingTargets& missing,
+                            Notes& notes) {
   if (missing.count == missing.of_rows) {
-    throw Error(Failure::file, source + ": the target is missing in every row", "for rows without a target, use vnet predict");
+    throw Error(Failure::file, source + ": the target is missing in every row",
+                "for rows without a target, use vnet predict");
   }
   if (missing.count > 0) {
-    notes.warn(fmt::format("{}: left out {} with a missing target, the first at {}", source, counted(missing.count, "row"), missing.first));
+    notes.warn(fmt::format("{}: left out {} with a missing target, the first at {}", source,
+                           counted(missing.count, "row"), missing.first));
   }
 }
 
@@ -242,7 +246,8 @@ RowList rows_with_targets(const Table& table, const Truth& truth, Notes& notes) 
       first_without = table.place_of(row);
     }
   }
-  report_missing_targets(table.source, {table.rows, table.rows - rows.size(), first_without}, notes);
+  report_missing_targets(table.source, {table.rows, table.rows - rows.size(), first_without},
+                         notes);
   return rows;
 }
 
@@ -261,7 +266,8 @@ std::vector<std::size_t> count_classes(const Truth& truth, const RowList& rows,
 }
 
 std::vector<std::size_t> count_classes(const Samples& samples, std::size_t classes) {
-  return samples.spool ? samples.class_counts : count_classes(samples.data->truth, samples.rows, classes);
+  return samples.spool ? samples.class_counts
+                       : count_classes(samples.data->truth, samples.rows, classes);
 }
 
 void fit_target_scaling(Targets& targets, const Truth& truth, const RowList& rows) {

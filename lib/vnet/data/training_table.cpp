@@ -1,6 +1,6 @@
 #include "vnet/data/training_table.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>
@@ -153,7 +153,8 @@ void check_rows(const Table& table, const Dialect& dialect) {
     throw csv::footer_error(table.source, table.lines.back(), "it is the sum of the others");
 }
 
-TrainingTable read_training_table(const Source& source, const DataSpec& data, Extent extent, std::size_t threads, Notes& notes) {
+TrainingTable read_training_table(const Source& source, const DataSpec& data, Extent extent,
+                                  std::size_t threads, Notes& notes) {
   csv::Expected expected{.names = data.target};
   const auto reader = TableReader::open(source, data.dialect, expected, notes);
   const Heading& heading = reader->heading();
@@ -177,7 +178,8 @@ TrainingTable read_training_table(const Source& source, const DataSpec& data, Ex
                 heading.names.size() == 1 ? "it was read as one column; set data.separator"
                                           : "name some in data.features, or ignore fewer");
   }
-  return {std::move(table), heading.names.size(), scale, std::move(choice.left_out), std::move(typed.conventions)};
+  return {std::move(table), heading.names.size(), scale, std::move(choice.left_out),
+          std::move(typed.conventions)};
 }
 
 }  // namespace vnet

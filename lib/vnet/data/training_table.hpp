@@ -25,7 +25,8 @@ struct TrainingTable {
   Conventions conventions;
 };
 
-[[nodiscard]] TrainingTable read_training_table(const Source& source, const DataSpec& data, Extent extent, std::size_t threads, Notes& notes);
+[[nodiscard]] TrainingTable read_training_table(const Source& source, const DataSpec& data,
+                                                Extent extent, std::size_t threads, Notes& notes);
 
 /// Refuses a table with no rows, or whose last row is the sum of the others.
 void check_rows(const Table& table, const Dialect& dialect);

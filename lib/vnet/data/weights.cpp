@@ -1,6 +1,6 @@
 #include "vnet/data/weights.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "vnet/core/error.hpp"
 #include "vnet/data/targets.hpp"
@@ -27,14 +27,17 @@ std::vector<double> weights_of_classes(const Truth& truth, const Targets& target
 
 }  // namespace
 
-RowWeights::RowWeights(const Table& table, const Truth& truth, const Targets& targets, const RowList& training_rows, const ClassWeights& class_weights) {
+RowWeights::RowWeights(const Table& table, const Truth& truth, const Targets& targets,
+                       const RowList& training_rows, const ClassWeights& class_weights) {
   if (table.with_role(Role::weight).empty() && !class_weights) return;
   if (class_weights) by_class_ = weights_of_classes(truth, targets, training_rows, class_weights);
   double total = 0;
   for (const std::uint32_t row : training_rows) total += unscaled(table, truth, row);
   if (total == 0 || !std::isfinite(total)) {
-    throw Error(Failure::file, fmt::format("{}: the weights of the training rows add up to {}", table.source, total),
-                "check data.weight and train.class_weight");
+    throw Error(
+        Failure::file,
+        fmt::format("{}: the weights of the training rows add up to {}", table.source, total),
+        "check data.weight and train.class_weight");
   }
   mean_ = total / static_cast<double>(training_rows.size());
 }
@@ -43,7 +46,9 @@ double RowWeights::unscaled(const Table& table, const Truth& truth, std::size_t 
   const auto column = std::ranges::find(table.columns, Role::weight, &Column::role);
   const double own = column == table.columns.end() ? 1 : column->value(row);
   if (std::isnan(own) || own < 0) {
-    throw Error(Failure::file, fmt::format("{}: the weight is {}", table.place_of(row, *column), own < 0 ? "negative" : "missing"),
+    throw Error(Failure::file,
+                fmt::format("{}: the weight is {}", table.place_of(row, *column),
+                            own < 0 ? "negative" : "missing"),
                 "give every training row a weight of at least 0");
   }
   return by_class_.empty() ? own : own * by_class_[class_of(truth, row)];

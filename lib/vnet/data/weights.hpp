@@ -10,7 +10,8 @@ namespace vnet {
 /// keeps its meaning.
 class RowWeights {
  public:
-  RowWeights(const Table& table, const Truth& truth, const Targets& targets, const RowList& training_rows, const ClassWeights& class_weights);
+  RowWeights(const Table& table, const Truth& truth, const Targets& targets,
+             const RowList& training_rows, const ClassWeights& class_weights);
 
   /// False if nothing is weighted.
   explicit operator bool() const { return mean_ > 0; }

@@ -1,6 +1,6 @@
 // A whole model as a C header: its names, features, members, and the outputs of train/scorer.cpp.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "vnet/export/c_routines.hpp"
 #include "vnet/export/c_stages.hpp"

@@ -1,6 +1,6 @@
 #include "vnet/export/c_source.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cctype>
 #include <cmath>

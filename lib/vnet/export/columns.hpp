@@ -11,9 +11,9 @@
 // How an exported model reads raw values, without vnet's text handling.
 namespace vnet {
 
-/// The texts that stand for each level of a category: its own spelling, that in lower, upper and
-/// title case, and the markers of a missing value. Each means what it would in a CSV file.
-[[nodiscard]] std::map<std::string, int> spellings_of(const ModelData& model, std::size_t feature);
+/// The texts that stand for each level of feature `index`: its own spelling, that in lower, upper
+/// and title case, and the markers of a missing value. Each means what it would in a CSV file.
+[[nodiscard]] std::map<std::string, int> spellings_of(const ModelData& model, std::size_t index);
 
 /// Numbers such as -999 that mark a missing value.
 [[nodiscard]] std::vector<double> missing_numbers(const ModelData& model, const Feature& feature);

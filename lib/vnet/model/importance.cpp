@@ -40,15 +40,14 @@ Importances permutation_importances(Runner& runner, const Samples& samples) {
   chosen.resize(
       std::min(chosen.size(), affordable_rows(features.size(), parameter_count(runner.members()))));
 
-  const Metric metric = model.preprocessing.targets.form == TargetForm::values ? Metric::rmse : Metric::log_loss;
+  const Metric metric =
+      model.preprocessing.targets.form == TargetForm::values ? Metric::rmse : Metric::log_loss;
   if (chosen.empty()) return {metric, 0, {}};  // of a rank that owns none
 
   const auto data = copy_rows(*samples.data, chosen);
   const Array original = data->inputs;
   const Samples all{data, all_rows(chosen.size())};
-  Importances result{metric,
-      chosen.size(),
-      {}};
+  Importances result{metric, chosen.size(), {}};
   const auto measure = [&] { return runner.evaluate(all, model.threshold).score(result.metric); };
   const double intact = measure();
 

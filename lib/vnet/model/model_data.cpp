@@ -1,6 +1,6 @@
 #include "vnet/model/model_data.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <set>
@@ -65,7 +65,8 @@ ModelData decode_model(TensorFile file) {
     ModelData model{read_spec(Config(description.at("spec")), layer_types()),
                     read_preprocessing(description.at("preprocessing")),
                     description.at("threshold").get<double>(), std::move(file.tensors)};
-    if (description.contains("stream_times")) model.stream_times = description["stream_times"].get<std::vector<double>>();
+    if (description.contains("stream_times"))
+      model.stream_times = description["stream_times"].get<std::vector<double>>();
     const Members members = load_members(model.spec, model.preprocessing, model.tensors);
     check_outputs(members.front(), model.preprocessing.targets);
     std::ignore = head_of(members.front(), model.spec.training.loss);

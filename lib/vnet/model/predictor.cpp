@@ -1,6 +1,6 @@
 #include "vnet/model/predictor.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <list>
 #include <mutex>

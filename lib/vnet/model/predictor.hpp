@@ -48,6 +48,7 @@ class Predictor {
   /// Allocates nothing. `numbers` has one for each of `columns()`: a number, a date in days since
   /// 1970, a category's `code`, or NaN. `values` has room for `outputs()`. Returns the label, which
   /// lives as long as the predictor.
+  // NOLINTNEXTLINE(modernize-use-nodiscard): a regression has no label
   std::string_view predict(std::span<const double> numbers, std::span<double> values) const;
 
   [[nodiscard]] std::vector<std::string> columns() const;

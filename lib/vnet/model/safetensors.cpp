@@ -1,6 +1,6 @@
 #include "vnet/model/safetensors.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "vnet/model/sealed.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "vnet/core/digest.hpp"

@@ -1,6 +1,6 @@
 #include "vnet/nn/affine.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

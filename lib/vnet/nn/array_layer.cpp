@@ -1,6 +1,6 @@
 #include "vnet/nn/array_layer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "vnet/core/error.hpp"
 #include "vnet/nn/program.hpp"

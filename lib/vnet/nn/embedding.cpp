@@ -28,7 +28,7 @@ Parameter* Embedding::declare_table(const Site& site, Route::Kind kind, std::siz
   Parameter& table = declare(site, numbers ? "steps" : "categories", {entries, width}, draw);
   table.trainable = options_.trainable;
   // A category's vector moves alone, where a number's is the sum of many steps that all move.
-  table.rate_factor = options_.rate_factor * (numbers ? 1 : 3);
+  table.rate_factor = options_.rate_factor * (numbers ? 1.0F : 3.0F);
   return &table;
 }
 

@@ -1,6 +1,6 @@
 #include "vnet/nn/head.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "vnet/core/error.hpp"
 #include "vnet/nn/review.hpp"

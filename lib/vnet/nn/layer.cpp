@@ -1,6 +1,6 @@
 #include "vnet/nn/layer.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <utility>

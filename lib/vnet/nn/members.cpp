@@ -1,6 +1,6 @@
 #include "vnet/nn/members.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "vnet/nn/program.hpp"
 

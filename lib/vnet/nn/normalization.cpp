@@ -23,7 +23,8 @@ Signal lower_norm(Program& program, const Signal& input, const Parameter& weight
   normalize.mean = program.new_matrix(1, statistics);
   normalize.inverse_deviation = program.new_matrix(1, statistics);
   const Matrix scale_gradient = output.gradient ? parameters.gradient(weight) : Matrix{};
-  const Matrix shift_gradient = output.gradient && bias != nullptr ? parameters.gradient(*bias) : Matrix{};
+  const Matrix shift_gradient =
+      output.gradient && bias != nullptr ? parameters.gradient(*bias) : Matrix{};
   if constexpr (std::is_same_v<Forward, op::BatchNorm>) {
     if (forward.training && program.ranks().size() > 1) {
       forward = measure_across_ranks(program, forward);
@@ -31,7 +32,9 @@ Signal lower_norm(Program& program, const Signal& input, const Parameter& weight
     }
   }
   program.forward(forward);
-  if (output.gradient) program.backward(op::NormGradient<Forward>{forward, output.gradient, scale_gradient, shift_gradient});
+  if (output.gradient)
+    program.backward(
+        op::NormGradient<Forward>{forward, output.gradient, scale_gradient, shift_gradient});
   return output;
 }
 

@@ -90,10 +90,13 @@ void Program::sum_gradients_across_ranks() {
   };
   for (Stretch& stretch : std::exchange(backward_, std::vector<Stretch>(1))) {
     for (Operation& operation : stretch.operations) {
-      const auto* const product = std::get_if<op::ParameterGradient>(&backward_.back().operations.emplace_back(std::move(operation)));
+      const auto* const product = std::get_if<op::ParameterGradient>(
+          &backward_.back().operations.emplace_back(std::move(operation)));
       if (product == nullptr) continue;
       const std::vector ready{product->weights.gradient, product->bias.gradient};
-      std::erase_if(remaining, [&](const Matrix& gradient) { return std::ranges::count(ready, gradient.data, &Matrix::data) > 0; });
+      std::erase_if(remaining, [&](const Matrix& gradient) {
+        return std::ranges::count(ready, gradient.data, &Matrix::data) > 0;
+      });
       backward_.back().then = begin_sums(ready);
       backward_.emplace_back();
     }
@@ -115,7 +118,8 @@ void Program::begin(const Step& step) {
   parameters_->backend().begin(step);
   if (step.samples > 0) return;
   // A batch can have fewer rows than there are ranks. One without any still takes part in the sums.
-  for (const Slot& slot : parameters_->slots_with_gradients()) std::ranges::fill(parameters_->backend().storage(slot.gradient), 0.0F);
+  for (const Slot& slot : parameters_->slots_with_gradients())
+    std::ranges::fill(parameters_->backend().storage(slot.gradient), 0.0F);
 }
 
 void Program::run_forward() { run(forward_); }

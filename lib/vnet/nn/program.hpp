@@ -43,7 +43,9 @@ class Program {
   /// The samples of this step on all ranks together.
   [[nodiscard]] std::size_t batch() const { return step_.batch(); }
   /// Clipping and ranks need the gradient itself before any update.
-  [[nodiscard]] bool may_update_at_once() const { return options_.updates && !options_.clip_norm && ranks().size() == 1; }
+  [[nodiscard]] bool may_update_at_once() const {
+    return options_.updates && !options_.clip_norm && ranks().size() == 1;
+  }
 
   Matrix new_matrix(std::size_t rows, std::size_t columns);
   Matrix new_batch(std::size_t features) { return new_matrix(features, options_.capacity); }

@@ -1,6 +1,6 @@
 #include "vnet/nn/review.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "vnet/nn/sequential.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "vnet/core/error.hpp"
 #include "vnet/core/random.hpp"

@@ -41,13 +41,17 @@ op::BatchNorm measure_across_ranks(Program& program, op::BatchNorm forward) {
     if (const auto n = static_cast<double>(program.batch()); n > 1) {
       const Array x = program.read(running.normalize.input, samples);
       const auto centre = batch_means(program, x, [](double value, std::size_t) { return value; });
-      const auto spread = batch_means(program, x, [&](double value, std::size_t f) { return (value - centre[f]) * (value - centre[f]); });
+      const auto spread = batch_means(program, x, [&](double value, std::size_t f) {
+        return (value - centre[f]) * (value - centre[f]);
+      });
       for (std::size_t f = 0; f < mean.size(); ++f) {
         mean[f] += running.momentum * static_cast<float>(centre[f] - mean[f]);
         variance[f] += running.momentum * static_cast<float>(spread[f] * n / (n - 1) - variance[f]);
       }
-      write_vector(program, std::exchange(mean, {centre.begin(), centre.end()}), running.running_mean);
-      write_vector(program, std::exchange(variance, {spread.begin(), spread.end()}), running.running_variance);
+      write_vector(program, std::exchange(mean, {centre.begin(), centre.end()}),
+                   running.running_mean);
+      write_vector(program, std::exchange(variance, {spread.begin(), spread.end()}),
+                   running.running_variance);
     }
     write_vector(program, mean, forward.running_mean);
     write_vector(program, variance, forward.running_variance);
@@ -68,10 +72,12 @@ void correct_across_ranks(Program& program, const op::BatchNormGradient& backwar
   program.backward(correction);
   program.backward([&program, backward, correction](std::size_t) {
     const std::vector<float> scale = read_vector(program, backward.forward.normalize.scale);
-    const std::vector<float> inverse_deviation = read_vector(program, backward.forward.normalize.inverse_deviation);
+    const std::vector<float> inverse_deviation =
+        read_vector(program, backward.forward.normalize.inverse_deviation);
     const double share = program.batch() > 1 ? 1 / static_cast<double>(program.batch()) : 0;
-    for (const auto& [gradient, factors] : {std::pair(backward.scale_gradient, correction.normalize.scale),
-                                            std::pair(backward.shift_gradient, correction.normalize.shift)}) {
+    for (const auto& [gradient, factors] :
+         {std::pair(backward.scale_gradient, correction.normalize.scale),
+          std::pair(backward.shift_gradient, correction.normalize.shift)}) {
       std::vector<float> values = read_vector(program, gradient);
       std::vector<double> sums(values.begin(), values.end());
       program.ranks().sum(sums);

@@ -1,6 +1,6 @@
 #include "vnet/report/html.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "vnet/core/text.hpp"
 #include "vnet/report/markup.hpp"

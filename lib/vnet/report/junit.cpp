@@ -1,6 +1,6 @@
 #include "vnet/report/junit.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

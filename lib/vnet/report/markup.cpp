@@ -1,6 +1,6 @@
 #include "vnet/report/markup.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

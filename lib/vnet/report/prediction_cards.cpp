@@ -1,6 +1,6 @@
 #include "vnet/report/prediction_cards.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -44,7 +44,7 @@ std::vector<std::size_t> at_most(std::size_t most, std::vector<std::size_t> clas
 
 std::string confusion_card(const Evaluation& evaluation) {
   const std::vector<std::string>& classes = evaluation.targets().classes;
-  const std::vector<ClassScore> scores = evaluation.class_scores();
+  const std::vector<ClassScore>& scores = evaluation.class_scores();
   const auto counts = evaluation.confusion_matrix();
   const bool dense = classes.size() > 4;
   const bool turned = std::ranges::any_of(
@@ -173,7 +173,7 @@ std::string prediction_cards(const Evaluation& evaluation) {
       cards += regression_cards(evaluation, i);
     return html::section("Predictions", cards);
   }
-  const std::vector<ClassScore> scores = evaluation.class_scores();
+  const std::vector<ClassScore>& scores = evaluation.class_scores();
   const bool has_matrix = targets.picks_one_class() && targets.width() <= most_table_classes;
   return html::section("Decisions", (has_matrix ? confusion_card(evaluation) : "") +
                                         class_card(evaluation, scores)) +

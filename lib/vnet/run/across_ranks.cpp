@@ -1,6 +1,6 @@
 #include "vnet/run/across_ranks.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "vnet/core/digest.hpp"
@@ -13,9 +13,11 @@ namespace {
 
 void require_same(Ranks& ranks, const std::string& own, const char* what) {
   const std::vector<std::string> all = ranks.gather(own);
-  const auto odd = std::ranges::find_if(all, [&](const std::string& other) { return other != all.front(); });
+  const auto odd =
+      std::ranges::find_if(all, [&](const std::string& other) { return other != all.front(); });
   if (odd == all.end()) return;
-  throw Error(Failure::usage, fmt::format("ranks 0 and {} were given different {}", odd - all.begin(), what),
+  throw Error(Failure::usage,
+              fmt::format("ranks 0 and {} were given different {}", odd - all.begin(), what),
               "give every rank the same command, config and files, and the same --memory-limit");
 }
 
@@ -54,12 +56,15 @@ void keep_own_share(Plan& plan, Ranks& ranks) {
 void exchange_members(Team& team, Ranks& ranks, Team::Parts parts) {
   if (ranks.size() == 1 || team.size() == 1) return;
   Checkpoint own;
-  for (std::size_t i = ranks.rank(); i < team.size(); i += ranks.size()) own.members.push_back(team.snapshot(i, parts));
-  const std::vector<std::string> all = ranks.gather(own.members.empty() ? "" : encode_checkpoint(std::move(own)));
+  for (std::size_t i = ranks.rank(); i < team.size(); i += ranks.size())
+    own.members.push_back(team.snapshot(i, parts));
+  const std::vector<std::string> all =
+      ranks.gather(own.members.empty() ? "" : encode_checkpoint(std::move(own)));
   for (std::size_t rank = 0; rank < all.size(); ++rank) {
     if (rank == ranks.rank() || all[rank].empty()) continue;
     Checkpoint theirs = decode_checkpoint(decode_safetensors(all[rank]));
-    for (std::size_t i = 0; i < theirs.members.size(); ++i) team.adopt(rank + i * ranks.size(), std::move(theirs.members[i]));
+    for (std::size_t i = 0; i < theirs.members.size(); ++i)
+      team.adopt(rank + i * ranks.size(), std::move(theirs.members[i]));
   }
 }
 

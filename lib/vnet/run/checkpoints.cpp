@@ -1,6 +1,6 @@
 #include "vnet/run/checkpoints.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <utility>
@@ -61,7 +61,8 @@ std::string digest_of(const Samples& samples) {
 }
 
 const RunIdentity& identify(Plan& plan) {
-  if (!plan.identity) plan.identity = {plan.spec.training.seed, digest_of_config(plan), digest_of_rows(plan)};
+  if (!plan.identity)
+    plan.identity = {plan.spec.training.seed, digest_of_config(plan), digest_of_rows(plan)};
   return *plan.identity;
 }
 
@@ -93,7 +94,8 @@ void CheckpointOptions::remove_unless_kept() const {
   if (!keep && is_there()) std::filesystem::remove(file, ignored);
 }
 
-Checkpoints::Checkpoints(CheckpointOptions options, Ranks& ranks) : options_(std::move(options)), ranks_(&ranks) {
+Checkpoints::Checkpoints(CheckpointOptions options, Ranks& ranks)
+    : options_(std::move(options)), ranks_(&ranks) {
   if (!ranks.leads()) options_ = {};
   if (!options_.resume || !options_.is_there()) return;
   try {
@@ -122,9 +124,11 @@ std::optional<std::string> Checkpoints::objection_to(const Checkpoint& checkpoin
 void Checkpoints::start(Plan& plan, Team& team, Notes& notes) {
   plan_ = &plan;
   since_saving_ = {};
-  if (!options_.settle_earlier(earlier_ ? objection_to(*earlier_) : unreadable_, notes)) earlier_.reset();
+  if (!options_.settle_earlier(earlier_ ? objection_to(*earlier_) : unreadable_, notes))
+    earlier_.reset();
   if (ranks_->size() > 1) {
-    const std::string bytes = ranks_->gather(earlier_ ? encode_checkpoint(std::move(*earlier_)) : "").front();
+    const std::string bytes =
+        ranks_->gather(earlier_ ? encode_checkpoint(std::move(*earlier_)) : "").front();
     if (!bytes.empty()) earlier_ = decode_checkpoint(decode_safetensors(bytes));
   }
   if (!earlier_) return;
@@ -137,7 +141,8 @@ void Checkpoints::save(Team& team) {
   exchange_members(team, *ranks_, Team::Parts::state_and_tensors);
   if (!options_.file.empty()) {
     Checkpoint checkpoint{identify(*plan_), {}};
-    for (std::size_t i = 0; i < team.size(); ++i) checkpoint.members.push_back(team.snapshot(i, Team::Parts::state_and_tensors));
+    for (std::size_t i = 0; i < team.size(); ++i)
+      checkpoint.members.push_back(team.snapshot(i, Team::Parts::state_and_tensors));
     write_file(options_.file, encode_checkpoint(std::move(checkpoint)));
   }
   since_saving_ = {};

@@ -47,7 +47,6 @@ class Checkpoints {
   void clean_up() const;
 
  private:
-  
   [[nodiscard]] std::optional<std::string> objection_to(const Checkpoint& checkpoint);
 
   CheckpointOptions options_;
@@ -55,7 +54,7 @@ class Checkpoints {
   std::optional<Checkpoint> earlier_;
   std::string unreadable_;  // why there is no `earlier_`
   Plan* plan_ = nullptr;
-  
+
   Stopwatch since_saving_;
 };
 

@@ -29,16 +29,19 @@ CrossValidation cross_validate(const Config& config, const CrossValidationJob& j
   SharedTable table;
   CrossValidation result;
   const auto plan_fold = [&](std::size_t index) {
-    Plan plan = make_plan(ungated, job.seed, device.usable_threads(), once, {.shared = &table, .fold = Fold{index, job.folds}});
+    Plan plan = make_plan(ungated, job.seed, device.usable_threads(), once,
+                          {.shared = &table, .fold = Fold{index, job.folds}});
     for (const Requirement& gate : job.gates) {
-      demand_score(gate.metric, plan.preprocessing.targets, "the requirement " + quote(gate.rule), plan.spec.metrics);
+      demand_score(gate.metric, plan.preprocessing.targets, "the requirement " + quote(gate.rule),
+                   plan.spec.metrics);
     }
     return plan;
   };
   std::optional<Plan> plan = plan_fold(0);
   require_same_plans(*plan, ranks);
   job.first_planned(*plan);
-  const std::vector<std::string> names = score_names(plan->preprocessing.targets, plan->spec.metrics);
+  const std::vector<std::string> names =
+      score_names(plan->preprocessing.targets, plan->spec.metrics);
 
   for (std::size_t first = 0; first < job.folds; first += ranks.size()) {
     std::vector<double> own;

@@ -1,6 +1,6 @@
 #include "vnet/run/held_out.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "vnet/data/spooling.hpp"
 #include "vnet/data/targets.hpp"
@@ -49,22 +49,27 @@ Samples read_held_out(const HeldOut& rows, const ModelData& model, std::size_t t
                 "train it again with this config, or pass --data");
   }
   data.weight.reset();
-  ScoringReader reader(rows.source, model.preprocessing, data, {.targets = true, .training_columns = true}, notes);
+  ScoringReader reader(rows.source, model.preprocessing, data,
+                       {.targets = true, .training_columns = true}, notes);
   const std::uint64_t seed = model.spec.seed.value_or(0);
   if (model.stream_times) {
     const StreamSplit split = StreamSplit(data, seed, *model.stream_times, {}, 0);
-    Samples test = spool_rows(reader, {model.preprocessing, threads, &split}, notes).parts[StreamSplit::test];
+    Samples test =
+        spool_rows(reader, {model.preprocessing, threads, &split}, notes).parts[StreamSplit::test];
     if (!test) throw too_few_to_stream(reader.heading().source);
     return test;
   }
   const Table table = reader.read_all(threads, notes);
   Samples samples = encode_samples(table, model.preprocessing, reader.encoder(), threads, notes);
-  samples.rows = split_rows({table, samples.data->truth, model.preprocessing.targets, data, seed}, samples.rows).test;
+  samples.rows = split_rows({table, samples.data->truth, model.preprocessing.targets, data, seed},
+                            samples.rows)
+                     .test;
   return samples;
 }
 
 Verdict compare_with_baseline(const Baseline& baseline, const HeldOut& held_out,
-                              const Samples& samples, const ModelData& scored, const Scores& scores, const Device& device) {
+                              const Samples& samples, const ModelData& scored, const Scores& scores,
+                              const Device& device) {
   const Targets& targets = scored.preprocessing.targets;
   const std::string name =
       baseline.metric.value_or(targets.form == TargetForm::values ? "rmse" : "accuracy");
@@ -80,9 +85,12 @@ Verdict compare_with_baseline(const Baseline& baseline, const HeldOut& held_out,
   reading.spec.seed = scored.spec.seed;
   reading.spec.data.test = scored.spec.data.test;
   reading.spec.data.split = scored.spec.data.split;
-  Samples theirs = read_held_out({held_out.source, held_out.reading, held_out.is_test_share && samples.spool}, reading, threads, already_told);
+  Samples theirs =
+      read_held_out({held_out.source, held_out.reading, held_out.is_test_share && samples.spool},
+                    reading, threads, already_told);
   const bool in_memory = !theirs.spool && !samples.spool;
-  if (in_memory ? !std::ranges::includes(theirs.rows, samples.rows) : theirs.size() != samples.size()) {
+  if (in_memory ? !std::ranges::includes(theirs.rows, samples.rows)
+                : theirs.size() != samples.size()) {
     throw Error(
         Failure::usage,
         fmt::format("--baseline {} takes other targets for missing", baseline.file.string()),

@@ -1,6 +1,6 @@
 #include "vnet/run/plan.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
@@ -31,7 +31,7 @@ class Planner {
  public:
   Planner(const Config& config, Spec spec, std::size_t threads, Notes& notes,
           const PlanOptions& options, Extent extent)
- : extent_(extent), config_(config), threads_(threads), notes_(notes), options_(options) {
+      : extent_(extent), config_(config), threads_(threads), notes_(notes), options_(options) {
     plan_.spec = std::move(spec);
   }
 
@@ -52,7 +52,8 @@ class Planner {
     PlanRows rows(plan_, *read_, options_, threads_, notes_);
     if (spec().layers.empty()) fill_in_layers(rows.training_rows());
     if (!inherited())
-      plan_.preprocessing.features = fit_features(table(), rows.fitting_rows(), feature_options(), threads_, notes_);
+      plan_.preprocessing.features =
+          fit_features(table(), rows.fitting_rows(), feature_options(), threads_, notes_);
     build_members();
     if (!inherited() && targets().form == TargetForm::values && scale().kind != Scale::Kind::none &&
         has_unbounded_outputs(spec())) {

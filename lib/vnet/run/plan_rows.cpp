@@ -1,6 +1,6 @@
 #include "vnet/run/plan_rows.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>
@@ -10,34 +10,40 @@
 
 namespace vnet {
 
-PlanRows::PlanRows(Plan& plan, const TrainingTable& read, const PlanOptions& options, std::size_t threads, Notes& notes)
+PlanRows::PlanRows(Plan& plan, const TrainingTable& read, const PlanOptions& options,
+                   std::size_t threads, Notes& notes)
     : plan_(&plan),
       read_(&read),
       options_(&options),
       threads_(threads),
       notes_(&notes),
-      truth_(read_truth(read.table, plan.preprocessing.targets, plan.preprocessing.case_sensitive)) {
+      truth_(
+          read_truth(read.table, plan.preprocessing.targets, plan.preprocessing.case_sensitive)) {
   const Table& table = read.table;
   if (!table.sampled) {
     const RowList rows = rows_with_targets(table, truth_, notes);
-    split_ = options.fold ? split_for_fold(splitting(truth_), rows, *options.fold) : split_rows(splitting(truth_), rows);
+    split_ = options.fold ? split_for_fold(splitting(truth_), rows, *options.fold)
+                          : split_rows(splitting(truth_), rows);
     return;
   }
   Notes told_for_the_whole_file;
   const Spec& spec = plan.spec;
-  split_ = StreamSplit(spec.data, spec.training.seed, plan.stream_times.emplace(times_of_sample(table, spec.data)), options.fold)
+  split_ = StreamSplit(spec.data, spec.training.seed,
+                       plan.stream_times.emplace(times_of_sample(table, spec.data)), options.fold)
                .split_sample(table, rows_with_targets(table, truth_, told_for_the_whole_file));
   if (split_.train.empty()) throw too_few_to_stream(table.source);
 }
 
 Splitting PlanRows::splitting(const Truth& truth) const {
-  return {read_->table, truth, plan_->preprocessing.targets, plan_->spec.data, plan_->spec.training.seed};
+  return {read_->table, truth, plan_->preprocessing.targets, plan_->spec.data,
+          plan_->spec.training.seed};
 }
 
 std::size_t PlanRows::training_rows() const {
   const auto& sampled = read_->table.sampled;
   if (!sampled) return split_.train.size();
-  return split_.train.size() * sampled->file_rows / static_cast<std::size_t>(std::ranges::count(sampled->is_drawn, true));
+  return split_.train.size() * sampled.file_rows /
+         static_cast<std::size_t>(std::ranges::count(sampled.is_drawn, true));
 }
 
 std::size_t PlanRows::folds() const {
@@ -50,7 +56,8 @@ void PlanRows::encode() {
   read_->table.sampled ? encode_to_disk() : encode_in_memory();
   const DataSpec& data = plan_->spec.data;
   const auto read_own_file = [&](const Holdout& holdout, Samples& samples) {
-    if (holdout.source) samples = read_samples(*holdout.source, plan_->preprocessing, data, threads_, *notes_);
+    if (holdout.source)
+      samples = read_samples(*holdout.source, plan_->preprocessing, data, threads_, *notes_);
   };
   read_own_file(data.validation, plan_->validation);
   if (!options_->without_test && !options_->fold) read_own_file(data.test, plan_->test);
@@ -62,11 +69,15 @@ void PlanRows::encode() {
 void PlanRows::encode_in_memory() {
   const Table& table = read_->table;
   const Preprocessing& preprocessing = plan_->preprocessing;
-  const auto data = std::make_shared<Dataset>(encode_inputs(table, preprocessing, Encoder(preprocessing), threads_));
+  const auto data = std::make_shared<Dataset>(
+      encode_inputs(table, preprocessing, Encoder(preprocessing), threads_));
   data->targets = encode_targets(truth_, preprocessing.targets);
-  if (const RowWeights weights(table, truth_, preprocessing.targets, split_.train, plan_->spec.class_weight); weights) {
+  if (const RowWeights weights(table, truth_, preprocessing.targets, split_.train,
+                               plan_->spec.class_weight);
+      weights) {
     data->weights = xt::zeros<float>({table.rows, std::size_t{1}});
-    for (const std::uint32_t row : split_.train) data->weights(row, 0) = weights.of(table, truth_, row);
+    for (const std::uint32_t row : split_.train)
+      data->weights(row, 0) = weights.of(table, truth_, row);
   }
   data->truth = std::move(truth_);
   if (folds() > 1) deal_folds(data);
@@ -76,7 +87,8 @@ void PlanRows::encode_in_memory() {
 }
 
 void PlanRows::deal_folds(const std::shared_ptr<Dataset>& data) {
-  const std::vector<RowList> all = draw_folds(splitting(data->truth), split_.train, folds(), "ensemble");
+  const std::vector<RowList> all =
+      draw_folds(splitting(data->truth), split_.train, folds(), "ensemble");
   for (const RowList& fold : std::span(all).last(plan_->spec.ensemble))
     plan_->member_rows.push_back({{data, without(split_.train, fold)}, {data, fold}});
 }
@@ -85,16 +97,19 @@ void PlanRows::encode_to_disk() {
   const Table& table = read_->table;
   const Spec& spec = plan_->spec;
   const Preprocessing& preprocessing = plan_->preprocessing;
-  const StreamSplit split(spec.data, spec.training.seed, plan_->stream_times.value_or(std::vector<double>()), options_->fold, folds());
+  const StreamSplit split(spec.data, spec.training.seed,
+                          plan_->stream_times.value_or(std::vector<double>()), options_->fold,
+                          folds());
   const RowWeights weights(table, truth_, preprocessing.targets, split_.train, spec.class_weight);
-  ScoringReader reader(spec.data.train.value_or(Source{}), preprocessing, spec.data,
-                       {.targets = true, .training_columns = true, .conventions = read_->conventions}, *notes_);
+  ScoringReader reader(
+      spec.data.train.value_or(Source{}), preprocessing, spec.data,
+      {.targets = true, .training_columns = true, .conventions = read_->conventions}, *notes_);
   const Spooled spooled = spool_rows(reader,
                                      {.preprocessing = preprocessing,
                                       .threads = threads_,
                                       .split = &split,
                                       .weights = weights ? &weights : nullptr,
-                                      .rows = table.sampled ? table.sampled->file_rows / folds() + 1 : 0,
+                                      .rows = table.sampled.file_rows / folds() + 1,
                                       .chunks_at_once = 2 * spec.ensemble,
                                       .ranks = spec.ensemble == 1 ? options_->ranks : &alone()},
                                      *notes_);
@@ -103,7 +118,8 @@ void PlanRows::encode_to_disk() {
   plan_->train = joined(training);
   plan_->validation = spooled.parts[StreamSplit::validation];
   plan_->test = spooled.parts[StreamSplit::test];
-  if (!std::ranges::all_of(training, &Samples::operator bool) || (spec.data.validation.share > 0 && !plan_->validation) ||
+  if (!std::ranges::all_of(training, &Samples::operator bool) ||
+      (spec.data.validation.share > 0 && !plan_->validation) ||
       ((spec.data.test.share > 0 || options_->fold) && !plan_->test)) {
     throw too_few_to_stream(table.source);
   }
@@ -122,7 +138,9 @@ void PlanRows::warn_about_untrained_classes() const {
   for (std::size_t i = 0; i < counts.size(); ++i) {
     if (counts[i] == 0) absent.push_back(targets.classes[i]);
   }
-  if (!absent.empty()) notes_->warn("no training row has the class " + quote_list(absent) + ", so it cannot be learned");
+  if (!absent.empty())
+    notes_->warn("no training row has the class " + quote_list(absent) +
+                 ", so it cannot be learned");
 }
 
 }  // namespace vnet

@@ -13,7 +13,8 @@ namespace vnet {
 class PlanRows {
  public:
   /// The plan's targets must be settled. All arguments must outlive this.
-  PlanRows(Plan& plan, const TrainingTable& read, const PlanOptions& options, std::size_t threads, Notes& notes);
+  PlanRows(Plan& plan, const TrainingTable& read, const PlanOptions& options, std::size_t threads,
+           Notes& notes);
 
   [[nodiscard]] const Truth& truth() const { return truth_; }
   /// The table's rows that statistics may be fitted on.

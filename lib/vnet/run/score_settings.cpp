@@ -1,6 +1,6 @@
 #include "vnet/run/score_settings.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "vnet/run/starting_weights.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

@@ -1,6 +1,6 @@
 #include "vnet/run/training.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <utility>
@@ -68,7 +68,8 @@ std::optional<Trained> train(Plan& plan, const Device& device, Checkpoints& chec
     checkpoints.save_if_due(team);
     return !ranks.any(watcher.tick && !watcher.tick(team));
   };
-  if (!team.run({tick, watcher.epoch_done, [&] { exchange_members(team, ranks, Team::Parts::state); }})) {
+  if (!team.run(
+          {tick, watcher.epoch_done, [&] { exchange_members(team, ranks, Team::Parts::state); }})) {
     checkpoints.save(team);
     return std::nullopt;
   }

@@ -32,6 +32,7 @@ struct Trained {
 
 /// Returns nothing if the watcher interrupted the run. Every rank gets the whole result.
 [[nodiscard]] std::optional<Trained> train(Plan& plan, const Device& device,
-                                           Checkpoints& checkpoints, const Watcher& watcher, Notes& notes, Ranks& ranks = alone());
+                                           Checkpoints& checkpoints, const Watcher& watcher,
+                                           Notes& notes, Ranks& ranks = alone());
 
 }  // namespace vnet

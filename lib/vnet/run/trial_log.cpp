@@ -1,6 +1,6 @@
 #include "vnet/run/trial_log.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <utility>
@@ -10,22 +10,26 @@ namespace {
 
 Json write_trials(std::span<const Trial> trials) {
   Json list = Json::array();
-  for (const Trial& trial : trials) list.push_back({{"end", trial_end_names(trial.end)}, {"score", trial.score}, {"rungs", trial.rungs}});
+  for (const Trial& trial : trials)
+    list.push_back(
+        {{"end", trial_end_names(trial.end)}, {"score", trial.score}, {"rungs", trial.rungs}});
   return list;
 }
 
 std::vector<Trial> read_trials(const Json& list) {
   std::vector<Trial> trials;
   for (const Json& trial : list) {
-    trials.push_back({trial_end_names.find(trial.at("end").get<std::string>()).value_or(Trial::End::dropped),
-                      trial.at("score"), trial.at("rungs")});
+    trials.push_back(
+        {trial_end_names.find(trial.at("end").get<std::string>()).value_or(Trial::End::dropped),
+         trial.at("score"), trial.at("rungs")});
   }
   return trials;
 }
 
 }  // namespace
 
-TrialLog::TrialLog(CheckpointOptions options, Ranks& ranks) : options_(std::move(options)), ranks_(&ranks) {
+TrialLog::TrialLog(CheckpointOptions options, Ranks& ranks)
+    : options_(std::move(options)), ranks_(&ranks) {
   if (!ranks.leads()) options_ = {};
   if (!options_.resume || !options_.is_there()) return;
   constexpr std::size_t most_bytes = std::size_t{64} << 20;
@@ -62,7 +66,11 @@ bool TrialLog::add(const std::optional<Trial>& own) {
     if (complete) trials_.push_back(read_trials(Json::parse(text)).front());
   }
   if (!options_.file.empty() && identity_ && !trials_.empty()) {
-    write_file(options_.file, compact_json({{"seed", identity_->seed}, {"config", identity_->config}, {"rows", identity_->rows}, {"trials", write_trials(trials_)}}) + '\n');
+    write_file(options_.file, compact_json({{"seed", identity_->seed},
+                                            {"config", identity_->config},
+                                            {"rows", identity_->rows},
+                                            {"trials", write_trials(trials_)}}) +
+                                  '\n');
   }
   return complete;
 }

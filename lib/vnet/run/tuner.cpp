@@ -1,6 +1,6 @@
 #include "vnet/run/tuner.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
@@ -26,7 +26,8 @@ constexpr std::size_t fewest_rivals = 4;
 
 Tuner::Tuner(const Config& config, const std::optional<std::string>& metric, const Device& device,
              TrialLog& log, Notes& notes, Ranks& ranks)
-    : device_(device), ranks_(&ranks),
+    : device_(device),
+      ranks_(&ranks),
       log_(&log),
       notes_(notes.without_repeats()),
       seed_(agreed_seed(ranks, log.seed())),
@@ -79,7 +80,8 @@ bool Tuner::is_better(double a, double b) const {
   return higher_is_better(score_name_) ? a > b : a < b;
 }
 
-bool Tuner::lags_behind(std::span<const Trial> earlier_trials, std::size_t rung, double score) const {
+bool Tuner::lags_behind(std::span<const Trial> earlier_trials, std::size_t rung,
+                        double score) const {
   std::size_t rivals = 0;
   std::size_t ahead = 0;
   for (const Trial& earlier : earlier_trials) {
@@ -90,7 +92,8 @@ bool Tuner::lags_behind(std::span<const Trial> earlier_trials, std::size_t rung,
   return rivals >= fewest_rivals && 2 * ahead > rivals;
 }
 
-std::optional<Tuner::Outcome> Tuner::attempt(std::size_t index, std::span<const Trial> rivals, const std::function<bool()>& tick) {
+std::optional<Tuner::Outcome> Tuner::attempt(std::size_t index, std::span<const Trial> rivals,
+                                             const std::function<bool()>& tick) {
   Plan plan = plan_trial(index);
   const std::string watched = "val_" + ScoreName(score_name_).base;
   Trial trial;
@@ -139,7 +142,9 @@ std::optional<std::size_t> Tuner::best_index() const {
 
 std::optional<Tuner::Best> Tuner::run(const Limits& limits, const Hooks& hooks) {
   const Stopwatch clock;
-  const auto may_go_on = [&] { return hooks.tick() && (!best_index() || clock.seconds() < limits.seconds); };
+  const auto may_go_on = [&] {
+    return hooks.tick() && (!best_index() || clock.seconds() < limits.seconds);
+  };
   std::optional<Best> best;
   for (bool complete = true; complete && log_->trials().size() < limits.trials;) {
     const std::size_t first = log_->trials().size();
@@ -152,7 +157,8 @@ std::optional<Tuner::Best> Tuner::run(const Limits& limits, const Hooks& hooks) 
   }
   // The best may be from before a resume, or from another rank; but training repeats itself.
   if (const auto index = best_index(); index && (!best || best->index != index) && hooks.tick()) {
-    if (std::optional<Outcome> again = attempt(*index, {}, hooks.tick)) best = std::move(again->model);
+    if (std::optional<Outcome> again = attempt(*index, {}, hooks.tick))
+      best = std::move(again->model);
   }
   if (ranks_->any(!hooks.tick())) return std::nullopt;
   if (best) return best;

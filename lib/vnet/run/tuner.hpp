@@ -50,9 +50,11 @@ class Tuner {
 
   [[nodiscard]] Plan plan_for(const Config& config);
   [[nodiscard]] Plan plan_trial(std::size_t index);
-  [[nodiscard]] std::optional<Outcome> attempt(std::size_t index, std::span<const Trial> rivals, const std::function<bool()>& tick);
+  [[nodiscard]] std::optional<Outcome> attempt(std::size_t index, std::span<const Trial> rivals,
+                                               const std::function<bool()>& tick);
   [[nodiscard]] bool is_better(double a, double b) const;
-  [[nodiscard]] bool lags_behind(std::span<const Trial> earlier_trials, std::size_t rung, double score) const;
+  [[nodiscard]] bool lags_behind(std::span<const Trial> earlier_trials, std::size_t rung,
+                                 double score) const;
   [[nodiscard]] std::optional<std::size_t> best_index() const;
 
   Device device_;

@@ -16,8 +16,10 @@ std::vector<Field> operator+(std::vector<Field> a, const std::vector<Field>& b) 
 Shape one_or_more(const Shape& item) { return item | list_of(item); }
 
 Shape data_shape() {
-  const Shape source = one_or_more(text()) | object({{"images", text(), "An IDX file of samples.", {}, "name the IDX images"},
-                       {"labels", text(), "An IDX file of labels.", {}, "name the IDX labels"}});
+  const Shape source =
+      one_or_more(text()) |
+      object({{"images", text(), "An IDX file of samples.", {}, "name the IDX images"},
+              {"labels", text(), "An IDX file of labels.", {}, "name the IDX labels"}});
   const auto most = static_cast<double>(limits::columns);
   const Shape column = text() | whole(-most, most);
   const Shape markers = one_or_more(text() | number());

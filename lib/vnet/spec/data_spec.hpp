@@ -25,7 +25,8 @@ struct Source {
   /// Whether it can be read only once.
   [[nodiscard]] bool is_pipe() const {
     std::error_code ignored;
-    return file == "-" || std::filesystem::is_other(file, ignored) || std::filesystem::is_other(labels, ignored);
+    return file == "-" || std::filesystem::is_other(file, ignored) ||
+           std::filesystem::is_other(labels, ignored);
   }
 };
 

@@ -58,7 +58,8 @@ std::optional<Source> read_source(const Json& json) {
     const std::vector<std::string> files = as_texts(json);
     return Source{files.front(), {}, {files.begin() + 1, files.end()}};
   }
-  if (json.is_array()) throw Error(Failure::usage, "data has an empty list of files", "list some, or remove it");
+  if (json.is_array())
+    throw Error(Failure::usage, "data has an empty list of files", "list some, or remove it");
   if (!json.is_object()) return std::nullopt;
   return Source{json["images"].get<std::string>(), json["labels"].get<std::string>()};
 }

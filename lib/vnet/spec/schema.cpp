@@ -1,6 +1,6 @@
 #include "vnet/spec/schema.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <cctype>

@@ -1,6 +1,6 @@
 #include "vnet/spec/write_spec.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 namespace vnet {

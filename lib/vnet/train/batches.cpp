@@ -19,7 +19,9 @@ Batches::Batches(const Samples& samples, const TrainingOptions& options)
 
 std::size_t Batches::capacity() const { return (batch_size_ - 1) / samples_->ranks->size() + 1; }
 
-std::size_t Batches::steps_in(std::size_t chunk) const { return (sizes_[chunk] + batch_size_ - 1) / batch_size_; }
+std::size_t Batches::steps_in(std::size_t chunk) const {
+  return (sizes_[chunk] + batch_size_ - 1) / batch_size_;
+}
 
 void Batches::enter(std::uint64_t step) {
   const std::uint64_t epoch = step / steps_per_epoch_;
@@ -41,7 +43,8 @@ void Batches::enter(std::uint64_t step) {
   if (next != chunk_order_.end()) samples_->expect(*next);
 
   const Ranks& ranks = *samples_->ranks;
-  if (sizes_.size() > 1 || ranks.size() > 1) seed = derive_seed(seed, SeedUse::shuffle, index * ranks.size() + ranks.rank());
+  if (sizes_.size() > 1 || ranks.size() > 1)
+    seed = derive_seed(seed, SeedUse::shuffle, index * ranks.size() + ranks.rank());
   order_ = chunk_.rows;
   if (shuffle_) Random(seed).shuffle(order_);
 }
@@ -51,10 +54,13 @@ Batches::Batch Batches::at(std::uint64_t step) {
   const Ranks& ranks = *samples_->ranks;
   const std::size_t rows = sizes_[index_.value_or(0)];
   const std::size_t first = (step - first_step_) * batch_size_;
-  const auto own = [&](std::size_t batches) { return ranks.owned_below(std::min(first + batches * batch_size_, rows)); };
+  const auto own = [&](std::size_t batches) {
+    return ranks.owned_below(std::min(first + batches * batch_size_, rows));
+  };
   const std::span<const std::uint32_t> order = order_;
-  return {*chunk_.data, order.subspan(own(0), own(1) - own(0)), order.subspan(own(1), own(2) - own(1)),
-          std::min(batch_size_, rows - first), own(0) * ranks.size() + ranks.rank() - first};
+  return {*chunk_.data, order.subspan(own(0), own(1) - own(0)),
+          order.subspan(own(1), own(2) - own(1)), std::min(batch_size_, rows - first),
+          own(0) * ranks.size() + ranks.rank() - first};
 }
 
 }  // namespace vnet

@@ -24,7 +24,8 @@ struct Choices {
 
   [[nodiscard]] double loss_with(double factor) const {
     // Platt's doubt of one row's worth: without it, rows that are all right ask for certainty.
-    const double doubt = 1 / (static_cast<double>(truths.size() / outcomes) + 2);
+    const double doubt =
+        1 / (static_cast<double>(truths.size()) / static_cast<double>(outcomes) + 2);
     double loss = 0;
     for (std::size_t first = 0; first < truths.size(); first += outcomes) {
       double total = 0;

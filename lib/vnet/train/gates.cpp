@@ -1,6 +1,6 @@
 #include "vnet/train/gates.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

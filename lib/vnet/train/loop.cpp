@@ -1,6 +1,6 @@
 #include "vnet/train/loop.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -55,8 +55,9 @@ Loop::Loop(Sequential& network, Backend& backend, TrainingOptions options, const
             {.mode = Mode::training,
              .capacity = batches_.capacity(),
              .updates = true,
-             .clip_norm = options_.optimizer.clip_norm, .ranks = ranks_},
- *samples.data) {
+             .clip_norm = options_.optimizer.clip_norm,
+             .ranks = ranks_},
+            *samples.data) {
   if (options_.average <= 0) return;
   const Parameters& average = average_.emplace(backend, network.parameters(), 0);
   for (const auto& [name, parameter] : network.parameters())
@@ -88,7 +89,8 @@ void Loop::run_burst() {
                                                     (epochs_done() + 1) * length_.steps_per_epoch);
   while (state_.step < end) step();
   for (const LossTally& tally : ranks_->each(parameters_.backend().take_loss())) {
-    if (tally.first_diverged_step) diverge(*tally.first_diverged_step, "the loss is no longer finite");
+    if (tally.first_diverged_step)
+      diverge(*tally.first_diverged_step, "the loss is no longer finite");
     state_.epoch_loss += tally.sum;
   }
   state_.epoch_seconds += clock.seconds();
@@ -108,7 +110,8 @@ void Loop::diverge_at_end(const std::string& symptom) const {
 }
 
 double Loop::running_loss() const {
-  const std::size_t rows = (state_.step - epochs_done() * length_.steps_per_epoch) * batches_.batch_size();
+  const std::size_t rows =
+      (state_.step - epochs_done() * length_.steps_per_epoch) * batches_.batch_size();
   if (rows == 0) return state_.history.empty() ? std::nan("") : state_.history.back().loss;
   return state_.epoch_loss / static_cast<double>(std::min(rows, rows_));
 }

@@ -82,7 +82,6 @@ class Loop {
   [[noreturn]] void diverge_at_end(const std::string& symptom) const;
 
  private:
-  
   void run_burst();
   void end_epoch(const Hooks& hooks);
   void watch(const Epoch& epoch);
@@ -100,7 +99,7 @@ class Loop {
   std::optional<Parameters> average_;
   std::vector<Operation> averaging_;
   Pass pass_;
-  
+
   LoopState state_;
   Tensors best_;
 };

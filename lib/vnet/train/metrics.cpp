@@ -58,7 +58,9 @@ void Evaluation::add(Scorer& scorer, const Samples& samples) {
     if (index + 1 < chunks) samples.expect(index + 1);
     add(scorer.score(*chunk.data, chunk.rows), chunk, *samples.ranks);
     // Ranking a row takes about four more values.
-    while (samples.spool && kept_rows() > 1'000 && static_cast<double>(kept_rows() * (targets_->width() + truth_width() + 4) * sizeof(double)) > memory_limit() / 16)
+    while (samples.spool && kept_rows() > 1'000 &&
+           static_cast<double>(kept_rows() * (targets_->width() + truth_width() + 4) *
+                               sizeof(double)) > memory_limit() / 16)
       halve();
   }
 }
@@ -69,10 +71,12 @@ void Evaluation::add(const Scored& scored, const Chunk& chunk, Ranks& ranks) {
   truths.reserve(chunk.rows.size() * truth_width());
   for (const std::uint32_t row : chunk.rows) {
     if (targets_->picks_one_class()) truths.push_back(static_cast<double>(class_of(all, row)));
-    if (!targets_->picks_one_class()) std::copy_n(&all(row, 0), all.shape(1), std::back_inserter(truths));
+    if (!targets_->picks_one_class())
+      std::copy_n(&all(row, 0), all.shape(1), std::back_inserter(truths));
   }
   std::size_t count = rows();
-  for (const auto& [loss, more] : ranks.each(std::array{scored.loss, static_cast<double>(chunk.rows.size())})) {
+  for (const auto& [loss, more] :
+       ranks.each(std::array{scored.loss, static_cast<double>(chunk.rows.size())})) {
     count += static_cast<std::size_t>(more);
     if (more > 0) loss_ += (loss - loss_) * (more / static_cast<double>(count));
   }
@@ -83,6 +87,7 @@ void Evaluation::add(const Scored& scored, const Chunk& chunk, Ranks& ranks) {
 }
 
 void Evaluation::add_rows(std::span<const double> predictions, std::span<const double> truths) {
+  if (rows() == 0) predictions_.reserve(predictions.size());
   for (std::size_t row = 0; row * truth_width() < truths.size(); ++row) {
     const std::span predicted = predictions.subspan(row * targets_->width(), targets_->width());
     const std::span truth = truths.subspan(row * truth_width(), truth_width());
@@ -99,7 +104,8 @@ void Evaluation::halve() {
     const std::size_t width = values->size() / count;
     std::size_t index = 0;
     // Counted on from the rows so far, so that each draw is a fresh one.
-    std::erase_if(*values, [&](double) { return !survives(rows() * (halvings_ + 2) + index++ / width, 1); });
+    std::erase_if(*values,
+                  [&](double) { return !survives(rows() * (halvings_ + 2) + index++ / width, 1); });
   }
   ++halvings_;
 }
@@ -110,7 +116,8 @@ double Evaluation::actual(std::size_t row, std::size_t output) const {
 }
 
 xt::xtensor<std::size_t, 2> Evaluation::confusion_matrix() const {
-  xt::xtensor<std::size_t, 2> counts = xt::zeros<std::size_t>({targets_->width(), targets_->width()});
+  xt::xtensor<std::size_t, 2> counts =
+      xt::zeros<std::size_t>({targets_->width(), targets_->width()});
   for (std::size_t i = 0; i < targets_->width(); ++i) counts(i, i) = totals_.classes[i].correct;
   for (const auto& [cell, count] : totals_.mistakes) counts(cell.first, cell.second) = count;
   return counts;
@@ -162,8 +169,10 @@ double Evaluation::score(Metric metric) const {
       by_output.push_back(regression_score(metric, i));
     return mean_of(by_output);
   }
-  if (metric == Metric::accuracy) return static_cast<double>(totals_.right) / static_cast<double>(rows());
-  return metric == Metric::log_loss ? totals_.surprise / static_cast<double>(rows() * truth_width()) : over_classes(metric);
+  if (metric == Metric::accuracy)
+    return static_cast<double>(totals_.right) / static_cast<double>(rows());
+  return metric == Metric::log_loss ? totals_.surprise / static_cast<double>(rows() * truth_width())
+                                    : over_classes(metric);
 }
 
 Scores Evaluation::scores(std::span<const Metric> metrics) const {

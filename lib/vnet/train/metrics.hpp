@@ -30,7 +30,8 @@ namespace vnet {
 class Evaluation {
  public:
   /// `targets` must outlive it.
-  Evaluation(const Targets& targets, double threshold) : targets_(&targets), threshold_(threshold) {}
+  Evaluation(const Targets& targets, double threshold)
+      : targets_(&targets), threshold_(threshold) {}
 
   /// Adds a chunk's rows, together with those that the other ranks add in the same call.
   void add(const Scored& scored, const Chunk& chunk, Ranks& ranks = alone());
@@ -60,7 +61,9 @@ class Evaluation {
                                                        std::span<const double> shares) const;
 
  private:
-  [[nodiscard]] std::size_t truth_width() const { return targets_->picks_one_class() ? 1 : targets_->width(); }
+  [[nodiscard]] std::size_t truth_width() const {
+    return targets_->picks_one_class() ? 1 : targets_->width();
+  }
   void add_rows(std::span<const double> predictions, std::span<const double> truths);
   void halve();
   [[nodiscard]] double over_classes(Metric metric) const;

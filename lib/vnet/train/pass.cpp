@@ -30,7 +30,8 @@ void Pass::run(const Dataset& data, std::span<const std::uint32_t> rows,
       op::Gather{{data.targets.data()}, rows, upcoming, targets_},
       op::Gather{{data.weights.data()}, rows, upcoming, weights_}};
   program_.begin(step);
-  if (!rows.empty()) program_.parameters().backend().run(std::span(gathers).first(weights_ ? 3 : targets_ ? 2 : 1));
+  if (!rows.empty())
+    program_.parameters().backend().run(std::span(gathers).first(weights_ ? 3 : targets_ ? 2 : 1));
   program_.run_forward();
   if (program_.training()) program_.run_backward();
 }

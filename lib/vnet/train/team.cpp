@@ -47,12 +47,14 @@ struct Team::Member {
 };
 
 Team::Team(std::span<Sequential> networks, std::span<const MemberRows> rows,
-           const TrainingOptions& options, Scoring scoring, const Device& device, const Ranks& ranks)
+           const TrainingOptions& options, Scoring scoring, const Device& device,
+           const Ranks& ranks)
     : scoring_(std::move(scoring)),
       ranks_(networks.size() > 1 ? &ranks : &alone()),
       // Other back ends have threads of their own, which they do not share well.
       side_by_side_(device.backend == BackendKind::cpu
-                        ? std::clamp<std::size_t>(ranks_->owned_below(networks.size()), 1, device.usable_threads())
+                        ? std::clamp<std::size_t>(ranks_->owned_below(networks.size()), 1,
+                                                  device.usable_threads())
                         : 1) {
   const Device share{device.backend, device.usable_threads() / side_by_side_};
   for (std::size_t i = 0; i < networks.size(); ++i) {
@@ -72,7 +74,10 @@ void Team::run_round() {
   }
   std::ranges::sort(waiting, {}, [](const Member* member) { return member->loop.state().step; });
   const Stopwatch clock;
-  const auto has_time = [&] { return size() > 1 && clock.seconds() < (ranks_->size() > 1 ? seconds_between_exchanges : seconds_in_a_round); };
+  const auto has_time = [&] {
+    return size() > 1 &&
+           clock.seconds() < (ranks_->size() > 1 ? seconds_between_exchanges : seconds_in_a_round);
+  };
   parallel_for(side_by_side_, waiting.size(), [&](std::size_t index, std::size_t) {
     Member& member = *waiting[index];
     if (index > 0 && !has_time()) return;
@@ -109,7 +114,8 @@ void Team::extend_history(const std::function<void(const Epoch&)>& epoch_done) {
       }
       if (!has_next(member)) continue;
       mean.learning_rate = epoch.learning_rate;
-      mean.seconds += epoch.seconds / static_cast<double>(std::min(size(), side_by_side_ * ranks_->size()));
+      mean.seconds +=
+          epoch.seconds / static_cast<double>(std::min(size(), side_by_side_ * ranks_->size()));
       history_rows_ += static_cast<double>(member->rows.train.size());
     }
     history_seconds_ += mean.seconds;
@@ -160,7 +166,9 @@ Snapshot Team::snapshot(std::size_t member, Parts parts) const {
   return parts == Parts::state ? Snapshot{loop(member).state()} : loop(member).snapshot();
 }
 
-void Team::adopt(std::size_t member, Snapshot snapshot) { members_.at(member)->loop.restore(std::move(snapshot)); }
+void Team::adopt(std::size_t member, Snapshot snapshot) {
+  members_.at(member)->loop.restore(std::move(snapshot));
+}
 
 void Team::restore(std::vector<Snapshot> snapshots) {
   for (std::size_t i = 0; i < size(); ++i) adopt(i, std::move(snapshots.at(i)));

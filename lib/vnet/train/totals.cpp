@@ -7,7 +7,9 @@
 namespace vnet {
 namespace {
 
-double surprise_at(double p) { return -std::log(std::max(p, std::numeric_limits<double>::epsilon())); }
+double surprise_at(double p) {
+  return -std::log(std::max(p, std::numeric_limits<double>::epsilon()));
+}
 
 double share_of(std::size_t part, std::size_t whole) {
   return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
@@ -26,7 +28,8 @@ void add_values(Totals& totals, std::span<const double> predicted, std::span<con
   }
 }
 
-void add_labels(Totals& totals, std::span<const double> predicted, std::span<const double> truth, double threshold) {
+void add_labels(Totals& totals, std::span<const double> predicted, std::span<const double> truth,
+                double threshold) {
   bool all_right = true;
   for (std::size_t i = 0; i < truth.size(); ++i) {
     const bool has = truth[i] == 1;
@@ -42,8 +45,10 @@ void add_labels(Totals& totals, std::span<const double> predicted, std::span<con
 
 }  // namespace
 
-std::size_t decide_class(std::span<const double> probabilities, const Targets& targets, double threshold) {
-  if (targets.is_binary()) return probabilities[targets.positive] >= threshold ? targets.positive : 1 - targets.positive;
+std::size_t decide_class(std::span<const double> probabilities, const Targets& targets,
+                         double threshold) {
+  if (targets.is_binary())
+    return probabilities[targets.positive] >= threshold ? targets.positive : 1 - targets.positive;
   return static_cast<std::size_t>(std::ranges::max_element(probabilities) - probabilities.begin());
 }
 
@@ -51,7 +56,8 @@ double ClassScore::precision() const { return share_of(correct, predicted); }
 double ClassScore::recall() const { return share_of(correct, actual); }
 double ClassScore::f1() const { return share_of(2 * correct, actual + predicted); }
 
-void Totals::add(std::span<const double> predicted, std::span<const double> truth, const Targets& targets, double threshold) {
+void Totals::add(std::span<const double> predicted, std::span<const double> truth,
+                 const Targets& targets, double threshold) {
   ++rows;
   if (targets.form == TargetForm::values) return add_values(*this, predicted, truth);
   classes.resize(targets.width());

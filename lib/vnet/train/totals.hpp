@@ -11,7 +11,8 @@
 namespace vnet {
 
 /// The class that a row of probabilities is taken for.
-[[nodiscard]] std::size_t decide_class(std::span<const double> probabilities, const Targets& targets, double threshold);
+[[nodiscard]] std::size_t decide_class(std::span<const double> probabilities,
+                                       const Targets& targets, double threshold);
 
 struct ClassScore {
   std::size_t actual = 0;  ///< Rows of this class.
@@ -37,11 +38,13 @@ struct Totals {
   std::size_t right = 0;  ///< With several labels to a row, all must be.
   double surprise = 0;    ///< The sum of -ln p over the true classes or labels.
   std::vector<ClassScore> classes{};
-  std::map<std::pair<std::size_t, std::size_t>, std::size_t> mistakes{};  ///< By actual and predicted.
+  std::map<std::pair<std::size_t, std::size_t>, std::size_t>
+      mistakes{};                ///< By actual and predicted.
   std::vector<Errors> errors{};  ///< By target.
 
   /// `truth` is the index of the class, or one value for each output.
-  void add(std::span<const double> predicted, std::span<const double> truth, const Targets& targets, double threshold);
+  void add(std::span<const double> predicted, std::span<const double> truth, const Targets& targets,
+           double threshold);
 };
 
 }  // namespace vnet

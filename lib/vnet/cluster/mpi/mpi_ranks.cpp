@@ -49,7 +49,8 @@ class MpiRanks final : public Ranks {
     for (std::size_t source = 0; source < size_; ++source) {
       all[source].resize(sizes[source]);
       for (std::size_t first = 0; first < sizes[source]; first += most_in_a_call) {
-        MPI_Ibcast(&all[source][first], static_cast<int>(std::min(most_in_a_call, sizes[source] - first)), MPI_BYTE,
+        MPI_Ibcast(&all[source][first],
+                   static_cast<int>(std::min(most_in_a_call, sizes[source] - first)), MPI_BYTE,
                    static_cast<int>(source), MPI_COMM_WORLD, &requests.emplace_back());
       }
     }
@@ -59,8 +60,9 @@ class MpiRanks final : public Ranks {
 
   void begin_sum(std::span<float> values) override {
     for (std::size_t first = 0; first < values.size(); first += most_in_a_call) {
-      MPI_Iallreduce(MPI_IN_PLACE, &values[first], static_cast<int>(std::min(most_in_a_call, values.size() - first)),
-                     MPI_FLOAT, MPI_SUM, MPI_COMM_WORLD, &sums_.emplace_back());
+      MPI_Iallreduce(MPI_IN_PLACE, &values[first],
+                     static_cast<int>(std::min(most_in_a_call, values.size() - first)), MPI_FLOAT,
+                     MPI_SUM, MPI_COMM_WORLD, &sums_.emplace_back());
     }
     // Open MPI moves on to the next round of a sum only inside its calls.
     int finished = 0;

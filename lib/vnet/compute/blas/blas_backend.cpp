@@ -141,7 +141,9 @@ class BlasBackend final : public Backend {
     std::copy_n(values.data(), values.size(), host);
   }
 
-  std::span<float> storage(Matrix matrix) override { return {matrix.data, matrix.rows * matrix.columns}; }
+  std::span<float> storage(Matrix matrix) override {
+    return {matrix.data, matrix.rows * matrix.columns};
+  }
 
   void begin(const Step& step) override { step_ = step; }
 
@@ -225,7 +227,8 @@ class BlasBackend final : public Backend {
     const DropoutMask mask(op, step_.index);
     Dense values = batch(op.input);
     for (std::size_t sample = 0; sample < step_.samples; ++sample) {
-      auto counter = static_cast<std::uint32_t>((step_.first_sample + sample * step_.ranks) * op.input.rows);
+      auto counter =
+          static_cast<std::uint32_t>((step_.first_sample + sample * step_.ranks) * op.input.rows);
       for (std::size_t feature = 0; feature < op.input.rows; ++feature) {
         values(feature, sample) *= mask.drops(counter++) ? 0 : mask.kept_scale;
       }

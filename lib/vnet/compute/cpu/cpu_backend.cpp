@@ -58,7 +58,9 @@ class CpuBackend final : public Backend {
     for_each_element(matrix, order, [host](float element, std::size_t i) { host[i] = element; });
   }
 
-  std::span<float> storage(Matrix matrix) override { return {matrix.data, matrix.stride * divide_up(matrix.columns, panel)}; }
+  std::span<float> storage(Matrix matrix) override {
+    return {matrix.data, matrix.stride * divide_up(matrix.columns, panel)};
+  }
 
   void begin(const Step& step) override { context_.step = step; }
 

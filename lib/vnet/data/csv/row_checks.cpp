@@ -1,6 +1,6 @@
 #include "vnet/data/csv/row_checks.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

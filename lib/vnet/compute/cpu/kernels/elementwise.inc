@@ -67,8 +67,8 @@ void execute(Context& context, const op::Dropout& op) {
           const float* const input = block.in(op.input) + lane;
           float* const output = block.in(op.output) + lane;
           const auto samples = hn::Iota(Words{}, static_cast<std::uint32_t>(block.column + lane));
-          auto counters =
-              samples * word(stride) + word(static_cast<std::uint32_t>(first + block.row) + local.offset);
+          auto counters = samples * word(stride) +
+                          word(static_cast<std::uint32_t>(first + block.row) + local.offset);
           for (std::size_t i = 0; i < block.rows * panel;
                i += panel, counters = counters + word(1)) {
             const Value factor =
