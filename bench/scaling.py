@@ -61,7 +61,7 @@ def ranks(rounds):
 
     def torch_ddp():
         launcher = sys.executable, "-m", "torch.distributed.run", "--standalone", "--local-addr=127.0.0.1", "--nproc-per-node=2"
-        return float(run(*launcher, BENCH / "torch_ddp.py", json.dumps(asdict(wide))).output)
+        return float(run(*launcher, BENCH / "torch_ddp.py", json.dumps(asdict(wide))).output.split()[-1])
 
     one, two, peer = medians(
         rounds, lambda: vnet_rate(wide, 1.5, "--threads", 1), lambda: vnet_rate(wide, 1.5, "--threads", 1, launcher=MPIRUN), torch_ddp
