@@ -10,8 +10,9 @@ target_include_directories(vnet-test-support PUBLIC .)
 target_link_libraries(vnet-test-support PUBLIC vnet::vnet doctest::doctest fmt::fmt ZLIB::ZLIB)
 set(program $<TARGET_FILE:vnet-program>)
 if(CMAKE_CROSSCOMPILING_EMULATOR)
-  file(GENERATE OUTPUT emulated/vnet FILE_PERMISSIONS OWNER_READ OWNER_EXECUTE
-    CONTENT "#!/bin/sh\nexec ${CMAKE_CROSSCOMPILING_EMULATOR} '${program}' \"$@\"\n")
+  file(GENERATE OUTPUT emulated/vnet
+    CONTENT "#!/bin/sh\nexec ${CMAKE_CROSSCOMPILING_EMULATOR} '${program}' \"$@\"\n"
+    FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
   set(program ${CMAKE_CURRENT_BINARY_DIR}/emulated/vnet)
   target_compile_definitions(vnet-test-support PUBLIC VNET_EMULATED)
 endif()
