@@ -8,10 +8,12 @@ set(shared ${CMAKE_INSTALL_DATADIR})
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME program)
 install(TARGETS vnet-program)
-if(TARGET vnet-mpi)  # apart, since Open MPI brings many packages with it
-  list(REMOVE_ITEM modules vnet-mpi)
-  install(TARGETS vnet-mpi DESTINATION ${VNET_MODULE_DIR} COMPONENT mpi)
-endif()
+foreach(name mpi cuda)  # apart, since they bring large libraries with them
+  if(TARGET vnet-${name})
+    list(REMOVE_ITEM modules vnet-${name})
+    install(TARGETS vnet-${name} DESTINATION ${VNET_MODULE_DIR} COMPONENT ${name})
+  endif()
+endforeach()
 install(TARGETS ${modules} DESTINATION ${VNET_MODULE_DIR})
 install(DIRECTORY configs data DESTINATION ${shared}/vnet)
 install(FILES README.md TYPE DOC)
@@ -62,4 +64,6 @@ set(CPACK_DEBIAN_LIBRARY_PACKAGE_DEPENDS
 set(CPACK_DEBIAN_MPI_PACKAGE_NAME vnet-mpi)
 set(CPACK_DEBIAN_MPI_DESCRIPTION "The module that lets mpirun start vnet as several ranks.")
 set(CPACK_DEBIAN_MPI_PACKAGE_DEPENDS "vnet (= ${PROJECT_VERSION}), openmpi-bin")
+get_cmake_property(CPACK_COMPONENTS_ALL COMPONENTS)
+list(REMOVE_ITEM CPACK_COMPONENTS_ALL cuda)  # Debian has no package of the CUDA that it needs
 include(CPack)

@@ -7,10 +7,7 @@ root=$2/$name
 rm -rf "$root"
 cmake --install "$1" --component program --strip --prefix "$root" >/dev/null
 
-# A GPU or a cluster has libraries that must match it, so their modules stay out.
 modules=$(dirname "$(find "$root" -name libvnet-blas.so)")
-find "$modules" -type f ! -name libvnet-blas.so ! -name libvnet-onnx.so -delete
-
 mkdir "$root/share/doc/vnet/licences"
 ldd "$root/bin/vnet" "$modules"/*.so | awk '$2 == "=>" { print $3 }' | sort -u | while read -r library; do
   real=$(realpath "$library")

@@ -148,7 +148,7 @@ class CommandLine {
   void add_strict() { current_->add_flag("--strict", to_.strict, "Fail on any warning"); }
 
   void add_backend() {
-    option("--backend,--device", backend_, "NAME", "cpu (default) or blas")
+    option("--backend,--device", backend_, "NAME", "cpu (default), blas or cuda")
         ->check(CLI::IsMember(backend_names.all(), CLI::ignore_case));
   }
 

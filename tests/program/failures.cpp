@@ -125,7 +125,7 @@ TEST_CASE_FIXTURE(WithModel, "divergence is exit 4, at its step") {
 }
 
 TEST_CASE_FIXTURE(WithModel, "too little memory and an absent back end are exit 5") {
-  check_fails(5, train + "--backend cuda", {"cuda"});
+  check_fails(5, "CUDA_VISIBLE_DEVICES= " + train + "--backend cuda", {"cuda"});
   check_fails(
       5,
       train +

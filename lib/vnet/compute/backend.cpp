@@ -4,7 +4,7 @@
 
 #include "vnet/compute/blas/entry.hpp"
 #include "vnet/compute/cpu/cpu_backend.hpp"
-#include "vnet/core/error.hpp"
+#include "vnet/compute/cuda/entry.hpp"
 #include "vnet/core/machine.hpp"
 #include "vnet/core/module.hpp"
 
@@ -34,7 +34,9 @@ std::unique_ptr<Backend> make_backend(const Device& device) {
     case BackendKind::cuda:
       break;
   }
-  throw Error(Failure::resources, "this build of vnet has no cuda back end", "use --backend cpu");
+  const auto make = reinterpret_cast<decltype(&vnet_make_cuda_backend)>(
+      load_module_entry("cuda", "vnet_make_cuda_backend"));
+  return std::unique_ptr<Backend>(make());
 }
 
 }  // namespace vnet

@@ -35,14 +35,25 @@ class Backend {
   /// The vector instructions in use, for reports.
   [[nodiscard]] virtual std::string simd() const = 0;
   [[nodiscard]] virtual std::size_t threads() const = 0;
+  /// How much work to do between looks at the loss, the clock and signals: a millisecond of a CPU.
+  [[nodiscard]] virtual std::size_t multiply_adds_in_a_burst() const { return 20'000'000; }
 
   /// Filled with zeros.
   [[nodiscard]] virtual Buffer allocate(std::size_t rows, std::size_t columns) = 0;
   virtual void write(const float* host, HostOrder order, Matrix matrix) = 0;
   virtual void read(Matrix matrix, HostOrder order, float* host) = 0;
 
-  /// All of its floats, in an order that depends only on the shape, for adding up across ranks.
-  [[nodiscard]] virtual std::span<float> storage(Matrix matrix) = 0;
+  /// All of its floats, in an order that depends only on the shape, for adding up across ranks. No
+  /// operation may use the matrix until `take_back`, which makes the host's changes count.
+  [[nodiscard]] virtual std::span<float> lend(Matrix matrix) = 0;
+  virtual void take_back() {}
+
+  /// A promise that these rows, which `Gather` will read again and again, stay unchanged for as
+  /// long as the result lives.
+  [[nodiscard]] virtual std::shared_ptr<const void> keep_at_hand(
+      std::span<const std::byte> /*rows*/) {
+    return nullptr;
+  }
 
   /// Sets what the following operations take from their step.
   virtual void begin(const Step& step) = 0;

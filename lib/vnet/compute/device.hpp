@@ -8,7 +8,7 @@ namespace vnet {
 enum class BackendKind : std::uint8_t {
   cpu,   ///< vnet's own kernels: the same bytes at any thread count.
   blas,  ///< Plain xtensor on OpenBLAS: the reference.
-  cuda,  ///< Reserved; asking for it is an error.
+  cuda,  ///< An NVIDIA GPU.
 };
 
 /// Where the arithmetic runs.

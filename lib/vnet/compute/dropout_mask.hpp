@@ -25,7 +25,7 @@ struct DropoutMask {
         threshold(static_cast<std::int32_t>(dropout.rate * 0x1p24F)),
         kept_scale(1 / (1 - dropout.rate)) {}
 
-  [[nodiscard]] bool drops(std::uint32_t counter) const {
+  [[nodiscard]] constexpr bool drops(std::uint32_t counter) const {
     std::uint32_t x = counter + offset;
     x = ((x ^ (x >> 16)) * first_multiplier) ^ whitening;
     x = (x ^ (x >> 15)) * second_multiplier;

@@ -14,7 +14,7 @@ struct Matrix {
   std::size_t columns = 0;  ///< For a batch, its capacity; `Step::samples` of them are in use.
   std::size_t stride = 0;
 
-  explicit operator bool() const { return data != nullptr; }
+  constexpr explicit operator bool() const { return data != nullptr; }
 
   [[nodiscard]] Matrix first_columns(std::size_t count) const {
     return {data, rows, count, stride};

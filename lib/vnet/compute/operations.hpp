@@ -11,11 +11,12 @@
 
 #include "vnet/compute/activation.hpp"
 #include "vnet/compute/matrix.hpp"
+#include "vnet/compute/on_device.hpp"
 #include "vnet/compute/route.hpp"
 #include "vnet/spec/training_options.hpp"
 
-// What a back end can be asked to do. Apart from Gather, a descriptor is made once and is the same
-// at every step; all that changes is in `Step`.
+// What a back end can be asked to do. Apart from Gather, a descriptor is made once, after the
+// matrices that it names, and is the same object at every step; all that changes is in `Step`.
 namespace vnet {
 
 /// An optimizer's arithmetic for one step, reduced to the factors that its formula needs.
@@ -42,7 +43,7 @@ struct UpdateRule {
   float epsilon = 0;
 
   /// For a parameter that learns, and decays, `factor` times as fast.
-  [[nodiscard]] UpdateRule hastened(float factor) const {
+  [[nodiscard]] constexpr UpdateRule hastened(float factor) const {
     UpdateRule rule = *this;
     rule.rate *= factor;
     if (factor != 1) rule.shrink = std::max(1 - factor * (1 - shrink), 0.0F);
@@ -50,18 +51,24 @@ struct UpdateRule {
   }
 };
 
+/// What ClipGradients multiplies by. The small term is PyTorch's guard against a zero norm.
+VNET_ON_DEVICE inline float clip_scale_for(float max_norm, double sum_of_squares) {
+  return static_cast<float>(std::min(1.0, max_norm / (std::sqrt(sum_of_squares) + 1e-6)));
+}
+
 struct Step {
   std::size_t samples = 0;
   std::uint64_t index = 0;  ///< Finished steps since the start of training.
   UpdateRule update{};
-  float average_share = 0;  ///< Of the newest weights in their running average.
+  float average_share = 0;                   ///< Of the newest weights in their running average.
+  Precision precision = Precision::float32;  ///< The least that matrix products may use.
 
   // If ranks share a batch, this one's samples are every `ranks`th from `first_sample` on.
   std::size_t samples_elsewhere = 0;
   std::size_t first_sample = 0;
   std::size_t ranks = 1;
 
-  [[nodiscard]] std::size_t batch() const { return samples + samples_elsewhere; }
+  [[nodiscard]] constexpr std::size_t batch() const { return samples + samples_elsewhere; }
 };
 
 /// A parameter with its gradient and the optimizer's state. Parts that are not needed are empty.
@@ -78,6 +85,12 @@ struct RowSource {
   const float* floats = nullptr;
   const std::uint8_t* bytes = nullptr;
   float divisor = 1;
+
+  /// The memory of its first rows.
+  [[nodiscard]] std::span<const std::byte> bytes_of(std::size_t rows, std::size_t width) const {
+    return bytes != nullptr ? std::as_bytes(std::span(bytes, rows * width))
+                            : std::as_bytes(std::span(floats, rows * width));
+  }
 };
 
 namespace op {
@@ -153,7 +166,9 @@ struct BatchNorm {
   float momentum = 0;
   bool training = false;
 
-  [[nodiscard]] bool uses_batch(std::size_t samples) const { return training && samples > 1; }
+  [[nodiscard]] constexpr bool uses_batch(std::size_t samples) const {
+    return training && samples > 1;
+  }
 };
 
 /// Over the features of each sample.
@@ -199,18 +214,13 @@ struct Loss {
   Matrix gradient;
   Matrix sample_losses;  ///< Scratch of (1, samples).
 
-  [[nodiscard]] bool indexed() const { return targets.rows != outputs.rows; }
+  [[nodiscard]] constexpr bool indexed() const { return targets.rows != outputs.rows; }
 };
 
 /// Sets this step's `clip_scale` so that the joint norm of the gradients is at most `max_norm`.
 struct ClipGradients {
   std::vector<Matrix> gradients;
   float max_norm = 0;
-
-  /// The small term is PyTorch's guard against a zero norm.
-  [[nodiscard]] float scale_for(double sum_of_squares) const {
-    return static_cast<float>(std::min(1.0, max_norm / (std::sqrt(sum_of_squares) + 1e-6)));
-  }
 };
 
 struct Update {

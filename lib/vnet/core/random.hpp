@@ -10,7 +10,7 @@ namespace vnet {
 /// O'Neill's PCG XSL-RR 128/64.
 class Pcg64 {
  public:
-  __extension__ using Wide = unsigned __int128;
+  using Wide = __uint128_t;
 
   Pcg64(Wide start, Wide stream) : increment_(stream << 1 | 1), state_(start + increment_) {
     advance();

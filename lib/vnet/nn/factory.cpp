@@ -104,10 +104,8 @@ void add_activations(Registry& known) {
   for (const std::string& name : activation_names.all()) {
     const ActivationKind kind = activation_names.parse(name);
     std::vector<Field> keys;
-    if (kind == ActivationKind::leaky_relu || kind == ActivationKind::elu) {
-      keys.push_back({"alpha", shape::at_least(0), "The scale of the negative side.",
-                      kind == ActivationKind::elu ? 1.0 : 0.1});
-    }
+    if (const auto alpha = Activation{kind}.traits().default_alpha)
+      keys.push_back({"alpha", shape::at_least(0), "The scale of the negative side.", *alpha});
     known.add(name, keys, [kind](const LayerSpec& spec) {
       return std::make_unique<ActivationLayer>(
           Activation{kind, spec.has("alpha") ? real(spec, "alpha") : 0});

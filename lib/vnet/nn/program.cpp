@@ -84,7 +84,7 @@ void Program::sum_gradients_across_ranks() {
   const auto begin_sums = [this](const std::vector<Matrix>& gradients) {
     return [this, gradients](std::size_t) {
       for (const Matrix& gradient : gradients) {
-        if (gradient) ranks().begin_sum(parameters_->backend().storage(gradient));
+        if (gradient) ranks().begin_sum(parameters_->backend().lend(gradient));
       }
     };
   };
@@ -119,7 +119,8 @@ void Program::begin(const Step& step) {
   if (step.samples > 0) return;
   // A batch can have fewer rows than there are ranks. One without any still takes part in the sums.
   for (const Slot& slot : parameters_->slots_with_gradients())
-    std::ranges::fill(parameters_->backend().storage(slot.gradient), 0.0F);
+    std::ranges::fill(parameters_->backend().lend(slot.gradient), 0.0F);
+  parameters_->backend().take_back();
 }
 
 void Program::run_forward() { run(forward_); }
@@ -127,6 +128,7 @@ void Program::run_forward() { run(forward_); }
 void Program::run_backward() {
   run(backward_);
   ranks().finish_sums();
+  parameters_->backend().take_back();
   parameters_->backend().run(updates_);
 }
 

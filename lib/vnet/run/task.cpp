@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "vnet/compute/activation.hpp"
 #include "vnet/core/error.hpp"
 #include "vnet/data/targets.hpp"
 #include "vnet/nn/review.hpp"
@@ -124,9 +125,9 @@ void settle_loss(Spec& spec, const Targets& targets) {
 }
 
 bool has_unbounded_outputs(const Spec& spec) {
-  const std::vector<std::string> bounded{"Softmax", "Sigmoid", "Tanh", "ReLU",
-                                         "GELU",    "SiLU",    "ELU"};
-  return std::ranges::count(bounded, last_type(spec.layers)) == 0;
+  const std::string last = last_type(spec.layers);
+  const std::optional<ActivationKind> kind = activation_names.find(last);
+  return kind ? Activation{*kind}.traits().is_unbounded : last != "Softmax";
 }
 
 }  // namespace vnet

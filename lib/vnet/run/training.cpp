@@ -58,6 +58,10 @@ std::optional<Trained> train(Plan& plan, const Device& device, Checkpoints& chec
   require_same_plans(plan, ranks);
   keep_own_share(plan, ranks);
   const Spec& spec = plan.spec;
+  if (spec.training.dtype != Precision::float32 && device.backend != BackendKind::cuda) {
+    notes.notice(fmt::format("train.dtype {} is for --backend cuda, so this run uses float32",
+                             precision_names(spec.training.dtype)));
+  }
   Team team(plan.members, plan.member_rows, spec.training,
             {&plan.preprocessing.targets, spec.metrics, plan.threshold}, device, ranks);
   checkpoints.start(plan, team, notes);

@@ -181,6 +181,7 @@ void read_train(const Json& json, Spec& spec) {
   }
   read(json, "shuffle", training.shuffle);
   read(json, "average", training.average);
+  read(json, "dtype", training.dtype, precision_names);
   read(json, "calibrate", spec.calibrate);
   if (const Json& rule = section(json, "early_stopping"); rule.is_object() || rule == true) {
     EarlyStopping& stopping = training.early_stopping.emplace();

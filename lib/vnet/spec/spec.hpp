@@ -22,6 +22,8 @@ inline constexpr Names<OptimizerKind, 3> optimizer_names{{"SGD", "Adam", "AdamW"
 inline constexpr Names<ScheduleKind, 5> schedule_names{
     {"constant", "cosine", "step", "exponential", "plateau"}};
 
+inline constexpr Names<Precision, 3> precision_names{{"float32", "tf32", "bfloat16"}};
+
 enum class Metric : std::uint8_t {
   accuracy,
   precision,

@@ -72,6 +72,9 @@ struct EarlyStopping {
   double tolerance = 0;  ///< A later epoch is preferred while it is worse by at most this share.
 };
 
+/// Of the operands of matrix products on a GPU. Weights, sums and everything else stay floats.
+enum class Precision : std::uint8_t { float32, tf32, bfloat16 };
+
 /// A `batch_size` that takes all rows at once.
 inline constexpr std::size_t full_batch = std::numeric_limits<std::size_t>::max();
 
@@ -84,6 +87,7 @@ struct TrainingOptions {
   std::optional<EarlyStopping> early_stopping{};
   std::uint64_t seed = 0;
   double average = 0;  ///< Keeps a running average of the weights over about this many epochs.
+  Precision dtype = Precision::float32;
 };
 
 }  // namespace vnet

@@ -122,6 +122,7 @@ Json write_train(const Spec& spec) {
     if (stopping->tolerance > 0) json["early_stopping"]["tolerance"] = stopping->tolerance;
   }
   if (training.average > 0) json["average"] = training.average;
+  if (training.dtype != Precision::float32) json["dtype"] = precision_names(training.dtype);
   if (spec.calibrate) json["calibrate"] = true;
   if (spec.class_weight.balanced) json["class_weight"] = "balanced";
   write(json, "class_weight", spec.class_weight.by_label);

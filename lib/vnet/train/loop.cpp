@@ -14,10 +14,10 @@
 namespace vnet {
 namespace {
 
-// Steps run in bursts of about a millisecond between looks at the loss, the clock and signals. The
-// length must not depend on timing, since it fixes the order in which losses are added up.
-std::size_t steps_in_a_burst(std::size_t parameters, std::size_t batch_size) {
-  constexpr std::size_t multiply_adds = 20'000'000;
+// The length of a burst must not depend on timing, since it fixes the order in which losses are
+// added up.
+std::size_t steps_in_a_burst(std::size_t multiply_adds, std::size_t parameters,
+                             std::size_t batch_size) {
   constexpr std::size_t longest = 256;
   constexpr std::size_t update_cost = 16;  // in samples
   return std::clamp<std::size_t>(multiply_adds / ((parameters + 1) * (batch_size + update_cost)), 1,
@@ -49,7 +49,8 @@ Loop::Loop(Sequential& network, Backend& backend, TrainingOptions options, const
       rows_(samples.size()),
       batches_(samples, options_),
       length_{batches_.steps_per_epoch(), options_.epochs},
-      burst_steps_(steps_in_a_burst(parameter_count(network), batches_.batch_size())),
+      burst_steps_(steps_in_a_burst(backend.multiply_adds_in_a_burst(), parameter_count(network),
+                                    batches_.batch_size())),
       parameters_(backend, network.parameters(), moment_count(options_.optimizer)),
       pass_({&network, 1}, parameters_, options_.loss,
             {.mode = Mode::training,
@@ -58,6 +59,7 @@ Loop::Loop(Sequential& network, Backend& backend, TrainingOptions options, const
              .clip_norm = options_.optimizer.clip_norm,
              .ranks = ranks_},
             *samples.data) {
+  if (!samples.spool) pass_.keep_at_hand(*samples.data);
   if (options_.average <= 0) return;
   const Parameters& average = average_.emplace(backend, network.parameters(), 0);
   for (const auto& [name, parameter] : network.parameters())
@@ -76,6 +78,7 @@ void Loop::step() {
              .index = state_.step,
              .update = update_rule(options_.optimizer, rate_at(state_.step), state_.step),
              .average_share = average_share(options_.average, length_, state_.step),
+             .precision = options_.dtype,
              .samples_elsewhere = batch.size - batch.rows.size(),
              .first_sample = batch.first_sample,
              .ranks = ranks_->size()});

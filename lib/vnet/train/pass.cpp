@@ -1,7 +1,5 @@
 #include "vnet/train/pass.hpp"
 
-#include <array>
-
 namespace vnet {
 
 Pass::Pass(std::span<Sequential> members, Parameters& parameters, const LossOptions& loss,
@@ -20,18 +18,30 @@ Pass::Pass(std::span<Sequential> members, Parameters& parameters, const LossOpti
   program_.seal();
 }
 
-void Pass::run(const Dataset& data, std::span<const std::uint32_t> rows,
-               std::span<const std::uint32_t> upcoming, const Step& step) {
+std::array<op::Gather, 3> Pass::gathers_from(const Dataset& data) const {
   const RowSource inputs = data.pixels
                                ? RowSource{.bytes = data.pixels->data(), .divisor = data.divisor}
                                : RowSource{.floats = data.inputs.data()};
-  const std::array<Operation, 3> gathers{
-      op::Gather{inputs, rows, upcoming, inputs_},
-      op::Gather{{data.targets.data()}, rows, upcoming, targets_},
-      op::Gather{{data.weights.data()}, rows, upcoming, weights_}};
+  return {{{inputs, {}, {}, inputs_},
+           {{data.targets.data()}, {}, {}, targets_},
+           {{data.weights.data()}, {}, {}, weights_}}};
+}
+
+void Pass::keep_at_hand(const Dataset& data) {
+  for (const op::Gather& gather : gathers_from(data)) {
+    if (gather.output)
+      kept_.push_back(program_.parameters().backend().keep_at_hand(
+          gather.source.bytes_of(data.rows(), gather.output.rows)));
+  }
+}
+
+void Pass::run(const Dataset& data, std::span<const std::uint32_t> rows,
+               std::span<const std::uint32_t> upcoming, const Step& step) {
   program_.begin(step);
-  if (!rows.empty())
-    program_.parameters().backend().run(std::span(gathers).first(weights_ ? 3 : targets_ ? 2 : 1));
+  for (const op::Gather& gather : gathers_from(data)) {
+    const Operation operation = op::Gather{gather.source, rows, upcoming, gather.output};
+    if (gather.output && !rows.empty()) program_.parameters().backend().run({&operation, 1});
+  }
   program_.run_forward();
   if (program_.training()) program_.run_backward();
 }

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
+#include <vector>
 
 #include "vnet/data/dataset.hpp"
 #include "vnet/nn/head.hpp"
@@ -22,6 +25,9 @@ class Pass {
   [[nodiscard]] std::size_t capacity() const { return program_.capacity(); }
   [[nodiscard]] Link link() const { return head_.link; }
 
+  /// For data that many runs will read, and that stays unchanged while this pass lives.
+  void keep_at_hand(const Dataset& data);
+
   /// Gathers `rows` and runs forward, the loss and, in training, backward and the update.
   void run(const Dataset& data, std::span<const std::uint32_t> rows,
            std::span<const std::uint32_t> upcoming, const Step& step);
@@ -33,9 +39,13 @@ class Pass {
   }
 
  private:
+  /// For the inputs, the targets and the weights. Those that it does not use have no output.
+  [[nodiscard]] std::array<op::Gather, 3> gathers_from(const Dataset& data) const;
+
   Program program_;
   Head head_;
   Matrix inputs_, outputs_, targets_, weights_;
+  std::vector<std::shared_ptr<const void>> kept_;
 };
 
 }  // namespace vnet

@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "vnet/cluster/mpi/entry.hpp"
+#include "vnet/cluster/mpi/sum.hpp"
 
 namespace vnet {
 namespace {
@@ -60,27 +61,34 @@ class MpiRanks final : public Ranks {
 
   void begin_sum(std::span<float> values) override {
     for (std::size_t first = 0; first < values.size(); first += most_in_a_call) {
-      MPI_Iallreduce(MPI_IN_PLACE, &values[first],
-                     static_cast<int>(std::min(most_in_a_call, values.size() - first)), MPI_FLOAT,
-                     MPI_SUM, MPI_COMM_WORLD, &sums_.emplace_back());
+      if (under_way_ == sums_.size())
+        sums_.emplace_back(rank(), size_, static_cast<int>(under_way_));
+      sums_[under_way_++].begin(
+          values.subspan(first, std::min(most_in_a_call, values.size() - first)));
     }
-    // Open MPI moves on to the next round of a sum only inside its calls.
-    int finished = 0;
-    MPI_Testall(static_cast<int>(sums_.size()), sums_.data(), &finished, MPI_STATUSES_IGNORE);
+    advance_sums();  // Open MPI moves messages only inside its calls
   }
 
   void finish_sums() override {
-    MPI_Waitall(static_cast<int>(sums_.size()), sums_.data(), MPI_STATUSES_IGNORE);
-    sums_.clear();
+    while (!advance_sums()) {
+    }
+    under_way_ = 0;
   }
 
   void abort(int exit_code) override { MPI_Abort(MPI_COMM_WORLD, exit_code); }
 
  private:
+  bool advance_sums() {
+    bool complete = true;
+    for (MpiSum& sum : std::span(sums_).first(under_way_)) complete = sum.advance() && complete;
+    return complete;
+  }
+
   int rank_ = 0;
   std::size_t size_ = 1;
   std::size_t neighbours_ = 1;
-  std::vector<MPI_Request> sums_;
+  std::vector<MpiSum> sums_;
+  std::size_t under_way_ = 0;
 };
 
 }  // namespace

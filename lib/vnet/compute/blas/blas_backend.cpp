@@ -6,11 +6,11 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <numbers>
 #include <utility>
 
 #include "vnet/compute/blas/entry.hpp"
 #include "vnet/compute/dropout_mask.hpp"
+#include "vnet/compute/scalar_formulas.hpp"
 #include "vnet/core/array.hpp"
 
 extern "C" void openblas_set_num_threads(int threads);
@@ -18,14 +18,7 @@ extern "C" void openblas_set_num_threads(int threads);
 namespace vnet::blas {
 namespace {
 
-using Value = float;
-Value splat(float x) { return x; }
-Value if_positive(Value x, Value yes, Value no) { return x <= 0 ? no : yes; }
-Value exp_of(Value x) { return std::exp(x); }
-Value expm1_of(Value x) { return std::expm1(x); }
-Value tanh_of(Value x) { return std::tanh(x); }
-Value normal_cdf(Value x) { return std::erfc(-x / std::numbers::sqrt2_v<float>) / 2; }
-#include "vnet/compute/activation_formulas.inc"
+using scalar::with_formula;
 
 using Dense = xt::xtensor<float, 2>;
 
@@ -141,7 +134,7 @@ class BlasBackend final : public Backend {
     std::copy_n(values.data(), values.size(), host);
   }
 
-  std::span<float> storage(Matrix matrix) override {
+  std::span<float> lend(Matrix matrix) override {
     return {matrix.data, matrix.rows * matrix.columns};
   }
 
@@ -349,7 +342,7 @@ class BlasBackend final : public Backend {
     for (const Matrix& gradient : op.gradients) {
       for (const double value : load(gradient)) squares += value * value;
     }
-    step_.update.clip_scale = op.scale_for(squares);
+    step_.update.clip_scale = clip_scale_for(op.max_norm, squares);
   }
 
   void apply(const op::Update& op) const { update(op.slot, load(op.slot.gradient)); }

@@ -58,7 +58,7 @@ class CpuBackend final : public Backend {
     for_each_element(matrix, order, [host](float element, std::size_t i) { host[i] = element; });
   }
 
-  std::span<float> storage(Matrix matrix) override {
+  std::span<float> lend(Matrix matrix) override {
     return {matrix.data, matrix.stride * divide_up(matrix.columns, panel)};
   }
 

@@ -47,16 +47,11 @@ void input_gradient_along_inputs(Context& context, const op::InputGradient& op) 
 /// For one sample, a weight's gradient is a single product, cheaper to redo than to pass on. Each
 /// panel is then one run through memory.
 void update_from_one_sample(Context& context, const op::ParameterGradient& op) {
-  const Matrix& weights = op.weights.value;
   const UpdateRule& rule = context.step.update;
-  context.pool.for_each(
-      divide_up(weights.columns, panel),
-      cycles_for(weights.rows, weights.columns, cycles_per_vector(rule)), [&](std::size_t index) {
-        const std::size_t column = index * panel;
-        const Block whole_panel{0, weights.rows, column, std::min(panel, weights.columns - column)};
-        update_with(rule, op.weights, whole_panel,
-                    [x = op.input.data, dy = at(op.scratch, 0, column)](std::size_t i) {
-                      return fma(splat(x[i / panel * panel]), load(dy + i % panel), splat(0));
-                    });
-      });
+  for_each_panel(context, op.weights.value, cycles_per_vector(rule), [&](const Block& block) {
+    update_with(rule, op.weights, block,
+                [x = op.input.data, dy = at(op.scratch, 0, block.column)](std::size_t i) {
+                  return fma(splat(x[i / panel * panel]), load(dy + i % panel), splat(0));
+                });
+  });
 }

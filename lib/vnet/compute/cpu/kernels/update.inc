@@ -50,25 +50,18 @@ void update(const UpdateRule& rule, const Slot& slot, const Block& block, const 
 
 void execute(Context& context, const op::Update& op) {
   const UpdateRule rule = context.step.update.hastened(op.slot.rate_factor);
-  for_each_block(context, op.slot.value, cycles_per_vector(rule), [&](const Block& block) {
+  for_each_panel(context, op.slot.value, cycles_per_vector(rule), [&](const Block& block) {
     update(rule, op.slot, block, block.in(op.slot.gradient));
   });
 }
 
 void execute(Context& context, const op::Average& op) {
-  // Whole panels at a time, in the order of memory: there is too little arithmetic to hide a miss.
-  const Matrix& shape = op.average;
-  context.pool.for_each(
-      divide_up(shape.columns, panel), cycles_for(shape.rows, shape.columns, 3),
-      [&](std::size_t index) {
-        const Block block{0, shape.rows, index * panel,
-                          std::min(panel, shape.columns - index * panel)};
-        for_each_vector(block, [share = splat(context.step.average_share),
-                                value = block.in(op.value),
-                                average = block.in(op.average)](std::size_t i) {
-          store(fma(load(value + i) - load(average + i), share, load(average + i)), average + i);
-        });
-      });
+  for_each_panel(context, op.average, 3, [&](const Block& block) {
+    for_each_vector(block, [share = splat(context.step.average_share), value = block.in(op.value),
+                            average = block.in(op.average)](std::size_t i) {
+      store(fma(load(value + i) - load(average + i), share, load(average + i)), average + i);
+    });
+  });
 }
 
 void execute(Context& context, const op::ClipGradients& op) {
@@ -82,5 +75,5 @@ void execute(Context& context, const op::ClipGradients& op) {
       for (const float sum : sums) squares += sum;
     }
   }
-  context.step.update.clip_scale = op.scale_for(squares);
+  context.step.update.clip_scale = clip_scale_for(op.max_norm, squares);
 }

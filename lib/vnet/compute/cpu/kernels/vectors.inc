@@ -64,6 +64,17 @@ void for_each_block(Context& context, const Matrix& shape, std::size_t cycles_pe
                 [&](const Band& band) { band.for_each_block(visit); });
 }
 
+/// Whole panels, in the order of memory, for work with too little arithmetic to hide a cache miss.
+template <class Visit>
+void for_each_panel(Context& context, const Matrix& shape, std::size_t cycles_per_vector,
+                    const Visit& visit) {
+  context.pool.for_each(
+      divide_up(shape.columns, panel), cycles_for(shape.rows, shape.columns, cycles_per_vector),
+      [&](std::size_t index) {
+        visit(Block{0, shape.rows, index * panel, std::min(panel, shape.columns - index * panel)});
+      });
+}
+
 /// Calls `visit(first sample)` for each vector of samples in a batch.
 template <class Visit>
 void for_each_sample_vector(Context& context, const Matrix& batch, std::size_t cycles_per_vector,

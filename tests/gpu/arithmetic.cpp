@@ -1,0 +1,64 @@
+#include "vnet/core/error.hpp"
+
+#include "gpu.hpp"
+#include "support/networks.hpp"
+#include "support/references.hpp"
+#include "support/scratch.hpp"
+
+namespace vnet::test {
+namespace {
+
+Outcome on_cpu(const std::string& config, std::size_t rows, std::size_t inputs) {
+  return train_on_noise(config, rows, inputs, *make_backend({.threads = 1}));
+}
+
+TEST_CASE("cuda agrees with blas on random shapes") {
+  std::vector<std::unique_ptr<Backend>> backends;
+  backends.push_back(gpu());
+  check_against_blas(backends);
+}
+
+TEST_CASE(
+    "every operation agrees with cpu over enough steps to be replayed, and repeats its bytes") {
+  for (const auto& [config, rows] : {std::pair(config_with_everything(12, 4), 282),
+                                     {config_with_everything(70, 50), 101},
+                                     {config_with_embedding(3, 4), 282},
+                                     {config_with_embedding(19, 50), 101}}) {
+    CAPTURE(config);
+    const Outcome found = train_on_noise(config, rows, 14, *gpu());
+    check_close(found, on_cpu(config, rows, 14));
+    CHECK(found.tensors == train_on_noise(config, rows, 14, *gpu()).tensors);
+  }
+}
+
+TEST_CASE("bfloat16 and tf32 come near float32, and the weights keep all their bits") {
+  const std::string config = config_with_everything(64, 64);
+  const auto in = [&](const std::string& dtype) {
+    return train_on_noise(
+        replaced(config, R"("epochs")", R"("dtype": ")" + dtype + R"(", "epochs")"), 256, 32,
+        *gpu());
+  };
+  const Outcome exact = in("float32");
+  const Outcome narrow = in("bfloat16");
+  CHECK(in("tf32").loss == doctest::Approx(exact.loss).epsilon(1e-3));
+  CHECK(narrow.loss == doctest::Approx(exact.loss).epsilon(1e-2));
+  CHECK(narrow.tensors != exact.tensors);
+  CHECK(std::ranges::any_of(narrow.tensors.at("0.weight").storage(), [](float weight) {
+    return std::bit_cast<std::uint32_t>(weight) % 0x10000 != 0;
+  }));
+}
+
+TEST_CASE("divergence is placed at the step at which cpu finds it") {
+  const std::string config = R"({"layers": [{"type": "Linear", "out_features": 1}], "loss": "MSE",
+      "optimizer": {"learning_rate": 1e6}, "train": {"batch_size": 2}})";
+  try {
+    std::ignore = on_cpu(config, 200, 3);
+    FAIL("it did not diverge");
+  } catch (const Error& expected) {
+    check_refused(Failure::diverged, {expected.what()},
+                  [&] { std::ignore = train_on_noise(config, 200, 3, *gpu()); });
+  }
+}
+
+}  // namespace
+}  // namespace vnet::test

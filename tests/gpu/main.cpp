@@ -1,0 +1,45 @@
+// Loads the stand-in that VNET_STAND_IN names, if any, and skips all tests if there is no GPU.
+
+#define DOCTEST_CONFIG_IMPLEMENT
+#include <dlfcn.h>
+#include <doctest/doctest.h>
+#include <fmt/format.h>
+
+#include <cstdlib>
+
+#include "vnet/core/error.hpp"
+
+#include "gpu.hpp"
+
+namespace {
+
+const char* stand_in_file() {
+  return std::getenv("VNET_STAND_IN");
+}  // NOLINT(concurrency-mt-unsafe)
+
+}  // namespace
+
+std::string vnet::test::on_this_gpu() {
+  if (stand_in_file() == nullptr) return "";
+  return fmt::format("env ASAN_OPTIONS=verify_asan_link_order=0 LD_PRELOAD='{}' ", stand_in_file());
+}
+
+vnet::stand_in::State& vnet::test::stand_in_state() {
+  static void* const entry = dlsym(dlopen(stand_in_file(), RTLD_NOW), "vnet_stand_in_state");
+  return *reinterpret_cast<decltype(&vnet_stand_in_state)>(entry)();
+}
+
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
+  constexpr int skipped = 77;
+  if (stand_in_file() != nullptr) std::ignore = vnet::test::stand_in_state();
+  try {
+    std::ignore = vnet::test::gpu();
+  } catch (const vnet::Error& error) {
+    fmt::print("{}\n", error.what());
+    const std::string_view cause = error.what();
+    const bool is_absent =
+        cause.starts_with("there is no usable") || cause.ends_with("No such file or directory");
+    return is_absent && stand_in_file() == nullptr ? skipped : EXIT_FAILURE;
+  }
+  return doctest::Context(argc, argv).run();
+}
