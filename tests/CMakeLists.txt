@@ -26,7 +26,7 @@ add_custom_target(tests)
 add_dependencies(tests vnet-program example-layer_by_hand example-own_layer example-predict_row)
 
 # One executable for each folder, and one ctest entry for each file's suite.
-foreach(folder engine tables threads program)
+foreach(folder engine tables threads program messages)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(vnet-${folder}-tests ${sources})
   vnet_compile_by_folder(vnet-${folder}-tests)
@@ -50,7 +50,8 @@ add_test(NAME examples/own_layer COMMAND example-own_layer ${CMAKE_CURRENT_BINAR
 set_tests_properties(examples/own_layer PROPERTIES
   PASS_REGULAR_EXPRESSION "were learned; the first row is setosa with probability 0.9")
 
-if(NOT VNET_SANITIZE)
+# An instrumented library does not link into a plain program.
+if(NOT VNET_SANITIZE AND NOT CMAKE_CXX_FLAGS MATCHES "--coverage")
   add_test(NAME packages/installed COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packages/installed.sh ${PROJECT_BINARY_DIR})
 endif()
 

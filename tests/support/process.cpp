@@ -15,13 +15,24 @@
 #include "vnet/core/stopwatch.hpp"
 
 namespace vnet::test {
+namespace {
+
+// A coverage build rewrites its counters as it exits. A limit on the size of files would cut them
+// off and spoil those of all other tests, so such a run keeps none.
+const char* coverage_settings(const std::string& line) {
+  const bool limits_files = line.find("ulimit -f") != std::string::npos;
+  return limits_files ? "GCOV_PREFIX=/dev/null GCOV_ERROR_FILE=/dev/null" : "";
+}
+
+}  // namespace
 
 Process::Process(const std::string& line)
     : out_(memfd_create("out", MFD_CLOEXEC)), err_(memfd_create("err", MFD_CLOEXEC)) {
   std::array<std::string, 3> words{
       "bash", "-c",
-      fmt::format("set -o pipefail; export PATH='{}':$PATH SOURCE='{}'; exec </dev/null; {}",
-                  Path(VNET_PROGRAM).parent_path().string(), VNET_SOURCE_DIR, line)};
+      fmt::format("set -o pipefail; export PATH='{}':$PATH SOURCE='{}' {}; exec </dev/null; {}",
+                  Path(VNET_PROGRAM).parent_path().string(), VNET_SOURCE_DIR,
+                  coverage_settings(line), line)};
   const std::array<char*, 4> argv{words[0].data(), words[1].data(), words[2].data(), nullptr};
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);

@@ -1,0 +1,88 @@
+// Rows that are streamed to disk, where shares are drawn by chance and so can come out empty.
+
+#include <sys/resource.h>
+
+#include <csignal>
+#include <cstdlib>
+
+#include "vnet/data/spooling.hpp"
+#include "vnet/model/model_data.hpp"
+#include "vnet/run/held_out.hpp"
+
+#include "messages/refusals.hpp"
+
+namespace vnet::test {
+namespace {
+
+struct WithCleanTable : Scratch {
+  WithCleanTable() { write_file("data.csv", clean_table()); }
+};
+
+Plan plan_streamed(const Words& assignments) {
+  Config config = Config::parse(R"({"data": {"train": "data.csv", "target": "y"}})");
+  for (const std::string& assignment : assignments) config = config.with_assignment(assignment);
+  Notes notes;
+  return make_plan(config.with_assignment(one_layer(2)), 1, 1, notes, {.extent = Extent::sample});
+}
+
+TEST_CASE_FIXTURE(WithCleanTable, "a streamed share that leaves or holds no rows is refused") {
+  const Words too_few{"data.csv has too few different rows", "data.split"};
+  check_refused(Failure::file, too_few, [] { plan_streamed({"data.test=0.999999"}); });
+
+  ModelData model = model_for(clean_table(), {one_layer(2)}).data();
+  model.spec.data.test.share = 1e-9;
+  model.stream_times.emplace();
+  Notes notes;
+  check_refused(Failure::file, too_few,
+                [&] { std::ignore = read_held_out({{"data.csv"}, {}, true}, model, 1, notes); });
+}
+
+TEST_CASE_FIXTURE(WithCleanTable, "a file that has no rows at its second reading is refused") {
+  const Plan plan = plan_streamed({});
+  write_file("data.csv", "size,count,colour,y\n");
+  Notes notes;
+  ScoringReader reader({"data.csv"}, plan.preprocessing, plan.spec.data, {.targets = true}, notes);
+  check_refused(Failure::file, {"data.csv has no rows"},
+                [&] { std::ignore = spool_rows(reader, {plan.preprocessing}, notes); });
+}
+
+/// While it lives, no file of this process can grow past a size, as on a disk that is full.
+class FileSizeLimit {
+ public:
+  explicit FileSizeLimit(rlim_t bytes) : handler_(std::signal(SIGXFSZ, SIG_IGN)) {
+    getrlimit(RLIMIT_FSIZE, &earlier_);
+    const rlimit lower{bytes, earlier_.rlim_max};
+    setrlimit(RLIMIT_FSIZE, &lower);
+  }
+  FileSizeLimit(const FileSizeLimit&) = delete;
+  FileSizeLimit& operator=(const FileSizeLimit&) = delete;
+  ~FileSizeLimit() {
+    setrlimit(RLIMIT_FSIZE, &earlier_);
+    std::ignore = std::signal(SIGXFSZ, handler_);
+  }
+
+ private:
+  void (*handler_)(int);
+  rlimit earlier_{};
+};
+
+TEST_CASE_FIXTURE(WithCleanTable, "a disk too full for the rows says how much room they need") {
+  check_refused(Failure::file, {"cannot keep the encoded rows", "four bytes for each input"}, [] {
+    const FileSizeLimit limit(16);
+    plan_streamed({});
+  });
+}
+
+// NOLINTBEGIN(concurrency-mt-unsafe): no other thread runs
+TEST_CASE_FIXTURE(WithCleanTable, "a TMPDIR that does not exist is named") {
+  const char* const earlier = std::getenv("TMPDIR");
+  const std::optional kept = earlier != nullptr ? std::optional<Path>(earlier) : std::nullopt;
+  setenv("TMPDIR", "absent", 1);
+  check_refused(Failure::file, {"cannot keep the encoded rows in absent", "set TMPDIR"},
+                [] { plan_streamed({}); });
+  kept ? setenv("TMPDIR", kept->c_str(), 1) : unsetenv("TMPDIR");
+}
+// NOLINTEND(concurrency-mt-unsafe)
+
+}  // namespace
+}  // namespace vnet::test
