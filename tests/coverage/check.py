@@ -44,7 +44,9 @@ def raising_pattern(sources):
     """Matches a throw, the making of an Error, or a call of a function that does either."""
     declared = r"(?:\[\[noreturn\]\] void|\bError) (\w+)\("
     helpers = {name for text in sources for name in re.findall(declared, code_of(text))}
+    helpers.discard("within")  # Error's own, which only adds a place
     call = rf"(?<!void )(?<!Error )(?<!::)\b(?:{'|'.join(helpers)})\("
+    # A standard exception gets its message in main, and OutputClosed has none.
     return re.compile(rf"(?:\bthrow (?!std::|OutputClosed)|\bFailure::\w+,|{call})[^;]*;")
 
 
@@ -60,9 +62,9 @@ def was_reached(lines, first, last, is_guarded):
 
 
 def error_sites(measured):
-    """Yields the file, line and text of each statement that raises, and whether a test got there."""
-    sources = {str(path.relative_to(ROOT)): path.read_text()
-               for folder in ("lib", "apps/vnet") for path in sorted((ROOT / folder).rglob("*.?pp"))}
+    """Yields the file, line and text of each statement that raises, and whether it was reached."""
+    paths = sorted([*ROOT.glob("lib/**/*.?pp"), *ROOT.glob("apps/vnet/**/*.?pp")])
+    sources = {str(path.relative_to(ROOT)): path.read_text() for path in paths}
     pattern = raising_pattern(sources.values())
     for file, text in sources.items():
         if file.startswith(NEEDS_A_GPU):

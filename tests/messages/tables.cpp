@@ -53,7 +53,7 @@ TEST_CASE_FIXTURE(Scratch, "weights and times must be there to be used") {
 }
 
 TEST_CASE_FIXTURE(Scratch, "a row past the limits is refused wherever it stands") {
-  const std::string endless(limits::row_bytes + (4 << 20), 'x');
+  const std::string endless(limits::row_bytes + (1 << 20), 'x');
   check_plans_refused(
       Failure::file,
       {{endless, {}, {"data.csv, line 1", "goes on for more than", "never closed"}},
