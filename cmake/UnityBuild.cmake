@@ -8,8 +8,8 @@ function(vnet_compile_by_folder target)
   foreach(source IN LISTS sources)
     cmake_path(GET source PARENT_PATH folder)
     cmake_path(GET folder FILENAME group)
-    # Highway includes kernels.cpp several times, and only main.cpp needs CLI11.
-    if(NOT source MATCHES "/(kernels|main)\\.cpp$")
+    # Highway includes kernels.cpp several times, and only command_line.cpp needs CLI11.
+    if(NOT source MATCHES "/(kernels|command_line|main)\\.cpp$")
       set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
     endif()
   endforeach()

@@ -43,6 +43,10 @@ if(TARGET vnet-cuda-host)
   add_subdirectory(gpu)
 endif()
 
+if(CMAKE_CROSSCOMPILING_EMULATOR)
+  set_tests_properties(program/parity PROPERTIES TIMEOUT 1200)
+endif()
+
 add_test(NAME examples/layer_by_hand COMMAND example-layer_by_hand)
 set_tests_properties(examples/layer_by_hand PROPERTIES PASS_REGULAR_EXPRESSION "xor: 0 1 1 0")
 add_test(NAME examples/own_layer COMMAND example-own_layer ${CMAKE_CURRENT_BINARY_DIR}/volume.safetensors

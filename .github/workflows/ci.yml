@@ -12,4 +12,7 @@ jobs:
       options: --security-opt seccomp=unconfined
     steps:
       - uses: actions/checkout@v4
+      # For nvcc, which Debian 12 has in no version that is new enough.
+      - run: apt-get update && apt-get install -y bzip2 ca-certificates
+      - uses: mamba-org/setup-micromamba@v2
       - run: .ci/run

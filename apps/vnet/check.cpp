@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "vnet/core/random.hpp"
+#include "vnet/run/search_space.hpp"
 #include "vnet/spec/write_spec.hpp"
 
 #include "commands.hpp"
@@ -13,6 +14,7 @@ namespace vnet::app {
 int run_check(const Arguments& arguments, Console& console) {
   Plan plan = make_plan(training_config(arguments), fresh_seed(), arguments.device.usable_threads(),
                         console.notes());
+  check_search(plan.spec);
   std::vector<Verdict> verdicts;
   judge_warnings(arguments, console.notes(), verdicts);
   if (arguments.json) {

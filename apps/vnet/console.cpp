@@ -8,18 +8,13 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
-#include <cstdlib>
 
 #include "vnet/core/files.hpp"
+#include "vnet/core/machine.hpp"
 #include "vnet/core/text.hpp"
 
 namespace vnet::app {
 namespace {
-
-std::string_view variable(const char* name) {
-  const char* const value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing sets any
-  return value != nullptr ? value : "";
-}
 
 bool is_terminal(int descriptor) { return isatty(descriptor) != 0; }
 
@@ -35,8 +30,9 @@ Console::Console(bool json, bool quiet, bool heard)
       json_(json),
       quiet_(quiet),
       output_is_terminal_(is_terminal(STDOUT_FILENO)),
-      error_is_terminal_(is_terminal(STDERR_FILENO) && variable("TERM") != "dumb"),
-      colours_allowed_(variable("NO_COLOR").empty() && variable("TERM") != "dumb"),
+      error_is_terminal_(is_terminal(STDERR_FILENO) && environment_variable("TERM") != "dumb"),
+      colours_allowed_(environment_variable("NO_COLOR").empty() &&
+                       environment_variable("TERM") != "dumb"),
       notes_([this](Notes::Level level, const std::string& text) {
         if (level == Notes::Level::warning) alert("warning", Colour::yellow, text);
         if (level == Notes::Level::notice && !quiet_) alert("note", Colour::cyan, text);

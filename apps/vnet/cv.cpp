@@ -9,6 +9,7 @@
 #include "vnet/spec/read_spec.hpp"
 
 #include "commands.hpp"
+#include "file_uses.hpp"
 #include "outcome.hpp"
 #include "settings.hpp"
 #include "summary.hpp"
@@ -36,6 +37,7 @@ std::string spread_text(const CrossValidation& result) {
 
 int cross_validate_config(const Arguments& arguments, const Config& config, const Spec& spec,
                           Console& console) {
+  arguments.device.check();
   const std::vector<Requirement> gates = held_out_gates(arguments, spec.require, "val_", "cv");
   const std::uint64_t seed = agreed_seed(*arguments.ranks, spec.seed);
   const auto describe = [&](Plan& plan) {

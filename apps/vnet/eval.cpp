@@ -13,6 +13,7 @@
 #include "vnet/spec/write_spec.hpp"
 
 #include "commands.hpp"
+#include "file_uses.hpp"
 #include "outcome.hpp"
 #include "settings.hpp"
 #include "summary.hpp"
@@ -97,6 +98,7 @@ void add_details(Json& json, const Evaluation& evaluation) {
 
 int evaluate(const Arguments& arguments, const Spec& spec, const Path& weights, const HeldOut& rows,
              Console& console) {
+  arguments.device.check();
   const Model model = Model::load(weights);
   const Targets& targets = model.data().preprocessing.targets;
   const std::vector<Requirement> gates = held_out_gates(arguments, spec.require, "test_", "eval");

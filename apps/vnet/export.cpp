@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "commands.hpp"
+#include "file_uses.hpp"
 #include "settings.hpp"
 
 namespace vnet::app {

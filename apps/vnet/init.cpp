@@ -3,6 +3,7 @@
 #include "vnet/core/random.hpp"
 
 #include "commands.hpp"
+#include "file_uses.hpp"
 #include "settings.hpp"
 #include "summary.hpp"
 

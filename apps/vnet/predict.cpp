@@ -8,6 +8,7 @@
 #include "vnet/run/score_settings.hpp"
 
 #include "commands.hpp"
+#include "file_uses.hpp"
 #include "outcome.hpp"
 #include "settings.hpp"
 

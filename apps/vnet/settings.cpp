@@ -5,7 +5,6 @@
 
 #include <algorithm>
 
-#include "vnet/data/file_list.hpp"
 #include "vnet/nn/factory.hpp"
 #include "vnet/spec/read_spec.hpp"
 #include "vnet/spec/write_spec.hpp"
@@ -50,6 +49,11 @@ void anchor_paths(Spec& spec, const std::optional<Path>& config) {
   if (spec.output) anchor(*spec.output);
 }
 
+Path default_model_path(const Arguments& arguments, const Spec& spec) {
+  return spec.output.value_or(
+      with_suffix(Path(arguments.config.value_or("model")).stem(), ".safetensors"));
+}
+
 }  // namespace
 
 std::string config_text(Spec spec, const std::optional<Path>& file) {
@@ -80,9 +84,8 @@ Spec scoring_spec(const Arguments& arguments) {
   return read_spec(with_assignments(arguments), layer_types());
 }
 
-Path default_model_path(const Arguments& arguments, const Spec& spec) {
-  return spec.output.value_or(
-      with_suffix(Path(arguments.config.value_or("model")).stem(), ".safetensors"));
+Path output_model_path(const Arguments& arguments, const Spec& spec) {
+  return arguments.output ? Path(*arguments.output) : default_model_path(arguments, spec);
 }
 
 Path weights_path(const Arguments& arguments, const Spec& spec) {
@@ -97,51 +100,6 @@ std::optional<Source> given_source(const Arguments& arguments) {
   if (arguments.labels)
     throw Error(Failure::usage, "--labels has no images to go with", "add --data FILE");
   return std::nullopt;
-}
-
-void FileUses::reads(const std::optional<Path>& file) {
-  if (file && !file->empty()) inputs_.push_back(*file == "-" ? "/dev/stdin" : *file);
-}
-
-void FileUses::reads_source(const std::optional<Source>& source) {
-  if (!source) return;
-  for (const Path& file : files_of(*source)) reads(file);
-  reads(source->labels);
-}
-
-void FileUses::reads_data_of(const Spec& spec) {
-  reads_source(spec.data.train);
-  reads_source(spec.data.validation.source);
-  reads_source(spec.data.test.source);
-  reads(spec.init_from);
-}
-
-void FileUses::writes(const std::optional<Path>& file, const char* what) {
-  if (file) outputs_.emplace_back(*file, what);
-}
-
-void FileUses::check() const {
-  for (auto output = outputs_.begin(); output != outputs_.end(); ++output) {
-    const auto& [file, what] = *output;
-    if (file.empty() || file == "-") {
-      throw Error(Failure::usage, fmt::format("{} cannot go to {}", what, quote(file.string())),
-                  "name a file");
-    }
-    if (std::ranges::any_of(inputs_,
-                            [&](const Path& input) { return same_file(input, output->first); })) {
-      throw Error(Failure::usage,
-                  fmt::format("{} would overwrite {}, which this run reads", what, file.string()),
-                  "choose another path");
-    }
-    for (auto earlier = outputs_.begin(); earlier != output; ++earlier) {
-      if (!same_file(earlier->first, file)) continue;
-      throw Error(
-          Failure::usage,
-          fmt::format("{} and {} would both go to {}", earlier->second, what, file.string()),
-          "give each a path of its own");
-    }
-  }
-  for (const auto& [file, what] : outputs_) check_writable(file);
 }
 
 }  // namespace vnet::app

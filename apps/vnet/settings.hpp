@@ -1,7 +1,6 @@
 #pragma once
 
 #include <optional>
-#include <vector>
 
 #include "vnet/core/files.hpp"
 #include "vnet/spec/config.hpp"
@@ -22,28 +21,12 @@ namespace vnet::app {
 /// A config that gives this run, with paths that are right for `file`, or anywhere without one.
 [[nodiscard]] std::string config_text(Spec spec, const std::optional<Path>& file);
 
-/// Where a config's model is, if no flag says otherwise.
-[[nodiscard]] Path default_model_path(const Arguments& arguments, const Spec& spec);
+/// `--output`, or else where the config's model goes.
+[[nodiscard]] Path output_model_path(const Arguments& arguments, const Spec& spec);
 
 /// `--weights`, or else the config's model.
 [[nodiscard]] Path weights_path(const Arguments& arguments, const Spec& spec);
 
 [[nodiscard]] std::optional<Source> given_source(const Arguments& arguments);
-
-/// The files that a command touches, to be checked before it starts its work.
-class FileUses {
- public:
-  void reads(const std::optional<Path>& file);
-  void reads_source(const std::optional<Source>& source);
-  void reads_data_of(const Spec& spec);
-  void writes(const std::optional<Path>& file, const char* what);
-
-  /// Refuses an output that is also an input or another output, or that cannot be written.
-  void check() const;
-
- private:
-  std::vector<Path> inputs_;
-  std::vector<std::pair<Path, const char*>> outputs_;
-};
 
 }  // namespace vnet::app

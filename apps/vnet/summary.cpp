@@ -7,7 +7,7 @@
 #include <map>
 
 #include "vnet/data/dates.hpp"
-#include "vnet/data/targets.hpp"
+#include "vnet/data/truth.hpp"
 #include "vnet/model/preprocessing_json.hpp"
 #include "vnet/nn/review.hpp"
 #include "vnet/report/layer_rows.hpp"

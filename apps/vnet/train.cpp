@@ -11,6 +11,7 @@
 #include "vnet/spec/write_spec.hpp"
 
 #include "commands.hpp"
+#include "file_uses.hpp"
 #include "interrupts.hpp"
 #include "outcome.hpp"
 #include "progress.hpp"
@@ -27,8 +28,7 @@ struct Destinations {
 };
 
 Destinations check_destinations(const Arguments& arguments, const Spec& spec) {
-  const Path model =
-      arguments.output ? Path(*arguments.output) : default_model_path(arguments, spec);
+  const Path model = output_model_path(arguments, spec);
   std::error_code ignored;
   const bool is_device =
       std::filesystem::is_other(model, ignored);  // nothing belongs beside /dev/null
@@ -61,6 +61,7 @@ class TrainCommand {
         to_(check_destinations(arguments, read_spec(config_, layer_types()))) {}
 
   int run() {
+    arguments_.device.check();
     Ranks& ranks = *arguments_.ranks;
     Checkpoints checkpoints(to_.checkpoint, ranks);
     plan_ = make_plan(config_, agreed_seed(ranks, checkpoints.seed()),
@@ -163,13 +164,20 @@ class TrainCommand {
     std::string text =
         '\n' + aligned(score_grid(trained.scores)) + verdicts_text(verdicts_, console_) + '\n';
     if (!trained.best_epochs.empty()) {
-      text += fmt::format("The weights are from epoch{} {}, the best of {}.\n",
-                          trained.best_epochs.size() > 1 ? "s" : "",
-                          fmt::join(trained.best_epochs, ", "), trained.history.size());
+      const auto [first, last] = std::ranges::minmax(trained.best_epochs);
+      text += fmt::format("The weights are from {}, the best of {}.\n",
+                          first == last ? fmt::format("epoch {}", first)
+                                        : fmt::format("epochs {} to {}", first, last),
+                          trained.history.size());
     }
+    if (plan_.spec.training.loss.label_smoothing > 0)
+      text +=
+          "loss: against smoothed labels, which penalise even a right certainty; judge by "
+          "log_loss.\n";
     if (plan_.members.size() > 1)
       text += "fold: each member alone, on the training rows that it only watched.\n";
     if (plan_.spec.threshold) text += fmt::format("The threshold is {:.4g}.\n", plan_.threshold);
+    if (arguments_.report) text += "Wrote " + printable(*arguments_.report) + '\n';
     text += "Wrote " + printable(saved_as_.string());
     return text + (all_passed(verdicts_)
                        ? "\n"

@@ -8,6 +8,7 @@
 #include "vnet/spec/read_spec.hpp"
 
 #include "commands.hpp"
+#include "file_uses.hpp"
 #include "interrupts.hpp"
 #include "outcome.hpp"
 #include "settings.hpp"
@@ -22,8 +23,7 @@ struct TuningFiles {
 };
 
 TuningFiles check_tuning_files(const Arguments& arguments, const Spec& spec) {
-  const Path model =
-      arguments.output ? Path(*arguments.output) : default_model_path(arguments, spec);
+  const Path model = output_model_path(arguments, spec);
   TuningFiles to{
       model,
       Path(model).replace_extension(".tuned.json"),
@@ -58,6 +58,7 @@ Json trials_json(const Tuner& tuner, std::span<const Trial> trials) {
 int run_tune(const Arguments& arguments, Console& console) {
   const Config config = training_config(arguments);
   const TuningFiles to = check_tuning_files(arguments, read_spec(config, layer_types()));
+  arguments.device.check();
   TrialLog log(to.log, *arguments.ranks);
   Tuner tuner(config, arguments.metric, arguments.device, log, console.notes(), *arguments.ranks);
   console.status(describe_data(tuner.plan()) + describe_training(tuner.plan()) +

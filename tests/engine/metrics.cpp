@@ -2,7 +2,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include "vnet/data/categories.hpp"
 #include "vnet/train/gates.hpp"
 
 #include "support/scratch.hpp"

@@ -1,6 +1,5 @@
 
 
-#include "vnet/data/categories.hpp"
 #include "vnet/nn/factory.hpp"
 #include "vnet/train/loop.hpp"
 #include "vnet/train/trainer.hpp"

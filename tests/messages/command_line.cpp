@@ -67,7 +67,7 @@ TEST_CASE_FIXTURE(WithSmallModel, "a working directory that was removed is exit 
   check_fails(3,
               "data=$PWD/data.csv; mkdir gone; cd gone; rmdir ../gone; "
               "vnet init --data $data --target y --set output=m",
-              {"cannot use m: no such file"});
+              {"cannot use the working directory: no such file"});
 }
 
 // A sanitizer's shadow memory does not fit under a limit, and nor does an emulator.

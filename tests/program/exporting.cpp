@@ -88,6 +88,17 @@ print(*[i.name for i in m.graph.input], sep="|")')")
   }
 }
 
+TEST_CASE_FIXTURE(Scratch, "a model of IDX images takes one tensor") {
+  succeed(
+      R"(vnet train --config "$SOURCE/configs/mlp.json" --output m --epochs 0 --set require=null)");
+  succeed("vnet export --weights m --output m.onnx");
+  CHECK(
+      succeed(
+          R"(/usr/bin/python3 -c 'import onnx; m = onnx.load("m.onnx"); onnx.checker.check_model(m, True)
+print([(i.name, i.type.tensor_type.shape.dim[1].dim_value) for i in m.graph.input])')")
+          .out == "[('input', 64)]\n");
+}
+
 TEST_CASE_FIXTURE(Scratch, "export needs a format that it knows") {
   check_fails(2, "vnet export --weights m --output m.txt", {"which format", ".onnx"});
   check_fails(2, "vnet export --weights m --output m.onnx --name x", {"--name"});

@@ -41,7 +41,7 @@ TEST_CASE_FIXTURE(WithIris, "a failed gate still reports, and keeps the earlier 
 
 TEST_CASE_FIXTURE(WithIris, "what the run will not report is refused before it trains") {
   const std::string endless = train + "--epochs 1000000000 ";
-  check_fails(2, endless + "--require 'accuracy>=0.5'", {"held-out", "train_accuracy"});
+  check_fails(2, endless + "--require 'accuracy>=0.5'", {"held-out", "fold_accuracy"});
   check_fails(2, endless + "--require 'test_accuracy>=0.5' --set data.validation=0.2",
               {"data.test"});
   check_fails(2, endless + "--require 'train_rmse<1'", {"does not report \"rmse\""});

@@ -5,7 +5,6 @@
 
 #include <cmath>
 
-#include "vnet/data/categories.hpp"
 #include "vnet/nn/factory.hpp"
 #include "vnet/spec/read_spec.hpp"
 #include "vnet/train/loop.hpp"

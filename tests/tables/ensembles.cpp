@@ -138,5 +138,26 @@ TEST_CASE_FIXTURE(Scratch,
   check_mentions(predicted.warnings, {"never seen"});
 }
 
+TEST_CASE_FIXTURE(Scratch, "the recipe counts the groups of a split as the split does") {
+  const auto members_for = [](int groups) {
+    std::string text = "x,shop,y\n";
+    for (int i = 0; i < 120; ++i)
+      text += std::to_string(i % 7) + (i < 60 ? ",shop " : ",SHOP ") + std::to_string(i % groups) +
+              (i % 3 == 0 ? ",a\n" : ",b\n");
+    return plan_for(text, {"layers=null", "data.split.group=shop"}).members.size();
+  };
+  CHECK(members_for(12) == 1);  // in 24 spellings
+  CHECK(members_for(20) == 8);
+}
+
+TEST_CASE_FIXTURE(Scratch, "an ensemble's tensors may not have a lone network's beside them") {
+  ModelData model = model_for(clean_table(), {"ensemble=2"}).data();
+  const auto [name, tensor] = *model.tensors.begin();
+  model.tensors.emplace(name.substr(3), tensor);
+  check_refused(Failure::usage, {"no layer takes"}, [&] {
+    std::ignore = load_members(model.spec, model.preprocessing, model.tensors);
+  });
+}
+
 }  // namespace
 }  // namespace vnet::test

@@ -6,7 +6,7 @@
 #include <set>
 
 #include "vnet/core/machine.hpp"
-#include "vnet/data/targets.hpp"
+#include "vnet/data/truth.hpp"
 #include "vnet/model/runner.hpp"
 #include "vnet/run/held_out.hpp"
 #include "vnet/run/training.hpp"

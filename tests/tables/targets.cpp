@@ -6,6 +6,7 @@
 
 #include <set>
 
+#include "vnet/data/truth.hpp"
 #include "vnet/model/model_data.hpp"
 
 #include "support/tables.hpp"

@@ -1,23 +1,22 @@
 #include "vnet/cluster/ranks.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "vnet/cluster/mpi/entry.hpp"
 #include "vnet/core/error.hpp"
+#include "vnet/core/machine.hpp"
 #include "vnet/core/module.hpp"
 
 namespace vnet {
 namespace {
 
 bool is_one_of_several() {
-  const auto value = [](const char* name) {
-    const char* const text = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing sets any
-    return std::string_view(text != nullptr ? text : "");
-  };
   return std::ranges::any_of(
       std::initializer_list{"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"},
-      [&](const char* name) { return !value(name).empty() && value(name) != "1"; });
+      [](const char* name) {
+        const std::string_view size = environment_variable(name);
+        return !size.empty() && size != "1";
+      });
 }
 
 }  // namespace
@@ -40,8 +39,7 @@ Ranks& alone() {
 
 std::unique_ptr<Ranks> join_ranks() {
   if (!is_one_of_several()) return std::make_unique<Ranks>();
-  const auto join =
-      reinterpret_cast<decltype(&vnet_join_mpi)>(load_module_entry("mpi", "vnet_join_mpi"));
+  const auto join = load_module_function<decltype(vnet_join_mpi)>("mpi", "vnet_join_mpi");
   std::unique_ptr<Ranks> ranks(join());
   if (ranks->size() > 1) return ranks;
   throw Error(Failure::resources, "this is one of several processes, but MPI finds no other",

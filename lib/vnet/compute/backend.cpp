@@ -1,6 +1,7 @@
 #include "vnet/compute/backend.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "vnet/compute/blas/entry.hpp"
 #include "vnet/compute/cpu/cpu_backend.hpp"
@@ -15,6 +16,10 @@ std::size_t Device::usable_threads() const {
   return threads == 0 ? usable_cpus() : std::min(threads, usable_cpus());
 }
 
+void Device::check() const {
+  if (backend == BackendKind::cuda) std::ignore = make_backend(*this);
+}
+
 std::unique_ptr<Backend> make_backend(const Device& device) {
   switch (device.backend) {
     case BackendKind::cpu:
@@ -27,15 +32,15 @@ std::unique_ptr<Backend> make_backend(const Device& device) {
       constexpr double openblas_bytes_per_cpu = 140e6;
       require_memory(openblas_bytes_per_cpu * static_cast<double>(usable_cpus() + 1),
                      "the blas back end");
-      const auto make = reinterpret_cast<decltype(&vnet_make_blas_backend)>(
-          load_module_entry("blas", "vnet_make_blas_backend"));
+      const auto make =
+          load_module_function<decltype(vnet_make_blas_backend)>("blas", "vnet_make_blas_backend");
       return std::unique_ptr<Backend>(make(device.usable_threads()));
     }
     case BackendKind::cuda:
       break;
   }
-  const auto make = reinterpret_cast<decltype(&vnet_make_cuda_backend)>(
-      load_module_entry("cuda", "vnet_make_cuda_backend"));
+  const auto make =
+      load_module_function<decltype(vnet_make_cuda_backend)>("cuda", "vnet_make_cuda_backend");
   return std::unique_ptr<Backend>(make());
 }
 

@@ -17,6 +17,8 @@ struct Device {
   std::size_t threads = 0;  ///< 0 for all that this process may use, which is also the most.
 
   [[nodiscard]] std::size_t usable_threads() const;
+  /// Fails now if the GPU would fail later, after the data has been read.
+  void check() const;
 };
 
 }  // namespace vnet

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
+#include <cstdlib>
 #include <fstream>
 #include <iterator>
 #include <memory>
@@ -102,6 +103,11 @@ ContainerLimits container_limits(std::string_view membership, const fs::path& mo
     for (const fs::path& part : fs::path(path).relative_path()) apply_group(group /= part, limits);
   }
   return limits;
+}
+
+std::string_view environment_variable(const char* name) {
+  const char* const value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing sets any
+  return value != nullptr ? value : "";
 }
 
 std::size_t usable_cpus() {

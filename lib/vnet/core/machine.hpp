@@ -19,6 +19,9 @@ struct ContainerLimits {
 [[nodiscard]] ContainerLimits container_limits(std::string_view membership,
                                                const std::filesystem::path& mount);
 
+/// Empty if it is not set.
+[[nodiscard]] std::string_view environment_variable(const char* name);
+
 /// The CPUs that this process may use, by its affinity mask and its container's quota.
 [[nodiscard]] std::size_t usable_cpus();
 

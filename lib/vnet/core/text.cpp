@@ -4,6 +4,7 @@
 #include <utf8proc.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <memory>
 #include <numeric>
@@ -47,6 +48,17 @@ bool is_control(utf8proc_int32_t c) {
   return c < 0x20 || (c >= 0x7f && c < 0xa0) || (c >= 0x202a && c <= 0x202e) ||
          (c >= 0x2066 && c <= 0x2069) || c == 0xfffe || c == 0xffff;
 }
+
+// What PyTorch and scikit-learn users type, where it is too unlike vnet's word to pass for a slip.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 8> python_names{
+    {{"lr", "learning_rate"},
+     {"roc_auc", "auc"},
+     {"--model", "--weights"},
+     {"CrossEntropyLoss", "CategoricalCrossEntropy"},
+     {"BCELoss", "BinaryCrossEntropy"},
+     {"BCEWithLogitsLoss", "BinaryCrossEntropy"},
+     {"MSELoss", "MeanSquaredError"},
+     {"L1Loss", "MeanAbsoluteError"}}};
 
 // Insertions, deletions, substitutions and swaps of neighbours.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
@@ -195,9 +207,14 @@ std::string join(std::span<const std::string> items, std::string_view between) {
   return text;
 }
 
-std::string counted(std::size_t count, std::string_view noun) {
+std::string with_commas(std::size_t count) {
   std::string digits = std::to_string(count);
   for (std::size_t at = digits.size(); at > 3; at -= 3) digits.insert(at - 3, ",");
+  return digits;
+}
+
+std::string counted(std::size_t count, std::string_view noun) {
+  const std::string digits = with_commas(count);
   if (count == 1) return fmt::format("1 {}", noun);
   if (noun.ends_with("ry")) return fmt::format("{} {}ies", digits, noun.substr(0, noun.size() - 1));
   return fmt::format("{} {}{}", digits, noun, noun.ends_with('s') ? "es" : "s");
@@ -221,6 +238,10 @@ bool matches(std::string_view pattern, std::string_view text) {
 
 std::optional<std::string> nearest(std::string_view word, std::span<const std::string> candidates) {
   constexpr std::size_t longest_compared = 64;
+  for (const auto& [theirs, ours] : python_names) {
+    if (same_name(word, theirs) && std::ranges::count(candidates, ours) > 0)
+      return std::string(ours);
+  }
   const std::string wanted = case_folded(word).substr(0, longest_compared);
   std::optional<std::string> best;
   std::size_t best_distance = std::max<std::size_t>(wanted.size() / 3, 1) + 1;

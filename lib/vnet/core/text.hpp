@@ -51,6 +51,9 @@ namespace vnet {
 
 [[nodiscard]] std::string join(std::span<const std::string> items, std::string_view between);
 
+/// `1,200`
+[[nodiscard]] std::string with_commas(std::size_t count);
+
 /// `1 row`, `1,200 rows`.
 [[nodiscard]] std::string counted(std::size_t count, std::string_view noun);
 

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 #include <set>
 
 namespace vnet {
@@ -36,6 +35,14 @@ std::vector<Category> count_categories(const Column& column, const RowList& rows
   return categories;
 }
 
+std::set<double> distinct_numbers(const Column& column, std::size_t most) {
+  std::set<double> values;
+  for (std::size_t row = 0; row < column.cells.size() && values.size() <= most; ++row) {
+    if (!column.is_missing(row)) values.insert(column.value(row));
+  }
+  return values;
+}
+
 void note_spellings(const std::string& column, const std::vector<Category>& categories,
                     Notes& notes) {
   std::set<std::string_view> spellings;
@@ -58,12 +65,6 @@ void note_spellings(const std::string& column, const std::vector<Category>& cate
       fmt::format("in column {}, spellings such as {} and {} are one value; "
                   "data.case_sensitive keeps letter cases apart",
                   quote(column), quote(merged->spelling), quote(merged->other_spelling)));
-}
-
-RowList all_rows(std::size_t count) {
-  RowList rows(count);
-  std::iota(rows.begin(), rows.end(), 0);
-  return rows;
 }
 
 }  // namespace vnet

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -19,10 +20,11 @@ struct Category {
 [[nodiscard]] std::vector<Category> count_categories(const Column& column, const RowList& rows,
                                                      bool case_sensitive);
 
+/// The values of a column of numbers or dates. It stops at one more than `most`.
+[[nodiscard]] std::set<double> distinct_numbers(const Column& column, std::size_t most);
+
 /// Tells the user if several spellings were taken for one value, or perhaps should have been.
 void note_spellings(const std::string& column, const std::vector<Category>& categories,
                     Notes& notes);
-
-[[nodiscard]] RowList all_rows(std::size_t count);
 
 }  // namespace vnet

@@ -1,9 +1,7 @@
 #include "vnet/data/dataset.hpp"
 
 #include <cstring>
-#include <numeric>
 
-#include "vnet/data/categories.hpp"
 #include "vnet/data/spool.hpp"
 
 namespace vnet {
@@ -53,8 +51,9 @@ void Dataset::write_record(std::size_t row, const std::byte* from) {
 }
 
 std::size_t Samples::size() const {
-  const std::vector<std::size_t> sizes = chunk_sizes();
-  return std::accumulate(sizes.begin(), sizes.end(), std::size_t{0});
+  std::size_t count = spool ? 0 : rows.size() + rows_elsewhere;
+  for (const std::size_t chunk : spooled) count += spool->rows_of(chunk);
+  return count;
 }
 
 std::vector<std::size_t> Samples::chunk_sizes() const {

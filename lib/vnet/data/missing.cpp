@@ -1,16 +1,15 @@
 #include "vnet/data/missing.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "vnet/data/numbers.hpp"
 
 namespace vnet {
 
 bool is_default_missing(std::string_view cell) {
-  constexpr std::array<std::string_view, 9> markers{"",    "na",   "n/a", "#n/a", "<na>",
-                                                    "nan", "null", "\\n", "?"};
-  return cell.size() <= 4 && std::ranges::count(markers, ascii_lower(cell)) > 0;
+  return std::ranges::any_of(default_missing_markers, [cell](std::string_view marker) {
+    return marker.size() == cell.size() && ascii_lower(marker) == ascii_lower(cell);
+  });
 }
 
 MissingMarkers::MissingMarkers(const CellRules& rules, std::string_view column) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -9,7 +10,10 @@
 
 namespace vnet {
 
-/// Empty, `NA`, `N/A`, `#N/A`, `<NA>`, `NaN`, `null`, `\N` or `?`, in any case.
+inline constexpr std::array<std::string_view, 9> default_missing_markers{
+    "", "NA", "N/A", "#N/A", "<NA>", "NaN", "null", "\\N", "?"};
+
+/// Whether it is one of those, in any letter case.
 [[nodiscard]] bool is_default_missing(std::string_view cell);
 
 /// The value for a column: under its own name, or else under the first pattern that fits.

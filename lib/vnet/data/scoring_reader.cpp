@@ -8,6 +8,7 @@
 #include "vnet/data/column_names.hpp"
 #include "vnet/data/targets.hpp"
 #include "vnet/data/training_table.hpp"
+#include "vnet/data/truth.hpp"
 
 namespace vnet {
 namespace {
@@ -37,6 +38,7 @@ class Matcher {
   Matcher(const Heading& heading, const Preprocessing& preprocessing)
       : heading_(heading),
         names_(heading),
+        features_(preprocessing.features),
         targets_(preprocessing.targets.columns),
         by_name_(heading.is_named && trained_with_names(preprocessing)) {
     if (by_name_) return;
@@ -56,14 +58,15 @@ class Matcher {
   [[nodiscard]] const ColumnNames& names() const { return names_; }
 
   [[nodiscard]] std::size_t feature(const Feature& feature) const {
-    if (by_name_) return named(feature.name);
+    if (by_name_) return named(feature.name, "");
     const auto before = std::ranges::count_if(
         targets_, [&](const Target& t) { return t.position < feature.position; });
     return feature.position - (lacks_targets_ ? static_cast<std::size_t>(before) : 0);
   }
 
   [[nodiscard]] std::size_t target(std::size_t index) const {
-    if (by_name_) return named(targets_[index].name);
+    if (by_name_)
+      return named(targets_[index].name, "for rows without a target, use vnet predict; ");
     if (!lacks_targets_) return targets_[index].position;
     if (heading_.idx_labels == targets_.size())
       return heading_.names.size() - targets_.size() + index;
@@ -74,18 +77,24 @@ class Matcher {
   }
 
  private:
-  [[nodiscard]] std::size_t named(const std::string& name) const {
+  [[nodiscard]] std::size_t named(const std::string& name, const std::string& advice) const {
     if (const auto position = names_.named(name)) return *position;
+    std::vector<std::string> others;
+    for (const Feature& feature : features_) {
+      if (feature.name != name && !names_.named(feature.name)) others.push_back(feature.name);
+    }
     const auto close = nearest(name, heading_.names);
     throw Error(
         Failure::file,
-        fmt::format("{} has no column {}, which the model needs", heading_.source, quote(name)),
-        (close ? fmt::format("if {} is that column, rename it; ", quote(*close)) : "") +
+        fmt::format("{} has no column {}, which the model needs{}", heading_.source, quote(name),
+                    others.empty() ? "" : "; it also lacks " + quote_list(others)),
+        (close ? fmt::format("if {} is that column, rename it; ", quote(*close)) : "") + advice +
             names_.listing());
   }
 
   const Heading& heading_;
   ColumnNames names_;
+  const std::vector<Feature>& features_;
   const std::vector<Target>& targets_;
   bool by_name_;
   bool lacks_targets_ = false;

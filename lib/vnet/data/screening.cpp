@@ -58,6 +58,36 @@ bool are_equal(const Column& a, const Column& b) {
   return b.count_missing() < b.cells.size();
 }
 
+// Whether each of the column's categories, or else each of having a value and having none, always
+// comes with the same target, over so many rows that chance is no explanation.
+bool gives_away(const Column& column, const Column& target) {
+  constexpr std::size_t rows_for_each_group = 25;
+  const bool by_category = column.kind == ColumnKind::category;
+  std::vector<std::optional<std::uint32_t>> targets(by_category ? column.cells.texts().size() : 2);
+  if (targets.size() * rows_for_each_group > column.cells.size()) return false;
+  for (std::size_t row = 0; row < column.cells.size(); ++row) {
+    if (target.is_missing(row)) continue;
+    auto& seen = targets[by_category ? column.cells[row].index()
+                                     : static_cast<std::size_t>(column.is_missing(row))];
+    if (seen && *seen != target.cells[row].bits()) return false;
+    seen = target.cells[row].bits();
+  }
+  std::erase(targets, std::nullopt);
+  return std::ranges::adjacent_find(targets, std::not_equal_to{}) != targets.end();
+}
+
+void check_against_target(const Column& feature, const Column& target, Notes& notes) {
+  if (are_equal(feature, target)) {
+    notes.warn(fmt::format("column {} equals the target {}; put it in data.ignore",
+                           quote(feature.name), quote(target.name)));
+  } else if (gives_away(feature, target)) {
+    notes.notice(
+        fmt::format("column {} alone settles the target {} in every row; if it is not known before "
+                    "the target is, put it in data.ignore",
+                    quote(feature.name), quote(target.name)));
+  }
+}
+
 std::optional<std::string> reason_to_leave_out(const Column& column) {
   const std::size_t present = column.cells.size() - column.count_missing();
   if (present == 0 && is_unnamed(column)) return "empty and unnamed";
@@ -105,11 +135,7 @@ void screen_features(Table& table, const std::set<std::size_t>& requested,
           fmt::format("column {} counts the rows; put it in data.ignore unless the order matters",
                       quote(feature->name)));
     }
-    for (const Column* target : targets) {
-      if (!are_equal(*feature, *target)) continue;
-      notes.warn(fmt::format("column {} equals the target {}; put it in data.ignore",
-                             quote(feature->name), quote(target->name)));
-    }
+    for (const Column* target : targets) check_against_target(*feature, *target, notes);
   }
 }
 

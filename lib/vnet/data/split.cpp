@@ -7,8 +7,7 @@
 
 #include "vnet/core/error.hpp"
 #include "vnet/core/random.hpp"
-#include "vnet/data/categories.hpp"
-#include "vnet/data/targets.hpp"
+#include "vnet/data/truth.hpp"
 
 namespace vnet {
 namespace {
@@ -126,14 +125,13 @@ std::string too_few(const Splitting& splitting, const Queue& queue) {
 }  // namespace
 
 std::vector<RowList> draw_folds(const Splitting& splitting, const RowList& rows, std::size_t count,
-                                const std::string& setting) {
+                                const std::string& setting, const std::string& remedy) {
   Queue queue = make_queue(splitting, rows);
   const std::vector<std::size_t> ends = fold_ends(queue, count);
   if (ends.empty()) {
     throw Error(Failure::file,
                 fmt::format("{} for the {} folds of {}", too_few(splitting, queue), count, setting),
-                setting == "ensemble" ? "use more rows, or set ensemble to 1"
-                                      : "use more rows, or lower " + setting);
+                "use more rows, or " + remedy);
   }
   // Rows that stand alone are dealt out class by class, which stratifies even the smallest class.
   const bool dealt = queue.units.empty();
@@ -199,7 +197,8 @@ Split split_for_fold(const Splitting& splitting, const RowList& rows, Fold fold)
   RowList rest = without(rows, split_rows(splitting, rows).test);
   // The earliest rows have nothing before them, so they are never a fold.
   const std::size_t lead = splitting.data.split.by == SplitSpec::By::time ? 1 : 0;
-  const std::vector<RowList> folds = draw_folds(splitting, rest, count + lead, "--folds");
+  const std::vector<RowList> folds =
+      draw_folds(splitting, rest, count + lead, "--folds", "lower --folds");
   for (const RowList& part : std::span(folds).subspan(index + lead, lead > 0 ? count - index : 1))
     rest = without(rest, part);
 

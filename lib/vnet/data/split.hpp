@@ -36,9 +36,10 @@ struct Split {
 /// part. By time, a round trains only on rows that are earlier than its fold.
 [[nodiscard]] Split split_for_fold(const Splitting& splitting, const RowList& rows, Fold fold);
 
-/// By time, the earliest come first. `setting` is what messages ask the user to lower.
+/// By time, the earliest come first. Messages name the `setting` and its `remedy`.
 [[nodiscard]] std::vector<RowList> draw_folds(const Splitting& splitting, const RowList& rows,
-                                              std::size_t count, const std::string& setting);
+                                              std::size_t count, const std::string& setting,
+                                              const std::string& remedy);
 
 /// Refuses a column that holds no times, and a row that has none.
 [[nodiscard]] double time_at(const Table& table, const Column& column, std::size_t row);

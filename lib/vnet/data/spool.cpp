@@ -8,6 +8,8 @@
 #include <cstdlib>
 #include <system_error>
 
+#include "vnet/core/machine.hpp"
+
 namespace vnet {
 namespace {
 
@@ -43,9 +45,8 @@ void transfer(const Move& move, int descriptor, std::span<std::byte> bytes, std:
 
 // Not /tmp, which is often held in memory.
 Path Spool::folder() {
-  const char* const chosen =
-      std::getenv("TMPDIR");  // NOLINT(concurrency-mt-unsafe): nothing sets any
-  return chosen != nullptr && *chosen != 0 ? chosen : "/var/tmp";
+  const std::string_view chosen = environment_variable("TMPDIR");
+  return chosen.empty() ? "/var/tmp" : chosen;
 }
 
 Spool::Spool(std::size_t buffer_bytes, const Ranks& ranks)

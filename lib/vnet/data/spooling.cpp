@@ -7,9 +7,8 @@
 #include "vnet/core/digest.hpp"
 #include "vnet/core/parallel.hpp"
 #include "vnet/core/random.hpp"
-#include "vnet/data/categories.hpp"
 #include "vnet/data/spool.hpp"
-#include "vnet/data/targets.hpp"
+#include "vnet/data/truth.hpp"
 
 namespace vnet {
 namespace {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "vnet/data/numbers.hpp"
 
@@ -32,6 +33,12 @@ std::string Table::place_of(std::size_t row) const {
 
 std::string Table::place_of(std::size_t row, const Column& column) const {
   return fmt::format("{}, {}, column {}", source, place_of(row), quote(column.name));
+}
+
+RowList all_rows(std::size_t count) {
+  RowList rows(count);
+  std::iota(rows.begin(), rows.end(), 0);
+  return rows;
 }
 
 std::string category_spelling(std::string_view text) {

@@ -77,6 +77,8 @@ struct Table {
 /// Indices into a table, in file order.
 using RowList = std::vector<std::uint32_t>;
 
+[[nodiscard]] RowList all_rows(std::size_t count);
+
 /// A pass over a small table is done before a thread has started.
 [[nodiscard]] constexpr std::size_t threads_for_cells(std::size_t threads, std::size_t cells) {
   constexpr std::size_t cells_worth_threads = 100'000;

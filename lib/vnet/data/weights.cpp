@@ -4,6 +4,7 @@
 
 #include "vnet/core/error.hpp"
 #include "vnet/data/targets.hpp"
+#include "vnet/data/truth.hpp"
 
 namespace vnet {
 namespace {

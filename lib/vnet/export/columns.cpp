@@ -21,7 +21,7 @@ std::vector<std::string> letter_cases(const std::string& text) {
 
 std::map<std::string, int> spellings_of(const ModelData& model, std::size_t index) {
   const Feature& feature = model.preprocessing.features[index];
-  std::vector<std::string> texts{"", "NA", "N/A", "#N/A", "<NA>", "NaN", "null", "\\N", "?"};
+  std::vector<std::string> texts(default_missing_markers.begin(), default_missing_markers.end());
   if (const auto* const markers = value_for(model.spec.data.cells.missing, feature.name))
     texts.insert(texts.end(), markers->begin(), markers->end());
   for (const auto* list : {&feature.categories, &feature.rare})

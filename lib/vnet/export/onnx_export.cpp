@@ -111,8 +111,7 @@ Graph graph_of(const ModelData& model) {
 }  // namespace onnx_graph
 
 std::string export_onnx(const Model& model) {
-  const auto write =
-      reinterpret_cast<decltype(&vnet_write_onnx)>(load_module_entry("onnx", "vnet_write_onnx"));
+  const auto write = load_module_function<decltype(vnet_write_onnx)>("onnx", "vnet_write_onnx");
   std::string bytes;
   if (write(onnx_graph::graph_of(model.data()), bytes)) return bytes;
   throw Error(Failure::usage, "the model is larger than the 2 GB that an ONNX file can hold",

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "vnet/core/random.hpp"
-#include "vnet/data/categories.hpp"
 
 namespace vnet {
 namespace {

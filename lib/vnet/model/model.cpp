@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "vnet/data/categories.hpp"
 #include "vnet/data/scoring_reader.hpp"
 #include "vnet/model/runner.hpp"
 
@@ -11,12 +10,7 @@ namespace vnet {
 Model::Model(ModelData data) : data_(std::make_shared<const ModelData>(std::move(data))) {}
 
 Model Model::load(const Path& file) {
-  TensorFile content = read_safetensors(file);
-  try {
-    return Model(decode_model(std::move(content)));
-  } catch (const Error& error) {
-    throw error.within(file.string());
-  }
+  return Model(decode_model(read_safetensors(file), file.string()));
 }
 
 void Model::save(const Path& file) const { write_file(file, encode_model(*data_)); }

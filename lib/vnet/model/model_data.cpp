@@ -32,10 +32,9 @@ std::vector<Route> routes_of(const Preprocessing& preprocessing) {
   return routes;
 }
 
-Members build_members(const Spec& spec, const Preprocessing& preprocessing, const Tensors* saved) {
+Members build_members(const Spec& spec, const Preprocessing& preprocessing, const Tensors* saved,
+                      std::size_t saved_members) {
   const std::vector<Route> routes = routes_of(preprocessing);
-  const bool shared =
-      saved != nullptr && !saved->empty() && !saved->begin()->first.starts_with('m');
   Members members;
   for (std::size_t i = 0; i < spec.ensemble; ++i) {
     members.push_back(
@@ -43,23 +42,13 @@ Members build_members(const Spec& spec, const Preprocessing& preprocessing, cons
                                    .seed = member_seed(spec.seed.value_or(0), i, spec.ensemble),
                                    .source = "the data",
                                    .saved = saved,
-                                   .prefix = shared ? "" : member_prefix(i, spec.ensemble),
+                                   .prefix = member_prefix(i, saved_members),
                                    .routes = routes}));
   }
   return members;
 }
 
-}  // namespace
-
-std::string encode_model(const ModelData& model) {
-  Json description{{"spec", write_spec(model.spec, SpecScope::model)},
-                   {"preprocessing", write_preprocessing(model.preprocessing)},
-                   {"threshold", model.threshold}};
-  if (model.stream_times) description["stream_times"] = *model.stream_times;
-  return seal(SealedKind::model, description, model.tensors);
-}
-
-ModelData decode_model(TensorFile file) {
+ModelData checked_model(TensorFile file) {
   const Json description = unseal(SealedKind::model, file);
   try {
     ModelData model{read_spec(Config(description.at("spec")), layer_types()),
@@ -81,15 +70,37 @@ ModelData decode_model(TensorFile file) {
   }
 }
 
+}  // namespace
+
+std::string encode_model(const ModelData& model) {
+  Json description{{"spec", write_spec(model.spec, SpecScope::model)},
+                   {"preprocessing", write_preprocessing(model.preprocessing)},
+                   {"threshold", model.threshold}};
+  if (model.stream_times) description["stream_times"] = *model.stream_times;
+  return seal(SealedKind::model, description, model.tensors);
+}
+
+ModelData decode_model(TensorFile file, const std::string& origin) {
+  try {
+    return checked_model(std::move(file));
+  } catch (const Error& error) {
+    throw error.within(origin);
+  }
+}
+
 Members make_members(const Spec& spec, const Preprocessing& preprocessing) {
-  return build_members(spec, preprocessing, nullptr);
+  return build_members(spec, preprocessing, nullptr, spec.ensemble);
 }
 
 Members load_members(const Spec& spec, const Preprocessing& preprocessing, const Tensors& tensors) {
-  Members members = build_members(spec, preprocessing, &tensors);
+  const bool by_member = std::ranges::any_of(tensors, [&](const auto& entry) {
+    return entry.first.starts_with(member_prefix(0, spec.ensemble));
+  });
+  const std::size_t saved_members = by_member ? spec.ensemble : 1;
+  Members members = build_members(spec, preprocessing, &tensors, saved_members);
   std::set<std::string> used;
-  for (const NamedParameter& parameter : parameters_of(members)) used.insert(parameter.name);
-  for (const NamedParameter& parameter : members.front().parameters()) used.insert(parameter.name);
+  for (const NamedParameter& parameter : parameters_of(std::span(members).first(saved_members)))
+    used.insert(parameter.name);
   for (const auto& [name, tensor] : tensors) {
     if (used.contains(name)) continue;
     throw Error(Failure::usage,

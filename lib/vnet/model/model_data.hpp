@@ -19,7 +19,8 @@ struct ModelData {
 };
 
 [[nodiscard]] std::string encode_model(const ModelData& model);
-[[nodiscard]] ModelData decode_model(TensorFile file);
+/// Errors name `origin`.
+[[nodiscard]] ModelData decode_model(TensorFile file, const std::string& origin = "");
 
 /// The spec's networks with fresh weights.
 [[nodiscard]] Members make_members(const Spec& spec, const Preprocessing& preprocessing);

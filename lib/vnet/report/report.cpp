@@ -26,7 +26,7 @@ std::string header(const ReportContent& content, const Evaluation& evaluation) {
   std::string about =
       fmt::format("{} of <b>{}</b>, scored on {} {}.",
                   targets.form == TargetForm::values ? "Regression" : "Classification", target,
-                  evaluation.rows(), escape_markup(content.rows_name));
+                  with_commas(evaluation.rows()), escape_markup(content.rows_name));
   if (targets.is_binary()) {
     about += fmt::format(" The positive class is <b>{}</b>, from a probability of {:.4g}.",
                          html::name(targets.classes[targets.positive]), content.threshold);

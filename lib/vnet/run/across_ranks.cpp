@@ -5,7 +5,7 @@
 
 #include "vnet/core/digest.hpp"
 #include "vnet/core/random.hpp"
-#include "vnet/run/checkpoints.hpp"
+#include "vnet/run/identity.hpp"
 #include "vnet/spec/write_spec.hpp"
 
 namespace vnet {

@@ -21,11 +21,6 @@ struct CheckpointOptions {
   void remove_unless_kept() const;
 };
 
-/// Hashes the plan's config and rows the first time, which a short run that never saves is spared.
-const RunIdentity& identify(Plan& plan);
-/// Of the rows that they have in memory.
-[[nodiscard]] std::string digest_of(const Samples& samples);
-
 /// One run's checkpoint file, from finding an earlier one to removing it at the end.
 class Checkpoints {
  public:

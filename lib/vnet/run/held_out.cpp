@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "vnet/data/spooling.hpp"
-#include "vnet/data/targets.hpp"
 #include "vnet/model/model.hpp"
 
 namespace vnet {

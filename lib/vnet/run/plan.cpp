@@ -60,7 +60,7 @@ class Planner {
       fit_target_scaling(targets(), rows.truth(), rows.fitting_rows());
     }
     rows.encode();
-    settle_scores(plan_);
+    settle_scores(plan_, notes_);
     plan_.load_seconds = clock.seconds();
     return std::move(plan_);
   }

@@ -7,6 +7,7 @@
 
 #include "vnet/data/spooling.hpp"
 #include "vnet/data/targets.hpp"
+#include "vnet/data/truth.hpp"
 
 namespace vnet {
 
@@ -88,7 +89,7 @@ void PlanRows::encode_in_memory() {
 
 void PlanRows::deal_folds(const std::shared_ptr<Dataset>& data) {
   const std::vector<RowList> all =
-      draw_folds(splitting(data->truth), split_.train, folds(), "ensemble");
+      draw_folds(splitting(data->truth), split_.train, folds(), "ensemble", "set ensemble to 1");
   for (const RowList& fold : std::span(all).last(plan_->spec.ensemble))
     plan_->member_rows.push_back({{data, without(split_.train, fold)}, {data, fold}});
 }

@@ -4,7 +4,6 @@
 
 #include "vnet/core/machine.hpp"
 #include "vnet/core/parallel.hpp"
-#include "vnet/data/categories.hpp"
 #include "vnet/data/scoring_reader.hpp"
 #include "vnet/model/runner.hpp"
 

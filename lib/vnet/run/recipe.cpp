@@ -5,7 +5,8 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <set>
+
+#include "vnet/data/categories.hpp"
 
 // docs/recipe.md states these rules, and what each part is worth.
 namespace vnet {
@@ -18,14 +19,14 @@ constexpr std::size_t fewest_rows_for_folds = 50;
 constexpr std::size_t most_number_outputs = 400;
 
 // Whether `data.split` leaves enough groups or times for folds, after the shares have taken theirs.
-bool can_be_folded(const Table& table) {
+bool can_be_folded(const Table& table, bool case_sensitive) {
   constexpr std::size_t fewest_units = 20;
   const std::vector<const Column*> columns = table.with_role(Role::split);
-  std::set<std::uint32_t> units;
-  for (std::size_t row = 0; row < table.rows && !columns.empty() && units.size() < fewest_units;
-       ++row)
-    units.insert(columns.front()->cells[row].bits());
-  return columns.empty() || units.size() == fewest_units;
+  if (columns.empty()) return true;
+  const Column& column = *columns.front();
+  if (column.kind == ColumnKind::category)
+    return count_categories(column, all_rows(table.rows), case_sensitive).size() >= fewest_units;
+  return distinct_numbers(column, fewest_units).size() >= fewest_units;
 }
 
 // All that the rules look at, apart from that.
@@ -125,9 +126,10 @@ void add_held_out_parts(Json& recipe, const Spec& spec, const Outline& data) {
 Config with_default_recipe(const Config& config, const Spec& spec, const Table& table,
                            const Targets& targets, std::size_t training_rows) {
   const Outline data(table, targets, training_rows);
-  const std::size_t members = !data.is_table() || !can_be_folded(table) ? 1
-                              : data.rows < 10'000                      ? 8
-                                                                        : 5;
+  const std::size_t members =
+      !data.is_table() || !can_be_folded(table, spec.data.cells.case_sensitive) ? 1
+      : data.rows < 10'000                                                      ? 8
+                                                                                : 5;
   Json recipe{{"layers", layers_for(spec, table, targets, data)},
               {"optimizer",
                {{"type", "AdamW"},

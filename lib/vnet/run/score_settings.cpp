@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "vnet/core/error.hpp"
-#include "vnet/data/targets.hpp"
+#include "vnet/data/truth.hpp"
 #include "vnet/train/calibration.hpp"
 #include "vnet/train/gates.hpp"
 #include "vnet/train/metrics.hpp"
@@ -13,13 +13,14 @@
 namespace vnet {
 namespace {
 
-void settle_gate(Requirement& gate, Plan& plan) {
+void settle_gate(Requirement& gate, Plan& plan, Notes& notes) {
   const std::string place = "the requirement " + quote(gate.rule);
   ScoreName name(gate.metric);
   demand_score(name.base, plan.preprocessing.targets, place, plan.spec.metrics);
   if (name.prefix.empty() && !plan.test && !plan.validation) {
     throw Error(Failure::usage, place + " is about held-out rows, and this run has none",
-                fmt::format("set data.test or data.validation, or gate on train_{}", name.base));
+                fmt::format("set data.test or data.validation, or gate on {}_{}",
+                            plan.spec.ensemble > 1 ? "fold" : "train", name.base));
   }
   if (name.prefix.empty()) name.prefix = plan.test ? "test_" : "val_";
   if ((name.prefix == "test_" && !plan.test) || (name.prefix == "val_" && !plan.validation)) {
@@ -33,6 +34,9 @@ void settle_gate(Requirement& gate, Plan& plan) {
                 place + " is about the folds of an ensemble, and this run has one network",
                 "set ensemble, or gate on validation or test rows");
   }
+  if (higher_is_better(name.base) && gate.bound > 1 && !gate.passes(1))
+    notes.notice(
+        fmt::format("{} cannot pass, since {} is at most 1; write 80% as 0.8", place, name.base));
   gate.metric = name.prefix + name.base;
 }
 
@@ -99,13 +103,13 @@ void check_threshold_applies(const Targets& targets, const std::string& place) {
               "leave it out");
 }
 
-void settle_scores(Plan& plan) {
+void settle_scores(Plan& plan, Notes& notes) {
   Spec& spec = plan.spec;
   const Targets& targets = plan.preprocessing.targets;
   if (spec.metrics.empty()) spec.metrics = fitting_metrics(targets);
   for (const Metric metric : std::vector(spec.metrics))
     demand_score(metric_names(metric), targets, "metrics", spec.metrics);
-  for (Requirement& gate : spec.require) settle_gate(gate, plan);
+  for (Requirement& gate : spec.require) settle_gate(gate, plan, notes);
   if (spec.training.early_stopping) settle_early_stopping(*spec.training.early_stopping, plan);
   if (spec.threshold) settle_threshold(*spec.threshold, plan);
   if (spec.calibrate) check_calibration(plan);

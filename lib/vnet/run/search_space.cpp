@@ -5,8 +5,12 @@
 
 #include <algorithm>
 
+#include "vnet/core/error.hpp"
 #include "vnet/core/random.hpp"
+#include "vnet/nn/factory.hpp"
 #include "vnet/nn/review.hpp"
+#include "vnet/spec/read_spec.hpp"
+#include "vnet/spec/write_spec.hpp"
 
 namespace vnet {
 namespace {
@@ -77,6 +81,17 @@ Config with_values(Config config, const TrialValues& values) {
       config = config.with(path, Json::parse(value));
   }
   return config;
+}
+
+void check_search(const Spec& spec) {
+  if (spec.search.empty()) return;
+  try {
+    const Config resolved(write_spec(spec, SpecScope::config));
+    std::ignore = read_spec(with_values(resolved, draw_trial(spec.search, spec.training.seed, 1)),
+                            layer_types());
+  } catch (const Error& error) {
+    throw error.within("search");
+  }
 }
 
 std::string values_text(const TrialValues& values) {

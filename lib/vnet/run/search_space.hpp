@@ -22,6 +22,9 @@ using TrialValues = std::vector<std::pair<std::string, std::string>>;
 
 [[nodiscard]] Config with_values(Config config, const TrialValues& values);
 
+/// Refuses a `search` whose first draw, put into the resolved spec, gives no valid config.
+void check_search(const Spec& spec);
+
 /// `optimizer.learning_rate=0.01 train.batch_size=64`
 [[nodiscard]] std::string values_text(const TrialValues& values);
 

@@ -35,14 +35,10 @@ void adapt_from_pytorch(std::span<const LayerSpec> layers, const std::string& pa
 
 StartingWeights::StartingWeights(Path file) : file_(std::move(file)) {
   TensorFile content = read_safetensors(file_);
-  if (!is_sealed(content, SealedKind::model) && !is_sealed(content, SealedKind::checkpoint)) {
+  if (is_sealed(content, SealedKind::model) || is_sealed(content, SealedKind::checkpoint)) {
+    model_.emplace(decode_model(std::move(content), file_.string()));
+  } else {
     tensors_ = std::move(content.tensors);
-    return;
-  }
-  try {
-    model_.emplace(decode_model(std::move(content)));
-  } catch (const Error& error) {
-    throw error.within(file_.string());
   }
 }
 

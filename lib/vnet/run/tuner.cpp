@@ -11,6 +11,7 @@
 #include "vnet/core/digest.hpp"
 #include "vnet/nn/factory.hpp"
 #include "vnet/run/across_ranks.hpp"
+#include "vnet/run/identity.hpp"
 #include "vnet/spec/read_spec.hpp"
 #include "vnet/spec/write_spec.hpp"
 

@@ -10,7 +10,7 @@
 #include "vnet/core/machine.hpp"
 #include "vnet/core/random.hpp"
 #include "vnet/data/statistics.hpp"
-#include "vnet/data/targets.hpp"
+#include "vnet/data/truth.hpp"
 
 namespace vnet {
 namespace {

@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "vnet/core/error.hpp"
-#include "vnet/data/categories.hpp"
 #include "vnet/train/loop.hpp"
 
 namespace vnet {

@@ -1,7 +1,6 @@
 #include "vnet/compute/cpu/cpu_backend.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <new>
 #include <utility>
 
@@ -80,8 +79,8 @@ class CpuBackend final : public Backend {
 
 std::optional<Kernels> chosen_kernels() {
   const std::vector<std::string> widest_first{"avx512", "avx2", "neon", "none"};
-  const char* const setting = std::getenv("VNET_SIMD");  // NOLINT(concurrency-mt-unsafe)
-  const std::string cap = setting != nullptr && *setting != 0 ? ascii_lower(setting) : "avx512";
+  const std::string_view setting = environment_variable("VNET_SIMD");
+  const std::string cap = setting.empty() ? "avx512" : ascii_lower(setting);
   const auto allowed = std::ranges::find(widest_first, cap);
   if (allowed == widest_first.end()) {
     throw Error(Failure::usage, "VNET_SIMD is " + quote(cap) + ", which is no instruction set",

@@ -30,7 +30,8 @@ void require_gpu() {
   const cudaError_t status = cudaGetDeviceCount(&count);
   if (status == cudaSuccess) return;
   throw Error(Failure::resources,
-              fmt::format("there is no usable NVIDIA GPU: {}", cudaGetErrorString(status)),
+              fmt::format("there is no usable NVIDIA GPU for the cuda back end: {}",
+                          cudaGetErrorString(status)),
               fmt::format("check CUDA_VISIBLE_DEVICES and that nvidia-smi shows CUDA {} or later, "
                           "or use --backend cpu",
                           CUDART_VERSION / 1000));
