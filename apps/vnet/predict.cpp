@@ -2,6 +2,7 @@
 
 #include <sstream>
 
+#include "vnet/core/machine.hpp"
 #include "vnet/model/model.hpp"
 #include "vnet/run/held_out.hpp"
 #include "vnet/run/prediction.hpp"
@@ -47,6 +48,11 @@ int run_predict(const Arguments& arguments, Console& console) {
   files.writes(arguments.output, "--output");
   files.check();
 
+  // For a few rows, most of the time would go on page faults for the model's four copies: as
+  // bytes, as tensors, in the layers and in the back end.
+  std::error_code no_size;
+  if (const auto bytes = std::filesystem::file_size(weights, no_size); !no_size)
+    prepare_heap(6 * bytes);
   const Model model = Model::load(weights);
   const PredictionJob job = job_for(arguments, *source, spec, model.data(),
                                     !arguments.output && console.output_is_terminal());

@@ -51,6 +51,26 @@ TEST_CASE_FIXTURE(WithConfig,
   }
 }
 
+TEST_CASE_FIXTURE(WithConfig,
+                  "ranks that take themselves to be on several machines give that result too") {
+  // In place of ssh, which mpirun calls with a host and a command.
+  write_file("agent",
+             "#!/bin/sh\nexport TMPDIR=$PWD/$1\nmkdir -p \"$TMPDIR\"\nshift\nexec sh -c \"$*\"\n");
+  const std::string apart =
+      "chmod +x agent; ASAN_OPTIONS=detect_leaks=0 mpirun --allow-run-as-root --bind-to none --mca "
+      "plm_rsh_agent $PWD/agent "
+      "--mca plm_rsh_no_tree_spawn 1 --mca rtc ^hwloc --mca pml ob1 --mca btl tcp,self --mca "
+      "btl_tcp_if_include lo --mca oob_tcp_if_include lo --mca mpi_yield_when_idle 1 "
+      "--host 127.0.0.2,127.0.0.3,127.0.0.4 ";
+  // The middle layer is large enough to be summed in slices, which come out uneven.
+  const std::string train =
+      R"(vnet train --config c.json --threads 1 --set train.shuffle=false --set 'layers=[
+      {"type": "Linear", "out_features": 120}, "Tanh", {"type": "Linear", "out_features": 125}, "Tanh", {"type": "Linear", "out_features": 3}]')";
+  succeed(train + " --output alone");
+  succeed(apart + train + " --output apart");
+  check_close({Model::load("apart").tensors(), 0}, {Model::load("alone").tensors(), 0});
+}
+
 TEST_CASE_FIXTURE(WithConfig, "members, folds and trials are spread whole") {
   const std::string train =
       "vnet train --config c.json --set ensemble=4 --set train.calibrate=true --output ";

@@ -1,6 +1,7 @@
 #include "vnet/core/machine.hpp"
 
 #include <fmt/format.h>
+#include <malloc.h>
 #include <sched.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -147,6 +148,18 @@ std::size_t threads_for_streaming(std::size_t threads) {
   constexpr double bytes_for_each = 32e6;
   return static_cast<std::size_t>(
       std::clamp(memory_limit() / bytes_for_each, 1.0, static_cast<double>(threads)));
+}
+
+void prepare_heap(std::size_t bytes) {
+  // The most that glibc's thresholds would rise to by themselves.
+  constexpr std::size_t most = std::size_t{32} << 20;
+  // NOLINTBEGIN(concurrency-mt-unsafe): no thread has started
+  mallopt(M_MMAP_THRESHOLD, most);
+  mallopt(M_TRIM_THRESHOLD, 2 * most);
+  // NOLINTEND(concurrency-mt-unsafe)
+  bytes = std::min(bytes, most / 2);
+  const auto untouched = std::make_unique_for_overwrite<std::byte[]>(bytes);  // NOLINT(*-c-arrays)
+  prefer_huge_pages(untouched.get(), bytes);
 }
 
 void prefer_huge_pages(void* data, std::size_t bytes) {

@@ -45,6 +45,10 @@ void require_room_for_rows(double bytes, std::string_view source);
 /// because products of sizes from a file can overflow any integer.
 void require_memory(double bytes, std::string_view purpose);
 
+/// Lets the next allocations, of about `bytes` in all, share huge pages. It changes how the whole
+/// process allocates, so it is for a program to call, not for the library.
+void prepare_heap(std::size_t bytes);
+
 /// Asks for huge pages behind a large new buffer, which saves most of its page faults.
 void prefer_huge_pages(void* data, std::size_t bytes);
 

@@ -61,10 +61,7 @@ class MpiRanks final : public Ranks {
 
   void begin_sum(std::span<float> values) override {
     for (std::size_t first = 0; first < values.size(); first += most_in_a_call) {
-      if (under_way_ == sums_.size())
-        sums_.emplace_back(rank(), size_, static_cast<int>(under_way_));
-      sums_[under_way_++].begin(
-          values.subspan(first, std::min(most_in_a_call, values.size() - first)));
+      begin_part(values.subspan(first, std::min(most_in_a_call, values.size() - first)));
     }
     advance_sums();  // Open MPI moves messages only inside its calls
   }
@@ -78,6 +75,18 @@ class MpiRanks final : public Ranks {
   void abort(int exit_code) override { MPI_Abort(MPI_COMM_WORLD, exit_code); }
 
  private:
+  void begin_part(std::span<float> values) {
+    // On one machine the ranks' own cores do the copying, so waiting would hide nothing, and the
+    // gradient is still in their caches now.
+    if (neighbours_ == size_) {
+      MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_FLOAT,
+                    MPI_SUM, MPI_COMM_WORLD);
+      return;
+    }
+    if (under_way_ == sums_.size()) sums_.emplace_back(rank(), size_, static_cast<int>(under_way_));
+    sums_[under_way_++].begin(values);
+  }
+
   bool advance_sums() {
     bool complete = true;
     for (MpiSum& sum : std::span(sums_).first(under_way_)) complete = sum.advance() && complete;

@@ -22,6 +22,10 @@ void for_each_element(Matrix matrix, HostOrder order, const Visit& visit) {
     const std::size_t count = std::min(panel, matrix.columns - first);
     for (std::size_t row = 0; row < matrix.rows; ++row) {
       float* const line = at(matrix, row, first);
+      if (column_step == 1 && count == panel) {  // the usual case, spelt out so that it vectorises
+        for (std::size_t i = 0; i < panel; ++i) visit(line[i], row * row_step + first + i);
+        continue;
+      }
       for (std::size_t i = 0; i < count; ++i) {
         visit(line[i], row * row_step + (first + i) * column_step);
       }
