@@ -61,6 +61,13 @@ TEST_CASE_FIXTURE(Scratch, "all absent columns are named, and an absent target p
               {"species", "use vnet predict"});
 }
 
+TEST_CASE_FIXTURE(Scratch, "a column in single quotes is found without them") {
+  const Planned plan =
+      plan_for(replaced(clean_table(), "colour,y", "'colour','y'"), {"data.ignore=colour"});
+  CHECK(plan.preprocessing.targets.names() == Words{"'y'"});
+  CHECK(plan.feature_names() == Words{"size", "count"});
+}
+
 TEST_CASE_FIXTURE(Scratch, "check tries the paths of a search") {
   const std::string check = R"(vnet check --config "$SOURCE/configs/iris.json" --set )";
   succeed(check + "'search.layers.0.out_features=[4, 8]'");

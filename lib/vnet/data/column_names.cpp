@@ -11,7 +11,9 @@ namespace vnet {
 namespace {
 
 std::string loose(std::string_view name) {
-  return case_folded(csv::without_comment_mark(trim(name)));
+  name = csv::without_comment_mark(trim(name));
+  const bool in_single_quotes = name.size() > 2 && name.front() == '\'' && name.back() == '\'';
+  return case_folded(in_single_quotes ? name.substr(1, name.size() - 2) : name);
 }
 
 }  // namespace

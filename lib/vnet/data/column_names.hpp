@@ -17,7 +17,7 @@ class ColumnNames {
  public:
   explicit ColumnNames(const Heading& heading);
 
-  /// By the exact name, or else by one that differs only in letter case.
+  /// By the exact name, or else by one that differs only in letter case or single quotes.
   [[nodiscard]] std::optional<std::size_t> named(std::string_view name) const;
 
   /// The columns that a word from the config key `key` means: a name, a number counted from 1 or

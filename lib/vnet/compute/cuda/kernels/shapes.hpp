@@ -31,7 +31,7 @@ struct PerWarp {
 };
 
 /// 32 threads that share an item. All of them run a kernel's body, which may therefore write only
-/// inside `once` and `for_each`. Sums have one fixed order and use no atomics.
+/// inside the functions that it passes to these. Sums have one fixed order and use no atomics.
 class Warp {
  public:
   static constexpr std::size_t lanes = 32;
