@@ -93,7 +93,7 @@ def shapes(rounds):
 
 
 def threads(rounds):
-    for work in (REFERENCE["tiny"], *OTHER_SHAPES[:2], *OTHER_SHAPES[4:7]):
+    for work in (REFERENCE["tiny"], *OTHER_SHAPES[:3], *OTHER_SHAPES[4:7]):
         ours, one = medians(rounds, lambda: vnet_rate(work, 0.6), lambda: vnet_rate(work, 0.6, "--threads", 1))
         yield at_least(f"default threads: {work}", thousands(ours), f"one thread {thousands(one)}", ours / one, 0.95)
 

@@ -9,8 +9,8 @@
 namespace vnet::cpu {
 namespace {
 
-// Handing out a job and moving its results between caches costs a few thousand cycles.
-constexpr std::size_t cycles_worth_a_thread = 8'000;
+// Handing out a job and moving its results costs up to this much between cores that share no cache.
+constexpr std::size_t cycles_worth_a_thread = 12'000;
 // Some microseconds: longer than the gap between two operations of a step.
 constexpr int spins_before_yielding = 200;
 // Longer than any serial stretch of a step, since waking a thread costs the caller a system call.

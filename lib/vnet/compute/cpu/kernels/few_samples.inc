@@ -48,10 +48,14 @@ void input_gradient_along_inputs(Context& context, const op::InputGradient& op) 
 /// panel is then one run through memory.
 void update_from_one_sample(Context& context, const op::ParameterGradient& op) {
   const UpdateRule& rule = context.step.update;
-  for_each_panel(context, op.weights.value, cycles_per_vector(rule), [&](const Block& block) {
-    update_with(rule, op.weights, block,
-                [x = op.input.data, dy = at(op.scratch, 0, block.column)](std::size_t i) {
-                  return fma(splat(x[i / panel * panel]), load(dy + i % panel), splat(0));
-                });
-  });
+  // One core has just read all these weights going forward, so sharing them first has to move them.
+  constexpr std::size_t cycles_to_move_a_vector = 3;
+  for_each_panel(context, op.weights.value, cycles_per_vector(rule) - cycles_to_move_a_vector,
+                 [&](const Block& block) {
+                   update_with(
+                       rule, op.weights, block,
+                       [x = op.input.data, dy = at(op.scratch, 0, block.column)](std::size_t i) {
+                         return fma(splat(x[i / panel * panel]), load(dy + i % panel), splat(0));
+                       });
+                 });
 }
