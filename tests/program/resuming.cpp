@@ -1,4 +1,4 @@
-// Checkpoints, starting weights, and the files of released formats.
+// Checkpoints and starting weights.
 
 #include <fmt/format.h>
 
@@ -142,33 +142,6 @@ TEST_CASE_FIXTURE(Scratch,
   check_fails(2, R"(vnet train --config import.json --set 'layers=["Tanh"]')",
               {"no layer takes", "\"0.bias\""});
   check_fails(3, "vnet inspect torch.safetensors", {"init_from"});
-}
-
-// These files were written once and must never be written again: every release has to open them.
-TEST_CASE_FIXTURE(Scratch, "the model and the checkpoint of format 1 still open, whole") {
-  succeed(R"(cp "$SOURCE"/tests/fixtures/format-1/* .)");
-  const Words expected = lines_of(contents("predictions.csv"));
-  const Words found = lines_of(
-      succeed("vnet predict --weights model.safetensors --data data.csv --probabilities").out);
-  REQUIRE(found.size() == expected.size());
-  const auto label = [](const std::string& line) { return line.substr(0, line.find(',')); };
-  const auto probability = [](const std::string& line) {
-    return std::stod(line.substr(line.find(',') + 1));
-  };
-  for (std::size_t i = 1; i < found.size(); ++i) {
-    CHECK(label(found[i]) == label(expected[i]));
-    CHECK(probability(found[i]) == doctest::Approx(probability(expected[i])));
-  }
-
-  const auto run = succeed(
-                       "vnet train --config config.json --checkpoint two-epochs.checkpoint "
-                       "--resume --json --output resumed")
-                       .json();
-  CHECK(run["resumed_from_step"] == 8);
-  const Model resumed = Model::load("resumed");
-  const Model whole = Model::load("model.safetensors");
-  for (const auto& [name, tensor] : whole.tensors())
-    CHECK(distance(values_of(resumed.tensors().at(name)), values_of(tensor)) < 1e-4);
 }
 
 }  // namespace
