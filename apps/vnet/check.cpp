@@ -1,8 +1,8 @@
 #include <nlohmann/json.hpp>
 
 #include "vnet/core/random.hpp"
-#include "vnet/run/search_space.hpp"
 #include "vnet/spec/write_spec.hpp"
+#include "vnet/tune/search_space.hpp"
 
 #include "commands.hpp"
 #include "outcome.hpp"

@@ -6,7 +6,7 @@
 
 #include <map>
 
-#include "vnet/data/numbers.hpp"
+#include "vnet/table/numbers.hpp"
 
 namespace vnet::app {
 namespace {

@@ -4,12 +4,12 @@
 #include <array>
 
 #include "vnet/model/model.hpp"
+#include "vnet/plan/score_settings.hpp"
+#include "vnet/predict/held_out.hpp"
 #include "vnet/report/junit.hpp"
 #include "vnet/report/markup.hpp"
 #include "vnet/report/report.hpp"
 #include "vnet/report/score_grid.hpp"
-#include "vnet/run/held_out.hpp"
-#include "vnet/run/score_settings.hpp"
 #include "vnet/spec/write_spec.hpp"
 
 #include "commands.hpp"
@@ -108,7 +108,7 @@ int evaluate(const Arguments& arguments, const Spec& spec, const Path& weights, 
   if (arguments.threshold) check_threshold_applies(targets, "--threshold");
   const double threshold = arguments.threshold.value_or(model.data().threshold);
 
-  const Samples samples =
+  const Rows samples =
       read_held_out(rows, model.data(), arguments.device.usable_threads(), console.notes());
   Runner runner(model.data(), arguments.device);
   const Evaluation evaluation = runner.evaluate(samples, threshold);

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "vnet/data/file_list.hpp"
+#include "vnet/io/file_list.hpp"
 
 namespace vnet::app {
 

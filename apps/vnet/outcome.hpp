@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "vnet/train/gates.hpp"
+#include "vnet/metrics/gates.hpp"
 
 #include "arguments.hpp"
 #include "console.hpp"

@@ -4,9 +4,9 @@
 
 #include "vnet/core/machine.hpp"
 #include "vnet/model/model.hpp"
-#include "vnet/run/held_out.hpp"
-#include "vnet/run/prediction.hpp"
-#include "vnet/run/score_settings.hpp"
+#include "vnet/plan/score_settings.hpp"
+#include "vnet/predict/held_out.hpp"
+#include "vnet/predict/prediction.hpp"
 
 #include "commands.hpp"
 #include "file_uses.hpp"

@@ -38,14 +38,14 @@ std::string clock_text(double seconds) {
 
 }  // namespace
 
-void Progress::start(const Team& team) {
-  team_ = &team;
-  at_start_ = team.standing();
+void Progress::start(const Ensemble& ensemble) {
+  ensemble_ = &ensemble;
+  at_start_ = ensemble.progress();
   clock_ = {};
   if (!log_path_) return;
   log_.reset(std::fopen(log_path_->c_str(), "we"));
   if (!log_) throw file_error("write", *log_path_, errno);
-  for (const Epoch& epoch : team.history()) log(epoch);  // of a resumed run
+  for (const Epoch& epoch : ensemble.history()) log(epoch);  // of a resumed run
 }
 
 void Progress::log(const Epoch& epoch) {
@@ -55,15 +55,15 @@ void Progress::log(const Epoch& epoch) {
     throw file_error("write", *log_path_, errno);
 }
 
-void Progress::tick(const Team& team) {
+void Progress::tick(const Ensemble& ensemble) {
   const double now = clock_.seconds();
   if (!console_->shows_live_line() || now < next_drawing_) return;
   next_drawing_ = now + seconds_between_drawings;
-  const Standing standing = team.standing();
+  const TrainingProgress standing = ensemble.progress();
   const auto total = static_cast<double>(epochs_);
   console_->live_line(fmt::format(
-      "epoch {}/{} {} loss {}  {}  {} left", std::min(team.history().size() + 1, epochs_), epochs_,
-      bar(standing.epochs / total), figure(standing.loss),
+      "epoch {}/{} {} loss {}  {}  {} left", std::min(ensemble.history().size() + 1, epochs_),
+      epochs_, bar(standing.epochs / total), figure(standing.loss),
       rate_text((standing.rows - at_start_.rows) / now),
       clock_text((total - standing.epochs) * now / (standing.epochs - at_start_.epochs))));
 }
@@ -76,7 +76,7 @@ void Progress::epoch_done(const Epoch& epoch) {
   next_drawing_ = 0;
   console_->status(fmt::format(
       "epoch {:>{}}/{}  loss {}{}  {}\n", epoch.number, std::to_string(epochs_).size(), epochs_,
-      figure(epoch.loss), first_scores(epoch.validation), rate_text(team_->rows_per_second())));
+      figure(epoch.loss), first_scores(epoch.validation), rate_text(ensemble_->rows_per_second())));
 }
 
 }  // namespace vnet::app

@@ -6,7 +6,7 @@
 
 #include "vnet/core/files.hpp"
 #include "vnet/core/stopwatch.hpp"
-#include "vnet/train/team.hpp"
+#include "vnet/train/ensemble.hpp"
 
 #include "console.hpp"
 
@@ -19,8 +19,8 @@ class Progress {
   Progress(Console& console, std::optional<Path> log, std::size_t epochs)
       : console_(&console), log_path_(std::move(log)), epochs_(epochs) {}
 
-  void start(const Team& team);
-  void tick(const Team& team);
+  void start(const Ensemble& ensemble);
+  void tick(const Ensemble& ensemble);
   void epoch_done(const Epoch& epoch);
 
  private:
@@ -30,8 +30,8 @@ class Progress {
   std::optional<Path> log_path_;
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> log_{nullptr, std::fclose};
   std::size_t epochs_;
-  const Team* team_ = nullptr;
-  Standing at_start_;
+  const Ensemble* ensemble_ = nullptr;
+  TrainingProgress at_start_;
   Stopwatch clock_;
   double next_drawing_ = 0;
   double next_line_ = 0;

@@ -6,12 +6,12 @@
 #include <algorithm>
 #include <map>
 
-#include "vnet/data/dates.hpp"
-#include "vnet/data/truth.hpp"
 #include "vnet/model/preprocessing_json.hpp"
 #include "vnet/nn/review.hpp"
+#include "vnet/objective/truth.hpp"
 #include "vnet/report/layer_rows.hpp"
 #include "vnet/spec/write_spec.hpp"
+#include "vnet/table/dates.hpp"
 
 #include "console.hpp"
 

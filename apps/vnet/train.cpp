@@ -90,17 +90,18 @@ class TrainCommand {
   std::optional<Trained> train_with_progress(Checkpoints& checkpoints) {
     Progress progress(console_, arguments_.ranks->leads() ? arguments_.log : std::nullopt,
                       plan_.spec.training.epochs);
-    const Watcher watcher{.started = [&](const Team& team) { progress.start(team); },
-                          .tick =
-                              [&](const Team& team) {
-                                progress.tick(team);
-                                return !is_interrupted();
-                              },
-                          .epoch_done = [&](const Epoch& epoch) { progress.epoch_done(epoch); }};
+    const Callbacks callbacks{
+        .started = [&](const Ensemble& ensemble) { progress.start(ensemble); },
+        .tick =
+            [&](const Ensemble& ensemble) {
+              progress.tick(ensemble);
+              return !is_interrupted();
+            },
+        .epoch_done = [&](const Epoch& epoch) { progress.epoch_done(epoch); }};
     catch_interrupts();
     const Stopwatch training;
-    auto trained =
-        train(plan_, arguments_.device, checkpoints, watcher, console_.notes(), *arguments_.ranks);
+    auto trained = train(plan_, arguments_.device, checkpoints, callbacks, console_.notes(),
+                         *arguments_.ranks);
     train_seconds_ = training.seconds();
     return trained;
   }

@@ -4,8 +4,8 @@
 #include "vnet/nn/factory.hpp"
 #include "vnet/report/markup.hpp"
 #include "vnet/report/score_grid.hpp"
-#include "vnet/run/tuner.hpp"
 #include "vnet/spec/read_spec.hpp"
+#include "vnet/tune/tuner.hpp"
 
 #include "commands.hpp"
 #include "file_uses.hpp"

@@ -19,7 +19,7 @@ NEEDS_A_GPU = "lib/vnet/compute/cuda/"
 
 # Errors that no test can afford to provoke: the file, words of the statement, and the reason.
 EXCUSED = [
-    ("lib/vnet/data/table_reader.cpp", "limits::rows", "it takes a billion rows in memory"),
+    ("lib/vnet/io/table_reader.cpp", "limits::rows", "it takes a billion rows in memory"),
     ("lib/vnet/export/onnx_export.cpp", "2 GB", "it takes a model of 2 GB, held several times"),
 ]
 

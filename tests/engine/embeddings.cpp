@@ -1,6 +1,6 @@
 #include "vnet/compute/cpu/cpu_backend.hpp"
 #include "vnet/core/digest.hpp"
-#include "vnet/data/bins.hpp"
+#include "vnet/features/bins.hpp"
 #include "vnet/nn/factory.hpp"
 
 #include "support/networks.hpp"

@@ -3,8 +3,8 @@
 
 #include <cmath>
 
-#include "vnet/data/statistics.hpp"
 #include "vnet/nn/review.hpp"
+#include "vnet/table/statistics.hpp"
 #include "vnet/vnet.hpp"
 
 #include "support/networks.hpp"

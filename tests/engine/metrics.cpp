@@ -1,8 +1,7 @@
-#include "vnet/train/metrics.hpp"
-
 #include <nlohmann/json.hpp>
 
-#include "vnet/train/gates.hpp"
+#include "vnet/metrics/evaluation.hpp"
+#include "vnet/metrics/gates.hpp"
 
 #include "support/scratch.hpp"
 

@@ -14,7 +14,7 @@ namespace {
 struct SmallRun {
   Spec spec;
   Sequential network;
-  Samples samples;
+  Rows samples;
   std::unique_ptr<Backend> backend = make_backend({});
   Loop loop;
 
@@ -24,7 +24,7 @@ struct SmallRun {
         samples(zero_class(rows)),
         loop(network, *backend, spec.training, samples) {}
 
-  static Samples zero_class(std::size_t rows) {
+  static Rows zero_class(std::size_t rows) {
     Random random(4);
     const auto data = std::make_shared<Dataset>();
     data->inputs = random_array(rows, 3, random);
@@ -100,8 +100,8 @@ TEST_CASE("with a tolerance, early stopping keeps the last epoch that is near th
   run.run_with({5, 4, 4.5, 4.3, 4.6, 4.7, 0});
   CHECK(run.loop.state().history.size() == 6);
   CHECK(run.loop.state().stopping.epoch == 4);
-  CHECK(Record{0.9}.tolerate(0.895, true, 0.1, 2));
-  CHECK_FALSE(Record{0.9}.tolerate(0.88, true, 0.1, 2));
+  CHECK(BestScore{0.9}.tolerate(0.895, true, 0.1, 2));
+  CHECK_FALSE(BestScore{0.9}.tolerate(0.88, true, 0.1, 2));
 }
 
 TEST_CASE("the kept weights are the running average of the steps' weights") {

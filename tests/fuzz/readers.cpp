@@ -6,13 +6,13 @@
 
 #include <string>
 
-#include "vnet/data/scoring_reader.hpp"
+#include "vnet/features/scoring_reader.hpp"
 #include "vnet/model/checkpoint.hpp"
 #include "vnet/model/sealed.hpp"
 #include "vnet/nn/factory.hpp"
 #include "vnet/nn/review.hpp"
-#include "vnet/run/plan.hpp"
-#include "vnet/run/prediction.hpp"
+#include "vnet/plan/plan.hpp"
+#include "vnet/predict/prediction.hpp"
 #include "vnet/spec/read_spec.hpp"
 #include "vnet/spec/write_spec.hpp"
 

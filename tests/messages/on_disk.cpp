@@ -5,9 +5,9 @@
 #include <csignal>
 #include <cstdlib>
 
-#include "vnet/data/spooling.hpp"
+#include "vnet/dataset/spooling.hpp"
 #include "vnet/model/model_data.hpp"
-#include "vnet/run/held_out.hpp"
+#include "vnet/predict/held_out.hpp"
 
 #include "messages/refusals.hpp"
 

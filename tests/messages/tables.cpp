@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include "vnet/core/limits.hpp"
-#include "vnet/data/byte_source.hpp"
-#include "vnet/data/idx.hpp"
-#include "vnet/run/held_out.hpp"
+#include "vnet/io/byte_source.hpp"
+#include "vnet/io/idx/file.hpp"
+#include "vnet/predict/held_out.hpp"
 
 #include "messages/refusals.hpp"
 

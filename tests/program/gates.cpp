@@ -71,8 +71,8 @@ TEST_CASE_FIXTURE(WithIris,
   check_fails(2, eval + "--baseline other", {"another task"});
 }
 
-TEST_CASE_FIXTURE(Scratch,
-                  "a fraud team splits by time, fits a threshold and gates on average precision") {
+TEST_CASE_FIXTURE(
+    Scratch, "a fraud ensemble splits by time, fits a threshold and gates on average precision") {
   Random random(8);
   std::string table = "when,amount,risk,fraud\n";
   for (int row = 0; row < 8'000; ++row) {

@@ -61,7 +61,7 @@ Outcome train_on_noise(const std::string& config, std::size_t rows, std::size_t 
       target =
           static_cast<float>(random.below(std::max(2U, static_cast<unsigned>(network.outputs()))));
   }
-  const Samples samples{data, all_rows(rows)};
+  const Rows samples{data, all_rows(rows)};
   Loop loop(network, backend, spec.training, samples);
   loop.run({});
   loop.finish();

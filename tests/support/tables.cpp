@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "vnet/run/held_out.hpp"
+#include "vnet/predict/held_out.hpp"
 #include "vnet/run/training.hpp"
 
 namespace vnet::test {

@@ -3,8 +3,8 @@
 #include <string>
 
 #include "vnet/model/model.hpp"
-#include "vnet/run/plan.hpp"
-#include "vnet/run/prediction.hpp"
+#include "vnet/plan/plan.hpp"
+#include "vnet/predict/prediction.hpp"
 
 #include "support/scratch.hpp"
 

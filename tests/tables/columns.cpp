@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include "vnet/core/random.hpp"
-#include "vnet/data/dates.hpp"
-#include "vnet/data/numbers.hpp"
-#include "vnet/data/statistics.hpp"
+#include "vnet/table/dates.hpp"
+#include "vnet/table/numbers.hpp"
+#include "vnet/table/statistics.hpp"
 
 #include "support/tables.hpp"
 

@@ -5,8 +5,8 @@
 #include <array>
 
 #include "vnet/core/random.hpp"
-#include "vnet/data/csv/file.hpp"
-#include "vnet/data/csv/splitter.hpp"
+#include "vnet/io/csv/file.hpp"
+#include "vnet/io/csv/splitter.hpp"
 
 #include "support/tables.hpp"
 

@@ -4,9 +4,9 @@
 
 #include <set>
 
-#include "vnet/data/split.hpp"
-#include "vnet/model/runner.hpp"
-#include "vnet/train/calibration.hpp"
+#include "vnet/dataset/split.hpp"
+#include "vnet/metrics/calibration.hpp"
+#include "vnet/predict/runner.hpp"
 
 #include "support/tables.hpp"
 

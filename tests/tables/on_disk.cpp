@@ -6,9 +6,9 @@
 #include <set>
 
 #include "vnet/core/machine.hpp"
-#include "vnet/data/truth.hpp"
-#include "vnet/model/runner.hpp"
-#include "vnet/run/held_out.hpp"
+#include "vnet/objective/truth.hpp"
+#include "vnet/predict/held_out.hpp"
+#include "vnet/predict/runner.hpp"
 #include "vnet/run/training.hpp"
 #include "vnet/train/batches.hpp"
 
@@ -51,7 +51,7 @@ struct WithLittleMemory : Scratch {
     return train(plan, {}, none, {}, notes).value();
   }
 
-  static std::set<int> numbers_in(const Samples& samples) {
+  static std::set<int> numbers_in(const Rows& samples) {
     std::set<int> numbers;
     for (std::size_t i = 0; i < samples.chunk_sizes().size(); ++i) {
       const Chunk chunk = samples.load(i);

@@ -1,6 +1,6 @@
 // New files through a fitted model.
 
-#include "vnet/data/spooling.hpp"
+#include "vnet/dataset/spooling.hpp"
 
 #include "support/tables.hpp"
 

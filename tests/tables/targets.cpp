@@ -1,13 +1,13 @@
 // Tasks, labels, splits and weights.
 
-#include "vnet/data/targets.hpp"
+#include "vnet/objective/targets.hpp"
 
 #include <fmt/format.h>
 
 #include <set>
 
-#include "vnet/data/truth.hpp"
 #include "vnet/model/model_data.hpp"
+#include "vnet/objective/truth.hpp"
 
 #include "support/tables.hpp"
 

@@ -50,7 +50,7 @@ class Backend {
 
   /// A promise that these rows, which `Gather` will read again and again, stay unchanged for as
   /// long as the result lives.
-  [[nodiscard]] virtual std::shared_ptr<const void> keep_at_hand(
+  [[nodiscard]] virtual std::shared_ptr<const void> make_resident(
       std::span<const std::byte> /*rows*/) {
     return nullptr;
   }

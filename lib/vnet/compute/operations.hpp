@@ -43,7 +43,7 @@ struct UpdateRule {
   float epsilon = 0;
 
   /// For a parameter that learns, and decays, `factor` times as fast.
-  [[nodiscard]] constexpr UpdateRule hastened(float factor) const {
+  [[nodiscard]] constexpr UpdateRule with_rate_factor(float factor) const {
     UpdateRule rule = *this;
     rule.rate *= factor;
     if (factor != 1) rule.shrink = std::max(1 - factor * (1 - shrink), 0.0F);

@@ -5,7 +5,7 @@
 // The part of an exported header that is the same for every model, for `CSource::add`.
 namespace vnet::c_routines {
 
-/// The arithmetic of data/feature_inputs.hpp.
+/// The arithmetic of features/feature_inputs.hpp.
 inline constexpr std::string_view features = R"(
 struct @number {
   double center, spread, soft_bound, fill;

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cctype>
 
-#include "vnet/data/encoder.hpp"
-#include "vnet/data/missing.hpp"
+#include "vnet/features/encoder.hpp"
+#include "vnet/table/missing.hpp"
 
 namespace vnet {
 namespace {

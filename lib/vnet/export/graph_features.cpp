@@ -1,12 +1,12 @@
-// The arithmetic of data/feature_inputs.hpp as ONNX nodes, in double precision as there.
+// The arithmetic of features/feature_inputs.hpp as ONNX nodes, in double precision as there.
 
 #include <cmath>
 #include <numbers>
 #include <numeric>
 
-#include "vnet/data/feature_inputs.hpp"
 #include "vnet/export/columns.hpp"
 #include "vnet/export/graph_parts.hpp"
+#include "vnet/features/feature_inputs.hpp"
 
 namespace vnet::onnx_graph {
 namespace {

@@ -6,10 +6,10 @@
 #include <cmath>
 
 #include "vnet/core/module.hpp"
-#include "vnet/data/numbers.hpp"
 #include "vnet/export/export.hpp"
 #include "vnet/export/graph_parts.hpp"
 #include "vnet/export/onnx/entry.hpp"
+#include "vnet/table/numbers.hpp"
 
 namespace vnet {
 namespace onnx_graph {

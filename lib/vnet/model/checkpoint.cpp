@@ -15,14 +15,14 @@ namespace {
 // JSON has no NaN, so an undefined score is stored as null.
 double read_score(const Json& json) { return json.is_null() ? std::nan("") : json.get<double>(); }
 
-Json write_record(const Record& record) {
+Json write_record(const BestScore& record) {
   return {{"best", record.best.value_or(std::nan(""))},
           {"epoch", record.epoch},
           {"stalled", record.stalled}};
 }
 
-Record read_record(const Json& json) {
-  Record record{std::nullopt, json.at("epoch"), json.at("stalled")};
+BestScore read_record(const Json& json) {
+  BestScore record{std::nullopt, json.at("epoch"), json.at("stalled")};
   if (!json.at("best").is_null()) record.best = json["best"].get<double>();
   return record;
 }

@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "vnet/data/scoring_reader.hpp"
-#include "vnet/model/runner.hpp"
+#include "vnet/features/scoring_reader.hpp"
+#include "vnet/predict/runner.hpp"
 
 namespace vnet {
 

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "vnet/core/random.hpp"
-#include "vnet/data/bins.hpp"
+#include "vnet/features/bins.hpp"
 #include "vnet/model/preprocessing_json.hpp"
 #include "vnet/model/sealed.hpp"
 #include "vnet/nn/factory.hpp"

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "vnet/data/preprocessing.hpp"
+#include "vnet/features/preprocessing.hpp"
 #include "vnet/model/safetensors.hpp"
 #include "vnet/nn/members.hpp"
 #include "vnet/spec/spec.hpp"

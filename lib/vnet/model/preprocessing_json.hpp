@@ -1,6 +1,6 @@
 #pragma once
 
-#include "vnet/data/preprocessing.hpp"
+#include "vnet/features/preprocessing.hpp"
 #include "vnet/spec/json.hpp"
 
 namespace vnet {

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "vnet/core/error.hpp"
-#include "vnet/train/gates.hpp"
+#include "vnet/metrics/gates.hpp"
 
 namespace vnet {
 

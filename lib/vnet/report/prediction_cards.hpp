@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "vnet/train/metrics.hpp"
+#include "vnet/metrics/evaluation.hpp"
 
 namespace vnet {
 

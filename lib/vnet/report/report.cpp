@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <sstream>
 
-#include "vnet/model/importance.hpp"
+#include "vnet/predict/importance.hpp"
 #include "vnet/report/chart.hpp"
 #include "vnet/report/html.hpp"
 #include "vnet/report/layer_rows.hpp"
@@ -16,7 +16,7 @@
 namespace vnet {
 namespace {
 
-using Rows = std::vector<std::vector<std::string>>;
+using Grid = std::vector<std::vector<std::string>>;
 
 std::string header(const ReportContent& content, const Evaluation& evaluation) {
   const Targets& targets = evaluation.targets();
@@ -49,13 +49,13 @@ std::string header(const ReportContent& content, const Evaluation& evaluation) {
 }
 
 std::string result_cards(const ReportContent& content) {
-  Rows gates;
+  Grid gates;
   for (const Verdict& verdict : content.verdicts) {
     gates.push_back({html::name(verdict.rule, 120), figure(verdict.value),
                      verdict.passed ? R"(<span class="good">passed</span>)"
                                     : R"(<span class="bad">failed</span>)"});
   }
-  Rows scores = score_grid(content.scores);
+  Grid scores = score_grid(content.scores);
   for (auto& row : scores) row.front() = html::name(row.front());
   std::string warnings;
   for (const std::string& warning : content.warnings)
@@ -119,7 +119,7 @@ std::string history_cards(const ReportContent& content) {
 std::string importance_card(const Importances& importances) {
   constexpr std::size_t most_shown = 20;
   const Scores& all = importances.by_column;
-  Rows rows;
+  Grid rows;
   for (const auto& [name, harm] : std::span(all).first(std::min(all.size(), most_shown))) {
     const double width = harm > 0 ? 100 * harm / all.front().second : 0;
     rows.push_back(
@@ -137,7 +137,7 @@ std::string importance_card(const Importances& importances) {
 }
 
 std::string model_cards(const ReportContent& content, Members& members) {
-  Rows rows;
+  Grid rows;
   for (const LayerRow& layer : layer_rows(members.front())) {
     rows.push_back(
         {layer.index + "&ensp;" + html::name(layer.type) + (layer.frozen ? " (frozen)" : ""),
@@ -157,7 +157,7 @@ std::string model_cards(const ReportContent& content, Members& members) {
 
 }  // namespace
 
-std::string html_report(const ReportContent& content, Runner& runner, const Samples& samples) {
+std::string html_report(const ReportContent& content, Runner& runner, const Rows& samples) {
   const Evaluation evaluation = runner.evaluate(samples, content.threshold);
   const std::vector<std::string> parts{
       header(content, evaluation),

@@ -4,8 +4,8 @@
 #include <span>
 #include <string>
 
-#include "vnet/model/runner.hpp"
-#include "vnet/train/gates.hpp"
+#include "vnet/metrics/gates.hpp"
+#include "vnet/predict/runner.hpp"
 
 namespace vnet {
 
@@ -23,6 +23,6 @@ struct ReportContent {
 
 /// One self-contained page, with no script and no use of the network.
 [[nodiscard]] std::string html_report(const ReportContent& content, Runner& runner,
-                                      const Samples& samples);
+                                      const Rows& samples);
 
 }  // namespace vnet

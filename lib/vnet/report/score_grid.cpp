@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "vnet/metrics/gates.hpp"
 #include "vnet/report/markup.hpp"
-#include "vnet/train/gates.hpp"
 
 namespace vnet {
 

@@ -5,7 +5,7 @@
 
 #include "vnet/core/digest.hpp"
 #include "vnet/core/random.hpp"
-#include "vnet/run/identity.hpp"
+#include "vnet/plan/identity.hpp"
 #include "vnet/spec/write_spec.hpp"
 
 namespace vnet {
@@ -39,7 +39,7 @@ void require_same_plans(Plan& plan, Ranks& ranks) {
 
   Digest rows;
   rows.add(identity.rows);
-  for (const Samples* samples : {&plan.validation, &plan.test}) {
+  for (const Rows* samples : {&plan.validation, &plan.test}) {
     if (*samples) rows.add_values(samples->chunk_sizes()).add(digest_of(*samples));
   }
   require_same(ranks, rows.hex(), "data");
@@ -47,24 +47,24 @@ void require_same_plans(Plan& plan, Ranks& ranks) {
 
 void keep_own_share(Plan& plan, Ranks& ranks) {
   if (ranks.size() == 1 || plan.members.size() > 1) return;
-  for (Samples* samples : {&plan.train, &plan.validation, &plan.test}) {
+  for (Rows* samples : {&plan.train, &plan.validation, &plan.test}) {
     if (!samples->spool) *samples = own_share(*samples, ranks);
   }
   plan.member_rows = {{plan.train, plan.validation}};
 }
 
-void exchange_members(Team& team, Ranks& ranks, Team::Parts parts) {
-  if (ranks.size() == 1 || team.size() == 1) return;
+void exchange_members(Ensemble& ensemble, Ranks& ranks, Ensemble::Parts parts) {
+  if (ranks.size() == 1 || ensemble.size() == 1) return;
   Checkpoint own;
-  for (std::size_t i = ranks.rank(); i < team.size(); i += ranks.size())
-    own.members.push_back(team.snapshot(i, parts));
+  for (std::size_t i = ranks.rank(); i < ensemble.size(); i += ranks.size())
+    own.members.push_back(ensemble.snapshot(i, parts));
   const std::vector<std::string> all =
       ranks.gather(own.members.empty() ? "" : encode_checkpoint(std::move(own)));
   for (std::size_t rank = 0; rank < all.size(); ++rank) {
     if (rank == ranks.rank() || all[rank].empty()) continue;
     Checkpoint theirs = decode_checkpoint(decode_safetensors(all[rank]));
     for (std::size_t i = 0; i < theirs.members.size(); ++i)
-      team.adopt(rank + i * ranks.size(), std::move(theirs.members[i]));
+      ensemble.adopt(rank + i * ranks.size(), std::move(theirs.members[i]));
   }
 }
 

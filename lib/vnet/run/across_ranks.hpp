@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "vnet/run/plan.hpp"
+#include "vnet/plan/plan.hpp"
 
 // What ranks tell each other apart from gradients and predictions.
 namespace vnet {
@@ -17,6 +17,6 @@ void require_same_plans(Plan& plan, Ranks& ranks);
 void keep_own_share(Plan& plan, Ranks& ranks);
 
 /// For an ensemble, whose members are spread whole: brings those of other ranks up to date.
-void exchange_members(Team& team, Ranks& ranks, Team::Parts parts);
+void exchange_members(Ensemble& ensemble, Ranks& ranks, Ensemble::Parts parts);
 
 }  // namespace vnet

@@ -4,8 +4,8 @@
 
 #include <utility>
 
+#include "vnet/plan/identity.hpp"
 #include "vnet/run/across_ranks.hpp"
-#include "vnet/run/identity.hpp"
 
 namespace vnet {
 
@@ -65,7 +65,7 @@ std::optional<std::string> Checkpoints::objection_to(const Checkpoint& checkpoin
   return std::nullopt;
 }
 
-void Checkpoints::start(Plan& plan, Team& team, Notes& notes) {
+void Checkpoints::start(Plan& plan, Ensemble& ensemble, Notes& notes) {
   plan_ = &plan;
   since_saving_ = {};
   if (!options_.settle_earlier(earlier_ ? objection_to(*earlier_) : unreadable_, notes))
@@ -76,28 +76,29 @@ void Checkpoints::start(Plan& plan, Team& team, Notes& notes) {
     if (!bytes.empty()) earlier_ = decode_checkpoint(decode_safetensors(bytes));
   }
   if (!earlier_) return;
-  team.restore(std::move(earlier_->members));
+  ensemble.restore(std::move(earlier_->members));
   notes.notice(fmt::format("resuming from {} after {}", options_.file.string(),
-                           counted(team.standing().steps, "step")));
+                           counted(ensemble.progress().steps, "step")));
 }
 
-void Checkpoints::save(Team& team) {
-  exchange_members(team, *ranks_, Team::Parts::state_and_tensors);
+void Checkpoints::save(Ensemble& ensemble) {
+  exchange_members(ensemble, *ranks_, Ensemble::Parts::state_and_tensors);
   if (!options_.file.empty()) {
     Checkpoint checkpoint{identify(*plan_), {}};
-    for (std::size_t i = 0; i < team.size(); ++i)
-      checkpoint.members.push_back(team.snapshot(i, Team::Parts::state_and_tensors));
+    for (std::size_t i = 0; i < ensemble.size(); ++i)
+      checkpoint.members.push_back(ensemble.snapshot(i, Ensemble::Parts::state_and_tensors));
     write_file(options_.file, encode_checkpoint(std::move(checkpoint)));
   }
   since_saving_ = {};
 }
 
-void Checkpoints::save_if_due(Team& team) {
-  if (ranks_->any(ranks_->leads() && since_saving_.seconds() >= options_.every_seconds)) save(team);
+void Checkpoints::save_if_due(Ensemble& ensemble) {
+  if (ranks_->any(ranks_->leads() && since_saving_.seconds() >= options_.every_seconds))
+    save(ensemble);
 }
 
-void Checkpoints::save_final(Team& team) {
-  if (ranks_->any(options_.keep)) save(team);
+void Checkpoints::save_final(Ensemble& ensemble) {
+  if (ranks_->any(options_.keep)) save(ensemble);
 }
 
 void Checkpoints::clean_up() const { options_.remove_unless_kept(); }

@@ -4,7 +4,7 @@
 
 #include "vnet/core/stopwatch.hpp"
 #include "vnet/model/checkpoint.hpp"
-#include "vnet/run/plan.hpp"
+#include "vnet/plan/plan.hpp"
 
 namespace vnet {
 
@@ -33,11 +33,11 @@ class Checkpoints {
 
   /// Continues from the earlier checkpoint if it fits, and else sets it aside. `plan` must outlive
   /// this.
-  void start(Plan& plan, Team& team, Notes& notes);
-  void save_if_due(Team& team);
-  void save(Team& team);
+  void start(Plan& plan, Ensemble& ensemble, Notes& notes);
+  void save_if_due(Ensemble& ensemble);
+  void save(Ensemble& ensemble);
   /// When the last epoch is done: a file to keep gets the final state.
-  void save_final(Team& team);
+  void save_final(Ensemble& ensemble);
   /// Once the model is safely written.
   void clean_up() const;
 

@@ -2,9 +2,9 @@
 
 #include <cmath>
 
-#include "vnet/data/statistics.hpp"
 #include "vnet/run/across_ranks.hpp"
 #include "vnet/run/training.hpp"
+#include "vnet/table/statistics.hpp"
 
 namespace vnet {
 namespace {

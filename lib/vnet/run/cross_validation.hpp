@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "vnet/run/plan.hpp"
-#include "vnet/train/gates.hpp"
+#include "vnet/metrics/gates.hpp"
+#include "vnet/plan/plan.hpp"
 
 namespace vnet {
 

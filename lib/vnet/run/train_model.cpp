@@ -12,7 +12,9 @@ Model train_model(std::string_view config, const Device& device, Notes::Listener
   Plan plan = make_plan(Config::parse(config), fresh_seed(), device.usable_threads(), notes);
   Checkpoints none({});
 
-  return train(plan, device, none, {}, notes).value().model;  // with no watcher, nothing interrupts
+  return train(plan, device, none, {}, notes)
+      .value()
+      .model;  // with no callbacks, nothing interrupts
 }
 
 }  // namespace vnet

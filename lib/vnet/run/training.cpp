@@ -5,9 +5,9 @@
 #include <cmath>
 #include <utility>
 
-#include "vnet/model/runner.hpp"
+#include "vnet/metrics/calibration.hpp"
+#include "vnet/predict/runner.hpp"
 #include "vnet/run/across_ranks.hpp"
-#include "vnet/train/calibration.hpp"
 
 namespace vnet {
 namespace {
@@ -26,14 +26,14 @@ void fit_threshold_if_asked(Plan& plan, const std::function<Evaluation()>& held_
 }
 
 // Fits the threshold too, which the scores depend on.
-Scores score_model(Plan& plan, const ModelData& model, Team& team, const Device& device,
+Scores score_model(Plan& plan, const ModelData& model, Ensemble& ensemble, const Device& device,
                    Notes& notes) {
   Runner runner(model, device);
   fit_threshold_if_asked(
       plan,
       [&] {
         return plan.validation ? runner.evaluate(plan.validation, plan.threshold)
-                               : team.evaluate_watched(plan.threshold);
+                               : ensemble.evaluate_out_of_fold(plan.threshold);
       },
       notes);
 
@@ -44,8 +44,8 @@ Scores score_model(Plan& plan, const ModelData& model, Team& team, const Device&
   };
   add("train_", runner.evaluate(plan.train, plan.threshold));
   if (!std::isfinite(scores.front().second))
-    team.loop(0).diverge_at_end("the final weights give a loss that is not finite");
-  if (team.size() > 1) add("fold_", team.evaluate_watched(plan.threshold));
+    ensemble.loop(0).diverge_at_end("the final weights give a loss that is not finite");
+  if (ensemble.size() > 1) add("fold_", ensemble.evaluate_out_of_fold(plan.threshold));
   if (plan.validation) add("val_", runner.evaluate(plan.validation, plan.threshold));
   if (plan.test) add("test_", runner.evaluate(plan.test, plan.threshold));
   return scores;
@@ -54,7 +54,7 @@ Scores score_model(Plan& plan, const ModelData& model, Team& team, const Device&
 }  // namespace
 
 std::optional<Trained> train(Plan& plan, const Device& device, Checkpoints& checkpoints,
-                             const Watcher& watcher, Notes& notes, Ranks& ranks) {
+                             const Callbacks& callbacks, Notes& notes, Ranks& ranks) {
   require_same_plans(plan, ranks);
   keep_own_share(plan, ranks);
   const Spec& spec = plan.spec;
@@ -62,48 +62,48 @@ std::optional<Trained> train(Plan& plan, const Device& device, Checkpoints& chec
     notes.notice(fmt::format("train.dtype {} is for --backend cuda, so this run uses float32",
                              precision_names(spec.training.dtype)));
   }
-  Team team(plan.members, plan.member_rows, spec.training,
-            {&plan.preprocessing.targets, spec.metrics, plan.threshold}, device, ranks);
-  checkpoints.start(plan, team, notes);
-  const std::uint64_t first_step = team.standing().steps;
-  if (watcher.started) watcher.started(team);
+  Ensemble ensemble(plan.members, plan.member_rows, spec.training,
+                    {&plan.preprocessing.targets, spec.metrics, plan.threshold}, device, ranks);
+  checkpoints.start(plan, ensemble, notes);
+  const std::uint64_t first_step = ensemble.progress().steps;
+  if (callbacks.started) callbacks.started(ensemble);
 
   const auto tick = [&] {
-    checkpoints.save_if_due(team);
-    return !ranks.any(watcher.tick && !watcher.tick(team));
+    checkpoints.save_if_due(ensemble);
+    return !ranks.any(callbacks.tick && !callbacks.tick(ensemble));
   };
-  if (!team.run(
-          {tick, watcher.epoch_done, [&] { exchange_members(team, ranks, Team::Parts::state); }})) {
-    checkpoints.save(team);
+  if (!ensemble.run({tick, callbacks.epoch_done,
+                     [&] { exchange_members(ensemble, ranks, Ensemble::Parts::state); }})) {
+    checkpoints.save(ensemble);
     return std::nullopt;
   }
-  checkpoints.save_final(team);
-  exchange_members(team, ranks, Team::Parts::state_and_tensors);
-  team.finish();
+  checkpoints.save_final(ensemble);
+  exchange_members(ensemble, ranks, Ensemble::Parts::state_and_tensors);
+  ensemble.finish();
   if (spec.calibrate) {
     scale_logits(plan.members, spec.training.loss,
-                 fit_logit_factor(team.evaluate_watched(plan.threshold)));
+                 fit_logit_factor(ensemble.evaluate_out_of_fold(plan.threshold)));
   }
 
   ModelData model{spec, plan.preprocessing, plan.threshold, {}, plan.stream_times};
   for (const auto& [name, parameter] : parameters_of(plan.members))
     model.tensors.emplace(name, parameter->value);
-  Scores scores = score_model(plan, model, team, device, notes);
+  Scores scores = score_model(plan, model, ensemble, device, notes);
   model.threshold = plan.threshold;
 
   std::vector<std::size_t> best_epochs;
-  for (std::size_t i = 0; i < team.size(); ++i) {
-    if (const Record& stopping = team.loop(i).state().stopping; stopping.best)
+  for (std::size_t i = 0; i < ensemble.size(); ++i) {
+    if (const BestScore& stopping = ensemble.loop(i).state().stopping; stopping.best)
       best_epochs.push_back(stopping.epoch);
   }
   return Trained{.model = Model(std::move(model)),
                  .scores = std::move(scores),
-                 .history = team.history(),
+                 .history = ensemble.history(),
                  .best_epochs = std::move(best_epochs),
-                 .rows_per_second = team.rows_per_second(),
+                 .rows_per_second = ensemble.rows_per_second(),
                  .resumed_from_step = first_step,
-                 .simd = team.simd(),
-                 .threads = team.threads()};
+                 .simd = ensemble.simd(),
+                 .threads = ensemble.threads()};
 }
 
 }  // namespace vnet

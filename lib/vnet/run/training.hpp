@@ -5,17 +5,17 @@
 #include <string>
 #include <vector>
 
+#include "vnet/metrics/gates.hpp"
 #include "vnet/model/model.hpp"
 #include "vnet/run/checkpoints.hpp"
-#include "vnet/train/gates.hpp"
 
 namespace vnet {
 
 /// Whoever shows a run's progress. Any part may be empty.
-struct Watcher {
-  std::function<void(const Team&)> started{};
+struct Callbacks {
+  std::function<void(const Ensemble&)> started{};
   /// Several times a second. False interrupts the run, which then writes a checkpoint.
-  std::function<bool(const Team&)> tick{};
+  std::function<bool(const Ensemble&)> tick{};
   std::function<void(const Epoch&)> epoch_done{};
 };
 
@@ -30,9 +30,9 @@ struct Trained {
   std::size_t threads = 1;
 };
 
-/// Returns nothing if the watcher interrupted the run. Every rank gets the whole result.
+/// Returns nothing if the callbacks interrupted the run. Every rank gets the whole result.
 [[nodiscard]] std::optional<Trained> train(Plan& plan, const Device& device,
-                                           Checkpoints& checkpoints, const Watcher& watcher,
+                                           Checkpoints& checkpoints, const Callbacks& callbacks,
                                            Notes& notes, Ranks& ranks = alone());
 
 }  // namespace vnet

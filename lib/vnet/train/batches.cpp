@@ -7,7 +7,7 @@
 
 namespace vnet {
 
-Batches::Batches(const Samples& samples, const TrainingOptions& options)
+Batches::Batches(const Rows& samples, const TrainingOptions& options)
     : samples_(&samples),
       shuffle_(options.shuffle),
       seed_(options.seed),

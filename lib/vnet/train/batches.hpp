@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "vnet/data/dataset.hpp"
+#include "vnet/dataset/dataset.hpp"
 #include "vnet/spec/training_options.hpp"
 
 namespace vnet {
@@ -24,7 +24,7 @@ class Batches {
   };
 
   /// `samples` must outlive it.
-  Batches(const Samples& samples, const TrainingOptions& options);
+  Batches(const Rows& samples, const TrainingOptions& options);
 
   [[nodiscard]] std::size_t batch_size() const { return batch_size_; }
   /// The most rows that this rank has in a batch.
@@ -38,7 +38,7 @@ class Batches {
   [[nodiscard]] std::size_t steps_in(std::size_t chunk) const;
   void enter(std::uint64_t step);
 
-  const Samples* samples_;
+  const Rows* samples_;
   bool shuffle_;
   std::uint64_t seed_;
   std::vector<std::size_t> sizes_;

@@ -9,7 +9,7 @@
 #include "vnet/core/error.hpp"
 #include "vnet/core/random.hpp"
 #include "vnet/core/stopwatch.hpp"
-#include "vnet/train/metrics.hpp"
+#include "vnet/metrics/evaluation.hpp"
 
 namespace vnet {
 namespace {
@@ -26,7 +26,7 @@ std::size_t steps_in_a_burst(std::size_t multiply_adds, std::size_t parameters,
 
 }  // namespace
 
-bool Record::offer(double value, bool higher_is_better, double margin, std::size_t at_epoch) {
+bool BestScore::offer(double value, bool higher_is_better, double margin, std::size_t at_epoch) {
   const bool gains =
       !std::isnan(value) && (!best || (higher_is_better ? value - *best : *best - value) > margin);
   if (gains) *this = {value, at_epoch, 0};
@@ -34,7 +34,8 @@ bool Record::offer(double value, bool higher_is_better, double margin, std::size
   return gains;
 }
 
-bool Record::tolerate(double value, bool higher_is_better, double tolerance, std::size_t at_epoch) {
+bool BestScore::tolerate(double value, bool higher_is_better, double tolerance,
+                         std::size_t at_epoch) {
   // Every score that is better when higher is 1 at best, and every other is 0.
   const auto shortfall = [&](double score) { return higher_is_better ? 1 - score : score; };
   const bool close =
@@ -43,7 +44,7 @@ bool Record::tolerate(double value, bool higher_is_better, double tolerance, std
   return close;
 }
 
-Loop::Loop(Sequential& network, Backend& backend, TrainingOptions options, const Samples& samples)
+Loop::Loop(Sequential& network, Backend& backend, TrainingOptions options, const Rows& samples)
     : options_(std::move(options)),
       ranks_(samples.ranks),
       rows_(samples.size()),
@@ -59,7 +60,7 @@ Loop::Loop(Sequential& network, Backend& backend, TrainingOptions options, const
              .clip_norm = options_.optimizer.clip_norm,
              .ranks = ranks_},
             *samples.data) {
-  if (!samples.spool) pass_.keep_at_hand(*samples.data);
+  if (!samples.spool) pass_.make_resident(*samples.data);
   if (options_.average <= 0) return;
   const Parameters& average = average_.emplace(backend, network.parameters(), 0);
   for (const auto& [name, parameter] : network.parameters())
@@ -123,7 +124,7 @@ void Loop::watch(const Epoch& epoch) {
   const ScheduleOptions& schedule = options_.optimizer.schedule;
   if (schedule.type == ScheduleKind::plateau) {
     constexpr double relative_gain = 1e-4;  // PyTorch's
-    Record& record = state_.plateau;
+    BestScore& record = state_.plateau;
     record.offer(find_score(epoch.validation, "val_loss").value_or(epoch.loss), false,
                  relative_gain * record.best.value_or(0), epoch.number);
     if (record.stalled > schedule.patience) {
@@ -134,7 +135,7 @@ void Loop::watch(const Epoch& epoch) {
   if (const auto& rule = options_.early_stopping) {
     const double value = find_score(epoch.validation, rule->metric).value_or(epoch.loss);
     const bool upward = higher_is_better(rule->metric);
-    Record& record = state_.stopping;
+    BestScore& record = state_.stopping;
     if (record.offer(value, upward, rule->min_delta, epoch.number) ||
         record.tolerate(value, upward, rule->tolerance, epoch.number)) {
       best_ = result().snapshot(Parameters::Parts::values);

@@ -14,7 +14,7 @@
 namespace vnet {
 
 /// The best value that a figure has had, and how long ago.
-struct Record {
+struct BestScore {
   std::optional<double> best;
   std::size_t epoch = 0;
   std::size_t stalled = 0;  ///< Epochs since then.
@@ -32,9 +32,9 @@ struct LoopState {
   double epoch_loss = 0;  ///< Summed over the rows of the unfinished epoch.
   double epoch_seconds = 0;
   std::vector<Epoch> history;
-  Record plateau;
+  BestScore plateau;
   std::size_t plateau_cuts = 0;
-  Record stopping;
+  BestScore stopping;
   bool stopped_early = false;
 };
 
@@ -56,7 +56,7 @@ class Loop {
   };
 
   /// The network must be built, and it, the back end and the samples must outlive the loop.
-  Loop(Sequential& network, Backend& backend, TrainingOptions options, const Samples& samples);
+  Loop(Sequential& network, Backend& backend, TrainingOptions options, const Rows& samples);
 
   /// Trains to the end, or until it is interrupted.
   void run(const Hooks& hooks);

@@ -27,10 +27,10 @@ std::array<op::Gather, 3> Pass::gathers_from(const Dataset& data) const {
            {{data.weights.data()}, {}, {}, weights_}}};
 }
 
-void Pass::keep_at_hand(const Dataset& data) {
+void Pass::make_resident(const Dataset& data) {
   for (const op::Gather& gather : gathers_from(data)) {
     if (gather.output)
-      kept_.push_back(program_.parameters().backend().keep_at_hand(
+      kept_.push_back(program_.parameters().backend().make_resident(
           gather.source.bytes_of(data.rows(), gather.output.rows)));
   }
 }

@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "vnet/data/dataset.hpp"
+#include "vnet/dataset/dataset.hpp"
 #include "vnet/nn/head.hpp"
 #include "vnet/nn/members.hpp"
 #include "vnet/nn/program.hpp"
@@ -26,7 +26,7 @@ class Pass {
   [[nodiscard]] Link link() const { return head_.link; }
 
   /// For data that many runs will read, and that stays unchanged while this pass lives.
-  void keep_at_hand(const Dataset& data);
+  void make_resident(const Dataset& data);
 
   /// Gathers `rows` and runs forward, the loss and, in training, backward and the update.
   void run(const Dataset& data, std::span<const std::uint32_t> rows,

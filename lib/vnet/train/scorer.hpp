@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "vnet/data/preprocessing.hpp"
+#include "vnet/features/preprocessing.hpp"
 #include "vnet/train/pass.hpp"
 
 namespace vnet {

@@ -42,7 +42,7 @@ std::vector<Epoch> Trainer::fit(Sequential& network, const Array& inputs,
   const auto data = std::make_shared<Dataset>();
   data->inputs = inputs;
   data->targets = targets;
-  const Samples samples{data, all_rows(inputs.shape(0))};
+  const Rows samples{data, all_rows(inputs.shape(0))};
 
   const auto backend = make_backend(device_);
   Loop loop(network, *backend, options_, samples);

@@ -353,7 +353,7 @@ class BlasBackend final : public Backend {
   }
 
   void update(const Slot& slot, const Dense& gradient) const {
-    const UpdateRule rule = step_.update.hastened(slot.rate_factor);
+    const UpdateRule rule = step_.update.with_rate_factor(slot.rate_factor);
     const Dense weights = load(slot.value);
     const Dense g = gradient * rule.clip_scale + weights * rule.l2;
     Dense change = g * -rule.rate;

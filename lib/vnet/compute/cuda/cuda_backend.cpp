@@ -66,7 +66,7 @@ class CudaBackend final : public Backend {
     on_loan_.clear();
   }
 
-  std::shared_ptr<const void> keep_at_hand(std::span<const std::byte> rows) override {
+  std::shared_ptr<const void> make_resident(std::span<const std::byte> rows) override {
     return make_resident(rows, queue_);
   }
 

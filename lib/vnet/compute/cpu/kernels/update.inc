@@ -49,7 +49,7 @@ void update(const UpdateRule& rule, const Slot& slot, const Block& block, const 
 }
 
 void execute(Context& context, const op::Update& op) {
-  const UpdateRule rule = context.step.update.hastened(op.slot.rate_factor);
+  const UpdateRule rule = context.step.update.with_rate_factor(op.slot.rate_factor);
   for_each_panel(context, op.slot.value, cycles_per_vector(rule), [&](const Block& block) {
     update(rule, op.slot, block, block.in(op.slot.gradient));
   });

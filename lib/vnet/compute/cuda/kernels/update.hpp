@@ -33,7 +33,7 @@ struct Update : PerElement {
   const float* clip_scale;  ///< Null if this step clips nothing.
 
   VNET_ON_DEVICE void operator()(std::size_t row, std::size_t column) const {
-    update(step->update.hastened(slot.rate_factor), slot, row, column,
+    update(step->update.with_rate_factor(slot.rate_factor), slot, row, column,
            at(slot.gradient, row, column) * (clip_scale != nullptr ? *clip_scale : 1));
   }
 };

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "vnet/dataset/dataset.hpp"
+#include "vnet/features/preprocessing.hpp"
+#include "vnet/spec/spec.hpp"
+
+namespace vnet {
+
+/// Each training row's weight times its class's, scaled to a mean of 1 so that the learning rate
+/// keeps its meaning.
+class RowWeights {
+ public:
+  RowWeights(const Table& table, const Truth& truth, const Targets& targets,
+             const RowList& training_rows, const ClassWeights& class_weights);
+
+  /// False if nothing is weighted.
+  explicit operator bool() const { return mean_ > 0; }
+  /// For a row of any table with the same columns.
+  [[nodiscard]] float of(const Table& table, const Truth& truth, std::size_t row) const {
+    return static_cast<float>(unscaled(table, truth, row) / mean_);
+  }
+
+ private:
+  [[nodiscard]] double unscaled(const Table& table, const Truth& truth, std::size_t row) const;
+
+  std::vector<double> by_class_;
+  double mean_ = 0;
+};
+
+}  // namespace vnet

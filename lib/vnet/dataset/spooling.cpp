@@ -1,0 +1,206 @@
+#include "vnet/dataset/spooling.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "vnet/core/digest.hpp"
+#include "vnet/core/parallel.hpp"
+#include "vnet/core/random.hpp"
+#include "vnet/dataset/spool.hpp"
+#include "vnet/objective/truth.hpp"
+
+namespace vnet {
+namespace {
+
+// How the memory that the process may use is shared out. Beyond these sizes nothing gets faster.
+struct SpoolSizes {
+  std::size_t chunk_rows, chunks_in_a_part, buffer_bytes, sample_rows;
+
+  SpoolSizes(const SpoolingJob& job, std::size_t record_bytes, std::size_t parts) {
+    constexpr double largest_chunk = 64e6;
+    constexpr std::size_t largest_buffer = std::size_t{1} << 20;
+    // Scoring a chunk also holds a prediction for each row.
+    const std::size_t row_bytes =
+        record_bytes + 2 * sizeof(double) * job.preprocessing.targets.width();
+    const double chunk_bytes =
+        std::min(largest_chunk, memory_limit() / 8 / static_cast<double>(job.chunks_at_once));
+    chunk_rows = std::max<std::size_t>(static_cast<std::size_t>(chunk_bytes) / row_bytes, 1);
+    chunks_in_a_part = (job.rows + chunk_rows - 1) / chunk_rows;
+    buffer_bytes = std::min(largest_buffer, static_cast<std::size_t>(memory_limit() / 8) /
+                                                (chunks_in_a_part * parts + 1));
+    sample_rows = std::clamp<std::size_t>(chunk_rows / parts, 1, 5'000);
+  }
+};
+
+// One part's chunks, and a sample of its rows that stays in memory.
+class PartWriter {
+ public:
+  PartWriter(Spool& spool, const SpoolSizes& sizes, const Dataset& example, const Targets& targets,
+             std::size_t part)
+      : spool_(&spool),
+        sizes_(sizes),
+        random_(part),
+        sample_(std::make_shared<Dataset>(example.with_rows(sizes.sample_rows))),
+        record_(example.record_bytes()),
+        class_counts_(targets.picks_one_class() ? targets.width() : 0) {
+    while (chunks_.size() < sizes.chunks_in_a_part) chunks_.push_back(spool.add_chunk());
+  }
+
+  void add(const Dataset& data, std::size_t row) {
+    spool_->append(next_chunk(), data, row);
+    if (!class_counts_.empty()) ++class_counts_[class_of(data.truth, row)];
+    const auto slot =
+        rows_ < sizes_.sample_rows
+            ? rows_
+            : static_cast<std::size_t>(random_.uniform() * static_cast<double>(rows_ + 1));
+    ++rows_;
+    if (slot >= sizes_.sample_rows) return;
+    data.read_record(row, record_.data());
+    sample_->write_record(slot, record_.data());
+  }
+
+  [[nodiscard]] Rows finish(std::shared_ptr<const Spool> spool, Ranks* ranks) {
+    std::erase_if(chunks_, [&](std::size_t chunk) { return spool_->rows_of(chunk) == 0; });
+    for (const std::size_t chunk : chunks_) spool_->flush(chunk);
+    return {sample_,
+            all_rows(std::min(rows_, sizes_.sample_rows)),
+            std::move(spool),
+            chunks_,
+            ranks,
+            0,
+            class_counts_};
+  }
+
+ private:
+  std::size_t next_chunk() {
+    if (sizes_.chunks_in_a_part > 0)
+      return chunks_[random_.below(static_cast<std::uint32_t>(chunks_.size()))];
+    if (rows_ % sizes_.chunk_rows > 0) return chunks_.back();
+    if (rows_ > 0) spool_->flush(chunks_.back());
+    return chunks_.emplace_back(spool_->add_chunk());
+  }
+
+  Spool* spool_;
+  SpoolSizes sizes_;
+  Random random_;
+  std::shared_ptr<Dataset> sample_;
+  std::vector<std::byte> record_;
+  std::vector<std::size_t> class_counts_;
+  std::vector<std::size_t> chunks_;
+  std::size_t rows_ = 0;
+};
+
+struct EncodedPiece {
+  Block piece;
+  UnusualValues unusual;
+  Dataset data;
+};
+
+class Spooler {
+ public:
+  explicit Spooler(const SpoolingJob& job) : job_(job) {}
+
+  void add(EncodedPiece& encoded) {
+    const Table& table = encoded.piece.table;
+    Dataset& data = encoded.data;
+    if (job_.weights != nullptr) data.weights = xt::zeros<float>({table.rows, std::size_t{1}});
+    if (!spool_) start(data);
+    unusual_.add(encoded.unusual);
+    for (std::size_t row = 0; row < table.rows; ++row, ++rows_) {
+      if (!has_targets(data.truth, row)) {
+        if (without_target_++ == 0) first_without_ = table.place_of(row);
+        continue;
+      }
+      const std::size_t part = job_.split != nullptr ? job_.split->part_of(table, row, rows_) : 0;
+      if (part == StreamSplit::unused) continue;
+      if (job_.weights != nullptr && part >= StreamSplit::first_training)
+        data.weights(row, 0) = job_.weights->of(table, data.truth, row);
+      writers_[part].add(data, row);
+      data.read_record(row, record_.data());
+      digest_.add_values(record_).add_values(std::array{part});
+    }
+  }
+
+  Spooled finish(const std::string& source, Notes& notes) {
+    if (rows_ == 0) throw no_rows(source);
+    report_missing_targets(source, {rows_, without_target_, first_without_}, notes);
+    Spooled result{{}, digest_.hex(), std::move(unusual_)};
+    for (PartWriter& writer : writers_) result.parts.push_back(writer.finish(spool_, job_.ranks));
+    return result;
+  }
+
+ private:
+  void start(const Dataset& example) {
+    const std::size_t parts = job_.split != nullptr ? job_.split->parts() : 1;
+    record_.resize(example.record_bytes());
+    const SpoolSizes sizes(job_, record_.size(), parts);
+    digest_.add(std::to_string(sizes.chunk_rows));
+    spool_ = std::make_shared<Spool>(sizes.buffer_bytes, *job_.ranks);
+    for (std::size_t part = 0; part < parts; ++part)
+      writers_.emplace_back(*spool_, sizes, example, job_.preprocessing.targets, part);
+  }
+
+  const SpoolingJob& job_;
+  std::shared_ptr<Spool> spool_;
+  std::vector<PartWriter> writers_;
+  std::vector<std::byte> record_;
+  Digest digest_;
+  UnusualValues unusual_;
+  std::size_t rows_ = 0;
+  std::size_t without_target_ = 0;
+  std::string first_without_;
+};
+
+}  // namespace
+
+Spooled spool_rows(ScoringReader& reader, const SpoolingJob& job, Notes& notes) {
+  Spooler spooler(job);
+  std::vector<EncodedPiece> pieces(threads_for_streaming(job.threads));
+  const auto encode = [&](std::size_t worker) {
+    EncodedPiece& own = pieces[worker];
+    own.unusual = reader.finish(own.piece);
+    own.data = encode_rows(own.piece.table, job.preprocessing, reader.encoder(), 1);
+  };
+  run_in_order(pieces.size(),
+               {[&](std::size_t worker) { return reader.take(pieces[worker].piece); }, encode,
+                [&](std::size_t worker) { spooler.add(pieces[worker]); }});
+  notes.notice(fmt::format("{} does not fit in memory, so its rows are kept in {} during the run",
+                           reader.heading().source, Spool::folder().string()));
+  return spooler.finish(reader.heading().source, notes);
+}
+
+Rows joined(std::span<const Rows> parts) {
+  Rows all = parts.front();
+  for (const Rows& part : parts.subspan(1)) {
+    all.spooled.insert(all.spooled.end(), part.spooled.begin(), part.spooled.end());
+    std::ranges::transform(all.class_counts, part.class_counts, all.class_counts.begin(),
+                           std::plus{});
+  }
+  return all;
+}
+
+void require_second_reading(const Source& source, const TooMuchData& refusal) {
+  if (!source.is_pipe()) return;
+  throw Error(Failure::resources, refusal.what(),
+              "save the data to a file, from which vnet can work in less memory");
+}
+
+Rows read_samples(const Source& source, const Preprocessing& preprocessing, const DataSpec& data,
+                  std::size_t threads, Notes& notes) {
+  try {
+    ScoringReader reader(source, preprocessing, data, {.targets = true}, notes);
+    const Table table = reader.read_all(threads, notes);
+    reader.encoder().find_unusual(table).report(table.source, preprocessing, notes);
+    return encode_samples(table, preprocessing, reader.encoder(), threads, notes);
+  } catch (const TooMuchData& refusal) {
+    require_second_reading(source, refusal);
+  }
+  Notes once = notes.without_repeats();
+  ScoringReader reader(source, preprocessing, data, {.targets = true}, once);
+  Spooled spooled = spool_rows(reader, {preprocessing, threads}, once);
+  spooled.unusual.report(reader.heading().source, preprocessing, once);
+  return std::move(spooled.parts.front());
+}
+
+}  // namespace vnet

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "vnet/core/machine.hpp"
+#include "vnet/dataset/row_weights.hpp"
+#include "vnet/dataset/stream_split.hpp"
+#include "vnet/features/scoring_reader.hpp"
+
+// From a file that does not fit in memory to samples on disk.
+namespace vnet {
+
+struct SpoolingJob {
+  const Preprocessing& preprocessing;
+  std::size_t threads = 1;
+  const StreamSplit* split = nullptr;  ///< Without one, all rows are part 0.
+  const RowWeights* weights = nullptr;
+  /// If known, rows are scattered at random, so that each chunk is a fair sample of the file.
+  std::size_t rows = 0;
+  std::size_t chunks_at_once = 1;  ///< That will be in memory.
+  Ranks* ranks = &alone();
+};
+
+struct Spooled {
+  std::vector<Rows> parts;
+  std::string digest;  ///< Of every row, whichever rank keeps it.
+  UnusualValues unusual;
+};
+
+/// Reads and encodes all rows that have a target.
+[[nodiscard]] Spooled spool_rows(ScoringReader& reader, const SpoolingJob& job, Notes& notes);
+
+/// Several parts of one spool as one. The first lends its sample in memory.
+[[nodiscard]] Rows joined(std::span<const Rows> parts);
+
+/// A file's rows that have a target, ready to be scored: in memory if they fit, and else on disk.
+[[nodiscard]] Rows read_samples(const Source& source, const Preprocessing& preprocessing,
+                                const DataSpec& data, std::size_t threads, Notes& notes);
+
+/// Rethrows `refusal`, with the reason, unless the source can be read again.
+void require_second_reading(const Source& source, const TooMuchData& refusal);
+
+}  // namespace vnet

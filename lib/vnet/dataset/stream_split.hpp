@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "vnet/dataset/split.hpp"
+
+namespace vnet {
+
+/// Holds rows out without seeing them all. Each gets a place from 0 to 1, by a hash of its number
+/// or its group, or by how late it is; a share is then a stretch of places.
+class StreamSplit {
+ public:
+  // A row's part. Training rows are in `first_training` or, in an ensemble, in it plus their fold.
+  static constexpr std::size_t test = 0;
+  static constexpr std::size_t validation = 1;
+  static constexpr std::size_t first_training = 2;
+  static constexpr std::size_t unused = SIZE_MAX;
+
+  /// `times` is from `times_of_sample`. With a `fold`, that takes the place of the test rows.
+  StreamSplit(const DataSpec& data, std::uint64_t seed, std::vector<double> times,
+              std::optional<Fold> fold = {}, std::size_t training_parts = 1);
+
+  [[nodiscard]] std::size_t parts() const { return first_training + training_parts_; }
+  /// `number` is the row's in the whole file, from 0.
+  [[nodiscard]] std::size_t part_of(const Table& table, std::size_t row, std::size_t number) const;
+  /// The rows of a sampled table that were drawn by chance.
+  [[nodiscard]] Split split_sample(const Table& sample, const RowList& rows) const;
+
+ private:
+  [[nodiscard]] double place_of(const Table& table, std::size_t row, std::size_t number) const;
+
+  SplitSpec::By by_;
+  bool case_sensitive_;
+  double test_share_, validation_share_;
+  std::uint64_t seed_;
+  std::vector<double> times_;
+  std::optional<Fold> fold_;
+  std::size_t training_parts_;
+};
+
+[[nodiscard]] Error too_few_to_stream(const std::string& source);
+
+/// A thousand quantiles of the time column in rising order; none unless the split is by time.
+[[nodiscard]] std::vector<double> times_of_sample(const Table& sample, const DataSpec& data);
+
+}  // namespace vnet

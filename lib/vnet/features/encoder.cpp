@@ -1,0 +1,189 @@
+#include "vnet/features/encoder.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "vnet/core/machine.hpp"
+#include "vnet/core/parallel.hpp"
+#include "vnet/features/feature_inputs.hpp"
+#include "vnet/features/training_table.hpp"
+#include "vnet/table/dates.hpp"
+#include "vnet/table/numbers.hpp"
+
+namespace vnet {
+namespace {
+
+constexpr std::size_t most_examples = 5;
+// A value is far out when it lies this many times the training range beyond it.
+constexpr double far_ranges = 2;
+
+void add_example(UnusualValues::Tally& tally, const std::string& example) {
+  if (tally.examples.size() < most_examples && std::ranges::count(tally.examples, example) == 0) {
+    tally.examples.push_back(example);
+  }
+}
+
+std::string value_text(const Feature& feature, double value) {
+  return feature.kind == ColumnKind::date ? date_text(value) : number_text(value);
+}
+
+struct Stretch {
+  std::size_t first_row, end_row;
+  float* inputs;  // of the first row, at this feature
+  std::size_t stride;
+};
+
+void encode_numbers(const Feature& feature, const Column& column, Stretch stretch) {
+  for (std::size_t row = stretch.first_row; row < stretch.end_row;
+       ++row, stretch.inputs += stretch.stride) {
+    encode_number(feature, column.value(row), stretch.inputs);
+  }
+}
+
+void encode_categories(const Feature& feature, const std::vector<int>& level_by_text,
+                       const Column& column, Stretch stretch) {
+  for (std::size_t row = stretch.first_row; row < stretch.end_row;
+       ++row, stretch.inputs += stretch.stride) {
+    encode_level(feature, level_by_text[column.cells[row].index()], stretch.inputs);
+  }
+}
+
+}  // namespace
+
+void UnusualValues::add(const UnusualValues& more) {
+  for (const auto& [feature, tally] : more.by_feature) {
+    by_feature[feature].rows += tally.rows;
+    for (const std::string& example : tally.examples) add_example(by_feature[feature], example);
+  }
+  for (const auto& [column, count] : more.bad_cells) bad_cells[column] += count;
+}
+
+void UnusualValues::report(const std::string& source, const Preprocessing& preprocessing,
+                           Notes& notes) const {
+  constexpr std::size_t most_warnings = 8;
+  std::size_t shown = 0;
+  for (const auto& [index, tally] : by_feature) {
+    if (shown++ == most_warnings) {
+      notes.warn(fmt::format("{}: {} more have values that training never saw the like of", source,
+                             counted(by_feature.size() - most_warnings, "column")));
+      break;
+    }
+    const Feature& feature = preprocessing.features[index];
+    const std::string start = fmt::format("{}: column {} has {}", source, quote(feature.name),
+                                          counted(tally.rows, "row"));
+    if (feature.kind == ColumnKind::category) {
+      notes.warn(fmt::format("{} with a category never seen in training, scored as unknown: {}",
+                             start, quote_list(tally.examples)));
+    } else {
+      notes.warn(
+          fmt::format("{} far outside the training range of {} to {}, such as {}; check its unit",
+                      start, value_text(feature, feature.lowest),
+                      value_text(feature, feature.highest), tally.examples.front()));
+    }
+  }
+  for (const auto& [column, count] : bad_cells) {
+    notes.warn(fmt::format("{}: column {} has {} taken as missing", source, quote(column),
+                           counted(count, "unreadable cell")));
+  }
+}
+
+Levels::Levels(const Feature& feature, bool case_sensitive) : case_sensitive_(case_sensitive) {
+  int level = 0;
+  for (const std::string& category : feature.categories)
+    by_key_.emplace(category_key(category, case_sensitive), level++);
+  for (const std::string& category : feature.rare)
+    by_key_.emplace(category_key(category, case_sensitive), level);
+}
+
+int Levels::of(std::string_view text) const {
+  const auto found = by_key_.find(category_key(text, case_sensitive_));
+  return found == by_key_.end() ? -1 : found->second;
+}
+
+Encoder::Encoder(const Preprocessing& preprocessing) : preprocessing_(&preprocessing) {
+  for (const Feature& feature : preprocessing.features)
+    levels_.emplace_back(feature, preprocessing.case_sensitive);
+}
+
+std::vector<int> Encoder::levels_for(std::size_t feature, const Column& column) const {
+  if (column.kind != ColumnKind::category) return {};
+  const Dictionary& texts = column.cells.texts();
+  std::vector<int> inputs(texts.size());
+  for (std::size_t i = 0; i < texts.size(); ++i) {
+    inputs[i] = levels_[feature].of(std::isnan(column.text_values[i]) ? "" : texts[i]);
+  }
+  return inputs;
+}
+
+Array Encoder::encode(const Table& table, std::size_t threads) const {
+  const std::vector<Feature>& features = preprocessing_->features;
+  const std::vector<const Column*> columns = table.with_role(Role::feature);
+  const std::size_t width = preprocessing_->width();
+  require_room_for_rows(
+      static_cast<double>(table.rows) * static_cast<double>(width * sizeof(float)), table.source);
+  Array inputs = Array::from_shape({table.rows, width});
+  prefer_huge_pages(inputs.data(), inputs.size() * sizeof(float));
+
+  std::vector<std::vector<int>> level_by_text;
+  for (std::size_t i = 0; i < features.size(); ++i)
+    level_by_text.push_back(levels_for(i, *columns[i]));
+
+  // Columns are read down and inputs written across, so a stretch of rows must stay in the cache.
+  const std::size_t stretch_rows =
+      std::max<std::size_t>(64, 32'768 / std::max<std::size_t>(width, 1));
+  const std::size_t stretches = (table.rows + stretch_rows - 1) / stretch_rows;
+  parallel_for(threads_for_cells(threads, inputs.size()), stretches,
+               [&](std::size_t index, std::size_t) {
+                 const std::size_t first = index * stretch_rows;
+                 Stretch stretch{first, std::min(first + stretch_rows, table.rows),
+                                 inputs.data() + first * width, width};
+                 std::fill_n(stretch.inputs, (stretch.end_row - first) * width, 0.0F);
+                 for (std::size_t i = 0; i < features.size(); ++i) {
+                   features[i].kind == ColumnKind::category
+                       ? encode_categories(features[i], level_by_text[i], *columns[i], stretch)
+                       : encode_numbers(features[i], *columns[i], stretch);
+                   stretch.inputs += features[i].width();
+                 }
+               });
+  return inputs;
+}
+
+UnusualValues Encoder::find_unusual(const Table& table) const {
+  UnusualValues unusual;
+  const std::vector<const Column*> columns = table.with_role(Role::feature);
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    const Feature& feature = preprocessing_->features[i];
+    const Column& column = *columns[i];
+    UnusualValues::Tally tally;
+    const std::vector<int> inputs = levels_for(i, column);
+    for (std::size_t text = 0; text < inputs.size(); ++text) {
+      if (inputs[text] >= 0) continue;
+      tally.rows += column.cells.texts().uses(text);
+      add_example(tally, std::isnan(column.text_values[text])
+                             ? "(missing)"
+                             : std::string(column.cells.texts()[text]));
+    }
+    const double reach = far_ranges * (feature.highest - feature.lowest);
+    for (std::size_t row = 0; row < table.rows && reach > 0; ++row) {
+      const double value = column.value(row);
+      if ((value < feature.lowest - reach || value > feature.highest + reach) &&
+          tally.rows++ == 0) {
+        add_example(tally, value_text(feature, value));
+      }
+    }
+    if (tally.rows > 0) unusual.by_feature[i] = std::move(tally);
+  }
+  return unusual;
+}
+
+bool takes_pixels(const Preprocessing& preprocessing) {
+  const Scaling common{0, preprocessing.features.front().scaling.spread};
+  const bool plain = std::ranges::all_of(preprocessing.features, [&](const Feature& feature) {
+    return feature.kind == ColumnKind::number && !feature.flags_missing &&
+           feature.scaling == common && feature.soft_bound == 0 && feature.edges.empty();
+  });
+  return plain && suits_bytes(common.spread);
+}
+
+}  // namespace vnet

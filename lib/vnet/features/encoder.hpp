@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "vnet/core/array.hpp"
+#include "vnet/core/notes.hpp"
+#include "vnet/features/preprocessing.hpp"
+
+namespace vnet {
+
+/// Values at scoring time that training never saw the like of, added up over a file's blocks.
+struct UnusualValues {
+  struct Tally {
+    std::size_t rows = 0;
+    std::vector<std::string> examples;
+  };
+  std::map<std::size_t, Tally> by_feature;  ///< Unseen categories, or numbers far out of range.
+  std::map<std::string, std::size_t> bad_cells;
+
+  void add(const UnusualValues& more);
+  void report(const std::string& source, const Preprocessing& preprocessing, Notes& notes) const;
+};
+
+/// Finds the level of a category feature that a text stands for, in any of its spellings.
+class Levels {
+ public:
+  Levels(const Feature& feature, bool case_sensitive);
+
+  /// -1 for one that training never saw. The empty text is the missing value.
+  [[nodiscard]] int of(std::string_view text) const;
+
+ private:
+  bool case_sensitive_;
+  std::unordered_map<std::string, int> by_key_;
+};
+
+/// Typed columns to the network's inputs. Several threads may share one.
+class Encoder {
+ public:
+  explicit Encoder(const Preprocessing& preprocessing);
+
+  /// The table's feature columns must be those of the preprocessing, in its order.
+  [[nodiscard]] Array encode(const Table& table, std::size_t threads) const;
+  [[nodiscard]] UnusualValues find_unusual(const Table& table) const;
+
+ private:
+  /// For each text of a category column, its level.
+  [[nodiscard]] std::vector<int> levels_for(std::size_t feature, const Column& column) const;
+
+  const Preprocessing* preprocessing_;
+  std::vector<Levels> levels_;
+};
+
+/// Whether every input is just its column divided by one number that suits bytes.
+[[nodiscard]] bool takes_pixels(const Preprocessing& preprocessing);
+
+}  // namespace vnet

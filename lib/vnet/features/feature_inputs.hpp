@@ -1,0 +1,50 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numbers>
+
+#include "vnet/features/bins.hpp"
+#include "vnet/features/preprocessing.hpp"
+#include "vnet/table/dates.hpp"
+
+// One value as the `Feature::width()` inputs of a network, which must be zero beforehand. The
+// exporters state the same arithmetic.
+namespace vnet {
+
+/// Leaves the first layer room to add before a float overflows.
+inline constexpr double largest_input = 1e30;
+
+/// For a number or a date; NaN is a missing one.
+inline void encode_number(const Feature& feature, double value, float* inputs) {
+  const bool missing = std::isnan(value);
+  if (missing) value = feature.fill;
+  double scaled = std::clamp(feature.scaling.apply(value), -largest_input, largest_input);
+  if (feature.soft_bound != 0) {
+    const double ratio = scaled / feature.soft_bound;
+    scaled /= std::sqrt(1 + ratio * ratio);
+  }
+  *inputs++ = static_cast<float>(scaled);
+  if (!feature.edges.empty()) *inputs++ = static_cast<float>(position_among(feature.edges, value));
+  if (feature.kind == ColumnKind::date) {
+    const DatePhases phases = phases_of(value);
+    const std::array all{phases.year, phases.week, phases.day};
+    for (const double phase : std::span(all).first(feature.cycles())) {
+      *inputs++ = static_cast<float>(std::sin(2 * std::numbers::pi * phase));
+      *inputs++ = static_cast<float>(std::cos(2 * std::numbers::pi * phase));
+    }
+  }
+  if (missing && feature.flags_missing) *inputs = 1;
+}
+
+/// `level` is below `Feature::levels()`, or -1 for an unknown category.
+inline void encode_level(const Feature& feature, int level, float* inputs) {
+  if (feature.is_embedded_category) {
+    *inputs = static_cast<float>(level);
+  } else if (level >= 0) {
+    inputs[level] = 1;
+  }
+}
+
+}  // namespace vnet

@@ -1,0 +1,202 @@
+#include "vnet/features/scoring_reader.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "vnet/core/error.hpp"
+#include "vnet/features/training_table.hpp"
+#include "vnet/io/column_names.hpp"
+#include "vnet/objective/targets.hpp"
+#include "vnet/objective/truth.hpp"
+
+namespace vnet {
+namespace {
+
+bool trained_with_names(const Preprocessing& preprocessing) {
+  return std::ranges::any_of(preprocessing.features, [](const Feature& feature) {
+    return feature.name != std::to_string(feature.position + 1);
+  });
+}
+
+csv::Expected expected_of(const Preprocessing& preprocessing) {
+  csv::Expected expected;
+  if (trained_with_names(preprocessing)) {
+    for (const Feature& feature : preprocessing.features) expected.names.push_back(feature.name);
+    for (const Target& target : preprocessing.targets.columns)
+      expected.names.push_back(target.name);
+  }
+  expected.widths = {preprocessing.file_columns,
+                     preprocessing.file_columns - preprocessing.targets.columns.size()};
+  if (!expected.names.empty() && preprocessing.features.size() == 1) expected.widths.push_back(1);
+  return expected;
+}
+
+// Finds the training file's columns in another file.
+class Matcher {
+ public:
+  Matcher(const Heading& heading, const Preprocessing& preprocessing)
+      : heading_(heading),
+        names_(heading),
+        features_(preprocessing.features),
+        targets_(preprocessing.targets.columns),
+        by_name_(heading.is_named && trained_with_names(preprocessing)) {
+    if (by_name_) return;
+    const std::size_t full = preprocessing.file_columns;
+    const std::size_t width = heading.names.size() - heading.idx_labels;
+    lacks_targets_ = width + targets_.size() == full;
+    if (lacks_targets_ || (width == full && !heading.is_idx)) return;
+    throw Error(
+        Failure::file,
+        fmt::format("{} has {}, but the model was trained on {}, or {} without the target",
+                    heading.source, counted(width, heading.is_idx ? "value per sample" : "column"),
+                    full, full - targets_.size()),
+        heading.is_idx ? "score images of the size that the model was trained on"
+                       : "where either file has no header, columns are matched by position");
+  }
+
+  [[nodiscard]] const ColumnNames& names() const { return names_; }
+
+  [[nodiscard]] std::size_t feature(const Feature& feature) const {
+    if (by_name_) return named(feature.name, "");
+    const auto before = std::ranges::count_if(
+        targets_, [&](const Target& t) { return t.position < feature.position; });
+    return feature.position - (lacks_targets_ ? static_cast<std::size_t>(before) : 0);
+  }
+
+  [[nodiscard]] std::size_t target(std::size_t index) const {
+    if (by_name_)
+      return named(targets_[index].name, "for rows without a target, use vnet predict; ");
+    if (!lacks_targets_) return targets_[index].position;
+    if (heading_.idx_labels == targets_.size())
+      return heading_.names.size() - targets_.size() + index;
+    throw Error(
+        heading_.is_idx ? Failure::usage : Failure::file,
+        heading_.source + " has no target to compare with",
+        heading_.is_idx ? "add --labels FILE" : "add the target column, or use vnet predict");
+  }
+
+ private:
+  [[nodiscard]] std::size_t named(const std::string& name, const std::string& advice) const {
+    if (const auto position = names_.named(name)) return *position;
+    std::vector<std::string> others;
+    for (const Feature& feature : features_) {
+      if (feature.name != name && !names_.named(feature.name)) others.push_back(feature.name);
+    }
+    const auto close = nearest(name, heading_.names);
+    throw Error(
+        Failure::file,
+        fmt::format("{} has no column {}, which the model needs{}", heading_.source, quote(name),
+                    others.empty() ? "" : "; it also lacks " + quote_list(others)),
+        (close ? fmt::format("if {} is that column, rename it; ", quote(*close)) : "") + advice +
+            names_.listing());
+  }
+
+  const Heading& heading_;
+  ColumnNames names_;
+  const std::vector<Feature>& features_;
+  const std::vector<Target>& targets_;
+  bool by_name_;
+  bool lacks_targets_ = false;
+};
+
+Selection select(const Heading& heading, const Preprocessing& preprocessing, const DataSpec& data,
+                 const ScoringReader::Wanted& wanted) {
+  const Matcher matcher(heading, preprocessing);
+  Selection selection;
+  selection.extent = wanted.extent;
+  selection.copied = matcher.names().resolve_all(wanted.copied, "--keep");
+  selection.empty_rows = wanted.targets ? csv::EmptyRows::skip : csv::EmptyRows::keep;
+  std::vector<Column> others;
+  for (std::size_t i = 0; i < preprocessing.targets.columns.size() && wanted.targets; ++i) {
+    const Target& target = preprocessing.targets.columns[i];
+    others.push_back({target.name, matcher.target(i), Role::target, target.kind});
+  }
+  const std::size_t targets = others.size();
+  if (wanted.training_columns && data.weight) {
+    others.push_back({*data.weight, matcher.names().resolve_one(*data.weight, "data.weight"),
+                      Role::weight, ColumnKind::number});
+  }
+  if (wanted.training_columns && data.split.by != SplitSpec::By::chance) {
+    others.push_back({data.split.column,
+                      matcher.names().resolve_one(data.split.column, "data.split"), Role::split});
+    if (data.split.by == SplitSpec::By::group) others.back().kind = ColumnKind::category;
+  }
+
+  selection.pixels = heading.holds_bytes && takes_pixels(preprocessing) &&
+                     selection.copied.empty() && data.cells.missing.empty() &&
+                     others.size() == targets &&
+                     preprocessing.features.size() + heading.idx_labels == heading.names.size();
+  for (const Feature& feature : preprocessing.features) {
+    if (!selection.pixels)
+      selection.columns.push_back(
+          {feature.name, matcher.feature(feature), Role::feature, feature.kind});
+  }
+  selection.columns.insert(selection.columns.end(), others.begin(), others.end());
+  return selection;
+}
+
+}  // namespace
+
+ScoringReader::ScoringReader(const Source& source, const Preprocessing& preprocessing,
+                             const DataSpec& data, const Wanted& wanted, Notes& notes)
+    : data_(&data),
+      bad_cells_(wanted.bad_cells),
+      reader_(TableReader::open(source, data.dialect, expected_of(preprocessing), notes)),
+      selection_(select(reader_->heading(), preprocessing, data, wanted)),
+      encoder_(preprocessing),
+      conventions_(wanted.conventions) {}
+
+Table ScoringReader::read_all(std::size_t threads, Notes& notes) {
+  Table table = reader_->read_all(selection_, threads);
+  conventions_ =
+      type_columns(table, {.rules = data_->cells, .decimal = data_->dialect.decimal}, notes)
+          .conventions;
+  check_rows(table, data_->dialect);
+  return table;
+}
+
+UnusualValues ScoringReader::finish(Block& piece) {
+  reader_->parse(selection_, piece);
+  Notes repeated_for_every_piece;
+  Typed typed = type_columns(piece.table,
+                             {.rules = data_->cells,
+                              .decimal = data_->dialect.decimal,
+                              .bad_cells = bad_cells_,
+                              .known = conventions_.value_or(Conventions{}),
+                              .more_to_come = !conventions_ && !piece.block.is_last},
+                             repeated_for_every_piece);
+  if (!conventions_) conventions_ = std::move(typed.conventions);
+  UnusualValues unusual = encoder_.find_unusual(piece.table);
+  unusual.bad_cells = std::move(typed.bad_cells);
+  return unusual;
+}
+
+Dataset encode_inputs(const Table& table, const Preprocessing& preprocessing,
+                      const Encoder& encoder, std::size_t threads) {
+  Dataset dataset;
+  dataset.pixels = table.pixels;
+  if (table.pixels) {
+    dataset.divisor = static_cast<float>(preprocessing.features.front().scaling.spread);
+  } else {
+    dataset.inputs = encoder.encode(table, threads);
+  }
+  return dataset;
+}
+
+Dataset encode_rows(const Table& table, const Preprocessing& preprocessing, const Encoder& encoder,
+                    std::size_t threads) {
+  Dataset dataset = encode_inputs(table, preprocessing, encoder, threads);
+  dataset.truth = read_truth(table, preprocessing.targets, preprocessing.case_sensitive);
+  dataset.targets = encode_targets(dataset.truth, preprocessing.targets);
+  return dataset;
+}
+
+Rows encode_samples(const Table& table, const Preprocessing& preprocessing, const Encoder& encoder,
+                    std::size_t threads, Notes& notes) {
+  const auto dataset =
+      std::make_shared<Dataset>(encode_rows(table, preprocessing, encoder, threads));
+  return {dataset, rows_with_targets(table, dataset->truth, notes)};
+}
+
+}  // namespace vnet

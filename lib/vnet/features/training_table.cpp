@@ -1,0 +1,185 @@
+#include "vnet/features/training_table.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+#include "vnet/features/screening.hpp"
+#include "vnet/io/column_names.hpp"
+#include "vnet/io/csv/row_checks.hpp"
+#include "vnet/io/table_reader.hpp"
+#include "vnet/table/type_inference.hpp"
+
+namespace vnet {
+namespace {
+
+using Positions = std::set<std::size_t>;
+
+Positions as_set(const std::vector<std::size_t>& positions) {
+  return {positions.begin(), positions.end()};
+}
+
+std::vector<std::size_t> find_targets(const Heading& heading, const ColumnNames& names,
+                                      const DataSpec& data) {
+  if (heading.is_idx && heading.idx_labels == 0) {
+    throw Error(Failure::usage, heading.source + " is an IDX file, which needs its labels",
+                R"(add --labels FILE, or write {"images": ..., "labels": ...} in the config)");
+  }
+  if (heading.is_idx && data.target.empty()) {
+    std::vector<std::size_t> labels(heading.idx_labels);
+    std::iota(labels.begin(), labels.end(), heading.names.size() - labels.size());
+    return labels;
+  }
+  if (data.target.empty()) {
+    throw Error(Failure::usage, "no target is named for " + heading.source,
+                "pass --target or set data.target; " + names.listing());
+  }
+  const std::vector<std::size_t> targets = names.resolve_all(data.target, "data.target");
+  for (const std::string& word : data.target) {
+    const auto position = names.named(word);
+    if (!position || std::ranges::count(heading.repeated, heading.names[*position]) == 0) continue;
+    throw Error(
+        Failure::usage,
+        fmt::format("data.target: {} has several columns named {}", heading.source, quote(word)),
+        fmt::format("rename one, or name the target by its number: the first is {}",
+                    *position + 1));
+  }
+  return targets;
+}
+
+// A key that fits no column is a slip that would otherwise pass in silence.
+void check_cell_rules(const CellRules& rules, const Heading& heading, const ColumnNames& names) {
+  const auto check = [&](const auto& by_column, std::string_view key) {
+    for (const auto& entry : by_column) {
+      const std::size_t position = names.resolve(entry.first, key).front();
+      if (matches(case_folded(entry.first), case_folded(heading.names[position]))) continue;
+      throw Error(Failure::usage,
+                  fmt::format("{}: {} is not a column's name", key, quote(entry.first)),
+                  "write " + quote(heading.names[position]));
+    }
+  };
+  check(rules.missing, "data.missing");
+  check(rules.date_format, "data.date_format");
+}
+
+struct Choice {
+  Selection selection;
+  Positions requested;  // features that the user asked for, and that screening must keep
+  std::vector<LeftOut> left_out;
+};
+
+Choice choose_columns(const Heading& heading, const DataSpec& data, const Scale& scale) {
+  const ColumnNames names(heading);
+  const std::vector<std::size_t> targets = find_targets(heading, names, data);
+  check_cell_rules(data.cells, heading, names);
+  const Positions listed = as_set(names.resolve_all(data.features, "data.features"));
+  const Positions ignored = as_set(names.resolve_all(data.ignore, "data.ignore"));
+  const Positions categorical = as_set(names.resolve_all(data.categorical, "data.categorical"));
+
+  Choice choice;
+  std::vector<Column> others;
+  Positions taken = as_set(targets);
+  const auto column = [&](std::size_t position, Role role) {
+    Column made{heading.names[position], position, role};
+    if (categorical.contains(position)) made.kind = ColumnKind::category;
+    return made;
+  };
+  for (const std::size_t position : targets) others.push_back(column(position, Role::target));
+  if (data.weight) {
+    others.push_back(column(names.resolve_one(*data.weight, "data.weight"), Role::weight));
+    others.back().kind = ColumnKind::number;
+    taken.insert(others.back().position);
+  }
+  std::optional<std::size_t> group;
+  if (data.split.by != SplitSpec::By::chance) {
+    others.push_back(column(names.resolve_one(data.split.column, "data.split"), Role::split));
+    if (data.split.by == SplitSpec::By::group) {
+      others.back().kind = ColumnKind::category;
+      group = others.back().position;
+    }
+  }
+
+  const bool plain_scale = scale.kind == Scale::Kind::none ||
+                           (scale.kind == Scale::Kind::divide && suits_bytes(scale.divisor));
+  choice.selection.pixels = heading.holds_bytes && plain_scale && listed.empty() &&
+                            ignored.empty() && categorical.empty() && data.cells.missing.empty() &&
+                            data.target.empty() && others.size() == targets.size();
+  for (std::size_t i = 0; i < heading.names.size() && !choice.selection.pixels; ++i) {
+    if (taken.contains(i)) continue;
+    if (ignored.contains(i)) {
+      choice.left_out.push_back({heading.names[i], "in data.ignore"});
+    } else if (!listed.empty() && !listed.contains(i)) {
+      choice.left_out.push_back({heading.names[i], "not in data.features"});
+    } else if (i == group && listed.empty()) {
+      choice.left_out.push_back({heading.names[i], "the groups of data.split"});
+    } else {
+      choice.selection.columns.push_back(column(i, Role::feature));
+    }
+  }
+  choice.selection.columns.insert(choice.selection.columns.end(), others.begin(), others.end());
+  choice.requested = listed;
+  choice.requested.insert(categorical.begin(), categorical.end());
+  return choice;
+}
+
+bool ends_with_sum(const Column& column) {
+  double sum = 0;
+  const std::size_t last = column.cells.size() - 1;
+  for (std::size_t row = 0; row < last; ++row)
+    sum += column.is_missing(row) ? 0 : column.value(row);
+  return std::abs(sum - column.value(last)) <= 1e-6 * std::abs(sum);
+}
+
+}  // namespace
+
+bool suits_bytes(double divisor) {
+  return divisor >= 1e-6 && divisor <= 1e6 && static_cast<float>(divisor) == divisor;
+}
+
+void check_rows(const Table& table, const Dialect& dialect) {
+  if (table.rows == 0) throw no_rows(table.source);
+  constexpr std::size_t rows_past_coincidence = 10;
+  if (dialect.skip_footer || table.subsample || table.lines.size() < rows_past_coincidence) return;
+  std::size_t sums = 0;
+  for (const Column& column : table.columns) {
+    const double last = column.value(table.rows - 1);
+    if (column.kind != ColumnKind::number || std::isnan(last)) continue;
+    if (!ends_with_sum(column)) return;
+    if (last != 0) ++sums;
+  }
+  if (sums > 1)
+    throw csv::footer_error(table.source, table.lines.back(), "it is the sum of the others");
+}
+
+TrainingTable read_training_table(const Source& source, const DataSpec& data, Extent extent,
+                                  std::size_t threads, Notes& notes) {
+  csv::Expected expected{.names = data.target};
+  const auto reader = TableReader::open(source, data.dialect, expected, notes);
+  const Heading& heading = reader->heading();
+
+  const Scale scale =
+      data.scale.value_or(heading.holds_bytes ? Scale{Scale::Kind::divide, 255} : Scale{});
+  Choice choice = choose_columns(heading, data, scale);
+  if (!heading.is_named && !heading.is_idx && !data.dialect.header.has_value()) {
+    notes.notice(fmt::format(
+        "{} has no header, so its columns are named 1 to {}; data.header overrides this",
+        heading.source, heading.names.size()));
+  }
+
+  choice.selection.extent = extent;
+  Table table = reader->read_all(choice.selection, threads);
+  Typed typed = type_columns(table, {.rules = data.cells, .decimal = data.dialect.decimal}, notes);
+  check_rows(table, data.dialect);
+  if (!heading.is_idx) screen_features(table, choice.requested, choice.left_out, notes);
+  if (!table.pixels && table.with_role(Role::feature).empty()) {
+    throw Error(Failure::file, heading.source + " has no column left to learn from",
+                heading.names.size() == 1 ? "it was read as one column; set data.separator"
+                                          : "name some in data.features, or ignore fewer");
+  }
+  return {std::move(table), heading.names.size(), scale, std::move(choice.left_out),
+          std::move(typed.conventions)};
+}
+
+}  // namespace vnet

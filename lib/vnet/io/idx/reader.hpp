@@ -1,0 +1,14 @@
+#pragma once
+
+#include <memory>
+
+#include "vnet/io/idx/file.hpp"
+#include "vnet/io/table_reader.hpp"
+
+namespace vnet {
+
+/// IDX images as the columns "1", "2", ..., followed by the labels if `labels` is not empty.
+[[nodiscard]] std::unique_ptr<TableReader> open_idx(ByteSource images, const Path& labels,
+                                                    Notes& notes);
+
+}  // namespace vnet

@@ -1,0 +1,113 @@
+#include "vnet/predict/held_out.hpp"
+
+#include <fmt/format.h>
+
+#include "vnet/dataset/spooling.hpp"
+#include "vnet/model/model.hpp"
+
+namespace vnet {
+namespace {
+
+void check_comparable(const Targets& ours, const Targets& theirs, const Path& file) {
+  const bool same_positive = !ours.is_binary() || !theirs.is_binary() ||
+                             ours.classes[ours.positive] == theirs.classes[theirs.positive];
+  const bool same_columns =
+      std::ranges::equal(ours.columns, theirs.columns, [](const Target& a, const Target& b) {
+        const auto is_unnamed = [](const Target& target) {
+          return target.name == std::to_string(target.position + 1);
+        };
+        return is_unnamed(a) || is_unnamed(b) ? a.position == b.position
+                                              : case_folded(a.name) == case_folded(b.name);
+      });
+  if (ours.form == theirs.form && same_positive && same_columns) return;
+  throw Error(Failure::usage,
+              fmt::format("--baseline {} has another {}", file.string(),
+                          same_positive ? "task or target" : "positive class"),
+              "compare models that answer the same question");
+}
+
+}  // namespace
+
+DataSpec data_spec_for(const ModelData& model, const DataSpec& reading) {
+  DataSpec data = model.spec.data;
+  data.dialect = reading.dialect;
+  data.cells = with_overrides(data.cells, reading.cells);
+  return data;
+}
+
+Rows read_held_out(const HeldOut& rows, const ModelData& model, std::size_t threads, Notes& notes) {
+  DataSpec data = data_spec_for(model, rows.reading);
+  if (!rows.is_test_share)
+    return read_samples(rows.source, model.preprocessing, data, threads, notes);
+
+  // The model's own share and seed, so that no row that it trained on is scored.
+  if (data.test.share == 0) {
+    throw Error(Failure::usage,
+                "data.test is a share of the training file, but the model was trained without one",
+                "train it again with this config, or pass --data");
+  }
+  data.weight.reset();
+  ScoringReader reader(rows.source, model.preprocessing, data,
+                       {.targets = true, .training_columns = true}, notes);
+  const std::uint64_t seed = model.spec.seed.value_or(0);
+  if (model.stream_times) {
+    const StreamSplit split = StreamSplit(data, seed, *model.stream_times, {}, 0);
+    Rows test =
+        spool_rows(reader, {model.preprocessing, threads, &split}, notes).parts[StreamSplit::test];
+    if (!test) throw too_few_to_stream(reader.heading().source);
+    return test;
+  }
+  const Table table = reader.read_all(threads, notes);
+  Rows samples = encode_samples(table, model.preprocessing, reader.encoder(), threads, notes);
+  samples.rows = split_rows({table, samples.data->truth, model.preprocessing.targets, data, seed},
+                            samples.rows)
+                     .test;
+  return samples;
+}
+
+Verdict compare_with_baseline(const Baseline& baseline, const HeldOut& held_out,
+                              const Rows& samples, const ModelData& scored, const Scores& scores,
+                              const Device& device) {
+  const Targets& targets = scored.preprocessing.targets;
+  const std::string name =
+      baseline.metric.value_or(targets.form == TargetForm::values ? "rmse" : "accuracy");
+  std::vector<Metric> metrics;
+  demand_score(name, targets, "--metric", metrics);
+  const Model model = Model::load(baseline.file);
+  check_comparable(targets, model.data().preprocessing.targets, baseline.file);
+
+  Notes already_told;
+  const std::size_t threads = device.usable_threads();
+  // On disk, rows have no numbers, so a test share is drawn again by the scored model's rule.
+  ModelData reading{model.data().spec, model.data().preprocessing, 0, {}, scored.stream_times};
+  reading.spec.seed = scored.spec.seed;
+  reading.spec.data.test = scored.spec.data.test;
+  reading.spec.data.split = scored.spec.data.split;
+  Rows theirs =
+      read_held_out({held_out.source, held_out.reading, held_out.is_test_share && samples.spool},
+                    reading, threads, already_told);
+  const bool in_memory = !theirs.spool && !samples.spool;
+  if (in_memory ? !std::ranges::includes(theirs.rows, samples.rows)
+                : theirs.size() != samples.size()) {
+    throw Error(
+        Failure::usage,
+        fmt::format("--baseline {} takes other targets for missing", baseline.file.string()),
+        "give both models the same markers with --set data.missing");
+  }
+  if (in_memory) theirs.rows = samples.rows;
+  Runner runner(model.data(), device);
+  const double reference =
+      find_score(runner.evaluate(theirs, model.data().threshold).scores(metrics), name)
+          .value_or(std::nan(""));
+  const double value = find_score(scores, name).value_or(std::nan(""));
+
+  const bool upward = higher_is_better(name);
+  const double bound = upward ? reference - baseline.tolerance : reference + baseline.tolerance;
+  return {
+      fmt::format(
+          "{}{}{:.6g} (baseline {}{})", name, upward ? ">=" : "<=", bound, baseline.file.string(),
+          baseline.tolerance > 0 ? fmt::format(", tolerance {:g}", baseline.tolerance) : ""),
+      value, upward ? value >= bound : value <= bound};
+}
+
+}  // namespace vnet

@@ -1,0 +1,213 @@
+#include "vnet/model/predictor.hpp"
+
+#include <fmt/format.h>
+
+#include <list>
+#include <mutex>
+#include <set>
+#include <utility>
+
+#include "vnet/features/encoder.hpp"
+#include "vnet/features/feature_inputs.hpp"
+#include "vnet/predict/runner.hpp"
+#include "vnet/table/missing.hpp"
+#include "vnet/table/numbers.hpp"
+
+namespace vnet {
+
+// One column's rules, from a value to its number and from that to the network's inputs.
+class ValueReader {
+ public:
+  ValueReader(const Feature& feature, const ModelData& model)
+      : feature_(&feature),
+        markers_(model.spec.data.cells, feature.name),
+        levels_(feature, model.preprocessing.case_sensitive),
+        missing_level_(levels_.of("")),
+        date_format_(value_for(model.spec.data.cells.date_format, feature.name)) {}
+
+  [[nodiscard]] double number_of(const Predictor::Value& value) const {
+    const auto* const number = std::get_if<double>(&value.content);
+    if (number != nullptr && (feature_->kind != ColumnKind::category || std::isnan(*number)))
+      return *number;
+    const std::string text = number != nullptr
+                                 ? number_text(*number)
+                                 : std::string(trim(std::get<std::string>(value.content)));
+    if (find_invalid_utf8(text)) throw refusal(text, "UTF-8 text", "convert it to UTF-8");
+    if (markers_.marks(text)) return missing_value;
+    if (feature_->kind == ColumnKind::category) return levels_.of(text);
+    return feature_->kind == ColumnKind::date ? read_days(text) : read_quantity(text);
+  }
+
+  void encode(double number, float* inputs) const {
+    if (feature_->kind != ColumnKind::category) {
+      if (std::isinf(number))
+        throw refusal(number_text(number), "finite", "pass NaN for a missing value");
+      return encode_number(
+          *feature_, std::ranges::count(markers_.numbers(), number) > 0 ? missing_value : number,
+          inputs);
+    }
+    if (std::isnan(number)) number = missing_level_;
+    if (number < -1 || number >= static_cast<double>(feature_->levels()) ||
+        number != std::floor(number))
+      throw refusal(number_text(number), "a category's code", "get one from Predictor::code");
+    encode_level(*feature_, static_cast<int>(number), inputs);
+  }
+
+ private:
+  [[nodiscard]] Error refusal(const std::string& text, const char* wanted, const char* hint) const {
+    return {Failure::usage,
+            fmt::format("{} in column {} is not {}", quote(text), quote(feature_->name), wanted),
+            hint};
+  }
+
+  [[nodiscard]] double read_quantity(const std::string& text) const {
+    if (const auto number = plain_number(text)) return *number;
+    throw refusal(text, "a number", "pass a double, or text such as 1234.5");
+  }
+
+  // One value cannot show the order of day and month, as a file does.
+  [[nodiscard]] double read_days(const std::string& text) const {
+    if (date_format_ != nullptr) {
+      if (const auto days = read_date_as(text, *date_format_)) return *days;
+      throw refusal(text, "a date", "write it in the model's data.date_format");
+    }
+    std::set<double> readings;
+    for (const auto& days : read_date(text).value_or(DateReadings{})) {
+      if (days) readings.insert(*days);
+    }
+    if (readings.size() == 1) return *readings.begin();
+    throw refusal(text, readings.empty() ? "a date" : "one certain date", "write it as 2024-12-31");
+  }
+
+  const Feature* feature_;
+  MissingMarkers markers_;
+  Levels levels_;
+  int missing_level_;
+  const std::string* date_format_;
+};
+
+struct Workspace {
+  Runner runner;
+  Dataset row;
+
+  explicit Workspace(const ModelData& model) : runner(model, {.threads = 1}) {
+    row.inputs = xt::zeros<float>({std::size_t{1}, model.preprocessing.width()});
+    std::ignore = runner.score(row, {0});  // the first call makes its buffers
+  }
+};
+
+class Predictor::State {
+ public:
+  Model model;
+  std::vector<ValueReader> readers;
+
+  State(Model loaded, std::size_t callers) : model(std::move(loaded)) {
+    for (const Feature& feature : features()) readers.emplace_back(feature, model.data());
+    for (std::size_t i = 0; i < callers; ++i) idle_.emplace_back(model.data());
+  }
+
+  [[nodiscard]] const std::vector<Feature>& features() const {
+    return model.data().preprocessing.features;
+  }
+
+  void score(std::span<const double> numbers, std::span<double> values) {
+    Lease lease(*this);
+    Dataset& row = lease.workspace().row;
+    row.inputs.fill(0);
+    float* inputs = row.inputs.data();
+    for (std::size_t i = 0; i < readers.size(); inputs += features()[i++].width())
+      readers[i].encode(numbers[i], inputs);
+    constexpr std::array<std::uint32_t, 1> first_row{0};
+    lease.workspace().runner.scorer().score_into(row, first_row, values);
+  }
+
+ private:
+  // Holds a workspace while it lives. Splicing lists moves one without allocating.
+  class Lease {
+   public:
+    explicit Lease(State& state) : state_(&state) {
+      std::unique_lock lock(state.mutex_);
+      if (!state.idle_.empty()) held_.splice(held_.end(), state.idle_, state.idle_.begin());
+      lock.unlock();
+      if (held_.empty()) held_.emplace_back(state.model.data());
+    }
+    Lease(const Lease&) = delete;
+    Lease& operator=(const Lease&) = delete;
+    ~Lease() {
+      const std::scoped_lock lock(state_->mutex_);
+      state_->idle_.splice(state_->idle_.begin(), held_);
+    }
+
+    [[nodiscard]] Workspace& workspace() { return held_.front(); }
+
+   private:
+    State* state_;
+    std::list<Workspace> held_;
+  };
+
+  std::mutex mutex_;
+  std::list<Workspace> idle_;
+};
+
+Predictor::Predictor(Model model, std::size_t callers)
+    : state_(std::make_unique<State>(std::move(model), callers)) {}
+Predictor::Predictor(Predictor&& other) noexcept = default;
+Predictor& Predictor::operator=(Predictor&& other) noexcept = default;
+Predictor::~Predictor() = default;
+
+std::vector<std::string> Predictor::columns() const {
+  std::vector<std::string> names;
+  for (const Feature& feature : state_->features()) names.push_back(feature.name);
+  return names;
+}
+
+std::size_t Predictor::outputs() const {
+  return state_->model.data().preprocessing.targets.width();
+}
+
+double Predictor::code(std::string_view column, const Value& value) const {
+  const std::vector<Feature>& features = state_->features();
+  const auto found = std::ranges::find(features, column, &Feature::name);
+  if (found != features.end()) return state_->readers[found - features.begin()].number_of(value);
+  throw Error(Failure::usage, "the model has no column " + quote(column),
+              suggest(column, columns()));
+}
+
+Predictor::Prediction Predictor::predict(const Row& row) const {
+  std::vector<double> numbers;
+  for (const Feature& feature : state_->features()) {
+    auto found = row.find(feature.name);
+    if (found == row.end()) {
+      found = std::ranges::find(row, case_folded(feature.name),
+                                [](const auto& entry) { return case_folded(entry.first); });
+    }
+    if (found == row.end()) {
+      throw Error(Failure::usage,
+                  "the row has no column " + quote(feature.name) + ", which the model needs",
+                  "add it; NaN or the empty text is a missing value");
+    }
+    numbers.push_back(state_->readers[numbers.size()].number_of(found->second));
+  }
+  Prediction prediction{{}, std::vector<double>(outputs())};
+  prediction.label = predict(numbers, prediction.values);
+  return prediction;
+}
+
+std::string_view Predictor::predict(std::span<const double> numbers,
+                                    std::span<double> values) const {
+  if (numbers.size() != state_->readers.size() || values.size() != outputs()) {
+    throw Error(
+        Failure::usage,
+        fmt::format(
+            "Predictor::predict got {} and room for {}, but the model takes {} and gives {}",
+            counted(numbers.size(), "number"), values.size(), state_->readers.size(), outputs()),
+        "size them by columns() and outputs()");
+  }
+  state_->score(numbers, values);
+  const ModelData& model = state_->model.data();
+  const Targets& targets = model.preprocessing.targets;
+  if (!targets.picks_one_class()) return {};
+  return targets.classes[decide_class(values, targets, model.threshold)];
+}
+
+}  // namespace vnet

@@ -1,0 +1,181 @@
+#include "vnet/train/ensemble.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "vnet/core/parallel.hpp"
+#include "vnet/core/random.hpp"
+#include "vnet/core/stopwatch.hpp"
+
+namespace vnet {
+namespace {
+
+// Long enough to forget the cost of starting threads, short enough to answer a signal at once.
+constexpr double seconds_in_a_round = 0.05;
+// Ranks also send each other their histories.
+constexpr double seconds_between_exchanges = 0.25;
+
+TrainingOptions member_options(TrainingOptions options, std::size_t index, std::size_t count) {
+  options.seed = member_seed(options.seed, index, count);
+  if (count > 1 && !options.early_stopping) options.early_stopping = {.patience = options.epochs};
+  return options;
+}
+
+}  // namespace
+
+struct Ensemble::Member {
+  Sequential* network;
+  MemberRows rows;
+  std::unique_ptr<Backend> backend;
+  Loop loop;
+  Scorer scorer;
+
+  Member(Sequential& own_network, MemberRows own_rows, const TrainingOptions& options,
+         const Targets& targets, const Device& device)
+      : network(&own_network),
+        rows(std::move(own_rows)),
+        backend(make_backend(device)),
+        loop(own_network, *backend, options, rows.train),
+        scorer({network, 1}, loop.result(), options.loss, targets) {}
+
+  [[nodiscard]] Scores validate(const Scoring& scoring) {
+    if (!rows.validation) return {};
+    Evaluation evaluation(*scoring.targets, scoring.threshold);
+    evaluation.add(scorer, rows.validation);
+    return prefixed("val_", evaluation.scores(scoring.metrics));
+  }
+};
+
+Ensemble::Ensemble(std::span<Sequential> networks, std::span<const MemberRows> rows,
+                   const TrainingOptions& options, Scoring scoring, const Device& device,
+                   const Ranks& ranks)
+    : scoring_(std::move(scoring)),
+      ranks_(networks.size() > 1 ? &ranks : &alone()),
+      // Other back ends have threads of their own, which they do not share well.
+      side_by_side_(device.backend == BackendKind::cpu
+                        ? std::clamp<std::size_t>(ranks_->owned_below(networks.size()), 1,
+                                                  device.usable_threads())
+                        : 1) {
+  const Device share{device.backend, device.usable_threads() / side_by_side_};
+  for (std::size_t i = 0; i < networks.size(); ++i) {
+    members_.push_back(std::make_unique<Member>(networks[i], rows[i],
+                                                member_options(options, i, networks.size()),
+                                                *scoring_.targets, share));
+  }
+}
+
+Ensemble::~Ensemble() = default;
+
+// Those furthest behind go first, so that five members on two cores end together.
+void Ensemble::run_round() {
+  std::vector<Member*> waiting;
+  for (std::size_t i = 0; i < size(); ++i) {
+    if (ranks_->owns(i) && !members_[i]->loop.done()) waiting.push_back(members_[i].get());
+  }
+  std::ranges::sort(waiting, {}, [](const Member* member) { return member->loop.state().step; });
+  const Stopwatch clock;
+  const auto has_time = [&] {
+    return size() > 1 &&
+           clock.seconds() < (ranks_->size() > 1 ? seconds_between_exchanges : seconds_in_a_round);
+  };
+  parallel_for(side_by_side_, waiting.size(), [&](std::size_t index, std::size_t) {
+    Member& member = *waiting[index];
+    if (index > 0 && !has_time()) return;
+    member.loop.run({[&] { return member.validate(scoring_); }, has_time});
+  });
+}
+
+bool Ensemble::run(const Hooks& hooks) {
+  while (std::ranges::any_of(members_, [](const auto& member) { return !member->loop.done(); })) {
+    run_round();
+    if (hooks.exchange) hooks.exchange();
+    extend_history(hooks.epoch_done);
+    if (!hooks.tick()) return false;
+  }
+  return true;
+}
+
+void Ensemble::extend_history(const std::function<void(const Epoch&)>& epoch_done) {
+  const auto has_next = [&](const auto& member) {
+    return member->loop.state().history.size() > history_.size();
+  };
+  const auto is_ready = [&](const auto& member) { return has_next(member) || member->loop.done(); };
+  while (std::ranges::any_of(members_, has_next) && std::ranges::all_of(members_, is_ready)) {
+    Epoch mean{.number = history_.size() + 1, .validation = {}};
+    const auto count = static_cast<double>(size());
+    for (const auto& member : members_) {
+      const std::vector<Epoch>& own = member->loop.state().history;
+      const Epoch& epoch = has_next(member) ? own[history_.size()] : own.back();
+      mean.loss += epoch.loss / count;
+      mean.validation.resize(epoch.validation.size());
+      for (std::size_t i = 0; i < epoch.validation.size(); ++i) {
+        mean.validation[i].first = epoch.validation[i].first;
+        mean.validation[i].second += epoch.validation[i].second / count;
+      }
+      if (!has_next(member)) continue;
+      mean.learning_rate = epoch.learning_rate;
+      mean.seconds +=
+          epoch.seconds / static_cast<double>(std::min(size(), side_by_side_ * ranks_->size()));
+      history_rows_ += static_cast<double>(member->rows.train.size());
+    }
+    history_seconds_ += mean.seconds;
+    history_.push_back(std::move(mean));
+    if (epoch_done) epoch_done(history_.back());
+  }
+}
+
+void Ensemble::finish() {
+  for (const auto& member : members_) member->loop.finish();
+}
+
+Evaluation Ensemble::evaluate_out_of_fold(double threshold) {
+  Evaluation evaluation(*scoring_.targets, threshold);
+  for (const auto& member : members_) {
+    member->loop.result().restore(member->network->state_dict());
+    evaluation.add(member->scorer, member->rows.validation);
+  }
+  return evaluation;
+}
+
+TrainingProgress Ensemble::progress() const {
+  TrainingProgress standing;
+  const auto count = static_cast<double>(size());
+  for (const auto& member : members_) {
+    const Loop& own = member->loop;
+    const double epochs =
+        static_cast<double>(own.state().step) / static_cast<double>(own.length().steps_per_epoch);
+    standing.epochs += (own.done() ? static_cast<double>(own.length().epochs) : epochs) / count;
+    standing.loss += own.running_loss() / count;
+    standing.steps += own.state().step;
+    standing.rows += epochs * static_cast<double>(member->rows.train.size());
+  }
+  return standing;
+}
+
+double Ensemble::rows_per_second() const {
+  return history_seconds_ > 0 ? history_rows_ / history_seconds_ : 0;
+}
+
+const Loop& Ensemble::loop(std::size_t member) const { return members_.at(member)->loop; }
+
+std::string Ensemble::simd() const { return members_.front()->backend->simd(); }
+
+std::size_t Ensemble::threads() const {
+  return side_by_side_ * members_.front()->backend->threads();
+}
+
+Snapshot Ensemble::snapshot(std::size_t member, Parts parts) const {
+  return parts == Parts::state ? Snapshot{loop(member).state()} : loop(member).snapshot();
+}
+
+void Ensemble::adopt(std::size_t member, Snapshot snapshot) {
+  members_.at(member)->loop.restore(std::move(snapshot));
+}
+
+void Ensemble::restore(std::vector<Snapshot> snapshots) {
+  for (std::size_t i = 0; i < size(); ++i) adopt(i, std::move(snapshots.at(i)));
+
+  extend_history({});
+}
+
+}  // namespace vnet
