@@ -11,6 +11,16 @@ function(vnet_compile_by_folder target)
     # Highway includes kernels.cpp several times, and only command_line.cpp needs CLI11.
     if(NOT source MATCHES "/(kernels|command_line|main)\\.cpp$")
       set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+    else()
+      set_source_files_properties(${source} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
     endif()
   endforeach()
+endfunction()
+
+# Even once a folder, those headers would be half of a build.
+function(vnet_precompile_headers target)
+  if(VNET_UNITY)
+    target_precompile_headers(${target} PRIVATE ${PROJECT_SOURCE_DIR}/lib/vnet/core/array.hpp
+      <nlohmann/json.hpp> <fmt/format.h> <chrono> <filesystem> <functional> <set> <span> ${ARGN})
+  endif()
 endfunction()

@@ -4,6 +4,7 @@ list(FILTER sources EXCLUDE REGEX "/cluster/mpi/|/compute/(blas|cuda)/|/export/o
 add_library(vnet STATIC ${sources})
 add_library(vnet::vnet ALIAS vnet)
 vnet_compile_by_folder(vnet)
+vnet_precompile_headers(vnet)
 target_compile_features(vnet PUBLIC cxx_std_20)
 target_include_directories(vnet PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
 target_include_directories(vnet SYSTEM PRIVATE ${VNET_HIGHWAY_INCLUDE_DIR})

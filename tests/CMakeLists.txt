@@ -25,12 +25,17 @@ endif()
 add_custom_target(tests)
 add_dependencies(tests vnet-program example-layer_by_hand example-own_layer example-predict_row)
 
+vnet_precompile_headers(vnet-test-support <doctest/doctest.h>)
+
 # One executable for each folder, and one ctest entry for each file's suite.
 foreach(folder engine tables threads program messages)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(vnet-${folder}-tests ${sources})
   vnet_compile_by_folder(vnet-${folder}-tests)
   target_link_libraries(vnet-${folder}-tests PRIVATE vnet-test-support)
+  if(VNET_UNITY)
+    target_precompile_headers(vnet-${folder}-tests REUSE_FROM vnet-test-support)
+  endif()
   add_dependencies(tests vnet-${folder}-tests)
   foreach(source IN LISTS sources)
     cmake_path(GET source STEM name)

@@ -1,5 +1,8 @@
 #include <nlohmann/json.hpp>
 
+#include <utility>
+#include <vector>
+
 #include "vnet/core/random.hpp"
 #include "vnet/spec/write_spec.hpp"
 #include "vnet/tune/search_space.hpp"
@@ -18,11 +21,11 @@ int run_check(const Arguments& arguments, Console& console) {
   std::vector<Verdict> verdicts;
   judge_warnings(arguments, console.notes(), verdicts);
   if (arguments.json) {
-    Json json{{"rows", plan.train.size()},
-              {"validation_rows", plan.validation.size()},
-              {"test_rows", plan.test.size()}};
+    Json json{{"rows", plan.rows.train.size()},
+              {"validation_rows", plan.rows.validation.size()},
+              {"test_rows", plan.rows.test.size()}};
     json.update(describe_model(plan.spec, plan.preprocessing, plan.members));
-    add_decision(json, plan.preprocessing.targets, plan.threshold);
+    add_decision(json, plan.objective(), plan.threshold);
     json["left_out"] = Json::array();
     for (const auto& [name, reason] : plan.left_out)
       json["left_out"].push_back({{"name", name}, {"reason", reason}});

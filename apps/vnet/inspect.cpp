@@ -1,8 +1,12 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <string>
+#include <utility>
+
 #include "vnet/model/model.hpp"
 #include "vnet/model/model_data.hpp"
+#include "vnet/model/networks.hpp"
 #include "vnet/model/sealed.hpp"
 #include "vnet/spec/write_spec.hpp"
 
@@ -14,12 +18,12 @@ namespace vnet::app {
 int run_inspect(const Arguments& arguments, Console& console) {
   const Model loaded = Model::load(arguments.weights.value_or(""));
   const ModelData& model = loaded.data();
-  const Targets& targets = model.preprocessing.targets;
-  Members members = load_members(model.spec, model.preprocessing, model.tensors);
+  const Targets& targets = model.preprocessing.targets();
+  Members members = outline_members(model.spec, model.preprocessing, *model.weights);
   if (arguments.json) {
     Json json{{"format", format_version}};
     json.update(describe_model(model.spec, model.preprocessing, members));
-    add_decision(json, targets, model.threshold);
+    add_decision(json, model.objective(), model.threshold);
     json["config"] = write_spec(model.spec, SpecScope::model);
     console.result_json(std::move(json));
     return 0;
@@ -31,12 +35,12 @@ int run_inspect(const Arguments& arguments, Console& console) {
                   quote_list(targets.names()), task_names(model.spec.data.task.value_or(Task{})));
   if (!targets.classes.empty())
     text += fmt::format("classes   {}\n", quote_list(targets.classes, 30));
-  if (targets.is_binary())
+  if (model.objective().positive())
     text += fmt::format("positive  {}, from a probability of {:.4g}\n",
                         quote(targets.classes[targets.positive]), model.threshold);
   Grid tensors;
   for (const auto& [name, parameter] : parameters_of(members))
-    tensors.push_back({name, shape_text(parameter->value)});
+    tensors.push_back({name, fmt::format("({})", fmt::join(parameter->shape(), ", "))});
   console.result(text + describe_layers(members) + "tensors\n" + aligned(tensors, 2));
   return 0;
 }

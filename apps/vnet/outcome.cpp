@@ -4,8 +4,11 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <functional>
+#include <string_view>
 
 #include "vnet/core/files.hpp"
+#include "vnet/metrics/registry.hpp"
 #include "vnet/report/junit.hpp"
 #include "vnet/report/markup.hpp"
 

@@ -1,10 +1,14 @@
 #include <nlohmann/json.hpp>
 
+#include <optional>
 #include <sstream>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
 
 #include "vnet/core/machine.hpp"
 #include "vnet/model/model.hpp"
-#include "vnet/plan/score_settings.hpp"
 #include "vnet/predict/held_out.hpp"
 #include "vnet/predict/prediction.hpp"
 
@@ -18,7 +22,7 @@ namespace {
 
 PredictionJob job_for(const Arguments& arguments, const Source& source, const Spec& spec,
                       const ModelData& model, bool to_terminal) {
-  if (arguments.threshold) check_threshold_applies(model.preprocessing.targets, "--threshold");
+  if (arguments.threshold) model.objective().check_threshold_applies("--threshold");
   const bool jsonl = arguments.format == "jsonl" || (arguments.json && !arguments.output);
   return {.source = source,
           .data = data_spec_for(model, spec.data),
@@ -48,11 +52,10 @@ int run_predict(const Arguments& arguments, Console& console) {
   files.writes(arguments.output, "--output");
   files.check();
 
-  // For a few rows, most of the time would go on page faults for the model's four copies: as
-  // bytes, as tensors, in the layers and in the back end.
+  // For a few rows, most of the time would go on page faults for the weights.
   std::error_code no_size;
   if (const auto bytes = std::filesystem::file_size(weights, no_size); !no_size)
-    prepare_heap(6 * bytes);
+    prepare_heap(2 * bytes);
   const Model model = Model::load(weights);
   const PredictionJob job = job_for(arguments, *source, spec, model.data(),
                                     !arguments.output && console.output_is_terminal());

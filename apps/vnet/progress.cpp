@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include <cerrno>
+#include <string>
 
 #include "vnet/model/checkpoint.hpp"
 #include "vnet/report/markup.hpp"
@@ -59,13 +61,13 @@ void Progress::tick(const Ensemble& ensemble) {
   const double now = clock_.seconds();
   if (!console_->shows_live_line() || now < next_drawing_) return;
   next_drawing_ = now + seconds_between_drawings;
-  const TrainingProgress standing = ensemble.progress();
+  const TrainingProgress progress = ensemble.progress();
   const auto total = static_cast<double>(epochs_);
   console_->live_line(fmt::format(
       "epoch {}/{} {} loss {}  {}  {} left", std::min(ensemble.history().size() + 1, epochs_),
-      epochs_, bar(standing.epochs / total), figure(standing.loss),
-      rate_text((standing.rows - at_start_.rows) / now),
-      clock_text((total - standing.epochs) * now / (standing.epochs - at_start_.epochs))));
+      epochs_, bar(progress.epochs / total), figure(progress.loss),
+      rate_text((progress.rows - at_start_.rows) / now),
+      clock_text((total - progress.epochs) * now / (progress.epochs - at_start_.epochs))));
 }
 
 void Progress::epoch_done(const Epoch& epoch) {

@@ -5,10 +5,12 @@
 
 #include <algorithm>
 #include <map>
+#include <span>
+#include <utility>
+#include <vector>
 
+#include "vnet/metrics/registry.hpp"
 #include "vnet/model/preprocessing_json.hpp"
-#include "vnet/nn/review.hpp"
-#include "vnet/objective/truth.hpp"
 #include "vnet/report/layer_rows.hpp"
 #include "vnet/spec/write_spec.hpp"
 #include "vnet/table/dates.hpp"
@@ -52,21 +54,18 @@ std::string describe_left_out(const std::vector<LeftOut>& left_out) {
 }
 
 std::string describe_target(const Plan& plan) {
-  const Targets& targets = plan.preprocessing.targets;
-  const char* const task = targets.form == TargetForm::values        ? "regression"
-                           : targets.form == TargetForm::multi_label ? "multi-label classification"
-                                                                     : "classification";
-  std::string text = fmt::format("target    {}: {} ({})\n", quote_list(targets.names(), 6), task,
-                                 plan.task_reason);
-  if (!targets.picks_one_class()) return text;
+  const Objective& objective = plan.objective();
+  const Targets& targets = objective.targets();
+  std::string text = fmt::format("target    {}: {} ({})\n", quote_list(targets.names(), 6),
+                                 objective.name(), plan.task_reason);
+  if (objective.strata() == 1) return text;
 
   constexpr std::size_t most_classes = 12;
-  const std::vector<std::size_t> counts = count_classes(plan.train, targets.width());
+  const std::vector<std::size_t> counts = plan.rows.train->count_strata(objective);
   std::vector<std::string> classes;
   for (std::size_t i = 0; i < counts.size() && counts.size() <= most_classes; ++i) {
-    classes.push_back(
-        fmt::format("{} {}{}", quote(targets.classes[i]), counts[i],
-                    targets.is_binary() && i == targets.positive ? " (positive)" : ""));
+    classes.push_back(fmt::format("{} {}{}", quote(targets.classes[i]), counts[i],
+                                  i == objective.positive() ? " (positive)" : ""));
   }
   if (classes.empty()) {
     classes.push_back(fmt::format("{}, from {} to {}, with {} to {} rows each", counts.size(),
@@ -100,9 +99,9 @@ std::string describe_features(const Preprocessing& preprocessing) {
 }
 
 std::string describe_data(const Plan& plan) {
-  std::string rows = counted(plan.train.size(), "training row");
-  if (plan.validation) rows += ", " + counted(plan.validation.size(), "validation row");
-  if (plan.test) rows += ", " + counted(plan.test.size(), "test row");
+  std::string rows = counted(plan.rows.train.size(), "training row");
+  if (plan.rows.validation) rows += ", " + counted(plan.rows.validation.size(), "validation row");
+  if (plan.rows.test) rows += ", " + counted(plan.rows.test.size(), "test row");
   return fmt::format("data      {}\n{}", rows, describe_columns(plan));
 }
 
@@ -127,7 +126,8 @@ std::string describe_layers(Members& members) {
 std::string describe_training(Plan& plan) {
   std::vector<std::string> widths{std::to_string(plan.members.front().inputs())};
   for (const LayerRow& layer : layer_rows(plan.members.front())) {
-    if (is_affine(layer.type) || layer.type == "Embedding")
+    if (const LayerTraits traits = traits_of(layer.type);
+        traits.is_affine() || traits.embeds_columns)
       widths.push_back(std::to_string(layer.outputs));
   }
   const TrainingOptions& training = plan.spec.training;
@@ -150,13 +150,13 @@ Json describe_model(const Spec& spec, const Preprocessing& preprocessing, Member
     for (std::size_t member = 0; member < members.size(); ++member) {
       for (const auto& [name, parameter] : network[i].parameters()) {
         layer["tensors"][fmt::format("{}{}.{}", member_prefix(member, members.size()), i, name)] =
-            std::vector(parameter->value.shape().begin(), parameter->value.shape().end());
+            parameter->shape();
       }
     }
     layers.push_back(std::move(layer));
   }
   const Json fitted = write_preprocessing(preprocessing);
-  const Targets& targets = preprocessing.targets;
+  const Targets& targets = preprocessing.targets();
   return {{"parameters", parameter_count(members)},
           {"ensemble", members.size()},
           {"layers", layers},
@@ -167,9 +167,10 @@ Json describe_model(const Spec& spec, const Preprocessing& preprocessing, Member
           {"seed", spec.seed.value_or(0)}};
 }
 
-void add_decision(Json& json, const Targets& targets, double threshold) {
-  if (targets.is_binary()) json["positive"] = targets.classes[targets.positive];
-  if (targets.is_binary() || targets.form == TargetForm::multi_label) json["threshold"] = threshold;
+void add_decision(Json& json, const Objective& objective, double threshold) {
+  if (const auto positive = objective.positive())
+    json["positive"] = objective.targets().classes[*positive];
+  if (objective.has_threshold()) json["threshold"] = threshold;
 }
 
 }  // namespace vnet::app

@@ -22,6 +22,6 @@ namespace vnet::app {
                                   Members& members);
 
 /// For two classes, adds `positive` and `threshold`.
-void add_decision(Json& json, const Targets& targets, double threshold);
+void add_decision(Json& json, const Objective& objective, double threshold);
 
 }  // namespace vnet::app

@@ -1,5 +1,11 @@
+#include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <vector>
 
 #include "vnet/nn/factory.hpp"
 #include "vnet/report/junit.hpp"
@@ -82,7 +88,11 @@ class TrainCommand {
     trained->model.save(saved_as_);
     checkpoints.clean_up();
 
-    arguments_.json ? console_.result_json(as_json(*trained)) : console_.result(as_text(*trained));
+    if (arguments_.json) {
+      console_.result_json(as_json(*trained));
+    } else {
+      console_.result(as_text(*trained));
+    }
     return conclude(verdicts_, console_);
   }
 
@@ -119,9 +129,9 @@ class TrainCommand {
     Runner runner(trained.model.data(), arguments_.device);
     return html_report(
         {.model_name = saved_as_.filename().string(),
-         .rows_name = plan_.test         ? "test rows"
-                      : plan_.validation ? "validation rows"
-                                         : "training rows",
+         .rows_name = plan_.rows.test         ? "test rows"
+                      : plan_.rows.validation ? "validation rows"
+                                              : "training rows",
          .scores = trained.scores,
          .threshold = plan_.threshold,
          .history = trained.history,
@@ -131,9 +141,9 @@ class TrainCommand {
          .warnings = console_.notes().warnings(),
          .config = readable_json(write_spec(plan_.spec, SpecScope::config))},
         runner,
-        plan_.test         ? plan_.test
-        : plan_.validation ? plan_.validation
-                           : plan_.train);
+        plan_.rows.test         ? plan_.rows.test
+        : plan_.rows.validation ? plan_.rows.validation
+                                : plan_.rows.train);
   }
 
   [[nodiscard]] Json as_json(const Trained& trained) const {
@@ -142,13 +152,13 @@ class TrainCommand {
     Json json{{"model", saved_as_.string()},
               {"seed", plan_.spec.training.seed},
               {"task", task_names(plan_.spec.data.task.value_or(Task{}))},
-              {"rows", plan_.train.size()},
+              {"rows", plan_.rows.train.size()},
               {"epochs", trained.history.size()},
               {"backend", backend_names(arguments_.device.backend)},
               {"simd", trained.simd},
               {"threads", trained.threads},
               {"ranks", arguments_.ranks->size()},
-              {"on_disk", plan_.stream_times.has_value()},
+              {"on_disk", !plan_.rows.train->is_resident()},
               {"resumed_from_step", trained.resumed_from_step},
               {"samples_per_second", trained.rows_per_second},
               {"seconds", {{"load", plan_.load_seconds}, {"train", train_seconds_}}},
@@ -157,7 +167,7 @@ class TrainCommand {
               {"requirements", verdicts_json(verdicts_)}};
     if (trained.best_epochs.size() == 1) json["best_epoch"] = trained.best_epochs.front();
     if (trained.best_epochs.size() > 1) json["best_epochs"] = trained.best_epochs;
-    add_decision(json, plan_.preprocessing.targets, plan_.threshold);
+    add_decision(json, plan_.objective(), plan_.threshold);
     return json;
   }
 
@@ -173,10 +183,12 @@ class TrainCommand {
     }
     if (plan_.spec.training.loss.label_smoothing > 0)
       text +=
-          "loss: against smoothed labels, which penalise even a right certainty; judge by "
-          "log_loss.\n";
+          "loss: includes label smoothing, so even a perfect model stays above 0. Compare models "
+          "by log_loss.\n";
     if (plan_.members.size() > 1)
-      text += "fold: each member alone, on the training rows that it only watched.\n";
+      text +=
+          "fold: out-of-fold scores. Each training row is scored by one network that did not train "
+          "on it.\n";
     if (plan_.spec.threshold) text += fmt::format("The threshold is {:.4g}.\n", plan_.threshold);
     if (arguments_.report) text += "Wrote " + printable(*arguments_.report) + '\n';
     text += "Wrote " + printable(saved_as_.string());

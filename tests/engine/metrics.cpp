@@ -1,7 +1,12 @@
 #include <nlohmann/json.hpp>
 
+#include <cmath>
+#include <tuple>
+
 #include "vnet/metrics/evaluation.hpp"
 #include "vnet/metrics/gates.hpp"
+#include "vnet/metrics/registry.hpp"
+#include "vnet/train/scorer.hpp"
 
 #include "support/scratch.hpp"
 
@@ -20,16 +25,19 @@ TEST_CASE("metrics equal scikit-learn's, on ties and absent classes too") {
       nlohmann::json::parse(contents(source_path("tests/fixtures/sklearn-metrics.json")));
   REQUIRE(cases.size() > 5);
   for (const auto& [name, entry] : cases.items()) {
-    const auto data = std::make_shared<Dataset>();
-    data->truth = as_matrix(entry["truth"]);
+    const Truth truth = as_matrix(entry["truth"]);
     const Predictions predictions = as_matrix(entry["predictions"]);
-    const Targets targets{target_form_names.parse(entry["form"].get<std::string>()),
-                          std::vector<Target>(data->truth.shape(1)), Words(predictions.shape(1))};
-    Evaluation evaluation(targets, 0.5);
-    evaluation.add({predictions}, {data, all_rows(predictions.shape(0))});
+    const auto objective =
+        make_objective({target_form_names.parse(entry["form"].get<std::string>()),
+                        std::vector<Target>(truth.shape(1)), Words(predictions.shape(1))});
+    std::vector<double> observed;
+    for (std::size_t row = 0; row < truth.shape(0); ++row)
+      objective->append_observed(row_of(truth, row), observed);
+    Evaluation evaluation(*objective, 0.5);
+    evaluation.add({predictions.data(), predictions.size()}, observed, 0);
     for (const auto& [metric, expected] : entry["metrics"].items()) {
       INFO(name, ": ", metric);
-      const double value = evaluation.score(metric_names.parse(metric));
+      const double value = score_of(evaluation, metric_names.parse(metric));
       CHECK((expected.is_null() ? std::isnan(value)
                                 : value == doctest::Approx(expected.get<double>()).epsilon(1e-9)));
     }

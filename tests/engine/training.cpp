@@ -1,5 +1,8 @@
 
 
+#include <cstdint>
+#include <memory>
+
 #include "vnet/nn/factory.hpp"
 #include "vnet/train/loop.hpp"
 #include "vnet/train/trainer.hpp"
@@ -29,6 +32,7 @@ struct SmallRun {
     const auto data = std::make_shared<Dataset>();
     data->inputs = random_array(rows, 3, random);
     data->targets = xt::zeros<float>({rows, std::size_t{1}});
+    data->has_class_indices = true;
     return {data, all_rows(rows)};
   }
 

@@ -4,10 +4,12 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <string>
+#include <tuple>
 
-#include "vnet/features/scoring_reader.hpp"
 #include "vnet/model/checkpoint.hpp"
+#include "vnet/model/networks.hpp"
 #include "vnet/model/sealed.hpp"
 #include "vnet/nn/factory.hpp"
 #include "vnet/nn/review.hpp"
@@ -57,7 +59,8 @@ bool read_twice(const Json& data) {
     Notes notes;
     Plan plan = make_plan(Config(Json{{"data", data}}), 1, 1, notes);
     plan.spec.ensemble = 1;
-    predict_all({plan.spec, plan.preprocessing, 0.5, plan.members.front().state_dict()},
+    plan.members.resize(1);
+    predict_all({plan.spec, plan.preprocessing, 0.5, weights_of(plan.members)},
                 plan.spec.data.train.value_or(Source{}).file);
   });
 }
@@ -98,18 +101,18 @@ bool read_config(std::string_view bytes) {
 // Sealed anew, since no mutation would get past the checksum to the code behind it.
 bool read_model(std::string_view bytes) {
   return accepted([&] {
-    const TensorFile file = decode_safetensors(bytes);
+    const TensorFile file = decode_safetensors(std::string(bytes));
     const SealedKind kind =
         is_sealed(file, SealedKind::checkpoint) ? SealedKind::checkpoint : SealedKind::model;
     std::ignore = accepted([&] { std::ignore = unseal(kind, file); });
-    Json description = parse_json(file.metadata.empty() ? "" : file.metadata.begin()->second);
+    Json description = parse_json(file.metadata().empty() ? "" : file.metadata().begin()->second);
     if (!description.is_object()) return;
     description.erase("checksum");
-    TensorFile sealed = decode_safetensors(seal(kind, description, file.tensors));
+    const TensorFile sealed = decode_safetensors(seal(kind, description, file));
     if (kind == SealedKind::checkpoint) {
-      std::ignore = decode_checkpoint(std::move(sealed));
+      std::ignore = decode_checkpoint(sealed);
     } else {
-      predict_all(decode_model(std::move(sealed)), MemoryFile("x,c,y\n1,a,yes\n,b,no\n").path());
+      predict_all(decode_model(sealed), MemoryFile("x,c,y\n1,a,yes\n,b,no\n").path());
     }
   });
 }

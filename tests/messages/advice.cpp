@@ -41,7 +41,7 @@ TEST_CASE_FIXTURE(Scratch, "a gate in percent is pointed out before training, an
 TEST_CASE_FIXTURE(Scratch, "the result names the report, and says what a smoothed loss is") {
   check_mentions(
       succeed(std::string(train_iris) + "--report r.html --set loss.label_smoothing=0.1").out,
-      {"Wrote r.html", "judge by log_loss"});
+      {"Wrote r.html", "Compare models by log_loss"});
 }
 
 TEST_CASE_FIXTURE(Scratch, "Python's names lead to vnet's") {
@@ -64,7 +64,7 @@ TEST_CASE_FIXTURE(Scratch, "all absent columns are named, and an absent target p
 TEST_CASE_FIXTURE(Scratch, "a column in single quotes is found without them") {
   const Planned plan =
       plan_for(replaced(clean_table(), "colour,y", "'colour','y'"), {"data.ignore=colour"});
-  CHECK(plan.preprocessing.targets.names() == Words{"'y'"});
+  CHECK(plan.preprocessing.targets().names() == Words{"'y'"});
   CHECK(plan.feature_names() == Words{"size", "count"});
 }
 

@@ -2,6 +2,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include <cstdint>
+#include <tuple>
+
 #include "vnet/core/limits.hpp"
 #include "vnet/model/checkpoint.hpp"
 #include "vnet/model/sealed.hpp"
@@ -52,7 +55,7 @@ TEST_CASE_FIXTURE(Scratch, "a file that is no sound safetensors says what is wro
 
 TEST_CASE("half-precision weights are widened exactly") {
   const auto read = [](const std::string& type, const std::string& data) {
-    const Tensor tensor = decode_safetensors(with_one_tensor(type, "[2]", data)).tensors.at("w");
+    const Tensor tensor = decode_safetensors(with_one_tensor(type, "[2]", data)).tensor("w");
     return std::vector<float>(tensor.begin(), tensor.end());
   };
   CHECK(read("F16", "\x01\x3c\x01\x80") == std::vector{1 + 0x1p-10F, -0x1p-24F});
@@ -66,7 +69,7 @@ TEST_CASE_FIXTURE(Scratch, "a description with a good checksum is still checked"
   const auto with = [&](const char* pointer, const Json& value) {
     Json description = original;
     description[Json::json_pointer(pointer)] = value;
-    return seal(SealedKind::model, description, file.tensors);
+    return seal(SealedKind::model, description, file);
   };
   check_model_refused(with("/threshold", nullptr), {"incomplete", "train the model anew"});
   check_model_refused(with("/preprocessing/columns", 1), {"contradicts itself"});
@@ -76,7 +79,8 @@ TEST_CASE_FIXTURE(Scratch, "a description with a good checksum is still checked"
 TEST_CASE("a checkpoint must be one, and whole") {
   const auto check_checkpoint = [](SealedKind kind, const Words& parts) {
     check_refused(Failure::file, parts, [&] {
-      std::ignore = decode_checkpoint(decode_safetensors(seal(kind, Json::object(), {})));
+      std::ignore =
+          decode_checkpoint(decode_safetensors(seal(kind, Json::object(), HostTensors(Tensors()))));
     });
   };
   check_checkpoint(SealedKind::model, {"not a vnet checkpoint", "--checkpoint"});
@@ -86,8 +90,9 @@ TEST_CASE("a checkpoint must be one, and whole") {
 TEST_CASE("a description that no reader would accept is not written") {
   // JSON takes two bytes for each line end.
   const std::string text(limits::model_header_bytes / 2, '\n');
-  check_refused(Failure::file, {"longer than 100,000,000 bytes", "data.ignore"},
-                [&] { std::ignore = encode_safetensors({}, {{"vnet", text}}); });
+  check_refused(Failure::file, {"longer than 100,000,000 bytes", "data.ignore"}, [&] {
+    std::ignore = encode_safetensors(HostTensors(Tensors()), {{"vnet", text}});
+  });
 }
 
 TEST_CASE_FIXTURE(Scratch, "a model of independent labels cannot go on as one of classes") {
@@ -101,7 +106,8 @@ TEST_CASE_FIXTURE(Scratch, "a model of independent labels cannot go on as one of
 }
 
 TEST_CASE_FIXTURE(Scratch, "weights from elsewhere get a warning until their scale is given") {
-  write_file("foreign", encode_safetensors(model_for(clean_table(), {one_layer(2)}).tensors(), {}));
+  write_file("foreign", encode_safetensors(
+                            HostTensors(model_for(clean_table(), {one_layer(2)}).tensors()), {}));
   check_mentions(plan_for(clean_table(), {"init_from=foreign", one_layer(2)}).warnings,
                  {"weights from elsewhere", "data.scale"});
   CHECK(plan_for(clean_table(), {"init_from=foreign", one_layer(2), "data.scale=none"})
@@ -112,7 +118,7 @@ TEST_CASE_FIXTURE(Scratch, "starting weights must fit the run") {
   const std::string clean = clean_table();
   write_file("own", model_bytes_for(clean, {one_layer(2)}));
   write_file("foreign", with_one_tensor("F32", "[1]"));
-  write_file("checkpoint", seal(SealedKind::checkpoint, Json::object(), {}));
+  write_file("checkpoint", seal(SealedKind::checkpoint, Json::object(), HostTensors(Tensors())));
   check_plans_refused(
       Failure::usage,
       {{clean, {"init_from=foreign"}, {"weights without their layers", "list the layers"}},

@@ -4,6 +4,8 @@
 
 #include <csignal>
 #include <cstdlib>
+#include <optional>
+#include <tuple>
 
 #include "vnet/dataset/spooling.hpp"
 #include "vnet/model/model_data.hpp"
@@ -43,7 +45,7 @@ TEST_CASE_FIXTURE(WithCleanTable, "a file that has no rows at its second reading
   Notes notes;
   ScoringReader reader({"data.csv"}, plan.preprocessing, plan.spec.data, {.targets = true}, notes);
   check_refused(Failure::file, {"data.csv has no rows"},
-                [&] { std::ignore = spool_rows(reader, {plan.preprocessing}, notes); });
+                [&] { std::ignore = spool_rows(reader, {}, notes); });
 }
 
 /// While it lives, no file of this process can grow past a size, as on a disk that is full.

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <tuple>
+
 #include "vnet/core/limits.hpp"
 #include "vnet/io/byte_source.hpp"
 #include "vnet/io/idx/file.hpp"
@@ -37,7 +39,7 @@ TEST_CASE_FIXTURE(Scratch, "several labels may be written as words, but only as 
   const Words labels{R"(data.target=["a", "b"])", "loss=BinaryCrossEntropy", one_layer(2)};
   const std::string words = "x,a,b\n1,no,TRUE\n2,Yes,true\n3,yes,false\n";
   const Planned plan = plan_for(words, labels);
-  CHECK((plan.train.data->truth == Truth{{0, 1}, {1, 1}, {1, 0}}));
+  CHECK((plan.rows.train->sample().data->truth == Truth{{0, 1}, {1, 1}, {1, 0}}));
   check_plans_refused(Failure::file, {{replaced(words, "Yes", "maybe"),
                                        labels,
                                        {"line 3", "\"maybe\" cannot be a target", "yes and no"}}});

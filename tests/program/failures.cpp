@@ -1,6 +1,6 @@
 // Each exit code, and what a failure leaves behind.
 
-#include <fmt/format.h>
+#include <tuple>
 
 #include "vnet/model/model_data.hpp"
 
@@ -94,7 +94,7 @@ TEST_CASE_FIXTURE(Scratch, "any flipped bit or cut in a model is caught") {
   std::size_t accepted = 0;
   const auto try_reading = [&](std::string_view bytes) {
     try {
-      std::ignore = decode_model(decode_safetensors(bytes));
+      std::ignore = decode_model(decode_safetensors(std::string(bytes)));
       ++accepted;
     } catch (const Error& error) {
       CHECK(error.failure() == Failure::file);

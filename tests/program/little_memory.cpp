@@ -44,6 +44,15 @@ TEST_CASE_FIXTURE(Scratch, "a file that outgrows the limit is trained on and sco
               {"cannot keep the encoded rows in spool", "TMPDIR"});
   check_fails(5, "cat big.csv | " + train + "-", {"save the data to a file"});
 }
+TEST_CASE_FIXTURE(Scratch, "predicting holds one copy of the weights") {
+  write_file("t.csv", clean_table());
+  succeed(R"(vnet train --data t.csv --target y --epochs 0 --set 'layers=[
+      {"type": "Linear", "out_features": 2900}, "ReLU", {"type": "Linear", "out_features": 2900}, "ReLU",
+      {"type": "Linear", "out_features": 2}]')");
+  succeed("/usr/bin/time -f %M -o peak vnet predict --weights model.safetensors --data t.csv");
+  CHECK(std::stod(contents("peak")) * 1024 <
+        1.6 * static_cast<double>(std::filesystem::file_size("model.safetensors")));
+}
 #endif
 
 }  // namespace

@@ -128,8 +128,9 @@ TEST_CASE_FIXTURE(Scratch,
 
 TEST_CASE_FIXTURE(Scratch,
                   "PyTorch's weights are imported, with a warning where its default differs") {
-  write_file("torch.safetensors",
-             encode_safetensors({{"0.weight", {{1, -2}}}, {"0.bias", {0.5F}}}, {}));
+  write_file(
+      "torch.safetensors",
+      encode_safetensors(HostTensors(Tensors{{"0.weight", {{1, -2}}}, {"0.bias", {0.5F}}}), {}));
   write_file("t.csv", "a,b,y\n3,1,0.5\n0,1,1.5\n");
   write_file(
       "import.json",

@@ -3,7 +3,10 @@
 #include <doctest/doctest.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
+#include <memory>
+#include <span>
 
 #include "vnet/nn/factory.hpp"
 #include "vnet/spec/read_spec.hpp"
@@ -55,6 +58,7 @@ Outcome train_on_noise(const std::string& config, std::size_t rows, std::size_t 
   }
   data->weights = xt::abs(random_array(rows, 1, random));
   const bool classes = spec.training.loss.is_cross_entropy();
+  data->has_class_indices = classes;
   data->targets = random_array(rows, classes ? 1 : network.outputs(), random);
   for (float& target : data->targets.storage()) {
     if (classes)

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
 
 #include "vnet/predict/held_out.hpp"
 #include "vnet/run/training.hpp"
@@ -51,9 +52,9 @@ Words Planned::feature_names() const {
 }
 
 std::vector<float> Planned::input(std::size_t column) const {
-  std::vector<float> values(train.data->rows());
+  std::vector<float> values(rows.train->sample().data->rows());
   for (std::size_t row = 0; row < values.size(); ++row)
-    values[row] = train.data->inputs.at(row, column);
+    values[row] = rows.train->sample().data->inputs.at(row, column);
   return values;
 }
 

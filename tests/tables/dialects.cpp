@@ -3,6 +3,9 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <cstdint>
+#include <functional>
+#include <tuple>
 
 #include "vnet/core/random.hpp"
 #include "vnet/io/csv/file.hpp"
@@ -94,21 +97,23 @@ TEST_CASE_FIXTURE(Scratch, "the header is found, or its absence is said") {
   check_mentions(titled.notices, {"\"My data\"", "data.skip_rows"});
 
   const Planned numbered = plan_for("A remark\n" + bare, {"data.target=4"});
-  CHECK(numbered.train.rows.size() == 24);
+  CHECK(numbered.rows.train->sample().rows.size() == 24);
   CHECK(numbered.feature_names() == Words{"1", "2", "3"});
   check_mentions(numbered.notices, {"no header", "data.header"});
 
   CHECK(plan_for("0,1,2,3\n" + bare, {"data.target=3"}).feature_names() == Words{"0", "1", "2"});
   CHECK(plan_for("2019,2020,c,y\n" + bare).feature_names() == Words{"2019", "2020", "c"});
-  CHECK(plan_for(bare, {"data.target=-1", "data.header=true"}).train.rows.size() == 23);
+  CHECK(plan_for(bare, {"data.target=-1", "data.header=true"}).rows.train->sample().rows.size() ==
+        23);
   CHECK(plan_for("0,1,2,3\n" + replaced(bare, "no", "3"),
                  {"data.target=-1", "data.header=false", "data.categorical=-1"})
-            .train.rows.size() == 25);
+            .rows.train->sample()
+            .rows.size() == 25);
 
   const std::string words = "a,p,y\nb,q,n\na,q,y\nb,p,n\na,p,n\nb,q,y\na,q,n\nb,p,y\n";
-  CHECK(plan_for(words, {"data.target=3"}).train.rows.size() == 8);
+  CHECK(plan_for(words, {"data.target=3"}).rows.train->sample().rows.size() == 8);
   CHECK(plan_for("u,v,w\n" + words, {"data.target=3"}).feature_names() == Words{"u", "v"});
-  CHECK(plan_for("u,v,y\n" + words).train.rows.size() == 8);
+  CHECK(plan_for("u,v,y\n" + words).rows.train->sample().rows.size() == 8);
 
   const Planned repeated = plan_for(replaced(clean, "count", "size"));
   CHECK(repeated.feature_names() == Words{"size", "size.1", "colour"});
@@ -214,8 +219,9 @@ TEST_CASE_FIXTURE(Scratch, "random tables in random dialects read back cell for 
     Notes notes;
     csv::File file(ByteSource("random.csv"), {}, {.names = {"c1"}}, notes);
     std::vector<Words> found{file.layout().names};
-    for (csv::Block block; file.next(block);) {
-      file.split(block, csv::EmptyRows::skip,
+    std::string buffer;
+    while (const auto block = file.next(buffer)) {
+      file.split(*block, EmptyRows::skip,
                  [&](auto cells, std::size_t) { found.emplace_back(cells.begin(), cells.end()); });
     }
     REQUIRE((found == table));

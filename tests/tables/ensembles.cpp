@@ -2,11 +2,15 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
+#include <cstdint>
 #include <set>
+#include <tuple>
 
 #include "vnet/dataset/split.hpp"
 #include "vnet/metrics/calibration.hpp"
-#include "vnet/predict/runner.hpp"
+#include "vnet/model/networks.hpp"
 
 #include "support/tables.hpp"
 
@@ -36,15 +40,17 @@ Plan fold_of(const std::string& split, std::size_t index) {
 TEST_CASE_FIXTURE(Scratch, "each member watches its own stratified fold and trains on the rest") {
   const Planned plan = plan_for(towns_table(), {linear_layers, "ensemble=6"});
   std::set<std::uint32_t> watched;
-  for (const auto& [train, own] : plan.member_rows) {
-    CHECK(train.rows == without(plan.train.rows, own.rows));
-    CHECK(std::ranges::count_if(own.rows, [](std::uint32_t row) { return row % 4 == 0; }) == 5);
-    watched.insert(own.rows.begin(), own.rows.end());
+  for (const auto& [train, own] : plan.rows.members) {
+    CHECK(train->sample().rows == without(plan.rows.train->sample().rows, own->sample().rows));
+    CHECK(std::ranges::count_if(own->sample().rows,
+                                [](std::uint32_t row) { return row % 4 == 0; }) == 5);
+    watched.insert(own->sample().rows.begin(), own->sample().rows.end());
   }
   CHECK(watched.size() == 120);
   CHECK(plan_for(towns_table(), {linear_layers, "ensemble=2"})
-            .member_rows.front()
-            .train.rows.size() == 96);
+            .rows.members.front()
+            .train->sample()
+            .rows.size() == 96);
   check_refused(Failure::file, {"24 rows are too few", "ensemble"},
                 [] { std::ignore = plan_for(clean_table(), {linear_layers, "ensemble=25"}); });
 }
@@ -53,21 +59,22 @@ TEST_CASE_FIXTURE(Scratch,
                   "folds follow data.split, and the preprocessing sees only training rows") {
   for (std::size_t index = 0; index < 3; ++index) {
     const Plan by_time = fold_of(R"(data.split={"time": "day"})", index);
-    CHECK(by_time.train.rows.size() == 30 * (index + 1));
-    CHECK(by_time.test.rows.front() == by_time.train.rows.back() + 1);
+    CHECK(by_time.rows.train->sample().rows.size() == 30 * (index + 1));
+    CHECK(by_time.rows.test->sample().rows.front() == by_time.rows.train->sample().rows.back() + 1);
     CHECK(by_time.preprocessing.features.back().highest == 3 * index + 2);
 
     const Plan by_group = fold_of(R"(data.split={"group": "town"})", index);
     std::set<std::uint32_t> towns;
-    for (const std::uint32_t row : by_group.test.rows) towns.insert(row % 30);
+    for (const std::uint32_t row : by_group.rows.test->sample().rows) towns.insert(row % 30);
     CHECK(towns.size() == 10);
-    CHECK(std::ranges::none_of(by_group.train.rows,
+    CHECK(std::ranges::none_of(by_group.rows.train->sample().rows,
                                [&](std::uint32_t row) { return towns.contains(row % 30); }));
 
     const Plan with_test = fold_of("data.test=0.25", index);
-    const RowList test = plan_for(towns_table(), {linear_layers, "data.test=0.25"}).test.rows;
-    CHECK(without(with_test.train.rows, test).size() == 60);
-    CHECK(without(with_test.test.rows, test).size() == 30);
+    const RowList test =
+        plan_for(towns_table(), {linear_layers, "data.test=0.25"}).rows.test->sample().rows;
+    CHECK(without(with_test.rows.train->sample().rows, test).size() == 60);
+    CHECK(without(with_test.rows.test->sample().rows, test).size() == 30);
   }
 }
 
@@ -77,28 +84,21 @@ TEST_CASE_FIXTURE(Scratch, "an ensemble predicts from the mean of its members' l
   CHECK(tensors.at("m0.0.weight") != tensors.at("m1.0.weight"));
   ModelData mean = model.data();
   mean.spec.ensemble = 1;
-  mean.tensors.clear();
+  Tensors means;
   for (const std::string name : {"0.weight", "0.bias"})
-    mean.tensors[name] =
+    means[name] =
         (tensors.at("m0." + name) + tensors.at("m1." + name) + tensors.at("m2." + name)) / 3;
+  Members network = load_members(mean.spec, mean.preprocessing, means, 1);
+  mean.weights = weights_of(network);
   CHECK(xt::allclose(model.predict_file("data.csv"), Model(mean).predict_file("data.csv"), 1e-5,
                      1e-6));
 }
 
 TEST_CASE("calibration finds the factor that makes probabilities honest") {
-  const Targets targets{TargetForm::label, {{"y"}}, {"no", "yes"}};
-  const auto data = std::make_shared<Dataset>();
-  data->truth = xt::zeros<double>({1'000, 1});
-  Chunk samples{data, {}};
-  Predictions timid = xt::zeros<double>({1'000, 2});
-  for (std::uint32_t row = 0; row < 1'000; ++row) {
-    samples.rows.push_back(row);
-    data->truth(row, 0) = row % 10 == 0 ? 0 : 1;  // odds of 9, where the model says 3
-    timid(row, 0) = 0.25;
-    timid(row, 1) = 0.75;
-  }
-  Evaluation evaluation(targets, 0.5);
-  evaluation.add({timid}, samples);
+  const auto objective = make_objective({TargetForm::label, {{"y"}}, {"no", "yes"}});
+  Evaluation evaluation(*objective, 0.5);
+  for (int row = 0; row < 1'000; ++row)  // odds of 9, where the model says 3
+    evaluation.add(std::array{0.25, 0.75}, std::array{row % 10 == 0 ? 0.0 : 1.0}, 0);
   CHECK(fit_logit_factor(evaluation) == doctest::Approx(2).epsilon(0.015));
 }
 
@@ -152,11 +152,11 @@ TEST_CASE_FIXTURE(Scratch, "the recipe counts the groups of a split as the split
 
 TEST_CASE_FIXTURE(Scratch, "an ensemble's tensors may not have a lone network's beside them") {
   ModelData model = model_for(clean_table(), {"ensemble=2"}).data();
-  const auto [name, tensor] = *model.tensors.begin();
-  model.tensors.emplace(name.substr(3), tensor);
-  check_refused(Failure::usage, {"no layer takes"}, [&] {
-    std::ignore = load_members(model.spec, model.preprocessing, model.tensors);
-  });
+  Tensors tensors = model.weights->tensors();
+  const auto [name, tensor] = *tensors.begin();
+  tensors.emplace(name.substr(3), tensor);
+  check_refused(Failure::usage, {"no layer takes"},
+                [&] { std::ignore = load_members(model.spec, model.preprocessing, tensors, 2); });
 }
 
 }  // namespace

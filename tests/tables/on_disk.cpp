@@ -3,10 +3,16 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <optional>
 #include <set>
+#include <span>
+#include <tuple>
 
 #include "vnet/core/machine.hpp"
-#include "vnet/objective/truth.hpp"
+#include "vnet/metrics/registry.hpp"
 #include "vnet/predict/held_out.hpp"
 #include "vnet/predict/runner.hpp"
 #include "vnet/run/training.hpp"
@@ -53,8 +59,8 @@ struct WithLittleMemory : Scratch {
 
   static std::set<int> numbers_in(const Rows& samples) {
     std::set<int> numbers;
-    for (std::size_t i = 0; i < samples.chunk_sizes().size(); ++i) {
-      const Chunk chunk = samples.load(i);
+    for (std::size_t i = 0; i < samples->chunk_sizes().size(); ++i) {
+      const Chunk chunk = samples->load(i);
       for (const std::uint32_t row : chunk.rows)
         numbers.insert(static_cast<int>(chunk.data->inputs(row, 0)));
     }
@@ -65,11 +71,12 @@ struct WithLittleMemory : Scratch {
 TEST_CASE_FIXTURE(WithLittleMemory,
                   "an epoch on disk has every row once, and mixes a sorted file") {
   const Plan plan = plan_on_disk({});
-  CHECK(plan.preprocessing.targets.classes == Words{"a", "b", "rare"});
-  CHECK(count_classes(plan.train, 3) == std::vector<std::size_t>{3'000, 2'999, 1});
-  CHECK(plan.train.chunk_sizes().size() > 10);
+  CHECK(plan.preprocessing.targets().classes == Words{"a", "b", "rare"});
+  CHECK(plan.rows.train->count_strata(plan.objective()) ==
+        std::vector<std::size_t>{3'000, 2'999, 1});
+  CHECK(plan.rows.train->chunk_sizes().size() > 10);
 
-  Batches batches(plan.train, {.batch_size = 100});
+  Batches batches(plan.rows.train, {.batch_size = 100});
   std::multiset<float> seen;
   for (std::size_t step = batches.steps_per_epoch(); step < 2 * batches.steps_per_epoch(); ++step) {
     const Batches::Batch batch = batches.at(step);
@@ -85,30 +92,34 @@ TEST_CASE_FIXTURE(WithLittleMemory,
 TEST_CASE_FIXTURE(WithLittleMemory, "shares and folds on disk follow data.split") {
   const Words shares{"data.test=0.2", "data.validation=0.1"};
   const Plan by_chance = plan_on_disk(shares);
-  CHECK(by_chance.test.size() == doctest::Approx(1'200).epsilon(0.08));
-  CHECK(by_chance.validation.size() == doctest::Approx(600).epsilon(0.12));
-  CHECK(by_chance.train.size() + by_chance.validation.size() + by_chance.test.size() == rows);
+  CHECK(by_chance.rows.test.size() == doctest::Approx(1'200).epsilon(0.08));
+  CHECK(by_chance.rows.validation.size() == doctest::Approx(600).epsilon(0.12));
+  CHECK(by_chance.rows.train.size() + by_chance.rows.validation.size() +
+            by_chance.rows.test.size() ==
+        rows);
 
   const std::string time = R"(data.split={"time": "n"})";
   const Plan by_time = plan_on_disk({shares[0], shares[1], time});
-  CHECK(*numbers_in(by_time.train).rbegin() + 1 == *numbers_in(by_time.validation).begin());
-  CHECK(*numbers_in(by_time.validation).rbegin() + 1 == *numbers_in(by_time.test).begin());
+  CHECK(*numbers_in(by_time.rows.train).rbegin() + 1 ==
+        *numbers_in(by_time.rows.validation).begin());
+  CHECK(*numbers_in(by_time.rows.validation).rbegin() + 1 ==
+        *numbers_in(by_time.rows.test).begin());
   const Plan round = plan_on_disk({time}, 1, Fold{1, 3});
-  CHECK(*numbers_in(round.train).rbegin() + 1 == *numbers_in(round.test).begin());
-  CHECK(round.train.size() == doctest::Approx(3'000).epsilon(0.2));
-  CHECK(round.test.size() == doctest::Approx(1'500).epsilon(0.3));
+  CHECK(*numbers_in(round.rows.train).rbegin() + 1 == *numbers_in(round.rows.test).begin());
+  CHECK(round.rows.train.size() == doctest::Approx(3'000).epsilon(0.2));
+  CHECK(round.rows.test.size() == doctest::Approx(1'500).epsilon(0.3));
 
   const Plan by_group = plan_on_disk({shares[0], R"(data.split={"group": "shop"})"});
-  const std::set<int> held_out = numbers_in(by_group.test);
+  const std::set<int> held_out = numbers_in(by_group.rows.test);
   CHECK(std::ranges::all_of(held_out, [&](int n) { return held_out.contains((n + 400) % 6'000); }));
 
   const Plan ensemble = plan_on_disk({"ensemble=5"});
-  std::set<int> watched;
-  for (const auto& [own, fold] : ensemble.member_rows) {
+  std::set<int> out_of_fold;
+  for (const auto& [own, fold] : ensemble.rows.members) {
     CHECK(own.size() + fold.size() == rows);
-    watched.merge(numbers_in(fold));
+    out_of_fold.merge(numbers_in(fold));
   }
-  CHECK(watched.size() == rows);
+  CHECK(out_of_fold.size() == rows);
   check_refused(Failure::file, {"too few"}, [] { std::ignore = plan_on_disk({"data.test=1e-9"}); });
 }
 
@@ -125,13 +136,13 @@ TEST_CASE_FIXTURE(WithLittleMemory,
   const auto evaluate = [&](const ModelData& reading, bool test_share) {
     return runner.evaluate(read_held_out({{"data.csv"}, {}, test_share}, reading, 1, notes), 0.5);
   };
-  CHECK(evaluate(model, true).score(Metric::log_loss) ==
+  CHECK(score_of(evaluate(model, true), Metric::log_loss) ==
         doctest::Approx(find_score(run.scores, "test_log_loss").value_or(0)));
 
   const Plan whole = plan_on_disk({"data.scale=standard"});
   const Trained other = trained(plan_on_disk({"data.scale=standard"}));
   Runner other_runner(other.model.data(), {});
-  const Evaluation on_disk = other_runner.evaluate(whole.train, 0.5);
+  const Evaluation on_disk = other_runner.evaluate(whole.rows.train, 0.5);
   const Evaluation in_memory =
       other_runner.evaluate(read_held_out({{"data.csv"}, {}}, other.model.data(), 1, notes), 0.5);
   CHECK(on_disk.kept_rows() < 2'000);
@@ -164,7 +175,7 @@ TEST_CASE_FIXTURE(Scratch, "a list or a pattern of files gives the model of thei
   check_refused(Failure::usage, {"empty list"},
                 [] { std::ignore = plan_for("", {"data.train=[]"}); });
   write_file("images", idx_bytes(0x08, {1, 2}, "ab"));
-  check_refused(Failure::usage, {"is IDX"},
+  check_refused(Failure::usage, {"holds images"},
                 [] { std::ignore = plan_for("", {R"(data.train=["images", "images"])"}); });
 }
 

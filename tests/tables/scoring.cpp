@@ -1,5 +1,7 @@
 // New files through a fitted model.
 
+#include <tuple>
+
 #include "vnet/dataset/spooling.hpp"
 
 #include "support/tables.hpp"
@@ -81,7 +83,8 @@ TEST_CASE_FIXTURE(Scratch, "labels are those of training, however few of them oc
   const auto truth_of = [&](const std::string& file) {
     write_file("new.csv", file);
     Notes notes;
-    return read_samples({"new.csv"}, model.data().preprocessing, model.data().spec.data, 1, notes)
+    return read_rows({"new.csv"}, model.data().preprocessing, model.data().spec.data, 1, notes)
+        ->sample()
         .data->truth;
   };
   CHECK(truth_of("x,z,y\nOther,1,no\n") == Truth{{2}});

@@ -4,10 +4,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cstdint>
+#include <functional>
 #include <set>
-
-#include "vnet/model/model_data.hpp"
-#include "vnet/objective/truth.hpp"
+#include <tuple>
 
 #include "support/tables.hpp"
 
@@ -16,7 +17,7 @@ namespace {
 
 Targets targets_of(const Words& labels, Words assignments = {}) {
   assignments.emplace_back("data.target=x");
-  return plan_for(table_with(labels), assignments).preprocessing.targets;
+  return plan_for(table_with(labels), assignments).preprocessing.targets();
 }
 
 // 100 rows over 50 days and 10 shops; every fifth is fraud.
@@ -65,12 +66,14 @@ TEST_CASE_FIXTURE(Scratch, "the task and the loss follow from the config and the
   });
 
   const std::string one_each = "x,a,b\n1,1,0\n2,0,1\n5,0,1\n";
-  CHECK(plan_for(one_each, {R"(data.target=["a", "b"])"}).preprocessing.targets.form ==
+  CHECK(plan_for(one_each, {R"(data.target=["a", "b"])"}).preprocessing.targets().form ==
         TargetForm::one_hot);
-  CHECK(plan_for(one_each + "7,1,1\n", {R"(data.target=["a", "b"])"}).preprocessing.targets.form ==
-        TargetForm::multi_label);
-  CHECK(plan_for(one_each + "7,2,1\n", {R"(data.target=["a", "b"])"}).preprocessing.targets.form ==
-        TargetForm::values);
+  CHECK(
+      plan_for(one_each + "7,1,1\n", {R"(data.target=["a", "b"])"}).preprocessing.targets().form ==
+      TargetForm::multi_label);
+  CHECK(
+      plan_for(one_each + "7,2,1\n", {R"(data.target=["a", "b"])"}).preprocessing.targets().form ==
+      TargetForm::values);
   check_refused(Failure::file, {"line 5", "add up to 2"}, [&] {
     std::ignore = plan_for(one_each + "7,1,1\n",
                            {R"(data.target=["a", "b"])", "loss=CategoricalCrossEntropy"});
@@ -97,30 +100,31 @@ TEST_CASE_FIXTURE(Scratch,
 
 TEST_CASE_FIXTURE(Scratch, "rows without a target are left out and counted") {
   const Planned plan = plan_for(table_with({"a", "b", "NA"}), {"data.target=x"});
-  CHECK(plan.train.rows.size() == 16);
+  CHECK(plan.rows.train->sample().rows.size() == 16);
   check_mentions(plan.warnings, {"8 rows with a missing target", "line 4"});
 }
 
 TEST_CASE_FIXTURE(Scratch, "shares are drawn by class, by time or by group") {
   const Planned random = plan_for(shop_table(), {"data.validation=0.2", "data.test=0.1"});
-  CHECK(count_classes(random.train.data->truth, random.validation.rows, 2) ==
+  CHECK(random.rows.validation->count_strata(random.objective()) ==
         std::vector<std::size_t>{4, 16});
-  CHECK(count_classes(random.train.data->truth, random.test.rows, 2) ==
-        std::vector<std::size_t>{2, 8});
-  CHECK(random.train.rows.size() == 70);
-  CHECK(plan_for(shop_table(), {"data.test=0.1"}).test.rows == random.test.rows);
-  CHECK(plan_for(shop_table(), {"data.test=0.1", "seed=2"}).test.rows != random.test.rows);
+  CHECK(random.rows.test->count_strata(random.objective()) == std::vector<std::size_t>{2, 8});
+  CHECK(random.rows.train->sample().rows.size() == 70);
+  CHECK(plan_for(shop_table(), {"data.test=0.1"}).rows.test->sample().rows ==
+        random.rows.test->sample().rows);
+  CHECK(plan_for(shop_table(), {"data.test=0.1", "seed=2"}).rows.test->sample().rows !=
+        random.rows.test->sample().rows);
 
   const Planned timed =
       plan_for(shop_table(), {"data.validation=0.2", "data.test=0.1", "data.split.time=day"});
-  CHECK(timed.test.rows.size() == 10);
-  for (const std::uint32_t row : timed.test.rows) CHECK(row * 37 % 50 >= 45);
-  for (const std::uint32_t row : timed.train.rows) CHECK(row * 37 % 50 < 35);
+  CHECK(timed.rows.test->sample().rows.size() == 10);
+  for (const std::uint32_t row : timed.rows.test->sample().rows) CHECK(row * 37 % 50 >= 45);
+  for (const std::uint32_t row : timed.rows.train->sample().rows) CHECK(row * 37 % 50 < 35);
 
   const Planned grouped = plan_for(shop_table(), {"data.test=0.28", "data.split.group=shop"});
   std::set<std::uint32_t> shops;
-  for (const std::uint32_t row : grouped.test.rows) shops.insert(row * 7 % 100 / 10);
-  CHECK(grouped.test.rows.size() == 30);
+  for (const std::uint32_t row : grouped.rows.test->sample().rows) shops.insert(row * 7 % 100 / 10);
+  CHECK(grouped.rows.test->sample().rows.size() == 30);
   CHECK(shops.size() == 3);
   CHECK(grouped.feature_names() == Words{"day", "amount", "kind", "w"});
 
@@ -134,7 +138,7 @@ TEST_CASE_FIXTURE(Scratch, "shares are drawn by class, by time or by group") {
 TEST_CASE_FIXTURE(Scratch,
                   "the features of held-out rows change no statistic, category or weight") {
   const Words settings{"data.validation=0.2", "data.test=0.2", "train.early_stopping=false"};
-  const RowList training = plan_for(shop_table(), settings).train.rows;
+  const RowList training = plan_for(shop_table(), settings).rows.train->sample().rows;
   const std::string expected = model_bytes_for(shop_table(), settings);
   const auto is_training = [&](std::uint32_t row) {
     return std::ranges::binary_search(training, row);
@@ -148,7 +152,8 @@ TEST_CASE_FIXTURE(Scratch,
 TEST_CASE_FIXTURE(Scratch, "row and class weights multiply, and have a mean of one") {
   const auto first_weights = [](const Words& assignments) {
     const Planned plan = plan_for(shop_table(), assignments);
-    return std::vector{plan.train.data->weights(0, 0), plan.train.data->weights(1, 0)};
+    return std::vector{plan.rows.train->sample().data->weights(0, 0),
+                       plan.rows.train->sample().data->weights(1, 0)};
   };
   CHECK(first_weights({"data.weight=w"}) == std::vector{0.5F, 1.5F});
   CHECK(first_weights({"train.class_weight=balanced"}) == std::vector{2.5F, 0.625F});

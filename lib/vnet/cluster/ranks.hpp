@@ -44,17 +44,25 @@ class Ranks {
     return (end + size() - 1 - rank()) / size();
   }
 
-  /// The values of all ranks, one after another.
+  /// Every rank's values, in the order of the ranks.
   template <class Value>
     requires std::is_trivially_copyable_v<Value>
-  [[nodiscard]] std::vector<Value> concatenate(std::span<const Value> own) {
-    std::vector<Value> all;
+  [[nodiscard]] std::vector<std::vector<Value>> gather_values(std::span<const Value> own) {
+    std::vector<std::vector<Value>> all;
     for (const std::string& bytes :
          gather({reinterpret_cast<const char*>(own.data()), own.size_bytes()})) {
-      const std::size_t before = all.size();
-      all.resize(before + bytes.size() / sizeof(Value));
-      if (!bytes.empty()) std::memcpy(&all[before], bytes.data(), bytes.size());
+      std::vector<Value>& values = all.emplace_back(bytes.size() / sizeof(Value));
+      if (!bytes.empty()) std::memcpy(values.data(), bytes.data(), bytes.size());
     }
+    return all;
+  }
+
+  /// The same, one after another.
+  template <class Value>
+  [[nodiscard]] std::vector<Value> concatenate(std::span<const Value> own) {
+    std::vector<Value> all;
+    for (const std::vector<Value>& values : gather_values(own))
+      all.insert(all.end(), values.begin(), values.end());
     return all;
   }
 

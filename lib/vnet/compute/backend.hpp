@@ -2,10 +2,12 @@
 
 #include <cmath>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "vnet/compute/device.hpp"
 #include "vnet/compute/operations.hpp"
@@ -42,6 +44,14 @@ class Backend {
   [[nodiscard]] virtual Buffer allocate(std::size_t rows, std::size_t columns) = 0;
   virtual void write(const float* host, HostOrder order, Matrix matrix) = 0;
   virtual void read(Matrix matrix, HostOrder order, float* host) = 0;
+  /// As `write`, from floats that `fetch` copies out from an offset on. A back end that takes them
+  /// in parts spares the host a whole copy.
+  using Fetch = std::function<void(std::size_t first, std::span<float> into)>;
+  virtual void write_fetched(const Fetch& fetch, HostOrder order, Matrix matrix) {
+    std::vector<float> all(matrix.rows * matrix.columns);
+    fetch(0, all);
+    write(all.data(), order, matrix);
+  }
 
   /// All of its floats, in an order that depends only on the shape, for adding up across ranks. No
   /// operation may use the matrix until `take_back`, which makes the host's changes count.

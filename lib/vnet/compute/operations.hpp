@@ -209,12 +209,11 @@ struct Add {
 struct Loss {
   LossOptions loss;
   Matrix outputs;
-  Matrix targets;  ///< As `outputs`, or one row of class indices for several outputs.
+  Matrix targets;  ///< As `outputs`, unless they are `indexed`.
   Matrix weights;  ///< One per sample, or empty.
   Matrix gradient;
   Matrix sample_losses;  ///< Scratch of (1, samples).
-
-  [[nodiscard]] constexpr bool indexed() const { return targets.rows != outputs.rows; }
+  bool indexed = false;  ///< The targets are one row of class indices.
 };
 
 /// Sets this step's `clip_scale` so that the joint norm of the gradients is at most `max_norm`.

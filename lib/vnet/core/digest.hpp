@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -13,6 +14,9 @@ class Digest {
  public:
   Digest& add_bytes(std::span<const std::byte> bytes);
   Digest& add(std::string_view text) { return add_values(text); }
+
+  /// As `add_bytes` on all that `next` gives, until it gives none.
+  Digest& add_stream(const std::function<std::span<const std::byte>()>& next);
 
   template <class Contiguous>
   Digest& add_values(const Contiguous& values) {

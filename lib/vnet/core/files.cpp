@@ -84,6 +84,26 @@ std::string read_file(const Path& path, std::size_t most) {
   return bytes;
 }
 
+ReadOnlyFile::ReadOnlyFile(Path path)
+    : path_(std::move(path)), descriptor_(open(path_.c_str(), O_RDONLY | O_CLOEXEC)) {
+  if (descriptor_ < 0) throw file_error("read", path_, errno);
+}
+
+ReadOnlyFile::~ReadOnlyFile() { close(descriptor_); }
+
+std::size_t ReadOnlyFile::size() const {
+  return std::max<off_t>(lseek(descriptor_, 0, SEEK_END), 0);
+}
+
+void ReadOnlyFile::read(std::size_t offset, std::span<char> into) const {
+  while (!into.empty()) {
+    const ssize_t count = pread(descriptor_, into.data(), into.size(), static_cast<off_t>(offset));
+    if (count <= 0) throw file_error("read", path_, count < 0 ? errno : EIO);
+    into = into.subspan(count);
+    offset += count;
+  }
+}
+
 bool same_file(const Path& a, const Path& b) {
   std::error_code ignored;
   if (fs::is_other(a, ignored)) return false;  // any number of outputs may go to /dev/null

@@ -18,6 +18,23 @@ using Path = std::filesystem::path;
 /// The file's bytes, but no more than `most`.
 [[nodiscard]] std::string read_file(const Path& path, std::size_t most);
 
+/// A regular file, read at any offset and from any thread. It stays the same file when its path is
+/// given to another.
+class ReadOnlyFile {
+ public:
+  explicit ReadOnlyFile(Path path);
+  ReadOnlyFile(const ReadOnlyFile&) = delete;
+  ReadOnlyFile& operator=(const ReadOnlyFile&) = delete;
+  ~ReadOnlyFile();
+
+  [[nodiscard]] std::size_t size() const;
+  void read(std::size_t offset, std::span<char> into) const;
+
+ private:
+  Path path_;
+  int descriptor_;
+};
+
 /// Whether both paths lead to one file, which need not exist yet.
 [[nodiscard]] bool same_file(const Path& a, const Path& b);
 

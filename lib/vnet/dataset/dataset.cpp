@@ -1,8 +1,8 @@
 #include "vnet/dataset/dataset.hpp"
 
-#include <cstring>
-
-#include "vnet/dataset/spool.hpp"
+#include <algorithm>
+#include <span>
+#include <utility>
 
 namespace vnet {
 namespace {
@@ -22,6 +22,7 @@ void for_each_part(Data& data, const Visit& visit) {
 Dataset Dataset::with_rows(std::size_t count) const {
   Dataset other;
   other.divisor = divisor;
+  other.has_class_indices = has_class_indices;
   if (pixels) other.pixels = std::make_shared<Pixels>(Pixels::from_shape({count, width()}));
   other.inputs.resize({count, inputs.shape(1)});
   other.targets.resize({count, targets.shape(1)});
@@ -50,43 +51,31 @@ void Dataset::write_record(std::size_t row, const std::byte* from) {
   });
 }
 
-std::size_t Rows::size() const {
-  std::size_t count = spool ? 0 : rows.size() + rows_elsewhere;
-  for (const std::size_t chunk : spooled) count += spool->rows_of(chunk);
-  return count;
-}
-
-std::vector<std::size_t> Rows::chunk_sizes() const {
-  if (!spool) return {rows.size() + rows_elsewhere};
-  std::vector<std::size_t> sizes;
-  sizes.reserve(spooled.size());
-  for (const std::size_t chunk : spooled) sizes.push_back(spool->rows_of(chunk));
-  return sizes;
-}
-
-Chunk Rows::load(std::size_t chunk) const {
-  if (!spool) return {data, rows};
-  const auto loaded = std::make_shared<const Dataset>(spool->load(spooled[chunk], *data));
-  return {loaded, all_rows(loaded->rows())};
-}
-
-void Rows::expect(std::size_t chunk) const {
-  if (spool) spool->expect(spooled[chunk]);
-}
-
-Rows own_share(const Rows& samples, Ranks& ranks) {
-  if (!samples) return {};
-  const std::size_t count = ranks.owned_below(samples.rows.size());
-  const auto data = std::make_shared<Dataset>(samples.data->with_rows(count));
-  std::vector<std::byte> record(data->record_bytes());
-  for (std::size_t i = 0; i < count; ++i) {
-    samples.data->read_record(samples.rows[i * ranks.size() + ranks.rank()], record.data());
-    data->write_record(i, record.data());
+Dataset encode_inputs(const Table& table, const Encoder& encoder, std::size_t threads) {
+  Dataset dataset;
+  dataset.pixels = table.pixels;
+  if (table.pixels) {
+    dataset.divisor = static_cast<float>(encoder.preprocessing().features.front().scaling.spread);
+  } else {
+    dataset.inputs = encoder.encode(table, threads);
   }
-  return {.data = data,
-          .rows = all_rows(count),
-          .ranks = &ranks,
-          .rows_elsewhere = samples.rows.size() - count};
+  return dataset;
+}
+
+Dataset encode_rows(const Table& table, Truth truth, const Encoder& encoder, std::size_t threads) {
+  const Objective& objective = *encoder.preprocessing().objective;
+  Dataset dataset = encode_inputs(table, encoder, threads);
+  dataset.targets = objective.encode(truth);
+  dataset.has_class_indices = objective.encodes_class_indices();
+  dataset.truth = std::move(truth);
+  return dataset;
+}
+
+Dataset encode_rows(const Table& table, const Encoder& encoder, std::size_t threads) {
+  const Preprocessing& preprocessing = encoder.preprocessing();
+  return encode_rows(table,
+                     preprocessing.objective->read_truth(table, preprocessing.case_sensitive),
+                     encoder, threads);
 }
 
 }  // namespace vnet

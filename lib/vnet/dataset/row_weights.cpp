@@ -2,6 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+
 #include "vnet/core/error.hpp"
 #include "vnet/objective/targets.hpp"
 #include "vnet/objective/truth.hpp"
@@ -9,29 +13,30 @@
 namespace vnet {
 namespace {
 
-std::vector<double> weights_of_classes(const Truth& truth, const Targets& targets,
+std::vector<double> weights_of_classes(const Truth& truth, const Objective& objective,
                                        const RowList& rows, const ClassWeights& wanted) {
-  if (!targets.picks_one_class()) {
+  if (objective.strata() == 1) {
     throw Error(Failure::usage, "train.class_weight needs rows that have one class each",
                 "remove it; data.weight weighs rows by a column");
   }
-  std::vector<double> weights(targets.classes.size(), 1);
+  std::vector<double> weights(objective.strata(), 1);
   if (wanted.balanced) {
-    const std::vector<std::size_t> counts = count_classes(truth, rows, weights.size());
+    const std::vector<std::size_t> counts = objective.count_strata(truth, rows);
     for (std::size_t i = 0; i < weights.size(); ++i)
       weights[i] = 1 / static_cast<double>(std::max<std::size_t>(counts[i], 1));
   }
   for (const auto& [label, weight] : wanted.by_label)
-    weights[find_class(targets, label, "train.class_weight")] = weight;
+    weights[find_class(objective.targets(), label, "train.class_weight")] = weight;
   return weights;
 }
 
 }  // namespace
 
-RowWeights::RowWeights(const Table& table, const Truth& truth, const Targets& targets,
-                       const RowList& training_rows, const ClassWeights& class_weights) {
+RowWeights::RowWeights(const Table& table, const Truth& truth, const Objective& objective,
+                       const RowList& training_rows, const ClassWeights& class_weights)
+    : objective_(&objective) {
   if (table.with_role(Role::weight).empty() && !class_weights) return;
-  if (class_weights) by_class_ = weights_of_classes(truth, targets, training_rows, class_weights);
+  if (class_weights) by_class_ = weights_of_classes(truth, objective, training_rows, class_weights);
   double total = 0;
   for (const std::uint32_t row : training_rows) total += unscaled(table, truth, row);
   if (total == 0 || !std::isfinite(total)) {
@@ -52,7 +57,7 @@ double RowWeights::unscaled(const Table& table, const Truth& truth, std::size_t 
                             own < 0 ? "negative" : "missing"),
                 "give every training row a weight of at least 0");
   }
-  return by_class_.empty() ? own : own * by_class_[class_of(truth, row)];
+  return by_class_.empty() ? own : own * by_class_[objective_->stratum_of(row_of(truth, row))];
 }
 
 }  // namespace vnet

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "vnet/dataset/dataset.hpp"
-#include "vnet/features/preprocessing.hpp"
+#include <vector>
+
+#include "vnet/objective/objective.hpp"
 #include "vnet/spec/spec.hpp"
 
 namespace vnet {
@@ -10,7 +11,7 @@ namespace vnet {
 /// keeps its meaning.
 class RowWeights {
  public:
-  RowWeights(const Table& table, const Truth& truth, const Targets& targets,
+  RowWeights(const Table& table, const Truth& truth, const Objective& objective,
              const RowList& training_rows, const ClassWeights& class_weights);
 
   /// False if nothing is weighted.
@@ -23,6 +24,7 @@ class RowWeights {
  private:
   [[nodiscard]] double unscaled(const Table& table, const Truth& truth, std::size_t row) const;
 
+  const Objective* objective_;
   std::vector<double> by_class_;
   double mean_ = 0;
 };

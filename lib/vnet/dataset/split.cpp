@@ -3,7 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
+#include <functional>
 #include <map>
+#include <optional>
+#include <span>
+#include <utility>
 
 #include "vnet/core/error.hpp"
 #include "vnet/core/random.hpp"
@@ -24,15 +29,15 @@ struct Queue {
 
 // Each class is shuffled and spread evenly along the queue, so that any cut is stratified. One row
 // of each comes last, so that training sees every class.
-Queue queue_by_chance(const Truth& truth, const Targets& targets, RowList rows, Random& random) {
+Queue queue_by_chance(const Truth& truth, const Objective& objective, RowList rows,
+                      Random& random) {
   random.shuffle(rows);
-  if (!targets.picks_one_class()) return {std::move(rows), {}};
-  const std::vector<std::size_t> counts = count_classes(truth, rows, targets.classes.size());
+  const std::vector<std::size_t> counts = objective.count_strata(truth, rows);
   std::vector<double> seen(counts.size());
   std::vector<std::pair<double, std::uint32_t>> places;
   places.reserve(rows.size());
   for (const std::uint32_t row : rows) {
-    const std::size_t label = class_of(truth, row);
+    const std::size_t label = objective.stratum_of(row_of(truth, row));
     const auto count = static_cast<double>(counts[label]);
     const double rank = ++seen[label];
     places.emplace_back(rank == count ? 1 : (rank - 0.5) / count, row);
@@ -88,9 +93,10 @@ std::optional<std::size_t> nearest_cut(const Queue& queue, std::size_t start, st
 }
 
 Queue make_queue(const Splitting& splitting, const RowList& rows) {
-  const auto& [table, truth, targets, data, seed] = splitting;
+  const auto& [table, truth, objective, data, seed] = splitting;
   Random random(derive_seed(seed, SeedUse::split, 0));
-  if (data.split.by == SplitSpec::By::chance) return queue_by_chance(truth, targets, rows, random);
+  if (data.split.by == SplitSpec::By::chance)
+    return queue_by_chance(truth, objective, rows, random);
   const Column& column = *table.with_role(Role::split).front();
   return queue_by_units(rows, data.split.by == SplitSpec::By::time
                                   ? times_of(table, column, rows)
@@ -135,9 +141,10 @@ std::vector<RowList> draw_folds(const Splitting& splitting, const RowList& rows,
   }
   // Rows that stand alone are dealt out class by class, which stratifies even the smallest class.
   const bool dealt = queue.units.empty();
-  if (dealt && splitting.targets.picks_one_class())
-    std::ranges::stable_sort(queue.rows, {},
-                             [&](std::uint32_t row) { return class_of(splitting.truth, row); });
+  if (dealt)
+    std::ranges::stable_sort(queue.rows, {}, [&](std::uint32_t row) {
+      return splitting.objective.stratum_of(row_of(splitting.truth, row));
+    });
   std::vector<RowList> folds(count);
   for (std::size_t i = 0, part = 0; i < queue.rows.size(); ++i) {
     if (i == ends[part]) ++part;
@@ -204,8 +211,8 @@ Split split_for_fold(const Splitting& splitting, const RowList& rows, Fold fold)
 
   DataSpec data = splitting.data;
   data.test = {};
-  Split split =
-      split_rows({splitting.table, splitting.truth, splitting.targets, data, splitting.seed}, rest);
+  Split split = split_rows(
+      {splitting.table, splitting.truth, splitting.objective, data, splitting.seed}, rest);
   split.test = folds[index + lead];
   return split;
 }

@@ -4,8 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "vnet/dataset/dataset.hpp"
-#include "vnet/features/preprocessing.hpp"
+#include "vnet/objective/objective.hpp"
 #include "vnet/spec/data_spec.hpp"
 
 // Holding rows out as `data.split` says. No choice depends on a feature's value, and every list of
@@ -15,7 +14,7 @@ namespace vnet {
 struct Splitting {
   const Table& table;
   const Truth& truth;
-  const Targets& targets;
+  const Objective& objective;
   const DataSpec& data;
   std::uint64_t seed;
 };

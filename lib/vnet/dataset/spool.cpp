@@ -4,9 +4,14 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
+#include <functional>
+#include <string>
+#include <string_view>
 #include <system_error>
+#include <utility>
 
 #include "vnet/core/machine.hpp"
 
@@ -41,7 +46,42 @@ void transfer(const Move& move, int descriptor, std::span<std::byte> bytes, std:
   }
 }
 
+class RowsOnDisk final : public Rows::Store {
+ public:
+  explicit RowsOnDisk(SpoolPart part) : part_(std::move(part)) {
+    for (const std::size_t chunk : part_.chunks) sizes_.push_back(part_.spool->rows_of(chunk));
+  }
+
+  [[nodiscard]] std::span<const std::size_t> chunk_sizes() const override { return sizes_; }
+  [[nodiscard]] Chunk load(std::size_t chunk) const override {
+    const auto data =
+        std::make_shared<const Dataset>(part_.spool->load(part_.chunks[chunk], *part_.sample.data));
+    return {data, all_rows(data->rows())};
+  }
+  void prefetch(std::size_t chunk) const override { part_.spool->prefetch(part_.chunks[chunk]); }
+  [[nodiscard]] const Chunk& sample() const override { return part_.sample; }
+  [[nodiscard]] bool is_resident() const override { return false; }
+  [[nodiscard]] std::vector<std::size_t> count_strata(
+      const Objective& /*objective*/) const override {
+    return part_.strata;
+  }
+  [[nodiscard]] Ranks& ranks() const override { return part_.spool->ranks(); }
+
+ private:
+  SpoolPart part_;
+  std::vector<std::size_t> sizes_;
+};
+
 }  // namespace
+
+Rows rows_of(std::span<const SpoolPart> parts) {
+  SpoolPart all = parts.front();
+  for (const SpoolPart& part : parts.subspan(1)) {
+    all.chunks.insert(all.chunks.end(), part.chunks.begin(), part.chunks.end());
+    std::ranges::transform(all.strata, part.strata, all.strata.begin(), std::plus{});
+  }
+  return Rows(std::make_shared<RowsOnDisk>(std::move(all)));
+}
 
 // Not /tmp, which is often held in memory.
 Path Spool::folder() {
@@ -49,7 +89,7 @@ Path Spool::folder() {
   return chosen.empty() ? "/var/tmp" : chosen;
 }
 
-Spool::Spool(std::size_t buffer_bytes, const Ranks& ranks)
+Spool::Spool(std::size_t buffer_bytes, Ranks& ranks)
     : buffer_bytes_(buffer_bytes), ranks_(&ranks), descriptor_(open_nameless_file()) {}
 
 Spool::~Spool() { close(descriptor_); }
@@ -90,7 +130,7 @@ Dataset Spool::load(std::size_t chunk, const Dataset& example) const {
   return data;
 }
 
-void Spool::expect(std::size_t chunk) const {
+void Spool::prefetch(std::size_t chunk) const {
   for (const auto& [offset, bytes] : chunks_[chunk].extents)
     posix_fadvise(descriptor_, static_cast<off_t>(offset), static_cast<off_t>(bytes),
                   POSIX_FADV_WILLNEED);

@@ -1,10 +1,13 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
+#include <span>
 #include <vector>
 
 #include "vnet/core/files.hpp"
 #include "vnet/dataset/dataset.hpp"
+#include "vnet/dataset/rows.hpp"
 
 namespace vnet {
 
@@ -13,7 +16,7 @@ namespace vnet {
 class Spool {
  public:
   /// Of each chunk, only the rows that this rank owns are kept. `buffer_bytes` is for each chunk.
-  Spool(std::size_t buffer_bytes, const Ranks& ranks);
+  Spool(std::size_t buffer_bytes, Ranks& ranks);
   Spool(const Spool&) = delete;
   Spool& operator=(const Spool&) = delete;
   ~Spool();
@@ -27,8 +30,9 @@ class Spool {
   [[nodiscard]] std::size_t rows_of(std::size_t chunk) const { return chunks_[chunk].rows; }
   /// A flushed chunk. `example` has the columns of the rows that were appended.
   [[nodiscard]] Dataset load(std::size_t chunk, const Dataset& example) const;
-  void expect(std::size_t chunk) const;
+  void prefetch(std::size_t chunk) const;
 
+  [[nodiscard]] Ranks& ranks() const { return *ranks_; }
   [[nodiscard]] static Path folder();
 
  private:
@@ -42,10 +46,21 @@ class Spool {
   };
 
   std::size_t buffer_bytes_;
-  const Ranks* ranks_;
+  Ranks* ranks_;
   int descriptor_;
   std::size_t end_ = 0;
   std::vector<Stored> chunks_;
 };
+
+/// Some of a spool's chunks, with what is known of their rows without loading them.
+struct SpoolPart {
+  std::shared_ptr<const Spool> spool;
+  std::vector<std::size_t> chunks;
+  Chunk sample;
+  std::vector<std::size_t> strata;  ///< The rows of each.
+};
+
+/// Parts of one spool as one set of rows. The first lends its sample.
+[[nodiscard]] Rows rows_of(std::span<const SpoolPart> parts);
 
 }  // namespace vnet

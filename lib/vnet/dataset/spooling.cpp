@@ -3,6 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <utility>
 
 #include "vnet/core/digest.hpp"
 #include "vnet/core/parallel.hpp"
@@ -17,12 +21,12 @@ namespace {
 struct SpoolSizes {
   std::size_t chunk_rows, chunks_in_a_part, buffer_bytes, sample_rows;
 
-  SpoolSizes(const SpoolingJob& job, std::size_t record_bytes, std::size_t parts) {
+  SpoolSizes(const SpoolingJob& job, const Objective& objective, std::size_t record_bytes,
+             std::size_t parts) {
     constexpr double largest_chunk = 64e6;
     constexpr std::size_t largest_buffer = std::size_t{1} << 20;
     // Scoring a chunk also holds a prediction for each row.
-    const std::size_t row_bytes =
-        record_bytes + 2 * sizeof(double) * job.preprocessing.targets.width();
+    const std::size_t row_bytes = record_bytes + 2 * sizeof(double) * objective.width();
     const double chunk_bytes =
         std::min(largest_chunk, memory_limit() / 8 / static_cast<double>(job.chunks_at_once));
     chunk_rows = std::max<std::size_t>(static_cast<std::size_t>(chunk_bytes) / row_bytes, 1);
@@ -36,20 +40,21 @@ struct SpoolSizes {
 // One part's chunks, and a sample of its rows that stays in memory.
 class PartWriter {
  public:
-  PartWriter(Spool& spool, const SpoolSizes& sizes, const Dataset& example, const Targets& targets,
-             std::size_t part)
+  PartWriter(Spool& spool, const SpoolSizes& sizes, const Dataset& example,
+             const Objective& objective, std::size_t part)
       : spool_(&spool),
         sizes_(sizes),
         random_(part),
         sample_(std::make_shared<Dataset>(example.with_rows(sizes.sample_rows))),
         record_(example.record_bytes()),
-        class_counts_(targets.picks_one_class() ? targets.width() : 0) {
+        objective_(&objective),
+        strata_(objective.strata()) {
     while (chunks_.size() < sizes.chunks_in_a_part) chunks_.push_back(spool.add_chunk());
   }
 
   void add(const Dataset& data, std::size_t row) {
     spool_->append(next_chunk(), data, row);
-    if (!class_counts_.empty()) ++class_counts_[class_of(data.truth, row)];
+    ++strata_[objective_->stratum_of(row_of(data.truth, row))];
     const auto slot =
         rows_ < sizes_.sample_rows
             ? rows_
@@ -60,16 +65,13 @@ class PartWriter {
     sample_->write_record(slot, record_.data());
   }
 
-  [[nodiscard]] Rows finish(std::shared_ptr<const Spool> spool, Ranks* ranks) {
+  [[nodiscard]] SpoolPart finish(std::shared_ptr<const Spool> spool) {
     std::erase_if(chunks_, [&](std::size_t chunk) { return spool_->rows_of(chunk) == 0; });
     for (const std::size_t chunk : chunks_) spool_->flush(chunk);
-    return {sample_,
-            all_rows(std::min(rows_, sizes_.sample_rows)),
-            std::move(spool),
-            chunks_,
-            ranks,
-            0,
-            class_counts_};
+    return {.spool = std::move(spool),
+            .chunks = chunks_,
+            .sample = {sample_, all_rows(std::min(rows_, sizes_.sample_rows))},
+            .strata = strata_};
   }
 
  private:
@@ -86,23 +88,24 @@ class PartWriter {
   Random random_;
   std::shared_ptr<Dataset> sample_;
   std::vector<std::byte> record_;
-  std::vector<std::size_t> class_counts_;
+  const Objective* objective_;
+  std::vector<std::size_t> strata_;
   std::vector<std::size_t> chunks_;
   std::size_t rows_ = 0;
 };
 
-struct EncodedPiece {
-  Block piece;
+struct EncodedBlock {
+  Block block;
   UnusualValues unusual;
   Dataset data;
 };
 
 class Spooler {
  public:
-  explicit Spooler(const SpoolingJob& job) : job_(job) {}
+  Spooler(const SpoolingJob& job, const Objective& objective) : job_(job), objective_(objective) {}
 
-  void add(EncodedPiece& encoded) {
-    const Table& table = encoded.piece.table;
+  void add(EncodedBlock& encoded) {
+    const Table& table = encoded.block.table;
     Dataset& data = encoded.data;
     if (job_.weights != nullptr) data.weights = xt::zeros<float>({table.rows, std::size_t{1}});
     if (!spool_) start(data);
@@ -126,7 +129,7 @@ class Spooler {
     if (rows_ == 0) throw no_rows(source);
     report_missing_targets(source, {rows_, without_target_, first_without_}, notes);
     Spooled result{{}, digest_.hex(), std::move(unusual_)};
-    for (PartWriter& writer : writers_) result.parts.push_back(writer.finish(spool_, job_.ranks));
+    for (PartWriter& writer : writers_) result.parts.push_back(writer.finish(spool_));
     return result;
   }
 
@@ -134,14 +137,15 @@ class Spooler {
   void start(const Dataset& example) {
     const std::size_t parts = job_.split != nullptr ? job_.split->parts() : 1;
     record_.resize(example.record_bytes());
-    const SpoolSizes sizes(job_, record_.size(), parts);
+    const SpoolSizes sizes(job_, objective_, record_.size(), parts);
     digest_.add(std::to_string(sizes.chunk_rows));
     spool_ = std::make_shared<Spool>(sizes.buffer_bytes, *job_.ranks);
     for (std::size_t part = 0; part < parts; ++part)
-      writers_.emplace_back(*spool_, sizes, example, job_.preprocessing.targets, part);
+      writers_.emplace_back(*spool_, sizes, example, objective_, part);
   }
 
   const SpoolingJob& job_;
+  const Objective& objective_;
   std::shared_ptr<Spool> spool_;
   std::vector<PartWriter> writers_;
   std::vector<std::byte> record_;
@@ -155,29 +159,19 @@ class Spooler {
 }  // namespace
 
 Spooled spool_rows(ScoringReader& reader, const SpoolingJob& job, Notes& notes) {
-  Spooler spooler(job);
-  std::vector<EncodedPiece> pieces(threads_for_streaming(job.threads));
+  Spooler spooler(job, *reader.encoder().preprocessing().objective);
+  std::vector<EncodedBlock> blocks(threads_for_streaming(job.threads));
   const auto encode = [&](std::size_t worker) {
-    EncodedPiece& own = pieces[worker];
-    own.unusual = reader.finish(own.piece);
-    own.data = encode_rows(own.piece.table, job.preprocessing, reader.encoder(), 1);
+    EncodedBlock& own = blocks[worker];
+    own.unusual = reader.finish(own.block);
+    own.data = encode_rows(own.block.table, reader.encoder(), 1);
   };
-  run_in_order(pieces.size(),
-               {[&](std::size_t worker) { return reader.take(pieces[worker].piece); }, encode,
-                [&](std::size_t worker) { spooler.add(pieces[worker]); }});
+  run_in_order(blocks.size(),
+               {[&](std::size_t worker) { return reader.take(blocks[worker].block); }, encode,
+                [&](std::size_t worker) { spooler.add(blocks[worker]); }});
   notes.notice(fmt::format("{} does not fit in memory, so its rows are kept in {} during the run",
                            reader.heading().source, Spool::folder().string()));
   return spooler.finish(reader.heading().source, notes);
-}
-
-Rows joined(std::span<const Rows> parts) {
-  Rows all = parts.front();
-  for (const Rows& part : parts.subspan(1)) {
-    all.spooled.insert(all.spooled.end(), part.spooled.begin(), part.spooled.end());
-    std::ranges::transform(all.class_counts, part.class_counts, all.class_counts.begin(),
-                           std::plus{});
-  }
-  return all;
 }
 
 void require_second_reading(const Source& source, const TooMuchData& refusal) {
@@ -186,21 +180,22 @@ void require_second_reading(const Source& source, const TooMuchData& refusal) {
               "save the data to a file, from which vnet can work in less memory");
 }
 
-Rows read_samples(const Source& source, const Preprocessing& preprocessing, const DataSpec& data,
-                  std::size_t threads, Notes& notes) {
+Rows read_rows(const Source& source, const Preprocessing& preprocessing, const DataSpec& data,
+               std::size_t threads, Notes& notes) {
   try {
     ScoringReader reader(source, preprocessing, data, {.targets = true}, notes);
     const Table table = reader.read_all(threads, notes);
     reader.encoder().find_unusual(table).report(table.source, preprocessing, notes);
-    return encode_samples(table, preprocessing, reader.encoder(), threads, notes);
+    const auto encoded = std::make_shared<Dataset>(encode_rows(table, reader.encoder(), threads));
+    return {encoded, rows_with_targets(table, encoded->truth, notes)};
   } catch (const TooMuchData& refusal) {
     require_second_reading(source, refusal);
   }
   Notes once = notes.without_repeats();
   ScoringReader reader(source, preprocessing, data, {.targets = true}, once);
-  Spooled spooled = spool_rows(reader, {preprocessing, threads}, once);
+  Spooled spooled = spool_rows(reader, {.threads = threads}, once);
   spooled.unusual.report(reader.heading().source, preprocessing, once);
-  return std::move(spooled.parts.front());
+  return spooled.rows(0);
 }
 
 }  // namespace vnet

@@ -2,20 +2,19 @@
 
 #include <cstddef>
 #include <functional>
-#include <span>
 #include <string>
 #include <vector>
 
 #include "vnet/core/machine.hpp"
 #include "vnet/dataset/row_weights.hpp"
+#include "vnet/dataset/spool.hpp"
 #include "vnet/dataset/stream_split.hpp"
 #include "vnet/features/scoring_reader.hpp"
 
-// From a file that does not fit in memory to samples on disk.
+// From a file that does not fit in memory to rows on disk.
 namespace vnet {
 
 struct SpoolingJob {
-  const Preprocessing& preprocessing;
   std::size_t threads = 1;
   const StreamSplit* split = nullptr;  ///< Without one, all rows are part 0.
   const RowWeights* weights = nullptr;
@@ -26,20 +25,19 @@ struct SpoolingJob {
 };
 
 struct Spooled {
-  std::vector<Rows> parts;
+  std::vector<SpoolPart> parts;
   std::string digest;  ///< Of every row, whichever rank keeps it.
   UnusualValues unusual;
+
+  [[nodiscard]] Rows rows(std::size_t part) const { return rows_of({&parts.at(part), 1}); }
 };
 
 /// Reads and encodes all rows that have a target.
 [[nodiscard]] Spooled spool_rows(ScoringReader& reader, const SpoolingJob& job, Notes& notes);
 
-/// Several parts of one spool as one. The first lends its sample in memory.
-[[nodiscard]] Rows joined(std::span<const Rows> parts);
-
 /// A file's rows that have a target, ready to be scored: in memory if they fit, and else on disk.
-[[nodiscard]] Rows read_samples(const Source& source, const Preprocessing& preprocessing,
-                                const DataSpec& data, std::size_t threads, Notes& notes);
+[[nodiscard]] Rows read_rows(const Source& source, const Preprocessing& preprocessing,
+                             const DataSpec& data, std::size_t threads, Notes& notes);
 
 /// Rethrows `refusal`, with the reason, unless the source can be read again.
 void require_second_reading(const Source& source, const TooMuchData& refusal);

@@ -3,8 +3,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <vector>
 
+#include "vnet/core/error.hpp"
 #include "vnet/dataset/split.hpp"
 
 namespace vnet {

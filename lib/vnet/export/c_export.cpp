@@ -2,6 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <string>
+#include <string_view>
+#include <vector>
+
 #include "vnet/export/c_routines.hpp"
 #include "vnet/export/c_stages.hpp"
 #include "vnet/export/columns.hpp"
@@ -36,7 +41,7 @@ class CHeader {
  public:
   CHeader(const ModelData& model, std::string_view name)
       : model_(model),
-        targets_(model.preprocessing.targets),
+        targets_(model.preprocessing.targets()),
         inference_(inference_of(model)),
         source_(name) {}
 
@@ -52,7 +57,7 @@ class CHeader {
     for (std::size_t i = 0; i < inference_.members.size(); ++i)
       stack_floats = add_c_function(source_, fmt::format("@member{}", i), inference_.members[i],
                                     model_.preprocessing.width());
-    add_predict(stack_floats + model_.preprocessing.width() + targets_.width());
+    add_predict(stack_floats + model_.preprocessing.width() + model_.objective().width());
     source_.add("\n#endif\n");
     return source_.text();
   }
@@ -67,7 +72,8 @@ class CHeader {
         "#define $NUMBERS {}\n#define $CATEGORIES {}\n#define $OUTPUTS {}\n#define $THRESHOLD "
         "{}\n\n"
         "/* Each list ends with a null pointer. */\n",
-        numbers.size(), categories.size(), targets_.width(), CSource::literal(model_.threshold)));
+        numbers.size(), categories.size(), model_.objective().width(),
+        CSource::literal(model_.threshold)));
     const auto define = [&](const char* name, const std::vector<std::string>& names) {
       std::vector<std::string> items = c_literals(names);
       items.emplace_back("0");
@@ -75,8 +81,7 @@ class CHeader {
     };
     define("number_names", numbers);
     define("category_names", categories);
-    define("output_names",
-           targets_.form == TargetForm::values ? targets_.names() : targets_.classes);
+    define("output_names", model_.objective().output_names());
   }
 
   std::string describe_number(const Feature& feature) {
@@ -138,8 +143,10 @@ class CHeader {
       }
       return lines;
     }
-    if (count < targets_.width()) lines.insert(lines.end(), {"y[1] = y[0];", "y[0] = 1 - y[1];"});
-    if (count == targets_.width() && targets_.picks_one_class() && inference_.link != Link::softmax)
+    if (count < model_.objective().width())
+      lines.insert(lines.end(), {"y[1] = y[0];", "y[0] = 1 - y[1];"});
+    if (count == model_.objective().width() && targets_.picks_one_class() &&
+        inference_.link != Link::softmax)
       lines.push_back(fmt::format("@share_out(y, {});", count));
     lines.emplace_back("for (int i = 0; i < $OUTPUTS; ++i) outputs[i] = (double)y[i];");
     return lines;

@@ -45,16 +45,10 @@ std::vector<double> missing_numbers(const ModelData& model, const Feature& featu
   return MissingMarkers(model.spec.data.cells, feature.name).numbers();
 }
 
-std::optional<std::size_t> idx_width(const ModelData& model) {
+std::optional<std::size_t> image_width(const ModelData& model) {
   const Preprocessing& preprocessing = model.preprocessing;
-  const std::vector<Target>& targets = preprocessing.targets.columns;
-  // IDX labels are the only targets that have a name beside features that have none.
-  const bool is_idx = targets.front().name.starts_with("label") &&
-                      std::ranges::all_of(preprocessing.features, [](const Feature& feature) {
-                        return feature.kind == ColumnKind::number &&
-                               feature.name == std::to_string(feature.position + 1);
-                      });
-  return is_idx ? std::optional(preprocessing.file_columns - targets.size()) : std::nullopt;
+  if (!preprocessing.takes_images) return std::nullopt;
+  return preprocessing.file_columns - preprocessing.targets().columns.size();
 }
 
 }  // namespace vnet

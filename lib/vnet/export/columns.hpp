@@ -18,7 +18,7 @@ namespace vnet {
 /// Numbers such as -999 that mark a missing value.
 [[nodiscard]] std::vector<double> missing_numbers(const ModelData& model, const Feature& feature);
 
-/// For a model of IDX data, the number of values in a sample.
-[[nodiscard]] std::optional<std::size_t> idx_width(const ModelData& model);
+/// For a model of images, the number of values in one.
+[[nodiscard]] std::optional<std::size_t> image_width(const ModelData& model);
 
 }  // namespace vnet

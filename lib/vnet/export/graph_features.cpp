@@ -1,8 +1,14 @@
 // The arithmetic of features/feature_inputs.hpp as ONNX nodes, in double precision as there.
 
+#include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <numbers>
 #include <numeric>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
 
 #include "vnet/export/columns.hpp"
 #include "vnet/export/graph_parts.hpp"
@@ -55,7 +61,7 @@ class FeatureNodes {
  private:
   // Returns the numbers and dates as one matrix.
   std::string declare_inputs() {
-    if (const auto width = idx_width(model_)) {
+    if (const auto width = image_width(model_)) {
       const std::string samples = graph_.input({"input", Type::float32, *width});
       Blocks all;
       all.add(graph_.cast(samples, Type::float64), *width);

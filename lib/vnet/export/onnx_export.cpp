@@ -4,11 +4,17 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string>
+#include <vector>
 
 #include "vnet/core/module.hpp"
 #include "vnet/export/export.hpp"
 #include "vnet/export/graph_parts.hpp"
 #include "vnet/export/onnx/entry.hpp"
+#include "vnet/model/model.hpp"
 #include "vnet/table/numbers.hpp"
 
 namespace vnet {
@@ -29,12 +35,12 @@ void add_values(Graph& graph, const Targets& targets, const std::string& outputs
               graph.constant(centers)});
   if (targets.logarithmic) values = graph.apply("Exp", {values});
   const Type type = float_suffices ? Type::float32 : Type::float64;
-  graph.output({"values", type, targets.width()}, graph.cast(values, type));
+  graph.output({"values", type, centers.size()}, graph.cast(values, type));
 }
 
 std::string probabilities_of(Graph& graph, const Targets& targets, const Inference& inference,
                              const std::string& outputs) {
-  if (inference.outputs < targets.width())
+  if (inference.outputs < targets.classes.size())
     return graph.apply("Concat", {graph.apply("Sub", {graph.scalar(1.0F), outputs}), outputs},
                        {{"axis", 1}});
   if (!targets.picks_one_class() || inference.link == Link::softmax) return outputs;
@@ -58,14 +64,15 @@ std::optional<Integers> whole_labels(const Targets& targets) {
 }
 
 void add_label(Graph& graph, const ModelData& model, const std::string& probabilities) {
-  const Targets& targets = model.preprocessing.targets;
+  const Targets& targets = model.preprocessing.targets();
   const auto reaches_threshold = [&](const std::string& p) {
     return graph.cast(graph.apply("GreaterOrEqual",
                                   {graph.cast(p, Type::float64), graph.scalar(model.threshold)}),
                       Type::int64);
   };
   if (!targets.picks_one_class())
-    return graph.output({"label", Type::int64, targets.width()}, reaches_threshold(probabilities));
+    return graph.output({"label", Type::int64, targets.classes.size()},
+                        reaches_threshold(probabilities));
 
   std::string index;
   if (targets.is_binary()) {
@@ -85,7 +92,7 @@ void add_label(Graph& graph, const ModelData& model, const std::string& probabil
 
 Graph graph_of(const ModelData& model) {
   const Inference inference = inference_of(model);
-  const Targets& targets = model.preprocessing.targets;
+  const Targets& targets = model.preprocessing.targets();
   Graph graph;
   const std::string inputs = add_features(graph, model);
   Texts members;
@@ -103,7 +110,7 @@ Graph graph_of(const ModelData& model) {
   }
   const std::string probabilities = probabilities_of(graph, targets, inference, outputs);
   add_label(graph, model, probabilities);
-  graph.output({"probabilities", Type::float32, targets.width()}, probabilities);
+  graph.output({"probabilities", Type::float32, targets.classes.size()}, probabilities);
   return graph;
 }
 

@@ -1,10 +1,13 @@
 #include "vnet/export/stages.hpp"
 
 #include <cmath>
+#include <span>
+#include <string_view>
 
 #include "vnet/core/error.hpp"
+#include "vnet/metrics/registry.hpp"
+#include "vnet/model/networks.hpp"
 #include "vnet/nn/embedding.hpp"
-#include "vnet/nn/review.hpp"
 
 namespace vnet {
 namespace {
@@ -65,7 +68,7 @@ decltype(Stage::work) work_of(Layer& layer, const LayerSpec& spec) {
   const auto real = [&](const char* key) {
     return spec.has(key) ? static_cast<float>(spec.number(key)) : 0;
   };
-  if (is_affine(spec.type)) return affine_stage(layer);
+  if (traits_of(spec.type).is_affine()) return affine_stage(layer);
   if (const auto kind = activation_names.find(spec.type)) return Activation{*kind, real("alpha")};
   if (spec.type == "Softmax") return stage::Softmax{};
   if (spec.type == "BatchNorm") return batch_norm_stage(layer, real("epsilon"));
@@ -88,7 +91,7 @@ Stages stages_of(const Sequential& network, std::span<const LayerSpec> specs) {
   Stages stages;
   for (std::size_t i = 0; i < specs.size(); ++i) {
     Layer& layer = network[i];
-    if (!passes_through(specs[i].type))
+    if (!traits_of(specs[i].type).passes_through)
       stages.push_back({layer.inputs(), layer.outputs(), work_of(layer, specs[i])});
   }
   return stages;
@@ -97,7 +100,8 @@ Stages stages_of(const Sequential& network, std::span<const LayerSpec> specs) {
 }  // namespace
 
 Inference inference_of(const ModelData& model) {
-  const Members members = load_members(model.spec, model.preprocessing, model.tensors);
+  const Members members =
+      load_members(model.spec, model.preprocessing, model.weights->tensors(), model.spec.ensemble);
   const Head head = head_of(members.front(), model.spec.training.loss);
   Inference inference{{}, members.front().outputs(), head.link};
   for (const Sequential& network : members)

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
+#include <utility>
 
 #include "vnet/core/machine.hpp"
 #include "vnet/core/parallel.hpp"
@@ -140,9 +142,11 @@ Array Encoder::encode(const Table& table, std::size_t threads) const {
                                  inputs.data() + first * width, width};
                  std::fill_n(stretch.inputs, (stretch.end_row - first) * width, 0.0F);
                  for (std::size_t i = 0; i < features.size(); ++i) {
-                   features[i].kind == ColumnKind::category
-                       ? encode_categories(features[i], level_by_text[i], *columns[i], stretch)
-                       : encode_numbers(features[i], *columns[i], stretch);
+                   if (features[i].kind == ColumnKind::category) {
+                     encode_categories(features[i], level_by_text[i], *columns[i], stretch);
+                   } else {
+                     encode_numbers(features[i], *columns[i], stretch);
+                   }
                    stretch.inputs += features[i].width();
                  }
                });

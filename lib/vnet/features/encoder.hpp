@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <map>
 #include <string>
+#include <string_view>
 #include <unordered_map>
 #include <vector>
 
@@ -42,6 +43,8 @@ class Levels {
 class Encoder {
  public:
   explicit Encoder(const Preprocessing& preprocessing);
+
+  [[nodiscard]] const Preprocessing& preprocessing() const { return *preprocessing_; }
 
   /// The table's feature columns must be those of the preprocessing, in its order.
   [[nodiscard]] Array encode(const Table& table, std::size_t threads) const;

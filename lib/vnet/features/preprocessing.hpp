@@ -5,24 +5,12 @@
 #include <string>
 #include <vector>
 
+#include "vnet/objective/objective.hpp"
 #include "vnet/table/table.hpp"
 
 // All that is fitted to the training rows outside the network. A model keeps it, so that scoring
 // guesses nothing again.
 namespace vnet {
-
-struct Scaling {
-  double center = 0;
-  double spread = 1;  ///< 0 for a column that was constant, which then always gives 0.
-
-  [[nodiscard]] double apply(double value) const {
-    return spread == 0 ? 0 : (value - center) / spread;
-  }
-  [[nodiscard]] double undo(double scaled) const { return scaled * spread + center; }
-  /// A float cannot tell apart values such as 1700000000.25 and 1700000000.75.
-  [[nodiscard]] bool suits_floats() const { return std::abs(center) <= 100 * spread; }
-  bool operator==(const Scaling&) const = default;
-};
 
 /// How one column of the file becomes inputs of the network.
 ///
@@ -58,50 +46,14 @@ struct Feature {
   }
 };
 
-enum class TargetForm : std::uint8_t {
-  label,        ///< One column that names the class.
-  one_hot,      ///< One column for each class.
-  multi_label,  ///< Several columns of 0 and 1, each a question of its own.
-  values,       ///< Regression.
-};
-inline constexpr Names<TargetForm, 4> target_form_names{
-    {"label", "one_hot", "multi_label", "values"}};
-
-struct Target {
-  std::string name;
-  std::size_t position = 0;
-  ColumnKind kind = ColumnKind::number;
-  Scaling scaling{};
-};
-
-struct Targets {
-  TargetForm form = TargetForm::values;
-  std::vector<Target> columns;
-  std::vector<std::string> classes;  ///< The labels, or the names of the columns.
-  std::size_t positive = 1;          ///< Of two classes, the one that metrics are about.
-  bool logarithmic = false;
-
-  [[nodiscard]] bool picks_one_class() const {
-    return form == TargetForm::label || form == TargetForm::one_hot;
-  }
-  [[nodiscard]] bool is_binary() const { return picks_one_class() && classes.size() == 2; }
-  [[nodiscard]] std::vector<std::string> names() const {
-    std::vector<std::string> all;
-    all.reserve(columns.size());
-    for (const Target& column : columns) all.push_back(column.name);
-    return all;
-  }
-  /// The width of a prediction.
-  [[nodiscard]] std::size_t width() const {
-    return form == TargetForm::values ? columns.size() : classes.size();
-  }
-};
-
 struct Preprocessing {
   std::size_t file_columns = 0;  ///< Of the training file, for matching by position.
   bool case_sensitive = false;
-  std::vector<Feature> features;
-  Targets targets;
+  bool takes_images = false;
+  std::vector<Feature> features{};
+  SharedObjective objective{};
+
+  [[nodiscard]] const Targets& targets() const { return objective->targets(); }
 
   /// The network's fan-in.
   [[nodiscard]] std::size_t width() const {

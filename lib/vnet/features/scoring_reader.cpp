@@ -3,12 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "vnet/core/error.hpp"
 #include "vnet/features/training_table.hpp"
 #include "vnet/io/column_names.hpp"
+#include "vnet/io/open.hpp"
+#include "vnet/io/read_table.hpp"
 #include "vnet/objective/targets.hpp"
-#include "vnet/objective/truth.hpp"
 
 namespace vnet {
 namespace {
@@ -19,15 +21,15 @@ bool trained_with_names(const Preprocessing& preprocessing) {
   });
 }
 
-csv::Expected expected_of(const Preprocessing& preprocessing) {
-  csv::Expected expected;
+Expected expected_of(const Preprocessing& preprocessing) {
+  Expected expected;
   if (trained_with_names(preprocessing)) {
     for (const Feature& feature : preprocessing.features) expected.names.push_back(feature.name);
-    for (const Target& target : preprocessing.targets.columns)
+    for (const Target& target : preprocessing.targets().columns)
       expected.names.push_back(target.name);
   }
   expected.widths = {preprocessing.file_columns,
-                     preprocessing.file_columns - preprocessing.targets.columns.size()};
+                     preprocessing.file_columns - preprocessing.targets().columns.size()};
   if (!expected.names.empty() && preprocessing.features.size() == 1) expected.widths.push_back(1);
   return expected;
 }
@@ -39,20 +41,22 @@ class Matcher {
       : heading_(heading),
         names_(heading),
         features_(preprocessing.features),
-        targets_(preprocessing.targets.columns),
+        targets_(preprocessing.targets().columns),
         by_name_(heading.is_named && trained_with_names(preprocessing)) {
     if (by_name_) return;
     const std::size_t full = preprocessing.file_columns;
-    const std::size_t width = heading.names.size() - heading.idx_labels;
+    const std::size_t width = heading.names.size() - heading.labels;
     lacks_targets_ = width + targets_.size() == full;
-    if (lacks_targets_ || (width == full && !heading.is_idx)) return;
+    if (lacks_targets_ || (width == full && !heading.traits.holds_images)) return;
     throw Error(
         Failure::file,
         fmt::format("{} has {}, but the model was trained on {}, or {} without the target",
-                    heading.source, counted(width, heading.is_idx ? "value per sample" : "column"),
+                    heading.source,
+                    counted(width, heading.traits.holds_images ? "value per sample" : "column"),
                     full, full - targets_.size()),
-        heading.is_idx ? "score images of the size that the model was trained on"
-                       : "where either file has no header, columns are matched by position");
+        heading.traits.holds_images
+            ? "score images of the size that the model was trained on"
+            : "where either file has no header, columns are matched by position");
   }
 
   [[nodiscard]] const ColumnNames& names() const { return names_; }
@@ -68,12 +72,11 @@ class Matcher {
     if (by_name_)
       return named(targets_[index].name, "for rows without a target, use vnet predict; ");
     if (!lacks_targets_) return targets_[index].position;
-    if (heading_.idx_labels == targets_.size())
-      return heading_.names.size() - targets_.size() + index;
-    throw Error(
-        heading_.is_idx ? Failure::usage : Failure::file,
-        heading_.source + " has no target to compare with",
-        heading_.is_idx ? "add --labels FILE" : "add the target column, or use vnet predict");
+    if (heading_.labels == targets_.size()) return heading_.names.size() - targets_.size() + index;
+    throw Error(heading_.traits.holds_images ? Failure::usage : Failure::file,
+                heading_.source + " has no target to compare with",
+                heading_.traits.holds_images ? "add --labels FILE"
+                                             : "add the target column, or use vnet predict");
   }
 
  private:
@@ -106,10 +109,10 @@ Selection select(const Heading& heading, const Preprocessing& preprocessing, con
   Selection selection;
   selection.extent = wanted.extent;
   selection.copied = matcher.names().resolve_all(wanted.copied, "--keep");
-  selection.empty_rows = wanted.targets ? csv::EmptyRows::skip : csv::EmptyRows::keep;
+  selection.empty_rows = wanted.targets ? EmptyRows::skip : EmptyRows::keep;
   std::vector<Column> others;
-  for (std::size_t i = 0; i < preprocessing.targets.columns.size() && wanted.targets; ++i) {
-    const Target& target = preprocessing.targets.columns[i];
+  for (std::size_t i = 0; i < preprocessing.targets().columns.size() && wanted.targets; ++i) {
+    const Target& target = preprocessing.targets().columns[i];
     others.push_back({target.name, matcher.target(i), Role::target, target.kind});
   }
   const std::size_t targets = others.size();
@@ -126,7 +129,7 @@ Selection select(const Heading& heading, const Preprocessing& preprocessing, con
   selection.pixels = heading.holds_bytes && takes_pixels(preprocessing) &&
                      selection.copied.empty() && data.cells.missing.empty() &&
                      others.size() == targets &&
-                     preprocessing.features.size() + heading.idx_labels == heading.names.size();
+                     preprocessing.features.size() + heading.labels == heading.names.size();
   for (const Feature& feature : preprocessing.features) {
     if (!selection.pixels)
       selection.columns.push_back(
@@ -142,13 +145,13 @@ ScoringReader::ScoringReader(const Source& source, const Preprocessing& preproce
                              const DataSpec& data, const Wanted& wanted, Notes& notes)
     : data_(&data),
       bad_cells_(wanted.bad_cells),
-      reader_(TableReader::open(source, data.dialect, expected_of(preprocessing), notes)),
+      reader_(open_table(source, data.dialect, expected_of(preprocessing), notes)),
       selection_(select(reader_->heading(), preprocessing, data, wanted)),
       encoder_(preprocessing),
       conventions_(wanted.conventions) {}
 
 Table ScoringReader::read_all(std::size_t threads, Notes& notes) {
-  Table table = reader_->read_all(selection_, threads);
+  Table table = read_table(*reader_, selection_, threads);
   conventions_ =
       type_columns(table, {.rules = data_->cells, .decimal = data_->dialect.decimal}, notes)
           .conventions;
@@ -156,47 +159,20 @@ Table ScoringReader::read_all(std::size_t threads, Notes& notes) {
   return table;
 }
 
-UnusualValues ScoringReader::finish(Block& piece) {
-  reader_->parse(selection_, piece);
-  Notes repeated_for_every_piece;
-  Typed typed = type_columns(piece.table,
+UnusualValues ScoringReader::finish(Block& block) {
+  block.parse();
+  Notes repeated_for_every_block;
+  Typed typed = type_columns(block.table,
                              {.rules = data_->cells,
                               .decimal = data_->dialect.decimal,
                               .bad_cells = bad_cells_,
                               .known = conventions_.value_or(Conventions{}),
-                              .more_to_come = !conventions_ && !piece.block.is_last},
-                             repeated_for_every_piece);
+                              .more_to_come = !conventions_ && !block.is_last},
+                             repeated_for_every_block);
   if (!conventions_) conventions_ = std::move(typed.conventions);
-  UnusualValues unusual = encoder_.find_unusual(piece.table);
+  UnusualValues unusual = encoder_.find_unusual(block.table);
   unusual.bad_cells = std::move(typed.bad_cells);
   return unusual;
-}
-
-Dataset encode_inputs(const Table& table, const Preprocessing& preprocessing,
-                      const Encoder& encoder, std::size_t threads) {
-  Dataset dataset;
-  dataset.pixels = table.pixels;
-  if (table.pixels) {
-    dataset.divisor = static_cast<float>(preprocessing.features.front().scaling.spread);
-  } else {
-    dataset.inputs = encoder.encode(table, threads);
-  }
-  return dataset;
-}
-
-Dataset encode_rows(const Table& table, const Preprocessing& preprocessing, const Encoder& encoder,
-                    std::size_t threads) {
-  Dataset dataset = encode_inputs(table, preprocessing, encoder, threads);
-  dataset.truth = read_truth(table, preprocessing.targets, preprocessing.case_sensitive);
-  dataset.targets = encode_targets(dataset.truth, preprocessing.targets);
-  return dataset;
-}
-
-Rows encode_samples(const Table& table, const Preprocessing& preprocessing, const Encoder& encoder,
-                    std::size_t threads, Notes& notes) {
-  const auto dataset =
-      std::make_shared<Dataset>(encode_rows(table, preprocessing, encoder, threads));
-  return {dataset, rows_with_targets(table, dataset->truth, notes)};
 }
 
 }  // namespace vnet

@@ -6,7 +6,6 @@
 #include <string>
 #include <vector>
 
-#include "vnet/dataset/dataset.hpp"
 #include "vnet/features/encoder.hpp"
 #include "vnet/io/table_reader.hpp"
 #include "vnet/table/type_inference.hpp"
@@ -37,9 +36,9 @@ class ScoringReader {
   /// All rows, typed.
   [[nodiscard]] Table read_all(std::size_t threads, Notes& notes);
 
-  /// A piece at a time: `take` in order, then `finish` on any thread, but the first piece alone.
-  bool take(Block& piece) { return reader_->take(selection_, piece); }
-  [[nodiscard]] UnusualValues finish(Block& piece);
+  /// A block at a time: `take` in order, then `finish` on any thread, but the first block alone.
+  bool take(Block& block) { return reader_->take(selection_, block); }
+  [[nodiscard]] UnusualValues finish(Block& block);
 
   [[nodiscard]] Conventions conventions() const { return conventions_.value_or(Conventions{}); }
   [[nodiscard]] const Encoder& encoder() const { return encoder_; }
@@ -52,17 +51,5 @@ class ScoringReader {
   Encoder encoder_;
   std::optional<Conventions> conventions_;
 };
-
-/// The inputs of a typed table, without targets.
-[[nodiscard]] Dataset encode_inputs(const Table& table, const Preprocessing& preprocessing,
-                                    const Encoder& encoder, std::size_t threads);
-
-/// With the targets, which may be missing.
-[[nodiscard]] Dataset encode_rows(const Table& table, const Preprocessing& preprocessing,
-                                  const Encoder& encoder, std::size_t threads);
-
-/// The rows of a typed table that have a target.
-[[nodiscard]] Rows encode_samples(const Table& table, const Preprocessing& preprocessing,
-                                  const Encoder& encoder, std::size_t threads, Notes& notes);
 
 }  // namespace vnet

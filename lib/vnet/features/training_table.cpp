@@ -3,12 +3,17 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
+#include <optional>
 #include <set>
+#include <string_view>
+#include <utility>
 
 #include "vnet/features/screening.hpp"
 #include "vnet/io/column_names.hpp"
-#include "vnet/io/csv/row_checks.hpp"
+#include "vnet/io/open.hpp"
+#include "vnet/io/read_table.hpp"
 #include "vnet/io/table_reader.hpp"
 #include "vnet/table/type_inference.hpp"
 
@@ -23,12 +28,12 @@ Positions as_set(const std::vector<std::size_t>& positions) {
 
 std::vector<std::size_t> find_targets(const Heading& heading, const ColumnNames& names,
                                       const DataSpec& data) {
-  if (heading.is_idx && heading.idx_labels == 0) {
-    throw Error(Failure::usage, heading.source + " is an IDX file, which needs its labels",
+  if (heading.traits.holds_images && heading.labels == 0) {
+    throw Error(Failure::usage, heading.source + " holds images, which need their labels",
                 R"(add --labels FILE, or write {"images": ..., "labels": ...} in the config)");
   }
-  if (heading.is_idx && data.target.empty()) {
-    std::vector<std::size_t> labels(heading.idx_labels);
+  if (heading.traits.holds_images && data.target.empty()) {
+    std::vector<std::size_t> labels(heading.labels);
     std::iota(labels.begin(), labels.end(), heading.names.size() - labels.size());
     return labels;
   }
@@ -141,7 +146,9 @@ bool suits_bytes(double divisor) {
 void check_rows(const Table& table, const Dialect& dialect) {
   if (table.rows == 0) throw no_rows(table.source);
   constexpr std::size_t rows_past_coincidence = 10;
-  if (dialect.skip_footer || table.subsample || table.lines.size() < rows_past_coincidence) return;
+  if (dialect.skip_footer || table.subsample || !table.traits.is_text ||
+      table.rows < rows_past_coincidence)
+    return;
   std::size_t sums = 0;
   for (const Column& column : table.columns) {
     const double last = column.value(table.rows - 1);
@@ -149,37 +156,39 @@ void check_rows(const Table& table, const Dialect& dialect) {
     if (!ends_with_sum(column)) return;
     if (last != 0) ++sums;
   }
-  if (sums > 1)
-    throw csv::footer_error(table.source, table.lines.back(), "it is the sum of the others");
+  if (sums > 1) throw footer_error(table.source, table.lines.back(), "it is the sum of the others");
 }
 
 TrainingTable read_training_table(const Source& source, const DataSpec& data, Extent extent,
                                   std::size_t threads, Notes& notes) {
-  csv::Expected expected{.names = data.target};
-  const auto reader = TableReader::open(source, data.dialect, expected, notes);
+  const auto reader = open_table(source, data.dialect, {.names = data.target}, notes);
   const Heading& heading = reader->heading();
 
   const Scale scale =
       data.scale.value_or(heading.holds_bytes ? Scale{Scale::Kind::divide, 255} : Scale{});
   Choice choice = choose_columns(heading, data, scale);
-  if (!heading.is_named && !heading.is_idx && !data.dialect.header.has_value()) {
+  if (!heading.is_named && heading.traits.is_text && !data.dialect.header.has_value()) {
     notes.notice(fmt::format(
         "{} has no header, so its columns are named 1 to {}; data.header overrides this",
         heading.source, heading.names.size()));
   }
 
   choice.selection.extent = extent;
-  Table table = reader->read_all(choice.selection, threads);
+  Table table = read_table(*reader, choice.selection, threads);
   Typed typed = type_columns(table, {.rules = data.cells, .decimal = data.dialect.decimal}, notes);
   check_rows(table, data.dialect);
-  if (!heading.is_idx) screen_features(table, choice.requested, choice.left_out, notes);
+  if (!heading.traits.holds_images)
+    screen_features(table, choice.requested, choice.left_out, notes);
   if (!table.pixels && table.with_role(Role::feature).empty()) {
     throw Error(Failure::file, heading.source + " has no column left to learn from",
                 heading.names.size() == 1 ? "it was read as one column; set data.separator"
                                           : "name some in data.features, or ignore fewer");
   }
-  return {std::move(table), heading.names.size(), scale, std::move(choice.left_out),
-          std::move(typed.conventions)};
+  return {.table = std::move(table),
+          .file_columns = heading.names.size(),
+          .scale = scale,
+          .left_out = std::move(choice.left_out),
+          .conventions = std::move(typed.conventions)};
 }
 
 }  // namespace vnet

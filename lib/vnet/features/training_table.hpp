@@ -20,9 +20,9 @@ struct LeftOut {
 struct TrainingTable {
   Table table;
   std::size_t file_columns = 0;
-  Scale scale;  ///< The config's, or the default for this kind of file.
-  std::vector<LeftOut> left_out;
-  Conventions conventions;
+  Scale scale{};  ///< The config's, or the default for this kind of file.
+  std::vector<LeftOut> left_out{};
+  Conventions conventions{};
 };
 
 [[nodiscard]] TrainingTable read_training_table(const Source& source, const DataSpec& data,

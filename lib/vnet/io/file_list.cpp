@@ -4,6 +4,7 @@
 #include <glob.h>
 
 #include <algorithm>
+#include <string>
 #include <utility>
 
 namespace vnet {
@@ -28,15 +29,15 @@ void add_matches(const Path& pattern, std::vector<Path>& files) {
 
 class ListReader final : public TableReader {
  public:
-  ListReader(std::vector<Path> files, Dialect dialect, csv::Expected expected, Notes& notes)
+  ListReader(std::vector<Path> files, Expected expected, OpenFile open)
       : files_(std::make_shared<const std::vector<Path>>(std::move(files))),
-        dialect_(std::move(dialect)),
         expected_(std::move(expected)),
-        notes_(&notes),
-        current_(open_file(files_->front(), dialect_, expected_, notes)),
+        open_(std::move(open)),
+        current_(open_(files_->front(), expected_)),
         heading_(current_->heading()) {
-    if (heading_.is_idx)
-      throw Error(Failure::usage, "a list of files is for CSV, but " + heading_.source + " is IDX",
+    if (heading_.traits.holds_images)
+      throw Error(Failure::usage,
+                  "a list of files is for tables, but " + heading_.source + " holds images",
                   "name one pair of images and labels");
     heading_.source += fmt::format(" and {}", counted(files_->size() - 1, "more file"));
     expected_.widths = {heading_.names.size()};
@@ -44,31 +45,28 @@ class ListReader final : public TableReader {
 
   [[nodiscard]] const Heading& heading() const override { return heading_; }
 
-  bool take(const Selection& selection, Block& piece) override {
-    while (!current_->take(selection, piece)) {
+  bool take(const Selection& selection, Block& block) override {
+    while (!current_->take(selection, block)) {
       if (index_ + 1 == files_->size()) return false;
-      current_ = open_file((*files_)[++index_], dialect_, expected_, *notes_);
+      current_ = open_((*files_)[++index_], expected_);
       check_columns(current_->heading());
     }
-    piece.origin = current_;
-    piece.file = index_;
+    // The file's reader must live until its last block is parsed.
+    block.parse = [this, &block, parse = std::move(block.parse), reader = current_, file = index_] {
+      parse();
+      block.table.source = heading_.source;
+      block.table.files = files_;
+      for (std::size_t& line : block.table.lines) line += file * Table::lines_in_a_file;
+    };
     return true;
   }
 
-  void parse(const Selection& selection, Block& piece) const override {
-    piece.origin->parse(selection, piece);
-    piece.table.source = heading_.source;
-    piece.table.files = files_;
-    for (std::size_t& line : piece.table.lines) line += piece.file * Table::lines_in_a_file;
-  }
-
  private:
-  [[nodiscard]] std::optional<double> progress() const override { return std::nullopt; }
-
   void check_columns(const Heading& next) const {
     const auto [theirs, ours] =
         std::ranges::mismatch(next.names, heading_.names, {}, case_folded, case_folded);
-    if (theirs == next.names.end() && ours == heading_.names.end() && !next.is_idx) return;
+    if (theirs == next.names.end() && ours == heading_.names.end() && !next.traits.holds_images)
+      return;
     const auto shown = [](auto name, const Heading& heading) {
       return name == heading.names.end() ? "absent" : quote(*name);
     };
@@ -80,9 +78,8 @@ class ListReader final : public TableReader {
   }
 
   std::shared_ptr<const std::vector<Path>> files_;
-  Dialect dialect_;
-  csv::Expected expected_;
-  Notes* notes_;
+  Expected expected_;
+  OpenFile open_;
   std::shared_ptr<TableReader> current_;
   Heading heading_;
   std::size_t index_ = 0;
@@ -97,9 +94,9 @@ std::vector<Path> files_of(const Source& source) {
   return files;
 }
 
-std::unique_ptr<TableReader> open_all(std::vector<Path> files, const Dialect& dialect,
-                                      const csv::Expected& expected, Notes& notes) {
-  return std::make_unique<ListReader>(std::move(files), dialect, expected, notes);
+std::unique_ptr<TableReader> open_all(std::vector<Path> files, const Expected& expected,
+                                      OpenFile open) {
+  return std::make_unique<ListReader>(std::move(files), expected, std::move(open));
 }
 
 }  // namespace vnet

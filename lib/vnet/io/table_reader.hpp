@@ -1,61 +1,64 @@
 #pragma once
 
-#include <cstddef>
-#include <memory>
+#include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "vnet/core/notes.hpp"
-#include "vnet/io/csv/file.hpp"
-#include "vnet/spec/data_spec.hpp"
+#include "vnet/core/error.hpp"
 #include "vnet/table/table.hpp"
 
 namespace vnet {
 
-/// The columns that a file offers.
+/// What the caller knows about a table, which settles most doubts about its layout.
+struct Expected {
+  std::vector<std::string> names{};   ///< That a header would hold.
+  std::vector<std::size_t> widths{};  ///< That a file without a header may have, best first.
+};
+
+/// The columns that a source offers.
 struct Heading {
   std::string source;
-  std::vector<std::string> names;
+  std::vector<std::string> names{};
+  SourceTraits traits{};
   bool is_named = false;  ///< Else the names are "1", "2", ...
   std::vector<std::string> repeated{};
-  bool is_idx = false;
-  bool holds_bytes = false;    ///< IDX images of unsigned bytes.
-  std::size_t idx_labels = 0;  ///< How many of the last columns come from an IDX label file.
+  bool holds_bytes = false;  ///< Images of unsigned bytes, which `Selection::pixels` keeps so.
+  std::size_t labels = 0;    ///< Of images: how many of the last columns are their labels.
 };
 
 /// Whether a source is read into memory, or only a sample of it whose size fits the memory limit.
 enum class Extent : std::uint8_t { whole, sample };
 
-class TableReader;
+/// What becomes of an empty row of full width.
+enum class EmptyRows : std::uint8_t { skip, keep };
 
 /// The columns to read; all others are skipped unread.
 struct Selection {
   std::vector<Column> columns;        ///< Without cells.
-  bool pixels = false;                ///< All IDX image columns, as `Table::pixels`.
+  bool pixels = false;                ///< All image columns, as `Table::pixels`.
   std::vector<std::size_t> copied{};  ///< Positions whose text is wanted as it stands.
-  csv::EmptyRows empty_rows = csv::EmptyRows::skip;
-  Extent extent = Extent::whole;  ///< For `read_all`.
+  EmptyRows empty_rows = EmptyRows::skip;
+  Extent extent = Extent::whole;  ///< For `read_table`.
 };
 
-/// One block of rows on its way from the file to untyped columns.
+/// A run of rows on its way from a source to columns. It keeps its buffers from one to the next.
 struct Block {
-  csv::Block block;
   Table table;
-  std::vector<std::string> copied;            ///< Row by row.
-  std::shared_ptr<const TableReader> origin;  ///< Of one of several files, with its index.
-  std::size_t file = 0;
+  std::vector<std::string> copied;  ///< Row by row.
+  bool is_last = false;
+  std::string buffer;  ///< For the reader's own use.
+  /// Fills `table` and `copied`, on any thread. A reader that has done so itself leaves it empty.
+  std::function<void()> parse = [] {};
+
+  /// Leaves the selection's columns, without cells.
+  void reset(const Heading& heading, const Selection& selection);
 };
 
-[[nodiscard]] Error no_rows(const std::string& source);
-
-/// Reads a CSV or IDX source, whole or a piece at a time.
+/// Yields a source's column names and then its cells, a block at a time.
 class TableReader {
  public:
-  [[nodiscard]] static std::unique_ptr<TableReader> open(const Source& source,
-                                                         const Dialect& dialect,
-                                                         const csv::Expected& expected,
-                                                         Notes& notes);
   TableReader() = default;
   TableReader(const TableReader&) = delete;
   TableReader& operator=(const TableReader&) = delete;
@@ -63,25 +66,23 @@ class TableReader {
 
   [[nodiscard]] virtual const Heading& heading() const = 0;
 
-  /// The part of reading that must happen in order. Returns false at the end.
-  virtual bool take(const Selection& selection, Block& piece) = 0;
-  /// The part that several threads may do at once.
-  virtual void parse(const Selection& selection, Block& piece) const = 0;
+  /// The part of reading that must happen in order; `Block::parse` does the rest. The block and the
+  /// selection must stay where they are until then. Returns false at the end.
+  virtual bool take(const Selection& selection, Block& block) = 0;
 
-  [[nodiscard]] Table read_all(const Selection& selection, std::size_t threads);
-
- protected:
-  [[nodiscard]] static std::unique_ptr<TableReader> open_file(const Path& file,
-                                                              const Dialect& dialect,
-                                                              const csv::Expected& expected,
-                                                              Notes& notes,
-                                                              const Path& labels = {});
-  /// The share of the file that has been taken, if its size is known.
-  [[nodiscard]] virtual std::optional<double> progress() const = 0;
-  /// Asks for all rows in one piece, where the format can give that.
+  /// The share of the source that has been taken, if its size is known.
+  [[nodiscard]] virtual std::optional<double> progress() const { return std::nullopt; }
+  /// Asks for all rows in one block, where that saves a copy.
   virtual void take_at_once(const Selection& /*selection*/) {}
-  /// Empties the piece and gives it the selection's columns.
-  void reset(const Selection& selection, Block& piece) const;
 };
+
+/// For a reader whose cells are values already. A column that the caller wants as categories is
+/// left to be spelled out.
+void state_kind(Column& column, ColumnKind kind);
+
+[[nodiscard]] Error no_rows(const std::string& source);
+/// `sign` says what gives it away.
+[[nodiscard]] Error footer_error(const std::string& source, std::size_t line,
+                                 const std::string& sign);
 
 }  // namespace vnet

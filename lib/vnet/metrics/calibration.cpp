@@ -3,24 +3,16 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-
-#include "vnet/nn/head.hpp"
-#include "vnet/nn/review.hpp"
+#include <vector>
 
 namespace vnet {
 namespace {
 
 // Each row is one or more choices between outcomes: the classes, or yes and no for each label.
 struct Choices {
-  std::size_t outcomes;
+  std::size_t outcomes = 0;
   std::vector<double> log_probabilities{};
   std::vector<double> truths{};
-
-  void add(double probability, double truth) {
-    log_probabilities.push_back(
-        std::log(std::max<double>(probability, std::numeric_limits<float>::min())));
-    truths.push_back(truth);
-  }
 
   [[nodiscard]] double loss_with(double factor) const {
     // Platt's doubt of one row's worth: without it, rows that are all right ask for certainty.
@@ -41,15 +33,17 @@ struct Choices {
 };
 
 Choices choices_of(const Evaluation& evaluation) {
-  const Targets& targets = evaluation.targets();
-  Choices choices{targets.picks_one_class() ? targets.width() : 2};
+  const Objective& objective = evaluation.objective();
+  Choices choices;
+  std::vector<double> actual(objective.width());
   for (std::size_t row = 0; row < evaluation.kept_rows(); ++row) {
-    for (std::size_t i = 0; i < targets.width(); ++i) {
-      choices.add(evaluation.predicted(row, i), evaluation.actual(row, i));
-      if (!targets.picks_one_class())
-        choices.add(1 - evaluation.predicted(row, i), 1 - evaluation.actual(row, i));
-    }
+    for (std::size_t i = 0; i < actual.size(); ++i) actual[i] = evaluation.actual(row, i);
+    objective.append_choices(actual, choices.truths);
+    choices.outcomes =
+        objective.append_choices(evaluation.prediction(row), choices.log_probabilities);
   }
+  for (double& value : choices.log_probabilities)
+    value = std::log(std::max<double>(value, std::numeric_limits<float>::min()));
   return choices;
 }
 
@@ -71,22 +65,6 @@ double fit_logit_factor(const Evaluation& held_out) {
     }
   }
   return factor;
-}
-
-Layer* logit_layer(const Sequential& network, const LossOptions& loss) {
-  std::size_t end = head_of(network, loss).layers;
-  while (end > 0 && passes_through(network[end - 1].type())) --end;
-  if (!loss.is_cross_entropy() || end == 0 || !is_affine(network[end - 1].type())) return nullptr;
-  Layer& layer = network[end - 1];
-  return layer.parameters().front().parameter->trainable ? &layer : nullptr;
-}
-
-void scale_logits(std::span<Sequential> members, const LossOptions& loss, double factor) {
-  for (const Sequential& network : members) {
-    for (const NamedParameter& named : logit_layer(network, loss)->parameters()) {
-      for (float& value : named.parameter->value.storage()) value *= static_cast<float>(factor);
-    }
-  }
 }
 
 }  // namespace vnet

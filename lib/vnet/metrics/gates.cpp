@@ -6,29 +6,20 @@
 #include <cmath>
 
 #include "vnet/core/error.hpp"
-#include "vnet/metrics/evaluation.hpp"
+#include "vnet/metrics/registry.hpp"
 
 namespace vnet {
 
-ScoreName::ScoreName(const std::string& name) : base(name) {
-  for (const std::string_view known : {"train_", "fold_", "val_", "test_"}) {
-    if (!name.starts_with(known)) continue;
-    prefix = known;
-    base = name.substr(known.size());
-  }
-}
-
-void demand_score(const std::string& base, const Targets& targets, const std::string& place,
+void demand_score(const std::string& base, const Objective& objective, const std::string& place,
                   std::vector<Metric>& metrics) {
-  const std::vector<std::string> names = score_names(targets, fitting_metrics(targets));
+  const std::vector<std::string> names = score_names(objective, objective.metrics());
   if (std::ranges::count(names, base) == 0) {
     throw Error(Failure::usage,
-                fmt::format("{}: a {} does not report {}", place,
-                            targets.form == TargetForm::values ? "regression" : "classification",
+                fmt::format("{}: a {} does not report {}", place, task_names(objective.task()),
                             quote(base)),
                 suggest(base, names));
   }
-  const auto metric = metric_names.find(base.substr(0, base.find('.')));
+  const auto metric = ScoreName(base).metric();
   if (metric && std::ranges::count(metrics, *metric) == 0) metrics.push_back(*metric);
 }
 

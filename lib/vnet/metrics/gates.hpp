@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "vnet/features/preprocessing.hpp"
+#include "vnet/metrics/scores.hpp"
+#include "vnet/objective/objective.hpp"
 #include "vnet/spec/spec.hpp"
-#include "vnet/train/epoch.hpp"
 
 namespace vnet {
 
@@ -17,17 +17,9 @@ struct Verdict {
   bool passed = false;
 };
 
-/// A score's name, cut into the rows that it is about and what is measured on them.
-struct ScoreName {
-  std::string prefix;  ///< `train_`, `fold_`, `val_`, `test_` or empty.
-  std::string base;
-
-  explicit ScoreName(const std::string& name);
-};
-
-/// Refuses a name that is no score of these targets, and adds its metric to `metrics` if need be.
+/// Refuses a name that is no score of this objective, and adds its metric to `metrics` if need be.
 /// `place` says in messages where the name stood.
-void demand_score(const std::string& base, const Targets& targets, const std::string& place,
+void demand_score(const std::string& base, const Objective& objective, const std::string& place,
                   std::vector<Metric>& metrics);
 
 /// Each requirement's `metric` must be the exact name of one of the scores.

@@ -89,15 +89,19 @@ std::string encode_checkpoint(Checkpoint checkpoint) {
   Tensors tensors;
   for (std::size_t i = 0; i < members.size(); ++i) {
     const Json state = write_state(members[i].state);
-    members.size() == 1 ? json.update(state) : json["members"].push_back(state);
+    if (members.size() == 1) {
+      json.update(state);
+    } else {
+      json["members"].push_back(state);
+    }
     for (const auto& [prefix, set] : tensor_sets(members, i)) {
       for (auto& [name, tensor] : *set) tensors.emplace(prefix + name, std::move(tensor));
     }
   }
-  return seal(SealedKind::checkpoint, json, tensors);
+  return seal(SealedKind::checkpoint, json, HostTensors(tensors));
 }
 
-Checkpoint decode_checkpoint(TensorFile file) {
+Checkpoint decode_checkpoint(const TensorFile& file) {
   const Json json = unseal(SealedKind::checkpoint, file);
   Checkpoint checkpoint;
   try {
@@ -107,11 +111,12 @@ Checkpoint decode_checkpoint(TensorFile file) {
   } catch (const Json::exception&) {
     throw Error(Failure::file, "its description is incomplete", "start the run afresh");
   }
+  Tensors tensors = file.tensors();
   for (std::size_t i = 0; i < checkpoint.members.size(); ++i) {
     for (const auto& [prefix, set] : tensor_sets(checkpoint.members, i)) {
-      auto found = file.tensors.lower_bound(prefix);
-      for (; found != file.tensors.end() && found->first.starts_with(prefix);
-           found = file.tensors.erase(found)) {
+      auto found = tensors.lower_bound(prefix);
+      for (; found != tensors.end() && found->first.starts_with(prefix);
+           found = tensors.erase(found)) {
         set->emplace(found->first.substr(prefix.size()), std::move(found->second));
       }
     }

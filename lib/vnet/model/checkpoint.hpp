@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -31,7 +32,7 @@ struct Checkpoint {
 };
 
 [[nodiscard]] std::string encode_checkpoint(Checkpoint checkpoint);
-[[nodiscard]] Checkpoint decode_checkpoint(TensorFile file);
+[[nodiscard]] Checkpoint decode_checkpoint(const TensorFile& file);
 
 /// As `--json` and `--log` show it.
 [[nodiscard]] Json write_epoch(const Epoch& epoch);

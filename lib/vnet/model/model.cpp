@@ -2,8 +2,7 @@
 
 #include <utility>
 
-#include "vnet/features/scoring_reader.hpp"
-#include "vnet/predict/runner.hpp"
+#include "vnet/model/model_data.hpp"
 
 namespace vnet {
 
@@ -15,19 +14,10 @@ Model Model::load(const Path& file) {
 
 void Model::save(const Path& file) const { write_file(file, encode_model(*data_)); }
 
-const Tensors& Model::tensors() const { return data_->tensors; }
+const Tensors& Model::tensors() const { return data_->weights->on_host(); }
 
 const std::vector<std::string>& Model::classes() const {
-  return data_->preprocessing.targets.classes;
-}
-
-Array Model::predict_file(const Path& file, const Device& device) const {
-  Notes unheard;
-  const std::size_t threads = device.usable_threads();
-  ScoringReader reader({file}, data_->preprocessing, data_->spec.data, {}, unheard);
-  const Table table = reader.read_all(threads, unheard);
-  const Dataset inputs = encode_inputs(table, data_->preprocessing, reader.encoder(), threads);
-  return xt::cast<float>(Runner(*data_, device).score(inputs, all_rows(table.rows)).predictions);
+  return data_->preprocessing.targets().classes;
 }
 
 }  // namespace vnet

@@ -7,6 +7,7 @@
 
 #include "vnet/compute/device.hpp"
 #include "vnet/core/array.hpp"
+#include "vnet/core/columns.hpp"
 
 namespace vnet {
 
@@ -28,6 +29,9 @@ class Model {
   /// For each row of a CSV or IDX file: its class probabilities, or its values in the file's units.
   [[nodiscard]] Array predict_file(const std::filesystem::path& file,
                                    const Device& device = {}) const;
+
+  /// The same for columns in memory, which are matched by name.
+  [[nodiscard]] Array predict_columns(const DataColumns& columns, const Device& device = {}) const;
 
   /// Internal to vnet.
   [[nodiscard]] const ModelData& data() const { return *data_; }

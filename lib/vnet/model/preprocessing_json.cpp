@@ -3,7 +3,11 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <set>
+#include <string>
+#include <utility>
+#include <vector>
 
 #include "vnet/core/error.hpp"
 #include "vnet/core/limits.hpp"
@@ -87,8 +91,17 @@ Feature read_feature(const Json& json) {
   return feature;
 }
 
-void check(const Preprocessing& preprocessing) {
-  const Targets& targets = preprocessing.targets;
+// The format does not say so, but the labels of images are the only targets that have a name beside
+// features that have none.
+bool is_of_images(const std::vector<Feature>& features, const Targets& targets) {
+  return targets.columns.front().name.starts_with("label") &&
+         std::ranges::all_of(features, [](const Feature& feature) {
+           return feature.kind == ColumnKind::number &&
+                  feature.name == std::to_string(feature.position + 1);
+         });
+}
+
+void check(const Preprocessing& preprocessing, const Targets& targets) {
   std::set<std::size_t> positions;
   for (const Feature& feature : preprocessing.features)
     expect(positions.insert(feature.position).second);
@@ -106,7 +119,7 @@ void check(const Preprocessing& preprocessing) {
 }  // namespace
 
 Json write_preprocessing(const Preprocessing& preprocessing) {
-  const Targets& targets = preprocessing.targets;
+  const Targets& targets = preprocessing.targets();
   Json json{{"columns", preprocessing.file_columns},
             {"case_sensitive", preprocessing.case_sensitive}};
   for (const Feature& feature : preprocessing.features)
@@ -121,7 +134,7 @@ Json write_preprocessing(const Preprocessing& preprocessing) {
 
 Preprocessing read_preprocessing(const Json& json) {
   Preprocessing preprocessing;
-  Targets& targets = preprocessing.targets;
+  Targets targets;
   preprocessing.file_columns = read_index(json.at("columns"));
   json.at("case_sensitive").get_to(preprocessing.case_sensitive);
   for (const Json& feature : json.at("features"))
@@ -132,7 +145,9 @@ Preprocessing read_preprocessing(const Json& json) {
   json.at("logarithmic").get_to(targets.logarithmic);
   json.at("classes").get_to(targets.classes);
   targets.positive = read_index(json.at("positive"));
-  check(preprocessing);
+  check(preprocessing, targets);
+  preprocessing.takes_images = is_of_images(preprocessing.features, targets);
+  preprocessing.objective = make_objective(std::move(targets));
   return preprocessing;
 }
 

@@ -6,11 +6,14 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <cstdint>
 #include <cstring>
+#include <memory>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 #include "vnet/core/limits.hpp"
-#include "vnet/core/machine.hpp"
 #include "vnet/core/text.hpp"
 
 namespace vnet {
@@ -67,33 +70,13 @@ struct Entry {
   std::string name, dtype;
   std::vector<std::size_t> shape;
   std::size_t begin, end;
-
-  [[nodiscard]] std::size_t element_bytes() const {
-    if (dtype == "F16" || dtype == "BF16") return 2;
-    if (dtype == "F32") return 4;
-    if (dtype == "F64" || dtype == "I64") return 8;
-    throw Error(Failure::file,
-                fmt::format("the tensor {} is of type {}", quote(name), quote(dtype)),
-                "save the weights as float32");
-  }
 };
 
-Tensor decode_tensor(const Entry& entry, const char* bytes) {
-  Tensor tensor = Tensor::from_shape(entry.shape);
-  if (entry.dtype == "F32") {
-    std::copy_n(bytes, entry.end - entry.begin, reinterpret_cast<char*>(tensor.data()));
-    return tensor;
-  }
-  const std::size_t step = entry.element_bytes();
-  const bool is_half = entry.dtype == "F16";
-  for (float& value : tensor.storage()) {
-    const auto low = read_as<std::uint16_t>(bytes);
-    value = step == 8 ? static_cast<float>(read_as<double>(bytes))
-            : is_half ? from_half(low)
-                      : std::bit_cast<float>(std::uint32_t{low} << 16);
-    bytes += step;
-  }
-  return tensor;
+// 0 for a type that holds no weights.
+std::size_t element_bytes(const std::string& dtype) {
+  if (dtype == "F16" || dtype == "BF16") return 2;
+  if (dtype == "F32") return 4;
+  return dtype == "F64" || dtype == "I64" ? 8 : 0;
 }
 
 std::size_t as_size(const Header& json) {
@@ -101,7 +84,7 @@ std::size_t as_size(const Header& json) {
   return json.get<std::size_t>();
 }
 
-std::vector<Entry> read_entries(std::string_view text, TensorFile& file) {
+std::vector<Entry> read_entries(std::string_view text, TensorFile::Metadata& metadata) {
   try {
     const Header header = Header::parse(text, [](int depth, Header::parse_event_t, Header&) {
       if (depth > 3) throw damaged("its header is nested too deeply");
@@ -110,7 +93,7 @@ std::vector<Entry> read_entries(std::string_view text, TensorFile& file) {
     std::vector<Entry> entries;
     for (const auto& [name, item] : header.items()) {
       if (name == "__metadata__") {
-        item.get_to(file.metadata);
+        item.get_to(metadata);
         continue;
       }
       const Header& offsets = item.at("data_offsets");
@@ -126,15 +109,12 @@ std::vector<Entry> read_entries(std::string_view text, TensorFile& file) {
 
 }  // namespace
 
-std::string encode_safetensors(const Tensors& tensors,
-                               const std::map<std::string, std::string>& metadata) {
+std::string encode_safetensors(const TensorSource& tensors, const TensorFile::Metadata& metadata) {
   Header header{{"__metadata__", metadata}};
   std::size_t offset = 0;
-  for (const auto& [name, tensor] : tensors) {
-    const std::size_t end = offset + tensor.size() * sizeof(float);
-    header[name] = {{"dtype", "F32"},
-                    {"shape", std::vector(tensor.shape().begin(), tensor.shape().end())},
-                    {"data_offsets", {offset, end}}};
+  for (const auto& [name, shape] : tensors.shapes()) {
+    const std::size_t end = offset + size_of(shape) * sizeof(float);
+    header[name] = {{"dtype", "F32"}, {"shape", shape}, {"data_offsets", {offset, end}}};
     offset = end;
   }
   std::string text = header.dump();
@@ -150,25 +130,36 @@ std::string encode_safetensors(const Tensors& tensors,
   std::string bytes;
   bytes.reserve(length_bytes + length + offset);
   bytes.append(reinterpret_cast<const char*>(&length), length_bytes).append(text);
-  for (const auto& [name, tensor] : tensors) {
+  for (const auto& [name, shape] : tensors.shapes()) {
+    const Tensor tensor = tensors.tensor(name);
     bytes.append(reinterpret_cast<const char*>(tensor.data()), tensor.size() * sizeof(float));
   }
   return bytes;
 }
 
-TensorFile decode_safetensors(std::string_view bytes) {
-  const std::size_t length = header_length(bytes, bytes.size());
-  const std::string_view text = bytes.substr(length_bytes, length);
-  if (text.find('\0') != std::string_view::npos) throw damaged("its header holds a zero byte");
-  TensorFile file;
-  std::vector<Entry> entries = read_entries(text, file);
+TensorFile::TensorFile(std::size_t file_size, Fetch fetch) : fetch_(std::move(fetch)) {
+  const auto text_at = [this](std::size_t offset, std::size_t length) {
+    std::string text(length, '\0');
+    fetch_(offset, text);
+    return text;
+  };
+  const std::size_t length =
+      header_length(text_at(0, std::min(length_bytes + 1, file_size)), file_size);
+  const std::string text = text_at(length_bytes, length);
+  if (text.find('\0') != std::string::npos) throw damaged("its header holds a zero byte");
+  std::vector<Entry> entries = read_entries(text, metadata_);
   std::ranges::sort(entries, {},
                     [](const Entry& entry) { return std::pair(entry.begin, entry.end); });
 
-  const std::string_view data = bytes.substr(length_bytes + length);
+  const std::size_t data_offset = length_bytes + length;
   std::size_t covered = 0;
   for (const Entry& entry : entries) {
-    auto size = static_cast<double>(entry.element_bytes());
+    auto size = static_cast<double>(element_bytes(entry.dtype));
+    if (size == 0) {
+      throw Error(Failure::file,
+                  fmt::format("the tensor {} is of type {}", quote(entry.name), quote(entry.dtype)),
+                  "save the weights as float32");
+    }
     for (const std::size_t extent : entry.shape) size *= static_cast<double>(extent);
     if (entry.begin != covered || entry.end < entry.begin ||
         size != static_cast<double>(entry.end - entry.begin) || size == 0) {
@@ -176,35 +167,51 @@ TensorFile decode_safetensors(std::string_view bytes) {
           fmt::format("the place of the tensor {} does not fit its shape or its neighbours",
                       quote(entry.name)));
     }
-    if (entry.end > data.size())
+    if (entry.end > file_size - data_offset)
       throw damaged("it is cut off inside the tensor " + quote(entry.name));
-    if (entry.dtype != "I64")
-      file.tensors.emplace(entry.name, decode_tensor(entry, &data[entry.begin]));
     covered = entry.end;
+    if (entry.dtype == "I64") continue;
+    shapes_.emplace(entry.name, entry.shape);
+    places_.emplace(entry.name, Place{entry.dtype, data_offset + entry.begin});
   }
-  if (covered != data.size()) throw damaged("it goes on past its last tensor");
-  return file;
+  if (covered != file_size - data_offset) throw damaged("it goes on past its last tensor");
+}
+
+void TensorFile::read(const std::string& name, std::size_t first, std::span<float> into) const {
+  const auto& [dtype, offset] = places_.at(name);
+  const std::size_t step = element_bytes(dtype);
+  if (dtype == "F32")
+    return fetch_(offset + first * step, {reinterpret_cast<char*>(into.data()), into.size_bytes()});
+  std::vector<char> stored(into.size() * step);
+  fetch_(offset + first * step, stored);
+  const bool is_half = dtype == "F16";
+  for (std::size_t i = 0; i < into.size(); ++i) {
+    const auto low = read_as<std::uint16_t>(&stored[i * step]);
+    into[i] = step == 8 ? static_cast<float>(read_as<double>(&stored[i * step]))
+              : is_half ? from_half(low)
+                        : std::bit_cast<float>(std::uint32_t{low} << 16);
+  }
+}
+
+TensorFile decode_safetensors(std::string bytes) {
+  const auto kept = std::make_shared<const std::string>(std::move(bytes));
+  return {kept->size(), [kept](std::size_t offset, std::span<char> into) {
+            kept->copy(into.data(), into.size(), offset);
+          }};
 }
 
 TensorFile read_safetensors(const Path& path) {
-  std::error_code no_size;
-  const std::size_t size = std::filesystem::file_size(path, no_size);
-  const auto within_file = [&](const auto& action) {
-    try {
-      return action();
-    } catch (const Error& error) {
-      throw error.within(path.string());
-    }
-  };
-  if (!no_size) {
-    const std::string start = read_file(path, length_bytes + 1);
-    within_file([&] { return header_length(start, size); });
-    // As bytes, as tensors, in the layers and in the back end.
-    require_memory(4 * static_cast<double>(size), path.string());
-  }
+  std::error_code ignored;
+  const bool is_file = std::filesystem::is_regular_file(path, ignored);
   constexpr std::size_t most_from_a_pipe = std::size_t{128} << 20;
-  const std::string bytes = read_file(path, no_size ? most_from_a_pipe : size + 1);
-  return within_file([&] { return decode_safetensors(bytes); });
+  std::string piped = is_file ? "" : read_file(path, most_from_a_pipe);
+  const auto file = is_file ? std::make_shared<const ReadOnlyFile>(path) : nullptr;
+  try {
+    if (!file) return decode_safetensors(std::move(piped));
+    return {file->size(), std::bind_front(&ReadOnlyFile::read, file)};
+  } catch (const Error& error) {
+    throw error.within(path.string());
+  }
 }
 
 }  // namespace vnet

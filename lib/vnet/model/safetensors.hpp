@@ -1,27 +1,46 @@
 #pragma once
 
+#include <functional>
 #include <map>
+#include <span>
 #include <string>
-#include <string_view>
 
-#include "vnet/core/array.hpp"
 #include "vnet/core/files.hpp"
+#include "vnet/core/tensor_source.hpp"
 
 namespace vnet {
 
-/// The content of a safetensors file.
-struct TensorFile {
-  Tensors tensors;
-  std::map<std::string, std::string> metadata;
+/// A safetensors file whose header has been checked. Values are read as they are asked for: F16,
+/// BF16 and F64 as floats. PyTorch's I64 step counters are passed over.
+class TensorFile final : public TensorSource {
+ public:
+  /// Fills its second argument with the file's bytes from an offset on.
+  using Fetch = std::function<void(std::size_t offset, std::span<char> into)>;
+  using Metadata = std::map<std::string, std::string>;
+
+  TensorFile(std::size_t size, Fetch fetch);
+
+  [[nodiscard]] const Metadata& metadata() const { return metadata_; }
+  [[nodiscard]] const Shapes& shapes() const override { return shapes_; }
+  void read(const std::string& name, std::size_t first, std::span<float> into) const override;
+
+ private:
+  struct Place {
+    std::string dtype;
+    std::size_t offset;
+  };
+
+  Fetch fetch_;
+  Metadata metadata_;
+  Shapes shapes_;
+  std::map<std::string, Place> places_;
 };
 
-[[nodiscard]] std::string encode_safetensors(const Tensors& tensors,
-                                             const std::map<std::string, std::string>& metadata);
+[[nodiscard]] std::string encode_safetensors(const TensorSource& tensors,
+                                             const TensorFile::Metadata& metadata);
+[[nodiscard]] TensorFile decode_safetensors(std::string bytes);
 
-/// Widens or narrows F16, BF16 and F64 to float, and passes over PyTorch's I64 step counters.
-[[nodiscard]] TensorFile decode_safetensors(std::string_view bytes);
-
-/// Looks at the first bytes before it reads a large file whole. Errors name the file.
+/// Keeps the file open. Errors name it.
 [[nodiscard]] TensorFile read_safetensors(const Path& path);
 
 }  // namespace vnet

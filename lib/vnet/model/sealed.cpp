@@ -3,6 +3,11 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+#include <span>
+#include <string_view>
+#include <vector>
+
 #include "vnet/core/digest.hpp"
 
 namespace vnet {
@@ -15,11 +20,20 @@ std::string metadata_key(SealedKind kind) {
 }
 
 // Over the text as stored, so that it does not depend on how a JSON library prints numbers.
-std::string with_checksum(std::string_view unclosed_json, const Tensors& tensors) {
+std::string with_checksum(std::string_view unclosed_json, const TensorSource& tensors) {
   Digest digest;
   digest.add(unclosed_json);
-  for (const auto& [name, tensor] : tensors)
-    digest.add(name).add_values(tensor.shape()).add_values(tensor);
+  std::vector<float> buffer(std::size_t{16} << 10);
+  for (const auto& entry : tensors.shapes()) {
+    std::size_t done = 0;
+    digest.add(entry.first).add_values(entry.second).add_stream([&] {
+      const std::span part =
+          std::span(buffer).first(std::min(buffer.size(), size_of(entry.second) - done));
+      tensors.read(entry.first, done, part);
+      done += part.size();
+      return std::as_bytes(part);
+    });
+  }
   return fmt::format(R"({}{}{}"}})", unclosed_json, checksum_key, digest.hex());
 }
 
@@ -38,10 +52,10 @@ Error wrong_kind(SealedKind kind, const TensorFile& file) {
 }  // namespace
 
 bool is_sealed(const TensorFile& file, SealedKind kind) {
-  return file.metadata.contains(metadata_key(kind));
+  return file.metadata().contains(metadata_key(kind));
 }
 
-std::string seal(SealedKind kind, const Json& description, const Tensors& tensors) {
+std::string seal(SealedKind kind, const Json& description, const TensorSource& tensors) {
   Json versioned{{"format", format_version}};
   versioned.update(description);
   std::string text = compact_json(versioned);
@@ -51,7 +65,7 @@ std::string seal(SealedKind kind, const Json& description, const Tensors& tensor
 
 Json unseal(SealedKind kind, const TensorFile& file) {
   if (!is_sealed(file, kind)) throw wrong_kind(kind, file);
-  const std::string_view text = file.metadata.at(metadata_key(kind));
+  const std::string_view text = file.metadata().at(metadata_key(kind));
   const auto damaged = [] {
     return Error(Failure::file, "its checksum does not match, so it was damaged or edited",
                  "copy it again from where it was written, or train it anew");
@@ -70,8 +84,7 @@ Json unseal(SealedKind kind, const TensorFile& file) {
                             compact_json(description["format"]), format_version),
                 "upgrade vnet");
   }
-  if (text != with_checksum(text.substr(0, text.rfind(checksum_key)), file.tensors))
-    throw damaged();
+  if (text != with_checksum(text.substr(0, text.rfind(checksum_key)), file)) throw damaged();
   return description;
 }
 

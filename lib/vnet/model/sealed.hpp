@@ -16,7 +16,8 @@ enum class SealedKind : std::uint8_t { model, checkpoint };
 
 [[nodiscard]] bool is_sealed(const TensorFile& file, SealedKind kind);
 
-[[nodiscard]] std::string seal(SealedKind kind, const Json& description, const Tensors& tensors);
+[[nodiscard]] std::string seal(SealedKind kind, const Json& description,
+                               const TensorSource& tensors);
 
 /// The description, once its version and checksum have been checked.
 [[nodiscard]] Json unseal(SealedKind kind, const TensorFile& file);

@@ -4,6 +4,7 @@
 
 #include "vnet/compute/activation.hpp"
 #include "vnet/nn/layer.hpp"
+#include "vnet/nn/program.hpp"
 
 namespace vnet {
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "vnet/nn/layer.hpp"
+#include "vnet/nn/program.hpp"
 
 namespace vnet {
 

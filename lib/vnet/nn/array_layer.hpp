@@ -1,6 +1,7 @@
 #pragma once
 
 #include "vnet/nn/layer.hpp"
+#include "vnet/nn/program.hpp"
 
 namespace vnet {
 
@@ -14,6 +15,9 @@ class ArrayLayer : public Layer {
   virtual Array compute(const Array& inputs, Mode mode) = 0;
   /// Sets the `gradient` of each trainable parameter, and returns the gradient of the inputs.
   virtual Array differentiate(const Array& inputs, const Array& dvalues) = 0;
+
+ private:
+  [[nodiscard]] bool computes_on_host() const final { return true; }
 };
 
 }  // namespace vnet

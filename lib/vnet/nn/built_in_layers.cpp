@@ -1,5 +1,10 @@
 #include "vnet/nn/built_in_layers.hpp"
 
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string_view>
+
 #include "vnet/core/limits.hpp"
 #include "vnet/core/names.hpp"
 #include "vnet/nn/activations.hpp"
@@ -29,7 +34,7 @@ Field trainable_key() {
 void add_affine_layers(const AddLayerType& add) {
   const Shape width = shape::whole(1, limits::layer_width);
   const Field seed{"seed", shape::seed(), "Draws the weights that NumPy's default_rng(seed) does."};
-  add("DenseLayer",
+  add("DenseLayer", {.fan_in_key = "n_inputs", .fan_out_key = "n_neurons"},
       {{"n_inputs", width, "The fan-in; inferred if absent."},
        {"n_neurons", width, "The fan-out.", {}, "give the number of outputs"},
        {"activation", shape::text(), "Only chooses the automatic initialisation.", "relu"},
@@ -50,7 +55,7 @@ void add_affine_layers(const AddLayerType& add) {
                                 .seed = whole_if_given(spec, "seed"),
                                 .trainable = spec.flag("trainable")});
       });
-  add("Linear",
+  add("Linear", {.fan_in_key = "in_features", .fan_out_key = "out_features"},
       {{"in_features", shape::whole(0, limits::layer_width), "The fan-in; inferred if absent."},
        {"out_features",
         width,
@@ -78,20 +83,25 @@ void add_activations(const AddLayerType& add) {
     std::vector<Field> keys;
     if (const auto alpha = Activation{kind}.traits().default_alpha)
       keys.push_back({"alpha", shape::at_least(0), "The scale of the negative side.", *alpha});
-    add(name, keys, [kind](const LayerSpec& spec) {
+    const LayerTraits traits{.link = kind == ActivationKind::sigmoid ? Link::sigmoid : Link::none,
+                             .is_unbounded = Activation{kind}.traits().is_unbounded};
+    add(name, traits, keys, [kind](const LayerSpec& spec) {
       return std::make_unique<ActivationLayer>(
           Activation{kind, spec.has("alpha") ? real(spec, "alpha") : 0});
     });
   }
-  add("Softmax", {}, [](const LayerSpec&) { return std::make_unique<Softmax>(); });
-  add("Identity", {}, [](const LayerSpec&) { return std::make_unique<Identity>(); });
+  add("Softmax", {.link = Link::softmax, .is_unbounded = false}, {},
+      [](const LayerSpec&) { return std::make_unique<Softmax>(); });
+  add("Identity", {.passes_through = true}, {},
+      [](const LayerSpec&) { return std::make_unique<Identity>(); });
 }
 
 void add_regularizers(const AddLayerType& add) {
   const Field epsilon{"epsilon", shape::at_least(1e-30), "Added to the variance.", 1e-5};
-  add("Dropout", {{"rate", shape::fraction(), "The share that is zeroed.", 0.5}},
+  add("Dropout", {.dropout_key = "rate", .passes_through = true},
+      {{"rate", shape::fraction(), "The share that is zeroed.", 0.5}},
       [](const LayerSpec& spec) { return std::make_unique<Dropout>(real(spec, "rate")); });
-  add("BatchNorm",
+  add("BatchNorm", {.normalizes = true},
       {{"momentum", shape::number({.low = 0, .high = 1}),
         "The share of each batch in the running statistics.", 0.1},
        epsilon,
@@ -100,7 +110,7 @@ void add_regularizers(const AddLayerType& add) {
         return std::make_unique<BatchNorm>(BatchNorm::Options{
             real(spec, "momentum"), real(spec, "epsilon"), spec.flag("trainable")});
       });
-  add("LayerNorm", {epsilon, trainable_key()}, [](const LayerSpec& spec) {
+  add("LayerNorm", {.normalizes = true}, {epsilon, trainable_key()}, [](const LayerSpec& spec) {
     return std::make_unique<LayerNorm>(
         LayerNorm::Options{real(spec, "epsilon"), spec.flag("trainable")});
   });
@@ -109,7 +119,7 @@ void add_regularizers(const AddLayerType& add) {
 void add_input_layers(const AddLayerType& add) {
   const auto count = [](std::uint64_t value) { return Setting(value); };
   const Field rate_factor{"rate_factor", shape::above(0), "Multiplies its learning rate.", 1.0};
-  add("Embedding",
+  add("Embedding", {.embeds_columns = true},
       {{"number_width", shape::whole(0, 256), "Outputs for each number; 0 for none.", count(4)},
        {"bins", shape::whole(1, 1'000), "The most pieces for each number.", count(32)},
        {"category_width", shape::whole(0, 256),
@@ -122,7 +132,7 @@ void add_input_layers(const AddLayerType& add) {
             Embedding::Options{spec.whole("number_width"), spec.whole("category_width"),
                                real(spec, "rate_factor"), spec.flag("trainable")});
       });
-  add("Gain", {rate_factor, trainable_key()}, [](const LayerSpec& spec) {
+  add("Gain", {}, {rate_factor, trainable_key()}, [](const LayerSpec& spec) {
     return std::make_unique<Gain>(Gain::Options{real(spec, "rate_factor"), spec.flag("trainable")});
   });
 }

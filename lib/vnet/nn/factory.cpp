@@ -14,8 +14,10 @@ namespace {
 struct Registry {
   std::vector<Variant> types;
   std::map<std::string, LayerMaker> makers;
+  std::map<std::string, LayerTraits> traits;
 
-  void add(const std::string& type, std::vector<Field> keys, LayerMaker make) {
+  void add(const std::string& type, const LayerTraits& own_traits, std::vector<Field> keys,
+           LayerMaker make) {
     if (std::ranges::any_of(types,
                             [&](const Variant& known) { return same_name(known.type, type); })) {
       throw Error(Failure::usage, "the layer type " + quote(type) + " is already registered",
@@ -23,6 +25,7 @@ struct Registry {
     }
     types.push_back({type, std::move(keys)});
     makers.emplace(type, std::move(make));
+    traits.emplace(type, own_traits);
   }
 };
 
@@ -36,7 +39,7 @@ Registry& registry() {
   static Registry all = [] {
     Registry built_in;
     add_built_in_layers(std::bind_front(&Registry::add, &built_in));
-    built_in.add("Residual",
+    built_in.add("Residual", {},
                  {{"layers",
                    shape::list_of(shape::layer()),
                    "Their output is added to the input.",
@@ -55,7 +58,13 @@ Registry& registry() {
 }  // namespace
 
 void register_layer(const std::string& type, std::vector<Field> keys, LayerMaker make) {
-  registry().add(type, std::move(keys), std::move(make));
+  // A program's own layer has only its name to say what it is.
+  registry().add(type, {.normalizes = type.ends_with("Norm")}, std::move(keys), std::move(make));
+}
+
+LayerTraits traits_of(const std::string& layer_type) {
+  const auto found = registry().traits.find(layer_type);
+  return found != registry().traits.end() ? found->second : LayerTraits{};
 }
 
 std::span<const Variant> layer_types() { return registry().types; }

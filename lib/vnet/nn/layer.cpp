@@ -1,5 +1,6 @@
 #include "vnet/nn/layer.hpp"
 
+#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
@@ -14,27 +15,30 @@
 namespace vnet {
 namespace {
 
-const Tensor& saved_tensor(const Site& site, const std::string& name,
-                           const std::vector<std::size_t>& shape) {
-  const auto found = site.saved->find(name);
-  if (found == site.saved->end()) {
+void check_saved(const TensorSource& saved, const Site& site, const std::string& name,
+                 const TensorShape& shape) {
+  const auto found = saved.shapes().find(name);
+  if (found == saved.shapes().end()) {
     std::vector<std::string> names;
-    for (const auto& entry : *site.saved) names.push_back(entry.first);
+    for (const auto& entry : saved.shapes()) names.push_back(entry.first);
     throw Error(Failure::usage,
                 fmt::format("{} needs the tensor {}, which the saved weights lack", site.place,
                             quote(name)),
                 "list the layers as they were saved; the file has " + quote_list(names));
   }
-  if (!std::ranges::equal(found->second.shape(), shape)) {
-    throw Error(Failure::usage,
-                fmt::format("the saved tensor {} has the shape {}, but {} needs ({})", quote(name),
-                            shape_text(found->second), site.place, fmt::join(shape, ", ")),
-                "give the layer, and the data, the widths that they were saved with");
-  }
-  return found->second;
+  if (found->second == shape) return;
+  throw Error(Failure::usage,
+              fmt::format("the saved tensor {} has the shape ({}), but {} needs ({})", quote(name),
+                          fmt::join(found->second, ", "), site.place, fmt::join(shape, ", ")),
+              "give the layer, and the data, the widths that they were saved with");
 }
 
 }  // namespace
+
+std::vector<std::size_t> Parameter::shape() const {
+  return shared_shape.empty() ? TensorShape(value.shape().begin(), value.shape().end())
+                              : shared_shape;
+}
 
 /// A program of just this layer, made for one call of `forward` and the `backward` after it.
 struct Layer::Standalone {
@@ -93,8 +97,16 @@ void Layer::build_if_stated() {
 
 Parameter& Layer::declare(const Site& site, const std::string& name,
                           const std::vector<std::size_t>& shape, const Initializer& initialize) {
+  const std::string full_name = site.prefix + name;
   if (site.saved != nullptr) {
-    return parameters_.emplace_back(Parameter{name, saved_tensor(site, site.prefix + name, shape)});
+    check_saved(HostTensors(*site.saved), site, full_name, shape);
+    return parameters_.emplace_back(Parameter{name, site.saved->at(full_name)});
+  }
+  if (site.shared != nullptr) {
+    check_saved(*site.shared, site, full_name, shape);
+    if (computes_on_host() || shape.empty())
+      return parameters_.emplace_back(Parameter{name, site.shared->tensor(full_name)});
+    return parameters_.emplace_back(Parameter{.name = name, .value = {}, .shared_shape = shape});
   }
   double size = 1;
   for (const std::size_t extent : shape) size *= static_cast<double>(extent);

@@ -16,6 +16,7 @@ namespace vnet {
 
 class Program;
 struct Signal;
+class TensorSource;
 
 enum class Mode : std::uint8_t { training, inference };
 
@@ -27,6 +28,10 @@ struct Parameter {
   bool statistic = false;   ///< Measured, not learned, and so not counted among the parameters.
   bool transposed = false;  ///< Held as (outputs, inputs), as PyTorch does.
   float rate_factor = 1;    ///< Multiplies the optimizer's learning rate.
+  /// If not empty, its shape: `value` is then unused, and a model's shared weights hold the values.
+  std::vector<std::size_t> shared_shape{};
+
+  [[nodiscard]] std::vector<std::size_t> shape() const;
 };
 
 /// A parameter under its name in a whole network, such as `2.weights`.
@@ -45,6 +50,7 @@ struct Site {
   std::string prefix{};              ///< Of this layer's names in `saved`.
   bool nested = false;          ///< Whether `place` is within a network, and not the whole of one.
   std::vector<Route> routes{};  ///< What each input is, for a layer that reads the data itself.
+  const TensorSource* shared = nullptr;  ///< As `saved`, but the layers keep only the shapes.
 };
 
 /// A step of a network. To write your own, derive from ArrayLayer.
@@ -86,6 +92,9 @@ class Layer {
   virtual std::size_t configure(const Site& site) = 0;
   /// The width of the input, if the layer knows it before it sees one.
   [[nodiscard]] virtual std::optional<std::size_t> stated_inputs() const { return std::nullopt; }
+
+  /// Whether it works on its own parameters' values, and so cannot leave them to shared weights.
+  [[nodiscard]] virtual bool computes_on_host() const { return false; }
 
   /// The reference stays valid for the layer's life, moves included.
   Parameter& declare(const Site& site, const std::string& name,

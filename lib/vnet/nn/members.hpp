@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "vnet/nn/program.hpp"
 #include "vnet/nn/sequential.hpp"
 
 // A model is one network, or an ensemble of several with the same layers.

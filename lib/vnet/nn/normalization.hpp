@@ -3,6 +3,7 @@
 #include <string>
 
 #include "vnet/nn/layer.hpp"
+#include "vnet/nn/program.hpp"
 
 namespace vnet {
 

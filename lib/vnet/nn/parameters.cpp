@@ -6,10 +6,6 @@
 namespace vnet {
 namespace {
 
-HostOrder order_of(const Parameter& parameter) {
-  return parameter.transposed ? HostOrder::transposed : HostOrder::same;
-}
-
 std::array<std::pair<const char*, Matrix>, 3> saved_parts(const Slot& slot) {
   return {{{"", slot.value}, {".m", slot.first_moment}, {".v", slot.second_moment}}};
 }
@@ -31,11 +27,23 @@ Parameters::Parameters(Backend& backend, const std::vector<NamedParameter>& name
   }
 }
 
+Parameters::Parameters(Backend& backend, const std::vector<NamedParameter>& named,
+                       const Weights& weights)
+    : backend_(&backend) {
+  for (const auto& [name, parameter] : named) {
+    Slot slot;
+    if (!parameter->shared_shape.empty()) slot.value = weights.shared_with(backend, name);
+    if (!slot.value) {
+      slot.value = allocate(*parameter);
+      upload(*parameter, weights.tensor(name), slot.value);
+    }
+    index_[parameter] = entries_.size();
+    entries_.push_back({name, parameter, slot});
+  }
+}
+
 Matrix Parameters::allocate(const Parameter& parameter) {
-  std::size_t rows = parameter.value.dimension() > 1 ? parameter.value.shape(0) : 1;
-  std::size_t columns = parameter.value.size() / rows;
-  if (parameter.transposed) std::swap(rows, columns);
-  return buffers_.emplace_back(backend_->allocate(rows, columns)).matrix;
+  return buffers_.emplace_back(allocate_for(parameter, *backend_)).matrix;
 }
 
 Slot Parameters::slot(const Parameter& parameter) const {

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <string>
 #include <vector>
 
 #include "vnet/compute/backend.hpp"
 #include "vnet/nn/layer.hpp"
+#include "vnet/nn/weights.hpp"
 
 namespace vnet {
 
@@ -14,6 +16,8 @@ class Parameters {
  public:
   /// Copies the values over. Each trainable one gets `moments` matrices of optimizer state.
   Parameters(Backend& backend, const std::vector<NamedParameter>& named, std::size_t moments);
+  /// For inference, on layers that left their values to `weights`, which must outlive this.
+  Parameters(Backend& backend, const std::vector<NamedParameter>& named, const Weights& weights);
 
   [[nodiscard]] Backend& backend() const { return *backend_; }
 

@@ -3,8 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <string>
+#include <vector>
 
 #include "vnet/core/text.hpp"
+#include "vnet/nn/layer_traits.hpp"
 
 namespace vnet {
 namespace {
@@ -22,7 +25,8 @@ void review_activation_key(std::span<const LayerSpec> from_here, const std::stri
   // A normalisation commonly stands between a layer and its activation.
   const auto next =
       std::find_if(from_here.begin() + 1, from_here.end(), [](const LayerSpec& layer) {
-        return !passes_through(layer.type) && !layer.type.ends_with("Norm");
+        const LayerTraits traits = traits_of(layer.type);
+        return !traits.passes_through && !traits.normalizes;
       });
   if (activation != "linear" && (next == from_here.end() || !same_name(next->type, activation))) {
     notes.warn(
@@ -35,10 +39,11 @@ void review_activation_key(std::span<const LayerSpec> from_here, const std::stri
 void review(std::span<const LayerSpec> layers, const std::string& path, Notes& notes) {
   for (std::size_t i = 0; i < layers.size(); ++i) {
     const std::string place = fmt::format("{}[{}]", path, i);
-    if (layers[i].type == "DenseLayer" && layers[i].written("activation")) {
+    if (traits_of(layers[i].type).is_affine() && layers[i].written("activation")) {
       review_activation_key(layers.subspan(i), place, notes);
     }
-    if (i > 0 && is_affine(layers[i - 1].type) && is_affine(layers[i].type)) {
+    if (i > 0 && traits_of(layers[i - 1].type).is_affine() &&
+        traits_of(layers[i].type).is_affine()) {
       notes.warn(
           fmt::format("{}[{}] and {} are affine layers with nothing between them, so they "
                       "act as one; put an activation such as ReLU between them",
@@ -50,26 +55,20 @@ void review(std::span<const LayerSpec> layers, const std::string& path, Notes& n
 
 }  // namespace
 
-bool is_affine(std::string_view type) { return type == "DenseLayer" || type == "Linear"; }
-
-bool passes_through(std::string_view type) { return type == "Identity" || type == "Dropout"; }
-
 void warn_about_slips(std::span<const LayerSpec> layers, Notes& notes) {
   review(layers, "layers", notes);
 }
 
-std::string last_type(std::span<const LayerSpec> layers) {
-  const auto last = std::find_if_not(layers.rbegin(), layers.rend(), [](const LayerSpec& layer) {
-    return passes_through(layer.type);
-  });
-  return last == layers.rend() ? "" : last->type;
-}
-
-std::optional<std::size_t> last_width(std::span<const LayerSpec> layers) {
-  const auto last = std::find_if(layers.rbegin(), layers.rend(),
-                                 [](const LayerSpec& layer) { return is_affine(layer.type); });
-  if (last == layers.rend()) return std::nullopt;
-  return last->whole(last->type == "Linear" ? "out_features" : "n_neurons");
+NetworkEnd end_of(std::span<const LayerSpec> layers) {
+  NetworkEnd end;
+  for (const LayerSpec& layer : layers) {
+    const LayerTraits traits = traits_of(layer.type);
+    if (traits.passes_through) continue;
+    end.link = traits.link;
+    end.is_unbounded = traits.is_unbounded;
+    if (traits.is_affine()) end.width = layer.whole(traits.fan_out_key);
+  }
+  return end;
 }
 
 }  // namespace vnet

@@ -5,8 +5,8 @@
 #include "vnet/core/error.hpp"
 #include "vnet/core/random.hpp"
 #include "vnet/core/text.hpp"
+#include "vnet/nn/layer_traits.hpp"
 #include "vnet/nn/program.hpp"
-#include "vnet/nn/review.hpp"
 
 namespace vnet {
 
@@ -30,7 +30,7 @@ std::size_t Sequential::configure(const Site& site) {
     inner.prefix = fmt::format("{}{}.", site.prefix, index);
     const std::size_t width = layer.build(inner);
     // Messages point at the layer that set the width, not at an activation after it.
-    if (width != inner.inputs || is_affine(layer.type())) {
+    if (width != inner.inputs || traits_of(layer.type()).is_affine()) {
       inner.source = fmt::format("{} ({})", inner.place, layer.type());
     }
     inner.inputs = width;
@@ -91,7 +91,7 @@ Signal Residual::lower(Program& program, const Signal& input) {
 std::size_t parameter_count(Layer& layer) {
   std::size_t count = 0;
   for (const auto& [name, parameter] : layer.parameters()) {
-    if (!parameter->statistic) count += parameter->value.size();
+    if (!parameter->statistic) count += size_of(parameter->shape());
   }
   return count;
 }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "vnet/nn/layer.hpp"
+#include "vnet/nn/program.hpp"
 
 namespace vnet {
 

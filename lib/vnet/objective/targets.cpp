@@ -3,14 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
-#include <set>
 
 #include "vnet/core/error.hpp"
 #include "vnet/core/limits.hpp"
 #include "vnet/table/categories.hpp"
 #include "vnet/table/numbers.hpp"
-#include "vnet/table/statistics.hpp"
 
 namespace vnet {
 namespace {
@@ -54,17 +51,12 @@ void check_classes(const Table& table, const Column& column,
   }
 }
 
-double transformed(double value, const Targets& targets) {
-  return targets.logarithmic ? std::log(value) : value;
-}
-
 }  // namespace
 
-std::optional<std::size_t> count_whole_values(const Column& column, std::size_t most) {
-  const std::set<double> values = distinct_numbers(column, most);
-  const bool whole =
-      std::ranges::all_of(values, [](double value) { return value == std::floor(value); });
-  return whole && values.size() <= most ? std::optional(values.size()) : std::nullopt;
+std::vector<std::string> Targets::names() const {
+  std::vector<std::string> all;
+  for (const Target& column : columns) all.push_back(column.name);
+  return all;
 }
 
 Targets describe_targets(const Table& table, TargetForm form, const DataSpec& data, Notes& notes) {
@@ -94,32 +86,6 @@ std::size_t find_class(const Targets& targets, const std::string& label, const s
   }
   throw Error(Failure::usage, fmt::format("{}: there is no class {}", key, quote(label)),
               suggest(label, targets.classes));
-}
-
-void fit_target_scaling(Targets& targets, const Truth& truth, const RowList& rows) {
-  std::vector<double> values(rows.size());
-  for (std::size_t i = 0; i < targets.columns.size(); ++i) {
-    std::ranges::transform(rows, values.begin(),
-                           [&](std::uint32_t row) { return transformed(truth(row, i), targets); });
-    const auto [lowest, highest] = std::ranges::minmax(values);
-    targets.columns[i].scaling = lowest == highest ? Scaling{lowest, 1} : standard_scaling(values);
-  }
-}
-
-Array encode_targets(const Truth& truth, const Targets& targets) {
-  Array encoded = Array::from_shape(truth.shape());
-  for (std::size_t row = 0; row < truth.shape(0); ++row) {
-    const std::span values(&truth(row, 0), truth.shape(1));
-    // Shares that were rounded in the file must still add up to 1 for the gradient to be right.
-    const double total = targets.form == TargetForm::one_hot
-                             ? std::accumulate(values.begin(), values.end(), 0.0)
-                             : 1;
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      encoded(row, i) = static_cast<float>(
-          targets.columns[i].scaling.apply(transformed(values[i] / total, targets)));
-    }
-  }
-  return encoded;
 }
 
 }  // namespace vnet

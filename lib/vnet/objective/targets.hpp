@@ -1,30 +1,55 @@
 #pragma once
 
-#include <cstddef>
+#include <cstdint>
 #include <string>
 #include <vector>
 
 #include "vnet/core/notes.hpp"
-#include "vnet/dataset/dataset.hpp"
-#include "vnet/features/preprocessing.hpp"
-#include "vnet/spec/spec.hpp"
+#include "vnet/spec/data_spec.hpp"
+#include "vnet/table/statistics.hpp"
+#include "vnet/table/table.hpp"
 
 namespace vnet {
 
-/// The distinct values of a column of whole numbers, if there are at most `most`.
-[[nodiscard]] std::optional<std::size_t> count_whole_values(const Column& column, std::size_t most);
+/// How a table states its targets.
+enum class TargetForm : std::uint8_t {
+  label,        ///< One column that names the class.
+  one_hot,      ///< One column for each class.
+  multi_label,  ///< Several columns of 0 and 1, each a question of its own.
+  values,       ///< Regression.
+};
+inline constexpr Names<TargetForm, 4> target_form_names{
+    {"label", "one_hot", "multi_label", "values"}};
 
-/// Finds the classes, over the whole table. Scaling is left to `fit_target_scaling`.
+struct Target {
+  std::string name;
+  std::size_t position = 0;
+  ColumnKind kind = ColumnKind::number;
+  Scaling scaling{};
+};
+
+/// What a model saves about its targets. An Objective gives it meaning, and apart from those only
+/// the writers of formats ask for the form.
+struct Targets {
+  TargetForm form = TargetForm::values;
+  std::vector<Target> columns{};
+  std::vector<std::string> classes{};  ///< The labels, or the names of the columns.
+  std::size_t positive = 1;            ///< Of two classes, the one that metrics are about.
+  bool logarithmic = false;
+
+  [[nodiscard]] bool picks_one_class() const {
+    return form == TargetForm::label || form == TargetForm::one_hot;
+  }
+  [[nodiscard]] bool is_binary() const { return picks_one_class() && classes.size() == 2; }
+  [[nodiscard]] std::vector<std::string> names() const;
+};
+
+/// Finds the classes, over the whole table.
 [[nodiscard]] Targets describe_targets(const Table& table, TargetForm form, const DataSpec& data,
                                        Notes& notes);
 
 /// The class that a label from the config key `key` names.
 [[nodiscard]] std::size_t find_class(const Targets& targets, const std::string& label,
                                      const std::string& key);
-
-void fit_target_scaling(Targets& targets, const Truth& truth, const RowList& rows);
-
-/// What the loss compares the network's outputs with.
-[[nodiscard]] Array encode_targets(const Truth& truth, const Targets& targets);
 
 }  // namespace vnet

@@ -1,18 +1,10 @@
 #pragma once
 
-#include <cstddef>
 #include <map>
-#include <span>
 #include <utility>
 #include <vector>
 
-#include "vnet/features/preprocessing.hpp"
-
 namespace vnet {
-
-/// The class that a row of probabilities is taken for.
-[[nodiscard]] std::size_t decide_class(std::span<const double> probabilities,
-                                       const Targets& targets, double threshold);
 
 struct ClassScore {
   std::size_t actual = 0;  ///< Rows of this class.
@@ -20,12 +12,18 @@ struct ClassScore {
   std::size_t correct = 0;
 
   // Each is 0 where it would divide by 0.
-  [[nodiscard]] double precision() const;
-  [[nodiscard]] double recall() const;
-  [[nodiscard]] double f1() const;
+  [[nodiscard]] double precision() const { return share_of(correct, predicted); }
+  [[nodiscard]] double recall() const { return share_of(correct, actual); }
+  [[nodiscard]] double f1() const { return share_of(2 * correct, actual + predicted); }
+
+ private:
+  static double share_of(std::size_t part, std::size_t whole) {
+    return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
+  }
 };
 
-/// The sums behind every metric that needs no ranking. Their size does not grow with the rows.
+/// The sums behind every metric that needs no ranking. Their size does not grow with the rows. An
+/// objective fills those that its metrics need.
 struct Totals {
   struct Errors {
     double squares = 0;
@@ -41,10 +39,6 @@ struct Totals {
   std::map<std::pair<std::size_t, std::size_t>, std::size_t>
       mistakes{};                ///< By actual and predicted.
   std::vector<Errors> errors{};  ///< By target.
-
-  /// `truth` is the index of the class, or one value for each output.
-  void add(std::span<const double> predicted, std::span<const double> truth, const Targets& targets,
-           double threshold);
 };
 
 }  // namespace vnet

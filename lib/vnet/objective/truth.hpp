@@ -1,17 +1,40 @@
 #pragma once
 
-#include <cstddef>
+#include <functional>
+#include <optional>
+#include <span>
 #include <string>
-#include <vector>
+#include <string_view>
 
 #include "vnet/core/notes.hpp"
-#include "vnet/dataset/dataset.hpp"
-#include "vnet/features/preprocessing.hpp"
+#include "vnet/table/table.hpp"
 
-// Each row's targets, read as a model's `Targets` say.
 namespace vnet {
 
-[[nodiscard]] Truth read_truth(const Table& table, const Targets& targets, bool case_sensitive);
+/// Targets in the file's own terms, (rows, target columns): a class index, or the values. A row
+/// that lacks a target holds NaN.
+using Truth = xt::xtensor<double, 2>;
+
+[[nodiscard]] inline std::span<const double> row_of(const Truth& truth, std::size_t row) {
+  return {truth.data() + row * truth.shape(1), truth.shape(1)};
+}
+
+/// How the cells of numeric targets are read.
+struct ValueRules {
+  std::optional<double> (*read_text)(std::string_view);  ///< For a column that is not numbers.
+  const char* text_hint;
+  /// Null if the value will do, and else the hint.
+  std::function<const char*(double)> objection;
+};
+
+[[nodiscard]] Truth read_values(const Table& table, const ValueRules& rules);
+
+/// For targets of 0 and 1, which may also be written as true and false, or yes and no.
+[[nodiscard]] Truth read_flags(const Table& table, std::function<const char*(double)> objection);
+
+/// The index of each row's label among `classes`.
+[[nodiscard]] Truth read_labels(const Table& table, std::span<const std::string> classes,
+                                bool case_sensitive);
 
 [[nodiscard]] bool has_targets(const Truth& truth, std::size_t row);
 
@@ -25,13 +48,5 @@ void report_missing_targets(const std::string& source, const MissingTargets& mis
 
 /// The rows that have all their targets. The others are counted in a warning.
 [[nodiscard]] RowList rows_with_targets(const Table& table, const Truth& truth, Notes& notes);
-
-/// Of a form that picks one class.
-[[nodiscard]] std::size_t class_of(const Truth& truth, std::size_t row);
-
-[[nodiscard]] std::vector<std::size_t> count_classes(const Truth& truth, const RowList& rows,
-                                                     std::size_t classes);
-
-[[nodiscard]] std::vector<std::size_t> count_classes(const Rows& samples, std::size_t classes);
 
 }  // namespace vnet

@@ -2,6 +2,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include <cstdint>
+#include <vector>
+
 #include "vnet/core/digest.hpp"
 #include "vnet/model/preprocessing_json.hpp"
 #include "vnet/spec/write_spec.hpp"
@@ -26,31 +29,36 @@ std::string digest_of_config(Plan& plan) {
 std::string digest_of_rows(const Plan& plan) {
   Digest digest;
   digest.add(compact_json(write_preprocessing(plan.preprocessing)));
-  if (plan.train.spool) return digest.add(plan.spool_digest).add(digest_of(plan.validation)).hex();
-  for (const Rows* samples : {&plan.train, &plan.validation}) {
-    digest.add_values(samples->rows);
-    const Dataset& data = *samples->data;
-    if (samples != &plan.train && samples->data == plan.train.data) continue;
-    if (samples->spool) {  // whose sample may have room to spare
-      digest.add(digest_of(*samples));
-      continue;
-    }
+  const PlanRows& rows = plan.rows;
+  if (rows.file_digest) return digest.add(*rows.file_digest).add(digest_of(rows.validation)).hex();
+  const auto add_values = [&](const Dataset& data) {
     if (data.pixels) digest.add_values(*data.pixels);
     digest.add_values(data.inputs).add_values(data.targets).add_values(data.weights);
+  };
+  const Chunk& train = rows.train->sample();
+  const Chunk& validation = rows.validation->sample();
+  digest.add_values(train.rows);
+  add_values(*train.data);
+  digest.add_values(validation.rows);
+  if (!rows.validation->is_resident()) {  // whose sample may have room to spare
+    digest.add(digest_of(rows.validation));
+  } else if (validation.data != train.data) {
+    add_values(*validation.data);
   }
-  for (const MemberRows& rows : plan.member_rows) {
-    if (plan.members.size() > 1) digest.add_values(rows.validation.rows);
+  for (const MemberRows& member : rows.members) {
+    if (rows.members.size() > 1) digest.add_values(member.validation->sample().rows);
   }
   return digest.hex();
 }
 
 }  // namespace
 
-std::string digest_of(const Rows& samples) {
+std::string digest_of(const Rows& rows) {
+  const Chunk& sample = rows->sample();
   Digest digest;
-  std::vector<std::byte> record(samples.data->record_bytes());
-  for (const std::uint32_t row : samples.rows) {
-    samples.data->read_record(row, record.data());
+  std::vector<std::byte> record(sample.data->record_bytes());
+  for (const std::uint32_t row : sample.rows) {
+    sample.data->read_record(row, record.data());
     digest.add_values(record);
   }
   return digest.hex();

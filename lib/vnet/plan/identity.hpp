@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "vnet/model/checkpoint.hpp"
 #include "vnet/plan/plan.hpp"
 
 // Digests by which a checkpoint, or another rank, is known to be of the same run.
@@ -10,6 +11,6 @@ namespace vnet {
 /// Hashes the plan's config and rows the first time, which a short run that never saves is spared.
 const RunIdentity& identify(Plan& plan);
 /// Of the rows that they have in memory.
-[[nodiscard]] std::string digest_of(const Rows& samples);
+[[nodiscard]] std::string digest_of(const Rows& rows);
 
 }  // namespace vnet

@@ -1,147 +1,144 @@
 #include "vnet/plan/plan_rows.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <memory>
+#include <span>
 #include <utility>
 
 #include "vnet/dataset/spooling.hpp"
-#include "vnet/objective/targets.hpp"
-#include "vnet/objective/truth.hpp"
 
 namespace vnet {
+namespace {
 
-PlanRows::PlanRows(Plan& plan, const TrainingTable& read, const PlanOptions& options,
-                   std::size_t threads, Notes& notes)
-    : plan_(&plan),
-      read_(&read),
-      options_(&options),
-      threads_(threads),
-      notes_(&notes),
-      truth_(
-          read_truth(read.table, plan.preprocessing.targets, plan.preprocessing.case_sensitive)) {
-  const Table& table = read.table;
-  if (!table.subsample) {
-    const RowList rows = rows_with_targets(table, truth_, notes);
-    split_ = options.fold ? split_for_fold(splitting(truth_), rows, *options.fold)
-                          : split_rows(splitting(truth_), rows);
-    return;
-  }
-  Notes told_for_the_whole_file;
-  const Spec& spec = plan.spec;
-  split_ = StreamSplit(spec.data, spec.training.seed,
-                       plan.stream_times.emplace(times_of_sample(table, spec.data)), options.fold)
-               .split_sample(table, rows_with_targets(table, truth_, told_for_the_whole_file));
-  if (split_.train.empty()) throw too_few_to_stream(table.source);
-}
-
-Splitting PlanRows::splitting(const Truth& truth) const {
-  return {read_->table, truth, plan_->preprocessing.targets, plan_->spec.data,
-          plan_->spec.training.seed};
-}
-
-std::size_t PlanRows::training_rows() const {
-  const auto& subsample = read_->table.subsample;
-  if (!subsample) return split_.train.size();
-  return split_.train.size() * subsample.file_rows /
-         static_cast<std::size_t>(std::ranges::count(subsample.is_drawn, true));
-}
-
-std::size_t PlanRows::folds() const {
+std::size_t fold_count(const Spec& spec) {
   // With as few folds as members, each of two would see only half of the rows.
   constexpr std::size_t fewest_folds = 5;
-  return plan_->spec.ensemble == 1 ? 1 : std::max(plan_->spec.ensemble, fewest_folds);
+  return spec.ensemble == 1 ? 1 : std::max(spec.ensemble, fewest_folds);
 }
 
-void PlanRows::encode() {
-  read_->table.subsample ? encode_to_disk() : encode_in_memory();
-  const DataSpec& data = plan_->spec.data;
-  const auto read_own_file = [&](const Holdout& holdout, Rows& samples) {
-    if (holdout.source)
-      samples = read_samples(*holdout.source, plan_->preprocessing, data, threads_, *notes_);
-  };
-  read_own_file(data.validation, plan_->validation);
-  if (!options_->without_test && !options_->fold) read_own_file(data.test, plan_->test);
-  if (options_->without_test) plan_->test = {};
-  if (plan_->spec.ensemble == 1) plan_->member_rows = {{plan_->train, plan_->validation}};
-  if (!plan_->spec.init_from) warn_about_untrained_classes();
+RowWeights row_weights(const Table& table, const Partition& partition, const EncodingJob& job) {
+  return {table, partition.truth, *job.preprocessing.objective, partition.split.train,
+          job.spec.class_weight};
 }
 
-void PlanRows::encode_in_memory() {
-  const Table& table = read_->table;
-  const Preprocessing& preprocessing = plan_->preprocessing;
+PlanRows encode_in_memory(const Table& table, Partition partition, const EncodingJob& job) {
+  const Spec& spec = job.spec;
+  Split& split = partition.split;
+  const RowWeights weights = row_weights(table, partition, job);
   const auto data = std::make_shared<Dataset>(
-      encode_inputs(table, preprocessing, Encoder(preprocessing), threads_));
-  data->targets = encode_targets(truth_, preprocessing.targets);
-  if (const RowWeights weights(table, truth_, preprocessing.targets, split_.train,
-                               plan_->spec.class_weight);
-      weights) {
+      encode_rows(table, std::move(partition.truth), Encoder(job.preprocessing), job.threads));
+  if (weights) {
     data->weights = xt::zeros<float>({table.rows, std::size_t{1}});
-    for (const std::uint32_t row : split_.train)
-      data->weights(row, 0) = weights.of(table, truth_, row);
+    for (const std::uint32_t row : split.train)
+      data->weights(row, 0) = weights.of(table, data->truth, row);
   }
-  data->truth = std::move(truth_);
-  if (folds() > 1) deal_folds(data);
-  plan_->train = {data, std::move(split_.train)};
-  plan_->validation = {data, std::move(split_.validation)};
-  plan_->test = {data, std::move(split_.test)};
+  std::vector<MemberRows> members;
+  if (spec.ensemble > 1) {
+    const std::vector<RowList> folds = draw_folds(
+        {table, data->truth, *job.preprocessing.objective, spec.data, spec.training.seed},
+        split.train, fold_count(spec), "ensemble", "set ensemble to 1");
+    for (const RowList& fold : std::span(folds).last(spec.ensemble))
+      members.push_back({.train = {data, without(split.train, fold)}, .validation = {data, fold}});
+  }
+  return {.train = {data, std::move(split.train)},
+          .validation = {data, std::move(split.validation)},
+          .test = {data, std::move(split.test)},
+          .members = std::move(members)};
 }
 
-void PlanRows::deal_folds(const std::shared_ptr<Dataset>& data) {
-  const std::vector<RowList> all =
-      draw_folds(splitting(data->truth), split_.train, folds(), "ensemble", "set ensemble to 1");
-  for (const RowList& fold : std::span(all).last(plan_->spec.ensemble))
-    plan_->member_rows.push_back({{data, without(split_.train, fold)}, {data, fold}});
-}
-
-void PlanRows::encode_to_disk() {
-  const Table& table = read_->table;
-  const Spec& spec = plan_->spec;
-  const Preprocessing& preprocessing = plan_->preprocessing;
-  const StreamSplit split(spec.data, spec.training.seed,
-                          plan_->stream_times.value_or(std::vector<double>()), options_->fold,
-                          folds());
-  const RowWeights weights(table, truth_, preprocessing.targets, split_.train, spec.class_weight);
-  ScoringReader reader(
-      spec.data.train.value_or(Source{}), preprocessing, spec.data,
-      {.targets = true, .training_columns = true, .conventions = read_->conventions}, *notes_);
+PlanRows encode_to_disk(const TrainingTable& read, const Partition& partition,
+                        const EncodingJob& job, Notes& notes) {
+  const Spec& spec = job.spec;
+  const std::size_t folds = fold_count(spec);
+  const StreamSplit split(spec.data, spec.training.seed, partition.stream_times.value(),
+                          partition.fold, folds);
+  const RowWeights weights = row_weights(read.table, partition, job);
+  ScoringReader reader(spec.data.train.value(), job.preprocessing, spec.data,
+                       {.targets = true, .training_columns = true, .conventions = read.conventions},
+                       notes);
   const Spooled spooled = spool_rows(reader,
-                                     {.preprocessing = preprocessing,
-                                      .threads = threads_,
+                                     {.threads = job.threads,
                                       .split = &split,
                                       .weights = weights ? &weights : nullptr,
-                                      .rows = table.subsample.file_rows / folds() + 1,
+                                      .rows = read.table.subsample.file_rows / folds + 1,
                                       .chunks_at_once = 2 * spec.ensemble,
-                                      .ranks = spec.ensemble == 1 ? options_->ranks : &alone()},
-                                     *notes_);
+                                      .ranks = spec.ensemble == 1 ? job.ranks : &alone()},
+                                     notes);
   const std::span training = std::span(spooled.parts).subspan(StreamSplit::first_training);
-  plan_->spool_digest = spooled.digest;
-  plan_->train = joined(training);
-  plan_->validation = spooled.parts[StreamSplit::validation];
-  plan_->test = spooled.parts[StreamSplit::test];
-  if (!std::ranges::all_of(training, &Rows::operator bool) ||
-      (spec.data.validation.share > 0 && !plan_->validation) ||
-      ((spec.data.test.share > 0 || options_->fold) && !plan_->test)) {
-    throw too_few_to_stream(table.source);
+  PlanRows rows{.train = rows_of(training),
+                .validation = spooled.rows(StreamSplit::validation),
+                .test = spooled.rows(StreamSplit::test),
+                .file_digest = spooled.digest};
+  if (std::ranges::any_of(training, [](const SpoolPart& part) { return part.chunks.empty(); }) ||
+      (spec.data.validation.share > 0 && !rows.validation) ||
+      ((spec.data.test.share > 0 || partition.fold) && !rows.test)) {
+    throw too_few_to_stream(read.table.source);
   }
-  for (std::size_t fold = folds() - spec.ensemble; fold < folds() && folds() > 1; ++fold) {
-    std::vector<Rows> others(training.begin(), training.end());
+  for (std::size_t fold = folds - spec.ensemble; fold < folds && folds > 1; ++fold) {
+    std::vector<SpoolPart> others(training.begin(), training.end());
     others.erase(others.begin() + static_cast<std::ptrdiff_t>(fold));
-    plan_->member_rows.push_back({joined(others), training[fold]});
+    rows.members.push_back(
+        {.train = rows_of(others), .validation = rows_of(training.subspan(fold, 1))});
   }
+  return rows;
 }
 
-void PlanRows::warn_about_untrained_classes() const {
-  const Targets& targets = plan_->preprocessing.targets;
-  if (!targets.picks_one_class()) return;
-  const std::vector<std::size_t> counts = count_classes(plan_->train, targets.width());
+void warn_about_untrained_classes(const Rows& train, const Objective& objective, Notes& notes) {
+  const std::vector<std::size_t> counts = train->count_strata(objective);
   std::vector<std::string> absent;
   for (std::size_t i = 0; i < counts.size(); ++i) {
-    if (counts[i] == 0) absent.push_back(targets.classes[i]);
+    if (counts[i] == 0) absent.push_back(objective.targets().classes[i]);
   }
   if (!absent.empty())
-    notes_->warn("no training row has the class " + quote_list(absent) +
-                 ", so it cannot be learned");
+    notes.warn("no training row has the class " + quote_list(absent) + ", so it cannot be learned");
+}
+
+}  // namespace
+
+Partition partition_rows(const Problem& problem, std::uint64_t seed, std::optional<Fold> fold,
+                         Notes& notes) {
+  const Table& table = problem.table->table;
+  Truth truth = problem.objective->read_truth(table, problem.data.cells.case_sensitive);
+  if (!table.subsample) {
+    const RowList rows = rows_with_targets(table, truth, notes);
+    const Splitting splitting{table, truth, *problem.objective, problem.data, seed};
+    Split split = fold ? split_for_fold(splitting, rows, *fold) : split_rows(splitting, rows);
+    const std::size_t training_rows = split.train.size();
+    return {.truth = std::move(truth),
+            .split = std::move(split),
+            .training_rows = training_rows,
+            .fold = fold};
+  }
+  Notes told_for_the_whole_file;
+  const std::vector<double> times = times_of_sample(table, problem.data);
+  const Split split =
+      StreamSplit(problem.data, seed, times, fold)
+          .split_sample(table, rows_with_targets(table, truth, told_for_the_whole_file));
+  if (split.train.empty()) throw too_few_to_stream(table.source);
+  const auto drawn = static_cast<std::size_t>(std::ranges::count(table.subsample.is_drawn, true));
+  return {.truth = std::move(truth),
+          .split = split,
+          .training_rows = split.train.size() * table.subsample.file_rows / drawn,
+          .fold = fold,
+          .stream_times = times};
+}
+
+PlanRows encode_plan_rows(const TrainingTable& read, Partition partition, const EncodingJob& job,
+                          Notes& notes) {
+  const bool scores_test_file = job.with_test && !partition.fold;
+  PlanRows rows = read.table.subsample ? encode_to_disk(read, partition, job, notes)
+                                       : encode_in_memory(read.table, std::move(partition), job);
+  const DataSpec& data = job.spec.data;
+  if (data.validation.source)
+    rows.validation =
+        read_rows(*data.validation.source, job.preprocessing, data, job.threads, notes);
+  if (data.test.source && scores_test_file)
+    rows.test = read_rows(*data.test.source, job.preprocessing, data, job.threads, notes);
+  if (!job.with_test) rows.test = {};
+  if (job.spec.ensemble == 1) rows.members = {{rows.train, rows.validation}};
+  if (!job.spec.init_from)
+    warn_about_untrained_classes(rows.train, *job.preprocessing.objective, notes);
+  return rows;
 }
 
 }  // namespace vnet

@@ -1,45 +1,47 @@
 #pragma once
 
-#include <memory>
+#include <cstdint>
 #include <optional>
+#include <string>
+#include <vector>
 
-#include "vnet/dataset/stream_split.hpp"
-#include "vnet/plan/plan.hpp"
+#include "vnet/dataset/rows.hpp"
+#include "vnet/dataset/split.hpp"
+#include "vnet/features/training_table.hpp"
+#include "vnet/plan/problem.hpp"
 
 namespace vnet {
 
-/// The two ways in which a plan gets its samples: from the whole table in memory or, if the table
-/// is only a sample of its file, by reading the file again into a spool.
-class PlanRows {
- public:
-  /// The plan's targets must be settled. All arguments must outlive this.
-  PlanRows(Plan& plan, const TrainingTable& read, const PlanOptions& options, std::size_t threads,
-           Notes& notes);
+// How a plan gets its rows: from the whole table in memory or, if the table is only a sample of its
+// file, by reading the file again into a spool.
 
-  [[nodiscard]] const Truth& truth() const { return truth_; }
-  /// The table's rows that statistics may be fitted on.
-  [[nodiscard]] const RowList& fitting_rows() const { return split_.train; }
-  /// In the whole file; an estimate if the table is a sample.
-  [[nodiscard]] std::size_t training_rows() const;
-
-  /// Once the preprocessing and the number of members are known.
-  void encode();
-
- private:
-  void encode_in_memory();
-  void encode_to_disk();
-  void deal_folds(const std::shared_ptr<Dataset>& data);
-  void warn_about_untrained_classes() const;
-  [[nodiscard]] std::size_t folds() const;
-  [[nodiscard]] Splitting splitting(const Truth& truth) const;
-
-  Plan* plan_;
-  const TrainingTable* read_;
-  const PlanOptions* options_;
-  std::size_t threads_;
-  Notes* notes_;
-  Truth truth_;
-  Split split_;
+/// Which of a table's rows go where.
+struct Partition {
+  Truth truth;
+  Split split;                ///< Statistics may be fitted on `split.train` only.
+  std::size_t training_rows;  ///< In the whole file; an estimate if the table is a sample.
+  std::optional<Fold> fold;
+  std::optional<std::vector<double>> stream_times{};  ///< If the table is a sample.
 };
+
+[[nodiscard]] Partition partition_rows(const Problem& problem, std::uint64_t seed,
+                                       std::optional<Fold> fold, Notes& notes);
+
+struct PlanRows {
+  Rows train, validation, test;
+  std::vector<MemberRows> members{};
+  std::optional<std::string> file_digest{};  ///< Of all rows, if they are not in memory to hash.
+};
+
+struct EncodingJob {
+  const Spec& spec;
+  const Preprocessing& preprocessing;
+  std::size_t threads;
+  Ranks* ranks;  ///< That will train together.
+  bool with_test;
+};
+
+[[nodiscard]] PlanRows encode_plan_rows(const TrainingTable& read, Partition partition,
+                                        const EncodingJob& job, Notes& notes);
 
 }  // namespace vnet

@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "vnet/features/preprocessing.hpp"
+#include "vnet/objective/objective.hpp"
 #include "vnet/spec/config.hpp"
 #include "vnet/spec/spec.hpp"
 
@@ -11,6 +11,6 @@ namespace vnet {
 /// The config with the default network, and with the recipe's choice for each key that it leaves
 /// out.
 [[nodiscard]] Config with_default_recipe(const Config& config, const Spec& spec, const Table& table,
-                                         const Targets& targets, std::size_t training_rows);
+                                         const Objective& objective, std::size_t training_rows);
 
 }  // namespace vnet

@@ -1,14 +1,14 @@
 #pragma once
 
-#include "vnet/plan/plan.hpp"
+#include "vnet/nn/sequential.hpp"
+#include "vnet/plan/plan_rows.hpp"
 
 namespace vnet {
 
-/// Checks metrics, gates, early stopping and the threshold against the rows that the plan has, so
-/// that none fails after training. Gives every name its prefix, and lists every metric needed.
-void settle_scores(Plan& plan, Notes& notes);
-
-/// Refuses a threshold where there is nothing for it to decide.
-void check_threshold_applies(const Targets& targets, const std::string& place);
+/// Checks metrics, gates, early stopping, calibration and the threshold against the rows that a run
+/// has, so that none fails after training. In the result every name has its prefix, and `metrics`
+/// lists all that are needed.
+[[nodiscard]] Spec with_checked_scores(Spec spec, const Objective& objective, const PlanRows& rows,
+                                       const Sequential& network, Notes& notes);
 
 }  // namespace vnet

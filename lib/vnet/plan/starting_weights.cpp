@@ -1,60 +1,79 @@
 #include "vnet/plan/starting_weights.hpp"
 
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
+#include <array>
+#include <string>
 #include <utility>
 
+#include "vnet/model/networks.hpp"
+#include "vnet/model/pytorch.hpp"
 #include "vnet/model/sealed.hpp"
+#include "vnet/spec/write_spec.hpp"
 
 namespace vnet {
 namespace {
 
-void adapt_from_pytorch(std::span<const LayerSpec> layers, const std::string& path,
-                        const std::string& prefix, Tensors& tensors, Notes& notes) {
-  for (std::size_t i = 0; i < layers.size(); ++i) {
-    const std::string place = fmt::format("{}[{}]", path, i);
-    const std::string name = fmt::format("{}{}.", prefix, i);
-    if (layers[i].type == "LeakyReLU" && !layers[i].written("alpha")) {
-      notes.warn(place +
-                 " is a LeakyReLU with no alpha: vnet's default is 0.1, but PyTorch's is 0.01; "
-                 "write the one that the weights were trained with");
-    }
-    if (layers[i].type == "DenseLayer") {  // the same map as a Linear, stored the other way round
-      if (auto weight = tensors.extract(name + "weight"))
-        tensors.emplace(name + "weights", xt::transpose(weight.mapped()));
-      if (auto bias = tensors.extract(name + "bias")) {
-        bias.mapped().reshape({std::size_t{1}, bias.mapped().size()});
-        tensors.emplace(name + "biases", std::move(bias.mapped()));
-      }
-    }
-    adapt_from_pytorch(layers[i].layers, place + ".layers", name, tensors, notes);
-  }
+// All else in a model's config is inherited. These describe its run, and not what it has learned.
+constexpr std::array keys_of_a_run{"/seed",      "/train",      "/threshold",  "/data/validation",
+                                   "/data/test", "/data/split", "/data/weight"};
+
+void remove_key(Json& json, const std::string& key) {
+  const Json::json_pointer pointer(key);
+  if (json.contains(pointer)) json[pointer.parent_pointer()].erase(pointer.back());
 }
 
 }  // namespace
 
 StartingWeights::StartingWeights(Path file) : file_(std::move(file)) {
-  TensorFile content = read_safetensors(file_);
+  const TensorFile content = read_safetensors(file_);
   if (is_sealed(content, SealedKind::model) || is_sealed(content, SealedKind::checkpoint)) {
-    model_.emplace(decode_model(std::move(content), file_.string()));
+    model_.emplace(decode_model(content, file_.string()));
   } else {
-    tensors_ = std::move(content.tensors);
+    tensors_ = content.tensors();
   }
+}
+
+Config StartingWeights::inherited_by(const Config& config, const Spec& request,
+                                     Notes& notes) const {
+  if (!model_ && request.layers.empty())
+    throw Error(Failure::usage, "init_from names weights without their layers",
+                "list the layers in the config");
+  if (!model_ && !request.data.scale) {
+    notes.warn(
+        "init_from names weights from elsewhere, and data.scale is not given; set it to the "
+        "scaling that they were trained with, such as \"none\"");
+  }
+  if (!model_) return config;
+
+  Json stored = write_spec(model_->data().spec, SpecScope::model);
+  for (const char* key : keys_of_a_run) remove_key(stored, key);
+  // A config with layers of its own says all about its network, and a data key counts whole.
+  if (!request.layers.empty()) stored = {{"data", stored["data"]}};
+  const Json given = config.document().value("data", Json());
+  for (const auto& [key, value] : given.items()) {
+    if (!value.is_null()) stored["data"].erase(key);
+  }
+  return config.with_defaults(stored);
 }
 
 Members StartingWeights::load(const Spec& spec, const Preprocessing& preprocessing,
                               Notes& notes) const {
-  if (const ModelData* own = model();
-      own != nullptr && own->spec.ensemble > 1 && own->spec.ensemble != spec.ensemble) {
+  const std::size_t saved_members = model_ ? model_->data().spec.ensemble : 1;
+  if (saved_members > 1 && saved_members != spec.ensemble) {
     throw Error(Failure::usage,
-                fmt::format("init_from names an ensemble of {}, but ensemble is {}",
-                            own->spec.ensemble, spec.ensemble),
-                fmt::format("set ensemble to {}", own->spec.ensemble));
+                fmt::format("init_from names an ensemble of {}, but ensemble is {}", saved_members,
+                            spec.ensemble),
+                fmt::format("set ensemble to {}", saved_members));
   }
-  Tensors tensors = model_ ? model_->tensors() : tensors_;
-  if (!model_) adapt_from_pytorch(spec.layers, "layers", "", tensors, notes);
   try {
-    return load_members(spec, preprocessing, tensors);
+    if (model_)
+      return load_members(spec, preprocessing, model_->data().weights->tensors(), saved_members);
+    // Bare tensors have only their names to say that they are an ensemble's.
+    const bool by_member = !tensors_.empty() && tensors_.rbegin()->first.starts_with('m');
+    return load_members(spec, preprocessing, from_pytorch(tensors_, spec.layers, notes),
+                        by_member ? spec.ensemble : 1);
   } catch (const Error& error) {
     throw error.within("init_from " + file_.string());
   }

@@ -2,9 +2,10 @@
 
 #include <optional>
 
-#include "vnet/core/notes.hpp"
 #include "vnet/model/model.hpp"
 #include "vnet/model/model_data.hpp"
+#include "vnet/nn/members.hpp"
+#include "vnet/spec/config.hpp"
 
 namespace vnet {
 
@@ -16,7 +17,10 @@ class StartingWeights {
   /// Null for bare tensors.
   [[nodiscard]] const ModelData* model() const { return model_ ? &model_->data() : nullptr; }
 
-  /// Builds the spec's layers with these weights, and warns where PyTorch's defaults differ.
+  /// The config, with the model's own merged under it. `request` is the config as it was read.
+  [[nodiscard]] Config inherited_by(const Config& config, const Spec& request, Notes& notes) const;
+
+  /// Builds the spec's layers with these weights.
   [[nodiscard]] Members load(const Spec& spec, const Preprocessing& preprocessing,
                              Notes& notes) const;
 

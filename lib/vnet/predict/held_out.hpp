@@ -4,8 +4,9 @@
 #include <string>
 
 #include "vnet/core/notes.hpp"
+#include "vnet/dataset/rows.hpp"
 #include "vnet/metrics/gates.hpp"
-#include "vnet/predict/runner.hpp"
+#include "vnet/model/model_data.hpp"
 
 // Scoring a saved model on rows that have targets.
 namespace vnet {

@@ -1,8 +1,13 @@
 #include "vnet/predict/importance.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <functional>
+#include <memory>
+#include <vector>
 
 #include "vnet/core/random.hpp"
+#include "vnet/metrics/registry.hpp"
 
 namespace vnet {
 namespace {
@@ -30,27 +35,28 @@ std::shared_ptr<Dataset> copy_rows(const Dataset& data, const RowList& rows) {
 
 }  // namespace
 
-Importances permutation_importances(Runner& runner, const Rows& samples) {
+Importances permutation_importances(Runner& runner, const Rows& scored) {
   const ModelData& model = runner.model();
   const std::vector<Feature>& features = model.preprocessing.features;
   Random random(derive_seed(model.spec.seed.value_or(0), SeedUse::importance, 0));
-  RowList chosen = samples.rows;
+  RowList chosen = scored->sample().rows;
   random.shuffle(chosen);
   chosen.resize(
       std::min(chosen.size(), affordable_rows(features.size(), parameter_count(runner.members()))));
 
-  const Metric metric =
-      model.preprocessing.targets.form == TargetForm::values ? Metric::rmse : Metric::log_loss;
+  const Metric metric = model.objective().error_metric();
   if (chosen.empty()) return {metric, 0, {}};  // of a rank that owns none
 
-  const auto data = copy_rows(*samples.data, chosen);
+  const auto data = copy_rows(*scored->sample().data, chosen);
   const Array original = data->inputs;
   const Rows all{data, all_rows(chosen.size())};
   Importances result{metric, chosen.size(), {}};
-  const auto measure = [&] { return runner.evaluate(all, model.threshold).score(result.metric); };
+  const auto measure = [&] {
+    return score_of(runner.evaluate(all, model.threshold), result.metric);
+  };
   const double intact = measure();
 
-  RowList shuffled = all.rows;
+  RowList shuffled = all->sample().rows;
   std::size_t offset = 0;
   for (const Feature& feature : features) {
     const auto fill_from = [&](const RowList& rows) {
@@ -61,7 +67,7 @@ Importances permutation_importances(Runner& runner, const Rows& samples) {
     fill_from(shuffled);
     const double harm = measure() - intact;
     result.by_column.emplace_back(feature.name, std::isfinite(harm) ? harm : 0);
-    fill_from(all.rows);
+    fill_from(all->sample().rows);
     offset += feature.width();
   }
   std::ranges::stable_sort(result.by_column, std::greater{},

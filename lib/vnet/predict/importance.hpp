@@ -1,8 +1,7 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
+#include "vnet/dataset/rows.hpp"
+#include "vnet/metrics/scores.hpp"
 #include "vnet/predict/runner.hpp"
 
 namespace vnet {
@@ -14,6 +13,6 @@ struct Importances {
   Scores by_column;  ///< The largest first.
 };
 
-[[nodiscard]] Importances permutation_importances(Runner& runner, const Rows& samples);
+[[nodiscard]] Importances permutation_importances(Runner& runner, const Rows& rows);
 
 }  // namespace vnet

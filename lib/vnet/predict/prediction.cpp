@@ -1,6 +1,7 @@
 #include "vnet/predict/prediction.hpp"
 
 #include <optional>
+#include <utility>
 
 #include "vnet/core/machine.hpp"
 #include "vnet/core/parallel.hpp"
@@ -11,7 +12,7 @@ namespace vnet {
 namespace {
 
 struct Worker {
-  Block piece;
+  Block block;
   std::optional<Runner> runner;  // loaded with the worker's first block, if it ever gets one
   UnusualValues unusual;
   PredictionText output;
@@ -27,7 +28,7 @@ std::size_t predict(const ModelData& model, const PredictionJob& job, const Devi
   std::vector<std::string> kept;
   for (const std::size_t position : reader.copied_positions())
     kept.push_back(reader.heading().names[position]);
-  const PredictionFormat format(preprocessing.targets, kept, job.style);
+  const PredictionFormat format(model.objective(), kept, job.style);
 
   // Other back ends have threads of their own.
   const bool by_blocks = device.backend == BackendKind::cpu;
@@ -37,13 +38,13 @@ std::size_t predict(const ModelData& model, const PredictionJob& job, const Devi
     Runner& runner = worker.runner
                          ? *worker.runner
                          : worker.runner.emplace(model, by_blocks ? Device{.threads = 1} : device);
-    worker.unusual = reader.finish(worker.piece);
-    const Table& table = worker.piece.table;
-    const Scored scored = runner.score(encode_inputs(table, preprocessing, reader.encoder(), 1),
-                                       all_rows(table.rows));
+    worker.unusual = reader.finish(worker.block);
+    const Table& table = worker.block.table;
+    const Scored scored =
+        runner.score(encode_inputs(table, reader.encoder(), 1), all_rows(table.rows));
     worker.output.text.clear();
     worker.output.escaped = 0;
-    format.append_rows(scored.predictions, worker.piece.copied, worker.output);
+    format.append_rows(scored.predictions, worker.block.copied, worker.output);
   };
 
   // The header waits for the first block, so that a file refused at once leaves no output.
@@ -55,13 +56,13 @@ std::size_t predict(const ModelData& model, const PredictionJob& job, const Devi
     const Worker& worker = workers[index];
     write(std::exchange(header.text, {}));
     write(worker.output.text);
-    rows += worker.piece.table.rows;
+    rows += worker.block.table.rows;
     escaped += worker.output.escaped;
     unusual.add(worker.unusual);
   };
   run_in_order(
       workers.size(),
-      {[&](std::size_t index) { return reader.take(workers[index].piece); }, work, finish});
+      {[&](std::size_t index) { return reader.take(workers[index].block); }, work, finish});
 
   unusual.report(reader.heading().source, preprocessing, notes);
   if (rows == 0) notes.warn(reader.heading().source + " has no rows of data");

@@ -5,11 +5,12 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cmath>
+#include <optional>
 #include <utility>
 
 #include "vnet/core/error.hpp"
 #include "vnet/io/csv/writer.hpp"
-#include "vnet/metrics/evaluation.hpp"
 #include "vnet/spec/json.hpp"
 
 namespace vnet {
@@ -19,9 +20,10 @@ using Format = PredictionStyle::Format;
 
 }  // namespace
 
-PredictionFormat::PredictionFormat(const Targets& targets, std::vector<std::string> kept,
+PredictionFormat::PredictionFormat(const Objective& objective, std::vector<std::string> kept,
                                    const PredictionStyle& style)
-    : targets_(&targets), style_(style), kept_(kept.size()), names_(std::move(kept)) {
+    : objective_(&objective), style_(style), kept_(kept.size()), names_(std::move(kept)) {
+  const Targets& targets = objective.targets();
   if (targets.picks_one_class() || targets.columns.size() == 1) {
     names_.emplace_back("prediction");
   } else {
@@ -89,20 +91,21 @@ PredictionText PredictionFormat::header() const {
 
 void PredictionFormat::append_rows(const Predictions& predictions,
                                    std::span<const std::string> kept, PredictionText& out) const {
-  const Targets& targets = *targets_;
+  const Targets& targets = objective_->targets();
   for (std::size_t row = 0; row < predictions.shape(0); ++row) {
-    const std::span values(&predictions(row, 0), targets.width());
+    const std::span values(&predictions(row, 0), predictions.shape(1));
     auto lead = leads_.begin();
     for (const std::string& cell : kept.subspan(row * kept_, kept_)) {
       out.text += *lead++;
       append_text(cell, out);
     }
-    if (targets.picks_one_class()) {
-      const PredictionText& label = labels_[decide_class(values, targets, style_.threshold)];
+    const std::optional<std::size_t> decided = objective_->decide(values, style_.threshold);
+    if (decided) {
+      const PredictionText& label = labels_[*decided];
       out.text.append(*lead++).append(label.text);
       out.escaped += label.escaped;
     }
-    for (std::size_t i = 0; i < values.size() && !targets.picks_one_class(); ++i) {
+    for (std::size_t i = 0; i < values.size() && !decided; ++i) {
       out.text += *lead++;
       if (targets.form == TargetForm::values) {
         append_number(values[i], targets.columns[i].scaling.suits_floats(), out.text);

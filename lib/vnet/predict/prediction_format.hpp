@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "vnet/train/scorer.hpp"
@@ -29,8 +30,8 @@ struct PredictionText {
 /// Turns predictions into rows of output. Several threads may share one.
 class PredictionFormat {
  public:
-  /// `targets` must outlive it.
-  PredictionFormat(const Targets& targets, std::vector<std::string> kept,
+  /// `objective` must outlive it.
+  PredictionFormat(const Objective& objective, std::vector<std::string> kept,
                    const PredictionStyle& style);
 
   [[nodiscard]] PredictionText header() const;
@@ -42,7 +43,7 @@ class PredictionFormat {
   void append_text(std::string_view text, PredictionText& out) const;
   void append_number(double value, bool as_float, std::string& out) const;
 
-  const Targets* targets_;
+  const Objective* objective_;
   PredictionStyle style_;
   std::size_t kept_;
   std::vector<std::string> names_;

@@ -1,14 +1,28 @@
+
 #include "vnet/model/predictor.hpp"
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdint>
 #include <list>
+#include <memory>
 #include <mutex>
+#include <optional>
 #include <set>
+#include <span>
+#include <string>
+#include <string_view>
+#include <tuple>
 #include <utility>
+#include <variant>
+#include <vector>
 
 #include "vnet/features/encoder.hpp"
 #include "vnet/features/feature_inputs.hpp"
+#include "vnet/model/model.hpp"
 #include "vnet/predict/runner.hpp"
 #include "vnet/table/missing.hpp"
 #include "vnet/table/numbers.hpp"
@@ -161,9 +175,7 @@ std::vector<std::string> Predictor::columns() const {
   return names;
 }
 
-std::size_t Predictor::outputs() const {
-  return state_->model.data().preprocessing.targets.width();
-}
+std::size_t Predictor::outputs() const { return state_->model.data().objective().width(); }
 
 double Predictor::code(std::string_view column, const Value& value) const {
   const std::vector<Feature>& features = state_->features();
@@ -205,9 +217,9 @@ std::string_view Predictor::predict(std::span<const double> numbers,
   }
   state_->score(numbers, values);
   const ModelData& model = state_->model.data();
-  const Targets& targets = model.preprocessing.targets;
-  if (!targets.picks_one_class()) return {};
-  return targets.classes[decide_class(values, targets, model.threshold)];
+  const std::optional<std::size_t> label = model.objective().decide(values, model.threshold);
+  if (!label) return {};
+  return model.preprocessing.targets().classes[*label];
 }
 
 }  // namespace vnet

@@ -4,19 +4,22 @@
 
 #include "vnet/metrics/evaluation.hpp"
 #include "vnet/model/model_data.hpp"
+#include "vnet/model/networks.hpp"
+#include "vnet/train/scorer.hpp"
 
 namespace vnet {
 
-/// A model loaded into a back end. One serves one thread at a time.
+/// A model at work on a back end. One serves one thread at a time; on the cpu, all share its
+/// weights.
 class Runner {
  public:
   /// `model` must outlive it.
   Runner(const ModelData& model, const Device& device)
       : model_(&model),
         backend_(make_backend(device)),
-        members_(load_members(model.spec, model.preprocessing, model.tensors)),
-        parameters_(*backend_, parameters_of(members_), 0),
-        scorer_(members_, parameters_, model.spec.training.loss, model.preprocessing.targets) {}
+        members_(outline_members(model.spec, model.preprocessing, *model.weights)),
+        parameters_(*backend_, parameters_of(members_), *model.weights),
+        scorer_(members_, parameters_, model.spec.training.loss, model.objective()) {}
   Runner(const Runner&) = delete;
   Runner& operator=(const Runner&) = delete;
   ~Runner() = default;
@@ -30,9 +33,9 @@ class Runner {
     return scorer_.score(data, rows);
   }
 
-  [[nodiscard]] Evaluation evaluate(const Rows& samples, double threshold) {
-    Evaluation evaluation(model_->preprocessing.targets, threshold);
-    evaluation.add(scorer_, samples);
+  [[nodiscard]] Evaluation evaluate(const Rows& rows, double threshold) {
+    Evaluation evaluation(model_->objective(), threshold);
+    scorer_.score(rows, evaluation);
     return evaluation;
   }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "vnet/nn/members.hpp"
+
 namespace vnet {
 
 std::vector<LayerRow> layer_rows(const Sequential& network, const std::string& prefix) {

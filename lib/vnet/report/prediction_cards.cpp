@@ -4,6 +4,10 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <string_view>
+#include <utility>
+#include <vector>
 
 #include "vnet/report/chart.hpp"
 #include "vnet/report/html.hpp"
@@ -44,7 +48,7 @@ std::vector<std::size_t> at_most(std::size_t most, std::vector<std::size_t> clas
 
 std::string confusion_card(const Evaluation& evaluation) {
   const std::vector<std::string>& classes = evaluation.targets().classes;
-  const std::vector<ClassScore>& scores = evaluation.class_scores();
+  const std::vector<ClassScore>& scores = evaluation.totals().classes;
   const auto counts = evaluation.confusion_matrix();
   const bool dense = classes.size() > 4;
   const bool turned = std::ranges::any_of(
@@ -121,7 +125,7 @@ std::string calibration_card(const Evaluation& evaluation) {
   };
   std::array<Bin, 10> bins{};
   const Targets& targets = evaluation.targets();
-  for (std::size_t i = 0; i < targets.width(); ++i) {
+  for (std::size_t i = 0; i < evaluation.objective().width(); ++i) {
     if (targets.is_binary() && i != targets.positive) continue;
     for (std::size_t row = 0; row < evaluation.kept_rows(); ++row) {
       const double p = evaluation.predicted(row, i);
@@ -169,12 +173,13 @@ std::string prediction_cards(const Evaluation& evaluation) {
   const Targets& targets = evaluation.targets();
   if (targets.form == TargetForm::values) {
     std::string cards;
-    for (std::size_t i = 0; i < std::min(targets.width(), most_curves); ++i)
+    for (std::size_t i = 0; i < std::min(evaluation.objective().width(), most_curves); ++i)
       cards += regression_cards(evaluation, i);
     return html::section("Predictions", cards);
   }
-  const std::vector<ClassScore>& scores = evaluation.class_scores();
-  const bool has_matrix = targets.picks_one_class() && targets.width() <= most_table_classes;
+  const std::vector<ClassScore>& scores = evaluation.totals().classes;
+  const bool has_matrix =
+      targets.picks_one_class() && evaluation.objective().width() <= most_table_classes;
   return html::section("Decisions", (has_matrix ? confusion_card(evaluation) : "") +
                                         class_card(evaluation, scores)) +
          html::section("Probabilities",

@@ -3,8 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <sstream>
+#include <utility>
+#include <vector>
 
+#include "vnet/metrics/registry.hpp"
 #include "vnet/predict/importance.hpp"
 #include "vnet/report/chart.hpp"
 #include "vnet/report/html.hpp"
@@ -23,11 +27,11 @@ std::string header(const ReportContent& content, const Evaluation& evaluation) {
   const std::string target =
       html::name(targets.columns.front().name) +
       (targets.columns.size() > 1 ? fmt::format(" and {} more", targets.columns.size() - 1) : "");
-  std::string about =
-      fmt::format("{} of <b>{}</b>, scored on {} {}.",
-                  targets.form == TargetForm::values ? "Regression" : "Classification", target,
-                  with_commas(evaluation.rows()), escape_markup(content.rows_name));
-  if (targets.is_binary()) {
+  std::string task = task_names(evaluation.objective().task());
+  task.front() = static_cast<char>(std::toupper(task.front()));
+  std::string about = fmt::format("{} of <b>{}</b>, scored on {} {}.", task, target,
+                                  with_commas(evaluation.rows()), escape_markup(content.rows_name));
+  if (evaluation.objective().positive()) {
     about += fmt::format(" The positive class is <b>{}</b>, from a probability of {:.4g}.",
                          html::name(targets.classes[targets.positive]), content.threshold);
   }
@@ -40,9 +44,9 @@ std::string header(const ReportContent& content, const Evaluation& evaluation) {
                                       counted(failed, "gate"));
   }
   std::string tiles;
-  for (const Metric metric : fitting_metrics(targets)) {
+  for (const Metric metric : evaluation.objective().metrics()) {
     tiles += fmt::format("<div>{}<b>{}</b></div>", metric_names(metric),
-                         figure(evaluation.score(metric)));
+                         figure(score_of(evaluation, metric)));
   }
   return fmt::format("<header>{}<h1>{}</h1><p>{}</p></header>\n<div class=\"tiles\">{}</div>\n",
                      badge, html::name(content.model_name, 80), about, tiles);

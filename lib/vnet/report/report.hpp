@@ -6,6 +6,7 @@
 
 #include "vnet/metrics/gates.hpp"
 #include "vnet/predict/runner.hpp"
+#include "vnet/train/epoch.hpp"
 
 namespace vnet {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "vnet/metrics/gates.hpp"
+#include "vnet/metrics/registry.hpp"
 #include "vnet/report/markup.hpp"
 
 namespace vnet {

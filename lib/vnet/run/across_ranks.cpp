@@ -3,6 +3,12 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
 #include "vnet/core/digest.hpp"
 #include "vnet/core/random.hpp"
 #include "vnet/plan/identity.hpp"
@@ -39,18 +45,17 @@ void require_same_plans(Plan& plan, Ranks& ranks) {
 
   Digest rows;
   rows.add(identity.rows);
-  for (const Rows* samples : {&plan.validation, &plan.test}) {
-    if (*samples) rows.add_values(samples->chunk_sizes()).add(digest_of(*samples));
+  for (const Rows& part : {plan.rows.validation, plan.rows.test}) {
+    if (part) rows.add_values(part->chunk_sizes()).add(digest_of(part));
   }
   require_same(ranks, rows.hex(), "data");
 }
 
 void keep_own_share(Plan& plan, Ranks& ranks) {
   if (ranks.size() == 1 || plan.members.size() > 1) return;
-  for (Rows* samples : {&plan.train, &plan.validation, &plan.test}) {
-    if (!samples->spool) *samples = own_share(*samples, ranks);
-  }
-  plan.member_rows = {{plan.train, plan.validation}};
+  PlanRows& rows = plan.rows;
+  for (Rows* part : {&rows.train, &rows.validation, &rows.test}) *part = part->shared_out(ranks);
+  rows.members = {{rows.train, rows.validation}};
 }
 
 void exchange_members(Ensemble& ensemble, Ranks& ranks, Ensemble::Parts parts) {

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "vnet/plan/plan.hpp"
+#include "vnet/train/ensemble.hpp"
 
 // What ranks tell each other apart from gradients and predictions.
 namespace vnet {

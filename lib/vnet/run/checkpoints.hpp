@@ -1,10 +1,13 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
+#include <string>
 
 #include "vnet/core/stopwatch.hpp"
 #include "vnet/model/checkpoint.hpp"
 #include "vnet/plan/plan.hpp"
+#include "vnet/train/ensemble.hpp"
 
 namespace vnet {
 

@@ -1,7 +1,11 @@
 #include "vnet/run/cross_validation.hpp"
 
 #include <cmath>
+#include <optional>
+#include <string>
+#include <utility>
 
+#include "vnet/metrics/registry.hpp"
 #include "vnet/run/across_ranks.hpp"
 #include "vnet/run/training.hpp"
 #include "vnet/table/statistics.hpp"
@@ -12,7 +16,8 @@ namespace {
 // As plain numbers, for other ranks: the rows trained on, the rows scored, and the scores.
 std::vector<double> train_fold(Plan& plan, const Device& device, Notes& notes) {
   Checkpoints none({});
-  std::vector result{static_cast<double>(plan.train.size()), static_cast<double>(plan.test.size())};
+  std::vector result{static_cast<double>(plan.rows.train.size()),
+                     static_cast<double>(plan.rows.test.size())};
   const Trained trained = train(plan, device, none, {}, notes).value();  // nothing interrupts it
   for (const auto& [name, value] : trained.scores) {
     if (ScoreName(name).prefix == "test_") result.push_back(value);
@@ -32,7 +37,7 @@ CrossValidation cross_validate(const Config& config, const CrossValidationJob& j
     Plan plan = make_plan(ungated, job.seed, device.usable_threads(), once,
                           {.shared = &table, .fold = Fold{index, job.folds}});
     for (const Requirement& gate : job.gates) {
-      demand_score(gate.metric, plan.preprocessing.targets, "the requirement " + quote(gate.rule),
+      demand_score(gate.metric, plan.objective(), "the requirement " + quote(gate.rule),
                    plan.spec.metrics);
     }
     return plan;
@@ -40,8 +45,7 @@ CrossValidation cross_validate(const Config& config, const CrossValidationJob& j
   std::optional<Plan> plan = plan_fold(0);
   require_same_plans(*plan, ranks);
   job.first_planned(*plan);
-  const std::vector<std::string> names =
-      score_names(plan->preprocessing.targets, plan->spec.metrics);
+  const std::vector<std::string> names = score_names(plan->objective(), plan->spec.metrics);
 
   for (std::size_t first = 0; first < job.folds; first += ranks.size()) {
     std::vector<double> own;

@@ -13,4 +13,9 @@ namespace vnet {
 [[nodiscard]] Model train_model(std::string_view config, const Device& device = {},
                                 Notes::Listener listener = {});
 
+/// The same on columns in memory, which take the place of `data.train`. They get the preprocessing,
+/// the recipe and the ensemble that a file of the same values would.
+[[nodiscard]] Model train_model(const DataColumns& columns, std::string_view config,
+                                const Device& device = {}, Notes::Listener listener = {});
+
 }  // namespace vnet

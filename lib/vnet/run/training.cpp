@@ -2,10 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
 #include "vnet/metrics/calibration.hpp"
+#include "vnet/metrics/registry.hpp"
 #include "vnet/predict/runner.hpp"
 #include "vnet/run/across_ranks.hpp"
 
@@ -16,7 +18,7 @@ void fit_threshold_if_asked(Plan& plan, const std::function<Evaluation()>& held_
   const auto& goal = plan.spec.threshold;
   if (!goal || goal->goal == ThresholdSpec::Goal::fixed) return;
   const FittedThreshold fitted =
-      fit_threshold(held_out().ranking(plan.preprocessing.targets.positive), *goal);
+      fit_threshold(held_out().ranking(plan.preprocessing.targets().positive), *goal);
   plan.threshold = fitted.value;
   if (!fitted.reached) {
     notes.warn(fmt::format(
@@ -32,22 +34,22 @@ Scores score_model(Plan& plan, const ModelData& model, Ensemble& ensemble, const
   fit_threshold_if_asked(
       plan,
       [&] {
-        return plan.validation ? runner.evaluate(plan.validation, plan.threshold)
-                               : ensemble.evaluate_out_of_fold(plan.threshold);
+        return plan.rows.validation ? runner.evaluate(plan.rows.validation, plan.threshold)
+                                    : ensemble.evaluate_out_of_fold(plan.threshold);
       },
       notes);
 
   Scores scores;
   const auto add = [&](const std::string& prefix, const Evaluation& evaluation) {
-    std::ranges::move(prefixed(prefix, evaluation.scores(plan.spec.metrics)),
+    std::ranges::move(prefixed(prefix, scores_of(evaluation, plan.spec.metrics)),
                       std::back_inserter(scores));
   };
-  add("train_", runner.evaluate(plan.train, plan.threshold));
+  add("train_", runner.evaluate(plan.rows.train, plan.threshold));
   if (!std::isfinite(scores.front().second))
     ensemble.loop(0).diverge_at_end("the final weights give a loss that is not finite");
   if (ensemble.size() > 1) add("fold_", ensemble.evaluate_out_of_fold(plan.threshold));
-  if (plan.validation) add("val_", runner.evaluate(plan.validation, plan.threshold));
-  if (plan.test) add("test_", runner.evaluate(plan.test, plan.threshold));
+  if (plan.rows.validation) add("val_", runner.evaluate(plan.rows.validation, plan.threshold));
+  if (plan.rows.test) add("test_", runner.evaluate(plan.rows.test, plan.threshold));
   return scores;
 }
 
@@ -62,8 +64,8 @@ std::optional<Trained> train(Plan& plan, const Device& device, Checkpoints& chec
     notes.notice(fmt::format("train.dtype {} is for --backend cuda, so this run uses float32",
                              precision_names(spec.training.dtype)));
   }
-  Ensemble ensemble(plan.members, plan.member_rows, spec.training,
-                    {&plan.preprocessing.targets, spec.metrics, plan.threshold}, device, ranks);
+  Ensemble ensemble(plan.members, plan.rows.members, spec.training,
+                    {&plan.objective(), spec.metrics, plan.threshold}, device, ranks);
   checkpoints.start(plan, ensemble, notes);
   const std::uint64_t first_step = ensemble.progress().steps;
   if (callbacks.started) callbacks.started(ensemble);
@@ -85,9 +87,12 @@ std::optional<Trained> train(Plan& plan, const Device& device, Checkpoints& chec
                  fit_logit_factor(ensemble.evaluate_out_of_fold(plan.threshold)));
   }
 
-  ModelData model{spec, plan.preprocessing, plan.threshold, {}, plan.stream_times};
-  for (const auto& [name, parameter] : parameters_of(plan.members))
-    model.tensors.emplace(name, parameter->value);
+  ModelData model{.spec = spec,
+                  .preprocessing = plan.preprocessing,
+                  .threshold = plan.threshold,
+                  .weights = weights_of(plan.members),
+                  .stream_times = plan.stream_times};
+  model.spec.data.train.reset();  // which may point at the caller's columns
   Scores scores = score_model(plan, model, ensemble, device, notes);
   model.threshold = plan.threshold;
 

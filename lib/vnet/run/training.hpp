@@ -1,11 +1,11 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "vnet/metrics/gates.hpp"
 #include "vnet/model/model.hpp"
 #include "vnet/run/checkpoints.hpp"
 
@@ -30,7 +30,7 @@ struct Trained {
   std::size_t threads = 1;
 };
 
-/// Returns nothing if the callbacks interrupted the run. Every rank gets the whole result.
+/// Returns nothing if a callback interrupted the run. Every rank gets the whole result.
 [[nodiscard]] std::optional<Trained> train(Plan& plan, const Device& device,
                                            Checkpoints& checkpoints, const Callbacks& callbacks,
                                            Notes& notes, Ranks& ranks = alone());

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "vnet/core/columns.hpp"
 #include "vnet/core/names.hpp"
 
 // The `data` section of a config. docs/config.md explains each key.
@@ -16,11 +17,13 @@ namespace vnet {
 enum class Task : std::uint8_t { classification, regression };
 inline constexpr Names<Task, 2> task_names{{"classification", "regression"}};
 
-/// CSV files or patterns for them, or IDX images with their labels. The file "-" is standard input.
+/// Files or patterns for them, images with their labels, or columns in memory. The file "-" is
+/// standard input.
 struct Source {
   std::filesystem::path file;
   std::filesystem::path labels{};
-  std::vector<std::filesystem::path> more_files{};  ///< Of CSV with the same columns.
+  std::vector<std::filesystem::path> more_files{};  ///< With the same columns.
+  const DataColumns* columns = nullptr;  ///< In place of files. They must outlive the reading.
 
   /// Whether it can be read only once.
   [[nodiscard]] bool is_pipe() const {

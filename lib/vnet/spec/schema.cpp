@@ -5,7 +5,12 @@
 
 #include <cctype>
 #include <cmath>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
 
+#include "vnet/core/text.hpp"
 #include "vnet/spec/config_shape.hpp"
 
 namespace vnet {

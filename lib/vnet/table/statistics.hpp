@@ -1,8 +1,20 @@
 #pragma once
 
+#include <cmath>
 #include <span>
 
-#include "vnet/features/preprocessing.hpp"
+struct Scaling {
+  double center = 0;
+  double spread = 1;  ///< 0 for a column that was constant, which then always gives 0.
+
+  [[nodiscard]] double apply(double value) const {
+    return spread == 0 ? 0 : (value - center) / spread;
+  }
+  [[nodiscard]] double undo(double scaled) const { return scaled * spread + center; }
+  /// A float cannot tell apart values such as 1700000000.25 and 1700000000.75.
+  [[nodiscard]] bool suits_floats() const { return std::abs(center) <= 100 * spread; }
+  bool operator==(const Scaling&) const = default;
+};
 
 // The values must not be empty, and for a quantile none may be NaN.
 namespace vnet {

@@ -1,7 +1,7 @@
 #include "vnet/table/subsampler.hpp"
 
 #include <algorithm>
-#include <bit>
+#include <memory>
 #include <utility>
 
 #include "vnet/core/limits.hpp"
@@ -12,18 +12,19 @@ namespace vnet {
 bool Subsampler::is_drawn(std::size_t number) const { return survives(number, halvings_); }
 
 // Whether the target holds classes is not yet known. A quantity soon has too many values for that.
-bool Subsampler::shows_new_class(const Table& piece, std::size_t row) {
-  const auto target = std::ranges::find(piece.columns, Role::target, &Column::role);
-  if (target == piece.columns.end() || classes_.size() > limits::classes) return false;
+bool Subsampler::shows_new_class(const Table& block, std::size_t row) {
+  const auto target = std::ranges::find(block.columns, Role::target, &Column::role);
+  if (target == block.columns.end() || classes_.size() > limits::classes) return false;
   const Cell cell = target->cells[row];
   return cell.is_text() ? classes_.emplace(std::string(target->cells.texts()[cell.index()])).second
                         : classes_.emplace(target->cells.number(cell)).second;
 }
 
 void Subsampler::start(const Table& example) {
-  sample_ = {.source = example.source, .files = example.files};
+  sample_ = {.source = example.source, .traits = example.traits, .files = example.files};
   for (const Column& column : example.columns)
-    sample_.columns.push_back({column.name, column.position, column.role, column.kind});
+    sample_.columns.push_back(
+        {column.name, column.position, column.role, column.kind, {}, {}, column.is_typed});
   if (example.pixels)  // nothing is fitted to them, so only their width is kept
     sample_.pixels = std::make_shared<Pixels>(Pixels::from_shape({0, example.pixels->shape(1)}));
 }
@@ -31,7 +32,7 @@ void Subsampler::start(const Table& example) {
 void Subsampler::keep(const Table& from, std::size_t row, std::size_t number) {
   for (std::size_t i = 0; i < from.columns.size(); ++i)
     sample_.columns[i].cells.push_from(from.columns[i].cells, row);
-  if (!from.is_idx()) sample_.lines.push_back(from.lines[row]);
+  sample_.lines.push_back(from.lines[row]);
   sample_.subsample.numbers.push_back(number);
   ++sample_.rows;
   if (is_drawn(number)) ++drawn_;
@@ -48,16 +49,16 @@ void Subsampler::halve() {
   }
 }
 
-void Subsampler::add(const Table& piece) {
+void Subsampler::add(const Table& block) {
   constexpr std::size_t fewest_rows = 200;
   constexpr std::size_t cells_of_bookkeeping = 8;  // for each row: its line, number, truth and part
-  if (rows_seen_ == 0) start(piece);
-  for (std::size_t row = 0; row < piece.rows; ++row) {
+  if (rows_seen_ == 0) start(block);
+  for (std::size_t row = 0; row < block.rows; ++row) {
     const std::size_t number = rows_seen_++;
-    const bool is_first = shows_new_class(piece, row);
+    const bool is_first = shows_new_class(block, row);
     if (is_first) first_of_a_class_.insert(number);
-    if (is_first || is_drawn(number)) keep(piece, row, number);
-    if (drawn_ > std::max(fewest_rows, most_cells_ / (piece.columns.size() + cells_of_bookkeeping)))
+    if (is_first || is_drawn(number)) keep(block, row, number);
+    if (drawn_ > std::max(fewest_rows, most_cells_ / (block.columns.size() + cells_of_bookkeeping)))
       halve();
   }
 }

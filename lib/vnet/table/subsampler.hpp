@@ -10,18 +10,18 @@
 
 namespace vnet {
 
-/// Joins the pieces of a file into a table of bounded size. Each row has the same chance to be in
+/// Joins the blocks of a file into a table of bounded size. Each row has the same chance to be in
 /// it, and the first row of each class is in it anyway. Only the rows decide which are kept.
 class Subsampler {
  public:
   explicit Subsampler(std::size_t most_cells) : most_cells_(most_cells) {}
 
-  void add(const Table& piece);
+  void add(const Table& block);
   [[nodiscard]] Table finish();
 
  private:
   [[nodiscard]] bool is_drawn(std::size_t number) const;
-  [[nodiscard]] bool shows_new_class(const Table& piece, std::size_t row);
+  [[nodiscard]] bool shows_new_class(const Table& block, std::size_t row);
   void start(const Table& example);
   void keep(const Table& from, std::size_t row, std::size_t number);
   void halve();

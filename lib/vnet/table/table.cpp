@@ -26,8 +26,7 @@ std::vector<const Column*> Table::with_role(Role role) const {
 }
 
 std::string Table::place_of(std::size_t row) const {
-  if (is_idx()) return fmt::format("sample {}", (subsample ? subsample.numbers[row] : row) + 1);
-  return fmt::format("line {}{}", lines[row] % lines_in_a_file,
+  return fmt::format("{} {}{}", traits.row_noun, lines[row] % lines_in_a_file,
                      files ? " of " + files->at(lines[row] / lines_in_a_file).string() : "");
 }
 

@@ -8,6 +8,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "vnet/core/array.hpp"
@@ -31,6 +32,7 @@ struct Column {
   Cells cells{};
   /// What each of the cells' texts stands for: NaN if missing, and else its number or date.
   std::vector<double> text_values{};
+  bool is_typed = false;  ///< Its source gave numbers, or dates as days, so no text is parsed.
 
   /// NaN if missing. Of a category, only that is meaningful.
   [[nodiscard]] double value(std::size_t row) const {
@@ -41,7 +43,7 @@ struct Column {
   [[nodiscard]] std::size_t count_missing() const;
 };
 
-/// IDX bytes of (samples, values). They are never widened, except a batch at a time.
+/// Images of bytes, as (images, values). They are never widened, except a batch at a time.
 using Pixels = xt::xtensor<std::uint8_t, 2>;
 
 /// How a table that holds only a sample of its file relates to that file.
@@ -53,6 +55,13 @@ struct Subsample {
   explicit operator bool() const { return file_rows > 0; }
 };
 
+/// What a reader states about its source, so that no later step has to know the format.
+struct SourceTraits {
+  std::string_view row_noun = "row";  ///< What messages count rows in.
+  bool is_text = false;               ///< So it may lack its header, or have a footer.
+  bool holds_images = false;          ///< Its columns are the points of one grid.
+};
+
 /// Rows of a source: all of them, a sample, or one block.
 struct Table {
   /// In a source of several files, a line is counted on by this much for each file before its own.
@@ -60,13 +69,13 @@ struct Table {
 
   std::string source;  ///< The file's name, for messages.
   std::size_t rows = 0;
-  std::vector<std::size_t> lines{};  ///< Of each row; empty for IDX.
+  SourceTraits traits{};
+  std::vector<std::size_t> lines{};  ///< Of each row, from 1, counted in `traits.row_noun`.
   std::vector<Column> columns{};
   std::shared_ptr<Pixels> pixels{};  ///< If present, these stand in for the feature columns.
   std::shared_ptr<const std::vector<std::filesystem::path>> files{};  ///< If there are several.
   Subsample subsample{};
 
-  [[nodiscard]] bool is_idx() const { return lines.size() < rows; }
   [[nodiscard]] std::vector<const Column*> with_role(Role role) const;
   /// `line 7` or `sample 6`
   [[nodiscard]] std::string place_of(std::size_t row) const;

@@ -3,7 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
+#include <span>
+#include <string_view>
 #include <utility>
+#include <vector>
 
 #include "vnet/core/error.hpp"
 #include "vnet/table/dates.hpp"
@@ -63,7 +67,12 @@ class TypeInference {
     gather_mark_evidence();
     for (std::size_t i = 0; i < table_.columns.size(); ++i) {
       Column& column = table_.columns[i];
-      column.kind ? apply_kind(column, decimal_for(i)) : infer_kind(column, decimal_for(i));
+      if (column.is_typed) continue;
+      if (column.kind) {
+        apply_kind(column, decimal_for(i));
+      } else {
+        infer_kind(column, decimal_for(i));
+      }
     }
     return std::move(result_);
   }
@@ -81,7 +90,7 @@ class TypeInference {
   void gather_mark_evidence() {
     evidence_.resize(table_.columns.size());
     const auto may_hold_numbers = [](const Column& column) {
-      return column.kind.value_or(ColumnKind::number) == ColumnKind::number;
+      return !column.is_typed && column.kind.value_or(ColumnKind::number) == ColumnKind::number;
     };
     // Most files have no number with a comma, and then there is nothing to look for.
     const bool commas = typing_.more_to_come || typing_.known.marks.comma > 0 ||

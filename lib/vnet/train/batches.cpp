@@ -2,22 +2,23 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "vnet/core/random.hpp"
 
 namespace vnet {
 
-Batches::Batches(const Rows& samples, const TrainingOptions& options)
-    : samples_(&samples),
+Batches::Batches(Rows rows, const TrainingOptions& options)
+    : rows_(std::move(rows)),
       shuffle_(options.shuffle),
       seed_(options.seed),
-      sizes_(samples.chunk_sizes()),
+      sizes_(rows_->chunk_sizes()),
       batch_size_(std::min(options.batch_size, std::ranges::max(sizes_))),
       chunk_order_(sizes_.size()) {
   for (std::size_t chunk = 0; chunk < sizes_.size(); ++chunk) steps_per_epoch_ += steps_in(chunk);
 }
 
-std::size_t Batches::capacity() const { return (batch_size_ - 1) / samples_->ranks->size() + 1; }
+std::size_t Batches::capacity() const { return (batch_size_ - 1) / rows_->ranks().size() + 1; }
 
 std::size_t Batches::steps_in(std::size_t chunk) const {
   return (sizes_[chunk] + batch_size_ - 1) / batch_size_;
@@ -37,12 +38,12 @@ void Batches::enter(std::uint64_t step) {
   const std::size_t index = *(next - 1);
   if (index_ != index) {
     chunk_ = {};  // so that two are never in memory
-    chunk_ = samples_->load(index);
+    chunk_ = rows_->load(index);
     index_ = index;
   }
-  if (next != chunk_order_.end()) samples_->expect(*next);
+  if (next != chunk_order_.end()) rows_->prefetch(*next);
 
-  const Ranks& ranks = *samples_->ranks;
+  const Ranks& ranks = rows_->ranks();
   if (sizes_.size() > 1 || ranks.size() > 1)
     seed = derive_seed(seed, SeedUse::shuffle, index * ranks.size() + ranks.rank());
   order_ = chunk_.rows;
@@ -51,7 +52,7 @@ void Batches::enter(std::uint64_t step) {
 
 Batches::Batch Batches::at(std::uint64_t step) {
   if (step < first_step_ || step >= end_step_) enter(step);
-  const Ranks& ranks = *samples_->ranks;
+  const Ranks& ranks = rows_->ranks();
   const std::size_t rows = sizes_[index_.value_or(0)];
   const std::size_t first = (step - first_step_) * batch_size_;
   const auto own = [&](std::size_t batches) {

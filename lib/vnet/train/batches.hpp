@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <optional>
 #include <span>
-#include <vector>
 
 #include "vnet/dataset/dataset.hpp"
+#include "vnet/dataset/rows.hpp"
 #include "vnet/spec/training_options.hpp"
 
 namespace vnet {
@@ -23,25 +23,25 @@ class Batches {
     std::size_t first_sample;  ///< The position of `rows.front()` in the whole batch.
   };
 
-  /// `samples` must outlive it.
-  Batches(const Rows& samples, const TrainingOptions& options);
+  /// Of a set of rows that is not empty.
+  Batches(Rows rows, const TrainingOptions& options);
 
   [[nodiscard]] std::size_t batch_size() const { return batch_size_; }
   /// The most rows that this rank has in a batch.
   [[nodiscard]] std::size_t capacity() const;
   [[nodiscard]] std::size_t steps_per_epoch() const { return steps_per_epoch_; }
 
-  /// Allocates nothing if the samples are in memory.
+  /// Allocates nothing if the rows are in memory.
   [[nodiscard]] Batch at(std::uint64_t step);
 
  private:
   [[nodiscard]] std::size_t steps_in(std::size_t chunk) const;
   void enter(std::uint64_t step);
 
-  const Rows* samples_;
+  Rows rows_;
   bool shuffle_;
   std::uint64_t seed_;
-  std::vector<std::size_t> sizes_;
+  std::span<const std::size_t> sizes_;
   std::size_t batch_size_;
   std::size_t steps_per_epoch_ = 0;
   RowList chunk_order_;

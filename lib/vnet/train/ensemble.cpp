@@ -6,6 +6,8 @@
 #include "vnet/core/parallel.hpp"
 #include "vnet/core/random.hpp"
 #include "vnet/core/stopwatch.hpp"
+#include "vnet/metrics/registry.hpp"
+#include "vnet/train/scorer.hpp"
 
 namespace vnet {
 namespace {
@@ -31,18 +33,18 @@ struct Ensemble::Member {
   Scorer scorer;
 
   Member(Sequential& own_network, MemberRows own_rows, const TrainingOptions& options,
-         const Targets& targets, const Device& device)
+         const Objective& objective, const Device& device)
       : network(&own_network),
         rows(std::move(own_rows)),
         backend(make_backend(device)),
         loop(own_network, *backend, options, rows.train),
-        scorer({network, 1}, loop.result(), options.loss, targets) {}
+        scorer({network, 1}, loop.result(), options.loss, objective) {}
 
   [[nodiscard]] Scores validate(const Scoring& scoring) {
     if (!rows.validation) return {};
-    Evaluation evaluation(*scoring.targets, scoring.threshold);
-    evaluation.add(scorer, rows.validation);
-    return prefixed("val_", evaluation.scores(scoring.metrics));
+    Evaluation evaluation(*scoring.objective, scoring.threshold);
+    scorer.score(rows.validation, evaluation);
+    return prefixed("val_", scores_of(evaluation, scoring.metrics));
   }
 };
 
@@ -60,7 +62,7 @@ Ensemble::Ensemble(std::span<Sequential> networks, std::span<const MemberRows> r
   for (std::size_t i = 0; i < networks.size(); ++i) {
     members_.push_back(std::make_unique<Member>(networks[i], rows[i],
                                                 member_options(options, i, networks.size()),
-                                                *scoring_.targets, share));
+                                                *scoring_.objective, share));
   }
 }
 
@@ -129,27 +131,27 @@ void Ensemble::finish() {
 }
 
 Evaluation Ensemble::evaluate_out_of_fold(double threshold) {
-  Evaluation evaluation(*scoring_.targets, threshold);
+  Evaluation evaluation(*scoring_.objective, threshold);
   for (const auto& member : members_) {
     member->loop.result().restore(member->network->state_dict());
-    evaluation.add(member->scorer, member->rows.validation);
+    member->scorer.score(member->rows.validation, evaluation);
   }
   return evaluation;
 }
 
 TrainingProgress Ensemble::progress() const {
-  TrainingProgress standing;
+  TrainingProgress progress;
   const auto count = static_cast<double>(size());
   for (const auto& member : members_) {
     const Loop& own = member->loop;
     const double epochs =
         static_cast<double>(own.state().step) / static_cast<double>(own.length().steps_per_epoch);
-    standing.epochs += (own.done() ? static_cast<double>(own.length().epochs) : epochs) / count;
-    standing.loss += own.running_loss() / count;
-    standing.steps += own.state().step;
-    standing.rows += epochs * static_cast<double>(member->rows.train.size());
+    progress.epochs += (own.done() ? static_cast<double>(own.length().epochs) : epochs) / count;
+    progress.loss += own.running_loss() / count;
+    progress.steps += own.state().step;
+    progress.rows += epochs * static_cast<double>(member->rows.train.size());
   }
-  return standing;
+  return progress;
 }
 
 double Ensemble::rows_per_second() const {

@@ -1,21 +1,17 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "vnet/metrics/evaluation.hpp"
-#include "vnet/nn/members.hpp"
 #include "vnet/train/loop.hpp"
 
 namespace vnet {
-
-/// The rows that one member trains on, and those by which its epochs are judged.
-struct MemberRows {
-  Rows train, validation;
-};
 
 /// How far a run is. Of an ensemble, `epochs` and `loss` are means, and the rest are totals.
 struct TrainingProgress {
@@ -37,15 +33,15 @@ class Ensemble {
     std::function<void()> exchange{};
   };
   enum class Parts : std::uint8_t { state, state_and_tensors };
-  /// How watched rows are scored.
+  /// How validation rows are scored.
   struct Scoring {
-    const Targets* targets;
+    const Objective* objective;
     std::vector<Metric> metrics;
     double threshold;
   };
 
-  /// The networks and the targets must outlive the ensemble. Of an ensemble, this rank trains only
-  /// the members that it owns.
+  /// The networks and the objective must outlive the ensemble. Of an ensemble, this rank trains
+  /// only the members that it owns.
   Ensemble(std::span<Sequential> networks, std::span<const MemberRows> rows,
            const TrainingOptions& options, Scoring scoring, const Device& device,
            const Ranks& ranks);
@@ -57,7 +53,7 @@ class Ensemble {
   bool run(const Hooks& hooks);
   /// After `run`: leaves each member's best weights in its network.
   void finish();
-  /// Every member's predictions for its own watched rows, with the weights in its network.
+  /// Every member's predictions for its own validation rows, with the weights in its network.
   [[nodiscard]] Evaluation evaluate_out_of_fold(double threshold);
 
   /// The mean over the members. One that has stopped goes on counting with its last epoch.

@@ -7,9 +7,8 @@
 #include <utility>
 
 #include "vnet/core/error.hpp"
-#include "vnet/core/random.hpp"
 #include "vnet/core/stopwatch.hpp"
-#include "vnet/metrics/evaluation.hpp"
+#include "vnet/metrics/registry.hpp"
 
 namespace vnet {
 namespace {
@@ -44,11 +43,11 @@ bool BestScore::tolerate(double value, bool higher_is_better, double tolerance,
   return close;
 }
 
-Loop::Loop(Sequential& network, Backend& backend, TrainingOptions options, const Rows& samples)
+Loop::Loop(Sequential& network, Backend& backend, TrainingOptions options, const Rows& rows)
     : options_(std::move(options)),
-      ranks_(samples.ranks),
-      rows_(samples.size()),
-      batches_(samples, options_),
+      ranks_(&rows->ranks()),
+      rows_(rows.size()),
+      batches_(rows, options_),
       length_{batches_.steps_per_epoch(), options_.epochs},
       burst_steps_(steps_in_a_burst(backend.multiply_adds_in_a_burst(), parameter_count(network),
                                     batches_.batch_size())),
@@ -59,8 +58,8 @@ Loop::Loop(Sequential& network, Backend& backend, TrainingOptions options, const
              .updates = true,
              .clip_norm = options_.optimizer.clip_norm,
              .ranks = ranks_},
-            *samples.data) {
-  if (!samples.spool) pass_.make_resident(*samples.data);
+            *rows->sample().data) {
+  if (rows->is_resident()) pass_.make_resident(*rows->sample().data);
   if (options_.average <= 0) return;
   const Parameters& average = average_.emplace(backend, network.parameters(), 0);
   for (const auto& [name, parameter] : network.parameters())
@@ -120,7 +119,7 @@ double Loop::running_loss() const {
   return state_.epoch_loss / static_cast<double>(std::min(rows, rows_));
 }
 
-void Loop::watch(const Epoch& epoch) {
+void Loop::check_plateau_and_stopping(const Epoch& epoch) {
   const ScheduleOptions& schedule = options_.optimizer.schedule;
   if (schedule.type == ScheduleKind::plateau) {
     constexpr double relative_gain = 1e-4;  // PyTorch's
@@ -153,7 +152,7 @@ void Loop::end_epoch(const Hooks& hooks) {
                     .validation = hooks.validate ? hooks.validate() : Scores{}};
   state_.history.push_back(epoch);
   state_.epoch_loss = state_.epoch_seconds = 0;
-  watch(epoch);
+  check_plateau_and_stopping(epoch);
 }
 
 void Loop::run(const Hooks& hooks) {

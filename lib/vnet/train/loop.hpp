@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "vnet/train/batches.hpp"
@@ -55,8 +56,8 @@ class Loop {
     std::function<bool()> tick{};
   };
 
-  /// The network must be built, and it, the back end and the samples must outlive the loop.
-  Loop(Sequential& network, Backend& backend, TrainingOptions options, const Rows& samples);
+  /// The network must be built, and it and the back end must outlive the loop.
+  Loop(Sequential& network, Backend& backend, TrainingOptions options, const Rows& rows);
 
   /// Trains to the end, or until it is interrupted.
   void run(const Hooks& hooks);
@@ -84,7 +85,7 @@ class Loop {
  private:
   void run_burst();
   void end_epoch(const Hooks& hooks);
-  void watch(const Epoch& epoch);
+  void check_plateau_and_stopping(const Epoch& epoch);
   [[nodiscard]] double rate_at(std::uint64_t step) const;
   [[nodiscard]] std::size_t epochs_done() const { return state_.history.size(); }
   [[noreturn]] void diverge(std::uint64_t step, const std::string& symptom) const;

@@ -1,13 +1,17 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
+#include <span>
+#include <vector>
 
-#include "vnet/features/preprocessing.hpp"
+#include "vnet/dataset/rows.hpp"
+#include "vnet/metrics/evaluation.hpp"
 #include "vnet/train/pass.hpp"
 
 namespace vnet {
 
-/// Class probabilities, or values in the file's units, of (rows, `Targets::width()`).
+/// Class probabilities, or values in the file's units, of (rows, `Objective::width()`).
 using Predictions = xt::xtensor<double, 2>;
 
 struct Scored {
@@ -21,10 +25,12 @@ class Scorer {
  public:
   /// The arguments must outlive the scorer, which sees later changes to the parameters.
   Scorer(std::span<Sequential> members, Parameters& parameters, const LossOptions& loss,
-         const Targets& targets)
-      : members_(members), parameters_(&parameters), loss_(loss), targets_(&targets) {}
+         const Objective& objective)
+      : members_(members), parameters_(&parameters), loss_(loss), objective_(&objective) {}
 
   [[nodiscard]] Scored score(const Dataset& data, const RowList& rows);
+  /// Adds the rows of all ranks, which must call it together.
+  void score(const Rows& rows, Evaluation& evaluation);
   /// Writes (rows, width) predictions and returns the loss. Only a larger batch than before
   /// allocates.
   double score_into(const Dataset& data, std::span<const std::uint32_t> rows,
@@ -34,7 +40,7 @@ class Scorer {
   std::span<Sequential> members_;
   Parameters* parameters_;
   LossOptions loss_;
-  const Targets* targets_;
+  const Objective* objective_;
   std::optional<Pass> pass_;
   bool pass_has_loss_ = false;
   std::vector<float> outputs_;

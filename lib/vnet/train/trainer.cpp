@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <memory>
 
 #include "vnet/core/error.hpp"
 #include "vnet/train/loop.hpp"
@@ -42,10 +43,11 @@ std::vector<Epoch> Trainer::fit(Sequential& network, const Array& inputs,
   const auto data = std::make_shared<Dataset>();
   data->inputs = inputs;
   data->targets = targets;
-  const Rows samples{data, all_rows(inputs.shape(0))};
+  data->has_class_indices = targets.shape(1) != network.outputs();
+  const Rows rows{data, all_rows(inputs.shape(0))};
 
   const auto backend = make_backend(device_);
-  Loop loop(network, *backend, options_, samples);
+  Loop loop(network, *backend, options_, rows);
   loop.run({});
   loop.finish();
   return loop.state().history;

@@ -4,9 +4,14 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <tuple>
 
 #include "vnet/core/error.hpp"
 #include "vnet/core/random.hpp"
+#include "vnet/metrics/registry.hpp"
 #include "vnet/nn/factory.hpp"
 #include "vnet/nn/review.hpp"
 #include "vnet/spec/read_spec.hpp"
@@ -28,18 +33,17 @@ void add_layer_axes(const Spec& spec, Search& search) {
   for (std::size_t i = 0; i < spec.layers.size(); ++i) {
     const LayerSpec& layer = spec.layers[i];
     const auto path = [i](std::string_view key) { return fmt::format("layers.{}.{}", i, key); };
-    if (layer.type == "Dropout") rates.push_back(path("rate"));
-    if (layer.type == "Embedding" && !spec.init_from) {
+    const LayerTraits traits = traits_of(layer.type);
+    if (!traits.dropout_key.empty()) rates.push_back(path(traits.dropout_key));
+    if (traits.embeds_columns && !spec.init_from) {
       search.push_back(
           {.paths = path("bins"), .low = 4, .high = 128, .logarithmic = true, .whole = true});
       search.push_back({.paths = path("rate_factor"), .low = 0.1, .high = 10, .logarithmic = true});
     }
-    if (!layer.layers.empty() || (i > 0 && (layer.has("n_inputs") || layer.has("in_features"))))
-      widths_are_free = false;
-    if (is_affine(layer.type) && last_width(std::span(spec.layers).subspan(i + 1))) {
-      const char* const key = layer.type == "Linear" ? "out_features" : "n_neurons";
-      widths.push_back(path(key));
-      widest = std::max(widest, layer.whole(key));
+    if (!layer.layers.empty() || (i > 0 && layer.has(traits.fan_in_key))) widths_are_free = false;
+    if (traits.is_affine() && end_of(std::span(spec.layers).subspan(i + 1)).width) {
+      widths.push_back(path(traits.fan_out_key));
+      widest = std::max(widest, layer.whole(traits.fan_out_key));
     }
   }
   if (!rates.empty()) search.push_back({.paths = join(rates, ","), .low = 0, .high = 0.5});

@@ -6,9 +6,14 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <span>
+#include <tuple>
 #include <utility>
+#include <vector>
 
 #include "vnet/core/digest.hpp"
+#include "vnet/metrics/gates.hpp"
+#include "vnet/metrics/registry.hpp"
 #include "vnet/nn/factory.hpp"
 #include "vnet/plan/identity.hpp"
 #include "vnet/run/across_ranks.hpp"
@@ -35,15 +40,14 @@ Tuner::Tuner(const Config& config, const std::optional<std::string>& metric, con
       gates_(read_spec(config, layer_types()).require),
       base_(plan_for(config)) {
   seed_ = base_.spec.training.seed;
-  if (!base_.member_rows.front().validation) {
+  if (!base_.rows.members.front().validation) {
     notes_.notice("trials need held-out rows, so data.validation is 0.2");
     base_ = plan_for(config.with("data.validation", 0.2));
   }
-  const Targets& targets = base_.preprocessing.targets;
-  const std::string base =
-      ScoreName(metric.value_or(targets.form == TargetForm::values ? "rmse" : "log_loss")).base;
-  demand_score(base, targets, "--metric", base_.spec.metrics);
-  score_name_ = (base_.validation ? "val_" : "fold_") + base;
+  const Objective& objective = base_.objective();
+  const std::string base = ScoreName(metric.value_or(metric_names(objective.error_metric()))).base;
+  demand_score(base, objective, "--metric", base_.spec.metrics);
+  score_name_ = (base_.rows.validation ? "val_" : "fold_") + base;
   require_same_plans(base_, ranks);
   search_ = base_.spec.search.empty() ? built_in_search(base_.spec)
                                       : std::exchange(base_.spec.search, {});
@@ -70,7 +74,7 @@ TrialValues Tuner::values(std::size_t index) const { return draw_trial(search_, 
 Plan Tuner::plan_trial(std::size_t index) {
   try {
     Plan plan = plan_for(with_values(resolved_, values(index)));
-    if (plan.member_rows.front().validation) return plan;
+    if (plan.rows.members.front().validation) return plan;
     throw Error(Failure::usage, "a lone network has no held-out rows", "set data.validation");
   } catch (const Error& error) {
     throw error.within(fmt::format("trial {} ({})", index + 1, values_text(values(index))));
@@ -96,12 +100,12 @@ bool Tuner::lags_behind(std::span<const Trial> earlier_trials, std::size_t rung,
 std::optional<Tuner::Outcome> Tuner::attempt(std::size_t index, std::span<const Trial> rivals,
                                              const std::function<bool()>& tick) {
   Plan plan = plan_trial(index);
-  const std::string watched = "val_" + ScoreName(score_name_).base;
+  const std::string epoch_score = "val_" + ScoreName(score_name_).base;
   Trial trial;
   BestScore record;
   const auto epoch_done = [&](const Epoch& epoch) {
-    const double score = find_score(epoch.validation, watched).value_or(std::nan(""));
-    if (std::isfinite(score)) record.offer(score, higher_is_better(watched), 0, epoch.number);
+    const double score = find_score(epoch.validation, epoch_score).value_or(std::nan(""));
+    if (std::isfinite(score)) record.offer(score, higher_is_better(epoch_score), 0, epoch.number);
     const std::size_t rung = trial.rungs.size();
     if (trial.end == Trial::End::dropped || rung == rung_shares.size() || !record.best ||
         static_cast<double>(epoch.number) <

@@ -324,7 +324,7 @@ class BlasBackend final : public Backend {
   void apply(const op::Loss& op) {
     const Dense outputs = batch(op.outputs);
     Dense targets = batch(op.targets);
-    if (op.indexed()) {
+    if (op.indexed) {
       const Dense labels = std::exchange(targets, xt::zeros_like(outputs));
       for (std::size_t sample = 0; sample < step_.samples; ++sample) {
         targets(static_cast<std::size_t>(labels(0, sample)), sample) = 1;

@@ -61,6 +61,22 @@ class CpuBackend final : public Backend {
     for_each_element(matrix, order, [host](float element, std::size_t i) { host[i] = element; });
   }
 
+  void write_fetched(const Fetch& fetch, HostOrder order, Matrix matrix) override {
+    constexpr std::size_t floats_in_cache = 16 << 10;
+    const bool by_rows = order == HostOrder::same;
+    const std::size_t lines = by_rows ? matrix.rows : matrix.columns;
+    const std::size_t length = by_rows ? matrix.columns : matrix.rows;
+    const std::size_t step = std::min(lines, divide_up(floats_in_cache, length * panel) * panel);
+    std::vector<float> buffer(step * length);
+    for (std::size_t first = 0; first < lines; first += step) {
+      const std::size_t count = std::min(step, lines - first);
+      fetch(first * length, std::span(buffer).first(count * length));
+      write(buffer.data(), order,
+            by_rows ? Matrix{at(matrix, first, 0), count, length, matrix.stride}
+                    : Matrix{at(matrix, 0, first), length, count, matrix.stride});
+    }
+  }
+
   std::span<float> lend(Matrix matrix) override {
     return {matrix.data, matrix.stride * divide_up(matrix.columns, panel)};
   }

@@ -67,7 +67,7 @@ class CudaBackend final : public Backend {
   }
 
   std::shared_ptr<const void> make_resident(std::span<const std::byte> rows) override {
-    return make_resident(rows, queue_);
+    return cuda::make_resident(rows, queue_);
   }
 
   void begin(const Step& step) override { lowering_.begin(step); }

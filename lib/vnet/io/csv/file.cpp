@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <utility>
+#include <vector>
 
 #include "vnet/core/limits.hpp"
 #include "vnet/core/text.hpp"
@@ -122,8 +123,8 @@ std::size_t File::start_of_last_lines(std::size_t count) const {
   return start;
 }
 
-bool File::next(Block& block) {
-  if (finished_) return false;
+std::optional<Lines> File::next(std::string& buffer) {
+  if (finished_) return std::nullopt;
   const std::size_t footer = dialect_.skip_footer.value_or(0);
   std::size_t length = 0;
   while (length == 0 && !source_ended_) {
@@ -136,14 +137,13 @@ bool File::next(Block& block) {
   finished_ = source_ended_;
   if (finished_) length = start_of_last_lines(footer);
 
-  block.text.swap(pending_);
-  pending_.assign(block.text, length);
-  block.text.resize(length);
-  block.first_line = line_;
-  block.is_first = blocks_++ == 0;
-  block.is_last = finished_;
-  line_ += count_line_ends(block.text);
-  return true;
+  buffer.swap(pending_);
+  pending_.assign(buffer, length);
+  buffer.resize(length);
+  const Lines block{
+      .text = buffer, .first_line = line_, .is_first = blocks_++ == 0, .is_last = finished_};
+  line_ += count_line_ends(buffer);
+  return block;
 }
 
 std::optional<double> File::progress() const {
@@ -155,7 +155,7 @@ std::optional<double> File::progress() const {
   return share(source_.bytes().stored_offset(), *size) * (1 - share(pending_.size(), bytes_read_));
 }
 
-void File::split(const Block& block, EmptyRows empty_rows, const RowHandler& handle) const {
+void File::split(const Lines& block, EmptyRows empty_rows, const RowHandler& handle) const {
   check_encoding(block.text, block.first_line);
   const std::size_t skipped = layout_.has_row_names ? 1 : 0;
   const std::size_t width = layout_.names.size();

@@ -6,23 +6,22 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 
 #include "vnet/core/notes.hpp"
 #include "vnet/io/csv/layout.hpp"
 #include "vnet/io/csv/text_source.hpp"
+#include "vnet/io/table_reader.hpp"
 
 namespace vnet::csv {
 
 /// A run of whole rows.
-struct Block {
-  std::string text;
+struct Lines {
+  std::string_view text;
   std::size_t first_line = 1;
   bool is_first = false;
   bool is_last = false;
 };
-
-/// What becomes of an empty row of full width between data rows.
-enum class EmptyRows : std::uint8_t { skip, keep };
 
 /// A CSV file as a stream of blocks, which several threads may cut into cells at once.
 class File {
@@ -36,10 +35,10 @@ class File {
   /// How much of the file has been handed out in blocks, if its size is known.
   [[nodiscard]] std::optional<double> progress() const;
 
-  /// Returns false after the last block.
-  bool next(Block& block);
+  /// Moves the next block into `buffer`. Nothing after the last one.
+  [[nodiscard]] std::optional<Lines> next(std::string& buffer);
   /// Calls `handle` for each row, with one cell for each of the layout's names.
-  void split(const Block& block, EmptyRows empty_rows, const RowHandler& handle) const;
+  void split(const Lines& block, EmptyRows empty_rows, const RowHandler& handle) const;
 
  private:
   void fill();

@@ -5,15 +5,10 @@
 #include <string_view>
 #include <vector>
 
+#include "vnet/io/table_reader.hpp"
 #include "vnet/spec/data_spec.hpp"
 
 namespace vnet::csv {
-
-/// What the caller knows about the table, which settles most doubts about its layout.
-struct Expected {
-  std::vector<std::string> names{};   ///< That a header would hold.
-  std::vector<std::size_t> widths{};  ///< That a file without a header may have, best first.
-};
 
 /// Where a file's table is and how it is cut.
 struct Layout {

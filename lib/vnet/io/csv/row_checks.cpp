@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
+#include <string_view>
 
 #include "vnet/core/limits.hpp"
 #include "vnet/core/text.hpp"
@@ -40,14 +42,7 @@ Error too_many_columns(const std::string& place) {
           "a table has a row for each sample; check that this one is not transposed"};
 }
 
-Error footer_error(const std::string& file, std::size_t line, const std::string& sign) {
-  return {
-      Failure::file,
-      fmt::format("{}, line {}: the last row looks like a footer: {}", file, line, sign),
-      "set data.skip_footer to the number of lines below the table, or to 0 if this row is data"};
-}
-
-void check_row(const std::string& file, const Layout& layout, const Block& block, const Row& row) {
+void check_row(const std::string& file, const Layout& layout, const Lines& block, const Row& row) {
   const std::string place = fmt::format("{}, line {}", file, row.line);
   if (row.fault == Row::Fault::too_many_cells) throw too_many_columns(place);
   if (row.fault == Row::Fault::unclosed_quote) {
@@ -67,7 +62,7 @@ void check_row(const std::string& file, const Layout& layout, const Block& block
     return;
   }
 
-  const std::string_view rest = std::string_view(block.text).substr(row.offset);
+  const std::string_view rest = block.text.substr(row.offset);
   std::string hint =
       row.cells.size() > width
           ? "put quotes around a cell that holds the separator, or set data.separator"
@@ -85,7 +80,7 @@ void check_row(const std::string& file, const Layout& layout, const Block& block
               hint);
 }
 
-void check_not_footer(const std::string& file, const Layout& layout, const Block& block,
+void check_not_footer(const std::string& file, const Layout& layout, const Lines& block,
                       std::size_t offset, std::size_t line) {
   const std::string_view text = block.text;
   Splitter splitter(text.substr(offset), layout.separator, line);

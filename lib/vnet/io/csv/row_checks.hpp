@@ -11,14 +11,12 @@
 namespace vnet::csv {
 
 /// Refuses a row with a fault, an overlong cell or the wrong width. Extra empty cells are fine.
-void check_row(const std::string& file, const Layout& layout, const Block& block, const Row& row);
+void check_row(const std::string& file, const Layout& layout, const Lines& block, const Row& row);
 
 /// Refuses a last row of the right width that is a total or a footnote.
-void check_not_footer(const std::string& file, const Layout& layout, const Block& block,
+void check_not_footer(const std::string& file, const Layout& layout, const Lines& block,
                       std::size_t offset, std::size_t line);
 
-[[nodiscard]] Error footer_error(const std::string& file, std::size_t line,
-                                 const std::string& sign);
 [[nodiscard]] Error too_many_columns(const std::string& place);
 
 }  // namespace vnet::csv

@@ -3,15 +3,20 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
+#include <optional>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include "vnet/core/machine.hpp"
+#include "vnet/io/idx/file.hpp"
 #include "vnet/table/numbers.hpp"
 
 namespace vnet {
 namespace {
 
-constexpr std::size_t values_per_piece = std::size_t{256} << 10;
+constexpr std::size_t values_per_block = std::size_t{256} << 10;
 
 void check_pair(const IdxFile& images, const IdxFile& labels) {
   if (labels.rank() > 2 ||
@@ -37,10 +42,9 @@ class IdxReader final : public TableReader {
   IdxReader(ByteSource images, const Path& labels, Notes& notes)
       : images_(std::move(images)),
         heading_{.source = images_.name(),
-                 .names = {},
-                 .is_idx = true,
+                 .traits = {.row_noun = "sample", .holds_images = true},
                  .holds_bytes = images_.holds_bytes()},
-        piece_rows_(std::max<std::size_t>(values_per_piece / images_.width(), 1)) {
+        block_rows_(std::max<std::size_t>(values_per_block / images_.width(), 1)) {
     if (!labels.empty()) check_pair(images_, labels_.emplace(ByteSource(labels)));
     if (images_.rank() == 1) {
       throw Error(Failure::file,
@@ -53,18 +57,22 @@ class IdxReader final : public TableReader {
 
   [[nodiscard]] const Heading& heading() const override { return heading_; }
 
-  bool take(const Selection& selection, Block& piece) override {
-    const std::size_t rows = std::min(piece_rows_, images_.samples_left());
+  bool take(const Selection& selection, Block& block) override {
+    const std::size_t rows = std::min(block_rows_, images_.samples_left());
     if (rows == 0) return false;
-    reset(selection, piece);
-    piece.table.rows = rows;
+    block.reset(heading_, selection);
+    block.is_last = rows == images_.samples_left();
+    block.table.rows = rows;
+    block.table.lines.resize(rows);
+    std::iota(block.table.lines.begin(), block.table.lines.end(),
+              images_.samples() - images_.samples_left() + 1);
     const std::size_t width = images_.width();
     std::vector<double> values;
     if (selection.pixels) {
       require_room_for_rows(static_cast<double>(rows * width), images_.name());
-      piece.table.pixels = std::make_shared<Pixels>(Pixels::from_shape({rows, width}));
-      prefer_huge_pages(piece.table.pixels->data(), rows * width);
-      images_.read_stored(rows, piece.table.pixels->data());
+      block.table.pixels = std::make_shared<Pixels>(Pixels::from_shape({rows, width}));
+      prefer_huge_pages(block.table.pixels->data(), rows * width);
+      images_.read_stored(rows, block.table.pixels->data());
     } else {
       values = images_.read_values(rows);
     }
@@ -77,27 +85,26 @@ class IdxReader final : public TableReader {
       return position < width ? values[row * width + position]
                               : labels[row * label_width + position - width];
     };
-    for (Column& column : piece.table.columns) {
+    for (Column& column : block.table.columns) {
+      state_kind(column, ColumnKind::number);
       for (std::size_t row = 0; row < rows; ++row) column.cells.push(value(row, column.position));
     }
     for (std::size_t row = 0; row < rows; ++row) {
       for (const std::size_t position : selection.copied)
-        piece.copied.push_back(number_text(value(row, position)));
+        block.copied.push_back(number_text(value(row, position)));
     }
     return true;
   }
-
-  void parse(const Selection& /*selection*/, Block& /*piece*/) const override {}
 
  private:
   // Several reals are several targets. Of several integers only the first is the class, as in
   // QMNIST.
   void name_labels(const IdxFile& labels, Notes& notes) {
-    heading_.idx_labels = labels.holds_reals() ? labels.width() : 1;
-    for (std::size_t i = 1; i <= heading_.idx_labels; ++i) {
-      heading_.names.push_back(heading_.idx_labels == 1 ? "label" : fmt::format("label{}", i));
+    heading_.labels = labels.holds_reals() ? labels.width() : 1;
+    for (std::size_t i = 1; i <= heading_.labels; ++i) {
+      heading_.names.push_back(heading_.labels == 1 ? "label" : fmt::format("label{}", i));
     }
-    if (heading_.idx_labels < labels.width()) {
+    if (heading_.labels < labels.width()) {
       notes.notice(fmt::format("{} has {} values for each sample; the first is taken as its label",
                                labels.name(), labels.width()));
     }
@@ -108,13 +115,13 @@ class IdxReader final : public TableReader {
   }
 
   void take_at_once(const Selection& selection) override {
-    if (selection.pixels) piece_rows_ = images_.samples();
+    if (selection.pixels) block_rows_ = images_.samples();
   }
 
   IdxFile images_;
   std::optional<IdxFile> labels_;
   Heading heading_;
-  std::size_t piece_rows_;
+  std::size_t block_rows_;
 };
 
 }  // namespace

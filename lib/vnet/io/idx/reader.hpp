@@ -2,7 +2,8 @@
 
 #include <memory>
 
-#include "vnet/io/idx/file.hpp"
+#include "vnet/core/notes.hpp"
+#include "vnet/io/byte_source.hpp"
 #include "vnet/io/table_reader.hpp"
 
 namespace vnet {

@@ -43,9 +43,9 @@ HWY_INLINE Value target_of(const op::Loss& op, std::size_t row, std::size_t samp
                            float outcomes) {
   const auto smoothing = static_cast<float>(op.loss.label_smoothing);
   const Value target =
-      op.indexed() ? hn::IfThenElseZero(
-                         load(op.targets, 0, sample) == splat(static_cast<float>(row)), splat(1))
-                   : load(op.targets, row, sample);
+      op.indexed ? hn::IfThenElseZero(load(op.targets, 0, sample) == splat(static_cast<float>(row)),
+                                      splat(1))
+                 : load(op.targets, row, sample);
   return fma(target, splat(1 - smoothing), splat(smoothing / outcomes));
 }
 

@@ -81,7 +81,7 @@ struct Loss : PerWarp {
 
     const float loss = Warp::sum(op.outputs.rows, [&](std::size_t i) {
       const float y = at(op.outputs, i, sample);
-      const float given = op.indexed()
+      const float given = op.indexed
                               ? static_cast<float>(at(op.targets, sample) == static_cast<float>(i))
                               : at(op.targets, i, sample);
       const float target = given * (1 - smoothing) + smoothing / (categorical ? outputs : 2);

@@ -1,0 +1,92 @@
+#include "breakdown.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "vnet/report/markup.hpp"
+
+#include "console.hpp"
+
+namespace vnet::app {
+namespace {
+
+constexpr std::array residual_shares{0.0, 0.05, 0.25, 0.5, 0.75, 0.95, 1.0};
+constexpr std::array residual_names{"min", "5%", "25%", "50%", "75%", "95%", "max"};
+// Wider matrices fit no terminal, and far wider ones no memory.
+constexpr std::size_t most_printed_classes = 30;
+constexpr std::size_t most_json_classes = 2'000;
+
+std::string classes_text(const Evaluation& evaluation) {
+  const Targets& targets = evaluation.targets();
+  const auto label = [&](std::size_t i, std::size_t length) {
+    return shortened(targets.classes[i], length);
+  };
+  Grid by_class{{"class", "precision", "recall", "f1", "rows"}};
+  for (const ClassScore& score : evaluation.totals().classes) {
+    by_class.push_back({label(by_class.size() - 1, 32), figure(score.precision()),
+                        figure(score.recall()), figure(score.f1()), std::to_string(score.actual)});
+  }
+  if (evaluation.objective().strata() == 1 || evaluation.objective().width() > most_printed_classes)
+    return aligned(by_class);
+
+  const auto counts = evaluation.confusion_matrix();
+  Grid matrix{{"actual \\ predicted"}};
+  for (std::size_t actual = 0; actual < evaluation.objective().width(); ++actual) {
+    matrix.front().push_back(label(actual, 12));
+    matrix.push_back({label(actual, 32)});
+    for (std::size_t guess = 0; guess < evaluation.objective().width(); ++guess)
+      matrix.back().push_back(std::to_string(counts(actual, guess)));
+  }
+  return aligned(by_class) + '\n' + aligned(matrix);
+}
+
+std::string residuals_text(const Evaluation& evaluation) {
+  Grid rows{{"actual - predicted"}};
+  rows.front().insert(rows.front().end(), residual_names.begin(), residual_names.end());
+  for (std::size_t i = 0; i < evaluation.objective().width(); ++i) {
+    rows.push_back({shortened(evaluation.targets().columns[i].name, 32)});
+    for (const double value : evaluation.residual_quantiles(i, residual_shares))
+      rows.back().push_back(figure(value));
+  }
+  return aligned(rows);
+}
+
+}  // namespace
+
+std::string breakdown_text(const Evaluation& evaluation) {
+  return evaluation.totals().classes.empty() ? residuals_text(evaluation)
+                                             : classes_text(evaluation);
+}
+
+void add_breakdown(Json& json, const Evaluation& evaluation) {
+  const Targets& targets = evaluation.targets();
+  json["classes"] = targets.classes;
+  json["confusion_matrix"] = Json::array();
+  if (evaluation.totals().classes.empty()) {
+    for (std::size_t i = 0; i < evaluation.objective().width(); ++i) {
+      const std::vector<double> values = evaluation.residual_quantiles(i, residual_shares);
+      for (std::size_t q = 0; q < values.size(); ++q)
+        json["residuals"][targets.columns[i].name][residual_names.at(q)] = values[q];
+    }
+    return;
+  }
+  for (const ClassScore& score : evaluation.totals().classes) {
+    Json& list = json["per_class"];
+    list.push_back({{"class", targets.classes[list.size()]},
+                    {"precision", score.precision()},
+                    {"recall", score.recall()},
+                    {"f1", score.f1()},
+                    {"rows", score.actual}});
+  }
+  if (evaluation.objective().strata() == 1 || evaluation.objective().width() > most_json_classes)
+    return;
+  const auto counts = evaluation.confusion_matrix();
+  for (std::size_t actual = 0; actual < evaluation.objective().width(); ++actual)
+    json["confusion_matrix"].push_back(
+        std::span(&counts(actual, 0), evaluation.objective().width()));
+}
+
+}  // namespace vnet::app

@@ -1,0 +1,104 @@
+#include "vnet/io/column_reader.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace vnet {
+namespace {
+
+constexpr std::size_t cells_in_a_block = std::size_t{128} << 10;
+
+// Null for texts.
+const std::vector<double>* numbers_of(const DataColumn& column) {
+  const auto* const dates = std::get_if<DataColumn::Dates>(&column.values);
+  return dates != nullptr ? &dates->days : std::get_if<DataColumn::Numbers>(&column.values);
+}
+
+std::size_t length_of(const DataColumn& column) {
+  const auto* const numbers = numbers_of(column);
+  return numbers != nullptr ? numbers->size() : std::get<DataColumn::Texts>(column.values).size();
+}
+
+class ColumnReader final : public TableReader {
+ public:
+  explicit ColumnReader(const DataColumns& columns)
+      : columns_(columns), rows_(columns.empty() ? 0 : length_of(columns.front())) {
+    std::set<std::string> seen;
+    for (const DataColumn& column : columns) {
+      if (find_invalid_utf8(column.name) || !seen.insert(composed(column.name)).second)
+        throw refusal(column, "has a name that is taken, or not UTF-8", "rename it");
+      if (length_of(column) != rows_) {
+        throw refusal(
+            column,
+            fmt::format("has {}, but the first has {}", counted(length_of(column), "row"), rows_),
+            "give every column a value for each row");
+      }
+      heading_.names.push_back(composed(column.name));
+    }
+    if (rows_ == 0) throw no_rows(heading_.source);
+  }
+
+  [[nodiscard]] const Heading& heading() const override { return heading_; }
+
+  bool take(const Selection& selection, Block& block) override {
+    const std::size_t first = taken_;
+    taken_ = std::min(rows_, first + cells_in_a_block / columns_.size() + 1);
+    block.is_last = taken_ == rows_;
+    block.parse = [this, &selection, &block, first, end = taken_] {
+      block.reset(heading_, selection);
+      for (Column& column : block.table.columns) fill(column, first, end);
+      for (std::size_t row = first; row < end; ++row) block.table.lines.push_back(row + 1);
+      block.table.rows = end - first;
+    };
+    return first < rows_;
+  }
+
+ private:
+  [[nodiscard]] static Error refusal(const DataColumn& column, const std::string& problem,
+                                     const char* hint) {
+    return {Failure::usage, fmt::format("column {} {}", quote(column.name), problem), hint};
+  }
+
+  void fill(Column& column, std::size_t first, std::size_t end) const {
+    const DataColumn& given = columns_[column.position];
+    const auto* const numbers = numbers_of(given);
+    if (numbers != nullptr) {
+      state_kind(column, std::holds_alternative<DataColumn::Dates>(given.values)
+                             ? ColumnKind::date
+                             : ColumnKind::number);
+    }
+    for (std::size_t row = first; row < end; ++row) {
+      const auto refuse = [&](const char* problem, const char* hint) {
+        return refusal(given, fmt::format("{} in row {}", problem, row + 1), hint);
+      };
+      if (numbers != nullptr) {
+        if (std::isinf((*numbers)[row]))
+          throw refuse("is infinite", "pass NaN for a missing value");
+        column.cells.push((*numbers)[row]);
+      } else {
+        const std::string& text = std::get<DataColumn::Texts>(given.values)[row];
+        if (find_invalid_utf8(text)) throw refuse("is not UTF-8 text", "convert it to UTF-8");
+        column.cells.push(trim(text));
+      }
+    }
+  }
+
+  const DataColumns& columns_;
+  std::size_t rows_;
+  std::size_t taken_ = 0;
+  Heading heading_{.source = "the table in memory", .is_named = true};
+};
+
+}  // namespace
+
+std::unique_ptr<TableReader> open_columns(const DataColumns& columns) {
+  return std::make_unique<ColumnReader>(columns);
+}
+
+}  // namespace vnet

@@ -1,0 +1,61 @@
+#include "vnet/io/csv/reader.hpp"
+
+#include <optional>
+#include <span>
+#include <string_view>
+#include <utility>
+
+#include "vnet/io/csv/file.hpp"
+
+namespace vnet {
+namespace {
+
+class CsvReader final : public TableReader {
+ public:
+  CsvReader(ByteSource bytes, const Dialect& dialect, const Expected& expected, Notes& notes)
+      : file_(std::move(bytes), dialect, expected, notes),
+        heading_{.source = file_.name(),
+                 .names = file_.layout().names,
+                 .traits = {.row_noun = "line", .is_text = true},
+                 .is_named = file_.layout().has_header,
+                 .repeated = file_.layout().repeated} {
+    if (heading_.names.empty()) throw no_rows(file_.name());
+  }
+
+  [[nodiscard]] const Heading& heading() const override { return heading_; }
+  [[nodiscard]] std::optional<double> progress() const override { return file_.progress(); }
+
+  bool take(const Selection& selection, Block& block) override {
+    const std::optional<csv::Lines> lines = file_.next(block.buffer);
+    if (!lines) return false;
+    block.is_last = lines->is_last;
+    block.parse = [this, &selection, &block, own = *lines] { parse(own, selection, block); };
+    return true;
+  }
+
+ private:
+  void parse(const csv::Lines& lines, const Selection& selection, Block& block) const {
+    block.reset(heading_, selection);
+    Table& table = block.table;
+    file_.split(lines, selection.empty_rows,
+                [&](std::span<const std::string_view> cells, std::size_t line) {
+                  for (Column& column : table.columns) column.cells.push(cells[column.position]);
+                  for (const std::size_t position : selection.copied)
+                    block.copied.emplace_back(cells[position]);
+                  table.lines.push_back(line);
+                });
+    table.rows = table.lines.size();
+  }
+
+  csv::File file_;
+  Heading heading_;
+};
+
+}  // namespace
+
+std::unique_ptr<TableReader> open_csv(ByteSource bytes, const Dialect& dialect,
+                                      const Expected& expected, Notes& notes) {
+  return std::make_unique<CsvReader>(std::move(bytes), dialect, expected, notes);
+}
+
+}  // namespace vnet

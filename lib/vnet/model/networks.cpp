@@ -1,0 +1,89 @@
+#include "vnet/model/networks.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+#include <span>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "vnet/core/error.hpp"
+#include "vnet/core/random.hpp"
+#include "vnet/features/bins.hpp"
+#include "vnet/nn/factory.hpp"
+#include "vnet/nn/head.hpp"
+
+namespace vnet {
+namespace {
+
+std::vector<Route> routes_of(const Preprocessing& preprocessing) {
+  std::vector<Route> routes;
+  for (const Feature& feature : preprocessing.features) {
+    const std::size_t first = routes.size();
+    routes.resize(first + feature.width());
+    if (feature.is_embedded_category) routes[first] = {Route::Kind::category, feature.levels()};
+    if (feature.edges.empty()) continue;
+    // Anchored at the median, so that a step is learned only from the rows beyond it.
+    routes[first + 1] = {Route::Kind::number, feature.edges.size() - 1,
+                         static_cast<std::size_t>(position_among(feature.edges, feature.fill))};
+  }
+  return routes;
+}
+
+void check_all_used(std::span<Sequential> members, const TensorSource& tensors) {
+  std::set<std::string> used;
+  for (const NamedParameter& parameter : parameters_of(members)) used.insert(parameter.name);
+  for (const auto& [name, shape] : tensors.shapes()) {
+    if (used.contains(name)) continue;
+    throw Error(Failure::usage,
+                fmt::format("no layer takes the saved tensor {} of shape ({})", quote(name),
+                            fmt::join(shape, ", ")),
+                "list the layers as they were saved, activations included");
+  }
+}
+
+// `site` says only where the values come from.
+Members build_members(const Spec& spec, const Preprocessing& preprocessing, Site site,
+                      std::size_t saved_members) {
+  site.routes = routes_of(preprocessing);
+  site.inputs = site.routes.size();
+  site.source = "the data";
+  Members members;
+  for (std::size_t i = 0; i < spec.ensemble; ++i) {
+    site.seed = member_seed(spec.seed.value_or(0), i, spec.ensemble);
+    site.prefix = member_prefix(i, saved_members);
+    members.push_back(make_network(spec.layers, site));
+  }
+  if (site.saved != nullptr)
+    check_all_used(std::span(members).first(saved_members), HostTensors(*site.saved));
+  if (site.shared != nullptr) check_all_used(members, *site.shared);
+  preprocessing.objective->check_outputs(members.front().outputs());
+  std::ignore = head_of(members.front(), spec.training.loss);
+  return members;
+}
+
+}  // namespace
+
+Members make_members(const Spec& spec, const Preprocessing& preprocessing) {
+  return build_members(spec, preprocessing, {}, spec.ensemble);
+}
+
+Members load_members(const Spec& spec, const Preprocessing& preprocessing, const Tensors& tensors,
+                     std::size_t saved_members) {
+  return build_members(spec, preprocessing, {.saved = &tensors}, saved_members);
+}
+
+Members outline_members(const Spec& spec, const Preprocessing& preprocessing,
+                        const TensorSource& tensors) {
+  return build_members(spec, preprocessing, {.shared = &tensors}, spec.ensemble);
+}
+
+std::shared_ptr<const Weights> weights_of(Members& members) {
+  const std::vector<NamedParameter> parameters = parameters_of(members);
+  Tensors tensors;
+  for (const auto& [name, parameter] : parameters) tensors.emplace(name, parameter->value);
+  return std::make_shared<const Weights>(parameters, HostTensors(tensors));
+}
+
+}  // namespace vnet

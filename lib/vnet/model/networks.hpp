@@ -1,0 +1,27 @@
+#pragma once
+
+#include <memory>
+
+#include "vnet/features/preprocessing.hpp"
+#include "vnet/nn/members.hpp"
+
+namespace vnet {
+
+// A spec's layers as built networks. Each function refuses layers that do not fit the objective.
+
+/// With fresh weights.
+[[nodiscard]] Members make_members(const Spec& spec, const Preprocessing& preprocessing);
+
+/// With their own copy of the tensors, all of which must be used. These are of `saved_members`
+/// networks: as many as the spec's, or one that serves for each.
+[[nodiscard]] Members load_members(const Spec& spec, const Preprocessing& preprocessing,
+                                   const Tensors& tensors, std::size_t saved_members);
+
+/// With only the shapes of the tensors, all of which must be used.
+[[nodiscard]] Members outline_members(const Spec& spec, const Preprocessing& preprocessing,
+                                      const TensorSource& tensors);
+
+/// A copy of the values that the members hold.
+[[nodiscard]] std::shared_ptr<const Weights> weights_of(Members& members);
+
+}  // namespace vnet

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "vnet/core/notes.hpp"
+#include "vnet/objective/objective.hpp"
+#include "vnet/spec/spec.hpp"
+#include "vnet/table/table.hpp"
+
+namespace vnet {
+
+// What a config leaves open about the kind of problem, settled by its loss, layers and target.
+
+struct ChosenObjective {
+  SharedObjective objective;
+  std::string reason;  ///< Why the task is what it is.
+};
+
+[[nodiscard]] ChosenObjective choose_objective(const Spec& spec, const NetworkEnd& end,
+                                               const Table& table, Notes& notes);
+
+/// With the class that `data.positive` names, if it names one, as the positive class.
+[[nodiscard]] SharedObjective with_positive(SharedObjective objective,
+                                            const std::optional<std::string>& label);
+
+/// The spec's loss, or else the objective's. Refuses one that does not fit.
+[[nodiscard]] LossOptions choose_loss(const Spec& spec, const NetworkEnd& end,
+                                      const Objective& objective);
+
+}  // namespace vnet
