@@ -2,10 +2,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include <array>
-#include <span>
-#include <vector>
-
 #include "vnet/report/markup.hpp"
 
 #include "console.hpp"

@@ -1,8 +1,5 @@
 #include <nlohmann/json.hpp>
 
-#include <utility>
-#include <vector>
-
 #include "vnet/core/random.hpp"
 #include "vnet/spec/write_spec.hpp"
 #include "vnet/tune/search_space.hpp"

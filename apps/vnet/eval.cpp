@@ -1,11 +1,6 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include <optional>
-#include <string>
-#include <utility>
-#include <vector>
-
 #include "vnet/metrics/registry.hpp"
 #include "vnet/model/model.hpp"
 #include "vnet/predict/held_out.hpp"

@@ -1,9 +1,6 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include <string>
-#include <utility>
-
 #include "vnet/model/model.hpp"
 #include "vnet/model/model_data.hpp"
 #include "vnet/model/networks.hpp"

@@ -3,10 +3,6 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include <algorithm>
-#include <functional>
-#include <string_view>
-
 #include "vnet/core/files.hpp"
 #include "vnet/metrics/registry.hpp"
 #include "vnet/report/junit.hpp"

@@ -1,11 +1,6 @@
 #include <nlohmann/json.hpp>
 
-#include <optional>
 #include <sstream>
-#include <string>
-#include <string_view>
-#include <utility>
-#include <vector>
 
 #include "vnet/core/machine.hpp"
 #include "vnet/model/model.hpp"

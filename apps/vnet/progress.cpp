@@ -3,9 +3,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include <algorithm>
 #include <cerrno>
-#include <string>
 
 #include "vnet/model/checkpoint.hpp"
 #include "vnet/report/markup.hpp"

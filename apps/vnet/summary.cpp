@@ -3,12 +3,6 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include <algorithm>
-#include <map>
-#include <span>
-#include <utility>
-#include <vector>
-
 #include "vnet/metrics/registry.hpp"
 #include "vnet/model/preprocessing_json.hpp"
 #include "vnet/report/layer_rows.hpp"

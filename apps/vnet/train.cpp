@@ -2,11 +2,6 @@
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
-#include <algorithm>
-#include <optional>
-#include <string>
-#include <vector>
-
 #include "vnet/nn/factory.hpp"
 #include "vnet/report/junit.hpp"
 #include "vnet/report/report.hpp"
@@ -70,8 +65,9 @@ class TrainCommand {
     arguments_.device.check();
     Ranks& ranks = *arguments_.ranks;
     Checkpoints checkpoints(to_.checkpoint, ranks);
-    plan_ = make_plan(config_, agreed_seed(ranks, checkpoints.seed()),
-                      arguments_.device.usable_threads(), console_.notes(), {.ranks = &ranks});
+    plan_ =
+        make_plan(config_, agreed_seed(ranks, checkpoints.seed()),
+                  arguments_.device.usable_threads(), console_.notes(), {.share = ranks.share()});
     console_.status(describe_data(plan_) + describe_training(plan_));
 
     const std::optional<Trained> trained = train_with_progress(checkpoints);

@@ -1,6 +1,5 @@
 #include <nlohmann/json.hpp>
 
-#include <cmath>
 #include <tuple>
 
 #include "vnet/metrics/evaluation.hpp"

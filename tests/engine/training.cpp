@@ -1,8 +1,5 @@
 
 
-#include <cstdint>
-#include <memory>
-
 #include "vnet/nn/factory.hpp"
 #include "vnet/train/loop.hpp"
 #include "vnet/train/trainer.hpp"

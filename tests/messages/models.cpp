@@ -2,9 +2,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include <cstdint>
-#include <tuple>
-
 #include "vnet/core/limits.hpp"
 #include "vnet/model/checkpoint.hpp"
 #include "vnet/model/sealed.hpp"

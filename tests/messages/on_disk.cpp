@@ -4,8 +4,6 @@
 
 #include <csignal>
 #include <cstdlib>
-#include <optional>
-#include <tuple>
 
 #include "vnet/dataset/spooling.hpp"
 #include "vnet/model/model_data.hpp"

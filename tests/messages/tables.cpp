@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <tuple>
-
 #include "vnet/core/limits.hpp"
 #include "vnet/io/byte_source.hpp"
 #include "vnet/io/idx/file.hpp"

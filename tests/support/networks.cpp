@@ -3,11 +3,6 @@
 #include <doctest/doctest.h>
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <cmath>
-#include <memory>
-#include <span>
-
 #include "vnet/nn/factory.hpp"
 #include "vnet/spec/read_spec.hpp"
 #include "vnet/train/loop.hpp"

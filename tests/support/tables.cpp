@@ -2,10 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <array>
-#include <cstdint>
-
 #include "vnet/predict/held_out.hpp"
 #include "vnet/run/training.hpp"
 

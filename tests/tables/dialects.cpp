@@ -2,9 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <array>
-#include <cstdint>
-#include <functional>
 #include <tuple>
 
 #include "vnet/core/random.hpp"

@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include <cstdint>
-#include <map>
 #include <tuple>
 
 #include "fuzz/readers.hpp"

@@ -3,12 +3,7 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <cmath>
-#include <cstdint>
-#include <optional>
 #include <set>
-#include <span>
 #include <tuple>
 
 #include "vnet/core/machine.hpp"

@@ -9,6 +9,8 @@
 #include <type_traits>
 #include <vector>
 
+#include "vnet/core/share.hpp"
+
 namespace vnet {
 
 /// The processes that share a run. Every rank must make the same calls in the same order.
@@ -37,12 +39,7 @@ class Ranks {
 
   /// The one that prints and writes files.
   [[nodiscard]] bool leads() const { return rank() == 0; }
-  /// Whole jobs, and the rows of a batch, are dealt out in turn.
-  [[nodiscard]] bool owns(std::size_t index) const { return index % size() == rank(); }
-  /// How many of the indices below `end` this rank owns.
-  [[nodiscard]] std::size_t owned_below(std::size_t end) const {
-    return (end + size() - 1 - rank()) / size();
-  }
+  [[nodiscard]] Share share() const { return {rank(), size()}; }
 
   /// Every rank's values, in the order of the ranks.
   template <class Value>

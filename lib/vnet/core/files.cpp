@@ -11,7 +11,6 @@
 #include <cstdio>
 #include <memory>
 #include <system_error>
-#include <utility>
 
 #include "vnet/core/text.hpp"
 

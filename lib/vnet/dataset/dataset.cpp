@@ -1,9 +1,5 @@
 #include "vnet/dataset/dataset.hpp"
 
-#include <algorithm>
-#include <span>
-#include <utility>
-
 namespace vnet {
 namespace {
 

@@ -2,10 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <cmath>
-#include <cstdint>
-
 #include "vnet/core/error.hpp"
 #include "vnet/objective/targets.hpp"
 #include "vnet/objective/truth.hpp"

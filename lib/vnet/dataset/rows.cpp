@@ -19,6 +19,17 @@ class RowsInMemory final : public Rows::Store {
   }
   [[nodiscard]] Ranks& ranks() const override { return *ranks_; }
 
+  [[nodiscard]] Rows shared_out(Ranks& ranks) const override {
+    const std::size_t count = ranks.share().owned_below(size_);
+    const auto data = std::make_shared<Dataset>(own_.data->with_rows(count));
+    std::vector<std::byte> record(data->record_bytes());
+    for (std::size_t i = 0; i < count; ++i) {
+      own_.data->read_record(own_.rows[i * ranks.size() + ranks.rank()], record.data());
+      data->write_record(i, record.data());
+    }
+    return Rows(std::make_shared<RowsInMemory>(Chunk{data, all_rows(count)}, size_, ranks));
+  }
+
  private:
   Chunk own_;
   std::size_t size_;
@@ -47,20 +58,6 @@ void Rows::for_each_chunk(const std::function<void(const Chunk&)>& visit) const 
     if (index + 1 < chunks) store_->prefetch(index + 1);
     visit(chunk);
   }
-}
-
-Rows Rows::shared_out(Ranks& ranks) const {
-  if (!store_->is_resident()) return *this;
-  if (size() == 0) return {};
-  const auto& [all, rows] = store_->sample();
-  const std::size_t count = ranks.owned_below(rows.size());
-  const auto own = std::make_shared<Dataset>(all->with_rows(count));
-  std::vector<std::byte> record(own->record_bytes());
-  for (std::size_t i = 0; i < count; ++i) {
-    all->read_record(rows[i * ranks.size() + ranks.rank()], record.data());
-    own->write_record(i, record.data());
-  }
-  return Rows(std::make_shared<RowsInMemory>(Chunk{own, all_rows(count)}, rows.size(), ranks));
 }
 
 }  // namespace vnet

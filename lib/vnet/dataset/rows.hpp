@@ -39,6 +39,8 @@ class Rows {
         const Objective& objective) const = 0;
     /// That hold a share each.
     [[nodiscard]] virtual Ranks& ranks() const = 0;
+    /// The same rows as the ranks' common work. In memory, it keeps only those that this rank owns.
+    [[nodiscard]] virtual Rows shared_out(Ranks& ranks) const = 0;
   };
 
   /// None.
@@ -53,10 +55,6 @@ class Rows {
 
   /// Loads one chunk after another.
   void for_each_chunk(const std::function<void(const Chunk&)>& visit) const;
-
-  /// Only the rows that this rank owns, so that the others can be freed. Rows on disk were shared
-  /// out as they were written.
-  [[nodiscard]] Rows shared_out(Ranks& ranks) const;
 
  private:
   std::shared_ptr<const Store> store_;

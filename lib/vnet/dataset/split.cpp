@@ -2,14 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <cmath>
-#include <functional>
-#include <map>
-#include <optional>
-#include <span>
-#include <utility>
-
 #include "vnet/core/error.hpp"
 #include "vnet/core/random.hpp"
 #include "vnet/objective/truth.hpp"

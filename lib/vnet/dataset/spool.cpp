@@ -4,14 +4,9 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
-#include <functional>
-#include <string>
-#include <string_view>
 #include <system_error>
-#include <utility>
 
 #include "vnet/core/machine.hpp"
 
@@ -48,7 +43,7 @@ void transfer(const Move& move, int descriptor, std::span<std::byte> bytes, std:
 
 class RowsOnDisk final : public Rows::Store {
  public:
-  explicit RowsOnDisk(SpoolPart part) : part_(std::move(part)) {
+  RowsOnDisk(SpoolPart part, Ranks& ranks) : part_(std::move(part)), ranks_(&ranks) {
     for (const std::size_t chunk : part_.chunks) sizes_.push_back(part_.spool->rows_of(chunk));
   }
 
@@ -65,10 +60,15 @@ class RowsOnDisk final : public Rows::Store {
       const Objective& /*objective*/) const override {
     return part_.strata;
   }
-  [[nodiscard]] Ranks& ranks() const override { return part_.spool->ranks(); }
+  [[nodiscard]] Ranks& ranks() const override { return *ranks_; }
+  // The spool holds only this rank's share already.
+  [[nodiscard]] Rows shared_out(Ranks& ranks) const override {
+    return Rows(std::make_shared<RowsOnDisk>(part_, ranks));
+  }
 
  private:
   SpoolPart part_;
+  Ranks* ranks_;
   std::vector<std::size_t> sizes_;
 };
 
@@ -80,7 +80,7 @@ Rows rows_of(std::span<const SpoolPart> parts) {
     all.chunks.insert(all.chunks.end(), part.chunks.begin(), part.chunks.end());
     std::ranges::transform(all.strata, part.strata, all.strata.begin(), std::plus{});
   }
-  return Rows(std::make_shared<RowsOnDisk>(std::move(all)));
+  return Rows(std::make_shared<RowsOnDisk>(std::move(all), alone()));
 }
 
 // Not /tmp, which is often held in memory.
@@ -89,8 +89,8 @@ Path Spool::folder() {
   return chosen.empty() ? "/var/tmp" : chosen;
 }
 
-Spool::Spool(std::size_t buffer_bytes, Ranks& ranks)
-    : buffer_bytes_(buffer_bytes), ranks_(&ranks), descriptor_(open_nameless_file()) {}
+Spool::Spool(std::size_t buffer_bytes, Share share)
+    : buffer_bytes_(buffer_bytes), share_(share), descriptor_(open_nameless_file()) {}
 
 Spool::~Spool() { close(descriptor_); }
 
@@ -100,7 +100,7 @@ std::size_t Spool::add_chunk() {
 }
 
 void Spool::append(std::size_t chunk, const Dataset& data, std::size_t row) {
-  if (!ranks_->owns(chunks_[chunk].rows++)) return;
+  if (!share_.owns(chunks_[chunk].rows++)) return;
   std::vector<std::byte>& buffer = chunks_[chunk].buffer;
   const std::size_t bytes = data.record_bytes();
   if (buffer.size() + bytes > buffer_bytes_) flush(chunk);
@@ -118,7 +118,7 @@ void Spool::flush(std::size_t chunk) {
 }
 
 Dataset Spool::load(std::size_t chunk, const Dataset& example) const {
-  Dataset data = example.with_rows(ranks_->owned_below(rows_of(chunk)));
+  Dataset data = example.with_rows(share_.owned_below(rows_of(chunk)));
   const std::size_t record = data.record_bytes();
   std::vector<std::byte> buffer;
   std::size_t row = 0;

@@ -15,8 +15,8 @@ namespace vnet {
 /// TMPDIR or /var/tmp, has no name, so the system removes it however the process ends.
 class Spool {
  public:
-  /// Of each chunk, only the rows that this rank owns are kept. `buffer_bytes` is for each chunk.
-  Spool(std::size_t buffer_bytes, Ranks& ranks);
+  /// Of each chunk, only the rows of `share` are kept. `buffer_bytes` is for each chunk.
+  Spool(std::size_t buffer_bytes, Share share);
   Spool(const Spool&) = delete;
   Spool& operator=(const Spool&) = delete;
   ~Spool();
@@ -26,13 +26,12 @@ class Spool {
   /// Writes what the chunk has buffered, and frees that memory.
   void flush(std::size_t chunk);
 
-  /// On all ranks together.
+  /// Of all shares together.
   [[nodiscard]] std::size_t rows_of(std::size_t chunk) const { return chunks_[chunk].rows; }
   /// A flushed chunk. `example` has the columns of the rows that were appended.
   [[nodiscard]] Dataset load(std::size_t chunk, const Dataset& example) const;
   void prefetch(std::size_t chunk) const;
 
-  [[nodiscard]] Ranks& ranks() const { return *ranks_; }
   [[nodiscard]] static Path folder();
 
  private:
@@ -46,7 +45,7 @@ class Spool {
   };
 
   std::size_t buffer_bytes_;
-  Ranks* ranks_;
+  Share share_;
   int descriptor_;
   std::size_t end_ = 0;
   std::vector<Stored> chunks_;

@@ -2,12 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <array>
-#include <cstdint>
-#include <memory>
-#include <utility>
-
 #include "vnet/core/digest.hpp"
 #include "vnet/core/parallel.hpp"
 #include "vnet/core/random.hpp"
@@ -139,7 +133,7 @@ class Spooler {
     record_.resize(example.record_bytes());
     const SpoolSizes sizes(job_, objective_, record_.size(), parts);
     digest_.add(std::to_string(sizes.chunk_rows));
-    spool_ = std::make_shared<Spool>(sizes.buffer_bytes, *job_.ranks);
+    spool_ = std::make_shared<Spool>(sizes.buffer_bytes, job_.share);
     for (std::size_t part = 0; part < parts; ++part)
       writers_.emplace_back(*spool_, sizes, example, objective_, part);
   }

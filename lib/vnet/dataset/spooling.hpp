@@ -21,12 +21,12 @@ struct SpoolingJob {
   /// If known, rows are scattered at random, so that each chunk is a fair sample of the file.
   std::size_t rows = 0;
   std::size_t chunks_at_once = 1;  ///< That will be in memory.
-  Ranks* ranks = &alone();
+  Share share{};
 };
 
 struct Spooled {
   std::vector<SpoolPart> parts;
-  std::string digest;  ///< Of every row, whichever rank keeps it.
+  std::string digest;  ///< Of every row, in whichever share.
   UnusualValues unusual;
 
   [[nodiscard]] Rows rows(std::size_t part) const { return rows_of({&parts.at(part), 1}); }

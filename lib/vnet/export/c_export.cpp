@@ -2,11 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <string>
-#include <string_view>
-#include <vector>
-
 #include "vnet/export/c_routines.hpp"
 #include "vnet/export/c_stages.hpp"
 #include "vnet/export/columns.hpp"

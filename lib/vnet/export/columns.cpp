@@ -1,6 +1,5 @@
 #include "vnet/export/columns.hpp"
 
-#include <algorithm>
 #include <cctype>
 
 #include "vnet/features/encoder.hpp"

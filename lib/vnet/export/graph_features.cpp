@@ -1,15 +1,5 @@
 // The arithmetic of features/feature_inputs.hpp as ONNX nodes, in double precision as there.
 
-#include <algorithm>
-#include <cmath>
-#include <cstdint>
-#include <numbers>
-#include <numeric>
-#include <span>
-#include <string>
-#include <utility>
-#include <vector>
-
 #include "vnet/export/columns.hpp"
 #include "vnet/export/graph_parts.hpp"
 #include "vnet/features/feature_inputs.hpp"

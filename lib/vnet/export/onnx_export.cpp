@@ -2,14 +2,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include <algorithm>
-#include <cmath>
-#include <cstdint>
-#include <limits>
-#include <optional>
-#include <string>
-#include <vector>
-
 #include "vnet/core/module.hpp"
 #include "vnet/export/export.hpp"
 #include "vnet/export/graph_parts.hpp"

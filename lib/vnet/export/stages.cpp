@@ -1,9 +1,5 @@
 #include "vnet/export/stages.hpp"
 
-#include <cmath>
-#include <span>
-#include <string_view>
-
 #include "vnet/core/error.hpp"
 #include "vnet/metrics/registry.hpp"
 #include "vnet/model/networks.hpp"

@@ -2,10 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <cmath>
-#include <utility>
-
 #include "vnet/core/machine.hpp"
 #include "vnet/core/parallel.hpp"
 #include "vnet/features/feature_inputs.hpp"

@@ -2,14 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <utility>
-
 #include "vnet/core/error.hpp"
 #include "vnet/features/training_table.hpp"
 #include "vnet/io/column_names.hpp"
-#include "vnet/io/open.hpp"
-#include "vnet/io/read_table.hpp"
 #include "vnet/objective/targets.hpp"
 
 namespace vnet {

@@ -2,18 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <cmath>
 #include <numeric>
-#include <optional>
-#include <set>
-#include <string_view>
-#include <utility>
 
 #include "vnet/features/screening.hpp"
 #include "vnet/io/column_names.hpp"
-#include "vnet/io/open.hpp"
-#include "vnet/io/read_table.hpp"
 #include "vnet/io/table_reader.hpp"
 #include "vnet/table/type_inference.hpp"
 

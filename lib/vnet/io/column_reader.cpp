@@ -2,12 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <cmath>
 #include <set>
-#include <string>
-#include <variant>
-#include <vector>
 
 namespace vnet {
 namespace {

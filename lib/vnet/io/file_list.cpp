@@ -3,10 +3,6 @@
 #include <fmt/format.h>
 #include <glob.h>
 
-#include <algorithm>
-#include <string>
-#include <utility>
-
 namespace vnet {
 namespace {
 

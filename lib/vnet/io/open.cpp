@@ -1,7 +1,3 @@
-#include "vnet/io/open.hpp"
-
-#include <utility>
-#include <vector>
 
 #include "vnet/io/column_reader.hpp"
 #include "vnet/io/csv/reader.hpp"

@@ -1,14 +1,10 @@
-#include "vnet/io/read_table.hpp"
 
 #include <fmt/format.h>
-
-#include <algorithm>
-#include <utility>
-#include <vector>
 
 #include "vnet/core/limits.hpp"
 #include "vnet/core/machine.hpp"
 #include "vnet/core/parallel.hpp"
+#include "vnet/io/table_reader.hpp"
 #include "vnet/table/subsampler.hpp"
 
 namespace vnet {

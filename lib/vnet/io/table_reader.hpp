@@ -7,6 +7,8 @@
 #include <vector>
 
 #include "vnet/core/error.hpp"
+#include "vnet/core/notes.hpp"
+#include "vnet/spec/data_spec.hpp"
 #include "vnet/table/table.hpp"
 
 namespace vnet {
@@ -75,6 +77,14 @@ class TableReader {
   /// Asks for all rows in one block, where that saves a copy.
   virtual void take_at_once(const Selection& /*selection*/) {}
 };
+
+/// The reader that suits a source. This is the only place that tells the formats apart.
+[[nodiscard]] std::unique_ptr<TableReader> open_table(const Source& source, const Dialect& dialect,
+                                                      const Expected& expected, Notes& notes);
+
+/// All of a reader's rows, or a sample of them, as one table that is not yet typed.
+[[nodiscard]] Table read_table(TableReader& reader, const Selection& selection,
+                               std::size_t threads);
 
 /// For a reader whose cells are values already. A column that the caller wants as categories is
 /// left to be spelled out.

@@ -1,10 +1,5 @@
 #include "vnet/metrics/calibration.hpp"
 
-#include <algorithm>
-#include <cmath>
-#include <limits>
-#include <vector>
-
 namespace vnet {
 namespace {
 

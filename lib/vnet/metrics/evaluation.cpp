@@ -1,9 +1,5 @@
 #include "vnet/metrics/evaluation.hpp"
 
-#include <algorithm>
-#include <cmath>
-#include <utility>
-
 #include "vnet/core/machine.hpp"
 #include "vnet/core/random.hpp"
 #include "vnet/table/statistics.hpp"

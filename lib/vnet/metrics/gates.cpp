@@ -2,9 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <cmath>
-
 #include "vnet/core/error.hpp"
 #include "vnet/metrics/registry.hpp"
 

@@ -1,12 +1,5 @@
 #include "vnet/metrics/registry.hpp"
 
-#include <algorithm>
-#include <array>
-#include <cmath>
-#include <limits>
-#include <string_view>
-#include <utility>
-
 namespace vnet {
 namespace {
 

@@ -2,10 +2,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include <array>
-#include <cmath>
-#include <utility>
-
 #include "vnet/model/sealed.hpp"
 #include "vnet/nn/members.hpp"
 

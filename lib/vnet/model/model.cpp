@@ -1,7 +1,5 @@
 #include "vnet/model/model.hpp"
 
-#include <utility>
-
 #include "vnet/model/model_data.hpp"
 
 namespace vnet {

@@ -2,8 +2,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include <utility>
-
 #include "vnet/model/networks.hpp"
 #include "vnet/model/preprocessing_json.hpp"
 #include "vnet/model/sealed.hpp"

@@ -3,10 +3,7 @@
 #include <fmt/format.h>
 
 #include <set>
-#include <span>
-#include <string>
 #include <tuple>
-#include <vector>
 
 #include "vnet/core/error.hpp"
 #include "vnet/core/random.hpp"

@@ -2,12 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include <algorithm>
-#include <cmath>
 #include <set>
-#include <string>
-#include <utility>
-#include <vector>
 
 #include "vnet/core/error.hpp"
 #include "vnet/core/limits.hpp"

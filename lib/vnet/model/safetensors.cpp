@@ -3,15 +3,10 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include <algorithm>
 #include <bit>
 #include <cmath>
-#include <cstdint>
 #include <cstring>
 #include <memory>
-#include <string_view>
-#include <utility>
-#include <vector>
 
 #include "vnet/core/limits.hpp"
 #include "vnet/core/text.hpp"

@@ -3,11 +3,6 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include <algorithm>
-#include <span>
-#include <string_view>
-#include <vector>
-
 #include "vnet/core/digest.hpp"
 
 namespace vnet {

@@ -1,10 +1,5 @@
 #include "vnet/nn/built_in_layers.hpp"
 
-#include <cstdint>
-#include <memory>
-#include <optional>
-#include <string_view>
-
 #include "vnet/core/limits.hpp"
 #include "vnet/core/names.hpp"
 #include "vnet/nn/activations.hpp"

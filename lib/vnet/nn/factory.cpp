@@ -1,9 +1,5 @@
 #include "vnet/nn/factory.hpp"
 
-#include <algorithm>
-#include <map>
-#include <utility>
-
 #include "vnet/core/error.hpp"
 #include "vnet/core/text.hpp"
 #include "vnet/nn/built_in_layers.hpp"

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <string>
-
 #include "vnet/core/error.hpp"
 #include "vnet/nn/layer_traits.hpp"
 #include "vnet/spec/spec.hpp"

@@ -3,9 +3,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
-#include <utility>
-
 #include "vnet/core/error.hpp"
 #include "vnet/core/machine.hpp"
 #include "vnet/core/random.hpp"

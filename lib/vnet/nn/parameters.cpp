@@ -1,6 +1,5 @@
 #include "vnet/nn/parameters.hpp"
 
-#include <array>
 #include <utility>
 
 namespace vnet {

@@ -2,10 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <string>
-#include <vector>
-
 #include "vnet/core/text.hpp"
 #include "vnet/nn/layer_traits.hpp"
 

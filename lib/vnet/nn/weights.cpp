@@ -1,7 +1,5 @@
 #include "vnet/nn/weights.hpp"
 
-#include <algorithm>
-
 namespace vnet {
 
 HostOrder order_of(const Parameter& parameter) {

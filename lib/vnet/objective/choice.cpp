@@ -1,11 +1,5 @@
 #include "vnet/objective/choice.hpp"
 
-#include <algorithm>
-#include <cmath>
-#include <set>
-#include <utility>
-#include <vector>
-
 #include "vnet/core/error.hpp"
 #include "vnet/table/categories.hpp"
 

@@ -1,19 +1,10 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <cmath>
-#include <limits>
-#include <memory>
 #include <numeric>
-#include <optional>
-#include <span>
-#include <string>
-#include <utility>
-#include <vector>
 
 #include "vnet/core/array.hpp"
 #include "vnet/core/error.hpp"
-#include "vnet/objective/kinds.hpp"
+#include "vnet/objective/objective.hpp"
 
 namespace vnet {
 namespace {

@@ -2,11 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "vnet/core/array.hpp"
 #include "vnet/core/error.hpp"
-#include "vnet/objective/kinds.hpp"
 
 namespace vnet {
 

@@ -127,5 +127,10 @@ class Objective {
 
 /// The objective for the targets' form.
 [[nodiscard]] SharedObjective make_objective(Targets targets);
+[[nodiscard]] SharedObjective make_regression(Targets targets);
+/// Of two classes, of more, or of several labels to a row.
+[[nodiscard]] SharedObjective make_classification(Targets targets);
+
+[[nodiscard]] inline double logistic(double x) { return 1 / (1 + std::exp(-x)); }
 
 }  // namespace vnet

@@ -1,16 +1,7 @@
-#include <algorithm>
-#include <cmath>
-#include <cstdint>
-#include <memory>
-#include <optional>
-#include <span>
-#include <string>
-#include <utility>
-#include <vector>
 
 #include "vnet/core/array.hpp"
 #include "vnet/core/error.hpp"
-#include "vnet/objective/kinds.hpp"
+#include "vnet/objective/objective.hpp"
 #include "vnet/table/numbers.hpp"
 
 namespace vnet {

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "vnet/core/error.hpp"
 #include "vnet/core/limits.hpp"
 #include "vnet/table/categories.hpp"

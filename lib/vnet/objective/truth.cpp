@@ -2,13 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <cmath>
-#include <cstdint>
-#include <map>
-#include <utility>
-#include <vector>
-
 #include "vnet/core/error.hpp"
 #include "vnet/table/numbers.hpp"
 

@@ -2,9 +2,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include <cstdint>
-#include <vector>
-
 #include "vnet/core/digest.hpp"
 #include "vnet/model/preprocessing_json.hpp"
 #include "vnet/spec/write_spec.hpp"

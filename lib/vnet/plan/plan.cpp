@@ -1,8 +1,5 @@
 #include "vnet/plan/plan.hpp"
 
-#include <algorithm>
-#include <utility>
-
 #include "vnet/core/stopwatch.hpp"
 #include "vnet/dataset/spooling.hpp"
 #include "vnet/features/fit_features.hpp"
@@ -134,7 +131,7 @@ Plan plan_for(const Request& request, const ReadJob& reading, const PlanOptions&
                                          {.spec = spec,
                                           .preprocessing = preprocessing,
                                           .threads = reading.threads,
-                                          .ranks = options.ranks,
+                                          .share = options.share,
                                           .with_test = !options.without_test},
                                          notes);
   return {.spec = with_checked_scores(spec, *problem.objective, rows, members.front(), notes),

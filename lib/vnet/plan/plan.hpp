@@ -31,7 +31,7 @@ struct Plan {
 };
 
 struct PlanOptions {
-  Ranks* ranks = &alone();  ///< That will train it together.
+  Share share{};  ///< Of a lone network's rows on disk, if several processes will train it.
   SharedTable* shared = nullptr;
   std::optional<Fold> fold{};
   /// Test rows are still set aside, but not scored, nor their file read.

@@ -1,10 +1,5 @@
 #include "vnet/plan/plan_rows.hpp"
 
-#include <algorithm>
-#include <memory>
-#include <span>
-#include <utility>
-
 #include "vnet/dataset/spooling.hpp"
 
 namespace vnet {
@@ -62,7 +57,7 @@ PlanRows encode_to_disk(const TrainingTable& read, const Partition& partition,
                                       .weights = weights ? &weights : nullptr,
                                       .rows = read.table.subsample.file_rows / folds + 1,
                                       .chunks_at_once = 2 * spec.ensemble,
-                                      .ranks = spec.ensemble == 1 ? job.ranks : &alone()},
+                                      .share = spec.ensemble == 1 ? job.share : Share{}},
                                      notes);
   const std::span training = std::span(spooled.parts).subspan(StreamSplit::first_training);
   PlanRows rows{.train = rows_of(training),

@@ -37,7 +37,7 @@ struct EncodingJob {
   const Spec& spec;
   const Preprocessing& preprocessing;
   std::size_t threads;
-  Ranks* ranks;  ///< That will train together.
+  Share share;
   bool with_test;
 };
 

@@ -2,9 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <utility>
-
 #include "vnet/features/scoring_reader.hpp"
 #include "vnet/io/column_names.hpp"
 #include "vnet/nn/review.hpp"

@@ -2,12 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include <algorithm>
-#include <array>
 #include <bit>
-#include <cmath>
-#include <optional>
-#include <vector>
 
 #include "vnet/objective/choice.hpp"
 #include "vnet/table/categories.hpp"

@@ -2,11 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <optional>
-#include <string>
-#include <vector>
-
 #include "vnet/core/error.hpp"
 #include "vnet/metrics/gates.hpp"
 #include "vnet/metrics/registry.hpp"

@@ -3,10 +3,6 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include <array>
-#include <string>
-#include <utility>
-
 #include "vnet/model/networks.hpp"
 #include "vnet/model/pytorch.hpp"
 #include "vnet/model/sealed.hpp"

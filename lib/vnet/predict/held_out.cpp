@@ -2,12 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <cmath>
-#include <cstdint>
-#include <memory>
-#include <vector>
-
 #include "vnet/dataset/spooling.hpp"
 #include "vnet/metrics/registry.hpp"
 #include "vnet/model/model.hpp"

@@ -1,11 +1,5 @@
 #include "vnet/predict/importance.hpp"
 
-#include <algorithm>
-#include <cmath>
-#include <functional>
-#include <memory>
-#include <vector>
-
 #include "vnet/core/random.hpp"
 #include "vnet/metrics/registry.hpp"
 

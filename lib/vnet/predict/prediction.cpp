@@ -1,8 +1,5 @@
 #include "vnet/predict/prediction.hpp"
 
-#include <optional>
-#include <utility>
-
 #include "vnet/core/machine.hpp"
 #include "vnet/core/parallel.hpp"
 #include "vnet/features/scoring_reader.hpp"

@@ -2,12 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include <algorithm>
-#include <array>
 #include <charconv>
-#include <cmath>
-#include <optional>
-#include <utility>
 
 #include "vnet/core/error.hpp"
 #include "vnet/io/csv/writer.hpp"

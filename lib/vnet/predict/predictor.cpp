@@ -3,22 +3,8 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <array>
-#include <cmath>
-#include <cstdint>
-#include <list>
-#include <memory>
-#include <mutex>
-#include <optional>
 #include <set>
-#include <span>
-#include <string>
-#include <string_view>
 #include <tuple>
-#include <utility>
-#include <variant>
-#include <vector>
 
 #include "vnet/features/encoder.hpp"
 #include "vnet/features/feature_inputs.hpp"

@@ -1,7 +1,5 @@
 #include "vnet/report/layer_rows.hpp"
 
-#include <algorithm>
-
 #include "vnet/nn/members.hpp"
 
 namespace vnet {

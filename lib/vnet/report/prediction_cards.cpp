@@ -2,13 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <array>
-#include <cmath>
-#include <string_view>
-#include <utility>
-#include <vector>
-
 #include "vnet/report/chart.hpp"
 #include "vnet/report/html.hpp"
 #include "vnet/report/markup.hpp"

@@ -2,11 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <cmath>
 #include <sstream>
-#include <utility>
-#include <vector>
 
 #include "vnet/metrics/registry.hpp"
 #include "vnet/predict/importance.hpp"

@@ -1,7 +1,5 @@
 #include "vnet/report/score_grid.hpp"
 
-#include <algorithm>
-
 #include "vnet/metrics/registry.hpp"
 #include "vnet/report/markup.hpp"
 

@@ -3,12 +3,6 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include <algorithm>
-#include <optional>
-#include <string>
-#include <utility>
-#include <vector>
-
 #include "vnet/core/digest.hpp"
 #include "vnet/core/random.hpp"
 #include "vnet/plan/identity.hpp"
@@ -54,7 +48,7 @@ void require_same_plans(Plan& plan, Ranks& ranks) {
 void keep_own_share(Plan& plan, Ranks& ranks) {
   if (ranks.size() == 1 || plan.members.size() > 1) return;
   PlanRows& rows = plan.rows;
-  for (Rows* part : {&rows.train, &rows.validation, &rows.test}) *part = part->shared_out(ranks);
+  for (Rows* part : {&rows.train, &rows.validation, &rows.test}) *part = (*part)->shared_out(ranks);
   rows.members = {{rows.train, rows.validation}};
 }
 

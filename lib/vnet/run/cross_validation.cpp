@@ -1,10 +1,5 @@
 #include "vnet/run/cross_validation.hpp"
 
-#include <cmath>
-#include <optional>
-#include <string>
-#include <utility>
-
 #include "vnet/metrics/registry.hpp"
 #include "vnet/run/across_ranks.hpp"
 #include "vnet/run/training.hpp"

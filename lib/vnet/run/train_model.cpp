@@ -1,7 +1,5 @@
 #include "vnet/run/train_model.hpp"
 
-#include <utility>
-
 #include "vnet/core/random.hpp"
 #include "vnet/run/training.hpp"
 

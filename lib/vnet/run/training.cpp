@@ -2,10 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <cmath>
-#include <utility>
-
 #include "vnet/metrics/calibration.hpp"
 #include "vnet/metrics/registry.hpp"
 #include "vnet/predict/runner.hpp"
@@ -65,7 +61,7 @@ std::optional<Trained> train(Plan& plan, const Device& device, Checkpoints& chec
                              precision_names(spec.training.dtype)));
   }
   Ensemble ensemble(plan.members, plan.rows.members, spec.training,
-                    {&plan.objective(), spec.metrics, plan.threshold}, device, ranks);
+                    {&plan.objective(), spec.metrics, plan.threshold}, device, ranks.share());
   checkpoints.start(plan, ensemble, notes);
   const std::uint64_t first_step = ensemble.progress().steps;
   if (callbacks.started) callbacks.started(ensemble);

@@ -5,10 +5,6 @@
 
 #include <cctype>
 #include <cmath>
-#include <span>
-#include <string>
-#include <variant>
-#include <vector>
 
 #include "vnet/core/text.hpp"
 #include "vnet/spec/config_shape.hpp"

@@ -1,7 +1,6 @@
 #include "vnet/table/subsampler.hpp"
 
 #include <algorithm>
-#include <memory>
 #include <utility>
 
 #include "vnet/core/limits.hpp"

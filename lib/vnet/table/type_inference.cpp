@@ -2,13 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <cmath>
-#include <span>
-#include <string_view>
-#include <utility>
-#include <vector>
-
 #include "vnet/core/error.hpp"
 #include "vnet/table/dates.hpp"
 #include "vnet/table/missing.hpp"

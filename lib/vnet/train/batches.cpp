@@ -1,8 +1,6 @@
 #include "vnet/train/batches.hpp"
 
-#include <algorithm>
 #include <numeric>
-#include <utility>
 
 #include "vnet/core/random.hpp"
 
@@ -56,7 +54,7 @@ Batches::Batch Batches::at(std::uint64_t step) {
   const std::size_t rows = sizes_[index_.value_or(0)];
   const std::size_t first = (step - first_step_) * batch_size_;
   const auto own = [&](std::size_t batches) {
-    return ranks.owned_below(std::min(first + batches * batch_size_, rows));
+    return ranks.share().owned_below(std::min(first + batches * batch_size_, rows));
   };
   const std::span<const std::uint32_t> order = order_;
   return {*chunk_.data, order.subspan(own(0), own(1) - own(0)),

@@ -1,8 +1,5 @@
 #include "vnet/train/ensemble.hpp"
 
-#include <algorithm>
-#include <utility>
-
 #include "vnet/core/parallel.hpp"
 #include "vnet/core/random.hpp"
 #include "vnet/core/stopwatch.hpp"
@@ -14,7 +11,7 @@ namespace {
 
 // Long enough to forget the cost of starting threads, short enough to answer a signal at once.
 constexpr double seconds_in_a_round = 0.05;
-// Ranks also send each other their histories.
+// Processes also send each other their histories.
 constexpr double seconds_between_exchanges = 0.25;
 
 TrainingOptions member_options(TrainingOptions options, std::size_t index, std::size_t count) {
@@ -50,19 +47,19 @@ struct Ensemble::Member {
 
 Ensemble::Ensemble(std::span<Sequential> networks, std::span<const MemberRows> rows,
                    const TrainingOptions& options, Scoring scoring, const Device& device,
-                   const Ranks& ranks)
+                   Share share)
     : scoring_(std::move(scoring)),
-      ranks_(networks.size() > 1 ? &ranks : &alone()),
+      share_(networks.size() > 1 ? share : Share{}),
       // Other back ends have threads of their own, which they do not share well.
       side_by_side_(device.backend == BackendKind::cpu
-                        ? std::clamp<std::size_t>(ranks_->owned_below(networks.size()), 1,
+                        ? std::clamp<std::size_t>(share_.owned_below(networks.size()), 1,
                                                   device.usable_threads())
                         : 1) {
-  const Device share{device.backend, device.usable_threads() / side_by_side_};
+  const Device own_device{device.backend, device.usable_threads() / side_by_side_};
   for (std::size_t i = 0; i < networks.size(); ++i) {
     members_.push_back(std::make_unique<Member>(networks[i], rows[i],
                                                 member_options(options, i, networks.size()),
-                                                *scoring_.objective, share));
+                                                *scoring_.objective, own_device));
   }
 }
 
@@ -72,13 +69,13 @@ Ensemble::~Ensemble() = default;
 void Ensemble::run_round() {
   std::vector<Member*> waiting;
   for (std::size_t i = 0; i < size(); ++i) {
-    if (ranks_->owns(i) && !members_[i]->loop.done()) waiting.push_back(members_[i].get());
+    if (share_.owns(i) && !members_[i]->loop.done()) waiting.push_back(members_[i].get());
   }
   std::ranges::sort(waiting, {}, [](const Member* member) { return member->loop.state().step; });
   const Stopwatch clock;
   const auto has_time = [&] {
     return size() > 1 &&
-           clock.seconds() < (ranks_->size() > 1 ? seconds_between_exchanges : seconds_in_a_round);
+           clock.seconds() < (share_.count > 1 ? seconds_between_exchanges : seconds_in_a_round);
   };
   parallel_for(side_by_side_, waiting.size(), [&](std::size_t index, std::size_t) {
     Member& member = *waiting[index];
@@ -117,7 +114,7 @@ void Ensemble::extend_history(const std::function<void(const Epoch&)>& epoch_don
       if (!has_next(member)) continue;
       mean.learning_rate = epoch.learning_rate;
       mean.seconds +=
-          epoch.seconds / static_cast<double>(std::min(size(), side_by_side_ * ranks_->size()));
+          epoch.seconds / static_cast<double>(std::min(size(), side_by_side_ * share_.count));
       history_rows_ += static_cast<double>(member->rows.train.size());
     }
     history_seconds_ += mean.seconds;

@@ -29,7 +29,7 @@ class Ensemble {
     /// Called several times a second, while no member runs. False interrupts the run.
     std::function<bool()> tick;
     std::function<void(const Epoch&)> epoch_done{};
-    /// After each round, to `adopt` what other ranks have done.
+    /// After each round, to `adopt` what other processes have done.
     std::function<void()> exchange{};
   };
   enum class Parts : std::uint8_t { state, state_and_tensors };
@@ -40,11 +40,10 @@ class Ensemble {
     double threshold;
   };
 
-  /// The networks and the objective must outlive the ensemble. Of an ensemble, this rank trains
-  /// only the members that it owns.
+  /// The networks and the objective must outlive the ensemble. Of several members, it trains only
+  /// those of `share`.
   Ensemble(std::span<Sequential> networks, std::span<const MemberRows> rows,
-           const TrainingOptions& options, Scoring scoring, const Device& device,
-           const Ranks& ranks);
+           const TrainingOptions& options, Scoring scoring, const Device& device, Share share);
   Ensemble(const Ensemble&) = delete;
   Ensemble& operator=(const Ensemble&) = delete;
   ~Ensemble();
@@ -78,7 +77,7 @@ class Ensemble {
   void extend_history(const std::function<void(const Epoch&)>& epoch_done);
 
   Scoring scoring_;
-  const Ranks* ranks_;
+  Share share_;
   std::size_t side_by_side_;
   std::vector<std::unique_ptr<Member>> members_;
   std::vector<Epoch> history_;

@@ -2,10 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <cmath>
-#include <utility>
-
 #include "vnet/core/error.hpp"
 #include "vnet/core/stopwatch.hpp"
 #include "vnet/metrics/registry.hpp"

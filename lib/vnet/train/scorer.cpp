@@ -1,8 +1,5 @@
 #include "vnet/train/scorer.hpp"
 
-#include <algorithm>
-#include <cmath>
-
 #include "vnet/core/machine.hpp"
 
 namespace vnet {

@@ -2,10 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <cmath>
-#include <memory>
-
 #include "vnet/core/error.hpp"
 #include "vnet/train/loop.hpp"
 

@@ -3,10 +3,6 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include <algorithm>
-#include <cstdint>
-#include <span>
-#include <string_view>
 #include <tuple>
 
 #include "vnet/core/error.hpp"

@@ -3,13 +3,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include <algorithm>
-#include <array>
-#include <cmath>
-#include <span>
 #include <tuple>
-#include <utility>
-#include <vector>
 
 #include "vnet/core/digest.hpp"
 #include "vnet/metrics/gates.hpp"

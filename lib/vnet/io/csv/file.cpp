@@ -2,10 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <utility>
-#include <vector>
-
 #include "vnet/core/limits.hpp"
 #include "vnet/core/text.hpp"
 #include "vnet/io/csv/row_checks.hpp"

@@ -1,10 +1,5 @@
 #include "vnet/io/csv/reader.hpp"
 
-#include <optional>
-#include <span>
-#include <string_view>
-#include <utility>
-
 #include "vnet/io/csv/file.hpp"
 
 namespace vnet {

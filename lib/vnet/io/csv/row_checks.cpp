@@ -2,11 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <array>
-#include <span>
-#include <string_view>
-
 #include "vnet/core/limits.hpp"
 #include "vnet/core/text.hpp"
 #include "vnet/table/dates.hpp"
