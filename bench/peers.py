@@ -10,6 +10,8 @@ import statistics
 import sys
 import time
 import warnings
+from contextlib import nullcontext
+from functools import partial
 
 import numpy as np
 
@@ -17,7 +19,7 @@ from inputs import random_rows
 from workloads import Workload
 
 
-def torch_epoch(work, x, y):
+def torch_epoch(work, x, y, autocast=False):
     import torch
 
     x, y = torch.from_numpy(x), torch.from_numpy(y).long()
@@ -31,8 +33,10 @@ def torch_epoch(work, x, y):
     def epoch():
         for rows in torch.randperm(len(x)).view(-1, work.batch):
             optimizer.zero_grad()
-            outputs = net(x.index_select(0, rows))
-            torch.nn.functional.cross_entropy(outputs, y.index_select(0, rows)).backward()
+            with torch.autocast("cpu", torch.bfloat16) if autocast else nullcontext():
+                outputs = net(x.index_select(0, rows))
+                loss = torch.nn.functional.cross_entropy(outputs, y.index_select(0, rows))
+            loss.backward()
             optimizer.step()
 
     return epoch
@@ -93,7 +97,12 @@ def sklearn_epoch(work, x, y):
 
 
 def main():
-    make_epoch = {"JAX": jax_epoch, "PyTorch": torch_epoch, "scikit-learn": sklearn_epoch}[sys.argv[1]]
+    make_epoch = {
+        "JAX": jax_epoch,
+        "PyTorch": torch_epoch,
+        "PyTorch autocast": partial(torch_epoch, autocast=True),
+        "scikit-learn": sklearn_epoch,
+    }[sys.argv[1]]
     work = epoch = None
     for line in sys.stdin:
         request = json.loads(line)

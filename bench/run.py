@@ -13,6 +13,7 @@ from measure import SCRATCH
 
 PARTS = {
     "reference": steps.reference,
+    "bfloat16": steps.bfloat16,
     "shapes": steps.shapes,
     "threads": steps.threads,
     "fashion": processes.fashion,

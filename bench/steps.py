@@ -7,6 +7,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from functools import cache
+from pathlib import Path
 
 from measure import BENCH, ROOT, SCRATCH, at_least, medians, run, script, vnet_json
 from workloads import OTHER_SHAPES, REFERENCE
@@ -85,6 +86,21 @@ def reference(rounds):
     parts = ("BatchNorm", "GELU", {"type": "Dropout", "rate": 0.1})
     ours, plain = medians(rounds, lambda: vnet_rate(table, 1.5, between=parts), lambda: vnet_rate(table, 1.5))
     yield at_least("table with BatchNorm, GELU, Dropout", thousands(ours), f"without {thousands(plain)}", ours / plain, 0.75)
+
+
+def bfloat16(rounds):
+    if "avx512_bf16" not in Path("/proc/cpuinfo").read_text().split():
+        return
+    for name in ("table", "wide"):
+        work = REFERENCE[name]
+        ours, plain, theirs = medians(
+            rounds,
+            lambda work=work: vnet_rate(work, 2.5, "--set", "train.dtype=bfloat16"),
+            lambda work=work: vnet_rate(work, 1.5),
+            lambda work=work: peer_rate("PyTorch autocast", work, 1.5),
+        )
+        yield at_least(f"{name} in bfloat16", thousands(ours), f"float32 {thousands(plain)}", ours / plain, 1.4)
+        yield at_least(f"{name} in bfloat16", thousands(ours), f"PyTorch autocast {thousands(theirs)}", ours / theirs, 1)
 
 
 def shapes(rounds):

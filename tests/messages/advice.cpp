@@ -82,9 +82,11 @@ TEST_CASE_FIXTURE(Scratch, "an ensemble without held-out rows is offered a gate 
 TEST_CASE_FIXTURE(Scratch, "a GPU's dtype trains in float32 on the CPU, and says so") {
   succeed(train_iris);
   const Tensors plain = Model::load("m").tensors();
-  check_mentions(succeed(std::string(train_iris) + "--set train.dtype=bfloat16").err,
-                 {"uses float32"});
+  check_mentions(succeed(std::string(train_iris) + "--set train.dtype=tf32").err, {"uses float32"});
   CHECK(Model::load("m").tensors() == plain);
+  check_mentions(
+      succeed("VNET_SIMD=avx2 " + std::string(train_iris) + "--set train.dtype=bfloat16").err,
+      {"avx512_bf16", "uses float32"});
 }
 
 }  // namespace

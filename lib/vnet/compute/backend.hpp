@@ -40,6 +40,11 @@ class Backend {
   /// How much work to do between looks at the loss, the clock and signals: a millisecond of a CPU.
   [[nodiscard]] virtual std::size_t multiply_adds_in_a_burst() const { return 20'000'000; }
 
+  /// A step that asks for any other precision gets float32.
+  [[nodiscard]] virtual bool multiplies_in(Precision precision) const {
+    return precision == Precision::float32;
+  }
+
   /// Filled with zeros.
   [[nodiscard]] virtual Buffer allocate(std::size_t rows, std::size_t columns) = 0;
   virtual void write(const float* host, HostOrder order, Matrix matrix) = 0;

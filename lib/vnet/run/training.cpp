@@ -56,12 +56,13 @@ std::optional<Trained> train(Plan& plan, const Device& device, Checkpoints& chec
   require_same_plans(plan, ranks);
   keep_own_share(plan, ranks);
   const Spec& spec = plan.spec;
-  if (spec.training.dtype != Precision::float32 && device.backend != BackendKind::cuda) {
-    notes.notice(fmt::format("train.dtype {} is for --backend cuda, so this run uses float32",
-                             precision_names(spec.training.dtype)));
-  }
   Ensemble ensemble(plan.members, plan.rows.members, spec.training,
                     {&plan.objective(), spec.metrics, plan.threshold}, device, ranks.share());
+  if (const Precision dtype = spec.training.dtype; !ensemble.backend().multiplies_in(dtype)) {
+    notes.notice(fmt::format(
+        "train.dtype {} is for --backend cuda{}, so this run uses float32", precision_names(dtype),
+        dtype == Precision::bfloat16 ? ", or --backend cpu with avx512_bf16" : ""));
+  }
   checkpoints.start(plan, ensemble, notes);
   const std::uint64_t first_step = ensemble.progress().steps;
   if (callbacks.started) callbacks.started(ensemble);
@@ -103,7 +104,7 @@ std::optional<Trained> train(Plan& plan, const Device& device, Checkpoints& chec
                  .best_epochs = std::move(best_epochs),
                  .rows_per_second = ensemble.rows_per_second(),
                  .resumed_from_step = first_step,
-                 .simd = ensemble.simd(),
+                 .simd = ensemble.backend().simd(),
                  .threads = ensemble.threads()};
 }
 

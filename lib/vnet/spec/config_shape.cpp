@@ -115,7 +115,7 @@ Shape train_shape() {
       {"average", at_least(0), "Keeps the weights' running average over this many epochs."},
       {"calibrate", flag(), "Fits the confidence of a classifier to held-out rows."},
       {"class_weight", one_of({"balanced"}) | map_of(at_least(0)), "Weighs rows by their class."},
-      {"dtype", one_of(precision_names.all()), "The precision of matrix products on a GPU."},
+      {"dtype", one_of(precision_names.all()), "The precision of matrix products in training."},
   });
 }
 

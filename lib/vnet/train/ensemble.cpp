@@ -157,11 +157,9 @@ double Ensemble::rows_per_second() const {
 
 const Loop& Ensemble::loop(std::size_t member) const { return members_.at(member)->loop; }
 
-std::string Ensemble::simd() const { return members_.front()->backend->simd(); }
+const Backend& Ensemble::backend() const { return *members_.front()->backend; }
 
-std::size_t Ensemble::threads() const {
-  return side_by_side_ * members_.front()->backend->threads();
-}
+std::size_t Ensemble::threads() const { return side_by_side_ * backend().threads(); }
 
 Snapshot Ensemble::snapshot(std::size_t member, Parts parts) const {
   return parts == Parts::state ? Snapshot{loop(member).state()} : loop(member).snapshot();

@@ -62,7 +62,8 @@ class Ensemble {
   [[nodiscard]] double rows_per_second() const;
   [[nodiscard]] std::size_t size() const { return members_.size(); }
   [[nodiscard]] const Loop& loop(std::size_t member) const;
-  [[nodiscard]] std::string simd() const;
+  /// The first member's; all are of one kind.
+  [[nodiscard]] const Backend& backend() const;
   [[nodiscard]] std::size_t threads() const;
 
   [[nodiscard]] Snapshot snapshot(std::size_t member, Parts parts) const;

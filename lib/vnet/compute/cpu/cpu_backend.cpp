@@ -81,7 +81,15 @@ class CpuBackend final : public Backend {
     return {matrix.data, matrix.stride * divide_up(matrix.columns, panel)};
   }
 
-  void begin(const Step& step) override { context_.step = step; }
+  [[nodiscard]] bool multiplies_in(Precision precision) const override {
+    return precision == Precision::float32 ||
+           (precision == Precision::bfloat16 && kernels_.has_bfloat16);
+  }
+
+  void begin(const Step& step) override {
+    context_.step = step;
+    if (!multiplies_in(step.precision)) context_.step.precision = Precision::float32;
+  }
 
   void run(std::span<const Operation> operations) override {
     const FlushDenormals flush;

@@ -33,6 +33,10 @@ namespace {
 #include "vnet/compute/cpu/kernels/transpose.inc"
 #include "vnet/compute/cpu/kernels/elementwise.inc"
 #include "vnet/compute/cpu/kernels/update.inc"
+#include "vnet/compute/cpu/kernels/tile.inc"
+#if HWY_TARGET == HWY_AVX3
+#include "vnet/compute/cpu/kernels/pairs.inc"
+#endif
 #include "vnet/compute/cpu/kernels/product.inc"
 #include "vnet/compute/cpu/kernels/few_samples.inc"
 #include "vnet/compute/cpu/kernels/affine.inc"
@@ -63,7 +67,7 @@ std::vector<vnet::cpu::Kernels> vnet::cpu::supported_kernels() {
   }
   if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
       __builtin_cpu_supports("avx512bw")) {
-    sets.push_back({"avx512", N_AVX3::run});
+    sets.push_back({"avx512", N_AVX3::run, __builtin_cpu_supports("avx512bf16") != 0});
   }
   sets.push_back({"avx2", N_AVX2::run});
 #else

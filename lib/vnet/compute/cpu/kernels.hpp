@@ -6,6 +6,7 @@
 
 #include "vnet/compute/backend.hpp"
 #include "vnet/compute/cpu/pool.hpp"
+#include "vnet/compute/cpu/scratch.hpp"
 
 namespace vnet::cpu {
 
@@ -16,12 +17,14 @@ struct Context {
   Pool pool;
   Step step;
   LossTally tally;
+  Scratch shared_pairs;  ///< For a product in bfloat16.
 };
 
-/// The kernels as compiled for one instruction set. All sets give the same bytes.
+/// The kernels as compiled for one instruction set. In float32, all give the same bytes.
 struct Kernels {
   std::string_view name;
   void (*run)(Context&, std::span<const Operation>);
+  bool has_bfloat16 = false;
 };
 
 /// Those that this CPU can run, widest first. Empty on a CPU without fused multiply-add.

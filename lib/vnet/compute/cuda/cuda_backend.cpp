@@ -31,6 +31,7 @@ class CudaBackend final : public Backend {
  public:
   [[nodiscard]] std::string simd() const override { return "cuda"; }
   [[nodiscard]] std::size_t threads() const override { return 1; }
+  [[nodiscard]] bool multiplies_in(Precision /*precision*/) const override { return true; }
   // Some milliseconds of a large GPU, beside which one wait for the loss is cheap.
   [[nodiscard]] std::size_t multiply_adds_in_a_burst() const override { return 100'000'000'000; }
 

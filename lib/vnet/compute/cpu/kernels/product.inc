@@ -1,16 +1,4 @@
-// The one matrix product: result(row, column) = sum over k of left(row, k) * right(k, column).
-// `right` is loaded as vectors and `left` is broadcast, so it may be stored either way round.
-
-enum class Left : std::uint8_t {
-  as_stored,   // (row, k)
-  transposed,  // (k, row)
-};
-
-// Two multiply-add units with a latency of four need over eight sums in flight. Six rows by two
-// vectors fill AVX2's 16 registers, with the operands; six by four fill the 32 of the others.
-constexpr std::size_t tile_rows = 6;
-constexpr std::size_t tile_vectors = lanes == 8 ? 2 : 4;
-constexpr std::size_t tile_columns = tile_vectors * lanes;
+// The one matrix product, cut into tasks for the threads and strips for the tiles.
 
 // The panels of `right` that are reused for every row of `left`. They outgrow a small L2 cache, but
 // stream well from L3, and fewer bands mean fewer passes over `left`.
@@ -24,91 +12,6 @@ constexpr bool goes_in_stages(std::size_t depth) {
   return tile_columns == panel && depth > 2 * stage_depth;
 }
 
-struct Tile {
-  const float* left;
-  const float* right;
-  const float* bias;  // one for each row, or null
-  float* result;
-  std::size_t depth, left_stride, right_stride, result_stride;
-  bool resumes;  // goes on from the sums in `result`, so that a sum in stages has the same bytes
-};
-
-template <Left layout, std::size_t rows, std::size_t vectors>
-HWY_NOINLINE void multiply_tile(const Tile& tile) {
-  constexpr std::size_t row_step = layout == Left::as_stored ? panel : 1;
-  constexpr std::size_t depth_step = layout == Left::as_stored ? 1 : panel;
-  const std::size_t right_step = lanes == panel ? tile.right_stride : lanes;
-  const std::size_t result_step = lanes == panel ? tile.result_stride : lanes;
-
-  Value sums[rows][vectors];  // NOLINT(*-avoid-c-arrays): only these stay in registers
-#pragma GCC unroll 24
-  for (std::size_t i = 0; i < rows * vectors; ++i) sums[i / vectors][i % vectors] = splat(0);
-  if (tile.resumes) {
-#pragma GCC unroll 24
-    for (std::size_t i = 0; i < rows * vectors; ++i)
-      sums[i / vectors][i % vectors] =
-          load(tile.result + i / vectors * panel + i % vectors * result_step);
-  }
-
-  const float* left = tile.left;
-  const float* right = tile.right;
-  const auto advance = [&](std::size_t steps) __attribute__((always_inline)) {
-#pragma GCC unroll 4
-    for (std::size_t k = 0; k < steps; ++k, left += depth_step, right += panel) {
-#pragma GCC unroll 24
-      for (std::size_t i = 0; i < rows * vectors; ++i) {
-        Value& sum = sums[i / vectors][i % vectors];
-        sum = fma(splat(left[i / vectors * row_step]), load(right + i % vectors * right_step), sum);
-      }
-    }
-  };
-  for (std::size_t k = panel; k <= tile.depth; k += panel) {
-    advance(panel);
-    if constexpr (layout == Left::as_stored) left += tile.left_stride - panel;
-  }
-  advance(tile.depth % panel);
-
-  float* const result = tile.result;
-  const float* const bias = tile.bias;
-#pragma GCC unroll 24
-  for (std::size_t i = 0; i < rows * vectors; ++i) {
-    const Value sum = sums[i / vectors][i % vectors];
-    store(bias != nullptr ? sum + splat(bias[i / vectors]) : sum,
-          result + i / vectors * panel + i % vectors * result_step);
-  }
-}
-
-/// Picks the instance of multiply_tile for a size that is known only at run time.
-template <Left layout, std::size_t rows = tile_rows, std::size_t vectors = tile_vectors>
-HWY_INLINE void multiply_tile_of(std::size_t wanted_rows, std::size_t wanted_vectors,
-                                 const Tile& tile) {
-  if constexpr (vectors > 1) {
-    if (wanted_vectors < vectors) {
-      return multiply_tile_of<layout, rows, vectors - 1>(wanted_rows, wanted_vectors, tile);
-    }
-  }
-  if constexpr (rows > 1) {
-    if (wanted_rows < rows)
-      return multiply_tile_of<layout, rows - 1, vectors>(wanted_rows, vectors, tile);
-  }
-  multiply_tile<layout, rows, vectors>(tile);
-}
-
-/// Tiles of nearly equal height: 16 rows go as 6, 5 and 5, which all keep the units busy.
-template <Left layout>
-HWY_INLINE void multiply_rows(std::size_t rows, std::size_t vectors, Tile tile) {
-  for (std::size_t remaining = rows; remaining > 0;) {
-    const std::size_t height = remaining > 2 * tile_rows ? divide_up(remaining, 3)
-                               : remaining > tile_rows   ? divide_up(remaining, 2)
-                                                         : remaining;
-    multiply_tile_of<layout>(height, vectors, tile);
-    tile.left += layout == Left::as_stored ? height * panel : height;
-    tile.result += height * panel;
-    if (tile.bias != nullptr) tile.bias += height;
-    remaining -= height;
-  }
-}
-
 struct Product {
   Matrix left;
   Matrix right;      // its rows are the depth of the sum, and its columns the result's
@@ -120,27 +23,33 @@ struct Product {
   std::size_t finish_cycles = 2;
 };
 
+/// What the tiles read for 16 rows of the result.
+struct Operands {
+  Matrix left;  // from those rows on
+  Matrix right;
+};
+
 /// Computes up to 16 rows by `tile_columns` columns, then calls `finish` on each block of them.
-template <Left layout, class Finish>
-void multiply_strip(const Product& product, std::size_t row, std::size_t column,
-                    const Finish& finish) {
+template <class Terms, Left layout, class Finish>
+void multiply_strip(const Product& product, const Operands& operands, std::size_t row,
+                    std::size_t column, const Finish& finish) {
   alignas(64) std::array<float, panel * tile_columns> scratch;
   const std::size_t rows = std::min(panel, product.rows - row);
   const std::size_t columns = std::min(tile_columns, product.right.columns - column);
   float* const result = product.result ? at(product.result, row, column) : scratch.data();
   const std::size_t result_stride = product.result ? product.result.stride : panel * panel;
-  const std::size_t depth = product.right.rows;
+  const std::size_t depth = operands.right.rows;
   const std::size_t stage = goes_in_stages(depth) ? stage_depth : depth;
   for (std::size_t k = 0; k < depth; k += stage) {
-    multiply_rows<layout>(
+    multiply_rows<Terms, layout>(
         rows, divide_up(columns, lanes),
-        {.left = layout == Left::as_stored ? at(product.left, row, k) : at(product.left, k, row),
-         .right = at(product.right, k, column),
+        {.left = layout == Left::as_stored ? at(operands.left, 0, k) : at(operands.left, k, 0),
+         .right = at(operands.right, k, column),
          .bias = product.bias && k + stage >= depth ? at(product.bias, 0, row) : nullptr,
          .result = result,
          .depth = std::min(stage, depth - k),
-         .left_stride = product.left.stride,
-         .right_stride = product.right.stride,
+         .left_stride = operands.left.stride,
+         .right_stride = operands.right.stride,
          .result_stride = result_stride,
          .resumes = k > 0});
   }
@@ -150,10 +59,11 @@ void multiply_strip(const Product& product, std::size_t row, std::size_t column,
   }
 }
 
-/// Calls `finish(block, its values)` on every block of the result, while that is in the L1 cache.
-template <Left layout, class Finish>
-void multiply(Context& context, const Product& product, const Finish& finish) {
-  const std::size_t depth = product.right.rows;
+/// `left_for(row)` gives the left operand from that row of the result on.
+template <class Terms, Left layout, class LeftFor, class Finish>
+void multiply_in_tasks(Context& context, const Product& product, const LeftFor& left_for,
+                       const Matrix& right, const Finish& finish) {
+  const std::size_t depth = right.rows;
   const std::size_t cycles =
       cycles_for(product.rows, product.right.columns, depth / 2 + product.finish_cycles);
   const std::size_t row_groups = divide_up(product.rows, panel);
@@ -169,8 +79,28 @@ void multiply(Context& context, const Product& product, const Finish& finish) {
 
   context.pool.for_each(bands * row_groups, cycles, [&](std::size_t task) {
     const std::size_t band = task / row_groups;
-    for (std::size_t strip = strips * band / bands; strip < strips * (band + 1) / bands; ++strip) {
-      multiply_strip<layout>(product, task % row_groups * panel, strip * tile_columns, finish);
-    }
+    const std::size_t row = task % row_groups * panel;
+    const Operands operands{left_for(row), right};
+    for (std::size_t strip = strips * band / bands; strip < strips * (band + 1) / bands; ++strip)
+      multiply_strip<Terms, layout>(product, operands, row, strip * tile_columns, finish);
   });
+}
+
+/// Calls `finish(block, its values)` on every block of the result, while that is in the L1 cache.
+template <Left layout, class Finish>
+void multiply(Context& context, const Product& product, const Finish& finish) {
+#if HWY_TARGET == HWY_AVX3
+  if (goes_in_pairs(context, product.rows, product.right)) {
+    return multiply_in_tasks<PairTerms, layout>(
+        context, product,
+        [&](std::size_t row) { return paired_left<layout>(product.left, row, product.right.rows); },
+        paired_right(context, product.right, product.split_by_columns), finish);
+  }
+#endif
+  const auto left_for = [&](std::size_t row) {
+    Matrix rest = product.left;
+    rest.data = layout == Left::as_stored ? at(rest, row, 0) : at(rest, 0, row);
+    return rest;
+  };
+  multiply_in_tasks<FloatTerms, layout>(context, product, left_for, product.right, finish);
 }
