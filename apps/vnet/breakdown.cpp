@@ -23,7 +23,7 @@ std::string classes_text(const Evaluation& evaluation) {
   Grid by_class{{"class", "precision", "recall", "f1", "rows"}};
   for (const ClassScore& score : evaluation.totals().classes) {
     by_class.push_back({label(by_class.size() - 1, 32), figure(score.precision()),
-                        figure(score.recall()), figure(score.f1()), std::to_string(score.actual)});
+                        figure(score.recall()), figure(score.f1()), std::to_string(score.rows())});
   }
   if (evaluation.objective().strata() == 1 || evaluation.objective().width() > most_printed_classes)
     return aligned(by_class);
@@ -75,7 +75,7 @@ void add_breakdown(Json& json, const Evaluation& evaluation) {
                     {"precision", score.precision()},
                     {"recall", score.recall()},
                     {"f1", score.f1()},
-                    {"rows", score.actual}});
+                    {"rows", score.rows()}});
   }
   if (evaluation.objective().strata() == 1 || evaluation.objective().width() > most_json_classes)
     return;

@@ -26,6 +26,7 @@ int run_check(const Arguments& arguments, Console& console) {
     json["left_out"] = Json::array();
     for (const auto& [name, reason] : plan.left_out)
       json["left_out"].push_back({{"name", name}, {"reason", reason}});
+    for (const auto& [low, high] : plan.target_ranges) json["target_ranges"].push_back({low, high});
     json["config"] = write_spec(plan.spec, SpecScope::config);
     json["seconds"] = {{"load", plan.load_seconds}};
     console.result_json(std::move(json));

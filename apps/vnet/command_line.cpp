@@ -24,6 +24,7 @@ class CommandLine {
     add_train();
     add_eval();
     add_predict();
+    add_drift();
     add_command("inspect", run_inspect, "Show a model's layers, features and classes",
                 "mlp.safetensors");
     current_->add_option("model,--weights", to_.weights, "The model")
@@ -180,6 +181,7 @@ class CommandLine {
                 "--weights mlp.safetensors --data test.csv");
     add_scoring_flags();
     add_require();
+    repeatable("--by", to_.by, "COLUMN", "Also score the rows of each of its values");
     CLI::Option* const baseline =
         file("--baseline", to_.baseline, "Fail if the model is worse than this one");
     option("--metric", to_.metric, "NAME", "What --baseline compares (default accuracy or rmse)")
@@ -204,6 +206,17 @@ class CommandLine {
         ->check(CLI::IsMember({"error", "missing"}));
     current_->add_flag("--no-escape", to_.no_escape,
                        "Leave cells that look like formulas as they are");
+  }
+
+  void add_drift() {
+    add_command("drift", run_drift, "Hold new rows against those that a model trained on",
+                "--weights mlp.safetensors --data new.csv --require 'psi<=0.25'");
+    file("--weights", to_.weights, "The model; by default the config's");
+    add_input_flags();
+    repeatable("--ignore", to_.ignore, "COLUMN", "Leave a column out");
+    repeatable("--require", to_.require, "RULE", "Fail unless, say, 'psi<=0.25'");
+    add_run_flags();
+    add_result_flags();
   }
 
   void add_cv() {

@@ -8,6 +8,7 @@
 
 #include "vnet/core/error.hpp"
 #include "vnet/core/notes.hpp"
+#include "vnet/report/score_grid.hpp"
 #include "vnet/spec/json.hpp"
 
 namespace vnet::app {
@@ -61,8 +62,6 @@ class Console {
   bool has_live_line_ = false;
   Notes notes_;
 };
-
-using Grid = std::vector<std::vector<std::string>>;
 
 /// Aligned and indented: the first `text_columns` to the left, the others to the right.
 [[nodiscard]] std::string aligned(const Grid& rows, std::size_t text_columns = 1);

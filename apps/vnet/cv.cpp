@@ -62,7 +62,8 @@ int cross_validate_config(const Arguments& arguments, const Config& config, cons
                          {"folds", folds_json(result)},
                          {"requirements", verdicts_json(verdicts)}});
   } else {
-    console.result('\n' + spread_text(result) + verdicts_text(verdicts, console));
+    console.result('\n' + spread_text(result) + findings_text(console) +
+                   verdicts_text(verdicts, console));
   }
   return conclude(verdicts, console);
 }

@@ -1,9 +1,20 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <span>
+
+#include "vnet/core/notes.hpp"
+#include "vnet/core/text.hpp"
+#include "vnet/metrics/estimates.hpp"
+#include "vnet/metrics/findings.hpp"
 #include "vnet/metrics/registry.hpp"
+#include "vnet/metrics/scores.hpp"
 #include "vnet/model/model.hpp"
+#include "vnet/model/model_data.hpp"
+#include "vnet/predict/baseline.hpp"
 #include "vnet/predict/held_out.hpp"
+#include "vnet/predict/importance.hpp"
+#include "vnet/predict/segments.hpp"
 #include "vnet/report/junit.hpp"
 #include "vnet/report/report.hpp"
 #include "vnet/report/score_grid.hpp"
@@ -27,65 +38,132 @@ HeldOut rows_to_score(const Arguments& arguments, const Spec& spec) {
               "pass --data FILE, or set data.test in the config");
 }
 
+struct Results {
+  Evaluation evaluation;
+  double threshold;
+  Estimates estimates{};
+  std::vector<Segment> segments{};
+  std::optional<Comparison> comparison{};
+  std::optional<Importances> importances{};
+  std::vector<Verdict> verdicts{};
+};
+
+Json results_json(const Results& results) {
+  Json json{{"rows", results.evaluation.rows()},
+            {"metrics", scores_json(scores_in(results.estimates))},
+            {"requirements", verdicts_json(results.verdicts)}};
+  add_estimates(json, results.estimates);
+  add_breakdown(json, results.evaluation);
+  add_decision(json, results.evaluation.objective(), results.threshold);
+  if (const auto& with = results.comparison) {
+    json["baseline"] = {{"metric", with->metric},
+                        {"value", with->value},
+                        {"difference", with->difference},
+                        {"interval", {with->interval.low, with->interval.high}},
+                        {"rows", with->rows}};
+  }
+  for (const Segment& segment : results.segments)
+    json["segments"].push_back({{"column", segment.column},
+                                {"value", segment.value},
+                                {"rows", segment.rows},
+                                {"metrics", scores_json(segment.scores)}});
+  add_importances(json, results.importances);
+  return json;
+}
+
+std::string results_text(const Results& results, const char* row_noun, Console& console) {
+  const Evaluation& evaluation = results.evaluation;
+  const std::optional<std::size_t> positive = evaluation.objective().positive();
+  const std::string decision =
+      positive ? fmt::format("; {} is positive from {:.4g}",
+                             quote(evaluation.targets().classes[*positive]), results.threshold)
+               : "";
+  std::string text =
+      fmt::format("Scored {}{}\n\n{}\n{}", counted(evaluation.rows(), row_noun), decision,
+                  aligned(score_grid(scores_in(results.estimates), results.estimates)),
+                  breakdown_text(evaluation));
+  for (const Grid& grid : segment_grids(results.segments)) text += '\n' + aligned(grid);
+  if (results.comparison) text += '\n' + printable(comparison_text(*results.comparison)) + '\n';
+  return text + findings_text(console) + verdicts_text(results.verdicts, console);
+}
+
+void note_doubts(const Evaluation& evaluation, std::span<const Requirement> gates,
+                 const Scores& scores, Notes& notes) {
+  note_twins(evaluation, "scored rows", notes);
+  if (is_no_better_than_naive(evaluation)) {
+    notes.finding(
+        "on these rows the model is no better than the naive prediction: it has learned nothing "
+        "general, or the rows differ from its training rows, which vnet drift shows; skill gates "
+        "on this");
+  }
+  for (const Requirement& gate : gates) {
+    if (find_score(scores, gate.metric)) continue;
+    notes.finding(
+        fmt::format("{} is undefined, since {}", gate.metric,
+                    ScoreName(gate.metric).is_weighted()
+                        ? "the rows have no weights"
+                        : "the model's record of its training rows covers none of these"));
+  }
+}
+
 int evaluate(const Arguments& arguments, const Spec& spec, const Path& weights, const HeldOut& rows,
              Console& console) {
   arguments.device.check();
-  const Model model = Model::load(weights);
-  const Objective& objective = model.data().objective();
+  const Model loaded = Model::load(weights);
+  const ModelData& model = loaded.data();
+  const Objective& objective = model.objective();
   const std::vector<Requirement> gates = held_out_gates(arguments, spec.require, "test_", "eval");
   std::vector<Metric> all_are_reported;
   for (const Requirement& gate : gates)
-    demand_score(gate.metric, objective, "the requirement " + quote(gate.rule), all_are_reported);
+    demand_score(gate.metric, objective, model.spec.data, "the requirement " + quote(gate.rule),
+                 all_are_reported);
   if (arguments.threshold) objective.check_threshold_applies("--threshold");
-  const double threshold = arguments.threshold.value_or(model.data().threshold);
+  const double threshold = arguments.threshold.value_or(model.threshold);
 
+  Notes& notes = console.notes();
+  Segments segments(arguments.by, data_spec_for(model, rows.reading));
   const Rows samples =
-      read_held_out(rows, model.data(), arguments.device.usable_threads(), console.notes());
-  Runner runner(model.data(), arguments.device);
-  const Evaluation evaluation = runner.evaluate(samples, threshold);
-  const Scores scores = scores_of(evaluation, objective.metrics());
-  std::vector<Verdict> verdicts = judge(gates, scores);
-  if (arguments.baseline) {
-    verdicts.push_back(
-        compare_with_baseline({*arguments.baseline, arguments.metric, arguments.tolerance}, rows,
-                              samples, model.data(), scores, arguments.device));
-  }
-  judge_warnings(arguments, console.notes(), verdicts);
+      read_held_out(rows, model, arguments.device.usable_threads(), notes, &segments);
+  Runner runner(model, arguments.device);
+  Results results{runner.evaluate(samples, threshold, model.reference()), threshold};
+  results.estimates = estimate(results.evaluation, objective.metrics());
+  const Scores scores = scores_in(results.estimates);
+  note_doubts(results.evaluation, gates, scores, notes);
+  results.segments = segments.score(runner, samples, threshold);
 
-  const std::string file =
-      rows.source.file == "-" ? "standard input" : rows.source.file.filename().string();
-  if (arguments.junit) write_file(*arguments.junit, junit_xml("eval", verdicts));
+  results.verdicts = judge(gates, scores);
+  if (arguments.baseline) {
+    results.comparison =
+        compare_with_baseline({*arguments.baseline, arguments.metric, arguments.tolerance},
+                              {runner, threshold, rows, samples}, arguments.device, notes);
+    results.verdicts.push_back(results.comparison->verdict);
+  }
+  judge_warnings(arguments, notes, results.verdicts);
+
+  if (arguments.junit) write_file(*arguments.junit, junit_xml("eval", results.verdicts));
   if (arguments.report) {
-    write_file(
-        *arguments.report,
-        html_report({.model_name = weights.filename().string(),
-                     .rows_name = (rows.is_test_share ? "test rows of " : "rows of ") + file,
-                     .scores = scores,
-                     .threshold = threshold,
-                     .verdicts = verdicts,
-                     .warnings = console.notes().warnings(),
-                     .config = readable_json(write_spec(model.data().spec, SpecScope::model))},
-                    runner, samples));
+    write_file(*arguments.report,
+               html_report({.model_name = weights.filename().string(),
+                            .rows_name = (rows.is_test_share ? "test rows of " : "rows of ") +
+                                         source_name(rows.source),
+                            .scores = scores,
+                            .estimates = results.estimates,
+                            .threshold = threshold,
+                            .verdicts = results.verdicts,
+                            .notes = notes,
+                            .comparison = results.comparison,
+                            .segments = results.segments,
+                            .importances = results.importances.emplace(
+                                importances_with_progress(runner, samples, console)),
+                            .config = readable_json(write_spec(model.spec, SpecScope::model))},
+                           runner, samples));
   }
   if (arguments.json) {
-    Json json{{"rows", evaluation.rows()},
-              {"metrics", scores_json(scores)},
-              {"requirements", verdicts_json(verdicts)}};
-    add_breakdown(json, evaluation);
-    add_decision(json, objective, threshold);
-    console.result_json(std::move(json));
+    console.result_json(results_json(results));
   } else {
-    const std::optional<std::size_t> positive = objective.positive();
-    const std::string decision =
-        positive ? fmt::format("; {} is positive from {:.4g}",
-                               quote(objective.targets().classes[*positive]), threshold)
-                 : "";
-    console.result(fmt::format("Scored {}{}\n\n{}\n{}{}",
-                               counted(evaluation.rows(), rows.is_test_share ? "test row" : "row"),
-                               decision, aligned(score_grid(scores)), breakdown_text(evaluation),
-                               verdicts_text(verdicts, console)));
+    console.result(results_text(results, rows.is_test_share ? "test row" : "row", console));
   }
-  return conclude(verdicts, console);
+  return conclude(results.verdicts, console);
 }
 
 }  // namespace
@@ -100,10 +178,7 @@ int run_eval(const Arguments& arguments, Console& console) {
                 "save the data to a file first");
   }
   FileUses files;
-  for (const auto& file : {arguments.config, arguments.baseline}) files.reads(file);
-  files.reads(weights);
-  files.reads_source(rows.source);
-  files.reads_data_of(spec);
+  files.reads_for_scoring(arguments, spec, weights, rows.source);
   files.writes(arguments.report, "--report");
   files.writes(arguments.junit, "--junit");
   files.check();

@@ -25,6 +25,14 @@ void FileUses::reads_data_of(const Spec& spec) {
   reads(spec.init_from);
 }
 
+void FileUses::reads_for_scoring(const Arguments& arguments, const Spec& spec, const Path& weights,
+                                 const Source& source) {
+  for (const auto& file : {arguments.config, arguments.baseline}) reads(file);
+  reads(weights);
+  reads_source(source);
+  reads_data_of(spec);
+}
+
 void FileUses::writes(const std::optional<Path>& file, const char* what) {
   if (file) outputs_.emplace_back(*file, what);
 }

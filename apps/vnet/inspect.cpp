@@ -18,7 +18,7 @@ int run_inspect(const Arguments& arguments, Console& console) {
   const Targets& targets = model.preprocessing.targets();
   Members members = outline_members(model.spec, model.preprocessing, *model.weights);
   if (arguments.json) {
-    Json json{{"format", format_version}};
+    Json json{{"format", model.format}};
     json.update(describe_model(model.spec, model.preprocessing, members));
     add_decision(json, model.objective(), model.threshold);
     json["config"] = write_spec(model.spec, SpecScope::model);
@@ -26,10 +26,10 @@ int run_inspect(const Arguments& arguments, Console& console) {
     return 0;
   }
 
-  std::string text =
-      fmt::format("format    {}\nseed      {}\n{}target    {}: {}\n", format_version,
-                  model.spec.seed.value_or(0), describe_features(model.preprocessing),
-                  quote_list(targets.names()), task_names(model.spec.data.task.value_or(Task{})));
+  std::string text = fmt::format(
+      "format    {}\nseed      {}\n{}target    {}: {}\n", static_cast<int>(model.format),
+      model.spec.seed.value_or(0), describe_features(model.preprocessing),
+      quote_list(targets.names()), task_names(model.spec.data.task.value_or(Task{})));
   if (!targets.classes.empty())
     text += fmt::format("classes   {}\n", quote_list(targets.classes, 30));
   if (model.objective().positive())

@@ -3,8 +3,12 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <optional>
+
 #include "vnet/core/files.hpp"
+#include "vnet/metrics/estimates.hpp"
 #include "vnet/metrics/registry.hpp"
+#include "vnet/predict/importance.hpp"
 #include "vnet/report/junit.hpp"
 #include "vnet/report/markup.hpp"
 
@@ -52,6 +56,21 @@ Json scores_json(const Scores& scores) {
   return json;
 }
 
+void add_estimates(Json& json, const Estimates& estimates) {
+  json["intervals"] = json["naive"] = Json::object();
+  for (const Estimate& one : estimates) {
+    json["intervals"][one.name] = {one.interval.low, one.interval.high};
+    if (one.naive) json["naive"][one.name] = *one.naive;
+  }
+}
+
+void add_importances(Json& json, const std::optional<Importances>& importances) {
+  if (!importances) return;
+  Json& list = json["importances"] = Json::array();
+  for (const auto& [name, harm] : importances->by_column)
+    list.push_back({{"name", name}, {"importance", harm}});
+}
+
 Json verdicts_json(std::span<const Verdict> verdicts) {
   Json json = Json::array();
   for (const Verdict& verdict : verdicts)
@@ -68,6 +87,21 @@ std::string verdicts_text(std::span<const Verdict> verdicts, const Console& cons
                         printable(verdict.rule), figure(verdict.value));
   }
   return text;
+}
+
+std::string findings_text(Console& console) {
+  std::string text;
+  for (const std::string& finding : console.notes().findings())
+    text += fmt::format("\n  {}  {}\n", console.paint_result("NOTE", Colour::yellow),
+                        printable(finding));
+  return text;
+}
+
+Importances importances_with_progress(Runner& runner, const Rows& rows, Console& console) {
+  return permutation_importances(runner, rows, [&](double share) {
+    if (console.shows_live_line())
+      console.live_line(fmt::format("measuring the columns for the report: {:.0f}%", 100 * share));
+  });
 }
 
 int conclude(std::span<const Verdict> verdicts, Console& console) {

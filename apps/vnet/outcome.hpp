@@ -1,10 +1,15 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "vnet/dataset/rows.hpp"
+#include "vnet/metrics/estimates.hpp"
 #include "vnet/metrics/gates.hpp"
+#include "vnet/predict/importance.hpp"
+#include "vnet/predict/runner.hpp"
 
 #include "arguments.hpp"
 #include "console.hpp"
@@ -29,8 +34,19 @@ void judge_warnings(const Arguments& arguments, const Notes& notes, std::vector<
 /// For a line of progress: the loss and the first metric.
 [[nodiscard]] std::string first_scores(const Scores& scores);
 [[nodiscard]] Json scores_json(const Scores& scores);
+/// Adds `intervals` and `naive`.
+void add_estimates(Json& json, const Estimates& estimates);
+/// Adds `importances`, if they were computed.
+void add_importances(Json& json, const std::optional<Importances>& importances);
 [[nodiscard]] Json verdicts_json(std::span<const Verdict> verdicts);
 [[nodiscard]] std::string verdicts_text(std::span<const Verdict> verdicts, const Console& console);
+
+/// Repeats the findings, which progress lines may have scrolled away.
+[[nodiscard]] std::string findings_text(Console& console);
+
+/// Shows how far it is on a terminal.
+[[nodiscard]] Importances importances_with_progress(Runner& runner, const Rows& rows,
+                                                    Console& console);
 
 /// Names each failure on standard error, and returns the exit code.
 [[nodiscard]] int conclude(std::span<const Verdict> verdicts, Console& console);

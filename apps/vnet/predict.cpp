@@ -40,10 +40,7 @@ int run_predict(const Arguments& arguments, Console& console) {
     throw Error(Failure::usage, "there is no data to predict for",
                 "pass --data FILE, or --data - for standard input");
   FileUses files;
-  files.reads(arguments.config);
-  files.reads(weights);
-  files.reads_source(source);
-  files.reads_data_of(spec);
+  files.reads_for_scoring(arguments, spec, weights, *source);
   files.writes(arguments.output, "--output");
   files.check();
 

@@ -102,4 +102,8 @@ std::optional<Source> given_source(const Arguments& arguments) {
   return std::nullopt;
 }
 
+std::string source_name(const Source& source) {
+  return source.file == "-" ? "standard input" : source.file.filename().string();
+}
+
 }  // namespace vnet::app

@@ -29,4 +29,7 @@ namespace vnet::app {
 
 [[nodiscard]] std::optional<Source> given_source(const Arguments& arguments);
 
+/// For the heading of a report.
+[[nodiscard]] std::string source_name(const Source& source);
+
 }  // namespace vnet::app

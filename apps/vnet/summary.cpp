@@ -5,6 +5,7 @@
 
 #include "vnet/metrics/registry.hpp"
 #include "vnet/model/preprocessing_json.hpp"
+#include "vnet/nn/layer_traits.hpp"
 #include "vnet/report/layer_rows.hpp"
 #include "vnet/spec/write_spec.hpp"
 #include "vnet/table/dates.hpp"
@@ -52,6 +53,10 @@ std::string describe_target(const Plan& plan) {
   const Targets& targets = objective.targets();
   std::string text = fmt::format("target    {}: {} ({})\n", quote_list(targets.names(), 6),
                                  objective.name(), plan.task_reason);
+  std::vector<std::string> ranges;
+  for (const auto& [low, high] : plan.target_ranges)
+    ranges.push_back(fmt::format("{:.7g} to {:.7g}", low, high));
+  if (!ranges.empty()) text += "range     " + shortened(join(ranges, ", "), 88) + '\n';
   if (objective.strata() == 1) return text;
 
   constexpr std::size_t most_classes = 12;

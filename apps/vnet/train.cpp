@@ -2,7 +2,13 @@
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
+#include <cstdint>
+
+#include "vnet/core/format.hpp"
+#include "vnet/core/notes.hpp"
+#include "vnet/dataset/rows.hpp"
 #include "vnet/nn/factory.hpp"
+#include "vnet/predict/importance.hpp"
 #include "vnet/report/junit.hpp"
 #include "vnet/report/report.hpp"
 #include "vnet/report/score_grid.hpp"
@@ -65,9 +71,12 @@ class TrainCommand {
     arguments_.device.check();
     Ranks& ranks = *arguments_.ranks;
     Checkpoints checkpoints(to_.checkpoint, ranks);
-    plan_ =
-        make_plan(config_, agreed_seed(ranks, checkpoints.seed()),
-                  arguments_.device.usable_threads(), console_.notes(), {.share = ranks.share()});
+    const std::uint64_t seed = agreed_seed(ranks, checkpoints.seed());
+    Notes once = console_.notes().without_repeats();
+    plan_ = checkpoints.plan_with([&](FileFormat format) {
+      return make_plan(config_, seed, arguments_.device.usable_threads(), once,
+                       {.share = ranks.share(), .format = format});
+    });
     console_.status(describe_data(plan_) + describe_training(plan_));
 
     const std::optional<Trained> trained = train_with_progress(checkpoints);
@@ -123,23 +132,25 @@ class TrainCommand {
 
   std::string report(const Trained& trained) {
     Runner runner(trained.model.data(), arguments_.device);
+    const Rows& rows = plan_.rows.test         ? plan_.rows.test
+                       : plan_.rows.validation ? plan_.rows.validation
+                                               : plan_.rows.train;
     return html_report(
         {.model_name = saved_as_.filename().string(),
          .rows_name = plan_.rows.test         ? "test rows"
                       : plan_.rows.validation ? "validation rows"
                                               : "training rows",
          .scores = trained.scores,
+         .estimates = trained.estimates,
          .threshold = plan_.threshold,
          .history = trained.history,
          .best_epoch = trained.best_epochs.size() == 1 ? std::optional(trained.best_epochs.front())
                                                        : std::nullopt,
          .verdicts = verdicts_,
-         .warnings = console_.notes().warnings(),
+         .notes = console_.notes(),
+         .importances = importances_.emplace(importances_with_progress(runner, rows, console_)),
          .config = readable_json(write_spec(plan_.spec, SpecScope::config))},
-        runner,
-        plan_.rows.test         ? plan_.rows.test
-        : plan_.rows.validation ? plan_.rows.validation
-                                : plan_.rows.train);
+        runner, rows);
   }
 
   [[nodiscard]] Json as_json(const Trained& trained) const {
@@ -164,12 +175,14 @@ class TrainCommand {
     if (trained.best_epochs.size() == 1) json["best_epoch"] = trained.best_epochs.front();
     if (trained.best_epochs.size() > 1) json["best_epochs"] = trained.best_epochs;
     add_decision(json, plan_.objective(), plan_.threshold);
+    add_estimates(json, trained.estimates);
+    add_importances(json, importances_);
     return json;
   }
 
   [[nodiscard]] std::string as_text(const Trained& trained) const {
-    std::string text =
-        '\n' + aligned(score_grid(trained.scores)) + verdicts_text(verdicts_, console_) + '\n';
+    std::string text = '\n' + aligned(score_grid(trained.scores, trained.estimates)) +
+                       findings_text(console_) + verdicts_text(verdicts_, console_) + '\n';
     if (!trained.best_epochs.empty()) {
       const auto [first, last] = std::ranges::minmax(trained.best_epochs);
       text += fmt::format("The weights are from {}, the best of {}.\n",
@@ -199,6 +212,7 @@ class TrainCommand {
   Destinations to_;
   Plan plan_;
   std::vector<Verdict> verdicts_;
+  std::optional<Importances> importances_;
   Path saved_as_;
   double train_seconds_ = 0;
 };

@@ -29,11 +29,12 @@ TEST_CASE("metrics equal scikit-learn's, on ties and absent classes too") {
     const auto objective =
         make_objective({target_form_names.parse(entry["form"].get<std::string>()),
                         std::vector<Target>(truth.shape(1)), Words(predictions.shape(1))});
-    std::vector<double> observed;
-    for (std::size_t row = 0; row < truth.shape(0); ++row)
-      objective->append_observed(row_of(truth, row), observed);
     Evaluation evaluation(*objective, 0.5);
-    evaluation.add({predictions.data(), predictions.size()}, observed, 0);
+    for (std::size_t row = 0; row < truth.shape(0); ++row) {
+      std::vector<double> observed;
+      objective->append_observed(row_of(truth, row), observed);
+      evaluation.add({row_of(predictions, row), observed});
+    }
     for (const auto& [metric, expected] : entry["metrics"].items()) {
       INFO(name, ": ", metric);
       const double value = score_of(evaluation, metric_names.parse(metric));
@@ -56,6 +57,10 @@ TEST_CASE("a fitted threshold meets its goal, between two scores") {
   CHECK(fit_threshold(ranking, {Goal::precision, 0.9}).value == 0.6875);
   CHECK(fit_threshold(ranking, {Goal::recall, 0.9}).value == 0.4375);
   CHECK(fit_threshold(ranking, {Goal::recall, 0.3}).value == 0.6875);
+  CHECK(fit_threshold(ranking, {.goal = Goal::cost, .false_positive = 1, .false_negative = 3})
+            .value == 0.4375);
+  CHECK(fit_threshold(ranking, {.goal = Goal::cost, .false_positive = 3, .false_negative = 1})
+            .value == 0.6875);
   CHECK_FALSE(fit_threshold(rank({{0.9F, false}, {0.5F, true}}), {Goal::precision, 0.9}).reached);
 }
 

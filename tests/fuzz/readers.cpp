@@ -6,6 +6,7 @@
 
 #include <tuple>
 
+#include "vnet/core/format.hpp"
 #include "vnet/model/checkpoint.hpp"
 #include "vnet/model/networks.hpp"
 #include "vnet/model/sealed.hpp"
@@ -106,7 +107,8 @@ bool read_model(std::string_view bytes) {
     Json description = parse_json(file.metadata().empty() ? "" : file.metadata().begin()->second);
     if (!description.is_object()) return;
     description.erase("checksum");
-    const TensorFile sealed = decode_safetensors(seal(kind, description, file));
+    const TensorFile sealed =
+        decode_safetensors(seal(kind, FileFormat::current, description, file));
     if (kind == SealedKind::checkpoint) {
       std::ignore = decode_checkpoint(sealed);
     } else {

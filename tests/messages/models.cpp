@@ -2,11 +2,13 @@
 
 #include <nlohmann/json.hpp>
 
+#include "vnet/core/format.hpp"
 #include "vnet/core/limits.hpp"
 #include "vnet/model/checkpoint.hpp"
 #include "vnet/model/sealed.hpp"
 
 #include "messages/refusals.hpp"
+#include "support/scratch.hpp"
 
 namespace vnet::test {
 namespace {
@@ -66,7 +68,7 @@ TEST_CASE_FIXTURE(Scratch, "a description with a good checksum is still checked"
   const auto with = [&](const char* pointer, const Json& value) {
     Json description = original;
     description[Json::json_pointer(pointer)] = value;
-    return seal(SealedKind::model, description, file);
+    return seal(SealedKind::model, FileFormat::current, description, file);
   };
   check_model_refused(with("/threshold", nullptr), {"incomplete", "train the model anew"});
   check_model_refused(with("/preprocessing/columns", 1), {"contradicts itself"});
@@ -76,8 +78,8 @@ TEST_CASE_FIXTURE(Scratch, "a description with a good checksum is still checked"
 TEST_CASE("a checkpoint must be one, and whole") {
   const auto check_checkpoint = [](SealedKind kind, const Words& parts) {
     check_refused(Failure::file, parts, [&] {
-      std::ignore =
-          decode_checkpoint(decode_safetensors(seal(kind, Json::object(), HostTensors(Tensors()))));
+      std::ignore = decode_checkpoint(decode_safetensors(
+          seal(kind, FileFormat::current, Json::object(), HostTensors(Tensors()))));
     });
   };
   check_checkpoint(SealedKind::model, {"not a vnet checkpoint", "--checkpoint"});
@@ -115,7 +117,8 @@ TEST_CASE_FIXTURE(Scratch, "starting weights must fit the run") {
   const std::string clean = clean_table();
   write_file("own", model_bytes_for(clean, {one_layer(2)}));
   write_file("foreign", with_one_tensor("F32", "[1]"));
-  write_file("checkpoint", seal(SealedKind::checkpoint, Json::object(), HostTensors(Tensors())));
+  write_file("checkpoint", seal(SealedKind::checkpoint, FileFormat::current, Json::object(),
+                                HostTensors(Tensors())));
   check_plans_refused(
       Failure::usage,
       {{clean, {"init_from=foreign"}, {"weights without their layers", "list the layers"}},

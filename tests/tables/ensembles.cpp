@@ -95,7 +95,7 @@ TEST_CASE("calibration finds the factor that makes probabilities honest") {
   const auto objective = make_objective({TargetForm::label, {{"y"}}, {"no", "yes"}});
   Evaluation evaluation(*objective, 0.5);
   for (int row = 0; row < 1'000; ++row)  // odds of 9, where the model says 3
-    evaluation.add(std::array{0.25, 0.75}, std::array{row % 10 == 0 ? 0.0 : 1.0}, 0);
+    evaluation.add({std::array{0.25, 0.75}, std::array{row % 10 == 0 ? 0.0 : 1.0}});
   CHECK(fit_logit_factor(evaluation) == doctest::Approx(2).epsilon(0.015));
 }
 

@@ -142,9 +142,9 @@ TEST_CASE_FIXTURE(WithLittleMemory,
       other_runner.evaluate(read_held_out({{"data.csv"}, {}}, other.model.data(), 1, notes), 0.5);
   CHECK(on_disk.kept_rows() < 2'000);
   CHECK(on_disk.confusion_matrix() == in_memory.confusion_matrix());
-  CHECK(on_disk.loss() == doctest::Approx(in_memory.loss()));
-  CHECK(area_under_roc(on_disk.ranking(0)) ==
-        doctest::Approx(area_under_roc(in_memory.ranking(0))).epsilon(0.01));
+  CHECK(on_disk.totals().loss == doctest::Approx(in_memory.totals().loss));
+  CHECK(score_of(on_disk, Metric::auc) ==
+        doctest::Approx(score_of(in_memory, Metric::auc)).epsilon(0.01));
 }
 
 TEST_CASE_FIXTURE(Scratch, "a list or a pattern of files gives the model of their rows in one") {

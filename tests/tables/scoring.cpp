@@ -83,7 +83,7 @@ TEST_CASE_FIXTURE(Scratch, "labels are those of training, however few of them oc
   const auto truth_of = [&](const std::string& file) {
     write_file("new.csv", file);
     Notes notes;
-    return read_rows({"new.csv"}, model.data().preprocessing, model.data().spec.data, 1, notes)
+    return read_rows({"new.csv"}, model.data().preprocessing, model.data().spec.data, {}, notes)
         ->sample()
         .data->truth;
   };

@@ -212,7 +212,7 @@ struct Loss {
   Matrix targets;  ///< As `outputs`, unless they are `indexed`.
   Matrix weights;  ///< One per sample, or empty.
   Matrix gradient;
-  Matrix sample_losses;  ///< Scratch of (1, samples).
+  Matrix sample_losses;  ///< Written too, as (1, samples).
   bool indexed = false;  ///< The targets are one row of class indices.
 };
 

@@ -111,6 +111,8 @@ void Random::shuffle(std::span<std::uint32_t> items) {
   }
 }
 
-std::uint64_t fresh_seed() { return std::random_device{}(); }
+std::uint64_t fresh_seed() {
+  return first_fresh_seed + std::random_device{}() % ((std::uint64_t{1} << 32) - first_fresh_seed);
+}
 
 }  // namespace vnet

@@ -2,8 +2,10 @@
 
 #include <cstddef>
 #include <memory>
+#include <vector>
 
 #include "vnet/core/array.hpp"
+#include "vnet/dataset/row_facts.hpp"
 #include "vnet/features/encoder.hpp"
 #include "vnet/table/table.hpp"
 
@@ -17,14 +19,15 @@ struct Dataset {
   Array targets;                   ///< What the loss compares with.
   bool has_class_indices = false;  ///< As its targets, in one column.
   Truth truth;
-  Array weights;  ///< (rows, 1), or empty if all rows count alike.
+  Array weights;                ///< (rows, 1), or empty if all rows count alike.
+  std::vector<RowFacts> facts;  ///< Empty where nothing is scored, and in a run of format 1.
 
   [[nodiscard]] std::size_t rows() const { return pixels ? pixels->shape(0) : inputs.shape(0); }
   [[nodiscard]] std::size_t width() const { return pixels ? pixels->shape(1) : inputs.shape(1); }
 
   /// The same columns, with room for other rows.
   [[nodiscard]] Dataset with_rows(std::size_t count) const;
-  /// A row as one run of bytes: its inputs, targets, truth and weight.
+  /// A row as one run of bytes: its inputs, targets, truth, weight and facts.
   [[nodiscard]] std::size_t record_bytes() const;
   void read_record(std::size_t row, std::byte* to) const;
   void write_record(std::size_t row, const std::byte* from);

@@ -1,15 +1,21 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include "vnet/core/error.hpp"
+#include "vnet/dataset/dataset.hpp"
 #include "vnet/objective/objective.hpp"
+#include "vnet/objective/truth.hpp"
 #include "vnet/spec/data_spec.hpp"
+#include "vnet/table/table.hpp"
 
-// Holding rows out as `data.split` says. No choice depends on a feature's value, and every list of
-// rows is in file order.
 namespace vnet {
+
+// What all ways of holding rows out have in common. Every list of rows is in file order.
 
 struct Splitting {
   const Table& table;
@@ -24,25 +30,38 @@ struct Fold {
   std::size_t index, count;
 };
 
+/// Where a row goes. Training rows are in `first_training` or, in an ensemble, in it plus their
+/// fold.
+namespace part {
+inline constexpr std::size_t test = 0;
+inline constexpr std::size_t validation = 1;
+inline constexpr std::size_t first_training = 2;
+inline constexpr std::size_t unused = SIZE_MAX;
+}  // namespace part
+
 struct Split {
   RowList train, validation, test;
+
+  void add(std::uint32_t row, std::size_t to) {
+    if (to != part::unused)
+      (to == part::test ? test : to == part::validation ? validation : train).push_back(row);
+  }
 };
 
-/// Draws the shares of `data.test` and `data.validation`. The test rows do not depend on the other.
-[[nodiscard]] Split split_rows(const Splitting& splitting, const RowList& rows);
-
-/// One round of a cross-validation, with the fold as `test`. The config's own test share is in no
-/// part. By time, a round trains only on rows that are earlier than its fold.
-[[nodiscard]] Split split_for_fold(const Splitting& splitting, const RowList& rows, Fold fold);
-
-/// By time, the earliest come first. Messages name the `setting` and its `remedy`.
-[[nodiscard]] std::vector<RowList> draw_folds(const Splitting& splitting, const RowList& rows,
-                                              std::size_t count, const std::string& setting,
-                                              const std::string& remedy);
+/// Says which part each row of a table goes to. It gets the blocks of a file in their order, and
+/// may complete their facts.
+using Router = std::function<std::vector<std::size_t>(const Table& table, Dataset& rows)>;
 
 /// Refuses a column that holds no times, and a row that has none.
 [[nodiscard]] double time_at(const Table& table, const Column& column, std::size_t row);
 
 [[nodiscard]] RowList without(const RowList& rows, const RowList& unwanted);
+
+[[nodiscard]] Error too_few_for_share(const Splitting& splitting, std::size_t rows, double share,
+                                      std::string_view key);
+/// Names the `setting` that asks for the folds, and its `remedy`.
+[[nodiscard]] Error too_few_for_folds(const Splitting& splitting, std::size_t rows,
+                                      std::size_t folds, const std::string& setting,
+                                      const std::string& remedy);
 
 }  // namespace vnet

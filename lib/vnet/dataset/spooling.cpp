@@ -5,8 +5,10 @@
 #include "vnet/core/digest.hpp"
 #include "vnet/core/parallel.hpp"
 #include "vnet/core/random.hpp"
+#include "vnet/dataset/row_facts.hpp"
 #include "vnet/dataset/spool.hpp"
 #include "vnet/objective/truth.hpp"
+#include "vnet/table/table.hpp"
 
 namespace vnet {
 namespace {
@@ -96,7 +98,8 @@ struct EncodedBlock {
 
 class Spooler {
  public:
-  Spooler(const SpoolingJob& job, const Objective& objective) : job_(job), objective_(objective) {}
+  Spooler(const SpoolingJob& job, const Objective& objective)
+      : job_(job), router_(job.router), objective_(objective) {}
 
   void add(EncodedBlock& encoded) {
     const Table& table = encoded.block.table;
@@ -104,18 +107,21 @@ class Spooler {
     if (job_.weights != nullptr) data.weights = xt::zeros<float>({table.rows, std::size_t{1}});
     if (!spool_) start(data);
     unusual_.add(encoded.unusual);
+    number_rows(data.facts, rows_);
+    const std::vector<std::size_t> parts =
+        router_ ? router_(table, data) : std::vector<std::size_t>(table.rows);
     for (std::size_t row = 0; row < table.rows; ++row, ++rows_) {
       if (!has_targets(data.truth, row)) {
         if (without_target_++ == 0) first_without_ = table.place_of(row);
         continue;
       }
-      const std::size_t part = job_.split != nullptr ? job_.split->part_of(table, row, rows_) : 0;
-      if (part == StreamSplit::unused) continue;
-      if (job_.weights != nullptr && part >= StreamSplit::first_training)
+      const std::size_t to = parts[row];
+      if (to >= job_.parts) continue;
+      if (job_.weights != nullptr && to >= part::first_training)
         data.weights(row, 0) = job_.weights->of(table, data.truth, row);
-      writers_[part].add(data, row);
+      writers_[to].add(data, row);
       data.read_record(row, record_.data());
-      digest_.add_values(record_).add_values(std::array{part});
+      digest_.add_values(record_).add_values(std::array{to});
     }
   }
 
@@ -129,7 +135,7 @@ class Spooler {
 
  private:
   void start(const Dataset& example) {
-    const std::size_t parts = job_.split != nullptr ? job_.split->parts() : 1;
+    const std::size_t parts = job_.parts;
     record_.resize(example.record_bytes());
     const SpoolSizes sizes(job_, objective_, record_.size(), parts);
     digest_.add(std::to_string(sizes.chunk_rows));
@@ -139,6 +145,7 @@ class Spooler {
   }
 
   const SpoolingJob& job_;
+  Router router_;
   const Objective& objective_;
   std::shared_ptr<Spool> spool_;
   std::vector<PartWriter> writers_;
@@ -159,6 +166,9 @@ Spooled spool_rows(ScoringReader& reader, const SpoolingJob& job, Notes& notes) 
     EncodedBlock& own = blocks[worker];
     own.unusual = reader.finish(own.block);
     own.data = encode_rows(own.block.table, reader.encoder(), 1);
+    if (job.with_facts)
+      own.data.facts =
+          facts_of(own.block.table, reader.encoder().preprocessing().case_sensitive, 1);
   };
   run_in_order(blocks.size(),
                {[&](std::size_t worker) { return reader.take(blocks[worker].block); }, encode,
@@ -175,20 +185,33 @@ void require_second_reading(const Source& source, const TooMuchData& refusal) {
 }
 
 Rows read_rows(const Source& source, const Preprocessing& preprocessing, const DataSpec& data,
-               std::size_t threads, Notes& notes) {
+               const RowsJob& job, Notes& notes) {
+  const auto make_router = [&] { return job.make_router ? job.make_router() : Router(); };
   try {
-    ScoringReader reader(source, preprocessing, data, {.targets = true}, notes);
-    const Table table = reader.read_all(threads, notes);
-    reader.encoder().find_unusual(table).report(table.source, preprocessing, notes);
-    const auto encoded = std::make_shared<Dataset>(encode_rows(table, reader.encoder(), threads));
-    return {encoded, rows_with_targets(table, encoded->truth, notes)};
+    ScoringReader reader(source, preprocessing, data, job.wanted, notes);
+    const Table table = reader.read_all(job.threads, notes);
+    // The training file, of which only a share is scored, has nothing unusual to tell.
+    if (!job.wanted.split_column)
+      reader.encoder().find_unusual(table).report(table.source, preprocessing, notes);
+    const auto encoded =
+        std::make_shared<Dataset>(encode_rows(table, reader.encoder(), job.threads));
+    if (job.with_facts) encoded->facts = facts_of(table, preprocessing.case_sensitive, job.threads);
+    RowList rows = rows_with_targets(table, encoded->truth, notes);
+    if (const Router router = make_router()) {
+      const std::vector<std::size_t> parts = router(table, *encoded);
+      std::erase_if(rows, [&](std::uint32_t row) { return parts[row] != 0; });
+    }
+    return {encoded, std::move(rows)};
   } catch (const TooMuchData& refusal) {
     require_second_reading(source, refusal);
   }
   Notes once = notes.without_repeats();
-  ScoringReader reader(source, preprocessing, data, {.targets = true}, once);
-  Spooled spooled = spool_rows(reader, {.threads = threads}, once);
-  spooled.unusual.report(reader.heading().source, preprocessing, once);
+  ScoringReader reader(source, preprocessing, data, job.wanted, once);
+  const Spooled spooled = spool_rows(
+      reader, {.threads = job.threads, .router = make_router(), .with_facts = job.with_facts},
+      once);
+  if (!job.wanted.split_column)
+    spooled.unusual.report(reader.heading().source, preprocessing, once);
   return spooled.rows(0);
 }
 

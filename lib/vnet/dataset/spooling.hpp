@@ -7,6 +7,7 @@
 
 #include "vnet/core/machine.hpp"
 #include "vnet/dataset/row_weights.hpp"
+#include "vnet/dataset/split.hpp"
 #include "vnet/dataset/spool.hpp"
 #include "vnet/dataset/stream_split.hpp"
 #include "vnet/features/scoring_reader.hpp"
@@ -16,7 +17,9 @@ namespace vnet {
 
 struct SpoolingJob {
   std::size_t threads = 1;
-  const StreamSplit* split = nullptr;  ///< Without one, all rows are part 0.
+  Router router{};  ///< Without one, all rows are part 0.
+  std::size_t parts = 1;
+  bool with_facts = true;
   const RowWeights* weights = nullptr;
   /// If known, rows are scattered at random, so that each chunk is a fair sample of the file.
   std::size_t rows = 0;
@@ -35,9 +38,17 @@ struct Spooled {
 /// Reads and encodes all rows that have a target.
 [[nodiscard]] Spooled spool_rows(ScoringReader& reader, const SpoolingJob& job, Notes& notes);
 
+struct RowsJob {
+  ScoringReader::Wanted wanted{.targets = true};
+  std::size_t threads = 1;
+  bool with_facts = true;
+  /// Makes the router for one reading of the file. Only the rows of part 0 are kept.
+  std::function<Router()> make_router{};
+};
+
 /// A file's rows that have a target, ready to be scored: in memory if they fit, and else on disk.
 [[nodiscard]] Rows read_rows(const Source& source, const Preprocessing& preprocessing,
-                             const DataSpec& data, std::size_t threads, Notes& notes);
+                             const DataSpec& data, const RowsJob& job, Notes& notes);
 
 /// Rethrows `refusal`, with the reason, unless the source can be read again.
 void require_second_reading(const Source& source, const TooMuchData& refusal);

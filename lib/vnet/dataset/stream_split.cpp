@@ -5,6 +5,7 @@
 
 #include "vnet/core/digest.hpp"
 #include "vnet/core/random.hpp"
+#include "vnet/objective/truth.hpp"
 
 namespace vnet {
 namespace {
@@ -39,7 +40,7 @@ double StreamSplit::place_of(const Table& table, std::size_t row, std::size_t nu
         times_.end() - std::ranges::upper_bound(times_, time_at(table, split_column(table), row));
     return static_cast<double>(later) / static_cast<double>(times_.size() + 1);
   }
-  if (by_ == SplitSpec::By::group) {
+  if (by_ != SplitSpec::By::chance) {
     const Column& column = split_column(table);
     const std::string_view text =
         column.is_missing(row) ? "" : column.cells.texts()[column.cells[row].index()];
@@ -50,29 +51,35 @@ double StreamSplit::place_of(const Table& table, std::size_t row, std::size_t nu
 
 std::size_t StreamSplit::part_of(const Table& table, std::size_t row, std::size_t number) const {
   double place = place_of(table, row, number);
-  if (take(place, 0, test_share_)) return fold_ ? unused : test;
+  if (take(place, 0, test_share_)) return fold_ ? part::unused : part::test;
   if (fold_) {
     const bool by_time = by_ == SplitSpec::By::time;
     const double share = 1 / static_cast<double>(fold_->count + (by_time ? 1 : 0));
     const double start = share * static_cast<double>(fold_->count - 1 - fold_->index);
-    if (by_time && place < start) return unused;
-    if (take(place, by_time ? 0 : start, by_time ? start + share : share)) return test;
+    if (by_time && place < start) return part::unused;
+    if (take(place, by_time ? 0 : start, by_time ? start + share : share)) return part::test;
   }
-  if (take(place, 0, validation_share_)) return validation;
-  if (training_parts_ == 0) return unused;
+  if (take(place, 0, validation_share_)) return part::validation;
+  if (training_parts_ == 0) return part::unused;
   const auto from_latest = static_cast<std::size_t>(place * static_cast<double>(training_parts_));
-  return first_training + training_parts_ - 1 - std::min(from_latest, training_parts_ - 1);
+  return part::first_training + training_parts_ - 1 - std::min(from_latest, training_parts_ - 1);
+}
+
+Router StreamSplit::router() const {
+  return [split = *this, number = std::size_t{0}](const Table& table, Dataset& rows) mutable {
+    std::vector<std::size_t> parts(table.rows, part::unused);
+    for (std::size_t row = 0; row < table.rows; ++row, ++number) {
+      if (has_targets(rows.truth, row)) parts[row] = split.part_of(table, row, number);
+    }
+    return parts;
+  };
 }
 
 Split StreamSplit::split_sample(const Table& sample, const RowList& rows) const {
   Split split;
   for (const std::uint32_t row : rows) {
-    const std::size_t part = part_of(sample, row, sample.subsample.numbers[row]);
-    if (part == unused || !sample.subsample.is_drawn[row]) continue;
-    (part == test         ? split.test
-     : part == validation ? split.validation
-                          : split.train)
-        .push_back(row);
+    const std::size_t to = part_of(sample, row, sample.subsample.numbers[row]);
+    if (sample.subsample.is_drawn[row]) split.add(row, to);
   }
   return split;
 }

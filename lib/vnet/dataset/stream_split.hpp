@@ -7,31 +7,26 @@
 #include <vector>
 
 #include "vnet/core/error.hpp"
+#include "vnet/dataset/dataset.hpp"
 #include "vnet/dataset/split.hpp"
 
 namespace vnet {
 
-/// Holds rows out without seeing them all. Each gets a place from 0 to 1, by a hash of its number
-/// or its group, or by how late it is; a share is then a stretch of places.
+/// How format 1 holds rows out on disk. Each gets a place from 0 to 1, by a hash of its number or
+/// its group, or by how late it is; a share is then a stretch of places.
 class StreamSplit {
  public:
-  // A row's part. Training rows are in `first_training` or, in an ensemble, in it plus their fold.
-  static constexpr std::size_t test = 0;
-  static constexpr std::size_t validation = 1;
-  static constexpr std::size_t first_training = 2;
-  static constexpr std::size_t unused = SIZE_MAX;
-
   /// `times` is from `times_of_sample`. With a `fold`, that takes the place of the test rows.
   StreamSplit(const DataSpec& data, std::uint64_t seed, std::vector<double> times,
               std::optional<Fold> fold = {}, std::size_t training_parts = 1);
 
-  [[nodiscard]] std::size_t parts() const { return first_training + training_parts_; }
-  /// `number` is the row's in the whole file, from 0.
-  [[nodiscard]] std::size_t part_of(const Table& table, std::size_t row, std::size_t number) const;
+  [[nodiscard]] Router router() const;
   /// The rows of a sampled table that were drawn by chance.
   [[nodiscard]] Split split_sample(const Table& sample, const RowList& rows) const;
 
  private:
+  /// `number` is the row's in the whole file, from 0.
+  [[nodiscard]] std::size_t part_of(const Table& table, std::size_t row, std::size_t number) const;
   [[nodiscard]] double place_of(const Table& table, std::size_t row, std::size_t number) const;
 
   SplitSpec::By by_;

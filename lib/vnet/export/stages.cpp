@@ -4,6 +4,7 @@
 #include "vnet/metrics/registry.hpp"
 #include "vnet/model/networks.hpp"
 #include "vnet/nn/embedding.hpp"
+#include "vnet/nn/layer_traits.hpp"
 
 namespace vnet {
 namespace {

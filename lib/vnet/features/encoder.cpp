@@ -4,6 +4,7 @@
 
 #include "vnet/core/machine.hpp"
 #include "vnet/core/parallel.hpp"
+#include "vnet/core/text.hpp"
 #include "vnet/features/feature_inputs.hpp"
 #include "vnet/features/training_table.hpp"
 #include "vnet/table/dates.hpp"
@@ -24,6 +25,31 @@ void add_example(UnusualValues::Tally& tally, const std::string& example) {
 
 std::string value_text(const Feature& feature, double value) {
   return feature.kind == ColumnKind::date ? date_text(value) : number_text(value);
+}
+
+void note_gaps(const UnusualValues& unusual, const std::string& source,
+               const Preprocessing& preprocessing, Notes& notes) {
+  constexpr std::size_t fewest_rows = 100;
+  constexpr std::size_t most_shown = 6;
+  const bool has_profile = preprocessing.profile.size() == unusual.gaps.size();
+  std::vector<std::string> columns;
+  for (std::size_t i = 0; i < unusual.gaps.size() && unusual.rows >= fewest_rows; ++i) {
+    const Feature& feature = preprocessing.features[i];
+    const bool had_gaps = feature.flags_missing || std::ranges::count(feature.categories, "") > 0;
+    if (!has_profile && had_gaps) continue;
+    const double before = has_profile ? preprocessing.profile[i].gap_share() : 0;
+    const double now = static_cast<double>(unusual.gaps[i]) / static_cast<double>(unusual.rows);
+    if (now >= before + 0.25 || now >= std::max(0.1, 5 * before))
+      columns.push_back(
+          fmt::format("{} {:.0f}% against {:.0f}%", quote(feature.name), 100 * now, 100 * before));
+  }
+  if (columns.empty()) return;
+  const std::size_t count = columns.size();
+  columns.resize(std::min(count, most_shown));
+  notes.finding(
+      fmt::format("{}: far more values are missing than in training, in {}: {}; check where they "
+                  "come from, and see vnet drift",
+                  source, counted(count, "column"), join(columns, ", ")));
 }
 
 struct Stretch {
@@ -55,10 +81,14 @@ void UnusualValues::add(const UnusualValues& more) {
     for (const std::string& example : tally.examples) add_example(by_feature[feature], example);
   }
   for (const auto& [column, count] : more.bad_cells) bad_cells[column] += count;
+  rows += more.rows;
+  gaps.resize(std::max(gaps.size(), more.gaps.size()));
+  for (std::size_t i = 0; i < more.gaps.size(); ++i) gaps[i] += more.gaps[i];
 }
 
 void UnusualValues::report(const std::string& source, const Preprocessing& preprocessing,
                            Notes& notes) const {
+  note_gaps(*this, source, preprocessing, notes);
   constexpr std::size_t most_warnings = 8;
   std::size_t shown = 0;
   for (const auto& [index, tally] : by_feature) {
@@ -151,10 +181,12 @@ Array Encoder::encode(const Table& table, std::size_t threads) const {
 
 UnusualValues Encoder::find_unusual(const Table& table) const {
   UnusualValues unusual;
+  unusual.rows = table.rows;
   const std::vector<const Column*> columns = table.with_role(Role::feature);
   for (std::size_t i = 0; i < columns.size(); ++i) {
     const Feature& feature = preprocessing_->features[i];
     const Column& column = *columns[i];
+    unusual.gaps.push_back(column.count_missing());
     UnusualValues::Tally tally;
     const std::vector<int> inputs = levels_for(i, column);
     for (std::size_t text = 0; text < inputs.size(); ++text) {
@@ -175,6 +207,19 @@ UnusualValues Encoder::find_unusual(const Table& table) const {
     if (tally.rows > 0) unusual.by_feature[i] = std::move(tally);
   }
   return unusual;
+}
+
+std::size_t Encoder::count_unseen(std::size_t feature, const Column& column) const {
+  std::size_t count = 0;
+  const std::vector<int> levels = levels_for(feature, column);
+  for (std::size_t text = 0; text < levels.size(); ++text) {
+    if (levels[text] < 0 && !std::isnan(column.text_values[text]))
+      count += column.cells.texts().uses(text);
+  }
+  const Feature& fitted = preprocessing_->features[feature];
+  for (std::size_t row = 0; row < column.cells.size() && fitted.kind != ColumnKind::category; ++row)
+    count += column.value(row) < fitted.lowest || column.value(row) > fitted.highest ? 1 : 0;
+  return count;
 }
 
 bool takes_pixels(const Preprocessing& preprocessing) {

@@ -21,6 +21,8 @@ struct UnusualValues {
   };
   std::map<std::size_t, Tally> by_feature;  ///< Unseen categories, or numbers far out of range.
   std::map<std::string, std::size_t> bad_cells;
+  std::size_t rows = 0;
+  std::vector<std::size_t> gaps;  ///< By feature.
 
   void add(const UnusualValues& more);
   void report(const std::string& source, const Preprocessing& preprocessing, Notes& notes) const;
@@ -49,6 +51,9 @@ class Encoder {
   /// The table's feature columns must be those of the preprocessing, in its order.
   [[nodiscard]] Array encode(const Table& table, std::size_t threads) const;
   [[nodiscard]] UnusualValues find_unusual(const Table& table) const;
+
+  /// The rows of a feature's column with a category, or beyond the range, that training never saw.
+  [[nodiscard]] std::size_t count_unseen(std::size_t feature, const Column& column) const;
 
  private:
   /// For each text of a category column, its level.

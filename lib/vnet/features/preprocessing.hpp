@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "vnet/features/histogram.hpp"
 #include "vnet/objective/objective.hpp"
 #include "vnet/table/table.hpp"
 
@@ -52,6 +53,9 @@ struct Preprocessing {
   bool takes_images = false;
   std::vector<Feature> features{};
   SharedObjective objective{};
+  /// Of the training rows: one for each feature, or one for all pixels. A model of format 1 has
+  /// none.
+  std::vector<Histogram> profile{};
 
   [[nodiscard]] const Targets& targets() const { return objective->targets(); }
 

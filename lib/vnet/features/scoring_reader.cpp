@@ -111,15 +111,18 @@ Selection select(const Heading& heading, const Preprocessing& preprocessing, con
     others.push_back({target.name, matcher.target(i), Role::target, target.kind});
   }
   const std::size_t targets = others.size();
-  if (wanted.training_columns && data.weight) {
+  if (data.weight && (wanted.weights || (wanted.targets && matcher.names().named(*data.weight)))) {
     others.push_back({*data.weight, matcher.names().resolve_one(*data.weight, "data.weight"),
                       Role::weight, ColumnKind::number});
   }
-  if (wanted.training_columns && data.split.by != SplitSpec::By::chance) {
+  if (wanted.split_column && data.split.by != SplitSpec::By::chance) {
     others.push_back({data.split.column,
                       matcher.names().resolve_one(data.split.column, "data.split"), Role::split});
-    if (data.split.by == SplitSpec::By::group) others.back().kind = ColumnKind::category;
+    if (data.split.has_keys()) others.back().kind = ColumnKind::category;
   }
+
+  for (const std::size_t position : matcher.names().resolve_all(wanted.segments, "--by"))
+    others.push_back({heading.names[position], position, Role::segment});
 
   selection.pixels = heading.holds_bytes && takes_pixels(preprocessing) &&
                      selection.copied.empty() && data.cells.missing.empty() &&

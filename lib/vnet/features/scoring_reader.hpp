@@ -17,7 +17,9 @@ class ScoringReader {
  public:
   struct Wanted {
     bool targets = false;
-    bool training_columns = false;      ///< Those of `data.weight` and `data.split`.
+    bool weights = false;  ///< Without it, targets come with weights only if the file has them.
+    bool split_column = false;
+    std::vector<std::string> segments{};
     std::vector<std::string> copied{};  ///< Columns whose text is wanted as it stands.
     BadCells bad_cells = BadCells::error;
     Extent extent = Extent::whole;

@@ -92,7 +92,7 @@ Choice choose_columns(const Heading& heading, const DataSpec& data, const Scale&
   std::optional<std::size_t> group;
   if (data.split.by != SplitSpec::By::chance) {
     others.push_back(column(names.resolve_one(data.split.column, "data.split"), Role::split));
-    if (data.split.by == SplitSpec::By::group) {
+    if (data.split.has_keys()) {
       others.back().kind = ColumnKind::category;
       group = others.back().position;
     }
@@ -110,7 +110,8 @@ Choice choose_columns(const Heading& heading, const DataSpec& data, const Scale&
     } else if (!listed.empty() && !listed.contains(i)) {
       choice.left_out.push_back({heading.names[i], "not in data.features"});
     } else if (i == group && listed.empty()) {
-      choice.left_out.push_back({heading.names[i], "the groups of data.split"});
+      choice.left_out.push_back({heading.names[i], fmt::format("the {}s of data.split",
+                                                               SplitSpec::names(data.split.by))});
     } else {
       choice.selection.columns.push_back(column(i, Role::feature));
     }
@@ -144,7 +145,8 @@ void check_rows(const Table& table, const Dialect& dialect) {
   std::size_t sums = 0;
   for (const Column& column : table.columns) {
     const double last = column.value(table.rows - 1);
-    if (column.kind != ColumnKind::number || std::isnan(last)) continue;
+    if (column.kind != ColumnKind::number || column.role == Role::segment || std::isnan(last))
+      continue;
     if (!ends_with_sum(column)) return;
     if (last != 0) ++sums;
   }

@@ -8,20 +8,21 @@ struct Choices {
   std::size_t outcomes = 0;
   std::vector<double> log_probabilities{};
   std::vector<double> truths{};
+  std::vector<double> weights{};  // of each choice
 
   [[nodiscard]] double loss_with(double factor) const {
     // Platt's doubt of one row's worth: without it, rows that are all right ask for certainty.
-    const double doubt =
-        1 / (static_cast<double>(truths.size()) / static_cast<double>(outcomes) + 2);
+    const double doubt = 1 / (static_cast<double>(weights.size()) + 2);
     double loss = 0;
     for (std::size_t first = 0; first < truths.size(); first += outcomes) {
+      const double weight = weights[first / outcomes];
       double total = 0;
       for (std::size_t i = first; i < first + outcomes; ++i) {
         total += std::exp(factor * log_probabilities[i]);
-        loss -= (truths[i] * (1 - doubt) + doubt / static_cast<double>(outcomes)) * factor *
-                log_probabilities[i];
+        loss -= weight * (truths[i] * (1 - doubt) + doubt / static_cast<double>(outcomes)) *
+                factor * log_probabilities[i];
       }
-      loss += std::log(total);
+      loss += weight * std::log(total);
     }
     return loss;
   }
@@ -36,6 +37,8 @@ Choices choices_of(const Evaluation& evaluation) {
     objective.append_choices(actual, choices.truths);
     choices.outcomes =
         objective.append_choices(evaluation.prediction(row), choices.log_probabilities);
+    choices.weights.resize(choices.truths.size() / choices.outcomes,
+                           evaluation.weight(row, evaluation.weighing()));
   }
   for (double& value : choices.log_probabilities)
     value = std::log(std::max<double>(value, std::numeric_limits<float>::min()));

@@ -1,35 +1,74 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <vector>
 
+#include "vnet/dataset/row_facts.hpp"
+#include "vnet/dataset/row_sketch.hpp"
 #include "vnet/metrics/ranking.hpp"
 #include "vnet/objective/objective.hpp"
+#include "vnet/objective/targets.hpp"
+#include "vnet/objective/totals.hpp"
 
 namespace vnet {
 
-/// Predictions beside the truth of the same rows, which may come in any number of parts. The totals
-/// are of all rows; so are the kept rows, unless `limit_memory` has thinned them.
+struct ScoredRow {
+  std::span<const double> prediction;
+  std::span<const double> observed;  ///< Its truth, as the objective observes it.
+  float loss = 0;
+  RowFacts facts{};
+};
+
+enum class Weighing : std::uint8_t { equal, by_weight };
+
+/// The training rows' mean target, or their share of each class.
+struct Naive {
+  std::vector<double> equal{}, weighted{};
+
+  [[nodiscard]] const std::vector<double>& of(Weighing weighing) const {
+    return weighing == Weighing::by_weight && !weighted.empty() ? weighted : equal;
+  }
+};
+
+/// What is known of a model's training rows. Whatever it points to must outlive the evaluation.
+struct Reference {
+  const Naive* naive = nullptr;  ///< If unknown, the scored rows' own stands in.
+  const RowSketch* trained = nullptr;
+};
+
+/// Predictions beside the truth of the same rows. The totals are of all rows. So are the kept rows,
+/// unless they would outgrow the memory limit, and then they are a random sample.
 class Evaluation {
  public:
   /// `objective` must outlive it.
-  Evaluation(const Objective& objective, double threshold)
-      : objective_(&objective), threshold_(threshold) {}
+  Evaluation(const Objective& objective, double threshold, Reference reference = {});
 
-  /// Adds rows, one after another: their predictions, their truth as the objective observes it, and
-  /// their mean loss.
-  void add(std::span<const double> predictions, std::span<const double> observed, double loss);
-  /// Keeps only a random sample of the rows, now and from now on, if all outgrow the memory limit.
-  void limit_memory();
+  /// Makes room for so many more rows.
+  void expect(std::size_t rows);
+  void add(const ScoredRow& row);
+  /// Adds a row to other totals, as `add` does to this evaluation's.
+  void tally(const ScoredRow& row, Weighing weighing, Totals& totals) const;
 
   [[nodiscard]] const Objective& objective() const { return *objective_; }
   [[nodiscard]] const Targets& targets() const { return objective_->targets(); }
-  [[nodiscard]] const Totals& totals() const { return totals_; }
-  [[nodiscard]] std::size_t rows() const { return totals_.rows; }
-  [[nodiscard]] double loss() const { return loss_; }
+  [[nodiscard]] const Totals& totals(Weighing weighing = Weighing::equal) const {
+    return weighing == Weighing::equal ? totals_ : weighted_;
+  }
+  [[nodiscard]] std::size_t rows() const { return static_cast<std::size_t>(totals_.rows); }
+  /// By weight if the rows have weights.
+  [[nodiscard]] Weighing weighing() const {
+    return weighted_.rows > 0 ? Weighing::by_weight : Weighing::equal;
+  }
+  [[nodiscard]] std::vector<double> naive(Weighing weighing) const;
 
-  /// The rows that `predicted`, `actual` and `ranking` know.
-  [[nodiscard]] std::size_t kept_rows() const { return predictions_.size() / width_; }
+  [[nodiscard]] std::size_t kept_rows() const { return kept_.size(); }
+  [[nodiscard]] ScoredRow kept(std::size_t row) const {
+    return {prediction(row),
+            {&observed_[row * observed_width_], observed_width_},
+            kept_[row].loss,
+            kept_[row].facts};
+  }
   [[nodiscard]] std::span<const double> prediction(std::size_t row) const {
     return {&predictions_[row * width_], width_};
   }
@@ -40,24 +79,42 @@ class Evaluation {
   [[nodiscard]] double actual(std::size_t row, std::size_t output) const {
     return objective_->actual({&observed_[row * observed_width_], observed_width_}, output);
   }
+  [[nodiscard]] float weight(std::size_t row, Weighing weighing) const {
+    return weighing == Weighing::equal ? 1 : kept_[row].facts.weight;
+  }
+
+  /// Whether the row is known to have no twin in training.
+  [[nodiscard]] bool is_surely_new(std::size_t row) const {
+    return reference_.trained != nullptr &&
+           reference_.trained->excludes(kept_[row].facts.fingerprint);
+  }
 
   /// Rows are the actual classes, and columns the predicted ones.
   [[nodiscard]] xt::xtensor<std::size_t, 2> confusion_matrix() const;
-  [[nodiscard]] Ranking ranking(std::size_t class_index) const;
+  [[nodiscard]] std::vector<RankedRow> ranked_rows(std::size_t class_index,
+                                                   Weighing weighing) const;
   /// Actual less predicted, at each of `shares`.
   [[nodiscard]] std::vector<double> residual_quantiles(std::size_t output,
                                                        std::span<const double> shares) const;
 
  private:
+  struct Kept {
+    RowFacts facts;
+    float loss;
+  };
+
   void halve();
 
   const Objective* objective_;
   double threshold_;
+  Reference reference_;
   std::size_t width_ = objective_->width();
   std::size_t observed_width_ = objective_->observed_width();
-  Totals totals_;
-  double loss_ = 0;
+  std::size_t most_kept_;
+  Totals totals_{.mistakes = Totals::Mistakes()};
+  Totals weighted_;
   std::vector<double> predictions_, observed_;
+  std::vector<Kept> kept_;
   int halvings_ = 0;
 };
 

@@ -7,16 +7,21 @@
 
 namespace vnet {
 
-void demand_score(const std::string& base, const Objective& objective, const std::string& place,
-                  std::vector<Metric>& metrics) {
+void demand_score(const std::string& base, const Objective& objective, const DataSpec& data,
+                  const std::string& place, std::vector<Metric>& metrics) {
+  const ScoreName name(base);
+  if (name.is_weighted() && !data.weight)
+    throw Error(Failure::usage,
+                fmt::format("{}: {} needs rows that have weights", place, quote(base)),
+                "name their column in data.weight");
   const std::vector<std::string> names = score_names(objective, objective.metrics());
-  if (std::ranges::count(names, base) == 0) {
+  if (!name.prefix.empty() || std::ranges::count(names, name.unweighted()) == 0) {
     throw Error(Failure::usage,
                 fmt::format("{}: a {} does not report {}", place, task_names(objective.task()),
                             quote(base)),
                 suggest(base, names));
   }
-  const auto metric = ScoreName(base).metric();
+  const auto metric = name.metric();
   if (metric && std::ranges::count(metrics, *metric) == 0) metrics.push_back(*metric);
 }
 

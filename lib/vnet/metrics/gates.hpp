@@ -6,6 +6,7 @@
 
 #include "vnet/metrics/scores.hpp"
 #include "vnet/objective/objective.hpp"
+#include "vnet/spec/data_spec.hpp"
 #include "vnet/spec/spec.hpp"
 
 namespace vnet {
@@ -19,8 +20,8 @@ struct Verdict {
 
 /// Refuses a name that is no score of this objective, and adds its metric to `metrics` if need be.
 /// `place` says in messages where the name stood.
-void demand_score(const std::string& base, const Objective& objective, const std::string& place,
-                  std::vector<Metric>& metrics);
+void demand_score(const std::string& base, const Objective& objective, const DataSpec& data,
+                  const std::string& place, std::vector<Metric>& metrics);
 
 /// Each requirement's `metric` must be the exact name of one of the scores.
 [[nodiscard]] std::vector<Verdict> judge(std::span<const Requirement> requirements,

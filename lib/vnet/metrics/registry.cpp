@@ -1,5 +1,10 @@
 #include "vnet/metrics/registry.hpp"
 
+#include <algorithm>
+#include <cmath>
+
+#include "vnet/metrics/ranking.hpp"
+
 namespace vnet {
 namespace {
 
@@ -7,10 +12,10 @@ constexpr double undefined = std::numeric_limits<double>::quiet_NaN();
 
 // Over the outputs for which `value_of` gives one.
 template <class ValueOf>
-double mean_over_outputs(const Evaluation& evaluation, const ValueOf& value_of) {
+double mean_over_outputs(const Measured& of, const ValueOf& value_of) {
   double sum = 0;
   double count = 0;
-  for (std::size_t i = 0; i < evaluation.objective().width(); ++i) {
+  for (std::size_t i = 0; i < of.objective.width(); ++i) {
     const std::optional<double> value = value_of(i);
     sum += value.value_or(0);
     count += value ? 1 : 0;
@@ -18,82 +23,68 @@ double mean_over_outputs(const Evaluation& evaluation, const ValueOf& value_of) 
   return count > 0 ? sum / count : undefined;
 }
 
-double per_row(const Evaluation& evaluation, double sum) {
-  return sum / static_cast<double>(evaluation.rows());
-}
+double accuracy(const Measured& of) { return of.totals.right / of.totals.rows; }
 
-double accuracy(const Evaluation& evaluation) {
-  return per_row(evaluation, static_cast<double>(evaluation.totals().right));
-}
-
-double log_loss(const Evaluation& evaluation) {
-  return evaluation.totals().log_loss /
-         static_cast<double>(evaluation.rows() * evaluation.objective().observed_width());
+double log_loss(const Measured& of) {
+  return of.totals.log_loss / (of.totals.rows * static_cast<double>(of.objective.observed_width()));
 }
 
 template <double (ClassScore::*measure)() const>
-double of_decisions(const Evaluation& evaluation) {
-  return mean_over_outputs(evaluation, [&](std::size_t i) -> std::optional<double> {
-    const ClassScore& counts = evaluation.totals().classes[i];
-    if (!evaluation.objective().averages(i, counts.actual + counts.predicted > 0))
-      return std::nullopt;
+double of_decisions(const Measured& of) {
+  return mean_over_outputs(of, [&](std::size_t i) -> std::optional<double> {
+    const ClassScore& counts = of.totals.classes[i];
+    if (!of.objective.averages(i, counts.actual + counts.predicted > 0)) return std::nullopt;
     return (counts.*measure)();
   });
 }
 
-double auc(const Evaluation& evaluation) {
-  return mean_over_outputs(evaluation, [&](std::size_t i) -> std::optional<double> {
-    const double area = evaluation.objective().averages(i, true)
-                            ? area_under_roc(evaluation.ranking(i))
-                            : undefined;
-    return std::isnan(area) ? std::nullopt : std::optional(area);
-  });
+double auc(const Measured& of) { return of.totals.auc; }
+
+double average_precision(const Measured& of) { return of.totals.average_precision; }
+
+double rmse(const Measured& of, std::size_t output) {
+  return std::sqrt(of.totals.errors[output].squares / of.totals.rows);
 }
 
-double mean_average_precision(const Evaluation& evaluation) {
-  return mean_over_outputs(evaluation, [&](std::size_t i) -> std::optional<double> {
-    if (!evaluation.objective().averages(i, evaluation.totals().classes[i].actual > 0))
-      return std::nullopt;
-    return average_precision(evaluation.ranking(i));
-  });
+double mae(const Measured& of, std::size_t output) {
+  return of.totals.errors[output].absolutes / of.totals.rows;
 }
 
-double rmse(const Evaluation& evaluation, std::size_t output) {
-  return std::sqrt(per_row(evaluation, evaluation.totals().errors[output].squares));
+double r2(const Measured& of, std::size_t output) {
+  const Totals::Errors& sums = of.totals.errors[output];
+  if (sums.deviations > 0) return 1 - sums.squares / sums.deviations;
+  if (of.totals.rows < 2) return undefined;
+  return sums.squares == 0 ? 1 : 0;
 }
 
-double mae(const Evaluation& evaluation, std::size_t output) {
-  return per_row(evaluation, evaluation.totals().errors[output].absolutes);
+double skill(const Measured& of) {
+  const double ratio = of.objective.error_over_naive(of.totals, of.naive);
+  return std::isfinite(ratio) ? 1 - ratio : undefined;
 }
 
-double r2(const Evaluation& evaluation, std::size_t output) {
-  const Totals::Errors& sums = evaluation.totals().errors[output];
-  if (evaluation.rows() < 2) return undefined;
-  if (sums.deviations == 0) return sums.squares == 0 ? 1 : 0;
-  return 1 - sums.squares / sums.deviations;
-}
+double twin_share(const Measured& of) { return of.totals.twins / of.totals.judged; }
 
-template <double (*of_output)(const Evaluation&, std::size_t)>
-constexpr MetricTraits by_output(Metric metric, bool higher_is_better) {
-  const auto mean = [](const Evaluation& evaluation) {
-    return mean_over_outputs(evaluation, [&](std::size_t i) { return of_output(evaluation, i); });
+template <double (*of_output)(const Measured&, std::size_t)>
+constexpr MetricTraits by_output(Metric metric, Bounds bounds) {
+  const auto mean = [](const Measured& of) {
+    return mean_over_outputs(of, [&](std::size_t i) { return of_output(of, i); });
   };
-  return {metric, higher_is_better, mean, of_output};
+  return {metric, bounds, mean, of_output};
 }
 
-constexpr bool higher = true;
-constexpr bool lower = false;
 constexpr std::array all_metrics{
-    MetricTraits{Metric::accuracy, higher, accuracy},
-    MetricTraits{Metric::precision, higher, of_decisions<&ClassScore::precision>},
-    MetricTraits{Metric::recall, higher, of_decisions<&ClassScore::recall>},
-    MetricTraits{Metric::f1, higher, of_decisions<&ClassScore::f1>},
-    MetricTraits{Metric::auc, higher, auc},
-    MetricTraits{Metric::average_precision, higher, mean_average_precision},
-    MetricTraits{Metric::log_loss, lower, log_loss},
-    by_output<rmse>(Metric::rmse, lower),
-    by_output<mae>(Metric::mae, lower),
-    by_output<r2>(Metric::r2, higher),
+    MetricTraits{Metric::accuracy, Bounds::share, accuracy},
+    MetricTraits{Metric::precision, Bounds::share, of_decisions<&ClassScore::precision>},
+    MetricTraits{Metric::recall, Bounds::share, of_decisions<&ClassScore::recall>},
+    MetricTraits{Metric::f1, Bounds::share, of_decisions<&ClassScore::f1>},
+    MetricTraits{Metric::auc, Bounds::share, auc},
+    MetricTraits{Metric::average_precision, Bounds::share, average_precision},
+    MetricTraits{Metric::log_loss, Bounds::error, log_loss},
+    by_output<rmse>(Metric::rmse, Bounds::error),
+    by_output<mae>(Metric::mae, Bounds::error),
+    by_output<r2>(Metric::r2, Bounds::at_most_one),
+    MetricTraits{Metric::skill, Bounds::at_most_one, skill},
+    MetricTraits{Metric::twin_share, Bounds::bad_share, twin_share},
 };
 static_assert(all_metrics.size() == metric_names.names.size());
 
@@ -116,12 +107,18 @@ ScoreName::ScoreName(const std::string& name) : base(name) {
 }
 
 std::optional<Metric> ScoreName::metric() const {
-  return metric_names.find(base.substr(0, base.find('.')));
+  const std::string name = unweighted();
+  return metric_names.find(name.substr(0, name.find('.')));
+}
+
+Bounds ScoreName::bounds() const {
+  const std::optional<Metric> known = metric();
+  return known ? traits_of(*known).bounds : Bounds::error;
 }
 
 bool higher_is_better(const std::string& score_name) {
-  const std::optional<Metric> metric = ScoreName(score_name).metric();
-  return metric && traits_of(*metric).higher_is_better;
+  const Bounds bounds = ScoreName(score_name).bounds();
+  return bounds == Bounds::share || bounds == Bounds::at_most_one;
 }
 
 std::vector<std::string> score_names(const Objective& objective, std::span<const Metric> metrics) {
@@ -134,21 +131,72 @@ std::vector<std::string> score_names(const Objective& objective, std::span<const
   return names;
 }
 
-double score_of(const Evaluation& evaluation, Metric metric) {
-  return traits_of(metric).of_all(evaluation);
+Totals ranked_totals(const Evaluation& evaluation, Weighing weighing,
+                     std::span<const Metric> metrics, std::span<Areas> influence) {
+  Totals totals = evaluation.totals(weighing);
+  if (std::ranges::none_of(metrics, [](Metric metric) {
+        return metric == Metric::auc || metric == Metric::average_precision;
+      }))
+    return totals;
+  Areas sums{0, 0};
+  Areas counts{0, 0};
+  for (std::size_t i = 0; i < totals.classes.size(); ++i) {
+    if (!evaluation.objective().averages(i, totals.classes[i].actual > 0)) continue;
+    const Areas areas = areas_of(evaluation.ranked_rows(i, weighing), influence);
+    sums.average_precision += areas.average_precision;
+    ++counts.average_precision;
+    if (std::isnan(areas.under_roc)) continue;
+    sums.under_roc += areas.under_roc;
+    ++counts.under_roc;
+  }
+  const auto mean = [&](const Areas& sum) {
+    return Areas{sum.under_roc / counts.under_roc,
+                 sum.average_precision / counts.average_precision};
+  };
+  std::ranges::transform(influence, influence.begin(), mean);
+  totals.auc = mean(sums).under_roc;
+  totals.average_precision = mean(sums).average_precision;
+  return totals;
+}
+
+std::vector<double> measure(const Measured& measured, std::span<const Metric> metrics) {
+  std::vector<double> values{measured.totals.loss / measured.totals.rows};
+  for (const Metric metric : metrics) {
+    values.push_back(traits_of(metric).of_all(measured));
+    for (std::size_t i = 0; i < outputs_scored_apart(metric, measured.objective); ++i)
+      values.push_back(traits_of(metric).of_output(measured, i));
+  }
+  return values;
+}
+
+std::vector<Metric> measurable(const Evaluation& evaluation, std::span<const Metric> metrics) {
+  std::vector<Metric> kept(metrics.begin(), metrics.end());
+  if (evaluation.totals().judged == 0) std::erase(kept, Metric::twin_share);
+  return kept;
 }
 
 Scores scores_of(const Evaluation& evaluation, std::span<const Metric> metrics) {
-  std::vector<double> values{evaluation.loss()};
-  for (const Metric metric : metrics) {
-    values.push_back(score_of(evaluation, metric));
-    for (std::size_t i = 0; i < outputs_scored_apart(metric, evaluation.objective()); ++i)
-      values.push_back(traits_of(metric).of_output(evaluation, i));
-  }
-  Scores named;
-  for (std::string& name : score_names(evaluation.objective(), metrics))
-    named.emplace_back(std::move(name), values[named.size()]);
-  return named;
+  const std::vector<Metric> kept = measurable(evaluation, metrics);
+  const std::vector<std::string> names = score_names(evaluation.objective(), kept);
+  Scores scores;
+  const auto add = [&](Weighing weighing, std::string_view prefix) {
+    const std::vector<double> values =
+        measure({evaluation.objective(), ranked_totals(evaluation, weighing, kept),
+                 evaluation.naive(weighing)},
+                kept);
+    for (std::size_t i = 0; i < names.size(); ++i)
+      scores.emplace_back(std::string(prefix) + names[i], values[i]);
+  };
+  add(Weighing::equal, "");
+  if (evaluation.weighing() == Weighing::by_weight) add(Weighing::by_weight, weighted_prefix);
+  return scores;
+}
+
+double score_of(const Evaluation& evaluation, Metric metric) {
+  const Weighing weighing = evaluation.weighing();
+  return traits_of(metric).of_all({evaluation.objective(),
+                                   ranked_totals(evaluation, weighing, {&metric, 1}),
+                                   evaluation.naive(weighing)});
 }
 
 }  // namespace vnet

@@ -94,14 +94,14 @@ std::string encode_checkpoint(Checkpoint checkpoint) {
       for (auto& [name, tensor] : *set) tensors.emplace(prefix + name, std::move(tensor));
     }
   }
-  return seal(SealedKind::checkpoint, json, HostTensors(tensors));
+  return seal(SealedKind::checkpoint, identity.format, json, HostTensors(tensors));
 }
 
 Checkpoint decode_checkpoint(const TensorFile& file) {
   const Json json = unseal(SealedKind::checkpoint, file);
   Checkpoint checkpoint;
   try {
-    checkpoint.identity = {json.at("seed"), json.at("config"), json.at("rows")};
+    checkpoint.identity = {json.at("seed"), json.at("config"), json.at("rows"), format_of(json)};
     for (const Json& state : json.value("members", Json::array({json})))
       checkpoint.members.push_back({.state = read_state(state)});
   } catch (const Json::exception&) {

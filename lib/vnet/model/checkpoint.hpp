@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "vnet/core/format.hpp"
 #include "vnet/model/safetensors.hpp"
 #include "vnet/spec/json.hpp"
 #include "vnet/train/loop.hpp"
@@ -16,6 +17,7 @@ struct RunIdentity {
   std::uint64_t seed = 0;
   std::string config;  ///< Digests.
   std::string rows;
+  FileFormat format = FileFormat::current;
 
   /// Why a checkpoint with this identity does not fit the run `current`, if it does not.
   [[nodiscard]] std::optional<std::string> difference_from(const RunIdentity& current) const {

@@ -4,6 +4,8 @@
 
 #include "vnet/model/networks.hpp"
 #include "vnet/model/preprocessing_json.hpp"
+#include "vnet/model/profile_json.hpp"
+#include "vnet/model/provenance_json.hpp"
 #include "vnet/model/sealed.hpp"
 #include "vnet/nn/factory.hpp"
 #include "vnet/spec/read_spec.hpp"
@@ -20,6 +22,10 @@ ModelData checked_model(const TensorFile& file) {
                     .threshold = description.at("threshold").get<double>()};
     if (description.contains("stream_times"))
       model.stream_times = description["stream_times"].get<std::vector<double>>();
+    model.format = format_of(description);
+    if (description.contains("provenance"))
+      model.provenance = read_provenance(description["provenance"]);
+    if (description.contains("profile")) read_profile(description["profile"], model);
     Members members = outline_members(model.spec, model.preprocessing, file);
     model.weights = std::make_shared<const Weights>(parameters_of(members), file);
     return model;
@@ -40,8 +46,10 @@ std::string encode_model(const ModelData& model) {
                    {"preprocessing", write_preprocessing(model.preprocessing)},
                    {"threshold", model.threshold}};
   if (model.stream_times) description["stream_times"] = *model.stream_times;
+  if (model.provenance) description["provenance"] = write_provenance(*model.provenance);
+  if (!model.preprocessing.profile.empty()) description["profile"] = write_profile(model);
   const Tensors tensors = model.weights->tensors();
-  return seal(SealedKind::model, description, HostTensors(tensors));
+  return seal(SealedKind::model, model.format, description, HostTensors(tensors));
 }
 
 ModelData decode_model(const TensorFile& file, const std::string& origin) {

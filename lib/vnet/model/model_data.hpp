@@ -5,7 +5,11 @@
 #include <string>
 #include <vector>
 
+#include "vnet/core/format.hpp"
+#include "vnet/dataset/split_rule.hpp"
+#include "vnet/features/histogram.hpp"
 #include "vnet/features/preprocessing.hpp"
+#include "vnet/metrics/evaluation.hpp"
 #include "vnet/model/safetensors.hpp"
 #include "vnet/nn/weights.hpp"
 
@@ -16,8 +20,18 @@ struct ModelData {
   Preprocessing preprocessing;
   double threshold = 0.5;
   std::shared_ptr<const Weights> weights{};
+  FileFormat format = FileFormat::current;
+  /// Absent if its rows were held out by their positions, as in format 1.
+  std::optional<Provenance> provenance{};
   /// Present if its shares were drawn by a StreamSplit, with the times that this had.
   std::optional<std::vector<double>> stream_times{};
+  // A model of format 1 has neither of these.
+  Naive naive{};
+  std::vector<Histogram> prediction_profile{};  ///< Of its first outputs.
+
+  [[nodiscard]] Reference reference() const {
+    return {naive.equal.empty() ? nullptr : &naive, provenance ? &provenance->trained : nullptr};
+  }
 
   [[nodiscard]] const Objective& objective() const { return *preprocessing.objective; }
 };

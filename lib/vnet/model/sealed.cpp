@@ -10,6 +10,8 @@ namespace {
 
 constexpr std::string_view checksum_key = R"(,"checksum":")";
 
+constexpr auto format_version = static_cast<std::uint64_t>(FileFormat::current);
+
 std::string metadata_key(SealedKind kind) {
   return kind == SealedKind::model ? "vnet" : "vnet_checkpoint";
 }
@@ -50,8 +52,9 @@ bool is_sealed(const TensorFile& file, SealedKind kind) {
   return file.metadata().contains(metadata_key(kind));
 }
 
-std::string seal(SealedKind kind, const Json& description, const TensorSource& tensors) {
-  Json versioned{{"format", format_version}};
+std::string seal(SealedKind kind, FileFormat format, const Json& description,
+                 const TensorSource& tensors) {
+  Json versioned{{"format", format}};
   versioned.update(description);
   std::string text = compact_json(versioned);
   text.pop_back();
@@ -81,6 +84,10 @@ Json unseal(SealedKind kind, const TensorFile& file) {
   }
   if (text != with_checksum(text.substr(0, text.rfind(checksum_key)), file)) throw damaged();
   return description;
+}
+
+FileFormat format_of(const Json& description) {
+  return description.value("format", 1) == 1 ? FileFormat::first : FileFormat::current;
 }
 
 }  // namespace vnet

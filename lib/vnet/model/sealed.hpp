@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 
+#include "vnet/core/format.hpp"
 #include "vnet/model/safetensors.hpp"
 #include "vnet/spec/json.hpp"
 
@@ -10,16 +11,16 @@
 // version and ends with a checksum of both.
 namespace vnet {
 
-inline constexpr std::uint64_t format_version = 1;
-
 enum class SealedKind : std::uint8_t { model, checkpoint };
 
 [[nodiscard]] bool is_sealed(const TensorFile& file, SealedKind kind);
 
-[[nodiscard]] std::string seal(SealedKind kind, const Json& description,
+[[nodiscard]] std::string seal(SealedKind kind, FileFormat format, const Json& description,
                                const TensorSource& tensors);
 
 /// The description, once its version and checksum have been checked.
 [[nodiscard]] Json unseal(SealedKind kind, const TensorFile& file);
+
+[[nodiscard]] FileFormat format_of(const Json& description);
 
 }  // namespace vnet

@@ -4,7 +4,9 @@
 
 #include "vnet/core/array.hpp"
 #include "vnet/core/error.hpp"
+#include "vnet/core/notes.hpp"
 #include "vnet/objective/objective.hpp"
+#include "vnet/table/table.hpp"
 
 namespace vnet {
 namespace {
@@ -43,8 +45,9 @@ class Classification : public Objective {
   }
 
   [[nodiscard]] std::vector<Metric> metrics() const final {
-    return {Metric::accuracy, Metric::precision,         Metric::recall,  Metric::f1,
-            Metric::auc,      Metric::average_precision, Metric::log_loss};
+    return {Metric::accuracy, Metric::precision, Metric::recall,
+            Metric::f1,       Metric::auc,       Metric::average_precision,
+            Metric::log_loss, Metric::skill,     Metric::twin_share};
   }
   [[nodiscard]] Metric headline_metric() const final { return Metric::accuracy; }
   [[nodiscard]] Metric error_metric() const final { return Metric::log_loss; }
@@ -131,19 +134,35 @@ class Multiclass : public Classification {
     return observed.front() == static_cast<double>(output) ? 1 : 0;
   }
 
-  void tally(Values prediction, Values observed, double threshold, Totals& totals) const final {
+  void tally(Values prediction, Values observed, double threshold, double weight,
+             Totals& totals) const final {
     const auto label = static_cast<std::size_t>(observed.front());
     const std::size_t guess = decide(prediction, threshold).value();
-    totals.classes.resize(width());
-    ++totals.classes[label].actual;
-    ++totals.classes[guess].predicted;
-    totals.log_loss += log_loss_at(prediction[label]);
-    if (guess != label) {
-      ++totals.mistakes[{label, guess}];
-      return;
-    }
-    ++totals.classes[label].correct;
-    ++totals.right;
+    totals.classes.resize(prediction.size());
+    totals.classes[label].actual += weight;
+    totals.classes[guess].predicted += weight;
+    totals.log_loss += weight * log_loss_at(prediction[label]);
+    const double right = guess == label ? weight : 0;
+    totals.classes[label].correct += right;
+    totals.right += right;
+    if (totals.mistakes && guess != label) ++(*totals.mistakes)[{label, guess}];
+  }
+
+  [[nodiscard]] double error_over_naive(const Totals& totals, Values naive) const final {
+    double loss = 0;
+    for (std::size_t i = 0; i < totals.classes.size(); ++i)
+      loss += totals.classes[i].actual * log_loss_at(naive[i]);
+    return totals.log_loss / loss;
+  }
+
+  void review(const Table& table, const Truth& /*truth*/, const RowList& rows,
+              Notes& notes) const final {
+    constexpr std::size_t fewest_classes = 10;
+    if (width() < fewest_classes || 2 * width() <= rows.size()) return;
+    notes.finding(
+        fmt::format("{}: the target has {} in {}, too few rows to learn each from; check that it "
+                    "is the right column, and for a quantity pass --task regression",
+                    table.source, counted(width(), "class"), counted(rows.size(), "row")));
   }
 
   [[nodiscard]] bool averages(std::size_t /*class_index*/, bool occurs) const override {
@@ -233,19 +252,30 @@ class MultiLabel final : public Classification {
 
   [[nodiscard]] bool has_threshold() const override { return true; }
 
-  void tally(Values prediction, Values observed, double threshold, Totals& totals) const override {
+  [[nodiscard]] double error_over_naive(const Totals& totals, Values naive) const override {
+    double loss = 0;
+    for (std::size_t i = 0; i < totals.classes.size(); ++i) {
+      const double positives = totals.classes[i].actual;
+      loss +=
+          positives * log_loss_at(naive[i]) + (totals.rows - positives) * log_loss_at(1 - naive[i]);
+    }
+    return totals.log_loss / loss;
+  }
+
+  void tally(Values prediction, Values observed, double threshold, double weight,
+             Totals& totals) const override {
     totals.classes.resize(width());
     bool all_right = true;
     for (std::size_t i = 0; i < observed.size(); ++i) {
       const bool has = observed[i] == 1;
       const bool guessed = prediction[i] >= threshold;
-      totals.classes[i].actual += has ? 1 : 0;
-      totals.classes[i].predicted += guessed ? 1 : 0;
-      totals.classes[i].correct += has && guessed ? 1 : 0;
-      totals.log_loss += log_loss_at(has ? prediction[i] : 1 - prediction[i]);
+      totals.classes[i].actual += has ? weight : 0;
+      totals.classes[i].predicted += guessed ? weight : 0;
+      totals.classes[i].correct += has && guessed ? weight : 0;
+      totals.log_loss += weight * log_loss_at(has ? prediction[i] : 1 - prediction[i]);
       all_right = all_right && has == guessed;
     }
-    totals.right += all_right ? 1 : 0;
+    totals.right += all_right ? weight : 0;
   }
 
   std::size_t append_choices(Values prediction, std::vector<double>& outcomes) const override {

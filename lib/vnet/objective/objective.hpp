@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "vnet/core/array.hpp"
+#include "vnet/core/notes.hpp"
 #include "vnet/objective/targets.hpp"
 #include "vnet/objective/totals.hpp"
 #include "vnet/objective/truth.hpp"
@@ -54,6 +55,9 @@ class Objective {
   [[nodiscard]] virtual Targets fitted(const Truth& /*truth*/, const RowList& /*rows*/) const {
     return targets_;
   }
+  /// Points out targets that are probably not what the user means.
+  virtual void review(const Table& /*table*/, const Truth& /*truth*/, const RowList& /*rows*/,
+                      Notes& /*notes*/) const {}
   /// What the loss compares the network's outputs with.
   [[nodiscard]] virtual Array encode(const Truth& truth) const;
   [[nodiscard]] virtual bool encodes_class_indices() const { return false; }
@@ -105,9 +109,11 @@ class Objective {
   [[nodiscard]] virtual double actual(Values observed, std::size_t output) const {
     return observed[output];
   }
-  /// Adds a row that `totals.rows` counts already.
-  virtual void tally(Values prediction, Values observed, double threshold,
+  /// Adds a row whose weight `totals.rows` counts already.
+  virtual void tally(Values prediction, Values observed, double threshold, double weight,
                      Totals& totals) const = 0;
+  /// The error of the rows' predictions over that of always predicting `naive`.
+  [[nodiscard]] virtual double error_over_naive(const Totals& totals, Values naive) const = 0;
   /// Whether a class counts in a mean over classes, given whether the rows have it at all.
   [[nodiscard]] virtual bool averages(std::size_t /*class_index*/, bool /*occurs*/) const {
     return true;

@@ -1,8 +1,11 @@
 
 #include "vnet/core/array.hpp"
 #include "vnet/core/error.hpp"
+#include "vnet/core/notes.hpp"
 #include "vnet/objective/objective.hpp"
+#include "vnet/objective/outliers.hpp"
 #include "vnet/table/numbers.hpp"
+#include "vnet/table/table.hpp"
 
 namespace vnet {
 namespace {
@@ -81,22 +84,43 @@ class Regression final : public Objective {
   }
 
   [[nodiscard]] std::vector<Metric> metrics() const override {
-    return {Metric::rmse, Metric::mae, Metric::r2};
+    return {Metric::rmse, Metric::mae, Metric::r2, Metric::skill, Metric::twin_share};
   }
   [[nodiscard]] Metric headline_metric() const override { return Metric::rmse; }
   [[nodiscard]] Metric error_metric() const override { return Metric::rmse; }
 
-  void tally(Values prediction, Values observed, double /*threshold*/,
+  void review(const Table& table, const Truth& truth, const RowList& rows,
+              Notes& notes) const override {
+    for (std::size_t i = 0; i < width(); ++i) {
+      std::vector<double> values;
+      values.reserve(rows.size());
+      for (const std::uint32_t row : rows) values.push_back(transformed(truth(row, i)));
+      review_values({table, *table.with_role(Role::target)[i], rows, values, targets().logarithmic},
+                    notes);
+    }
+  }
+
+  [[nodiscard]] double error_over_naive(const Totals& totals, Values naive) const override {
+    double sum = 0;
+    for (std::size_t i = 0; i < totals.errors.size(); ++i) {
+      const Totals::Errors& sums = totals.errors[i];
+      sum += sums.squares /
+             (sums.deviations + totals.rows * (sums.mean - naive[i]) * (sums.mean - naive[i]));
+    }
+    return sum / static_cast<double>(totals.errors.size());
+  }
+
+  void tally(Values prediction, Values observed, double /*threshold*/, double weight,
              Totals& totals) const override {
     totals.errors.resize(observed.size());
     for (std::size_t i = 0; i < observed.size(); ++i) {
       Totals::Errors& sums = totals.errors[i];
       const double error = observed[i] - prediction[i];
-      sums.squares += error * error;
-      sums.absolutes += std::abs(error);
+      sums.squares += weight * error * error;
+      sums.absolutes += weight * std::abs(error);
       const double offset = observed[i] - sums.mean;  // Welford's update
-      sums.mean += offset / static_cast<double>(totals.rows);
-      sums.deviations += offset * (observed[i] - sums.mean);
+      sums.mean += weight * offset / totals.rows;
+      sums.deviations += weight * offset * (observed[i] - sums.mean);
     }
   }
 

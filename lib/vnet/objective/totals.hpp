@@ -1,29 +1,28 @@
 #pragma once
 
+#include <limits>
 #include <map>
+#include <optional>
 #include <utility>
 #include <vector>
 
 namespace vnet {
 
+/// Rows count by their weights, which are 1 unless the totals are weighted.
 struct ClassScore {
-  std::size_t actual = 0;  ///< Rows of this class.
-  std::size_t predicted = 0;
-  std::size_t correct = 0;
+  double actual = 0;  ///< Rows of this class.
+  double predicted = 0;
+  double correct = 0;
 
   // Each is 0 where it would divide by 0.
-  [[nodiscard]] double precision() const { return share_of(correct, predicted); }
-  [[nodiscard]] double recall() const { return share_of(correct, actual); }
-  [[nodiscard]] double f1() const { return share_of(2 * correct, actual + predicted); }
-
- private:
-  static double share_of(std::size_t part, std::size_t whole) {
-    return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
-  }
+  [[nodiscard]] double precision() const { return predicted > 0 ? correct / predicted : 0; }
+  [[nodiscard]] double recall() const { return actual > 0 ? correct / actual : 0; }
+  [[nodiscard]] double f1() const { return correct > 0 ? 2 * correct / (actual + predicted) : 0; }
+  [[nodiscard]] std::size_t rows() const { return static_cast<std::size_t>(actual); }
 };
 
-/// The sums behind every metric that needs no ranking. Their size does not grow with the rows. An
-/// objective fills those that its metrics need.
+/// The sums behind every metric. Their size does not grow with the rows. An objective fills those
+/// that its metrics need.
 struct Totals {
   struct Errors {
     double squares = 0;
@@ -31,14 +30,25 @@ struct Totals {
     double mean = 0;        ///< Of the actual values.
     double deviations = 0;  ///< Their squares about that mean.
   };
+  /// Rows by their actual and their predicted class.
+  using Mistakes = std::map<std::pair<std::size_t, std::size_t>, std::size_t>;
 
-  std::size_t rows = 0;
-  std::size_t right = 0;  ///< With several labels to a row, all must be.
-  double log_loss = 0;    ///< The sum of -ln p over the true classes or labels.
+  double rows = 0;
+  double loss = 0;
+  double right = 0;     ///< With several labels to a row, all must be.
+  double log_loss = 0;  ///< The sum of -ln p over the true classes or labels.
+  double judged = 0;    ///< Rows of which it is known whether they have a twin in training.
+  double twins = 0;
   std::vector<ClassScore> classes{};
-  std::map<std::pair<std::size_t, std::size_t>, std::size_t>
-      mistakes{};                ///< By actual and predicted.
-  std::vector<Errors> errors{};  ///< By target.
+  std::vector<Errors> errors{};        ///< By target.
+  std::optional<Mistakes> mistakes{};  ///< Counted only if present.
+
+  // No sums, but what ranking the rows gave.
+  double auc = std::numeric_limits<double>::quiet_NaN();
+  double average_precision = std::numeric_limits<double>::quiet_NaN();
+
+  /// The sums of the other rows.
+  [[nodiscard]] Totals without(const Totals& some) const;
 };
 
 }  // namespace vnet

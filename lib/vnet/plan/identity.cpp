@@ -63,7 +63,8 @@ std::string digest_of(const Rows& rows) {
 
 const RunIdentity& identify(Plan& plan) {
   if (!plan.identity)
-    plan.identity = {plan.spec.training.seed, digest_of_config(plan), digest_of_rows(plan)};
+    plan.identity = {plan.spec.training.seed, digest_of_config(plan), digest_of_rows(plan),
+                     plan.format};
   return *plan.identity;
 }
 

@@ -1,13 +1,19 @@
 #include "vnet/plan/plan.hpp"
 
+#include <algorithm>
+
 #include "vnet/core/stopwatch.hpp"
 #include "vnet/dataset/spooling.hpp"
 #include "vnet/features/fit_features.hpp"
+#include "vnet/features/histogram.hpp"
+#include "vnet/features/profile.hpp"
 #include "vnet/metrics/registry.hpp"
 #include "vnet/model/networks.hpp"
 #include "vnet/nn/factory.hpp"
+#include "vnet/nn/layer_traits.hpp"
 #include "vnet/nn/review.hpp"
 #include "vnet/objective/choice.hpp"
+#include "vnet/objective/truth.hpp"
 #include "vnet/plan/recipe.hpp"
 #include "vnet/plan/score_settings.hpp"
 #include "vnet/plan/starting_weights.hpp"
@@ -98,6 +104,22 @@ Preprocessing fit_preprocessing(const Request& request, const Spec& spec, const 
                            : problem.objective};
 }
 
+std::vector<Histogram> fit_profile(const Table& table, const RowList& rows, bool case_sensitive,
+                                   std::size_t threads) {
+  if (table.pixels) return {profile_pixels(*table.pixels, rows)};
+  return profile_columns(table, rows, case_sensitive, threads);
+}
+
+std::vector<Interval> ranges_of(const Truth& truth, const Objective& objective) {
+  if (!objective.targets().classes.empty()) return {};
+  std::vector<Interval> ranges(truth.shape(1), {HUGE_VAL, -HUGE_VAL});
+  for (std::size_t row = 0; row < truth.shape(0); ++row) {
+    for (std::size_t i = 0; i < ranges.size(); ++i)
+      ranges[i] = {std::min(ranges[i].low, truth(row, i)), std::max(ranges[i].high, truth(row, i))};
+  }
+  return ranges;
+}
+
 Members first_members(const Request& request, const Spec& spec, const Preprocessing& preprocessing,
                       Notes& notes) {
   Members members = request.start ? request.start->load(spec, preprocessing, notes)
@@ -121,10 +143,20 @@ Plan plan_for(const Request& request, const ReadJob& reading, const PlanOptions&
                               ? read_problem_of(*request.inherited(), request.spec, reading, notes)
                               : read_problem(request.spec, reading, notes);
   if (options.shared != nullptr) *options.shared = problem.table;
-  Partition partition = partition_rows(problem, request.spec.training.seed, options.fold, notes);
+  Partition partition = partition_rows(problem,
+                                       {.seed = request.spec.training.seed,
+                                        .format = options.format,
+                                        .fold = options.fold,
+                                        .parent = request.inherited(),
+                                        .threads = reading.threads},
+                                       notes);
   const Spec spec = resolve_network(request, problem, partition.training_rows);
-  const Preprocessing preprocessing =
+  Preprocessing preprocessing =
       fit_preprocessing(request, spec, problem, partition, reading.threads, notes);
+  if (options.format != FileFormat::first)
+    preprocessing.profile = fit_profile(problem.table->table, partition.split.train,
+                                        preprocessing.case_sensitive, reading.threads);
+  const std::vector<Interval> target_ranges = ranges_of(partition.truth, *problem.objective);
   Members members = first_members(request, spec, preprocessing, notes);
   const auto stream_times = partition.stream_times;
   const PlanRows rows = encode_plan_rows(*problem.table, std::move(partition),
@@ -142,6 +174,8 @@ Plan plan_for(const Request& request, const ReadJob& reading, const PlanOptions&
           .stream_times = stream_times,
           .left_out = problem.table->left_out,
           .task_reason = problem.task_reason,
+          .target_ranges = target_ranges,
+          .format = options.format,
           .load_seconds = clock.seconds()};
 }
 

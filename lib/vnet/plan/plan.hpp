@@ -5,8 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "vnet/core/format.hpp"
 #include "vnet/dataset/split.hpp"
 #include "vnet/features/training_table.hpp"
+#include "vnet/metrics/estimates.hpp"
 #include "vnet/model/checkpoint.hpp"
 #include "vnet/plan/plan_rows.hpp"
 #include "vnet/plan/problem.hpp"
@@ -23,7 +25,9 @@ struct Plan {
   Members members;
   std::optional<std::vector<double>> stream_times;
   std::vector<LeftOut> left_out;
-  std::string task_reason;  ///< Why the task is what it is.
+  std::string task_reason;                ///< Why the task is what it is.
+  std::vector<Interval> target_ranges{};  ///< Of a regression, in all rows.
+  FileFormat format = FileFormat::current;
   double load_seconds = 0;
   std::optional<RunIdentity> identity{};  ///< Once it was needed.
 
@@ -36,8 +40,9 @@ struct PlanOptions {
   std::optional<Fold> fold{};
   /// Test rows are still set aside, but not scored, nor their file read.
   bool without_test = false;
-  Extent extent = Extent::whole;         ///< What is tried first.
-  const DataColumns* columns = nullptr;  ///< In place of `data.train`.
+  Extent extent = Extent::whole;            ///< What is tried first.
+  const DataColumns* columns = nullptr;     ///< In place of `data.train`.
+  FileFormat format = FileFormat::current;  ///< Of the checkpoint that the run will resume.
 };
 
 /// `seed` is used if the config has none.

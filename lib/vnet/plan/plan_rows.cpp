@@ -1,6 +1,13 @@
 #include "vnet/plan/plan_rows.hpp"
 
+#include <fmt/format.h>
+
+#include <tuple>
+
+#include "vnet/dataset/split_rule.hpp"
 #include "vnet/dataset/spooling.hpp"
+#include "vnet/metrics/findings.hpp"
+#include "vnet/plan/census.hpp"
 
 namespace vnet {
 namespace {
@@ -16,24 +23,65 @@ RowWeights row_weights(const Table& table, const Partition& partition, const Enc
           job.spec.class_weight};
 }
 
-PlanRows encode_in_memory(const Table& table, Partition partition, const EncodingJob& job) {
+// How the rows of the whole file find their parts.
+struct Routing {
+  Router router;
+  std::optional<SplitRule> rule{};
+};
+
+Router router_by_position(const Splitting& splitting, const Split& split, std::size_t folds) {
+  std::vector<std::size_t> parts(splitting.table.rows, part::unused);
+  const auto send = [&](const RowList& rows, std::size_t to) {
+    for (const std::uint32_t row : rows) parts[row] = to;
+  };
+  send(split.test, part::test);
+  send(split.validation, part::validation);
+  std::size_t to = part::first_training;
+  for (const RowList& fold :
+       folds > 1 ? draw_folds(splitting, split.train, folds, "ensemble", "set ensemble to 1")
+                 : std::vector<RowList>{split.train})
+    send(fold, to++);
+  return [parts](const Table&, Dataset&) { return parts; };
+}
+
+Routing routing_for(const Table& table, const Partition& partition, const EncodingJob& job,
+                    Notes& notes) {
   const Spec& spec = job.spec;
+  const Splitting splitting{table, partition.truth, *job.preprocessing.objective, spec.data,
+                            spec.training.seed};
+  if (partition.dealer) {
+    const SplitRule rule = partition.dealer->rule_with_folds(splitting, fold_count(spec), notes);
+    return {router_for(rule, spec.data), rule};
+  }
+  if (!partition.stream_times)
+    return {router_by_position(splitting, partition.split, fold_count(spec))};
+  return {StreamSplit(spec.data, spec.training.seed, *partition.stream_times, partition.fold,
+                      fold_count(spec))
+              .router()};
+}
+
+PlanRows encode_in_memory(const Table& table, Partition partition, const Router& router,
+                          const EncodingJob& job) {
   Split& split = partition.split;
   const RowWeights weights = row_weights(table, partition, job);
   const auto data = std::make_shared<Dataset>(
       encode_rows(table, std::move(partition.truth), Encoder(job.preprocessing), job.threads));
+  data->facts = std::move(partition.facts);
   if (weights) {
     data->weights = xt::zeros<float>({table.rows, std::size_t{1}});
     for (const std::uint32_t row : split.train)
       data->weights(row, 0) = weights.of(table, data->truth, row);
   }
+
+  const std::vector<std::size_t> parts = router(table, *data);
+  const std::size_t folds = fold_count(job.spec);
   std::vector<MemberRows> members;
-  if (spec.ensemble > 1) {
-    const std::vector<RowList> folds = draw_folds(
-        {table, data->truth, *job.preprocessing.objective, spec.data, spec.training.seed},
-        split.train, fold_count(spec), "ensemble", "set ensemble to 1");
-    for (const RowList& fold : std::span(folds).last(spec.ensemble))
-      members.push_back({.train = {data, without(split.train, fold)}, .validation = {data, fold}});
+  for (std::size_t fold = folds - job.spec.ensemble; fold < folds && folds > 1; ++fold) {
+    RowList own;
+    std::ranges::copy_if(split.train, std::back_inserter(own), [&](std::uint32_t row) {
+      return parts[row] == part::first_training + fold;
+    });
+    members.push_back({.train = {data, without(split.train, own)}, .validation = {data, own}});
   }
   return {.train = {data, std::move(split.train)},
           .validation = {data, std::move(split.validation)},
@@ -41,30 +89,31 @@ PlanRows encode_in_memory(const Table& table, Partition partition, const Encodin
           .members = std::move(members)};
 }
 
-PlanRows encode_to_disk(const TrainingTable& read, const Partition& partition,
+PlanRows encode_to_disk(const TrainingTable& read, const Partition& partition, const Router& router,
                         const EncodingJob& job, Notes& notes) {
   const Spec& spec = job.spec;
   const std::size_t folds = fold_count(spec);
-  const StreamSplit split(spec.data, spec.training.seed, partition.stream_times.value(),
-                          partition.fold, folds);
   const RowWeights weights = row_weights(read.table, partition, job);
-  ScoringReader reader(spec.data.train.value(), job.preprocessing, spec.data,
-                       {.targets = true, .training_columns = true, .conventions = read.conventions},
-                       notes);
+  ScoringReader reader(
+      spec.data.train.value(), job.preprocessing, spec.data,
+      {.targets = true, .weights = true, .split_column = true, .conventions = read.conventions},
+      notes);
   const Spooled spooled = spool_rows(reader,
                                      {.threads = job.threads,
-                                      .split = &split,
+                                      .router = router,
+                                      .parts = part::first_training + folds,
+                                      .with_facts = !partition.facts.empty(),
                                       .weights = weights ? &weights : nullptr,
                                       .rows = read.table.subsample.file_rows / folds + 1,
                                       .chunks_at_once = 2 * spec.ensemble,
                                       .share = spec.ensemble == 1 ? job.share : Share{}},
                                      notes);
-  const std::span training = std::span(spooled.parts).subspan(StreamSplit::first_training);
+  const std::span training = std::span(spooled.parts).subspan(part::first_training);
   PlanRows rows{.train = rows_of(training),
-                .validation = spooled.rows(StreamSplit::validation),
-                .test = spooled.rows(StreamSplit::test),
+                .validation = spooled.rows(part::validation),
+                .test = spooled.rows(part::test),
                 .file_digest = spooled.digest};
-  if (std::ranges::any_of(training, [](const SpoolPart& part) { return part.chunks.empty(); }) ||
+  if (std::ranges::any_of(training, [](const SpoolPart& fold) { return fold.chunks.empty(); }) ||
       (spec.data.validation.share > 0 && !rows.validation) ||
       ((spec.data.test.share > 0 || partition.fold) && !rows.test)) {
     throw too_few_to_stream(read.table.source);
@@ -88,47 +137,42 @@ void warn_about_untrained_classes(const Rows& train, const Objective& objective,
     notes.warn("no training row has the class " + quote_list(absent) + ", so it cannot be learned");
 }
 
-}  // namespace
-
-Partition partition_rows(const Problem& problem, std::uint64_t seed, std::optional<Fold> fold,
-                         Notes& notes) {
-  const Table& table = problem.table->table;
-  Truth truth = problem.objective->read_truth(table, problem.data.cells.case_sensitive);
-  if (!table.subsample) {
-    const RowList rows = rows_with_targets(table, truth, notes);
-    const Splitting splitting{table, truth, *problem.objective, problem.data, seed};
-    Split split = fold ? split_for_fold(splitting, rows, *fold) : split_rows(splitting, rows);
-    const std::size_t training_rows = split.train.size();
-    return {.truth = std::move(truth),
-            .split = std::move(split),
-            .training_rows = training_rows,
-            .fold = fold};
+void warn_about_missing_positives(const PlanRows& rows, const DataSpec& data,
+                                  const Objective& objective, Notes& notes) {
+  for (const auto& [held_out, share, name] :
+       {std::tuple(rows.test, data.test.share, "test"),
+        std::tuple(rows.validation, data.validation.share, "validation")}) {
+    if (share == 0 || !lacks_positives(objective, held_out)) continue;
+    notes.warn(
+        fmt::format("no {0} row has the positive class, so its precision and recall are 0 whatever "
+                    "the model does; enlarge data.{0}, or use more rows",
+                    name));
   }
-  Notes told_for_the_whole_file;
-  const std::vector<double> times = times_of_sample(table, problem.data);
-  const Split split =
-      StreamSplit(problem.data, seed, times, fold)
-          .split_sample(table, rows_with_targets(table, truth, told_for_the_whole_file));
-  if (split.train.empty()) throw too_few_to_stream(table.source);
-  const auto drawn = static_cast<std::size_t>(std::ranges::count(table.subsample.is_drawn, true));
-  return {.truth = std::move(truth),
-          .split = split,
-          .training_rows = split.train.size() * table.subsample.file_rows / drawn,
-          .fold = fold,
-          .stream_times = times};
 }
+
+}  // namespace
 
 PlanRows encode_plan_rows(const TrainingTable& read, Partition partition, const EncodingJob& job,
                           Notes& notes) {
   const bool scores_test_file = job.with_test && !partition.fold;
-  PlanRows rows = read.table.subsample ? encode_to_disk(read, partition, job, notes)
-                                       : encode_in_memory(read.table, std::move(partition), job);
+  const bool is_round = partition.fold.has_value();
+  const RowsJob scored_file{.threads = job.threads, .with_facts = !partition.facts.empty()};
+  const Routing routing = routing_for(read.table, partition, job, notes);
+  Census census(*job.preprocessing.objective);
+  const Router router = census.counting(routing.router);
+  PlanRows rows = read.table.subsample
+                      ? encode_to_disk(read, partition, router, job, notes)
+                      : encode_in_memory(read.table, std::move(partition), router, job);
+  rows.naive = census.naive();
+  if (routing.rule) rows.provenance = {*routing.rule, census.trained()};
+
   const DataSpec& data = job.spec.data;
+  if (!is_round) warn_about_missing_positives(rows, data, *job.preprocessing.objective, notes);
   if (data.validation.source)
     rows.validation =
-        read_rows(*data.validation.source, job.preprocessing, data, job.threads, notes);
+        read_rows(*data.validation.source, job.preprocessing, data, scored_file, notes);
   if (data.test.source && scores_test_file)
-    rows.test = read_rows(*data.test.source, job.preprocessing, data, job.threads, notes);
+    rows.test = read_rows(*data.test.source, job.preprocessing, data, scored_file, notes);
   if (!job.with_test) rows.test = {};
   if (job.spec.ensemble == 1) rows.members = {{rows.train, rows.validation}};
   if (!job.spec.init_from)

@@ -19,8 +19,9 @@ Problem with_positive_class(Problem problem) {
 
 SharedTable read_as(const ModelData& model, const DataSpec& data, const DataSpec& requested,
                     const ReadJob& job, Notes& notes) {
-  ScoringReader reader(job.source, model.preprocessing, data,
-                       {.targets = true, .training_columns = true, .extent = job.extent}, notes);
+  ScoringReader reader(
+      job.source, model.preprocessing, data,
+      {.targets = true, .weights = true, .split_column = true, .extent = job.extent}, notes);
   Table table = reader.read_all(job.threads, notes);
   const bool same_target =
       requested.target == data.target ||

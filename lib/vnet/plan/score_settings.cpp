@@ -92,15 +92,15 @@ Spec with_checked_scores(Spec spec, const Objective& objective, const PlanRows& 
                          const Sequential& network, Notes& notes) {
   if (spec.metrics.empty()) spec.metrics = objective.metrics();
   for (const Metric metric : std::vector(spec.metrics))
-    demand_score(metric_names(metric), objective, "metrics", spec.metrics);
+    demand_score(metric_names(metric), objective, spec.data, "metrics", spec.metrics);
   for (Requirement& gate : spec.require) {
-    demand_score(ScoreName(gate.metric).base, objective, "the requirement " + quote(gate.rule),
-                 spec.metrics);
+    demand_score(ScoreName(gate.metric).base, objective, spec.data,
+                 "the requirement " + quote(gate.rule), spec.metrics);
     gate = checked_gate(gate, rows, notes);
   }
   if (auto& stopping = spec.training.early_stopping) {
-    demand_score(ScoreName(stopping->metric).base, objective, "train.early_stopping.metric",
-                 spec.metrics);
+    demand_score(ScoreName(stopping->metric).base, objective, spec.data,
+                 "train.early_stopping.metric", spec.metrics);
     stopping = checked_stopping(*stopping, rows);
   }
   if (spec.threshold) check_threshold(*spec.threshold, objective, rows);

@@ -2,35 +2,41 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "vnet/core/error.hpp"
+#include "vnet/dataset/dataset.hpp"
+#include "vnet/dataset/positional_split.hpp"
+#include "vnet/dataset/rows.hpp"
+#include "vnet/dataset/split.hpp"
+#include "vnet/dataset/split_rule.hpp"
 #include "vnet/dataset/spooling.hpp"
-#include "vnet/metrics/registry.hpp"
-#include "vnet/model/model.hpp"
-#include "vnet/predict/runner.hpp"
+#include "vnet/dataset/stream_split.hpp"
+#include "vnet/features/scoring_reader.hpp"
+#include "vnet/objective/truth.hpp"
+#include "vnet/spec/data_spec.hpp"
+#include "vnet/table/table.hpp"
 
 namespace vnet {
 namespace {
 
-std::optional<std::string> positive_label(const Objective& objective) {
-  const std::optional<std::size_t> index = objective.positive();
-  return index ? std::optional(objective.targets().classes[*index]) : std::nullopt;
-}
-
-void check_comparable(const Objective& ours, const Objective& theirs, const Path& file) {
-  const bool same_positive =
-      !ours.positive() || !theirs.positive() || positive_label(ours) == positive_label(theirs);
-  const bool same_columns = std::ranges::equal(
-      ours.targets().columns, theirs.targets().columns, [](const Target& a, const Target& b) {
-        const auto is_unnamed = [](const Target& target) {
-          return target.name == std::to_string(target.position + 1);
-        };
-        return is_unnamed(a) || is_unnamed(b) ? a.position == b.position
-                                              : case_folded(a.name) == case_folded(b.name);
-      });
-  if (ours.name() == theirs.name() && same_positive && same_columns) return;
-  throw Error(Failure::usage,
-              fmt::format("--baseline {} has another {}", file.string(),
-                          same_positive ? "task or target" : "positive class"),
-              "compare models that answer the same question");
+// Of a test share that was drawn with no regard to the weights that training started from.
+void warn_about_inherited_rows(const Rows& rows, const SplitRule& rule, Notes& notes) {
+  if (!rule.inherited || rule.bars_inherited || rule.twins != Twins::together) return;
+  bool found = false;
+  rows.for_each_chunk([&](const Chunk& chunk) {
+    found = found || std::ranges::any_of(chunk.rows, [&](std::uint32_t row) {
+              return rule.inherited->rows.contains(chunk.data->facts[row].fingerprint);
+            });
+  });
+  if (found)
+    notes.warn(
+        "the model started from one that has trained on some of the test rows, so their scores are "
+        "too good; pass --data with rows that neither has seen");
 }
 
 }  // namespace
@@ -42,76 +48,69 @@ DataSpec data_spec_for(const ModelData& model, const DataSpec& reading) {
   return data;
 }
 
-Rows read_held_out(const HeldOut& rows, const ModelData& model, std::size_t threads, Notes& notes) {
-  DataSpec data = data_spec_for(model, rows.reading);
-  if (!rows.is_test_share) return read_rows(rows.source, model.preprocessing, data, threads, notes);
+Router router_by_position(const ModelData& model, const DataSpec& data, bool& is_unchanged) {
+  const std::uint64_t seed = model.spec.seed.value_or(0);
+  if (model.stream_times) return StreamSplit(data, seed, *model.stream_times).router();
+  return [&model, &data, &is_unchanged, seed, is_first = true](const Table& table,
+                                                               Dataset& rows) mutable {
+    if (!std::exchange(is_first, false)) {
+      throw Error(Failure::resources,
+                  table.source + " does not fit in memory, where the model's test share was drawn",
+                  "raise --memory-limit, or train the model again");
+    }
+    Notes already_told;
+    const Split split = split_rows({table, rows.truth, model.objective(), data, seed},
+                                   rows_with_targets(table, rows.truth, already_told));
+    is_unchanged = were_fitted_to(model.preprocessing, table, split.train);
+    std::vector<std::size_t> parts(table.rows, part::first_training);
+    for (const std::uint32_t row : split.test) parts[row] = part::test;
+    for (const std::uint32_t row : split.validation) parts[row] = part::validation;
+    return parts;
+  };
+}
 
-  // The model's own share and seed, so that no row that it trained on is scored.
-  if (data.test.share == 0) {
+Rows read_held_out(const HeldOut& rows, const ModelData& model, std::size_t threads, Notes& notes,
+                   Segments* segments) {
+  const DataSpec data = data_spec_for(model, rows.reading);
+  if (rows.is_test_share && data.test.share == 0) {
     throw Error(Failure::usage,
                 "data.test is a share of the training file, but the model was trained without one",
                 "train it again with this config, or pass --data");
   }
-  data.weight.reset();
-  ScoringReader reader(rows.source, model.preprocessing, data,
-                       {.targets = true, .training_columns = true}, notes);
-  const std::uint64_t seed = model.spec.seed.value_or(0);
-  if (model.stream_times) {
-    const StreamSplit split = StreamSplit(data, seed, *model.stream_times, {}, 0);
-    Rows test =
-        spool_rows(reader, {.threads = threads, .split = &split}, notes).rows(StreamSplit::test);
-    if (!test) throw too_few_to_stream(reader.heading().source);
-    return test;
-  }
-  const Table table = reader.read_all(threads, notes);
-  const auto all = std::make_shared<Dataset>(encode_rows(table, reader.encoder(), threads));
-  return {all, split_rows({table, all->truth, model.objective(), data, seed},
-                          rows_with_targets(table, all->truth, notes))
-                   .test};
-}
 
-Verdict compare_with_baseline(const Baseline& baseline, const HeldOut& held_out,
-                              const Rows& samples, const ModelData& scored, const Scores& scores,
-                              const Device& device) {
-  const Objective& objective = scored.objective();
-  const std::string name = baseline.metric.value_or(metric_names(objective.headline_metric()));
-  std::vector<Metric> metrics;
-  demand_score(name, objective, "--metric", metrics);
-  const Model model = Model::load(baseline.file);
-  check_comparable(objective, model.data().objective(), baseline.file);
+  bool is_unchanged = true;
+  const auto make_router = [&]() -> Router {
+    Router router = [](const Table& table, Dataset&) {
+      return std::vector<std::size_t>(table.rows, part::test);
+    };
+    // The model's own rule, whatever the config says now, so that no row that it trained on is
+    // scored.
+    if (rows.is_test_share)
+      router = model.provenance ? router_for(model.provenance->rule, data)
+                                : router_by_position(model, data, is_unchanged);
+    return segments != nullptr ? segments->collecting(std::move(router)) : router;
+  };
+  const ScoringReader::Wanted wanted{
+      .targets = true,
+      .split_column = rows.is_test_share,
+      .segments = segments != nullptr ? segments->names() : std::vector<std::string>()};
+  Rows scored =
+      read_rows(rows.source, model.preprocessing, data,
+                {.wanted = wanted, .threads = threads, .make_router = make_router}, notes);
+  if (!rows.is_test_share) return scored;
 
-  Notes already_told;
-  const std::size_t threads = device.usable_threads();
-  // On disk, rows have no numbers, so a test share is drawn again by the scored model's rule.
-  ModelData reading{model.data().spec, model.data().preprocessing, 0, {}, scored.stream_times};
-  reading.spec.seed = scored.spec.seed;
-  reading.spec.data.test = scored.spec.data.test;
-  reading.spec.data.split = scored.spec.data.split;
-  Rows theirs = read_held_out(
-      {held_out.source, held_out.reading, held_out.is_test_share && !samples->is_resident()},
-      reading, threads, already_told);
-  const bool in_memory = theirs->is_resident() && samples->is_resident();
-  if (in_memory ? !std::ranges::includes(theirs->sample().rows, samples->sample().rows)
-                : theirs.size() != samples.size()) {
+  if (!scored)
     throw Error(
-        Failure::usage,
-        fmt::format("--baseline {} takes other targets for missing", baseline.file.string()),
-        "give both models the same markers with --set data.missing");
-  }
-  if (in_memory) theirs = {theirs->sample().data, samples->sample().rows};
-  Runner runner(model.data(), device);
-  const double reference =
-      find_score(scores_of(runner.evaluate(theirs, model.data().threshold), metrics), name)
-          .value_or(std::nan(""));
-  const double value = find_score(scores, name).value_or(std::nan(""));
-
-  const bool upward = higher_is_better(name);
-  const double bound = upward ? reference - baseline.tolerance : reference + baseline.tolerance;
-  return {
-      fmt::format(
-          "{}{}{:.6g} (baseline {}{})", name, upward ? ">=" : "<=", bound, baseline.file.string(),
-          baseline.tolerance > 0 ? fmt::format(", tolerance {:g}", baseline.tolerance) : ""),
-      value, upward ? value >= bound : value <= bound};
+        Failure::file,
+        rows.source.file.string() + " has none of the rows that the model holds out for testing",
+        "train it again on this file, or pass --data to score every row");
+  if (model.provenance) warn_about_inherited_rows(scored, model.provenance->rule, notes);
+  if (!is_unchanged)
+    notes.finding(
+        "the model holds out rows by their positions, and the file seems to have changed since, so "
+        "the test rows may include some that it trained on; train it again, without init_from, to "
+        "hold rows out by their values");
+  return scored;
 }
 
 }  // namespace vnet

@@ -1,17 +1,16 @@
 #pragma once
 
-#include <optional>
-#include <string>
-
 #include "vnet/core/notes.hpp"
 #include "vnet/dataset/rows.hpp"
-#include "vnet/metrics/gates.hpp"
+#include "vnet/dataset/split.hpp"
 #include "vnet/model/model_data.hpp"
+#include "vnet/predict/segments.hpp"
+#include "vnet/spec/data_spec.hpp"
 
-// Scoring a saved model on rows that have targets.
 namespace vnet {
 
-/// The rows to score.
+// Finding the rows on which a saved model is scored.
+
 struct HeldOut {
   Source source;
   DataSpec reading;  ///< Its dialect, and any cell rules that replace a model's own.
@@ -19,20 +18,14 @@ struct HeldOut {
       false;  ///< Only those rows of the source that the model held out for testing.
 };
 
+/// `segments` gets the cells of its columns, for every row of the file.
 [[nodiscard]] Rows read_held_out(const HeldOut& rows, const ModelData& model, std::size_t threads,
-                                 Notes& notes);
+                                 Notes& notes, Segments* segments = nullptr);
 
-struct Baseline {
-  Path file;
-  std::optional<std::string> metric;
-  double tolerance = 0;
-};
-
-/// Scores the baseline model on the same rows. Passes unless `scores` is worse by more than the
-/// tolerance.
-[[nodiscard]] Verdict compare_with_baseline(const Baseline& baseline, const HeldOut& held_out,
-                                            const Rows& samples, const ModelData& scored,
-                                            const Scores& scores, const Device& device);
+/// For a model that holds rows out by position: a router that gives its training file's rows the
+/// parts that they had. `is_unchanged` becomes false if the file no longer fits the model.
+[[nodiscard]] Router router_by_position(const ModelData& model, const DataSpec& data,
+                                        bool& is_unchanged);
 
 /// A model's own data settings, with the dialect and the overrides of `reading`.
 [[nodiscard]] DataSpec data_spec_for(const ModelData& model, const DataSpec& reading);

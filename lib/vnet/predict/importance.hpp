@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "vnet/dataset/rows.hpp"
 #include "vnet/metrics/scores.hpp"
 #include "vnet/predict/runner.hpp"
@@ -13,6 +15,9 @@ struct Importances {
   Scores by_column;  ///< The largest first.
 };
 
-[[nodiscard]] Importances permutation_importances(Runner& runner, const Rows& rows);
+/// Of very many columns it measures only those in the blocks that matter most, so that its cost
+/// grows no faster than they do. The others get 0. `go_on` is called as it works, and may throw.
+[[nodiscard]] Importances permutation_importances(
+    Runner& runner, const Rows& rows, const std::function<void(double share)>& go_on = {});
 
 }  // namespace vnet

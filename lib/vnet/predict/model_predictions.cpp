@@ -13,7 +13,7 @@ Array predict_source(const ModelData& model, const Source& source, const Device&
   ScoringReader reader(source, model.preprocessing, model.spec.data, {}, unheard);
   const Table table = reader.read_all(threads, unheard);
   const Dataset inputs = encode_inputs(table, reader.encoder(), threads);
-  return xt::cast<float>(Runner(model, device).score(inputs, all_rows(table.rows)).predictions);
+  return xt::cast<float>(Runner(model, device).predict(inputs, all_rows(table.rows)));
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include "vnet/core/parallel.hpp"
 #include "vnet/features/scoring_reader.hpp"
 #include "vnet/predict/runner.hpp"
+#include "vnet/train/scorer.hpp"
 
 namespace vnet {
 namespace {
@@ -37,11 +38,11 @@ std::size_t predict(const ModelData& model, const PredictionJob& job, const Devi
                          : worker.runner.emplace(model, by_blocks ? Device{.threads = 1} : device);
     worker.unusual = reader.finish(worker.block);
     const Table& table = worker.block.table;
-    const Scored scored =
-        runner.score(encode_inputs(table, reader.encoder(), 1), all_rows(table.rows));
+    const Predictions predictions =
+        runner.predict(encode_inputs(table, reader.encoder(), 1), all_rows(table.rows));
     worker.output.text.clear();
     worker.output.escaped = 0;
-    format.append_rows(scored.predictions, worker.block.copied, worker.output);
+    format.append_rows(predictions, worker.block.copied, worker.output);
   };
 
   // The header waits for the first block, so that a file refused at once leaves no output.

@@ -92,7 +92,7 @@ struct Workspace {
 
   explicit Workspace(const ModelData& model) : runner(model, {.threads = 1}) {
     row.inputs = xt::zeros<float>({std::size_t{1}, model.preprocessing.width()});
-    std::ignore = runner.score(row, {0});  // the first call makes its buffers
+    std::ignore = runner.predict(row, {0});  // the first call makes its buffers
   }
 };
 

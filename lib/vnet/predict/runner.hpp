@@ -29,12 +29,12 @@ class Runner {
 
   [[nodiscard]] Scorer& scorer() { return scorer_; }
 
-  [[nodiscard]] Scored score(const Dataset& data, const RowList& rows) {
-    return scorer_.score(data, rows);
+  [[nodiscard]] Predictions predict(const Dataset& data, const RowList& rows) {
+    return scorer_.predict(data, rows);
   }
 
-  [[nodiscard]] Evaluation evaluate(const Rows& rows, double threshold) {
-    Evaluation evaluation(model_->objective(), threshold);
+  [[nodiscard]] Evaluation evaluate(const Rows& rows, double threshold, Reference reference = {}) {
+    Evaluation evaluation(model_->objective(), threshold, reference);
     scorer_.score(rows, evaluation);
     return evaluation;
   }

@@ -50,6 +50,8 @@ th:first-child, td:first-child { min-width: 6em; padding-left: 0; text-align: le
 .matrix tr:first-child th { vertical-align: bottom; }
 .bar { display: block; width: min(26vw, 560px); } .bar i { display: block; height: 12px;
   border-radius: 3px; background: rgb(var(--heat)); }
+.pair { display: block; width: 7em; }
+.pair i { display: block; height: 6px; margin: 1px 0; border-radius: 2px; background: currentColor; }
 svg { display: block; width: 100%; max-width: 520px; margin: auto; }
 svg text { fill: var(--soft); font-size: 12px; }
 svg path { fill: none; stroke-linecap: round; stroke-linejoin: round; }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "vnet/metrics/ranking.hpp"
 #include "vnet/report/chart.hpp"
 #include "vnet/report/html.hpp"
 #include "vnet/report/markup.hpp"
@@ -15,10 +16,6 @@ constexpr std::size_t most_dots = 2'000;
 
 Series diagonal(double low = 0, double high = 1) {
   return {"", {{low, low}, {high, high}}, Series::Style::guide};
-}
-
-double share(std::size_t part, std::size_t whole) {
-  return static_cast<double>(part) / static_cast<double>(whole);
 }
 
 auto* card_for(std::size_t classes) { return classes > 10 ? html::wide_card : html::card; }
@@ -58,7 +55,8 @@ std::string confusion_card(const Evaluation& evaluation) {
       const std::size_t count = counts(actual, guess);
       // The root keeps rare mistakes visible beside a full diagonal.
       const double heat =
-          count == 0 ? 0.04 : 0.06 + 0.5 * std::sqrt(share(count, scores[actual].actual));
+          count == 0 ? 0.04
+                     : 0.06 + 0.5 * std::sqrt(static_cast<double>(count) / scores[actual].actual);
       markup += fmt::format(R"css(<td style="background:rgb(var(--{})/{:.2f})">{}</td>)css",
                             count == 0 || guess == actual ? "heat" : "miss", heat,
                             count == 0 && dense ? "" : std::to_string(count));
@@ -73,7 +71,7 @@ std::string class_card(const Evaluation& evaluation, const std::vector<ClassScor
   for (const std::size_t i : at_most(most_table_classes, by_difficulty(scores))) {
     rows.push_back({html::name(evaluation.targets().classes[i]), figure(scores[i].precision()),
                     figure(scores[i].recall()), figure(scores[i].f1()),
-                    std::to_string(scores[i].actual)});
+                    std::to_string(scores[i].rows())});
   }
   return card_for(scores.size())(
       "By class", html::table({"class", "precision", "recall", "F1", "rows"}, rows),
@@ -90,14 +88,16 @@ std::string ranking_cards(const Evaluation& evaluation, const std::vector<ClassS
   const std::vector<std::size_t> hardest = by_difficulty(scores);
   for (const std::size_t i :
        targets.is_binary() ? std::vector{targets.positive} : at_most(most_curves, hardest)) {
-    const Ranking ranking = evaluation.ranking(i);
+    const std::vector<RankedRow> rows = evaluation.ranked_rows(i, Weighing::equal);
+    const Ranking ranking = rank(rows);
+    const Areas areas = areas_of(rows);
     const std::string label = shortened(targets.classes[i], 20);
-    Series curve{fmt::format("{} (AUC {})", label, figure(area_under_roc(ranking))), {{0, 0}}};
-    Series precision{fmt::format("{} (AP {})", label, figure(average_precision(ranking))),
+    Series curve{fmt::format("{} (AUC {})", label, figure(areas.under_roc)), {{0, 0}}};
+    Series precision{fmt::format("{} (AP {})", label, figure(areas.average_precision)),
                      {{0, ranking.front().precision()}}};
     for (const Cut& cut : ranking) {
-      const double recall = share(cut.positives, ranking.back().positives);
-      curve.points.push_back({share(cut.negatives, ranking.back().negatives), recall});
+      const double recall = cut.positives / ranking.back().positives;
+      curve.points.push_back({cut.negatives / ranking.back().negatives, recall});
       precision.points.push_back({recall, cut.precision()});
     }
     roc.series.push_back(std::move(curve));

@@ -11,12 +11,11 @@
 #include "vnet/report/layer_rows.hpp"
 #include "vnet/report/markup.hpp"
 #include "vnet/report/prediction_cards.hpp"
+#include "vnet/report/result_cards.hpp"
 #include "vnet/report/score_grid.hpp"
 
 namespace vnet {
 namespace {
-
-using Grid = std::vector<std::vector<std::string>>;
 
 std::string header(const ReportContent& content, const Evaluation& evaluation) {
   const Targets& targets = evaluation.targets();
@@ -31,38 +30,33 @@ std::string header(const ReportContent& content, const Evaluation& evaluation) {
     about += fmt::format(" The positive class is <b>{}</b>, from a probability of {:.4g}.",
                          html::name(targets.classes[targets.positive]), content.threshold);
   }
-  const auto failed =
-      static_cast<std::size_t>(std::ranges::count(content.verdicts, false, &Verdict::passed));
-  std::string badge;
-  if (!content.verdicts.empty()) {
-    badge = failed == 0 ? R"(<span class="badge good">All gates passed</span>)"
-                        : fmt::format(R"(<span class="badge bad">{} failed</span>)",
-                                      counted(failed, "gate"));
-  }
   std::string tiles;
-  for (const Metric metric : evaluation.objective().metrics()) {
-    tiles += fmt::format("<div>{}<b>{}</b></div>", metric_names(metric),
-                         figure(score_of(evaluation, metric)));
+  for (const auto& [name, value] : scores_of(evaluation, evaluation.objective().metrics())) {
+    if (metric_names.find(name))
+      tiles += fmt::format("<div>{}<b>{}</b></div>", name, figure(value));
   }
   return fmt::format("<header>{}<h1>{}</h1><p>{}</p></header>\n<div class=\"tiles\">{}</div>\n",
-                     badge, html::name(content.model_name, 80), about, tiles);
+                     verdict_badge(content.verdicts), html::name(content.model_name, 80), about,
+                     tiles);
 }
 
 std::string result_cards(const ReportContent& content) {
-  Grid gates;
-  for (const Verdict& verdict : content.verdicts) {
-    gates.push_back({html::name(verdict.rule, 120), figure(verdict.value),
-                     verdict.passed ? R"(<span class="good">passed</span>)"
-                                    : R"(<span class="bad">failed</span>)"});
-  }
-  Grid scores = score_grid(content.scores);
-  for (auto& row : scores) row.front() = html::name(row.front());
-  std::string warnings;
-  for (const std::string& warning : content.warnings)
-    warnings += "<li>" + escape_markup(warning) + "</li>";
-  return (gates.empty() ? "" : html::card("Gates", html::table({"rule", "value", ""}, gates))) +
-         html::card("Scores", html::table(scores.front(), std::span(scores).subspan(1))) +
-         (warnings.empty() ? "" : html::card("Warnings", "<ul>" + warnings + "</ul>"));
+  return gates_card(content.verdicts) + notes_cards(content.notes) +
+         (content.comparison
+              ? html::card("Baseline",
+                           "<p>" + escape_markup(comparison_text(*content.comparison)) + "</p>")
+              : "") +
+         html::wide_card("Scores", text_table(score_grid(content.scores, content.estimates)),
+                         content.estimates.empty() ? ""
+                                                   : "The naive score is that of always predicting "
+                                                     "the training mean or class shares.");
+}
+
+std::string segment_cards(std::span<const Segment> segments) {
+  std::string cards;
+  for (const Grid& grid : segment_grids(segments))
+    cards += html::wide_card("By " + html::name(grid.front().front()), text_table(grid));
+  return cards;
 }
 
 std::string history_cards(const ReportContent& content) {
@@ -96,7 +90,8 @@ std::string history_cards(const ReportContent& content) {
   for (const auto& [name, value] : content.history.back().validation) {
     if (name == "val_loss") {
       losses.push_back(validation("validation", name));
-    } else if (name.find('.') == std::string::npos) {
+    } else if (metric_names.find(ScoreName(name).base) &&
+               ScoreName(name).metric() != Metric::skill) {
       (higher_is_better(name) ? upward : downward)
           .push_back(validation(ScoreName(name).base, name));
     }
@@ -158,13 +153,15 @@ std::string model_cards(const ReportContent& content, Members& members) {
 }  // namespace
 
 std::string html_report(const ReportContent& content, Runner& runner, const Rows& samples) {
-  const Evaluation evaluation = runner.evaluate(samples, content.threshold);
+  const Evaluation evaluation =
+      runner.evaluate(samples, content.threshold, {.naive = runner.model().reference().naive});
   const std::vector<std::string> parts{
       header(content, evaluation),
       html::section("Result", result_cards(content)),
       html::section("Training", history_cards(content)),
       prediction_cards(evaluation),
-      html::section("Columns", importance_card(permutation_importances(runner, samples))),
+      html::section("Segments", segment_cards(content.segments)),
+      html::section("Columns", importance_card(content.importances)),
       html::section("Model", model_cards(content, runner.members()))};
   return html::page("vnet report: " + content.model_name, join(parts, ""));
 }

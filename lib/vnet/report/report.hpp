@@ -4,8 +4,13 @@
 #include <span>
 #include <string>
 
+#include "vnet/core/notes.hpp"
+#include "vnet/metrics/estimates.hpp"
 #include "vnet/metrics/gates.hpp"
+#include "vnet/predict/baseline.hpp"
+#include "vnet/predict/importance.hpp"
 #include "vnet/predict/runner.hpp"
+#include "vnet/predict/segments.hpp"
 #include "vnet/train/epoch.hpp"
 
 namespace vnet {
@@ -14,11 +19,15 @@ struct ReportContent {
   std::string model_name;
   std::string rows_name;  ///< What the plotted rows are: `test rows`, `rows of new.csv`.
   Scores scores;
+  Estimates estimates{};
   double threshold = 0.5;
   std::span<const Epoch> history{};
   std::optional<std::size_t> best_epoch{};
   std::span<const Verdict> verdicts{};
-  std::span<const std::string> warnings{};
+  const Notes& notes;
+  std::optional<Comparison> comparison{};
+  std::span<const Segment> segments{};
+  const Importances& importances;
   std::string config{};
 };
 

@@ -1,12 +1,29 @@
 #include "vnet/report/score_grid.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "vnet/core/text.hpp"
+#include "vnet/metrics/estimates.hpp"
 #include "vnet/metrics/registry.hpp"
+#include "vnet/metrics/scores.hpp"
 #include "vnet/report/markup.hpp"
+#include "vnet/spec/spec.hpp"
 
 namespace vnet {
 
-std::vector<std::vector<std::string>> score_grid(const Scores& scores) {
-  std::vector<std::vector<std::string>> grid{{"metric"}};
+Grid score_grid(const Scores& scores, const Estimates& estimates) {
+  Grid grid{{"metric"}};
+  const auto row_for = [&](const std::string& base) {
+    auto row = std::ranges::find(grid.begin() + 1, grid.end(), base,
+                                 [](const auto& cells) { return cells.front(); });
+    return row == grid.end() ? grid.insert(row, {base}) : row;
+  };
   for (const auto& [full_name, value] : scores) {
     const ScoreName name(full_name);
     const std::string head = name.prefix.empty() ? "value"
@@ -14,11 +31,68 @@ std::vector<std::vector<std::string>> score_grid(const Scores& scores) {
                                  ? "validation"
                                  : name.prefix.substr(0, name.prefix.size() - 1);
     if (grid.front().back() != head) grid.front().push_back(head);
-    auto row = std::ranges::find(grid, name.base, [](const auto& cells) { return cells.front(); });
-    if (row == grid.end()) row = grid.insert(row, {name.base});
-    row->push_back(figure(value));
+    const auto row = row_for(name.base);
+    row->resize(grid.front().size());
+    row->back() = figure(value);
+  }
+  if (!estimates.empty()) grid.front().insert(grid.front().end(), {"95% interval", "naive"});
+  for (auto& row : grid) row.resize(grid.front().size());
+  for (const Estimate& one : estimates) {
+    auto& cells = *row_for(ScoreName(one.name).base);
+    cells[cells.size() - 2] = interval_text(one.interval);
+    cells.back() = one.naive ? figure(*one.naive) : "";
   }
   return grid;
+}
+
+std::vector<Grid> segment_grids(std::span<const Segment> segments) {
+  std::vector<Grid> grids;
+  std::vector<std::string> names;
+  for (const Segment& segment : segments) {
+    if (grids.empty() || grids.back().front().front() != segment.column) {
+      names.clear();
+      for (const auto& [name, value] : segment.scores) {
+        if (metric_names.find(name) && name != metric_names(Metric::twin_share) &&
+            name != metric_names(Metric::average_precision))
+          names.push_back(name);
+      }
+      auto& heads = grids.emplace_back(Grid{{segment.column, "rows"}}).front();
+      heads.insert(heads.end(), names.begin(), names.end());
+    }
+    grids.back().push_back({shortened(segment.value, 40), std::to_string(segment.rows)});
+    for (const std::string& name : names)
+      grids.back().back().push_back(
+          figure(find_score(segment.scores, name).value_or(std::nan(""))));
+  }
+  return grids;
+}
+
+Grid drift_grid(std::span<const ColumnDrift> columns) {
+  const auto percent = [](double share) { return fmt::format("{:.1f}%", 100 * share); };
+  Grid grid{{"column", "psi", "missing", "in training", "unseen"}};
+  for (const ColumnDrift& column : columns) {
+    grid.push_back({shortened(column.name, 40) + (column.is_gated ? "" : " (a date, not gated)"),
+                    fmt::format("{:.3f}", column.psi), percent(column.found.gap_share()),
+                    percent(column.expected.gap_share()), percent(column.unseen)});
+  }
+  return grid;
+}
+
+std::string interval_text(const Interval& interval) {
+  return std::isnan(interval.low) ? "undefined"
+                                  : figure(interval.low) + " to " + figure(interval.high);
+}
+
+std::string comparison_text(const Comparison& comparison) {
+  const bool is_clear = comparison.interval.low > 0 || comparison.interval.high < 0;
+  const bool is_better = (comparison.difference > 0) == higher_is_better(comparison.metric);
+  return fmt::format(
+      "On {}, the baseline's {} is {}. This model's differs by {} (95% interval {}), {}.",
+      counted(comparison.rows, "row"), comparison.metric, figure(comparison.value),
+      figure(comparison.difference), interval_text(comparison.interval),
+      !is_clear   ? "which could be chance"
+      : is_better ? "so it is better"
+                  : "so it is worse");
 }
 
 }  // namespace vnet

@@ -1,14 +1,29 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
-#include "vnet/train/epoch.hpp"
+#include "vnet/metrics/estimates.hpp"
+#include "vnet/metrics/scores.hpp"
+#include "vnet/predict/baseline.hpp"
+#include "vnet/predict/drift.hpp"
+#include "vnet/predict/segments.hpp"
 
 namespace vnet {
 
+using Grid = std::vector<std::vector<std::string>>;
+
 /// Scores as rows of text: the heads, then a row for each metric with a column for each set of
-/// rows.
-[[nodiscard]] std::vector<std::vector<std::string>> score_grid(const Scores& scores);
+/// rows. The estimates, which are of the last set, add their intervals and the naive scores.
+[[nodiscard]] Grid score_grid(const Scores& scores, const Estimates& estimates = {});
+
+/// The segments of one column after another, each with its first few scores.
+[[nodiscard]] std::vector<Grid> segment_grids(std::span<const Segment> segments);
+
+[[nodiscard]] Grid drift_grid(std::span<const ColumnDrift> columns);
+
+[[nodiscard]] std::string interval_text(const Interval& interval);
+[[nodiscard]] std::string comparison_text(const Comparison& comparison);
 
 }  // namespace vnet

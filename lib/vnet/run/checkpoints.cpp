@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <functional>
 #include <utility>
 
 #include "vnet/plan/identity.hpp"
@@ -54,12 +55,21 @@ std::optional<std::uint64_t> Checkpoints::seed() const {
   return earlier_ ? std::optional(earlier_->identity.seed) : std::nullopt;
 }
 
-std::optional<std::string> Checkpoints::objection_to(const Checkpoint& checkpoint) {
-  if (auto difference = checkpoint.identity.difference_from(identify(*plan_))) return difference;
-  if (checkpoint.members.size() != plan_->members.size()) return "it has another number of members";
+Plan Checkpoints::plan_with(const std::function<Plan(FileFormat)>& make) const {
+  if (ranks_->any(earlier_ && earlier_->identity.format == FileFormat::first)) {
+    Plan plan = make(FileFormat::first);
+    const bool can_read_again = !plan.spec.data.train.value().is_pipe();
+    if (!ranks_->any(earlier_ && can_read_again && objection_to(*earlier_, plan))) return plan;
+  }
+  return make(FileFormat::current);
+}
+
+std::optional<std::string> Checkpoints::objection_to(const Checkpoint& checkpoint, Plan& plan) {
+  if (auto difference = checkpoint.identity.difference_from(identify(plan))) return difference;
+  if (checkpoint.members.size() != plan.members.size()) return "it has another number of members";
   for (const Snapshot& member : checkpoint.members) {
     const LoopState& state = member.state;
-    if (state.history.size() + (state.epoch_seconds > 0 ? 1 : 0) > plan_->spec.training.epochs)
+    if (state.history.size() + (state.epoch_seconds > 0 ? 1 : 0) > plan.spec.training.epochs)
       return "it is from further on than train.epochs";
   }
   return std::nullopt;
@@ -68,7 +78,7 @@ std::optional<std::string> Checkpoints::objection_to(const Checkpoint& checkpoin
 void Checkpoints::start(Plan& plan, Ensemble& ensemble, Notes& notes) {
   plan_ = &plan;
   since_saving_ = {};
-  if (!options_.settle_earlier(earlier_ ? objection_to(*earlier_) : unreadable_, notes))
+  if (!options_.settle_earlier(earlier_ ? objection_to(*earlier_, plan) : unreadable_, notes))
     earlier_.reset();
   if (ranks_->size() > 1) {
     const std::string bytes =

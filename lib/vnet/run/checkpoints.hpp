@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 
+#include "vnet/core/format.hpp"
 #include "vnet/core/stopwatch.hpp"
 #include "vnet/model/checkpoint.hpp"
 #include "vnet/plan/plan.hpp"
@@ -34,6 +36,10 @@ class Checkpoints {
   /// The seed that an earlier checkpoint was trained with.
   [[nodiscard]] std::optional<std::uint64_t> seed() const;
 
+  /// Makes the run's plan: in the earlier checkpoint's format if that one fits it, and else in the
+  /// current.
+  [[nodiscard]] Plan plan_with(const std::function<Plan(FileFormat)>& make) const;
+
   /// Continues from the earlier checkpoint if it fits, and else sets it aside. `plan` must outlive
   /// this.
   void start(Plan& plan, Ensemble& ensemble, Notes& notes);
@@ -45,7 +51,8 @@ class Checkpoints {
   void clean_up() const;
 
  private:
-  [[nodiscard]] std::optional<std::string> objection_to(const Checkpoint& checkpoint);
+  [[nodiscard]] static std::optional<std::string> objection_to(const Checkpoint& checkpoint,
+                                                               Plan& plan);
 
   CheckpointOptions options_;
   Ranks* ranks_;

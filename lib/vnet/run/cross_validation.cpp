@@ -1,23 +1,76 @@
 #include "vnet/run/cross_validation.hpp"
 
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "vnet/core/text.hpp"
+#include "vnet/metrics/findings.hpp"
 #include "vnet/metrics/registry.hpp"
 #include "vnet/run/across_ranks.hpp"
 #include "vnet/run/training.hpp"
+#include "vnet/spec/json.hpp"
+#include "vnet/spec/spec.hpp"
 #include "vnet/table/statistics.hpp"
 
 namespace vnet {
 namespace {
 
-// As plain numbers, for other ranks: the rows trained on, the rows scored, and the scores.
-std::vector<double> train_fold(Plan& plan, const Device& device, Notes& notes) {
+// Without a positive row these are 0 whatever the model does.
+bool needs_positives(const std::string& name) {
+  const std::optional<Metric> metric = ScoreName(name).metric();
+  return metric == Metric::precision || metric == Metric::recall || metric == Metric::f1 ||
+         metric == Metric::average_precision;
+}
+
+// As JSON text, for other ranks.
+std::string train_fold(Plan& plan, const Device& device, Notes& notes) {
   Checkpoints none({});
-  std::vector result{static_cast<double>(plan.rows.train.size()),
-                     static_cast<double>(plan.rows.test.size())};
-  const Trained trained = train(plan, device, none, {}, notes).value();  // nothing interrupts it
-  for (const auto& [name, value] : trained.scores) {
-    if (ScoreName(name).prefix == "test_") result.push_back(value);
+  const bool has_positives = !lacks_positives(plan.objective(), plan.rows.test);
+  Json result{{"training_rows", plan.rows.train.size()}, {"rows", plan.rows.test.size()}};
+  // Every fold would word the same finding with its own figures.
+  Notes own([&](Notes::Level level, const std::string& text) {
+    if (level == Notes::Level::warning) notes.warn(text);
+  });
+  const Trained trained = train(plan, device, none, {}, notes.findings().empty() ? notes : own)
+                              .value();  // nothing interrupts it
+  for (const auto& [full_name, value] : trained.scores) {
+    const ScoreName name(full_name);
+    if (name.prefix == "test_")
+      result["scores"][name.base] =
+          has_positives || !needs_positives(name.base) ? value : std::nan("");
   }
-  return result;
+  return compact_json(result);
+}
+
+FoldResult read_fold(const Json& json) {
+  FoldResult fold{json["training_rows"], json["rows"], {}};
+  for (const auto& [name, value] : json["scores"].items())
+    fold.scores.emplace_back(name, value.is_null() ? std::nan("") : value.get<double>());
+  return fold;
+}
+
+void summarise(CrossValidation& result, Notes& notes) {
+  std::vector<std::string> partial;
+  for (const auto& [name, first_value] : result.folds.front().scores) {
+    std::vector<double> values;
+    for (const FoldResult& fold : result.folds) {
+      if (const double value = find_score(fold.scores, name).value_or(std::nan(""));
+          !std::isnan(value))
+        values.push_back(value);
+    }
+    if (!values.empty() && values.size() < result.folds.size()) partial.push_back(name);
+    const auto count = static_cast<double>(values.size());
+    const auto [mean, deviation] =
+        values.empty() ? Scaling{std::nan(""), std::nan("")} : standard_scaling(values);
+    result.means.emplace_back(name, mean);
+    result.spreads.emplace_back(name, deviation * std::sqrt(count / (count - 1)));
+  }
+  if (partial.empty()) return;
+  notes.finding(
+      fmt::format("some folds lack a class, and are left out of the mean of {}; lower --folds to "
+                  "score every fold",
+                  join(partial, ", ")));
 }
 
 }  // namespace
@@ -32,41 +85,28 @@ CrossValidation cross_validate(const Config& config, const CrossValidationJob& j
     Plan plan = make_plan(ungated, job.seed, device.usable_threads(), once,
                           {.shared = &table, .fold = Fold{index, job.folds}});
     for (const Requirement& gate : job.gates) {
-      demand_score(gate.metric, plan.objective(), "the requirement " + quote(gate.rule),
-                   plan.spec.metrics);
+      demand_score(gate.metric, plan.objective(), plan.spec.data,
+                   "the requirement " + quote(gate.rule), plan.spec.metrics);
     }
     return plan;
   };
   std::optional<Plan> plan = plan_fold(0);
   require_same_plans(*plan, ranks);
   job.first_planned(*plan);
-  const std::vector<std::string> names = score_names(plan->objective(), plan->spec.metrics);
 
   for (std::size_t first = 0; first < job.folds; first += ranks.size()) {
-    std::vector<double> own;
+    std::string own;
     if (const std::size_t index = first + ranks.rank(); index < job.folds) {
       if (index > 0) plan.reset();  // so that two are never in memory
       own = train_fold(plan ? *plan : plan.emplace(plan_fold(index)), device, once);
     }
-    const std::vector<double> all = ranks.concatenate<double>(own);
-    for (auto value = all.begin(); value != all.end();) {
-      FoldResult fold{static_cast<std::size_t>(*value++), static_cast<std::size_t>(*value++), {}};
-      for (const std::string& name : names) fold.scores.emplace_back(name, *value++);
-      job.fold_done(result.folds.size(), fold);
-      result.folds.push_back(std::move(fold));
+    for (const std::string& text : ranks.gather(own)) {
+      if (text.empty()) continue;
+      result.folds.push_back(read_fold(Json::parse(text)));
+      job.fold_done(result.folds.size() - 1, result.folds.back());
     }
   }
-
-  const auto count = static_cast<double>(job.folds);
-  for (const auto& [name, first_value] : result.folds.front().scores) {
-    std::vector<double> values;
-    values.reserve(job.folds);
-    for (const FoldResult& fold : result.folds)
-      values.push_back(find_score(fold.scores, name).value_or(std::nan("")));
-    const auto [mean, deviation] = standard_scaling(values);
-    result.means.emplace_back(name, mean);
-    result.spreads.emplace_back(name, deviation * std::sqrt(count / (count - 1)));
-  }
+  summarise(result, notes);
   return result;
 }
 

@@ -6,50 +6,9 @@
 #include "vnet/metrics/registry.hpp"
 #include "vnet/predict/runner.hpp"
 #include "vnet/run/across_ranks.hpp"
+#include "vnet/run/final_scores.hpp"
 
 namespace vnet {
-namespace {
-
-void fit_threshold_if_asked(Plan& plan, const std::function<Evaluation()>& held_out, Notes& notes) {
-  const auto& goal = plan.spec.threshold;
-  if (!goal || goal->goal == ThresholdSpec::Goal::fixed) return;
-  const FittedThreshold fitted =
-      fit_threshold(held_out().ranking(plan.preprocessing.targets().positive), *goal);
-  plan.threshold = fitted.value;
-  if (!fitted.reached) {
-    notes.warn(fmt::format(
-        "no threshold reaches a precision of {} on the validation rows; {:.4g} comes nearest",
-        goal->value, fitted.value));
-  }
-}
-
-// Fits the threshold too, which the scores depend on.
-Scores score_model(Plan& plan, const ModelData& model, Ensemble& ensemble, const Device& device,
-                   Notes& notes) {
-  Runner runner(model, device);
-  fit_threshold_if_asked(
-      plan,
-      [&] {
-        return plan.rows.validation ? runner.evaluate(plan.rows.validation, plan.threshold)
-                                    : ensemble.evaluate_out_of_fold(plan.threshold);
-      },
-      notes);
-
-  Scores scores;
-  const auto add = [&](const std::string& prefix, const Evaluation& evaluation) {
-    std::ranges::move(prefixed(prefix, scores_of(evaluation, plan.spec.metrics)),
-                      std::back_inserter(scores));
-  };
-  add("train_", runner.evaluate(plan.rows.train, plan.threshold));
-  if (!std::isfinite(scores.front().second))
-    ensemble.loop(0).diverge_at_end("the final weights give a loss that is not finite");
-  if (ensemble.size() > 1) add("fold_", ensemble.evaluate_out_of_fold(plan.threshold));
-  if (plan.rows.validation) add("val_", runner.evaluate(plan.rows.validation, plan.threshold));
-  if (plan.rows.test) add("test_", runner.evaluate(plan.rows.test, plan.threshold));
-  return scores;
-}
-
-}  // namespace
 
 std::optional<Trained> train(Plan& plan, const Device& device, Checkpoints& checkpoints,
                              const Callbacks& callbacks, Notes& notes, Ranks& ranks) {
@@ -88,10 +47,13 @@ std::optional<Trained> train(Plan& plan, const Device& device, Checkpoints& chec
                   .preprocessing = plan.preprocessing,
                   .threshold = plan.threshold,
                   .weights = weights_of(plan.members),
-                  .stream_times = plan.stream_times};
+                  .format = plan.format,
+                  .provenance = plan.rows.provenance,
+                  .stream_times = plan.stream_times,
+                  .naive = plan.rows.naive};
   model.spec.data.train.reset();  // which may point at the caller's columns
-  Scores scores = score_model(plan, model, ensemble, device, notes);
-  model.threshold = plan.threshold;
+  FinalScores final_scores = score_and_complete(model, plan, ensemble, device, notes);
+  plan.threshold = model.threshold;
 
   std::vector<std::size_t> best_epochs;
   for (std::size_t i = 0; i < ensemble.size(); ++i) {
@@ -99,7 +61,8 @@ std::optional<Trained> train(Plan& plan, const Device& device, Checkpoints& chec
       best_epochs.push_back(stopping.epoch);
   }
   return Trained{.model = Model(std::move(model)),
-                 .scores = std::move(scores),
+                 .scores = std::move(final_scores.scores),
+                 .estimates = std::move(final_scores.estimates),
                  .history = ensemble.history(),
                  .best_epochs = std::move(best_epochs),
                  .rows_per_second = ensemble.rows_per_second(),

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "vnet/metrics/estimates.hpp"
 #include "vnet/model/model.hpp"
 #include "vnet/run/checkpoints.hpp"
 
@@ -21,7 +22,8 @@ struct Callbacks {
 
 struct Trained {
   Model model;
-  Scores scores;  ///< Of the saved weights: `train_loss`, `val_accuracy`, ...
+  Scores scores;        ///< Of the saved weights: `train_loss`, `val_accuracy`, ...
+  Estimates estimates;  ///< Of the test rows, or else the validation rows or the folds.
   std::vector<Epoch> history;
   std::vector<std::size_t> best_epochs;  ///< For each member, if early stopping chose one.
   double rows_per_second = 0;

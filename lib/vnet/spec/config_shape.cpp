@@ -29,7 +29,8 @@ Shape data_shape() {
       {"test", source | fraction(), "A source, or a share of the training file."},
       {"split",
        one_of({"random"}) | object({{"time", column, "Holds out the latest rows."},
-                                    {"group", column, "Keeps each group together."}}),
+                                    {"group", column, "Keeps each group together."},
+                                    {"id", column, "Names each row, and decides its side."}}),
        "How shares and folds are drawn."},
       {"target", one_or_more(column), "The column or columns to predict."},
       {"task", one_of(task_names.all()), "Decided from the loss, layers and target if absent."},
@@ -119,6 +120,12 @@ Shape train_shape() {
   });
 }
 
+Shape threshold_shape() {
+  return number({.low = 0, .high = 1}) | text() |
+         object({{"false_positive", above(0), "The cost of a false alarm.", {}, "give both costs"},
+                 {"false_negative", above(0), "The cost of a miss.", {}, "give both costs"}});
+}
+
 Shape search_shape() {
   const Shape bound = number({.low = -1e15, .high = 1e15});
   return map_of(
@@ -142,8 +149,8 @@ const Shape& config_shape() {
       {"train", train_shape(), "The training loop."},
       {"ensemble", whole(1, limits::members), "How many networks are trained and averaged."},
       {"metrics", one_or_more(one_of(metric_names.all())), "What is reported."},
-      {"threshold", number({.low = 0, .high = 1}) | text(),
-       "For two classes: a number, f1, precision>=X or recall>=X."},
+      {"threshold", threshold_shape(),
+       "For two classes: a number, f1, precision>=X, recall>=X or the costs of mistakes."},
       {"init_from", text(), "A safetensors file of starting weights."},
       {"search", search_shape(), "What vnet tune varies: paths as in --set, with their values."},
       {"require", one_or_more(text()), "Gates, such as test_accuracy>=0.87."},

@@ -42,10 +42,15 @@ struct Holdout {
 };
 
 struct SplitSpec {
-  enum class By : std::uint8_t { chance, time, group };
+  enum class By : std::uint8_t { chance, time, group, id };
+  static constexpr Names<By, 4> names{{"random", "time", "group", "id"}};
 
   By by = By::chance;
   std::string column;
+
+  /// Whether the column's texts say which rows belong together.
+  [[nodiscard]] bool has_keys() const { return by == By::group || by == By::id; }
+  bool operator==(const SplitSpec&) const = default;
 };
 
 struct Scale {

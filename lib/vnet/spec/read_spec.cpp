@@ -1,5 +1,6 @@
 #include "vnet/spec/read_spec.hpp"
 
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
@@ -69,12 +70,14 @@ Holdout read_holdout(const Json& json) {
 }
 
 SplitSpec read_split(const Json& json) {
-  if (json.contains("time") && json.contains("group")) {
-    throw Error(Failure::usage, "data.split has both time and group", "choose one of them");
+  if (!json.is_object() || json.empty()) return {};
+  if (json.size() > 1) {
+    throw Error(Failure::usage,
+                fmt::format("data.split has both {} and {}", json.begin().key(),
+                            std::next(json.begin()).key()),
+                "choose one of them");
   }
-  if (json.contains("time")) return {SplitSpec::By::time, as_text(json["time"])};
-  if (json.contains("group")) return {SplitSpec::By::group, as_text(json["group"])};
-  return {};
+  return {SplitSpec::names.parse(json.begin().key()), as_text(json.front())};
 }
 
 char read_separator(const std::string& text) {
@@ -202,6 +205,10 @@ void read_train(const Json& json, Spec& spec) {
 ThresholdSpec read_threshold(const Json& json) {
   using Goal = ThresholdSpec::Goal;
   if (json.is_number()) return {Goal::fixed, json.get<double>()};
+  if (json.is_object())
+    return {.goal = Goal::cost,
+            .false_positive = json["false_positive"],
+            .false_negative = json["false_negative"]};
   const std::string text = ascii_lower(as_text(json));
   if (text == "f1") return {Goal::f1};
   if (text.find(">=") != std::string::npos) {

@@ -35,17 +35,21 @@ enum class Metric : std::uint8_t {
   rmse,
   mae,
   r2,
+  skill,
+  twin_share,
 };
-inline constexpr Names<Metric, 10> metric_names{{"accuracy", "precision", "recall", "f1", "auc",
+inline constexpr Names<Metric, 12> metric_names{{"accuracy", "precision", "recall", "f1", "auc",
                                                  "average_precision", "log_loss", "rmse", "mae",
-                                                 "r2"}};
+                                                 "r2", "skill", "twin_share"}};
 
 /// How the decision threshold of two classes is chosen.
 struct ThresholdSpec {
-  enum class Goal : std::uint8_t { fixed, f1, precision, recall };
+  enum class Goal : std::uint8_t { fixed, f1, precision, recall, cost };
 
   Goal goal = Goal::fixed;
-  double value = 0.5;  ///< The threshold itself, or the precision or recall to reach.
+  double value = 0.5;         ///< The threshold itself, or the precision or recall to reach.
+  double false_positive = 1;  ///< The costs.
+  double false_negative = 1;
 };
 
 struct ClassWeights {

@@ -49,7 +49,7 @@ Json write_data(const DataSpec& data, SpecScope scope) {
   write_holdout("validation", data.validation);
   write_holdout("test", data.test);
   if (data.split.by != SplitSpec::By::chance) {
-    json["split"][data.split.by == SplitSpec::By::time ? "time" : "group"] = data.split.column;
+    json["split"][SplitSpec::names(data.split.by)] = data.split.column;
   }
   write(json, "target", data.target);
   if (data.target.size() == 1) json["target"] = data.target.front();
@@ -133,6 +133,9 @@ Json write_threshold(const ThresholdSpec& threshold) {
   using Goal = ThresholdSpec::Goal;
   if (threshold.goal == Goal::fixed) return threshold.value;
   if (threshold.goal == Goal::f1) return "f1";
+  if (threshold.goal == Goal::cost)
+    return {{"false_positive", threshold.false_positive},
+            {"false_negative", threshold.false_negative}};
   return fmt::format("{}>={}", threshold.goal == Goal::precision ? "precision" : "recall",
                      threshold.value);
 }

@@ -24,21 +24,32 @@ void Subsampler::start(const Table& example) {
   for (const Column& column : example.columns)
     sample_.columns.push_back(
         {column.name, column.position, column.role, column.kind, {}, {}, column.is_typed});
-  if (example.pixels)  // nothing is fitted to them, so only their width is kept
+  if (example.pixels)
     sample_.pixels = std::make_shared<Pixels>(Pixels::from_shape({0, example.pixels->shape(1)}));
 }
 
 void Subsampler::keep(const Table& from, std::size_t row, std::size_t number) {
   for (std::size_t i = 0; i < from.columns.size(); ++i)
     sample_.columns[i].cells.push_from(from.columns[i].cells, row);
+  if (from.pixels)
+    bytes_.insert(bytes_.end(), &(*from.pixels)(row, 0),
+                  &(*from.pixels)(row, 0) + from.pixels->shape(1));
   sample_.lines.push_back(from.lines[row]);
   sample_.subsample.numbers.push_back(number);
   ++sample_.rows;
   if (is_drawn(number)) ++drawn_;
 }
 
+Table Subsampler::take_sample() {
+  if (sample_.pixels) {
+    sample_.pixels->resize({sample_.rows, sample_.pixels->shape(1)});
+    std::ranges::copy(std::exchange(bytes_, {}), sample_.pixels->data());
+  }
+  return std::move(sample_);
+}
+
 void Subsampler::halve() {
-  const Table old = std::move(sample_);
+  const Table old = take_sample();
   start(old);
   ++halvings_;
   drawn_ = 0;
@@ -57,7 +68,9 @@ void Subsampler::add(const Table& block) {
     const bool is_first = shows_new_class(block, row);
     if (is_first) first_of_a_class_.insert(number);
     if (is_first || is_drawn(number)) keep(block, row, number);
-    if (drawn_ > std::max(fewest_rows, most_cells_ / (block.columns.size() + cells_of_bookkeeping)))
+    if (drawn_ > std::max(fewest_rows, most_cells_ / (block.columns.size() +
+                                                      (block.pixels ? block.pixels->shape(1) : 0) +
+                                                      cells_of_bookkeeping)))
       halve();
   }
 }
@@ -66,7 +79,7 @@ Table Subsampler::finish() {
   Subsample& subsample = sample_.subsample;
   subsample.file_rows = rows_seen_;
   for (const std::size_t number : subsample.numbers) subsample.is_drawn.push_back(is_drawn(number));
-  return std::move(sample_);
+  return take_sample();
 }
 
 }  // namespace vnet

@@ -5,6 +5,7 @@
 #include <set>
 #include <string>
 #include <variant>
+#include <vector>
 
 #include "vnet/table/table.hpp"
 
@@ -25,9 +26,11 @@ class Subsampler {
   void start(const Table& example);
   void keep(const Table& from, std::size_t row, std::size_t number);
   void halve();
+  [[nodiscard]] Table take_sample();
 
   std::size_t most_cells_;
   Table sample_;
+  std::vector<std::uint8_t> bytes_;  // of its images, which a Table cannot add to
   std::size_t rows_seen_ = 0;
   std::size_t drawn_ = 0;
   int halvings_ = 0;

@@ -22,7 +22,8 @@ inline constexpr Names<ColumnKind, 3> column_kind_names{{"number", "category", "
 
 inline constexpr double missing_value = std::numeric_limits<double>::quiet_NaN();
 
-enum class Role : std::uint8_t { feature, target, weight, split };
+/// A segment is a column by which scores are broken down. Typing leaves its cells as they are.
+enum class Role : std::uint8_t { feature, target, weight, split, segment };
 
 struct Column {
   std::string name;

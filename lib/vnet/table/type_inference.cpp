@@ -60,7 +60,7 @@ class TypeInference {
     gather_mark_evidence();
     for (std::size_t i = 0; i < table_.columns.size(); ++i) {
       Column& column = table_.columns[i];
-      if (column.is_typed) continue;
+      if (column.is_typed || column.role == Role::segment) continue;
       if (column.kind) {
         apply_kind(column, decimal_for(i));
       } else {
@@ -83,7 +83,8 @@ class TypeInference {
   void gather_mark_evidence() {
     evidence_.resize(table_.columns.size());
     const auto may_hold_numbers = [](const Column& column) {
-      return !column.is_typed && column.kind.value_or(ColumnKind::number) == ColumnKind::number;
+      return !column.is_typed && column.role != Role::segment &&
+             column.kind.value_or(ColumnKind::number) == ColumnKind::number;
     };
     // Most files have no number with a comma, and then there is nothing to look for.
     const bool commas = typing_.more_to_come || typing_.known.marks.comma > 0 ||

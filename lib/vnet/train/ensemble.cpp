@@ -127,8 +127,8 @@ void Ensemble::finish() {
   for (const auto& member : members_) member->loop.finish();
 }
 
-Evaluation Ensemble::evaluate_out_of_fold(double threshold) {
-  Evaluation evaluation(*scoring_.objective, threshold);
+Evaluation Ensemble::evaluate_out_of_fold(double threshold, const Naive* naive) {
+  Evaluation evaluation(*scoring_.objective, threshold, {.naive = naive});
   for (const auto& member : members_) {
     member->loop.result().restore(member->network->state_dict());
     member->scorer.score(member->rows.validation, evaluation);

@@ -53,7 +53,7 @@ class Ensemble {
   /// After `run`: leaves each member's best weights in its network.
   void finish();
   /// Every member's predictions for its own validation rows, with the weights in its network.
-  [[nodiscard]] Evaluation evaluate_out_of_fold(double threshold);
+  [[nodiscard]] Evaluation evaluate_out_of_fold(double threshold, const Naive* naive = nullptr);
 
   /// The mean over the members. One that has stopped goes on counting with its last epoch.
   [[nodiscard]] const std::vector<Epoch>& history() const { return history_; }

@@ -120,7 +120,8 @@ void Loop::check_plateau_and_stopping(const Epoch& epoch) {
   if (schedule.type == ScheduleKind::plateau) {
     constexpr double relative_gain = 1e-4;  // PyTorch's
     BestScore& record = state_.plateau;
-    record.offer(find_score(epoch.validation, "val_loss").value_or(epoch.loss), false,
+    const double loss = find_score(epoch.validation, "val_loss").value_or(epoch.loss);
+    record.offer(find_score(epoch.validation, "val_weighted_loss").value_or(loss), false,
                  relative_gain * record.best.value_or(0), epoch.number);
     if (record.stalled > schedule.patience) {
       ++state_.plateau_cuts;
@@ -128,7 +129,12 @@ void Loop::check_plateau_and_stopping(const Epoch& epoch) {
     }
   }
   if (const auto& rule = options_.early_stopping) {
-    const double value = find_score(epoch.validation, rule->metric).value_or(epoch.loss);
+    // Rows that have weights are judged by them.
+    const double unweighted = find_score(epoch.validation, rule->metric).value_or(epoch.loss);
+    const ScoreName name(rule->metric);
+    const double value =
+        find_score(epoch.validation, name.prefix + std::string(weighted_prefix) + name.base)
+            .value_or(unweighted);
     const bool upward = higher_is_better(rule->metric);
     BestScore& record = state_.stopping;
     if (record.offer(value, upward, rule->min_delta, epoch.number) ||

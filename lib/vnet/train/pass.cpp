@@ -12,8 +12,8 @@ Pass::Pass(std::span<Sequential> members, Parameters& parameters, const LossOpti
   if (example.targets.shape(1) > 0) {
     targets_ = program_.new_batch(example.targets.shape(1));
     if (program_.training() && example.weights.shape(1) > 0) weights_ = program_.new_batch(1);
-    program_.forward(op::Loss{loss, outputs_, targets_, weights_, output.gradient,
-                              program_.new_batch(1),
+    losses_ = program_.new_batch(1);
+    program_.forward(op::Loss{loss, outputs_, targets_, weights_, output.gradient, losses_,
                               example.has_class_indices && outputs_.rows > 1});
   }
   program_.seal();

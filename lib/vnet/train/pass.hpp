@@ -38,13 +38,17 @@ class Pass {
                                          to);
   }
 
+  void read_losses(std::size_t samples, float* to) const {
+    program_.parameters().backend().read(losses_.first_columns(samples), HostOrder::transposed, to);
+  }
+
  private:
   /// For the inputs, the targets and the weights. Those that it does not use have no output.
   [[nodiscard]] std::array<op::Gather, 3> gathers_from(const Dataset& data) const;
 
   Program program_;
   Head head_;
-  Matrix inputs_, outputs_, targets_, weights_;
+  Matrix inputs_, outputs_, targets_, weights_, losses_;
   std::vector<std::shared_ptr<const void>> kept_;
 };
 

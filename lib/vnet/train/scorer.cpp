@@ -1,6 +1,10 @@
 #include "vnet/train/scorer.hpp"
 
+#include <algorithm>
+#include <functional>
+
 #include "vnet/core/machine.hpp"
+#include "vnet/dataset/row_facts.hpp"
 
 namespace vnet {
 namespace {
@@ -8,40 +12,72 @@ namespace {
 // Large enough to fill the tiles and the threads, small enough for activations to stay in cache.
 constexpr std::size_t batch_rows = 256;
 
+// Scored rows in flat arrays, as ranks exchange them.
+struct Slice {
+  std::vector<double> predictions, observed;
+  std::vector<float> losses;
+  std::vector<RowFacts> facts;
+
+  void gather(Ranks& ranks) {
+    if (ranks.size() == 1) return;
+    predictions = ranks.concatenate<double>(predictions);
+    observed = ranks.concatenate<double>(observed);
+    losses = ranks.concatenate<float>(losses);
+    facts = ranks.concatenate<RowFacts>(facts);
+  }
+};
+
 }  // namespace
 
-Scored Scorer::score(const Dataset& data, const RowList& rows) {
+Predictions Scorer::predict(const Dataset& data, const RowList& rows) {
   const std::size_t width = objective_->width();
   require_memory(static_cast<double>(rows.size() * width * sizeof(double)), "scoring");
-  Scored scored{Predictions::from_shape({rows.size(), width})};
-  scored.loss = score_into(data, rows, {scored.predictions.data(), scored.predictions.size()});
-  return scored;
+  Predictions predictions = Predictions::from_shape({rows.size(), width});
+  score_into(data, rows, {predictions.data(), predictions.size()});
+  return predictions;
 }
 
-void Scorer::score(const Rows& rows, Evaluation& evaluation) {
+void Scorer::score(const Rows& rows, const std::function<void(const ScoredRow&)>& visit) {
+  const std::size_t width = objective_->width();
+  const std::size_t observed_width = objective_->observed_width();
+  const std::size_t slice_rows = batch_rows * std::max<std::size_t>(128 / width, 1);
   Ranks& ranks = rows->ranks();
+  Slice slice;
   rows.for_each_chunk([&](const Chunk& chunk) {
-    const Scored scored = score(*chunk.data, chunk.rows);
-    std::vector<double> observed;
-    for (const std::uint32_t row : chunk.rows)
-      objective_->append_observed(row_of(chunk.data->truth, row), observed);
-    const std::span predictions(scored.predictions.data(), scored.predictions.size());
-    if (ranks.size() == 1) {
-      evaluation.add(predictions, observed, scored.loss);
-    } else {
-      const std::vector<double> losses = ranks.each(scored.loss);
-      const auto all_predictions = ranks.gather_values(predictions);
-      const auto all_observed = ranks.gather_values<double>(observed);
-      for (std::size_t i = 0; i < ranks.size(); ++i)
-        evaluation.add(all_predictions[i], all_observed[i], losses[i]);
+    const Dataset& data = *chunk.data;
+    for (std::span<const std::uint32_t> rest = chunk.rows; ranks.any(!rest.empty());) {
+      const std::span own = rest.first(std::min(rest.size(), slice_rows));
+      rest = rest.subspan(own.size());
+      slice.predictions.resize(own.size() * width);
+      slice.losses.assign(own.size(), 0);
+      slice.observed.clear();
+      slice.facts.clear();
+      score_into(data, own, slice.predictions, slice.losses);
+      for (const std::uint32_t row : own) {
+        objective_->append_observed(row_of(data.truth, row), slice.observed);
+        slice.facts.push_back(
+            data.facts.empty()
+                ? RowFacts{.number = row, .cluster = row % std::uint32_t{cluster_count}}
+                : data.facts[row]);
+      }
+      slice.gather(ranks);
+      for (std::size_t i = 0; i < slice.facts.size(); ++i) {
+        visit({std::span(slice.predictions).subspan(i * width, width),
+               std::span(slice.observed).subspan(i * observed_width, observed_width),
+               slice.losses[i], slice.facts[i]});
+      }
     }
-    if (!rows->is_resident()) evaluation.limit_memory();
   });
 }
 
-double Scorer::score_into(const Dataset& data, std::span<const std::uint32_t> rows,
-                          std::span<double> predictions) {
-  if (rows.empty()) return 0;
+void Scorer::score(const Rows& rows, Evaluation& evaluation) {
+  evaluation.expect(rows.size());
+  score(rows, [&](const ScoredRow& row) { evaluation.add(row); });
+}
+
+void Scorer::score_into(const Dataset& data, std::span<const std::uint32_t> rows,
+                        std::span<double> predictions, std::span<float> losses) {
+  if (rows.empty()) return;
   const std::size_t capacity = std::min(rows.size(), batch_rows);
   const std::size_t outputs = members_.front().outputs();
   const bool has_loss = data.targets.size() > 0;
@@ -56,12 +92,14 @@ double Scorer::score_into(const Dataset& data, std::span<const std::uint32_t> ro
     const std::size_t count = std::min(capacity, rows.size() - first);
     pass_->run(data, rows.subspan(first, count), {}, {.samples = count});
     pass_->read_outputs(count, outputs_.data());
+    if (has_loss && !losses.empty()) pass_->read_losses(count, &losses[first]);
     for (std::size_t i = 0; i < count; ++i) {
       objective_->predict(std::span(outputs_).subspan(i * outputs, outputs), pass_->link(),
                           predictions.subspan((first + i) * width, width));
     }
   }
-  return has_loss ? parameters_->backend().take_loss().sum / static_cast<double>(rows.size()) : 0;
+  // The back end's tally is training's, and must not keep these losses.
+  if (has_loss) std::ignore = parameters_->backend().take_loss();
 }
 
 }  // namespace vnet

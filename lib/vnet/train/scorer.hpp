@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <vector>
@@ -14,11 +15,6 @@ namespace vnet {
 /// Class probabilities, or values in the file's units, of (rows, `Objective::width()`).
 using Predictions = xt::xtensor<double, 2>;
 
-struct Scored {
-  Predictions predictions;
-  double loss = 0;  ///< The mean over rows, unweighted; 0 if they have no targets.
-};
-
 /// Runs a network or an ensemble in inference mode. A row's result does not depend on the rows
 /// around it.
 class Scorer {
@@ -28,13 +24,16 @@ class Scorer {
          const Objective& objective)
       : members_(members), parameters_(&parameters), loss_(loss), objective_(&objective) {}
 
-  [[nodiscard]] Scored score(const Dataset& data, const RowList& rows);
-  /// Adds the rows of all ranks, which must call it together.
+  [[nodiscard]] Predictions predict(const Dataset& data, const RowList& rows);
+
+  /// Visits the rows of all ranks, which must call it together.
+  void score(const Rows& rows, const std::function<void(const ScoredRow&)>& visit);
   void score(const Rows& rows, Evaluation& evaluation);
-  /// Writes (rows, width) predictions and returns the loss. Only a larger batch than before
-  /// allocates.
-  double score_into(const Dataset& data, std::span<const std::uint32_t> rows,
-                    std::span<double> predictions);
+
+  /// Writes (rows, width) predictions and, if there is room for them, the rows' losses. Only a
+  /// larger batch than before allocates.
+  void score_into(const Dataset& data, std::span<const std::uint32_t> rows,
+                  std::span<double> predictions, std::span<float> losses = {});
 
  private:
   std::span<Sequential> members_;

@@ -9,6 +9,7 @@
 #include "vnet/core/random.hpp"
 #include "vnet/metrics/registry.hpp"
 #include "vnet/nn/factory.hpp"
+#include "vnet/nn/layer_traits.hpp"
 #include "vnet/nn/review.hpp"
 #include "vnet/spec/read_spec.hpp"
 #include "vnet/spec/write_spec.hpp"

@@ -5,6 +5,8 @@
 
 #include <utility>
 
+#include "vnet/model/sealed.hpp"
+
 namespace vnet {
 namespace {
 
@@ -36,7 +38,7 @@ TrialLog::TrialLog(CheckpointOptions options, Ranks& ranks)
   try {
     const Json json = Json::parse(read_file(options_.file, most_bytes));
     trials_ = read_trials(json.at("trials"));
-    identity_ = {json.at("seed"), json.at("config"), json.at("rows")};
+    identity_ = {json.at("seed"), json.at("config"), json.at("rows"), format_of(json)};
   } catch (const Json::exception&) {
     trials_.clear();  // `start` reports it
   }
@@ -66,7 +68,8 @@ bool TrialLog::add(const std::optional<Trial>& own) {
     if (complete) trials_.push_back(read_trials(Json::parse(text)).front());
   }
   if (!options_.file.empty() && identity_ && !trials_.empty()) {
-    write_file(options_.file, compact_json({{"seed", identity_->seed},
+    write_file(options_.file, compact_json({{"format", identity_->format},
+                                            {"seed", identity_->seed},
                                             {"config", identity_->config},
                                             {"rows", identity_->rows},
                                             {"trials", write_trials(trials_)}}) +

@@ -27,6 +27,8 @@ class TrialLog {
   TrialLog(CheckpointOptions options, Ranks& ranks);
 
   [[nodiscard]] std::optional<std::uint64_t> seed() const;
+  /// Of the earlier log.
+  [[nodiscard]] const std::optional<RunIdentity>& identity() const { return identity_; }
   /// Keeps the earlier trials if they are of this search, and else sets their file aside.
   void start(const RunIdentity& identity, Notes& notes);
 

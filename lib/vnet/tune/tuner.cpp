@@ -31,18 +31,37 @@ Tuner::Tuner(const Config& config, const std::optional<std::string>& metric, con
       log_(&log),
       notes_(notes.without_repeats()),
       seed_(agreed_seed(ranks, log.seed())),
-      gates_(read_spec(config, layer_types()).require),
-      base_(plan_for(config)) {
+      gates_(read_spec(config, layer_types()).require) {
+  const std::optional<RunIdentity>& earlier = log.identity();
+  if (ranks.any(earlier && earlier->format == FileFormat::first)) format_ = FileFormat::first;
+  RunIdentity identity = prepare(config, metric);
+  if (format_ == FileFormat::first && ranks.any(earlier && earlier->difference_from(identity) &&
+                                                !base_.spec.data.train.value().is_pipe())) {
+    format_ = FileFormat::current;
+    table_.reset();
+    identity = prepare(config, metric);
+  }
+  std::ignore = plan_trial(1);  // a misspelt path should not wait for the first trial to end
+  log.start(identity, notes_);
+}
+
+RunIdentity Tuner::prepare(const Config& config, const std::optional<std::string>& metric) {
+  base_ = plan_for(config);
   seed_ = base_.spec.training.seed;
   if (!base_.rows.members.front().validation) {
     notes_.notice("trials need held-out rows, so data.validation is 0.2");
     base_ = plan_for(config.with("data.validation", 0.2));
   }
   const Objective& objective = base_.objective();
-  const std::string base = ScoreName(metric.value_or(metric_names(objective.error_metric()))).base;
-  demand_score(base, objective, "--metric", base_.spec.metrics);
+  const bool has_weights =
+      base_.spec.data.weight && format_ != FileFormat::first && !base_.spec.data.validation.source;
+  const std::string base =
+      ScoreName(metric.value_or(std::string(has_weights ? weighted_prefix : "") +
+                                metric_names(objective.error_metric())))
+          .base;
+  demand_score(base, objective, base_.spec.data, "--metric", base_.spec.metrics);
   score_name_ = (base_.rows.validation ? "val_" : "fold_") + base;
-  require_same_plans(base_, ranks);
+  require_same_plans(base_, *ranks_);
   search_ = base_.spec.search.empty() ? built_in_search(base_.spec)
                                       : std::exchange(base_.spec.search, {});
   resolved_ = Config(write_spec(base_.spec, SpecScope::config), config.name());
@@ -54,13 +73,12 @@ Tuner::Tuner(const Config& config, const std::optional<std::string>& metric, con
                         .add(compact_json(write_search(search_)))
                         .add(score_name_)
                         .hex();
-  std::ignore = plan_trial(1);  // a misspelt path should not wait for the first trial to end
-  log.start(identity, notes_);
+  return identity;
 }
 
 Plan Tuner::plan_for(const Config& config) {
   return make_plan(config.with_assignment("require=null"), seed_, device_.usable_threads(), notes_,
-                   {.shared = &table_, .without_test = true});
+                   {.shared = &table_, .without_test = true, .format = format_});
 }
 
 TrialValues Tuner::values(std::size_t index) const { return draw_trial(search_, seed_, index); }
@@ -113,7 +131,12 @@ std::optional<Tuner::Outcome> Tuner::attempt(std::size_t index, std::span<const 
       .epoch_done = epoch_done};
   try {
     Checkpoints none({});
-    std::optional<Trained> trained = train(plan, device_, none, callbacks, notes_);
+    // A poor trial is no finding about the model that is kept.
+    Notes warnings([this](Notes::Level level, const std::string& text) {
+      if (level == Notes::Level::warning) notes_.warn(text);
+    });
+    std::optional<Trained> trained =
+        train(plan, device_, none, callbacks, index == 0 ? notes_ : warnings);
     if (!trained)
       return trial.end == Trial::End::dropped ? std::optional(Outcome{trial}) : std::nullopt;
     trial.score = find_score(trained->scores, score_name_).value_or(std::nan(""));

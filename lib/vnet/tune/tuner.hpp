@@ -5,6 +5,8 @@
 #include <optional>
 #include <string>
 
+#include "vnet/core/format.hpp"
+#include "vnet/model/checkpoint.hpp"
 #include "vnet/run/training.hpp"
 #include "vnet/tune/search_space.hpp"
 #include "vnet/tune/trial_log.hpp"
@@ -48,6 +50,8 @@ class Tuner {
     std::optional<Best> model{};
   };
 
+  /// Plans the config as it is, and returns the identity of the search.
+  RunIdentity prepare(const Config& config, const std::optional<std::string>& metric);
   [[nodiscard]] Plan plan_for(const Config& config);
   [[nodiscard]] Plan plan_trial(std::size_t index);
   [[nodiscard]] std::optional<Outcome> attempt(std::size_t index, std::span<const Trial> rivals,
@@ -62,6 +66,7 @@ class Tuner {
   TrialLog* log_;
   Notes notes_;
   std::uint64_t seed_;
+  FileFormat format_ = FileFormat::current;
   SharedTable table_;
   std::vector<Requirement> gates_;
   Plan base_;

@@ -332,8 +332,9 @@ class BlasBackend final : public Backend {
     }
     const Dense weights = op.weights ? batch(op.weights) : Dense{{1}};
     const auto [losses, slopes] = loss_terms(op.loss, outputs, targets);
-    tally_.add(sum_over(sum_over(losses * weights, Over::features), Over::samples)(0, 0),
-               step_.index);
+    const Dense by_sample = sum_over(losses * weights, Over::features);
+    store(by_sample, op.sample_losses);
+    tally_.add(sum_over(by_sample, Over::samples)(0, 0), step_.index);
     store(slopes * weights / static_cast<float>(step_.batch()), op.gradient);
   }
 

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "vnet/core/notes.hpp"
+#include "vnet/dataset/row_facts.hpp"
+#include "vnet/dataset/split.hpp"
+#include "vnet/dataset/split_rule.hpp"
+#include "vnet/spec/data_spec.hpp"
+#include "vnet/table/table.hpp"
+
+namespace vnet {
+
+/// The model that training starts from, as far as a split must know it.
+struct Parent {
+  const Provenance& provenance;
+  const SplitSpec& split;
+};
+
+/// Fits a SplitRule to a table, or to the sample of a file.
+class Dealer {
+ public:
+  /// Deals the shares of `data.test` and `data.validation`. With a `fold`, that takes the place of
+  /// the test rows, which are then in no part.
+  Dealer(const Splitting& splitting, RowList rows, std::span<const RowFacts> facts,
+         std::optional<Fold> fold, const std::optional<Parent>& parent, Notes& notes);
+
+  /// The test rows do not depend on the validation share.
+  [[nodiscard]] const Split& split() const { return split_; }
+
+  /// The rule, with the training rows in so many folds.
+  [[nodiscard]] SplitRule rule_with_folds(const Splitting& splitting, std::size_t count,
+                                          Notes& notes) const;
+
+ private:
+  [[nodiscard]] RowList rows_to_deal(const Splitting& splitting, std::span<const RowFacts> facts,
+                                     std::optional<Fold> fold, Notes& notes);
+  void deal_shares(const Splitting& splitting, const RowList& free_rows, std::optional<Fold> fold);
+
+  SplitRule rule_;
+  RowList rows_;
+  std::vector<double> places_;  // by row of the table
+  Split split_;
+  std::vector<Hold> parent_folds_;
+  bool meets_parent_ = false;  // whether it surely trained on some of the rows
+};
+
+}  // namespace vnet

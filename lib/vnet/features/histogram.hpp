@@ -1,0 +1,40 @@
+#pragma once
+
+#include <numeric>
+#include <string>
+#include <vector>
+
+namespace vnet {
+
+/// How many values lie in each of a few bins, and how many are missing.
+struct Histogram {
+  /// Of numbers: where each bin after the first begins. Values are compared as floats.
+  std::vector<double> edges{};
+  /// Of categories: the keys of those with a bin each. The bins after them pool all others by a
+  /// hash.
+  std::vector<std::string> common{};
+  std::vector<double> counts{};
+  double gaps = 0;
+
+  /// Empty bins at the values' deciles and beyond their range, and one for each very common value.
+  [[nodiscard]] static Histogram for_numbers(std::vector<double> values);
+  [[nodiscard]] static Histogram for_categories(std::vector<std::string> common);
+  [[nodiscard]] static Histogram with_edges(std::vector<double> edges);
+
+  [[nodiscard]] Histogram emptied() const;
+  /// NaN is a gap.
+  void add_number(double value, double count = 1);
+  /// The empty key is a gap.
+  void add_category(const std::string& key, double count);
+  void add(const Histogram& more);
+
+  [[nodiscard]] double rows() const { return std::accumulate(counts.begin(), counts.end(), gaps); }
+  [[nodiscard]] double gap_share() const { return gaps / rows(); }
+  [[nodiscard]] bool is_consistent() const;
+};
+
+/// The population stability index of `found` against `expected`, which have the same bins: the
+/// larger of that over all rows and that over the rows that have a value.
+[[nodiscard]] double stability_index(const Histogram& expected, const Histogram& found);
+
+}  // namespace vnet

@@ -1,0 +1,110 @@
+#include "vnet/features/profile.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "vnet/core/parallel.hpp"
+#include "vnet/table/categories.hpp"
+#include "vnet/table/dictionary.hpp"
+#include "vnet/table/table.hpp"
+
+namespace vnet {
+namespace {
+
+// More rows than this move no decile that matters.
+constexpr std::size_t most_sorted = 5'000;
+
+RowList spread_sample(const RowList& rows, std::size_t most) {
+  if (rows.size() <= most) return rows;
+  RowList sample(most);
+  for (std::size_t i = 0; i < most; ++i) sample[i] = rows[i * rows.size() / most];
+  return sample;
+}
+
+Histogram profile_categories(const Column& column, const RowList& rows, bool case_sensitive) {
+  constexpr std::size_t most_common = 20;  // so each has at least a twentieth of the rows
+  const std::vector<Category> categories = count_categories(column, rows, case_sensitive);
+  std::vector<std::string> common;
+  for (const Category& category : categories) {
+    if (!category.spelling.empty() && most_common * category.rows >= rows.size())
+      common.push_back(category_key(category.spelling, case_sensitive));
+  }
+  Histogram histogram = Histogram::for_categories(std::move(common));
+  for (const Category& category : categories)
+    histogram.add_category(category_key(category.spelling, case_sensitive),
+                           static_cast<double>(category.rows));
+  return histogram;
+}
+
+Histogram profile_numbers(const Column& column, const RowList& rows) {
+  std::vector<double> values;
+  for (const std::uint32_t row : spread_sample(rows, most_sorted))
+    values.push_back(column.value(row));
+  Histogram histogram = Histogram::for_numbers(std::move(values));
+  for (const std::uint32_t row : spread_sample(rows, 4 * most_sorted))
+    histogram.add_number(column.value(row));
+  return histogram;
+}
+
+void count_bytes(const Pixels& pixels, const RowList& rows, Histogram& histogram) {
+  std::array<double, 256> counts{};
+  for (const std::uint32_t row : rows) {
+    for (const std::uint8_t byte : std::span(&pixels(row, 0), pixels.shape(1))) ++counts[byte];
+  }
+  for (std::size_t byte = 0; byte < counts.size(); ++byte)
+    histogram.add_number(static_cast<double>(byte), counts[byte]);
+}
+
+}  // namespace
+
+std::vector<Histogram> profile_columns(const Table& table, const RowList& rows, bool case_sensitive,
+                                       std::size_t threads) {
+  const std::vector<const Column*> columns = table.with_role(Role::feature);
+  std::vector<Histogram> histograms(columns.size());
+  parallel_for(threads_for_cells(threads, rows.size() * columns.size()), columns.size(),
+               [&](std::size_t i, std::size_t) {
+                 histograms[i] = columns[i]->kind == ColumnKind::category
+                                     ? profile_categories(*columns[i], rows, case_sensitive)
+                                     : profile_numbers(*columns[i], rows);
+               });
+  return histograms;
+}
+
+Histogram profile_pixels(const Pixels& pixels, const RowList& rows) {
+  Histogram histogram = Histogram::with_edges({0, 1, 16, 32, 64, 96, 128, 160, 192, 224, 255, 256});
+  count_bytes(pixels, spread_sample(rows, most_sorted), histogram);
+  return histogram;
+}
+
+void count_rows(const Table& table, bool case_sensitive, std::span<Histogram> histograms) {
+  if (table.pixels) {
+    const RowList rows = all_rows(table.rows);
+    if (histograms.size() == 1) return count_bytes(*table.pixels, rows, histograms.front());
+    for (const std::uint32_t row : rows) {
+      for (std::size_t i = 0; i < histograms.size(); ++i)
+        histograms[i].add_number((*table.pixels)(row, i));
+    }
+  }
+  const std::vector<const Column*> columns = table.with_role(Role::feature);
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    const Column& column = *columns[i];
+    Histogram& histogram = histograms[std::min(i, histograms.size() - 1)];
+    if (column.kind != ColumnKind::category) {
+      for (std::size_t row = 0; row < table.rows; ++row) histogram.add_number(column.value(row));
+      continue;
+    }
+    const Dictionary& texts = column.cells.texts();
+    for (std::size_t text = 0; text < texts.size(); ++text)
+      histogram.add_category(
+          std::isnan(column.text_values[text]) ? "" : category_key(texts[text], case_sensitive),
+          static_cast<double>(texts.uses(text)));
+  }
+}
+
+}  // namespace vnet

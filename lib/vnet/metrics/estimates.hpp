@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "vnet/metrics/evaluation.hpp"
+#include "vnet/metrics/scores.hpp"
+#include "vnet/spec/spec.hpp"
+
+namespace vnet {
+
+// How sure a score is. Nothing here is drawn by chance: the jackknife leaves out one cluster of
+// rows at a time, and sees how far the score moves.
+
+struct Interval {
+  double low, high;
+};
+
+struct Estimate {
+  std::string name;
+  double value;
+  Interval interval;            ///< At 95%. NaN where the rows are too few.
+  std::optional<double> naive;  ///< Of always predicting the training mean or class shares.
+  std::vector<double>
+      shifts;  ///< For each cluster that has rows, how far the value moves without it.
+};
+
+using Estimates = std::vector<Estimate>;
+
+/// One for each of `scores_of`.
+[[nodiscard]] Estimates estimate(const Evaluation& evaluation, std::span<const Metric> metrics);
+
+[[nodiscard]] Scores scores_in(const Estimates& estimates);
+/// Null if there is none.
+[[nodiscard]] const Estimate* find_estimate(const Estimates& estimates, std::string_view name);
+
+/// Of `a` less `b`, which are of the same rows in the same clusters.
+[[nodiscard]] Interval paired_interval(const Estimate& a, const Estimate& b);
+
+}  // namespace vnet

@@ -1,0 +1,52 @@
+#include "vnet/report/result_cards.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "vnet/core/text.hpp"
+#include "vnet/report/html.hpp"
+#include "vnet/report/markup.hpp"
+
+namespace vnet {
+
+std::string verdict_badge(std::span<const Verdict> verdicts) {
+  if (verdicts.empty()) return "";
+  const auto failed =
+      static_cast<std::size_t>(std::ranges::count(verdicts, false, &Verdict::passed));
+  return failed == 0
+             ? R"(<span class="badge good">All gates passed</span>)"
+             : fmt::format(R"(<span class="badge bad">{} failed</span>)", counted(failed, "gate"));
+}
+
+std::string gates_card(std::span<const Verdict> verdicts) {
+  Grid gates;
+  for (const Verdict& verdict : verdicts) {
+    gates.push_back({html::name(verdict.rule, 120), figure(verdict.value),
+                     verdict.passed ? R"(<span class="good">passed</span>)"
+                                    : R"(<span class="bad">failed</span>)"});
+  }
+  return gates.empty() ? "" : html::card("Gates", html::table({"rule", "value", ""}, gates));
+}
+
+std::string notes_cards(const Notes& notes) {
+  const auto list_card = [](std::string_view title, std::span<const std::string> texts) {
+    std::string items;
+    for (const std::string& text : texts) items += "<li>" + escape_markup(text) + "</li>";
+    return items.empty() ? "" : html::card(title, "<ul>" + items + "</ul>");
+  };
+  return list_card("Warnings", notes.warnings()) + list_card("Take note", notes.findings());
+}
+
+std::string text_table(Grid grid) {
+  for (auto& row : grid) {
+    row.front() = html::name(row.front(), 64);
+    for (std::string& cell : std::span(row).subspan(1)) cell = escape_markup(cell);
+  }
+  return html::table(grid.front(), std::span(grid).subspan(1));
+}
+
+}  // namespace vnet
