@@ -5,11 +5,13 @@
 #include <csignal>
 #include <cstdlib>
 
+#include "vnet/core/format.hpp"
 #include "vnet/dataset/spooling.hpp"
 #include "vnet/model/model_data.hpp"
 #include "vnet/predict/held_out.hpp"
 
 #include "messages/refusals.hpp"
+#include "support/scratch.hpp"
 
 namespace vnet::test {
 namespace {
@@ -26,14 +28,17 @@ Plan plan_streamed(const Words& assignments) {
 }
 
 TEST_CASE_FIXTURE(WithCleanTable, "a streamed share that leaves or holds no rows is refused") {
-  const Words too_few{"data.csv has too few different rows", "data.split"};
-  check_refused(Failure::file, too_few, [] { plan_streamed({"data.test=0.999999"}); });
+  check_refused(Failure::file, {"data.csv has too few different rows", "data.split"}, [] {
+    Notes notes;
+    std::ignore = make_plan(
+        Config::parse(R"({"data": {"train": "data.csv", "target": "y", "test": 0.999999}})"), 1, 1,
+        notes, {.extent = Extent::sample, .format = FileFormat::first});
+  });
 
-  ModelData model = model_for(clean_table(), {one_layer(2)}).data();
-  model.spec.data.test.share = 1e-9;
-  model.stream_times.emplace();
+  ModelData model = model_for(clean_table(), {one_layer(2), "data.test=0.2"}).data();
+  model.provenance.value().rule.test = {};
   Notes notes;
-  check_refused(Failure::file, too_few,
+  check_refused(Failure::file, {"has none of the rows", "--data"},
                 [&] { std::ignore = read_held_out({{"data.csv"}, {}, true}, model, 1, notes); });
 }
 

@@ -54,7 +54,7 @@ TEST_CASE_FIXTURE(Scratch, "drift passes like rows, and names the column that ha
     CHECK(moved.json()["columns"][0]["name"] == column);
     CHECK(moved.json()["columns"][0]["missing"] == (change.half_blank ? 0.5 : 0));
     check_mentions(contents("drift.html") + contents("drift.xml"),
-                   {"1 gate failed", "(missing)", "<failure"});
+                   {"1 gate failed", column + "</bdi>: psi", "<failure"});
     succeed(fmt::format("{} --ignore {}", drift, column));
   }
   CHECK(shell(drift).json()["metrics"]["prediction_psi"] > 0.25);

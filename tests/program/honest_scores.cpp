@@ -87,8 +87,9 @@ TEST_CASE_FIXTURE(
     std::size_t rows = 900;
     for (const auto& [epochs, code] : {std::pair(10, 0), {40, 0}, {5, 1}, {400, 0}, {30, 1}}) {
       table.first(rows += 100).save("data.csv");
-      CHECK(shell(fmt::format("$SOURCE/docs/ci.sh run.json models --epochs {}", epochs)).code ==
-            code);
+      CHECK(
+          shell(fmt::format("bash $SOURCE/docs/ci.sh run.json models --epochs {}", epochs)).code ==
+          code);
     }
   }
 }
@@ -140,7 +141,7 @@ TEST_CASE_FIXTURE(
 TEST_CASE_FIXTURE(Scratch,
                   "a model that learns nothing, and a target that cannot be learned, get a word") {
   const Finished wild_rate = succeed(
-      "vnet train --config $SOURCE/configs/digits.json --output m --set "
+      "vnet train --config $SOURCE/configs/mlp.json --output m --set "
       "optimizer.learning_rate=100 --epochs 3 --set require=null --strict");
   check_mentions(wild_rate.out, {"no better than the naive", "learning rate of 100"});
 

@@ -6,6 +6,9 @@
 
 #include <set>
 #include <tuple>
+#include <utility>
+
+#include "vnet/model/preprocessing_json.hpp"
 
 #include "support/tables.hpp"
 
@@ -134,16 +137,20 @@ TEST_CASE_FIXTURE(Scratch, "shares are drawn by class, by time or by group") {
 
 TEST_CASE_FIXTURE(Scratch,
                   "the features of held-out rows change no statistic, category or weight") {
-  const Words settings{"data.validation=0.2", "data.test=0.2", "train.early_stopping=false"};
+  const Words settings{"data.validation=0.2", "data.test=0.2", "train.early_stopping=false",
+                       "data.split.id=day"};
   const RowList training = plan_for(shop_table(), settings).rows.train->sample().rows;
-  const std::string expected = model_bytes_for(shop_table(), settings);
+  const auto fitted = [&](const std::string& table) {
+    const Model model = model_for(table, settings);
+    return std::pair(model.tensors(), write_preprocessing(model.data().preprocessing));
+  };
+  const auto expected = fitted(shop_table());
   const auto is_training = [&](std::uint32_t row) {
     return std::ranges::binary_search(training, row);
   };
-  CHECK((model_bytes_for(shop_table([&](std::uint32_t row) { return !is_training(row); }),
-                         settings) == expected));
-  CHECK((model_bytes_for(shop_table([&](std::uint32_t row) { return row == training.front(); }),
-                         settings) != expected));
+  CHECK((fitted(shop_table([&](std::uint32_t row) { return !is_training(row); })) == expected));
+  CHECK(
+      (fitted(shop_table([&](std::uint32_t row) { return row == training.front(); })) != expected));
 }
 
 TEST_CASE_FIXTURE(Scratch, "row and class weights multiply, and have a mean of one") {
