@@ -8,6 +8,7 @@ _vnet() {
     --task) choices='classification regression' ;;
     --format) choices='csv jsonl' ;;
     --bad-cells) choices='error missing' ;;
+    --unknown-labels) choices='error wrong' ;;
     *)
       if [[ $word == -* ]]; then
         choices=$("$1" "${COMP_WORDS[@]:1:COMP_CWORD>1}" --help 2>/dev/null | grep -E '^ +-' | grep -oE -- '--[a-z-]+' | sort -u)

@@ -7,6 +7,7 @@ case $words[CURRENT-1] in
   --task) compadd classification regression ;;
   --format) compadd csv jsonl ;;
   --bad-cells) compadd error missing ;;
+  --unknown-labels) compadd error wrong ;;
   *)
     if [[ $PREFIX == -* ]]; then
       choices=(${(fu)"$($words[1] ${words[2]:#-*} --help 2>/dev/null | grep -E '^ +-' | grep -oE -- '--[a-z-]+')"})

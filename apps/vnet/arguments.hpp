@@ -46,6 +46,8 @@ struct Arguments {
   bool no_escape = false;
   std::string format = "csv";
   std::string bad_cells = "error";
+  std::string unknown_labels = "error";
+  bool has_several_data = false;  ///< Of which only the last counts.
 };
 
 }  // namespace vnet::app

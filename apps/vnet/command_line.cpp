@@ -3,9 +3,12 @@
 #include "command_line.hpp"
 
 #include <CLI/CLI.hpp>
+#include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 
+#include "vnet/core/text.hpp"
 #include "vnet/table/numbers.hpp"
 
 namespace vnet::app {
@@ -59,6 +62,8 @@ class CommandLine {
     if (app_.get_subcommands().empty())
       throw Error(Failure::usage, "no command is given", help_hint());
     to_.device.backend = backend_names.parse(backend_);
+    const CLI::Option* const data = app_.get_subcommands().front()->get_option_no_throw("--data");
+    to_.has_several_data = data != nullptr && data->count() > 1;
     return commands_.at(app_.get_subcommands().front()->get_name());
   }
 
@@ -182,6 +187,9 @@ class CommandLine {
     add_scoring_flags();
     add_require();
     repeatable("--by", to_.by, "COLUMN", "Also score the rows of each of its values");
+    option("--unknown-labels", to_.unknown_labels, "error|wrong",
+           "What a label that training never saw is")
+        ->check(CLI::IsMember({"error", "wrong"}));
     CLI::Option* const baseline =
         file("--baseline", to_.baseline, "Fail if the model is worse than this one");
     option("--metric", to_.metric, "NAME", "What --baseline compares (default accuracy or rmse)")
@@ -270,7 +278,13 @@ class CommandLine {
     for (const CLI::Option* flag : command.get_options()) {
       for (const std::string& name : flag->get_lnames()) known.push_back("--" + name);
     }
-    const auto close = nearest(word.substr(0, word.find('=')), known);
+    const char* const flag = word.ends_with(".json")                  ? "--config"
+                             : word.ends_with(".safetensors")         ? "--weights"
+                             : word.find(".csv") != std::string::npos ? "--data"
+                                                                      : "";
+    const auto close = !word.starts_with('-') && std::ranges::count(known, flag) > 0
+                           ? fmt::format("{} {}", flag, printable(word))
+                           : nearest(word.substr(0, word.find('=')), known);
     return {Failure::usage, "vnet " + command.get_name() + " does not take " + quote(word),
             close ? "did you mean " + *close + "?" : help_hint()};
   }

@@ -11,6 +11,7 @@
 #include "vnet/metrics/scores.hpp"
 #include "vnet/model/model.hpp"
 #include "vnet/model/model_data.hpp"
+#include "vnet/objective/choice.hpp"
 #include "vnet/predict/baseline.hpp"
 #include "vnet/predict/held_out.hpp"
 #include "vnet/predict/importance.hpp"
@@ -90,6 +91,10 @@ std::string results_text(const Results& results, const char* row_noun, Console& 
 void note_doubts(const Evaluation& evaluation, std::span<const Requirement> gates,
                  const Scores& scores, Notes& notes) {
   note_twins(evaluation, "scored rows", notes);
+  if (const double unknown = evaluation.totals().unknown; unknown > 0)
+    notes.finding(counted(static_cast<std::size_t>(unknown), "row") +
+                  " with a label that training never saw: each counts as a mistake, and is in no "
+                  "row of the confusion matrix");
   if (is_no_better_than_naive(evaluation)) {
     notes.finding(
         "on these rows the model is no better than the naive prediction: it has learned nothing "
@@ -109,8 +114,9 @@ void note_doubts(const Evaluation& evaluation, std::span<const Requirement> gate
 int evaluate(const Arguments& arguments, const Spec& spec, const Path& weights, const HeldOut& rows,
              Console& console) {
   arguments.device.check();
-  const Model loaded = Model::load(weights);
-  const ModelData& model = loaded.data();
+  ModelData model = Model::load(weights).data();
+  if (arguments.unknown_labels == "wrong")
+    model.preprocessing.objective = admitting_unknown_labels(model.objective());
   const Objective& objective = model.objective();
   const std::vector<Requirement> gates = held_out_gates(arguments, spec.require, "test_", "eval");
   std::vector<Metric> all_are_reported;

@@ -1,6 +1,9 @@
 #include "vnet/export/export.hpp"
 
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
+
+#include "vnet/core/text.hpp"
 
 #include "commands.hpp"
 #include "file_uses.hpp"
@@ -26,12 +29,23 @@ int run_export(const Arguments& arguments, Console& console) {
   files.check();
 
   const Model model = Model::load(weights);
-  write_file(output, extension == ".h"
-                         ? export_c_header(model, arguments.name.value_or(output.stem()))
-                         : export_onnx(model));
+  const std::string bytes = extension == ".h"
+                                ? export_c_header(model, arguments.name.value_or(output.stem()))
+                                : export_onnx(model);
+  write_file(output, bytes);
+  std::size_t weights_count = 0;
+  for (const auto& [name, tensor] : model.tensors()) weights_count += tensor.size();
+  if (constexpr std::size_t large = 1'000'000; extension == ".h" && bytes.size() > large) {
+    console.notes().notice(
+        fmt::format("the header is {:.1f} MB of text, and its {} take {:.1f} MB in a program; for "
+                    "a small device, train with --set ensemble=1 or smaller layers",
+                    static_cast<double>(bytes.size()) / 1e6, counted(weights_count, "weight"),
+                    static_cast<double>(weights_count * sizeof(float)) / 1e6));
+  }
   if (arguments.json) {
-    console.result_json(
-        {{"output", output.string()}, {"format", extension == ".h" ? "c" : "onnx"}});
+    console.result_json({{"output", output.string()},
+                         {"format", extension == ".h" ? "c" : "onnx"},
+                         {"bytes", bytes.size()}});
   } else {
     console.result("Wrote " + printable(output.string()) + '\n');
   }

@@ -9,12 +9,26 @@ namespace {
 
 std::atomic<int> received_signal = 0;  // NOLINT(*-avoid-non-const-global-variables): a handler's
 
+void handle_interrupts(void (*handler)(int)) {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    // nohup has asked not to be told.
+    if (std::signal(signal, handler) == SIG_IGN && signal == SIGHUP)
+      std::ignore = std::signal(signal, SIG_IGN);
+  }
+}
+
 }  // namespace
 
 void catch_interrupts() {
-  for (const int signal : {SIGINT, SIGTERM}) {
-    std::ignore = std::signal(signal, [](int number) { received_signal = number; });
-  }
+  handle_interrupts([](int number) { received_signal = number; });
+}
+
+void release_interrupts() { handle_interrupts(SIG_DFL); }
+
+void end_as_interrupted() {
+  if (received_signal != SIGINT) return;
+  release_interrupts();
+  std::ignore = std::raise(SIGINT);
 }
 
 bool is_interrupted() { return received_signal != 0; }

@@ -1,5 +1,7 @@
 // The process: its ranks and limits, and how every failure becomes a message and an exit code.
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <chrono>
 #include <csignal>
@@ -10,24 +12,46 @@
 
 #include "vnet/core/files.hpp"
 #include "vnet/core/machine.hpp"
+#include "vnet/core/notes.hpp"
 
 #include "command_line.hpp"
+#include "interrupts.hpp"
 
 namespace vnet::app {
 namespace {
 
-int run_command(std::span<char*> words, Ranks& ranks) {
+void share_with_neighbours(Arguments& arguments, Notes& notes) {
+  const std::size_t neighbours = arguments.ranks->neighbours();
+  share_machine(neighbours);
+  if (arguments.ranks->size() == 1 || arguments.device.threads > 0) return;
+  const std::size_t fair =
+      std::max<std::size_t>(std::thread::hardware_concurrency() / neighbours, 1);
+  arguments.device.threads = fair;
+  if (usable_cpus() == 1 && fair > 1)
+    notes.notice(
+        fmt::format("each rank may use only one core, of the {} that it could have; mpirun "
+                    "--bind-to none frees the others",
+                    fair));
+}
+
+int run_command(std::span<char*> words, std::unique_ptr<Ranks>& ranks) {
   Arguments arguments;
-  arguments.ranks = &ranks;
   const Command command = parse_command_line(words, arguments);
   const bool is_shared = command == run_train || command == run_cv || command == run_tune;
-  if (command == nullptr || (!is_shared && !ranks.leads())) return 0;
+  if (command == nullptr || (!is_shared && is_a_later_rank())) return 0;
+  if (is_shared) ranks = join_ranks();
+  arguments.ranks = ranks.get();
   if (arguments.memory_limit) lower_memory_limit(static_cast<double>(*arguments.memory_limit));
-  if (arguments.device.threads == 0 && ranks.neighbours() > 1)
-    arguments.device.threads =
-        std::max<std::size_t>(std::thread::hardware_concurrency() / ranks.neighbours(), 1);
-  Console console(arguments.json, arguments.quiet, ranks.leads());
-  return command(arguments, console);
+  Console console(arguments.json, arguments.quiet, ranks->leads());
+  share_with_neighbours(arguments, console.notes());
+  if (arguments.has_several_data) {
+    console.notes().notice(
+        "--data is given more than once, and only the last counts; for several files, pass a "
+        "pattern in quotes such as --data 'days/*.csv', or a list as data.train");
+  }
+  const int code = command(arguments, console);
+  if (code != 0 && ranks->size() == 1) end_as_interrupted();
+  return code;
 }
 
 int run(std::span<char*> words) {
@@ -47,8 +71,7 @@ int run(std::span<char*> words) {
   };
   constexpr const char* use_less = "use fewer rows, smaller layers or batches, or fewer --threads";
   try {
-    ranks = join_ranks();
-    return run_command(words, *ranks);
+    return run_command(words, ranks);
   } catch (const Error& error) {
     return fail(error);
   } catch (const OutputClosed&) {

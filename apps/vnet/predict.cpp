@@ -15,6 +15,11 @@
 namespace vnet::app {
 namespace {
 
+bool may_be_a_terminal(const Path& output) {
+  std::error_code ignored;
+  return std::filesystem::is_character_file(output, ignored);
+}
+
 PredictionJob job_for(const Arguments& arguments, const Source& source, const Spec& spec,
                       const ModelData& model, bool to_terminal) {
   if (arguments.threshold) model.objective().check_threshold_applies("--threshold");
@@ -49,8 +54,9 @@ int run_predict(const Arguments& arguments, Console& console) {
   if (const auto bytes = std::filesystem::file_size(weights, no_size); !no_size)
     prepare_heap(2 * bytes);
   const Model model = Model::load(weights);
-  const PredictionJob job = job_for(arguments, *source, spec, model.data(),
-                                    !arguments.output && console.output_is_terminal());
+  const PredictionJob job = job_for(
+      arguments, *source, spec, model.data(),
+      arguments.output ? may_be_a_terminal(*arguments.output) : console.output_is_terminal());
   std::optional<AtomicFile> file;
   if (arguments.output) file.emplace(*arguments.output);
   std::stringstream held;  // --json is one object, so it cannot stream

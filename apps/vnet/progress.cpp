@@ -2,9 +2,12 @@
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
+#include <unistd.h>
 
 #include <cerrno>
 
+#include "vnet/metrics/registry.hpp"
+#include "vnet/metrics/scores.hpp"
 #include "vnet/model/checkpoint.hpp"
 #include "vnet/report/markup.hpp"
 
@@ -16,6 +19,7 @@ namespace {
 constexpr double seconds_between_drawings = 0.1;
 // On a terminal, faster epochs would scroll the summary away.
 constexpr double seconds_between_lines = 0.25;
+constexpr double seconds_between_logged_lines = 1;
 
 std::string bar(double share) {
   constexpr int cells = 20;
@@ -43,7 +47,8 @@ void Progress::start(const Ensemble& ensemble) {
   at_start_ = ensemble.progress();
   clock_ = {};
   if (!log_path_) return;
-  log_.reset(std::fopen(log_path_->c_str(), "we"));
+  const std::optional<int> descriptor = descriptor_named(*log_path_);
+  log_.reset(descriptor ? fdopen(dup(*descriptor), "w") : std::fopen(log_path_->c_str(), "we"));
   if (!log_) throw file_error("write", *log_path_, errno);
   for (const Epoch& epoch : ensemble.history()) log(epoch);  // of a resumed run
 }
@@ -55,28 +60,40 @@ void Progress::log(const Epoch& epoch) {
     throw file_error("write", *log_path_, errno);
 }
 
+std::string Progress::time_left() const {
+  const double done = ensemble_->progress().epochs;
+  return clock_text(done > at_start_.epochs ? (static_cast<double>(epochs_) - done) *
+                                                  clock_.seconds() / (done - at_start_.epochs)
+                                            : 0);
+}
+
 void Progress::tick(const Ensemble& ensemble) {
   const double now = clock_.seconds();
   if (!console_->shows_live_line() || now < next_drawing_) return;
   next_drawing_ = now + seconds_between_drawings;
   const TrainingProgress progress = ensemble.progress();
   const auto total = static_cast<double>(epochs_);
-  console_->live_line(fmt::format(
-      "epoch {}/{} {} loss {}  {}  {} left", std::min(ensemble.history().size() + 1, epochs_),
-      epochs_, bar(progress.epochs / total), figure(progress.loss),
-      rate_text((progress.rows - at_start_.rows) / now),
-      clock_text((total - progress.epochs) * now / (progress.epochs - at_start_.epochs))));
+  console_->live_line(fmt::format("epoch {}/{} {} loss {}  {}  {} left",
+                                  std::min(ensemble.history().size() + 1, epochs_), epochs_,
+                                  bar(progress.epochs / total), figure(progress.loss),
+                                  rate_text((progress.rows - at_start_.rows) / now), time_left()));
 }
 
 void Progress::epoch_done(const Epoch& epoch) {
   log(epoch);
-  if (console_->shows_live_line() && clock_.seconds() < next_line_ && epoch.number < epochs_)
-    return;
-  next_line_ = clock_.seconds() + seconds_between_lines;
+  const bool is_live = console_->shows_live_line();
+  const bool ends_a_tenth = !is_live && epoch.number % ((epochs_ + 9) / 10) == 0;
+  if (clock_.seconds() < next_line_ && epoch.number < epochs_ && !ends_a_tenth) return;
+  next_line_ = clock_.seconds() + (is_live ? seconds_between_lines : seconds_between_logged_lines);
   next_drawing_ = 0;
+  Scores held_out = epoch.validation;
+  // As in the table of scores that follows.
+  for (auto& [name, value] : held_out)
+    name = (ensemble_->size() > 1 ? "fold_" : "val_") + ScoreName(name).base;
   console_->status(fmt::format(
-      "epoch {:>{}}/{}  loss {}{}  {}\n", epoch.number, std::to_string(epochs_).size(), epochs_,
-      figure(epoch.loss), first_scores(epoch.validation), rate_text(ensemble_->rows_per_second())));
+      "epoch {:>{}}/{}  loss {}{}  {}{}\n", epoch.number, std::to_string(epochs_).size(), epochs_,
+      figure(epoch.loss), first_scores(held_out), rate_text(ensemble_->rows_per_second()),
+      is_live || epoch.number == epochs_ ? "" : "  " + time_left() + " left"));
 }
 
 }  // namespace vnet::app

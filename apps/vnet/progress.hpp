@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <memory>
 #include <optional>
+#include <string>
 
 #include "vnet/core/files.hpp"
 #include "vnet/core/stopwatch.hpp"
@@ -12,8 +13,8 @@
 
 namespace vnet::app {
 
-/// On a terminal, a bar with loss, rate and time left; elsewhere, a line for each epoch. Also
-/// writes the `--log` file.
+/// On a terminal, a bar with loss, rate and time left; elsewhere, a line for each tenth of the
+/// epochs, or each second. Also writes the `--log` file.
 class Progress {
  public:
   Progress(Console& console, std::optional<Path> log, std::size_t epochs)
@@ -25,6 +26,7 @@ class Progress {
 
  private:
   void log(const Epoch& epoch);
+  [[nodiscard]] std::string time_left() const;
 
   Console* console_;
   std::optional<Path> log_path_;

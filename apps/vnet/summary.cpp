@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+
 #include "vnet/metrics/registry.hpp"
 #include "vnet/model/preprocessing_json.hpp"
 #include "vnet/nn/layer_traits.hpp"
@@ -82,18 +84,21 @@ std::string describe_features(const Preprocessing& preprocessing) {
   for (const std::string& kind : column_kind_names.all()) {
     const auto count = static_cast<std::size_t>(
         std::ranges::count(features, column_kind_names.parse(kind), &Feature::kind));
-    if (count > 0) counts.push_back(counted(count, kind));
+    const auto gaps = std::ranges::count_if(features, [&](const Feature& feature) {
+      return column_kind_names(feature.kind) == kind &&
+             (feature.flags_missing || std::ranges::count(feature.categories, "") > 0);
+    });
+    if (count > 0)
+      counts.push_back(counted(count, kind) +
+                       (gaps > 0 ? fmt::format(" ({} with gaps)", gaps) : ""));
   }
-  const auto gaps =
-      static_cast<std::size_t>(std::ranges::count(features, true, &Feature::flags_missing));
   Grid rows;
   for (const Feature& feature :
        std::span(features).first(features.size() > most_listed ? 0 : features.size())) {
     rows.push_back(
         {shortened(feature.name, name_length), column_kind_names(feature.kind), details(feature)});
   }
-  return fmt::format("features  {}{}, as {}\n{}", join(counts, ", "),
-                     gaps > 0 ? fmt::format(" ({} with gaps)", gaps) : "",
+  return fmt::format("features  {}, as {}\n{}", join(counts, ", "),
                      counted(preprocessing.width(), "input"), aligned(rows, 3));
 }
 

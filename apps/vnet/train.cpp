@@ -4,6 +4,7 @@
 
 #include <cstdint>
 
+#include "vnet/core/files.hpp"
 #include "vnet/core/format.hpp"
 #include "vnet/core/notes.hpp"
 #include "vnet/dataset/rows.hpp"
@@ -36,9 +37,7 @@ struct Destinations {
 
 Destinations check_destinations(const Arguments& arguments, const Spec& spec) {
   const Path model = output_model_path(arguments, spec);
-  std::error_code ignored;
-  const bool is_device =
-      std::filesystem::is_other(model, ignored);  // nothing belongs beside /dev/null
+  const bool is_device = is_stream(model);
   const Path checkpoint = arguments.checkpoint ? Path(*arguments.checkpoint)
                           : is_device          ? Path()
                                                : with_suffix(model, ".checkpoint");
@@ -84,14 +83,17 @@ class TrainCommand {
     verdicts_ = judge(plan_.spec.require, trained->scores);
     judge_warnings(arguments_, console_.notes(), verdicts_);
     saved_as_ = all_passed(verdicts_) ? to_.model : to_.rejected;
+    if (ranks.leads()) {
+      if (arguments_.junit) write_file(*arguments_.junit, junit_xml("train", verdicts_));
+      trained->model.save(saved_as_);
+      checkpoints.clean_up();
+    }
+    // The report can take long, and Ctrl-C must then cost no more than the report.
+    release_interrupts();
     const std::string page =
         arguments_.report ? report(*trained) : "";  // from the rows of all ranks
     if (!ranks.leads()) return 0;
-    // The model comes last, so that a run which fails in any way leaves the earlier one in place.
     if (arguments_.report) write_file(*arguments_.report, page);
-    if (arguments_.junit) write_file(*arguments_.junit, junit_xml("train", verdicts_));
-    trained->model.save(saved_as_);
-    checkpoints.clean_up();
 
     if (arguments_.json) {
       console_.result_json(as_json(*trained));
@@ -144,8 +146,7 @@ class TrainCommand {
          .estimates = trained.estimates,
          .threshold = plan_.threshold,
          .history = trained.history,
-         .best_epoch = trained.best_epochs.size() == 1 ? std::optional(trained.best_epochs.front())
-                                                       : std::nullopt,
+         .best_epochs = trained.best_epochs,
          .verdicts = verdicts_,
          .notes = console_.notes(),
          .importances = importances_.emplace(importances_with_progress(runner, rows, console_)),

@@ -5,6 +5,7 @@
 #include "vnet/vnet.hpp"
 
 #include "messages/refusals.hpp"
+#include "support/scratch.hpp"
 
 namespace vnet::test {
 namespace {
@@ -82,8 +83,9 @@ TEST_CASE_FIXTURE(Scratch,
   const Predictor predictor(model_for(table_with({"01.02.2024", "03.04.2023", "05.06.2022"}),
                                       {one_layer(2), "data.date_format=%d.%m.%Y"}));
   CHECK(predictor.code("x", "01.02.1970") == 31);
-  check_refused(Failure::usage, {"\"1970-02-01\" in column \"x\"", "data.date_format"},
-                [&] { std::ignore = predictor.code("x", "1970-02-01"); });
+  CHECK(predictor.code("x", "1970-02-01") == 31);
+  check_refused(Failure::usage, {"\"01.13.1970\" in column \"x\"", "as in training"},
+                [&] { std::ignore = predictor.code("x", "01.13.1970"); });
 }
 
 TEST_CASE("a module that is not installed is named") {

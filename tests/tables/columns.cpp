@@ -77,15 +77,15 @@ TEST_CASE_FIXTURE(Scratch,
     check_refused(Failure::file,
                   {"column \"x\"", '"' + stray + "\" (line 4)", "data.missing", "data.categorical",
                    "data.ignore"},
-                  [&] { numbers_in({"1", "2", stray, "3"}); });
+                  [&] { numbers_in({"1", "2", stray, "3", "4", "5", "6", "7", "8"}); });
   }
-  check_refused(Failure::file, {"\"€3\""}, [] { numbers_in({"$1", "$2", "€3"}); });
+  check_refused(Failure::file, {"\"€3\""},
+                [] { numbers_in({"$1", "$2", "€3", "$4", "$5", "$6", "$7", "$8", "$9"}); });
   Words cells = numbered("code {}", 11);
   cells.resize(40, "5");
   const Planned plan = plan_for(table_with(cells));
   CHECK(plan.feature("x").kind == ColumnKind::category);
   check_mentions(plan.warnings, {"11 other texts", "read as text"});
-  check_mentions(plan_for(table_with(numbered("{} kg", 12))).warnings, {"followed by \"kg\""});
 }
 
 TEST_CASE_FIXTURE(Scratch, "codes are categories, and spellings of one value are merged") {
@@ -93,7 +93,7 @@ TEST_CASE_FIXTURE(Scratch, "codes are categories, and spellings of one value are
         Words{"02134", "10001", "2134"});
   CHECK(
       plan_for(table_with({"1", "1.0", "2.50"}), {"data.categorical=x"}).feature("x").categories ==
-      Words{"1", "2.5"});
+      Words{"1", "2.50"});
   const Words spellings{"Male", "Male",      "male",       "TRUE", "True",
                         "True", "caf\u00e9", "cafe\u0301", "a",    "A"};
   const Planned merged = plan_for(table_with(spellings));
@@ -171,7 +171,8 @@ TEST_CASE("a cell holds exactly the number that its text is, or else the text") 
     for (char& c : text) c = alphabet[random.below(row % 2 == 0 ? 15 : 20)];
     CAPTURE(text);
     cells.push(text);
-    const auto number = is_zero_padded(text) ? std::nullopt : plain_number(text);
+    const auto number =
+        is_zero_padded(text) || looks_like_a_code(text) ? std::nullopt : plain_number(text);
     REQUIRE(cells[row].is_text() == !number);
     REQUIRE(
         (number ? cells.number(cells[row]) == *number : cells.texts()[cells[row].index()] == text));

@@ -66,13 +66,15 @@ TEST_CASE_FIXTURE(Scratch, "every ordinary form of a file gives the clean file's
                                     return (i == 0 ? "" : fmt::format("\"{}\" ", i)) +
                                            replaced(line, ",", " ") + "\n";
                                   })},
-      {"decimal commas", replaced(semicolons, ".", ",")},
+
       {"exponents", replaced(clean, ".5,", "5e-1,")},
       {"a currency sign", replaced(clean, ".5,", ".5 €,")}};
   for (const auto& form : forms) {
     CAPTURE(form.first);
     CHECK((model_bytes_for(form.second) == expected));
   }
+  // This model also records its decimal mark.
+  CHECK((model_for(replaced(semicolons, ".", ",")).tensors() == model_for(clean).tensors()));
   CHECK((model_bytes_for(replaced(clean, ",", ":"), {"data.separator=:"}) == expected));
   CHECK((model_bytes_for("a,b,c,y\n1,2,red,no\n" + clean + "Total,,,\n(24 rows)\n\n",
                          {"data.skip_rows=2", "data.skip_footer=2"}) == expected));
@@ -160,7 +162,7 @@ TEST_CASE_FIXTURE(Scratch,
 }
 
 TEST_CASE("a quote inside an unquoted cell is text") {
-  csv::Splitter splitter(R"(5" disk,"Big" Jim,"a ""b""",)", ',', 1);
+  csv::Splitter splitter(R"(5" disk,"Big" Jim,"a ""b""",)", {','}, 1);
   csv::Row row;
   REQUIRE(splitter.next(row));
   CHECK(Words(row.cells.begin(), row.cells.end()) ==

@@ -72,10 +72,10 @@ TEST_CASE_FIXTURE(Scratch, "what training never saw is scored, and said") {
   }
 }
 
-TEST_CASE_FIXTURE(Scratch, "an empty row between data rows keeps its output row") {
+TEST_CASE_FIXTURE(Scratch, "an empty row of full width keeps its output row") {
   const Model model = model_for(clean_table());
   CHECK(lines_of(predict_for(model, "size,count,colour\n,,\n1,2,red\n,,\n\n3,4,red\n,,\n\n").text)
-            .size() == 1 + 3);
+            .size() == 1 + 5);
 }
 
 TEST_CASE_FIXTURE(Scratch, "labels are those of training, however few of them occur") {

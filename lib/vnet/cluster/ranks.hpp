@@ -75,7 +75,11 @@ class Ranks {
 /// For work that this process does alone.
 [[nodiscard]] Ranks& alone();
 
-/// The ranks that mpirun or Slurm started. MPI is loaded only if there are several.
+/// Whether a launcher started this process beside a first one, for work that needs only that one.
+[[nodiscard]] bool is_a_later_rank();
+
+/// The ranks that mpirun or Slurm started. MPI is loaded only if there are several, and VNET_MPI is
+/// not `off`.
 [[nodiscard]] std::unique_ptr<Ranks> join_ranks();
 
 }  // namespace vnet

@@ -30,8 +30,8 @@ std::unique_ptr<Backend> make_backend(const Device& device) {
     case BackendKind::blas: {
       // OpenBLAS maps large buffers as it loads, and waits forever if it cannot.
       constexpr double openblas_bytes_per_cpu = 140e6;
-      require_memory(openblas_bytes_per_cpu * static_cast<double>(usable_cpus() + 1),
-                     "the blas back end");
+      require_address_space(openblas_bytes_per_cpu * static_cast<double>(usable_cpus() + 1),
+                            "the blas back end");
       const auto make =
           load_module_function<decltype(vnet_make_blas_backend)>("blas", "vnet_make_blas_backend");
       return std::unique_ptr<Backend>(make(device.usable_threads()));

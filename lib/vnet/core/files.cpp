@@ -8,8 +8,10 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <charconv>
 #include <cstdio>
 #include <memory>
+#include <optional>
 #include <system_error>
 
 #include "vnet/core/text.hpp"
@@ -103,9 +105,29 @@ void ReadOnlyFile::read(std::size_t offset, std::span<char> into) const {
   }
 }
 
+std::optional<int> descriptor_named(const Path& path) {
+  const Path normal = path.lexically_normal();
+  if (normal == "/dev/stdout") return STDOUT_FILENO;
+  if (normal == "/dev/stderr") return STDERR_FILENO;
+  const std::string name = normal.filename();
+  int descriptor = 0;
+  const bool is_number =
+      !name.empty() && std::from_chars(name.data(), name.data() + name.size(), descriptor).ptr ==
+                           name.data() + name.size();
+  return is_number && (normal.parent_path() == "/dev/fd" || normal.parent_path() == "/proc/self/fd")
+             ? std::optional(descriptor)
+             : std::nullopt;
+}
+
+bool is_stream(const Path& path) {
+  std::error_code ignored;
+  return descriptor_named(path) || fs::is_other(path, ignored);
+}
+
 bool same_file(const Path& a, const Path& b) {
   std::error_code ignored;
-  if (fs::is_other(a, ignored)) return false;  // any number of outputs may go to /dev/null
+  if (fs::is_other(a, ignored) || (is_stream(a) && is_stream(b)))
+    return false;  // any number of outputs may go to /dev/null
   return fs::equivalent(a, b, ignored) || resolved(a) == resolved(b);
 }
 
@@ -118,8 +140,10 @@ AtomicFile::AtomicFile(Path target) : shown_(std::move(target)), target_(resolve
   std::error_code ignored;
   const fs::file_status status = fs::status(shown_, ignored);
   if (fs::is_directory(status) || !shown_.has_filename()) throw file_error("write", shown_, EISDIR);
-  if (fs::is_other(status)) {
-    descriptor_ = open(shown_.c_str(), O_WRONLY | O_CLOEXEC);
+  if (is_stream(shown_)) {
+    const std::optional<int> named = descriptor_named(shown_);
+    descriptor_ =
+        named ? fcntl(*named, F_DUPFD_CLOEXEC, 0) : open(shown_.c_str(), O_WRONLY | O_CLOEXEC);
     if (descriptor_ < 0) throw file_error("write", shown_, errno);
     return;
   }
@@ -184,8 +208,7 @@ void write_file(const Path& path, std::string_view bytes) {
 }
 
 void check_writable(const Path& path) {
-  std::error_code ignored;
-  if (fs::is_other(path, ignored)) return;  // opening a pipe and closing it would end its reader
+  if (is_stream(path)) return;  // opening a pipe and closing it would end its reader
   const AtomicFile probe(path);
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -39,6 +40,12 @@ class ReadOnlyFile {
 [[nodiscard]] bool same_file(const Path& a, const Path& b);
 
 [[nodiscard]] Path with_suffix(Path path, std::string_view suffix);
+
+/// The open descriptor that a path such as /dev/stdout or /dev/fd/3 names. Opening the path anew
+/// would lose its place in a file that it is redirected to.
+[[nodiscard]] std::optional<int> descriptor_named(const Path& path);
+/// A device, a pipe or an open descriptor, beside which nothing belongs.
+[[nodiscard]] bool is_stream(const Path& path);
 
 /// Writes beside the target and renames on `commit`, so a reader sees the old file or the new one.
 /// Devices and pipes, which cannot be replaced, are written directly.

@@ -17,6 +17,8 @@ inline constexpr std::size_t cell_bytes = std::size_t{1} << 20;
 inline constexpr std::size_t row_bytes = std::size_t{16} << 20;
 /// A cell that refers to a text or a long number has 30 bits for its index.
 inline constexpr std::size_t rows = 1'000'000'000;
+/// Names, sizes and brackets: enough for a hundred members of a thousand layers.
+inline constexpr std::size_t model_header_values = 6'000'000;
 /// Set by the safetensors format.
 inline constexpr std::size_t model_header_bytes = 100'000'000;
 

@@ -58,10 +58,13 @@ const ContainerLimits& own_limits() {
 
 std::atomic<double> chosen_limit = HUGE_VAL;  // NOLINT(*-avoid-non-const-global-variables)
 
+std::atomic<double> sharers = 1;  // NOLINT(*-avoid-non-const-global-variables)
+
 double resident_limit() {
   const double installed =
       static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
-  return std::min({installed, own_limits().memory_bytes.value_or(installed), chosen_limit.load()});
+  return std::min(std::min(installed, own_limits().memory_bytes.value_or(installed)) / sharers,
+                  chosen_limit.load());
 }
 
 double mapped_limit() {
@@ -75,17 +78,26 @@ double mapped_limit() {
   return least;
 }
 
-double free_memory() {
+double free_memory(double resident) {
   const auto page = static_cast<double>(sysconf(_SC_PAGESIZE));
   std::vector<double> pages = numbers_in("/proc/self/statm");  // mapped, then resident
   pages.resize(2);
-  return std::max(std::min(mapped_limit() - pages[0] * page, resident_limit() - pages[1] * page),
-                  0.0);
+  return std::max(std::min(mapped_limit() - pages[0] * page, resident - pages[1] * page), 0.0);
 }
 
 std::string in_units(double bytes) {
   return bytes < 1e9 ? fmt::format("{:.0f} MB", bytes / 1e6)
                      : fmt::format("{:.1f} GB", bytes / 1e9);
+}
+
+void require_free(double bytes, double resident, std::string_view purpose) {
+  const double free = free_memory(resident);
+  if (bytes <= free) return;
+  throw Error(
+      Failure::resources,
+      fmt::format("{} needs {} of memory, but this process may use only {} more", purpose,
+                  in_units(bytes), in_units(free)),
+      "use fewer rows or columns, smaller layers or batches, or a machine with more memory");
 }
 
 }  // namespace
@@ -115,21 +127,20 @@ std::size_t usable_cpus() {
   cpu_set_t mask;
   double cpus = sched_getaffinity(0, sizeof mask, &mask) == 0 ? CPU_COUNT(&mask) : 1;
   // Rounded down: a thread that is throttled in mid-step stalls all the others.
-  cpus = std::min(cpus, own_limits().cpus.value_or(cpus));
+  cpus = std::min(cpus, own_limits().cpus.value_or(HUGE_VAL) / sharers);
   return std::max<std::size_t>(static_cast<std::size_t>(cpus), 1);
 }
 
 void require_memory(double bytes, std::string_view purpose) {
   constexpr double too_small_to_ask = 8e6;
-  if (bytes < too_small_to_ask) return;
-  const double free = free_memory();
-  if (bytes <= free) return;
-  throw Error(
-      Failure::resources,
-      fmt::format("{} needs {} of memory, but this process may use only {} more", purpose,
-                  in_units(bytes), in_units(free)),
-      "use fewer rows or columns, smaller layers or batches, or a machine with more memory");
+  if (bytes >= too_small_to_ask) require_free(bytes, resident_limit(), purpose);
 }
+
+void require_address_space(double bytes, std::string_view purpose) {
+  require_free(bytes, HUGE_VAL, purpose);
+}
+
+void share_machine(std::size_t processes) { sharers = static_cast<double>(processes); }
 
 void require_room_for_rows(double bytes, std::string_view source) {
   constexpr double with_room_to_work = 1.25;

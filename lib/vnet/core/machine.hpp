@@ -30,6 +30,13 @@ struct ContainerLimits {
 /// For the whole process, before any work starts.
 void lower_memory_limit(double bytes);
 
+/// Leaves this process its share of the machine's and the container's memory, and of the
+/// container's CPUs.
+void share_machine(std::size_t processes);
+
+/// As `require_memory`, for a mapping of which little will be touched.
+void require_address_space(double bytes, std::string_view purpose);
+
 /// Each thread that reads a stream holds a block of it, as text, as cells and as inputs.
 [[nodiscard]] std::size_t threads_for_streaming(std::size_t threads);
 

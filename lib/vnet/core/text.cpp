@@ -189,6 +189,16 @@ std::string shortened(std::string_view text, std::size_t length) {
 
 std::string quote(std::string_view text) { return '"' + printable(shortened(text, 60)) + '"'; }
 
+std::string quote_both(std::string_view a, std::string_view b) {
+  constexpr std::size_t context = 24;
+  const auto same = static_cast<std::size_t>(std::ranges::mismatch(a, b).in1 - a.begin());
+  std::size_t start = same - std::min(same, context);
+  while (start > 0 && (a[start] & 0xc0) == 0x80) --start;
+  const std::string lead = start > 0 ? "…" : "";
+  return quote(lead + std::string(a.substr(start))) + " and " +
+         quote(lead + std::string(b.substr(start)));
+}
+
 std::string quote_list(std::span<const std::string> items, std::size_t most) {
   std::vector<std::string> shown;
   for (const std::string& item : items.first(std::min(most, items.size()))) {

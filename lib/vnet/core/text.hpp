@@ -46,6 +46,8 @@ namespace vnet {
 /// A user's value as a message shows it: shortened, printable and in quotes.
 [[nodiscard]] std::string quote(std::string_view text);
 
+/// `"a" and "b"`, shortened so that what tells them apart stays in view.
+[[nodiscard]] std::string quote_both(std::string_view a, std::string_view b);
 /// `"a", "b" and 3 more`.
 [[nodiscard]] std::string quote_list(std::span<const std::string> items, std::size_t most = 12);
 

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
+#include "vnet/core/format.hpp"
+#include "vnet/dataset/row_facts.hpp"
 #include "vnet/objective/objective.hpp"
 #include "vnet/spec/spec.hpp"
 
@@ -12,7 +15,7 @@ namespace vnet {
 class RowWeights {
  public:
   RowWeights(const Table& table, const Truth& truth, const Objective& objective,
-             const RowList& training_rows, const ClassWeights& class_weights);
+             const RowList& training_rows, const ClassWeights& class_weights, FileFormat format);
 
   /// False if nothing is weighted.
   explicit operator bool() const { return mean_ > 0; }
@@ -28,5 +31,9 @@ class RowWeights {
   std::vector<double> by_class_;
   double mean_ = 0;
 };
+
+/// The rows, each about as often as `data.weight` weighs it, and so many in all. Empty if they have
+/// no weights.
+[[nodiscard]] RowList resampled_by_weight(std::span<const RowFacts> facts, const RowList& rows);
 
 }  // namespace vnet

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
+
 #include "vnet/export/c_routines.hpp"
 #include "vnet/export/c_stages.hpp"
 #include "vnet/export/columns.hpp"
@@ -44,6 +47,9 @@ class CHeader {
     source_.add(c_introduction);
     add_names();
     source_.add("\n/* The rest is internal, apart from @predict at the end. */\n");
+    source_.add(fmt::format(
+        "#define $HAS_DATES {:d}\n",
+        std::ranges::count(model_.preprocessing.features, ColumnKind::date, &Feature::kind) > 0));
     source_.add(c_routines::features);
     source_.add(c_routines::stages);
     source_.add("\n");
@@ -54,6 +60,7 @@ class CHeader {
                                     model_.preprocessing.width());
     add_predict(stack_floats + model_.preprocessing.width() + model_.objective().width());
     source_.add("\n#endif\n");
+    source_.drop_unused_functions(std::array<std::string_view, 1>{"predict"});
     return source_.text();
   }
 

@@ -46,12 +46,14 @@ static inline float *@encode_number(const struct @number *column, double x, floa
   }
   *out++ = (float)scaled;
   if (column->edge_count > 0) *out++ = @position(column->edges, column->edge_count, x);
+#if $HAS_DATES
   for (int i = 0; i < column->cycles; ++i) {
     const double turns = i == 0 ? x / 365.2425 : i == 1 ? floor(x) / 7 : x;
     const double angle = 6.283185307179586 * (turns - floor(turns));
     *out++ = (float)sin(angle);
     *out++ = (float)cos(angle);
   }
+#endif
   if (column->flags_missing) *out++ = (float)missing;
   return out;
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cctype>
 #include <cmath>
 
@@ -38,6 +39,21 @@ void CSource::add(std::string_view code) {
     } else {
       text_ += c;
     }
+  }
+}
+
+void CSource::drop_unused_functions(std::span<const std::string_view> public_names) {
+  // From the end, since a function calls only those above it.
+  constexpr std::string_view opening = "\nstatic inline ";
+  for (std::size_t start = text_.rfind(opening); start != std::string::npos;
+       start = text_.rfind(opening, start - 1)) {
+    const std::size_t bracket = text_.find('(', start);
+    const std::size_t name_start = text_.find_last_of(" *", bracket) + 1;
+    const std::string name = text_.substr(name_start, bracket - name_start);
+    const std::size_t end = text_.find("\n}\n", start) + 3;
+    if (std::ranges::count(public_names, name.substr(prefix_.size())) == 0 &&
+        text_.find(name + '(', end) == std::string::npos)
+      text_.erase(start, end - start);
   }
 }
 

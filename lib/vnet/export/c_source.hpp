@@ -29,6 +29,9 @@ class CSource {
   [[nodiscard]] static std::string literal(double value);
   [[nodiscard]] static std::string literal(std::string_view text);
 
+  /// Removes each function that nothing calls and whose name is not among the `public_names`.
+  void drop_unused_functions(std::span<const std::string_view> public_names);
+
   [[nodiscard]] const std::string& text() const { return text_; }
 
  private:

@@ -11,8 +11,9 @@
 // How an exported model reads raw values, without vnet's text handling.
 namespace vnet {
 
-/// The texts that stand for each level of feature `index`: its own spelling, that in lower, upper
-/// and title case, and the markers of a missing value. Each means what it would in a CSV file.
+/// The texts that stand for each level of feature `index`: the spellings that training saw, those
+/// in lower, upper and title case, other ways to write a code, and the markers of a missing value.
+/// Each means what it would in a CSV file.
 [[nodiscard]] std::map<std::string, int> spellings_of(const ModelData& model, std::size_t index);
 
 /// Numbers such as -999 that mark a missing value.

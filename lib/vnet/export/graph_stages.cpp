@@ -52,9 +52,19 @@ std::string add(Graph& graph, const stage::Rescale& rescale, const std::string& 
 }
 
 std::string add(Graph& graph, const stage::LayerNorm& norm, const std::string& x) {
-  return graph.apply("LayerNormalization",
-                     {x, graph.constant(norm.scale), graph.constant(norm.shift)},
-                     {{"epsilon", norm.epsilon}});
+  // Not LayerNormalization: runtimes take its variance as a difference, which is NaN once both
+  // terms overflow.
+  const auto mean = [&](const std::string& values) {
+    return graph.apply("ReduceMean", {values}, {{"axes", Integers{1}}});
+  };
+  const std::string centred = graph.apply("Sub", {x, mean(x)});
+  const std::string variance = graph.apply(
+      "Add", {mean(graph.apply("Mul", {centred, centred})), graph.scalar(norm.epsilon)});
+  const std::string factor = graph.apply("Reciprocal", {graph.apply("Sqrt", {variance})});
+  return graph.apply(
+      "Add",
+      {graph.apply("Mul", {graph.apply("Mul", {centred, factor}), graph.constant(norm.scale)}),
+       graph.constant(norm.shift)});
 }
 
 std::string add(Graph& graph, const stage::Residual& residual, const std::string& x) {

@@ -116,22 +116,17 @@ void UnusualValues::report(const std::string& source, const Preprocessing& prepr
   }
 }
 
-Levels::Levels(const Feature& feature, bool case_sensitive) : case_sensitive_(case_sensitive) {
+CategoryIndex index_of_levels(const Feature& feature, bool case_sensitive) {
+  CategoryIndex index(case_sensitive);
   int level = 0;
-  for (const std::string& category : feature.categories)
-    by_key_.emplace(category_key(category, case_sensitive), level++);
-  for (const std::string& category : feature.rare)
-    by_key_.emplace(category_key(category, case_sensitive), level);
-}
-
-int Levels::of(std::string_view text) const {
-  const auto found = by_key_.find(category_key(text, case_sensitive_));
-  return found == by_key_.end() ? -1 : found->second;
+  for (const std::string& category : feature.categories) index.add(category, level++);
+  for (const std::string& category : feature.rare) index.add(category, level);
+  return index;
 }
 
 Encoder::Encoder(const Preprocessing& preprocessing) : preprocessing_(&preprocessing) {
   for (const Feature& feature : preprocessing.features)
-    levels_.emplace_back(feature, preprocessing.case_sensitive);
+    levels_.push_back(index_of_levels(feature, preprocessing.case_sensitive));
 }
 
 std::vector<int> Encoder::levels_for(std::size_t feature, const Column& column) const {

@@ -10,6 +10,7 @@
 #include "vnet/core/array.hpp"
 #include "vnet/core/notes.hpp"
 #include "vnet/features/preprocessing.hpp"
+#include "vnet/table/categories.hpp"
 
 namespace vnet {
 
@@ -28,18 +29,9 @@ struct UnusualValues {
   void report(const std::string& source, const Preprocessing& preprocessing, Notes& notes) const;
 };
 
-/// Finds the level of a category feature that a text stands for, in any of its spellings.
-class Levels {
- public:
-  Levels(const Feature& feature, bool case_sensitive);
-
-  /// -1 for one that training never saw. The empty text is the missing value.
-  [[nodiscard]] int of(std::string_view text) const;
-
- private:
-  bool case_sensitive_;
-  std::unordered_map<std::string, int> by_key_;
-};
+/// Finds the level that a text stands for, in any of its spellings. The empty text is the missing
+/// value.
+[[nodiscard]] CategoryIndex index_of_levels(const Feature& feature, bool case_sensitive);
 
 /// Typed columns to the network's inputs. Several threads may share one.
 class Encoder {
@@ -60,7 +52,7 @@ class Encoder {
   [[nodiscard]] std::vector<int> levels_for(std::size_t feature, const Column& column) const;
 
   const Preprocessing* preprocessing_;
-  std::vector<Levels> levels_;
+  std::vector<CategoryIndex> levels_;
 };
 
 /// Whether every input is just its column divided by one number that suits bytes.

@@ -44,6 +44,14 @@ Scaling fit_scaling(std::span<const double> values, const Feature& feature, Scal
   return {quantile(values, 0.5), quartile_range > 0 ? quartile_range : standard.spread};
 }
 
+std::vector<double> present_values(const Column& column, const RowList& rows) {
+  std::vector<double> values;
+  for (const std::uint32_t row : rows) {
+    if (!column.is_missing(row)) values.push_back(column.value(row));
+  }
+  return values;
+}
+
 void fit_number(Feature& feature, const Column& column, const RowList& rows,
                 const FeatureOptions& options, std::vector<double>& buffer) {
   buffer.resize(rows.size());
@@ -66,9 +74,15 @@ void fit_number(Feature& feature, const Column& column, const RowList& rows,
   feature.has_time_of_day =
       feature.kind == ColumnKind::date &&
       std::ranges::any_of(values, [](double day) { return day != std::floor(day); });
-  feature.scaling = fit_scaling(values, feature, options.scale);
+  const std::vector<double> weighted = options.weighted_rows != nullptr
+                                           ? present_values(column, *options.weighted_rows)
+                                           : std::vector<double>();
+  const bool has_spread =
+      std::ranges::adjacent_find(weighted, std::not_equal_to{}) != weighted.end();
+  const std::span<const double> typical = has_spread ? std::span<const double>(weighted) : values;
+  feature.scaling = fit_scaling(typical, feature, options.scale);
   if (options.scale.kind == Scale::Kind::soft) feature.soft_bound = soft_bound;
-  if (count > 0) feature.fill = quantile(values, 0.5);
+  if (count > 0) feature.fill = quantile(typical, 0.5);
   if (options.bins > 0) feature.edges = fit_edges(values, options.bins);
 }
 
@@ -83,6 +97,10 @@ void fit_category(Feature& feature, std::vector<Category> categories, std::size_
   for (Category& category : categories) {
     const bool stands_alone = feature.categories.size() < most && category.rows >= fewest_rows;
     (stands_alone ? feature.categories : feature.rare).push_back(std::move(category.spelling));
+    for (std::string& spelling : category.other_spellings) {
+      if (feature.spellings.size() < most_rare_categories)
+        feature.spellings.push_back(std::move(spelling));
+    }
   }
   // By key, so that the inputs keep their order whichever spelling is the most common.
   const auto by_key = [](const std::string& text) {
@@ -119,6 +137,7 @@ std::vector<Feature> fit_features(const Table& table, const RowList& rows,
         const Column& column = *columns[i];
         Feature& feature =
             features[i] = {column.name, column.position, column.kind.value_or(ColumnKind::number)};
+        feature.notation = column.notation;
         if (feature.kind == ColumnKind::category) {
           categories[i] = count_categories(column, rows, options.case_sensitive);
           return fit_category(feature, categories[i], options.fewest_embedded_categories);

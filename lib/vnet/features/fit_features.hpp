@@ -20,6 +20,9 @@ struct FeatureOptions {
   // What a first layer of the type Embedding asks for; 0 for no embedding of that kind.
   std::size_t bins = 0;
   std::size_t fewest_embedded_categories = 0;
+  /// If the rows have weights: they again, each about as often as it weighs. Centres, spreads and
+  /// medians are of these.
+  const RowList* weighted_rows = nullptr;
 };
 
 /// Looks at no row but those given.

@@ -7,6 +7,7 @@
 
 #include "vnet/features/histogram.hpp"
 #include "vnet/objective/objective.hpp"
+#include "vnet/table/conventions.hpp"
 #include "vnet/table/table.hpp"
 
 // All that is fitted to the training rows outside the network. A model keeps it, so that scoring
@@ -36,6 +37,10 @@ struct Feature {
   std::vector<std::string> categories{};  ///< The empty text stands for a missing value.
   std::vector<std::string> rare{};
   bool is_embedded_category = false;
+
+  // How the training file wrote it. Neither changes what the network learns.
+  Notation notation{};
+  std::vector<std::string> spellings{};  ///< Further ones of its categories, for exports.
 
   [[nodiscard]] std::size_t levels() const { return categories.size() + (rare.empty() ? 0 : 1); }
   [[nodiscard]] std::size_t cycles() const {

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "vnet/core/parallel.hpp"
+#include "vnet/core/random.hpp"
 #include "vnet/table/categories.hpp"
 #include "vnet/table/dictionary.hpp"
 #include "vnet/table/table.hpp"
@@ -23,7 +24,10 @@ constexpr std::size_t most_sorted = 5'000;
 RowList spread_sample(const RowList& rows, std::size_t most) {
   if (rows.size() <= most) return rows;
   RowList sample(most);
-  for (std::size_t i = 0; i < most; ++i) sample[i] = rows[i * rows.size() / most];
+  for (std::size_t i = 0; i < most; ++i) {
+    // A fixed stride could fall in step with a file that goes round its shops or hours.
+    sample[i] = rows[(i * rows.size() + derive_seed(0, SeedUse::sample, i) % rows.size()) / most];
+  }
   return sample;
 }
 

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <string_view>
+#include <unordered_set>
+
 #include "vnet/core/error.hpp"
 #include "vnet/features/training_table.hpp"
 #include "vnet/io/column_names.hpp"
@@ -20,6 +23,7 @@ Expected expected_of(const Preprocessing& preprocessing) {
   Expected expected;
   if (trained_with_names(preprocessing)) {
     for (const Feature& feature : preprocessing.features) expected.names.push_back(feature.name);
+    expected.needed = expected.names.size();
     for (const Target& target : preprocessing.targets().columns)
       expected.names.push_back(target.name);
   }
@@ -38,6 +42,8 @@ class Matcher {
         features_(preprocessing.features),
         targets_(preprocessing.targets().columns),
         by_name_(heading.is_named && trained_with_names(preprocessing)) {
+    for (const Feature& feature : features_) own_names_.insert(feature.name);
+    for (const Target& target : targets_) own_names_.insert(target.name);
     if (by_name_) return;
     const std::size_t full = preprocessing.file_columns;
     const std::size_t width = heading.names.size() - heading.labels;
@@ -76,7 +82,11 @@ class Matcher {
 
  private:
   [[nodiscard]] std::size_t named(const std::string& name, const std::string& advice) const {
-    if (const auto position = names_.named(name)) return *position;
+    // "T" does not stand in for "t" if the model has both.
+    const auto position = names_.named(name);
+    if (position &&
+        (heading_.names[*position] == name || !own_names_.contains(heading_.names[*position])))
+      return *position;
     std::vector<std::string> others;
     for (const Feature& feature : features_) {
       if (feature.name != name && !names_.named(feature.name)) others.push_back(feature.name);
@@ -94,6 +104,7 @@ class Matcher {
   ColumnNames names_;
   const std::vector<Feature>& features_;
   const std::vector<Target>& targets_;
+  std::unordered_set<std::string_view> own_names_;
   bool by_name_;
   bool lacks_targets_ = false;
 };
@@ -108,7 +119,11 @@ Selection select(const Heading& heading, const Preprocessing& preprocessing, con
   std::vector<Column> others;
   for (std::size_t i = 0; i < preprocessing.targets().columns.size() && wanted.targets; ++i) {
     const Target& target = preprocessing.targets().columns[i];
-    others.push_back({target.name, matcher.target(i), Role::target, target.kind});
+    others.push_back({.name = target.name,
+                      .position = matcher.target(i),
+                      .role = Role::target,
+                      .kind = target.kind,
+                      .notation = target.notation});
   }
   const std::size_t targets = others.size();
   if (data.weight && (wanted.weights || (wanted.targets && matcher.names().named(*data.weight)))) {
@@ -130,14 +145,23 @@ Selection select(const Heading& heading, const Preprocessing& preprocessing, con
                      preprocessing.features.size() + heading.labels == heading.names.size();
   for (const Feature& feature : preprocessing.features) {
     if (!selection.pixels)
-      selection.columns.push_back(
-          {feature.name, matcher.feature(feature), Role::feature, feature.kind});
+      selection.columns.push_back(column_for(feature, matcher.feature(feature)));
   }
   selection.columns.insert(selection.columns.end(), others.begin(), others.end());
   return selection;
 }
 
 }  // namespace
+
+Column column_for(const Feature& feature, std::size_t position) {
+  const bool was_empty = feature.kind == ColumnKind::number && feature.lowest == 0 &&
+                         feature.highest == 0 && !feature.flags_missing;
+  return {.name = feature.name,
+          .position = position,
+          .kind = feature.kind,
+          .notation = feature.notation,
+          .is_idle = was_empty};
+}
 
 ScoringReader::ScoringReader(const Source& source, const Preprocessing& preprocessing,
                              const DataSpec& data, const Wanted& wanted, Notes& notes)
@@ -151,7 +175,9 @@ ScoringReader::ScoringReader(const Source& source, const Preprocessing& preproce
 Table ScoringReader::read_all(std::size_t threads, Notes& notes) {
   Table table = read_table(*reader_, selection_, threads);
   conventions_ =
-      type_columns(table, {.rules = data_->cells, .decimal = data_->dialect.decimal}, notes)
+      type_columns(
+          table, {.rules = data_->cells, .decimal = data_->dialect.decimal, .is_for_a_model = true},
+          notes)
           .conventions;
   check_rows(table, data_->dialect);
   return table;

@@ -7,10 +7,15 @@
 #include <vector>
 
 #include "vnet/features/encoder.hpp"
+#include "vnet/features/preprocessing.hpp"
 #include "vnet/io/table_reader.hpp"
+#include "vnet/table/table.hpp"
 #include "vnet/table/type_inference.hpp"
 
 namespace vnet {
+
+/// A column without cells, to be read as the feature's was in training.
+[[nodiscard]] Column column_for(const Feature& feature, std::size_t position);
 
 /// Reads a file through a preprocessing that is already fitted, so no kind is guessed again.
 class ScoringReader {

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cstdint>
 #include <numeric>
 
 #include "vnet/features/screening.hpp"
@@ -122,6 +124,18 @@ Choice choose_columns(const Heading& heading, const DataSpec& data, const Scale&
   return choice;
 }
 
+void note_dim_images(const Table& table, Notes& notes) {
+  constexpr int dim = 64;
+  if (std::ranges::any_of(table.pixels->storage(), [](std::uint8_t byte) { return byte >= dim; }))
+    return;
+  const int highest = std::ranges::max(table.pixels->storage());
+  if (highest > 0)
+    notes.notice(
+        fmt::format("the bytes of {} go up to only {}, but are divided by 255; --set data.scale={} "
+                    "may train much better",
+                    table.source, highest, highest));
+}
+
 bool ends_with_sum(const Column& column) {
   double sum = 0;
   const std::size_t last = column.cells.size() - 1;
@@ -169,20 +183,28 @@ TrainingTable read_training_table(const Source& source, const DataSpec& data, Ex
 
   choice.selection.extent = extent;
   Table table = read_table(*reader, choice.selection, threads);
-  Typed typed = type_columns(table, {.rules = data.cells, .decimal = data.dialect.decimal}, notes);
+  if (table.pixels && !data.scale && table.pixels->size() > 0) note_dim_images(table, notes);
+  Typed typed = type_columns(table,
+                             {.rules = data.cells,
+                              .decimal = data.dialect.decimal,
+                              .has_classes = data.asks_for_classes()},
+                             notes);
   check_rows(table, data.dialect);
   if (!heading.traits.holds_images)
     screen_features(table, choice.requested, choice.left_out, notes);
   if (!table.pixels && table.with_role(Role::feature).empty()) {
     throw Error(Failure::file, heading.source + " has no column left to learn from",
                 heading.names.size() == 1 ? "it was read as one column; set data.separator"
-                                          : "name some in data.features, or ignore fewer");
+                : data.features.empty()
+                    ? "name some in data.features, or ignore fewer"
+                    : "those in data.features are all targets, weights or ignored; name others");
   }
   return {.table = std::move(table),
           .file_columns = heading.names.size(),
           .scale = scale,
           .left_out = std::move(choice.left_out),
-          .conventions = std::move(typed.conventions)};
+          .conventions = std::move(typed.conventions),
+          .read_anew = std::move(typed.read_anew)};
 }
 
 }  // namespace vnet

@@ -23,6 +23,7 @@ struct TrainingTable {
   Scale scale{};  ///< The config's, or the default for this kind of file.
   std::vector<LeftOut> left_out{};
   Conventions conventions{};
+  std::vector<std::string> read_anew{};  ///< The columns that format 1 read as another kind.
 };
 
 [[nodiscard]] TrainingTable read_training_table(const Source& source, const DataSpec& data,

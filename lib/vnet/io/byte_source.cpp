@@ -4,34 +4,50 @@
 #include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
 #include <new>
 
+#include "vnet/core/error.hpp"
 #include "vnet/core/text.hpp"
+#include "vnet/io/gunzip.hpp"
 
 namespace vnet {
 
 ByteSource::ByteSource(const Path& path)
-    : name_(path == "-" ? "standard input" : path.string()), stream_(nullptr, gzclose) {
-  const int descriptor = path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (descriptor < 0) throw file_error("read", path, errno);
+    : name_(path == "-" ? "standard input" : path.string()),
+      file_(path == "-" ? fdopen(dup(STDIN_FILENO), "rb") : std::fopen(path.c_str(), "rbe"),
+            std::fclose) {
+  if (!file_) throw file_error("read", path, errno);
   struct stat status{};
-  if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode)) stored_size_ = status.st_size;
-  stream_.reset(gzdopen(descriptor, "rb"));
-  if (!stream_) throw std::bad_alloc();
-  gzbuffer(stream_.get(), 64 << 10);
-  start_.resize(64);
+  if (fstat(fileno(file_.get()), &status) == 0 && S_ISREG(status.st_mode))
+    stored_size_ = status.st_size;
+  constexpr std::size_t start_bytes = 64;
+  start_.resize(start_bytes);
+  start_.resize(read_stream(start_));
+  if (!start_.starts_with("\x1f\x8b")) return;
+  gunzip_ = std::make_unique<Gunzip>(name_, start_);
+  start_.resize(start_bytes);
   start_.resize(read_stream(start_));
 }
 
-bool ByteSource::compressed() const { return gzdirect(stream_.get()) == 0; }
+ByteSource::ByteSource(ByteSource&& other) noexcept = default;
+ByteSource& ByteSource::operator=(ByteSource&& other) noexcept = default;
+ByteSource::~ByteSource() = default;
 
 std::size_t ByteSource::stored_offset() const {
-  return static_cast<std::size_t>(std::max<z_off_t>(gzoffset(stream_.get()), 0));
+  return fetched_ - (gunzip_ ? gunzip_->waiting() : 0);
+}
+
+std::size_t ByteSource::fetch(std::span<char> into) {
+  ssize_t count = 0;
+  while ((count = ::read(fileno(file_.get()), into.data(), into.size())) < 0) {
+    if (errno != EINTR) throw file_error("read", name_, errno);
+  }
+  fetched_ += count;
+  return count;
 }
 
 std::size_t ByteSource::read(std::span<char> into) {
@@ -41,17 +57,10 @@ std::size_t ByteSource::read(std::span<char> into) {
 }
 
 std::size_t ByteSource::read_stream(std::span<char> into) {
-  const std::size_t filled = gzfread(into.data(), 1, into.size(), stream_.get());
-  int problem = Z_OK;
-  gzerror(stream_.get(), &problem);
-  if (problem == Z_ERRNO) throw file_error("read", name_, errno);
-  if (problem == Z_MEM_ERROR) throw std::bad_alloc();
-  if (problem != Z_OK) {
-    throw Error(Failure::file,
-                fmt::format("{}: the gzip stream is {}", name_,
-                            problem == Z_BUF_ERROR ? "cut off" : "damaged"),
-                "download or copy the file again");
-  }
+  std::size_t filled = 0;
+  for (std::size_t count = 1; count > 0 && filled < into.size(); filled += count)
+    count = gunzip_ ? gunzip_->read(into.subspan(filled), std::bind_front(&ByteSource::fetch, this))
+                    : fetch(into.subspan(filled));
   return filled;
 }
 

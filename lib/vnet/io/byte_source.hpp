@@ -9,20 +9,23 @@
 
 #include "vnet/core/files.hpp"
 
-struct gzFile_s;  // NOLINT(readability-identifier-naming): zlib's
-
 namespace vnet {
+
+class Gunzip;
 
 /// The bytes of a file or, for "-", of standard input; unpacked if they start as gzip does.
 class ByteSource {
  public:
   explicit ByteSource(const Path& path);
+  ByteSource(ByteSource&& other) noexcept;
+  ByteSource& operator=(ByteSource&& other) noexcept;
+  ~ByteSource();
 
   /// For messages.
   [[nodiscard]] const std::string& name() const { return name_; }
   /// Of the file as stored; absent for a pipe.
   [[nodiscard]] std::optional<std::size_t> stored_size() const { return stored_size_; }
-  [[nodiscard]] bool compressed() const;
+  [[nodiscard]] bool compressed() const { return gunzip_ != nullptr; }
   /// How much of the stored file has been read.
   [[nodiscard]] std::size_t stored_offset() const;
 
@@ -32,11 +35,14 @@ class ByteSource {
   std::size_t read(std::span<char> into);
 
  private:
+  std::size_t fetch(std::span<char> into);
   std::size_t read_stream(std::span<char> into);
 
   std::string name_;
   std::optional<std::size_t> stored_size_;
-  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> stream_;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+  std::size_t fetched_ = 0;
+  std::unique_ptr<Gunzip> gunzip_;
   std::string start_;
   std::size_t start_delivered_ = 0;
 };

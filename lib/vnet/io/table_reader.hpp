@@ -16,6 +16,7 @@ namespace vnet {
 /// What the caller knows about a table, which settles most doubts about its layout.
 struct Expected {
   std::vector<std::string> names{};   ///< That a header would hold.
+  std::size_t needed = 0;             ///< So many of the first names are a model's features.
   std::vector<std::size_t> widths{};  ///< That a file without a header may have, best first.
 };
 

@@ -96,7 +96,10 @@ std::vector<double> naive_values(const Evaluation& evaluation, Weighing weighing
   if (std::ranges::any_of(shares, [](double share) { return share > 0 && share < 1; }))
     totals.auc = 0.5;
   if (!shares.empty()) totals.average_precision = standard_scaling(shares).center;
-  return measure({objective, totals, naive}, metrics);
+  std::vector<double> values = measure({objective, totals, naive}, metrics);
+  for (double& value : values)
+    value = std::abs(value) < 1e-12 ? 0 : value;  // its own skill, but for rounding
+  return values;
 }
 
 void add_estimates(const Evaluation& evaluation, Weighing weighing, std::span<const Metric> metrics,

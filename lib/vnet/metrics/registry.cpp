@@ -160,7 +160,8 @@ Totals ranked_totals(const Evaluation& evaluation, Weighing weighing,
 }
 
 std::vector<double> measure(const Measured& measured, std::span<const Metric> metrics) {
-  std::vector<double> values{measured.totals.loss / measured.totals.rows};
+  std::vector<double> values{
+      measured.totals.unknown > 0 ? undefined : measured.totals.loss / measured.totals.rows};
   for (const Metric metric : metrics) {
     values.push_back(traits_of(metric).of_all(measured));
     for (std::size_t i = 0; i < outputs_scored_apart(metric, measured.objective); ++i)

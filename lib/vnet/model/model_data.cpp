@@ -23,6 +23,8 @@ ModelData checked_model(const TensorFile& file) {
     if (description.contains("stream_times"))
       model.stream_times = description["stream_times"].get<std::vector<double>>();
     model.format = format_of(description);
+    model.spec.data.cells.as_in_format_1 =
+        model.format == FileFormat::first || description.contains("reads_as_format_1");
     if (description.contains("provenance"))
       model.provenance = read_provenance(description["provenance"]);
     if (description.contains("profile")) read_profile(description["profile"], model);
@@ -43,9 +45,11 @@ ModelData checked_model(const TensorFile& file) {
 
 std::string encode_model(const ModelData& model) {
   Json description{{"spec", write_spec(model.spec, SpecScope::model)},
-                   {"preprocessing", write_preprocessing(model.preprocessing)},
+                   {"preprocessing", write_preprocessing(model.preprocessing, model.format)},
                    {"threshold", model.threshold}};
   if (model.stream_times) description["stream_times"] = *model.stream_times;
+  if (model.format != FileFormat::first && model.spec.data.cells.as_in_format_1)
+    description["reads_as_format_1"] = true;
   if (model.provenance) description["provenance"] = write_provenance(*model.provenance);
   if (!model.preprocessing.profile.empty()) description["profile"] = write_profile(model);
   const Tensors tensors = model.weights->tensors();

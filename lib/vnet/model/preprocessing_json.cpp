@@ -6,6 +6,8 @@
 
 #include "vnet/core/error.hpp"
 #include "vnet/core/limits.hpp"
+#include "vnet/table/conventions.hpp"
+#include "vnet/table/dates.hpp"
 
 namespace vnet {
 namespace {
@@ -27,6 +29,22 @@ std::size_t read_index(const Json& json) {
   return json.get<std::size_t>();
 }
 
+Json write_notation(const Notation& notation, const std::vector<std::string>& spellings) {
+  Json json = Json::object();
+  if (notation.decimal) json["decimal"] = std::string(1, *notation.decimal);
+  if (notation.date_order) json["date_order"] = date_orders.at(*notation.date_order);
+  if (!notation.unit.empty()) json["unit"] = notation.unit;
+  if (!spellings.empty()) json["spellings"] = spellings;
+  return json;
+}
+
+Notation read_notation(const Json& json) {
+  Notation notation{.date_order = order_of_format(json.value("date_order", "")),
+                    .unit = json.value("unit", "")};
+  if (json.contains("decimal")) notation.decimal = json["decimal"] == "," ? ',' : '.';
+  return notation;
+}
+
 // The keys that features and targets share.
 template <class Described>
 Json write_column(const Described& column) {
@@ -44,7 +62,8 @@ Described read_column(const Json& json) {
   return {.name = json.at("name").get<std::string>(),
           .position = read_index(json.at("position")),
           .kind = read_name(json.at("kind"), column_kind_names),
-          .scaling = {json.value("center", 0.0), json.value("spread", 1.0)}};
+          .scaling = {json.value("center", 0.0), json.value("spread", 1.0)},
+          .notation = read_notation(json)};
 }
 
 Json write_feature(const Feature& feature) {
@@ -70,6 +89,7 @@ Feature read_feature(const Json& json) {
     json.at("categories").get_to(feature.categories);
     if (json.contains("rare")) json["rare"].get_to(feature.rare);
     feature.is_embedded_category = json.value("embedded", false);
+    if (json.contains("spellings")) json["spellings"].get_to(feature.spellings);
     expect(feature.levels() > 0);
     return feature;
   }
@@ -113,13 +133,18 @@ void check(const Preprocessing& preprocessing, const Targets& targets) {
 
 }  // namespace
 
-Json write_preprocessing(const Preprocessing& preprocessing) {
+Json write_preprocessing(const Preprocessing& preprocessing, FileFormat format) {
   const Targets& targets = preprocessing.targets();
   Json json{{"columns", preprocessing.file_columns},
             {"case_sensitive", preprocessing.case_sensitive}};
+  const auto add = [&](const char* key, Json column, const Json& notation) {
+    if (format != FileFormat::first) column.update(notation);
+    json[key].push_back(std::move(column));
+  };
   for (const Feature& feature : preprocessing.features)
-    json["features"].push_back(write_feature(feature));
-  for (const Target& target : targets.columns) json["targets"].push_back(write_column(target));
+    add("features", write_feature(feature), write_notation(feature.notation, feature.spellings));
+  for (const Target& target : targets.columns)
+    add("targets", write_column(target), write_notation(target.notation, {}));
   json["target_form"] = target_form_names(targets.form);
   json["logarithmic"] = targets.logarithmic;
   json["classes"] = targets.classes;

@@ -81,10 +81,14 @@ std::size_t as_size(const Header& json) {
 
 std::vector<Entry> read_entries(std::string_view text, TensorFile::Metadata& metadata) {
   try {
-    const Header header = Header::parse(text, [](int depth, Header::parse_event_t, Header&) {
-      if (depth > 3) throw damaged("its header is nested too deeply");
-      return true;
-    });
+    const Header header = Header::parse(
+        text, [values = std::size_t{0}](int depth, Header::parse_event_t, Header&) mutable {
+          if (++values > limits::model_header_values)
+            throw damaged("its header has more than " +
+                          counted(limits::model_header_values, "value"));
+          if (depth > 3) throw damaged("its header is nested too deeply");
+          return true;
+        });
     std::vector<Entry> entries;
     for (const auto& [name, item] : header.items()) {
       if (name == "__metadata__") {

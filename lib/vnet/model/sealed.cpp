@@ -3,7 +3,10 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+
 #include "vnet/core/digest.hpp"
+#include "vnet/core/machine.hpp"
 
 namespace vnet {
 namespace {
@@ -68,6 +71,9 @@ Json unseal(SealedKind kind, const TensorFile& file) {
     return Error(Failure::file, "its checksum does not match, so it was damaged or edited",
                  "copy it again from where it was written, or train it anew");
   };
+  constexpr double bytes_for_a_value = 64;
+  require_memory(bytes_for_a_value * static_cast<double>(std::ranges::count(text, ',')),
+                 "its description");
   Json description;
   try {
     description = parse_json(text);

@@ -96,7 +96,7 @@ void add_regularizers(const AddLayerType& add) {
   add("Dropout", {.dropout_key = "rate", .passes_through = true},
       {{"rate", shape::fraction(), "The share that is zeroed.", 0.5}},
       [](const LayerSpec& spec) { return std::make_unique<Dropout>(real(spec, "rate")); });
-  add("BatchNorm", {.normalizes = true},
+  add("BatchNorm", {.normalizes = true, .scales_each_input = true},
       {{"momentum", shape::number({.low = 0, .high = 1}),
         "The share of each batch in the running statistics.", 0.1},
        epsilon,
@@ -127,9 +127,11 @@ void add_input_layers(const AddLayerType& add) {
             Embedding::Options{spec.whole("number_width"), spec.whole("category_width"),
                                real(spec, "rate_factor"), spec.flag("trainable")});
       });
-  add("Gain", {}, {rate_factor, trainable_key()}, [](const LayerSpec& spec) {
-    return std::make_unique<Gain>(Gain::Options{real(spec, "rate_factor"), spec.flag("trainable")});
-  });
+  add("Gain", {.scales_each_input = true}, {rate_factor, trainable_key()},
+      [](const LayerSpec& spec) {
+        return std::make_unique<Gain>(
+            Gain::Options{real(spec, "rate_factor"), spec.flag("trainable")});
+      });
 }
 
 }  // namespace

@@ -16,8 +16,9 @@ struct LayerTraits {
   Link link = Link::none;          ///< If it can turn logits into probabilities.
   bool passes_through = false;     ///< It changes nothing at inference.
   bool normalizes = false;
-  bool embeds_columns = false;  ///< It needs bins and category indices from the preprocessing.
-  bool is_unbounded = true;     ///< Its outputs can reach any value.
+  bool scales_each_input = false;  ///< With a parameter for each, and no regard to the others.
+  bool embeds_columns = false;     ///< It needs bins and category indices from the preprocessing.
+  bool is_unbounded = true;        ///< Its outputs can reach any value.
 
   [[nodiscard]] bool is_affine() const { return !fan_out_key.empty(); }
 };

@@ -1,5 +1,7 @@
 #include "vnet/objective/choice.hpp"
 
+#include <fmt/format.h>
+
 #include "vnet/core/error.hpp"
 #include "vnet/table/categories.hpp"
 
@@ -87,6 +89,15 @@ ChosenObjective choose_objective(const Spec& spec, const NetworkEnd& end, const 
         "data.target_transform is for a regression, but this is a classification: " + reason,
         "remove it, or pass --task regression");
   }
+  if (task == Task::regression && !spec.data.task && end.link == Link::softmax &&
+      end.width > table.with_role(Role::target).size()) {
+    throw Error(
+        Failure::usage,
+        fmt::format(
+            "the layers end with Softmax, as for classes, but the loss {} makes this a regression",
+            loss_names(spec.training.loss.type)),
+        "pass --set loss=CategoricalCrossEntropy");
+  }
   const TargetForm form = task == Task::regression
                               ? TargetForm::values
                               : form_of_classes(spec, end, table.with_role(Role::target));
@@ -99,6 +110,12 @@ SharedObjective with_positive(SharedObjective objective, const std::optional<std
     throw Error(Failure::usage, "data.positive is for a target with two classes", "remove it");
   Targets targets = objective->targets();
   targets.positive = find_class(targets, *label, "data.positive");
+  return make_objective(std::move(targets));
+}
+
+SharedObjective admitting_unknown_labels(const Objective& objective) {
+  Targets targets = objective.targets();
+  targets.admits_unknown_labels = true;
   return make_objective(std::move(targets));
 }
 

@@ -24,6 +24,9 @@ struct ChosenObjective {
 [[nodiscard]] SharedObjective with_positive(SharedObjective objective,
                                             const std::optional<std::string>& label);
 
+/// For scoring rows whose label may be no class.
+[[nodiscard]] SharedObjective admitting_unknown_labels(const Objective& objective);
+
 /// The spec's loss, or else the objective's. Refuses one that does not fit.
 [[nodiscard]] LossOptions choose_loss(const Spec& spec, const NetworkEnd& end,
                                       const Objective& objective);

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <numeric>
 
 #include "vnet/core/array.hpp"
@@ -78,7 +79,7 @@ class Multiclass : public Classification {
   using Classification::Classification;
 
   [[nodiscard]] Truth read_truth(const Table& table, bool case_sensitive) const final {
-    if (has_labels()) return read_labels(table, targets().classes, case_sensitive);
+    if (has_labels()) return read_labels(table, targets(), case_sensitive);
     Truth truth = read_flags(table, [](double value) -> const char* {
       if (value >= 0 && value <= 1) return nullptr;
       return "with one column for each class, targets are from 0 to 1; for quantities, pass --task "
@@ -97,6 +98,9 @@ class Multiclass : public Classification {
   // Shares that were rounded in the file must still add up to 1 for the gradient to be right.
   [[nodiscard]] Array encode(const Truth& truth) const final {
     Array encoded = Objective::encode(truth);
+    // The loss has no place for an unknown label, and is then not reported.
+    if (targets().admits_unknown_labels)
+      std::ranges::replace(encoded.storage(), static_cast<float>(width()), 0.0F);
     for (std::size_t row = 0; row < truth.shape(0) && !has_labels(); ++row) {
       const double total = total_of(truth, row);
       for (std::size_t i = 0; i < width(); ++i)
@@ -108,7 +112,8 @@ class Multiclass : public Classification {
 
   [[nodiscard]] std::size_t strata() const final { return width(); }
   [[nodiscard]] std::size_t stratum_of(Values truth) const final {
-    return has_labels() ? static_cast<std::size_t>(truth.front()) : largest_of(truth);
+    return has_labels() ? std::min(static_cast<std::size_t>(truth.front()), width() - 1)
+                        : largest_of(truth);
   }
 
   [[nodiscard]] NetworkEnd default_end(std::optional<LossKind> loss) const override {
@@ -127,7 +132,7 @@ class Multiclass : public Classification {
   }
 
   void append_observed(Values truth, std::vector<double>& observed) const final {
-    observed.push_back(static_cast<double>(stratum_of(truth)));
+    observed.push_back(has_labels() ? truth.front() : static_cast<double>(largest_of(truth)));
   }
   [[nodiscard]] std::size_t observed_width() const final { return 1; }
   [[nodiscard]] double actual(Values observed, std::size_t output) const final {
@@ -139,8 +144,13 @@ class Multiclass : public Classification {
     const auto label = static_cast<std::size_t>(observed.front());
     const std::size_t guess = decide(prediction, threshold).value();
     totals.classes.resize(prediction.size());
-    totals.classes[label].actual += weight;
     totals.classes[guess].predicted += weight;
+    if (label == prediction.size()) {
+      totals.unknown += weight;
+      totals.log_loss += weight * log_loss_at(0);
+      return;
+    }
+    totals.classes[label].actual += weight;
     totals.log_loss += weight * log_loss_at(prediction[label]);
     const double right = guess == label ? weight : 0;
     totals.classes[label].correct += right;
@@ -149,7 +159,7 @@ class Multiclass : public Classification {
   }
 
   [[nodiscard]] double error_over_naive(const Totals& totals, Values naive) const final {
-    double loss = 0;
+    double loss = totals.unknown * log_loss_at(0);
     for (std::size_t i = 0; i < totals.classes.size(); ++i)
       loss += totals.classes[i].actual * log_loss_at(naive[i]);
     return totals.log_loss / loss;

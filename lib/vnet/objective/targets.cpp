@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <span>
+
 #include "vnet/core/error.hpp"
 #include "vnet/core/limits.hpp"
 #include "vnet/table/categories.hpp"
@@ -63,27 +65,40 @@ Targets describe_targets(const Table& table, TargetForm form, const DataSpec& da
   targets.logarithmic = data.log_target;
   const std::vector<const Column*> columns = table.with_role(Role::target);
   for (const Column* column : columns) {
-    targets.columns.push_back(
-        {column->name, column->position, column->kind.value_or(ColumnKind::number)});
+    targets.columns.push_back({column->name,
+                               column->position,
+                               column->kind.value_or(ColumnKind::number),
+                               {},
+                               column->notation});
     if (form == TargetForm::one_hot || form == TargetForm::multi_label)
       targets.classes.push_back(column->name);
   }
   if (form == TargetForm::label) {
     targets.classes = find_labels(*columns.front(), data.cells.case_sensitive, notes);
     check_classes(table, *columns.front(), targets.classes);
+    // By their bytes "Yes" comes before "no", but the positive class must not depend on letter
+    // case.
+    const std::vector<std::string>& classes = targets.classes;
+    if (classes.size() == 2 && !data.cells.as_in_format_1 && classes[0] < classes[1] &&
+        case_folded(classes[0]) > case_folded(classes[1]) && !plain_number(classes[0]))
+      targets.positive = 0;
   }
   return targets;
 }
 
 std::size_t find_class(const Targets& targets, const std::string& label, const std::string& key) {
   for (const bool case_sensitive : {true, false}) {
-    for (std::size_t i = 0; i < targets.classes.size(); ++i) {
-      if (category_key(targets.classes[i], case_sensitive) == category_key(label, case_sensitive))
-        return i;
-    }
+    if (const int found = index_of_classes(targets.classes, case_sensitive).of(label); found >= 0)
+      return found;
   }
   throw Error(Failure::usage, fmt::format("{}: there is no class {}", key, quote(label)),
               suggest(label, targets.classes));
+}
+
+CategoryIndex index_of_classes(std::span<const std::string> classes, bool case_sensitive) {
+  CategoryIndex index(case_sensitive);
+  for (std::size_t i = 0; i < classes.size(); ++i) index.add(classes[i], static_cast<int>(i));
+  return index;
 }
 
 }  // namespace vnet

@@ -1,11 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "vnet/core/notes.hpp"
 #include "vnet/spec/data_spec.hpp"
+#include "vnet/table/categories.hpp"
+#include "vnet/table/conventions.hpp"
 #include "vnet/table/statistics.hpp"
 #include "vnet/table/table.hpp"
 
@@ -26,6 +29,7 @@ struct Target {
   std::size_t position = 0;
   ColumnKind kind = ColumnKind::number;
   Scaling scaling{};
+  Notation notation{};
 };
 
 /// What a model saves about its targets. An Objective gives it meaning, and apart from those only
@@ -36,6 +40,9 @@ struct Targets {
   std::vector<std::string> classes{};  ///< The labels, or the names of the columns.
   std::size_t positive = 1;            ///< Of two classes, the one that metrics are about.
   bool logarithmic = false;
+  /// Whether a label that is no class gets the index after the last, and counts as wrong. Not
+  /// saved.
+  bool admits_unknown_labels = false;
 
   [[nodiscard]] bool picks_one_class() const {
     return form == TargetForm::label || form == TargetForm::one_hot;
@@ -51,5 +58,8 @@ struct Targets {
 /// The class that a label from the config key `key` names.
 [[nodiscard]] std::size_t find_class(const Targets& targets, const std::string& label,
                                      const std::string& key);
+
+[[nodiscard]] CategoryIndex index_of_classes(std::span<const std::string> classes,
+                                             bool case_sensitive);
 
 }  // namespace vnet

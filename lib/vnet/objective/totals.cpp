@@ -11,6 +11,7 @@ Totals Totals::without(const Totals& some) const {
               .log_loss = log_loss - some.log_loss,
               .judged = judged - some.judged,
               .twins = twins - some.twins,
+              .unknown = unknown - some.unknown,
               .classes = classes,
               .errors = errors,
               .auc = auc,

@@ -39,6 +39,7 @@ struct Totals {
   double log_loss = 0;  ///< The sum of -ln p over the true classes or labels.
   double judged = 0;    ///< Rows of which it is known whether they have a twin in training.
   double twins = 0;
+  double unknown = 0;  ///< Rows whose label is no class.
   std::vector<ClassScore> classes{};
   std::vector<Errors> errors{};        ///< By target.
   std::optional<Mistakes> mistakes{};  ///< Counted only if present.

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include "vnet/core/error.hpp"
+#include "vnet/objective/targets.hpp"
+#include "vnet/table/categories.hpp"
 #include "vnet/table/numbers.hpp"
 
 namespace vnet {
@@ -18,13 +20,13 @@ std::optional<double> as_flag(std::string_view text) {
 
 }  // namespace
 
-Truth read_labels(const Table& table, std::span<const std::string> classes, bool case_sensitive) {
+Truth read_labels(const Table& table, const Targets& targets, bool case_sensitive) {
+  const std::vector<std::string>& classes = targets.classes;
   const Column& column = *table.with_role(Role::target).front();
   Truth truth = Truth::from_shape({table.rows, 1});
-  std::map<std::string, double> by_key;
+  const CategoryIndex by_key = index_of_classes(classes, case_sensitive);
   std::map<double, double> by_number;
   for (std::size_t i = 0; i < classes.size(); ++i) {
-    by_key.emplace(category_key(classes[i], case_sensitive), i);
     if (const auto number = plain_number(classes[i])) by_number.emplace(*number, i);
   }
   const auto look_up = [](const auto& indices, const auto& key) {
@@ -35,7 +37,7 @@ Truth read_labels(const Table& table, std::span<const std::string> classes, bool
   const bool is_text = column.kind == ColumnKind::category;
   std::vector<double> by_text;
   for (std::size_t i = 0; i < texts.size() && is_text; ++i) {
-    by_text.push_back(look_up(by_key, category_key(texts[i], case_sensitive)));
+    by_text.push_back(by_key.of(texts[i]));
   }
 
   for (std::size_t row = 0; row < table.rows; ++row) {
@@ -44,6 +46,7 @@ Truth read_labels(const Table& table, std::span<const std::string> classes, bool
     index = std::isnan(value) ? missing_value
             : is_text         ? by_text[column.cells[row].index()]
                               : look_up(by_number, value);
+    if (index == -1 && targets.admits_unknown_labels) index = static_cast<double>(classes.size());
     if (index != -1) continue;
     const std::string label =
         is_text ? std::string(texts[column.cells[row].index()]) : number_text(value);
@@ -52,7 +55,8 @@ Truth read_labels(const Table& table, std::span<const std::string> classes, bool
                 fmt::format("{}: the label {} was never seen in training{}",
                             table.place_of(row, column), quote(label),
                             close ? fmt::format(", and is not the same as {}", quote(*close)) : ""),
-                "spell the labels as the model's classes: " + quote_list(classes));
+                "spell the labels as the model's classes: " + quote_list(classes) +
+                    "; eval --unknown-labels wrong counts such rows as mistakes");
   }
   return truth;
 }

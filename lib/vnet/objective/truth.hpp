@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "vnet/core/notes.hpp"
+#include "vnet/objective/targets.hpp"
 #include "vnet/table/table.hpp"
 
 namespace vnet {
@@ -32,9 +33,8 @@ struct ValueRules {
 /// For targets of 0 and 1, which may also be written as true and false, or yes and no.
 [[nodiscard]] Truth read_flags(const Table& table, std::function<const char*(double)> objection);
 
-/// The index of each row's label among `classes`.
-[[nodiscard]] Truth read_labels(const Table& table, std::span<const std::string> classes,
-                                bool case_sensitive);
+/// The index of each row's label among the classes.
+[[nodiscard]] Truth read_labels(const Table& table, const Targets& targets, bool case_sensitive);
 
 [[nodiscard]] bool has_targets(const Truth& truth, std::size_t row);
 

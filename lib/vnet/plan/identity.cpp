@@ -25,7 +25,7 @@ std::string digest_of_config(Plan& plan) {
 
 std::string digest_of_rows(const Plan& plan) {
   Digest digest;
-  digest.add(compact_json(write_preprocessing(plan.preprocessing)));
+  digest.add(compact_json(write_preprocessing(plan.preprocessing, plan.format)));
   const PlanRows& rows = plan.rows;
   if (rows.file_digest) return digest.add(*rows.file_digest).add(digest_of(rows.validation)).hex();
   const auto add_values = [&](const Dataset& data) {

@@ -1,9 +1,14 @@
 #include "vnet/plan/plan.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "vnet/core/stopwatch.hpp"
+#include "vnet/core/text.hpp"
+#include "vnet/dataset/row_weights.hpp"
 #include "vnet/dataset/spooling.hpp"
+#include "vnet/features/encoder.hpp"
 #include "vnet/features/fit_features.hpp"
 #include "vnet/features/histogram.hpp"
 #include "vnet/features/profile.hpp"
@@ -27,6 +32,7 @@ struct Request {
   Config config;
   Spec spec;
   std::optional<StartingWeights> start{};
+  FileFormat format = FileFormat::current;
 
   [[nodiscard]] const ModelData* inherited() const { return start ? start->model() : nullptr; }
 };
@@ -85,23 +91,28 @@ FeatureOptions feature_options(const Spec& spec, const Table& table, Notes& note
 
 Preprocessing fit_preprocessing(const Request& request, const Spec& spec, const Problem& problem,
                                 const Partition& partition, std::size_t threads, Notes& notes) {
+  const Table& table = problem.table->table;
   if (const ModelData* model = request.inherited()) {
     Preprocessing kept = model->preprocessing;
     kept.objective = problem.objective;
+    Encoder(kept).find_unusual(table).report(table.source, kept, notes);
     return kept;
   }
-  const Table& table = problem.table->table;
   const RowList& rows = partition.split.train;
-  const FeatureOptions options = feature_options(spec, table, notes);
+  const RowList weighted = resampled_by_weight(partition.facts, rows);
+  FeatureOptions options = feature_options(spec, table, notes);
+  if (!weighted.empty()) options.weighted_rows = &weighted;
+  // Weights from elsewhere give the target in its own units.
+  const bool is_imported = request.start && request.format != FileFormat::first;
   const bool scales_targets =
-      options.scale.kind != Scale::Kind::none && end_of(spec.layers).is_unbounded;
+      options.scale.kind != Scale::Kind::none && end_of(spec.layers).is_unbounded && !is_imported;
   return {.file_columns = problem.table->file_columns,
           .case_sensitive = options.case_sensitive,
           .takes_images = table.traits.holds_images,
           .features = fit_features(table, rows, options, threads, notes),
-          .objective = scales_targets
-                           ? make_objective(problem.objective->fitted(partition.truth, rows))
-                           : problem.objective};
+          .objective = scales_targets ? make_objective(problem.objective->fitted(
+                                            partition.truth, weighted.empty() ? rows : weighted))
+                                      : problem.objective};
 }
 
 std::vector<Histogram> fit_profile(const Table& table, const RowList& rows, bool case_sensitive,
@@ -130,19 +141,33 @@ Members first_members(const Request& request, const Spec& spec, const Preprocess
   return members;
 }
 
-double first_threshold(const Request& request) {
+double first_threshold(const Request& request, const Objective& objective) {
   const std::optional<ThresholdSpec>& given = request.spec.threshold;
   if (given && given->goal == ThresholdSpec::Goal::fixed) return given->value;
-  return request.inherited() != nullptr ? request.inherited()->threshold : 0.5;
+  const ModelData* const parent = request.inherited();
+  if (parent == nullptr) return 0.5;
+  // The same decisions, said of the other class.
+  const bool is_flipped =
+      objective.positive() != parent->objective().positive() && request.format != FileFormat::first;
+  return is_flipped ? 1 - parent->threshold : parent->threshold;
 }
 
-Plan plan_for(const Request& request, const ReadJob& reading, const PlanOptions& options,
-              Notes& notes) {
+// A new category would not fit a first layer whose width the config states.
+bool states_fan_in(const Spec& spec) {
+  const auto first = std::ranges::find_if(
+      spec.layers, [](const LayerSpec& layer) { return traits_of(layer.type).is_affine(); });
+  return first != spec.layers.end() && first->has(traits_of(first->type).fan_in_key);
+}
+
+// `read_anew` gets the columns that format 1 read as another kind.
+Plan plan_for(Request request, const ReadJob& reading, std::vector<std::string>& read_anew,
+              const PlanOptions& options, Notes& notes) {
   const Stopwatch clock;
   const Problem problem = request.inherited() != nullptr
                               ? read_problem_of(*request.inherited(), request.spec, reading, notes)
                               : read_problem(request.spec, reading, notes);
   if (options.shared != nullptr) *options.shared = problem.table;
+  read_anew = problem.table->read_anew;
   Partition partition = partition_rows(problem,
                                        {.seed = request.spec.training.seed,
                                         .format = options.format,
@@ -150,7 +175,11 @@ Plan plan_for(const Request& request, const ReadJob& reading, const PlanOptions&
                                         .parent = request.inherited(),
                                         .threads = reading.threads},
                                        notes);
-  const Spec spec = resolve_network(request, problem, partition.training_rows);
+  Spec spec = resolve_network(request, problem, partition.training_rows);
+  const bool trains_on = request.inherited() != nullptr && options.format != FileFormat::first &&
+                         spec.training.epochs > 0;
+  if (request.start && trains_on && !states_fan_in(spec))
+    request.start->add_categories(problem.table->table, partition.split.train, notes);
   Preprocessing preprocessing =
       fit_preprocessing(request, spec, problem, partition, reading.threads, notes);
   if (options.format != FileFormat::first)
@@ -164,11 +193,15 @@ Plan plan_for(const Request& request, const ReadJob& reading, const PlanOptions&
                                           .preprocessing = preprocessing,
                                           .threads = reading.threads,
                                           .share = options.share,
-                                          .with_test = !options.without_test},
+                                          .with_test = !options.without_test,
+                                          .format = options.format},
                                          notes);
+  if (trains_on)
+    spec = with_inherited_fitting(spec, *request.inherited(), request.config, *problem.objective,
+                                  rows, members.front(), notes);
   return {.spec = with_checked_scores(spec, *problem.objective, rows, members.front(), notes),
           .preprocessing = preprocessing,
-          .threshold = first_threshold(request),
+          .threshold = first_threshold(request, *problem.objective),
           .rows = rows,
           .members = std::move(members),
           .stream_times = stream_times,
@@ -179,24 +212,59 @@ Plan plan_for(const Request& request, const ReadJob& reading, const PlanOptions&
           .load_seconds = clock.seconds()};
 }
 
+Plan plan_in_memory_or_on_disk(const Request& request, std::size_t threads,
+                               std::vector<std::string>& read_anew, const PlanOptions& options,
+                               Notes& notes) {
+  const Source source = training_source(request, options);
+  try {
+    return plan_for(
+        request,
+        {source, options.shared != nullptr ? *options.shared : nullptr, options.extent, threads},
+        read_anew, options, notes);
+  } catch (const TooMuchData& refusal) {
+    require_second_reading(source, refusal);
+  }
+  if (options.shared != nullptr) options.shared->reset();
+  return plan_for(request, {source, nullptr, Extent::sample, threads}, read_anew, options, notes);
+}
+
+// A network whose width is fixed, by the config or by weights from elsewhere, may have been made
+// for the columns as format 1 read them.
+Plan plan_with_either_reading(Request request, std::size_t threads, const PlanOptions& options,
+                              Notes& notes) {
+  std::vector<std::string> read_anew;
+  try {
+    return plan_in_memory_or_on_disk(request, threads, read_anew, options, notes);
+  } catch (const Error& error) {
+    if (error.failure() != Failure::usage || read_anew.empty() ||
+        training_source(request, options).is_pipe())
+      throw;
+    request.spec.data.cells.as_in_format_1 = true;
+    if (options.shared != nullptr) options.shared->reset();
+    std::vector<std::string> none;
+    try {
+      Plan plan = plan_in_memory_or_on_disk(request, threads, none, options, notes);
+      notes.notice(
+          fmt::format("after all, {} stays text, since only then do the inputs fit the first "
+                      "layer; leave its width out to read numbers and dates there",
+                      quote_list(read_anew)));
+      return plan;
+    } catch (const Error&) {
+      throw error;
+    }
+  }
+}
+
 }  // namespace
 
 Plan make_plan(const Config& config, std::uint64_t seed, std::size_t threads, Notes& notes,
                const PlanOptions& options) {
   Notes once = notes.without_repeats();
   try {
-    const Request request = make_request(config, seed, once);
-    const Source source = training_source(request, options);
-    try {
-      return plan_for(
-          request,
-          {source, options.shared != nullptr ? *options.shared : nullptr, options.extent, threads},
-          options, once);
-    } catch (const TooMuchData& refusal) {
-      require_second_reading(source, refusal);
-    }
-    if (options.shared != nullptr) options.shared->reset();
-    return plan_for(request, {source, nullptr, Extent::sample, threads}, options, once);
+    Request request = make_request(config, seed, once);
+    request.format = options.format;
+    request.spec.data.cells.as_in_format_1 = options.format == FileFormat::first;
+    return plan_with_either_reading(std::move(request), threads, options, once);
   } catch (const Error& error) {
     if (error.failure() != Failure::usage) throw;
     throw error.within(config.name());

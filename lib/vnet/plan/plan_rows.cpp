@@ -19,8 +19,12 @@ std::size_t fold_count(const Spec& spec) {
 }
 
 RowWeights row_weights(const Table& table, const Partition& partition, const EncodingJob& job) {
-  return {table, partition.truth, *job.preprocessing.objective, partition.split.train,
-          job.spec.class_weight};
+  return {table,
+          partition.truth,
+          *job.preprocessing.objective,
+          partition.split.train,
+          job.spec.class_weight,
+          job.format};
 }
 
 // How the rows of the whole file find their parts.
@@ -102,7 +106,7 @@ PlanRows encode_to_disk(const TrainingTable& read, const Partition& partition, c
                                      {.threads = job.threads,
                                       .router = router,
                                       .parts = part::first_training + folds,
-                                      .with_facts = !partition.facts.empty(),
+                                      .with_facts = job.format != FileFormat::first,
                                       .weights = weights ? &weights : nullptr,
                                       .rows = read.table.subsample.file_rows / folds + 1,
                                       .chunks_at_once = 2 * spec.ensemble,
@@ -156,7 +160,7 @@ PlanRows encode_plan_rows(const TrainingTable& read, Partition partition, const 
                           Notes& notes) {
   const bool scores_test_file = job.with_test && !partition.fold;
   const bool is_round = partition.fold.has_value();
-  const RowsJob scored_file{.threads = job.threads, .with_facts = !partition.facts.empty()};
+  const RowsJob scored_file{.threads = job.threads, .with_facts = job.format != FileFormat::first};
   const Routing routing = routing_for(read.table, partition, job, notes);
   Census census(*job.preprocessing.objective);
   const Router router = census.counting(routing.router);

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "vnet/core/format.hpp"
 #include "vnet/core/notes.hpp"
 #include "vnet/core/share.hpp"
 #include "vnet/dataset/rows.hpp"
@@ -35,6 +36,7 @@ struct EncodingJob {
   std::size_t threads;
   Share share;
   bool with_test;
+  FileFormat format;
 };
 
 [[nodiscard]] PlanRows encode_plan_rows(const TrainingTable& read, Partition partition,

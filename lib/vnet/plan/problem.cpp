@@ -35,7 +35,7 @@ SharedTable read_as(const ModelData& model, const DataSpec& data, const DataSpec
                     quote_list(model.preprocessing.targets().names())),
         "leave data.target and data.task out, or train without init_from");
   }
-  reader.encoder().find_unusual(table).report(table.source, model.preprocessing, notes);
+
   return std::make_shared<const TrainingTable>(
       TrainingTable{.table = std::move(table), .conventions = reader.conventions()});
 }

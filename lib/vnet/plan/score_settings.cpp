@@ -2,10 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <functional>
+
 #include "vnet/core/error.hpp"
 #include "vnet/metrics/gates.hpp"
 #include "vnet/metrics/registry.hpp"
 #include "vnet/nn/head.hpp"
+#include "vnet/spec/json.hpp"
 
 namespace vnet {
 namespace {
@@ -105,6 +108,36 @@ Spec with_checked_scores(Spec spec, const Objective& objective, const PlanRows& 
   }
   if (spec.threshold) check_threshold(*spec.threshold, objective, rows);
   if (spec.calibrate) check_calibration(network, spec.training.loss, rows);
+  return spec;
+}
+
+Spec with_inherited_fitting(Spec spec, const ModelData& model, const Config& config,
+                            const Objective& objective, const PlanRows& rows,
+                            const Sequential& network, Notes& notes) {
+  const Spec& parent = model.spec;
+  const bool keeps_positive = objective.positive() == model.objective().positive();
+  if (spec.training.epochs == 0) return spec;
+  const auto inherit = [&](const char* what, const std::function<void()>& check_and_set) {
+    try {
+      check_and_set();
+    } catch (const Error& error) {
+      notes.notice(fmt::format("the {} of the model of init_from is not fitted again: {}", what,
+                               error.what()));
+    }
+  };
+  if (parent.calibrate && !config.document().contains(Json::json_pointer("/train/calibrate"))) {
+    inherit("calibration", [&] {
+      check_calibration(network, spec.training.loss, rows);
+      spec.calibrate = true;
+    });
+  }
+  if (parent.threshold && parent.threshold->goal != ThresholdSpec::Goal::fixed && !spec.threshold &&
+      keeps_positive) {
+    inherit("threshold", [&] {
+      check_threshold(*parent.threshold, objective, rows);
+      spec.threshold = parent.threshold;
+    });
+  }
   return spec;
 }
 

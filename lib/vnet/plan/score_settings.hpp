@@ -1,7 +1,9 @@
 #pragma once
 
+#include "vnet/model/model_data.hpp"
 #include "vnet/nn/sequential.hpp"
 #include "vnet/plan/plan_rows.hpp"
+#include "vnet/spec/config.hpp"
 
 namespace vnet {
 
@@ -10,5 +12,11 @@ namespace vnet {
 /// lists all that are needed.
 [[nodiscard]] Spec with_checked_scores(Spec spec, const Objective& objective, const PlanRows& rows,
                                        const Sequential& network, Notes& notes);
+
+/// With the calibration and the threshold's goal of the model that training starts from, where the
+/// `config` is silent about them. Both are fitted after training, and so go stale with more of it.
+[[nodiscard]] Spec with_inherited_fitting(Spec spec, const ModelData& model, const Config& config,
+                                          const Objective& objective, const PlanRows& rows,
+                                          const Sequential& network, Notes& notes);
 
 }  // namespace vnet

@@ -6,6 +6,7 @@
 #include "vnet/model/networks.hpp"
 #include "vnet/model/pytorch.hpp"
 #include "vnet/model/sealed.hpp"
+#include "vnet/plan/new_categories.hpp"
 #include "vnet/spec/write_spec.hpp"
 
 namespace vnet {
@@ -52,6 +53,10 @@ Config StartingWeights::inherited_by(const Config& config, const Spec& request,
     if (!value.is_null()) stored["data"].erase(key);
   }
   return config.with_defaults(stored);
+}
+
+void StartingWeights::add_categories(const Table& table, const RowList& rows, Notes& notes) {
+  if (model_) model_ = Model(with_new_categories(model_->data(), table, rows, notes));
 }
 
 Members StartingWeights::load(const Spec& spec, const Preprocessing& preprocessing,

@@ -6,6 +6,7 @@
 #include "vnet/model/model_data.hpp"
 #include "vnet/nn/members.hpp"
 #include "vnet/spec/config.hpp"
+#include "vnet/table/table.hpp"
 
 namespace vnet {
 
@@ -19,6 +20,9 @@ class StartingWeights {
 
   /// The config, with the model's own merged under it. `request` is the config as it was read.
   [[nodiscard]] Config inherited_by(const Config& config, const Spec& request, Notes& notes) const;
+
+  /// Gives the model levels for the common categories of these rows that it lacks.
+  void add_categories(const Table& table, const RowList& rows, Notes& notes);
 
   /// Builds the spec's layers with these weights.
   [[nodiscard]] Members load(const Spec& spec, const Preprocessing& preprocessing,

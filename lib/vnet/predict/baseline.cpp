@@ -23,6 +23,7 @@
 #include "vnet/metrics/registry.hpp"
 #include "vnet/model/model.hpp"
 #include "vnet/model/model_data.hpp"
+#include "vnet/objective/choice.hpp"
 #include "vnet/objective/objective.hpp"
 #include "vnet/objective/targets.hpp"
 #include "vnet/objective/truth.hpp"
@@ -160,11 +161,13 @@ Comparison compare_with_baseline(const Baseline& baseline, const Candidate& cand
   const std::string file = baseline.file.string();
   std::vector<Metric> metrics;
   demand_score(name, ours.objective(), ours.spec.data, "--metric", metrics);
-  const Model model = Model::load(baseline.file);
-  check_comparable(ours.objective(), model.data().objective(), baseline.file);
+  // A class that is new since the baseline is one that it gets wrong.
+  ModelData earlier = Model::load(baseline.file).data();
+  earlier.preprocessing.objective = admitting_unknown_labels(earlier.objective());
+  check_comparable(ours.objective(), earlier.objective(), baseline.file);
 
   const BaselineRows theirs =
-      read_for_baseline(candidate.held_out, model.data(), device.usable_threads());
+      read_for_baseline(candidate.held_out, earlier, device.usable_threads());
   const auto common = common_rows(candidate.rows, theirs, file, notes);
   const auto estimate_for = [&](Runner& runner, const Rows& rows, double threshold) {
     Evaluation evaluation(runner.model().objective(), threshold, runner.model().reference());
@@ -179,8 +182,8 @@ Comparison compare_with_baseline(const Baseline& baseline, const Candidate& cand
     const Estimate* const found = find_estimate(estimates, name);
     return found != nullptr ? *found : Estimate{name, std::nan(""), {}, {}, {}};
   };
-  Runner runner(model.data(), device);
-  const Estimate reference = estimate_for(runner, theirs.rows, model.data().threshold);
+  Runner runner(earlier, device);
+  const Estimate reference = estimate_for(runner, theirs.rows, earlier.threshold);
   const Estimate own = estimate_for(candidate.runner, candidate.rows, candidate.threshold);
 
   const bool upward = higher_is_better(name);

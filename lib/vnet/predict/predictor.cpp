@@ -6,12 +6,19 @@
 #include <set>
 #include <tuple>
 
+#include "vnet/core/notes.hpp"
 #include "vnet/features/encoder.hpp"
 #include "vnet/features/feature_inputs.hpp"
+#include "vnet/features/scoring_reader.hpp"
 #include "vnet/model/model.hpp"
 #include "vnet/predict/runner.hpp"
+#include "vnet/spec/data_spec.hpp"
+#include "vnet/table/categories.hpp"
+#include "vnet/table/dates.hpp"
 #include "vnet/table/missing.hpp"
 #include "vnet/table/numbers.hpp"
+#include "vnet/table/table.hpp"
+#include "vnet/table/type_inference.hpp"
 
 namespace vnet {
 
@@ -21,9 +28,9 @@ class ValueReader {
   ValueReader(const Feature& feature, const ModelData& model)
       : feature_(&feature),
         markers_(model.spec.data.cells, feature.name),
-        levels_(feature, model.preprocessing.case_sensitive),
+        levels_(index_of_levels(feature, model.preprocessing.case_sensitive)),
         missing_level_(levels_.of("")),
-        date_format_(value_for(model.spec.data.cells.date_format, feature.name)) {}
+        rules_(&model.spec.data.cells) {}
 
   [[nodiscard]] double number_of(const Predictor::Value& value) const {
     const auto* const number = std::get_if<double>(&value.content);
@@ -35,7 +42,7 @@ class ValueReader {
     if (find_invalid_utf8(text)) throw refusal(text, "UTF-8 text", "convert it to UTF-8");
     if (markers_.marks(text)) return missing_value;
     if (feature_->kind == ColumnKind::category) return levels_.of(text);
-    return feature_->kind == ColumnKind::date ? read_days(text) : read_quantity(text);
+    return read_as_in_a_file(text);
   }
 
   void encode(double number, float* inputs) const {
@@ -60,30 +67,28 @@ class ValueReader {
             hint};
   }
 
-  [[nodiscard]] double read_quantity(const std::string& text) const {
-    if (const auto number = plain_number(text)) return *number;
-    throw refusal(text, "a number", "pass a double, or text such as 1234.5");
-  }
-
-  // One value cannot show the order of day and month, as a file does.
-  [[nodiscard]] double read_days(const std::string& text) const {
-    if (date_format_ != nullptr) {
-      if (const auto days = read_date_as(text, *date_format_)) return *days;
-      throw refusal(text, "a date", "write it in the model's data.date_format");
+  [[nodiscard]] double read_as_in_a_file(const std::string& text) const {
+    const bool is_date = feature_->kind == ColumnKind::date;
+    Table table{.source = {}, .rows = 1, .lines = {1}, .columns = {column_for(*feature_, 0)}};
+    table.columns.front().cells.push(text);
+    try {
+      Notes unheard;
+      type_columns(table, {.rules = *rules_, .is_for_a_model = true}, unheard);
+    } catch (const Error&) {
+      if (!is_date)
+        throw refusal(text, read_number(text) ? "one certain number" : "a number",
+                      "pass a double, or text such as 1234.5");
+      throw refusal(text, read_any_date(text) ? "one certain date" : "a date",
+                    "write it as in training, or as 2024-12-31");
     }
-    std::set<double> readings;
-    for (const auto& days : read_date(text).value_or(DateReadings{})) {
-      if (days) readings.insert(*days);
-    }
-    if (readings.size() == 1) return *readings.begin();
-    throw refusal(text, readings.empty() ? "a date" : "one certain date", "write it as 2024-12-31");
+    return table.columns.front().value(0);
   }
 
   const Feature* feature_;
   MissingMarkers markers_;
-  Levels levels_;
+  CategoryIndex levels_;
   int missing_level_;
-  const std::string* date_format_;
+  const CellRules* rules_;
 };
 
 struct Workspace {
@@ -178,6 +183,10 @@ Predictor::Prediction Predictor::predict(const Row& row) const {
     if (found == row.end()) {
       found = std::ranges::find(row, case_folded(feature.name),
                                 [](const auto& entry) { return case_folded(entry.first); });
+      // "T" does not stand in for "t" if the model has both.
+      if (found != row.end() &&
+          std::ranges::count(state_->features(), found->first, &Feature::name) > 0)
+        found = row.end();
     }
     if (found == row.end()) {
       throw Error(Failure::usage,

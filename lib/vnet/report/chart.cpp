@@ -94,9 +94,8 @@ std::string draw_frame(const Chart& chart, const Axis& x, const Axis& y) {
     svg += fmt::format(R"(<text x="{:.1f}" y="{}" text-anchor="middle">{}</text>)", x.pixel(tick),
                        bottom + 17, x.label(tick));
   }
-  if (chart.marked_x)
-    svg += fmt::format(R"(<path class="guide" d="M{:.1f} {}V{}"/>)", x.pixel(*chart.marked_x), top,
-                       bottom);
+  for (const double mark : chart.marked_x)
+    svg += fmt::format(R"(<path class="guide" d="M{:.1f} {}V{}"/>)", x.pixel(mark), top, bottom);
   svg += fmt::format(R"(<text x="{}" y="274" text-anchor="middle">{}</text>)", (left + right) / 2,
                      escape_markup(chart.x_label));
   svg += fmt::format(

@@ -25,7 +25,7 @@ struct Chart {
   std::vector<Series> series{};
   bool unit_square = false;  ///< Both axes run from 0 to 1; else they fit the points.
   bool whole_x = false;      ///< Ticks only at whole numbers.
-  std::optional<double> marked_x{};
+  std::vector<double> marked_x{};
 };
 
 /// Inline SVG with its legend, styled by the page's classes. Points that are not finite are

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cmath>
 #include <sstream>
 
 #include "vnet/metrics/registry.hpp"
@@ -81,7 +83,7 @@ std::string history_cards(const ReportContent& content) {
                  .y_label = y_label,
                  .series = std::move(lines),
                  .whole_x = true,
-                 .marked_x = content.best_epoch});
+                 .marked_x = {content.best_epochs.begin(), content.best_epochs.end()}});
   };
 
   std::vector<Series> losses{series("training", [](const Epoch& epoch) { return epoch.loss; })};
@@ -89,7 +91,7 @@ std::string history_cards(const ReportContent& content) {
   std::vector<Series> downward;  // errors, in the target's units
   for (const auto& [name, value] : content.history.back().validation) {
     if (name == "val_loss") {
-      losses.push_back(validation("validation", name));
+      losses.push_back(validation(content.best_epochs.size() > 1 ? "folds" : "validation", name));
     } else if (metric_names.find(ScoreName(name).base) &&
                ScoreName(name).metric() != Metric::skill) {
       (higher_is_better(name) ? upward : downward)
@@ -98,10 +100,11 @@ std::string history_cards(const ReportContent& content) {
   }
   const bool errors_say_more = downward.size() > upward.size();
   return html::card("Loss", chart("loss", losses),
-                    content.best_epoch
+                    content.best_epochs.empty() ? ""
+                    : content.best_epochs.size() == 1
                         ? fmt::format("The saved weights are from epoch {}, the dashed line.",
-                                      *content.best_epoch)
-                        : "") +
+                                      content.best_epochs.front())
+                        : "Each member's saved weights are from an epoch with a dashed line.") +
          (upward.empty() && downward.empty()
               ? ""
               : html::card("Validation metrics",
@@ -114,11 +117,16 @@ std::string history_cards(const ReportContent& content) {
 std::string importance_card(const Importances& importances) {
   constexpr std::size_t most_shown = 20;
   const Scores& all = importances.by_column;
+  // Four digits of the largest, and as many decimals for all.
+  const int decimals =
+      all.empty() || all.front().second <= 0
+          ? 4
+          : std::clamp(3 - static_cast<int>(std::floor(std::log10(all.front().second))), 0, 12);
   Grid rows;
   for (const auto& [name, harm] : std::span(all).first(std::min(all.size(), most_shown))) {
     const double width = harm > 0 ? 100 * harm / all.front().second : 0;
     rows.push_back(
-        {html::name(name), figure(harm),
+        {html::name(name), fmt::format("{:.{}f}", harm, decimals),
          fmt::format(R"(<span class="bar"><i style="width:{:.1f}%"></i></span>)", width)});
   }
   const std::string metric = metric_names(importances.metric);

@@ -22,7 +22,7 @@ struct ReportContent {
   Estimates estimates{};
   double threshold = 0.5;
   std::span<const Epoch> history{};
-  std::optional<std::size_t> best_epoch{};
+  std::span<const std::size_t> best_epochs{};  ///< Of each member.
   std::span<const Verdict> verdicts{};
   const Notes& notes;
   std::optional<Comparison> comparison{};

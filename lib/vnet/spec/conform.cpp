@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include "vnet/core/error.hpp"
 #include "vnet/core/limits.hpp"
@@ -48,9 +49,22 @@ std::string child(const std::string& path, const std::string& key) {
   return path.empty() ? key : path + "." + key;
 }
 
+// Where a key that does not belong here does belong, such as `train.epochs` for `epochs`.
+std::optional<std::string> home_of(const std::string& key, const Shape& config) {
+  for (const Field& section : config.fields) {
+    const std::vector<Field>& fields = section.shape.variants.empty()
+                                           ? section.shape.fields
+                                           : section.shape.variants.front().fields;
+    if (std::ranges::count(fields, key, &Field::key) > 0) return section.key + "." + key;
+  }
+  return std::ranges::count(config.fields, key, &Field::key) > 0 ? std::optional(key)
+                                                                 : std::nullopt;
+}
+
 class Conformer {
  public:
-  explicit Conformer(LayerTypes layer_types) : layer_types_(layer_types) {}
+  Conformer(const Shape& whole, LayerTypes layer_types)
+      : whole_(&whole), layer_types_(layer_types) {}
 
   Json value(const Json& json, const Shape& shape, const std::string& path) {
     if (shape.anything || (json.is_boolean() && shape.flag)) return json;
@@ -108,10 +122,11 @@ class Conformer {
     for (const Field& field : fields) keys.push_back(field.key);
     for (const auto& [key, element] : json.items()) {
       if (element.is_null() || std::ranges::count(keys, key) > 0) continue;
+      const std::optional<std::string> home = type.empty() ? home_of(key, *whole_) : std::nullopt;
       throw Error(Failure::usage,
                   fmt::format("{} is not a key{}", child(path, shortened(key, 60)),
                               type.empty() ? " that vnet knows" : " of " + type),
-                  suggest(key, keys));
+                  home ? "did you mean " + *home + "?" : suggest(key, keys));
     }
     Json result = Json::object();
     if (!type.empty()) result["type"] = type;
@@ -155,6 +170,7 @@ class Conformer {
     return typed(json, layer_types_, path);
   }
 
+  const Shape* whole_;
   LayerTypes layer_types_;
   std::size_t layers_ = 0;
 };
@@ -162,7 +178,7 @@ class Conformer {
 }  // namespace
 
 Json conform(const Json& config, const Shape& shape, LayerTypes layer_types) {
-  return Conformer(layer_types).value(config, shape, "");
+  return Conformer(shape, layer_types).value(config, shape, "");
 }
 
 }  // namespace vnet

@@ -77,6 +77,9 @@ struct Dialect {
   std::optional<std::size_t> skip_rows{};
   std::optional<std::size_t> skip_footer{};
   std::string encoding{};
+  std::size_t header_rows = 1;  ///< The first names the columns.
+  bool quotes = true;           ///< Else a quote is a character like any other.
+  bool pad_rows = false;        ///< Whether a short row ends with gaps.
 };
 
 /// What cells mean. A model keeps it.
@@ -84,6 +87,8 @@ struct CellRules {
   ByColumn<std::vector<std::string>> missing;
   ByColumn<std::string> date_format;
   bool case_sensitive = false;
+  /// Only the forms of numbers, dates and labels that format 1 knew. No config says this.
+  bool as_in_format_1 = false;
 };
 
 /// A model's rules, with those replaced that a later run gives anew.
@@ -109,6 +114,10 @@ struct DataSpec {
   bool log_target = false;
   Dialect dialect;
   CellRules cells;
+
+  [[nodiscard]] bool asks_for_classes() const {
+    return task == std::optional(Task::classification);
+  }
 };
 
 }  // namespace vnet

@@ -150,4 +150,13 @@ std::string compact_json(const Json& value) {
 
 std::string readable_json(const Json& value) { return laid_out(value, 0, 0); }
 
+std::string set_flag(std::string_view path, const Json& value) {
+  std::string word;
+  // JSON's own escape spares the shell's.
+  for (const char c : fmt::format("{}={}", path, compact_json(value)))
+    word += c == '\'' ? R"(\u0027)" : std::string(1, c);
+  return word.find_first_of("\"[{ ") == std::string::npos ? "--set " + word
+                                                          : "--set '" + word + "'";
+}
+
 }  // namespace vnet

@@ -20,4 +20,7 @@ using Json = nlohmann::ordered_json;
 /// For people: indented, with whatever fits kept on one line.
 [[nodiscard]] std::string readable_json(const Json& value);
 
+/// `--set path=value` for a hint, quoted so that a shell passes it on as it is.
+[[nodiscard]] std::string set_flag(std::string_view path, const Json& value);
+
 }  // namespace vnet

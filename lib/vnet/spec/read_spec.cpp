@@ -96,6 +96,9 @@ Dialect read_dialect(const Json& json) {
   read(json, "skip_rows", dialect.skip_rows);
   read(json, "skip_footer", dialect.skip_footer);
   read(json, "encoding", dialect.encoding);
+  read(json, "header_rows", dialect.header_rows);
+  read(json, "quotes", dialect.quotes);
+  read(json, "pad_rows", dialect.pad_rows);
   return dialect;
 }
 

@@ -37,6 +37,9 @@ void write_dialect(Json& json, const Dialect& dialect) {
   write(json, "skip_rows", dialect.skip_rows);
   write(json, "skip_footer", dialect.skip_footer);
   if (!dialect.encoding.empty()) json["encoding"] = dialect.encoding;
+  if (dialect.header_rows > 1) json["header_rows"] = dialect.header_rows;
+  if (!dialect.quotes) json["quotes"] = false;
+  if (dialect.pad_rows) json["pad_rows"] = true;
 }
 
 Json write_data(const DataSpec& data, SpecScope scope) {

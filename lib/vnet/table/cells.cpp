@@ -6,8 +6,10 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
+#include <functional>
 #include <optional>
 #include <unordered_map>
+#include <utility>
 
 #include "vnet/core/machine.hpp"
 #include "vnet/core/text.hpp"
@@ -71,9 +73,10 @@ void Cells::push(std::string_view cell) {
 void Cells::push_other(std::string_view cell) {
   // A longer integer may be an id, which a double would merge with its neighbours.
   constexpr std::size_t exact_digits = 15;
-  const bool may_be_number =
-      !cell.empty() && cell.front() <= '9' &&
-      !((cell.front() == '0' || cell.size() > exact_digits) && std::ranges::all_of(cell, is_digit));
+  const bool may_be_number = !cell.empty() && cell.front() <= '9' &&
+                             !((cell.front() == '0' || cell.size() > exact_digits) &&
+                               std::ranges::all_of(cell, is_digit)) &&
+                             !looks_like_a_code(cell);
   if (const auto value = may_be_number ? plain_number(cell) : std::nullopt) {
     cells_.push_back(Cell::long_number(long_numbers_.size()));
     long_numbers_.push_back(*value);
@@ -158,6 +161,20 @@ void Cells::spell_out() {
     cell = Cell::text(texts_.add(spelling));
   }
   long_numbers_.clear();
+}
+
+void Cells::rewrite(const std::function<std::string(std::string_view)>& change) {
+  std::vector<std::string> changed(texts_.size());
+  for (std::size_t i = 0; i < changed.size(); ++i) changed[i] = change(texts_[i]);
+  Cells rewritten;
+  for (std::size_t row = 0; row < size(); ++row) {
+    if (cells_[row].is_text()) {
+      rewritten.push(changed[cells_[row].index()]);
+    } else {
+      rewritten.push_from(*this, row);
+    }
+  }
+  *this = std::move(rewritten);
 }
 
 void Cells::blank_out(std::span<const double> values) {

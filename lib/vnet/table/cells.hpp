@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -55,6 +56,8 @@ class Cell {
 class Cells {
  public:
   void push(std::string_view cell);
+  /// Even if it looks like a number.
+  void push_text(std::string_view cell) { cells_.push_back(Cell::text(texts_.add(cell))); }
   /// NaN is a missing value.
   void push(double number);
   void push_from(const Cells& other, std::size_t row);
@@ -76,6 +79,8 @@ class Cells {
 
   /// Turns every number into a text.
   void spell_out();
+  /// Replaces each text, and reads the result as a cell.
+  void rewrite(const std::function<std::string(std::string_view)>& change);
   /// Turns the numbers that equal one of `values` into the empty text.
   void blank_out(std::span<const double> values);
 

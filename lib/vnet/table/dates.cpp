@@ -167,7 +167,66 @@ std::optional<double> read_date_as(const std::string& text, const std::string& f
   return *day + (static_cast<double>(seconds) + *rest) / seconds_per_day;
 }
 
+std::optional<DateReadings> read_any_date(std::string_view text) {
+  constexpr std::size_t longest = 64;
+  if (auto readings = read_date(text);
+      readings || text.size() > longest || std::ranges::none_of(text, is_digit))
+    return readings;
+  const auto certain = [](double days) { return DateReadings{days, days, days}; };
+  std::string rest(text);
+  if (const auto seconds = Scanner(" " + rest).time_of_day();
+      seconds && *seconds >= 0 && *seconds <= seconds_per_day)
+    return certain(*seconds / seconds_per_day);
+
+  std::tm weekday{};
+  if (const char* const end = strptime(rest.c_str(), "%a", &weekday))
+    rest = trim(end + std::strspn(end, ".,"));
+  for (const std::string_view ordinal : {"st", "nd", "rd", "th"}) {
+    const std::size_t at = rest.find(ordinal);
+    if (at != std::string::npos && at > 0 && is_digit(rest[at - 1])) rest.erase(at, 2);
+  }
+  if (auto readings = read_date(rest)) return readings;
+
+  for (const char* format :
+       {"%Y-%m", "%Y/%m", "%m/%Y", "%m-%Y", "%b %Y", "%b-%Y", "%b, %Y", "%Y %b", "%Y-%b",
+        "%Y%m%dT%H%M%SZ", "%Y%m%dT%H%M%S", "%b %d %H:%M:%S %Y", "%b %d %H:%M:%S %z %Y",
+        "%b %d %H:%M:%S UTC %Y", "%d/%b/%Y:%H:%M:%S %z", "[%d/%b/%Y:%H:%M:%S %z]", "%Y年%m月%d日",
+        "%Y年%m月"}) {
+    // strptime takes any number for a year, and 10-12 is a range.
+    constexpr double first_of_1800 = -62'091;
+    constexpr double first_of_2200 = 84'006;
+    const std::optional<double> days = read_date_as(rest, format);
+    if (days && *days >= first_of_1800 && *days < first_of_2200) return certain(*days);
+  }
+  return std::nullopt;
+}
+
+std::string format_of_date(std::string_view text, std::size_t order) {
+  std::string format(date_orders.at(order));
+  Scanner scanner(text.substr(std::min(text.find_first_of("0123456789"), text.size())));
+  bool has_full_year = false;
+  for (int part = 0; part < 3; ++part) {
+    has_full_year = scanner.digits(4).value_or(Part{}).digits == 4 || has_full_year;
+    const std::string_view mark = scanner.skip_any("-/.");
+    if (part == 0 && !mark.empty()) std::ranges::replace(format, '/', mark.front());
+  }
+  if (!has_full_year) std::ranges::replace(format, 'Y', 'y');
+  return format;
+}
+
+std::optional<std::size_t> order_of_format(std::string_view format) {
+  std::string plain = ascii_lower(format.substr(0, date_orders.front().size()));
+  std::ranges::replace_if(plain, [](char c) { return c == '.' || c == '-'; }, '/');
+  const auto* const found = std::ranges::find(date_orders, plain, ascii_lower);
+  return found == date_orders.end() ? std::nullopt
+                                    : std::optional<std::size_t>(found - date_orders.begin());
+}
+
 std::string date_text(double days) {
+  if (days >= 0 && days < 1) {
+    const long minutes = std::lround(days * seconds_per_day) / 60;
+    return fmt::format("{:02}:{:02}", minutes / 60, minutes % 60);
+  }
   const chrono::year_month_day date(day_of(days));
   return fmt::format("{:04}-{:02}-{:02}", static_cast<int>(date.year()),
                      static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()));

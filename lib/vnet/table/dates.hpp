@@ -18,11 +18,20 @@ using DateReadings = std::array<std::optional<double>, date_orders.size()>;
 
 [[nodiscard]] std::optional<DateReadings> read_date(std::string_view text);
 
+/// Also what `read_date` leaves: a weekday in front, a month alone, a time alone, and the stamps of
+/// logs.
+[[nodiscard]] std::optional<DateReadings> read_any_date(std::string_view text);
+
+/// The strptime format of a text such as `31.01.24`, in one of `date_orders`.
+[[nodiscard]] std::string format_of_date(std::string_view text, std::size_t order);
+/// Which of `date_orders` a strptime format has, if any.
+[[nodiscard]] std::optional<std::size_t> order_of_format(std::string_view format);
+
 /// By a strptime format.
 [[nodiscard]] std::optional<double> read_date_as(const std::string& text,
                                                  const std::string& format);
 
-/// The day, as ISO 8601 writes it.
+/// The day, as ISO 8601 writes it; on the first day of 1970, the time.
 [[nodiscard]] std::string date_text(double days);
 
 inline constexpr double days_in_a_year = 365.2425;

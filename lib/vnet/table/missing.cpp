@@ -24,7 +24,8 @@ MissingMarkers::MissingMarkers(const CellRules& rules, std::string_view column) 
 
 bool MissingMarkers::marks(std::string_view cell) const {
   if (!texts_) return is_default_missing(cell);
-  return cell.empty() || std::ranges::count(*texts_, case_folded(cell)) > 0;
+  return cell.empty() || std::ranges::count(*texts_, case_folded(cell)) > 0 ||
+         std::ranges::count(numbers_, plain_number(cell)) > 0;
 }
 
 }  // namespace vnet

@@ -104,6 +104,12 @@ bool is_zero_padded(std::string_view text) {
   return text.size() > 1 && text.front() == '0' && std::ranges::all_of(text, is_digit);
 }
 
+bool looks_like_a_code(std::string_view text) {
+  const auto* const mark = std::ranges::find_if_not(text, is_digit);
+  return mark != text.begin() && text.end() - mark > 1 && (*mark == 'E' || *mark == 'e') &&
+         std::all_of(mark + 1, text.end(), is_digit);
+}
+
 std::optional<WrittenNumber> read_number(std::string_view text) {
   if (text.empty() || (text.front() >= 'A' && text.front() <= 'z')) return std::nullopt;
   // Accountants write a loss as (12.5), and some ledgers as 12.5-.

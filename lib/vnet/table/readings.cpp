@@ -52,6 +52,22 @@ std::string column_unit(const Column& column) {
   return uses >= bare + column.cells.count_numbers() || unit != "%" ? unit : "";
 }
 
+std::optional<DateReadings> readings_of(std::string_view text, const DateRules& rules) {
+  const std::optional<DateReadings> readings =
+      rules.takes_any_form ? read_any_date(text) : read_date(text);
+  if (rules.format == nullptr) return readings;
+  std::optional<double> value = read_date_as(std::string(text), *rules.format);
+  // What is the same in every order, such as ISO, needs no format. Another separator changes no
+  // order.
+  if (!value && readings &&
+      std::ranges::count(*readings, readings->front()) == std::ssize(*readings))
+    return readings;
+  if (const auto order = order_of_format(*rules.format);
+      !value && readings && order && rules.takes_any_form)
+    value = (*readings)[*order];
+  return DateReadings{value, value, value};
+}
+
 }  // namespace
 
 MarkEvidence text_evidence(const Column& column) {
@@ -113,19 +129,22 @@ Reading read_numbers(Column& column, std::optional<char> decimal) {
   return reading;
 }
 
-Reading read_dates(const Column& column, const std::string* format,
-                   std::optional<std::size_t> known_order) {
+bool may_have_thousands_points(const Column& column) {
+  const auto has = [&](const auto& is) {
+    return std::ranges::any_of(column.cells.all(),
+                               [&](Cell cell) { return cell.is_decimal() && is(cell); });
+  };
+  return has([](Cell cell) { return cell.decimals() == 3; }) &&
+         has([](Cell cell) { return cell.decimals() == 0 && cell.digits() >= 100; }) &&
+         !has([](Cell cell) { return cell.decimals() == 0 && cell.digits() >= 1'000; }) &&
+         count_decimal_points(column) == 0;
+}
+
+Reading read_dates(const Column& column, const DateRules& rules) {
   std::map<std::size_t, DateReadings> dates;
   std::array<std::size_t, date_orders.size()> fitting{};
   for_each_present_text(column, [&](std::size_t index, std::string_view text, std::size_t uses) {
-    std::optional<DateReadings> readings = read_date(text);
-    if (format != nullptr) {
-      // What is the same in every order, such as ISO, needs no format.
-      const bool certain =
-          readings && std::ranges::count(*readings, readings->front()) == std::ssize(*readings);
-      const auto value = read_date_as(std::string(text), *format);
-      if (value || !certain) readings.emplace().fill(value);
-    }
+    const std::optional<DateReadings> readings = readings_of(text, rules);
     if (!readings) return;
     dates.emplace_hint(dates.end(), index, *readings);
     for (std::size_t order = 0; order < fitting.size(); ++order)
@@ -133,22 +152,26 @@ Reading read_dates(const Column& column, const std::string* format,
   });
 
   const auto best = static_cast<std::size_t>(std::ranges::max_element(fitting) - fitting.begin());
+  std::optional<std::size_t> known_order = rules.known_order;
+  if (!known_order && rules.trained_order && fitting.at(*rules.trained_order) == fitting[best])
+    known_order = rules.trained_order;
   const std::size_t order = known_order.value_or(best);
   std::optional<std::size_t> ambiguous;
-  bool order_matters = false;
+  std::optional<std::size_t> example;
   Reading reading =
       read_texts(column, [&](std::size_t index, std::string_view) -> std::optional<double> {
         const auto found = dates.find(index);
         if (found == dates.end()) return std::nullopt;
         for (std::size_t rival = 0; rival < fitting.size(); ++rival) {
           if (found->second[rival] == found->second[order]) continue;
-          order_matters = true;
+          example = index;
           if (!known_order && !ambiguous && fitting[rival] == fitting[order]) ambiguous = index;
         }
         return found->second[order];
       });
   reading.ambiguous = ambiguous;
-  if (order_matters) reading.date_order = order;
+  if (example) reading.date_order = order;
+  reading.date_example = example.value_or(0);
   reading.stray_cells += column.cells.count_numbers();
   return reading;
 }

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "vnet/table/conventions.hpp"
 #include "vnet/table/table.hpp"
-#include "vnet/table/type_inference.hpp"
 
 // Attempts to read a column's texts as numbers or as dates. The column's `text_values` must
 // already mark the missing ones.
@@ -19,6 +19,7 @@ struct Reading {
   std::size_t stray_cells = 0;
   std::optional<std::size_t> ambiguous;   ///< A text that nothing settles between two meanings.
   std::optional<std::size_t> date_order;  ///< If it took the column to settle it.
+  std::size_t date_example = 0;           ///< A text whose meaning depends on that order.
 
   [[nodiscard]] bool mostly_read() const { return read_cells > stray_cells; }
 };
@@ -32,7 +33,16 @@ struct Reading {
 
 /// With no `decimal`, only what both marks agree on is read.
 [[nodiscard]] Reading read_numbers(Column& column, std::optional<char> decimal);
-[[nodiscard]] Reading read_dates(const Column& column, const std::string* format,
-                                 std::optional<std::size_t> known_order);
+/// Whether the column looks like counts with a point between thousands: 12.345 beside 991.
+[[nodiscard]] bool may_have_thousands_points(const Column& column);
+
+struct DateRules {
+  const std::string* format = nullptr;
+  std::optional<std::size_t> known_order{};    ///< From earlier rows of the same file.
+  std::optional<std::size_t> trained_order{};  ///< Holds unless another fits more cells.
+  bool takes_any_form = true;                  ///< Else only those of `read_date`.
+};
+
+[[nodiscard]] Reading read_dates(const Column& column, const DateRules& rules);
 
 }  // namespace vnet

@@ -22,8 +22,15 @@ bool Subsampler::shows_new_class(const Table& block, std::size_t row) {
 void Subsampler::start(const Table& example) {
   sample_ = {.source = example.source, .traits = example.traits, .files = example.files};
   for (const Column& column : example.columns)
-    sample_.columns.push_back(
-        {column.name, column.position, column.role, column.kind, {}, {}, column.is_typed});
+    sample_.columns.push_back({column.name,
+                               column.position,
+                               column.role,
+                               column.kind,
+                               {},
+                               {},
+                               column.is_typed,
+                               column.notation,
+                               column.is_idle});
   if (example.pixels)
     sample_.pixels = std::make_shared<Pixels>(Pixels::from_shape({0, example.pixels->shape(1)}));
 }

@@ -41,7 +41,10 @@ RowList all_rows(std::size_t count) {
 }
 
 std::string category_spelling(std::string_view text) {
-  if (!std::ranges::all_of(text, is_digit)) {  // digits alone are exact, and may be a padded code
+  // A whole number that has been through floats.
+  if (const std::size_t point = text.find('.');
+      point != std::string_view::npos &&
+      text.find_first_not_of('0', point + 1) == std::string_view::npos) {
     if (const auto number = plain_number(text)) return number_text(*number);
   }
   std::string spelling = composed(text);

@@ -14,6 +14,7 @@
 #include "vnet/core/array.hpp"
 #include "vnet/core/names.hpp"
 #include "vnet/table/cells.hpp"
+#include "vnet/table/conventions.hpp"
 
 namespace vnet {
 
@@ -34,6 +35,10 @@ struct Column {
   /// What each of the cells' texts stands for: NaN if missing, and else its number or date.
   std::vector<double> text_values{};
   bool is_typed = false;  ///< Its source gave numbers, or dates as days, so no text is parsed.
+  /// Set beforehand to how training wrote it, which holds unless the cells show otherwise.
+  /// Inferring its kind sets it.
+  Notation notation{};
+  bool is_idle = false;  ///< No value of it has any effect, so one that cannot be read is a gap.
 
   /// NaN if missing. Of a category, only that is meaningful.
   [[nodiscard]] double value(std::size_t row) const {
@@ -61,6 +66,7 @@ struct SourceTraits {
   std::string_view row_noun = "row";  ///< What messages count rows in.
   bool is_text = false;               ///< So it may lack its header, or have a footer.
   bool holds_images = false;          ///< Its columns are the points of one grid.
+  char separator = 0;                 ///< Of text, which hints at its decimal mark.
 };
 
 /// Rows of a source: all of them, a sample, or one block.
@@ -96,6 +102,7 @@ using RowList = std::vector<std::uint32_t>;
 }
 
 /// One text for all spellings of a category: `Male` and `male`, `1` and `1.0`, two Unicode forms.
+/// `3.1` and `3.10` are two.
 [[nodiscard]] std::string category_key(std::string_view text, bool case_sensitive);
 
 /// The spelling of a category that a model keeps.

@@ -1,53 +1,66 @@
 #include "vnet/table/type_inference.hpp"
 
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+#include <string_view>
+#include <utility>
+#include <vector>
 
 #include "vnet/core/error.hpp"
+#include "vnet/core/text.hpp"
+#include "vnet/spec/json.hpp"
+#include "vnet/table/categories.hpp"
+#include "vnet/table/cells.hpp"
 #include "vnet/table/dates.hpp"
+#include "vnet/table/decimal_marks.hpp"
+#include "vnet/table/dictionary.hpp"
 #include "vnet/table/missing.hpp"
 #include "vnet/table/numbers.hpp"
 #include "vnet/table/readings.hpp"
+#include "vnet/table/strays.hpp"
+#include "vnet/table/units.hpp"
 
 namespace vnet {
 namespace {
 
 // Up to this many different texts among numbers are slips; more make it a column of text.
 constexpr std::size_t most_strays = 10;
+// So few different values are grades, and serve as well as categories.
+constexpr std::size_t most_grades = 20;
 
-std::size_t first_row_of(const Column& column, std::size_t text) {
-  const auto cells = column.cells.all();
-  const auto found = std::ranges::find_if(
-      cells, [text](Cell cell) { return cell.is_text() && cell.index() == text; });
-  return static_cast<std::size_t>(found - cells.begin());
-}
-
-std::optional<char> mark_of(const MarkEvidence& evidence) {
-  if (evidence.point == evidence.comma) return std::nullopt;
-  return evidence.point > evidence.comma ? '.' : ',';
-}
-
-bool has_padded_code(const Column& column) {
-  const Dictionary& texts = column.cells.texts();
+template <class Predicate>
+bool has_text(const Column& column, const Predicate& is) {
   for (std::size_t i = 0; i < column.text_values.size(); ++i) {
-    if (!std::isnan(column.text_values[i]) && is_zero_padded(texts[i])) return true;
+    if (!std::isnan(column.text_values[i]) && is(column.cells.texts()[i])) return true;
   }
   return false;
 }
 
-// "12 kg" all the way down: surely numbers to the user, though no rule reads them.
-std::optional<std::string> common_unit_word(const Column& column) {
-  const Dictionary& texts = column.cells.texts();
-  std::optional<std::string_view> common;
-  for (std::size_t i = 0; i < texts.size(); ++i) {
-    if (std::isnan(column.text_values[i])) continue;
-    const std::size_t end = texts[i].find_last_of("0123456789") + 1;
-    const std::string_view word = trim(texts[i].substr(end));
-    if (word.empty() || word != common.value_or(word) || !read_number(texts[i].substr(0, end))) {
-      return std::nullopt;
-    }
-    common = word;
+std::size_t count_spellings(const Column& column, std::size_t most) {
+  std::set<std::uint32_t> numbers;
+  for (std::size_t row = 0; row < column.cells.size() && numbers.size() <= most; ++row) {
+    if (!column.cells[row].is_text()) numbers.insert(column.cells[row].bits());
   }
-  return common && texts.size() > most_strays ? std::optional(std::string(*common)) : std::nullopt;
+  return numbers.size() + static_cast<std::size_t>(std::ranges::count(column.text_values, 0.0));
+}
+
+// Whether reading labels as numbers would respell them, as 1E3 or a long id, or merge them, as 3.1
+// and 3.10.
+bool has_labels_like_numbers(const Column& column, bool has_classes) {
+  const bool has_codes = has_text(column, [](std::string_view text) {
+    return looks_like_a_code(text) || (text.size() > 15 && std::ranges::all_of(text, is_digit));
+  });
+  if (!has_classes)
+    return has_codes && column.cells.count_numbers() == 0 &&
+           count_spellings(column, most_grades) <= most_grades;
+  return has_codes || std::ranges::any_of(column.cells.all(), [](Cell cell) {
+           return cell.is_decimal() && cell.decimals() > 0 && cell.digits() % 10 == 0 &&
+                  cell.decimal_value() != std::floor(cell.decimal_value());
+         });
 }
 
 class TypeInference {
@@ -56,21 +69,30 @@ class TypeInference {
       : table_(table), typing_(typing), notes_(notes), result_{typing.known, {}} {}
 
   Typed run() {
-    for (Column& column : table_.columns) mark_missing(column);
-    gather_mark_evidence();
+    for (Column& column : table_.columns) {
+      mark_missing(column);
+      if (is_open(column) && !is_format_1()) strip_unit(column);
+    }
+    const DecimalMarks marks(table_, typing_, result_.conventions);
     for (std::size_t i = 0; i < table_.columns.size(); ++i) {
       Column& column = table_.columns[i];
-      if (column.is_typed || column.role == Role::segment) continue;
+      if (!is_open(column)) continue;
       if (column.kind) {
-        apply_kind(column, decimal_for(i));
+        apply_kind(column, marks.of(i));
       } else {
-        infer_kind(column, decimal_for(i));
+        infer_kind(column, marks.of(i));
       }
     }
+    if (!refused_.empty()) throw refusal();
     return std::move(result_);
   }
 
  private:
+  [[nodiscard]] static bool is_open(const Column& column) {
+    return !column.is_typed && column.role != Role::segment;
+  }
+  [[nodiscard]] bool is_format_1() const { return typing_.rules.as_in_format_1; }
+
   void mark_missing(Column& column) const {
     const MissingMarkers markers(typing_.rules, column.name);
     column.cells.blank_out(markers.numbers());
@@ -80,173 +102,224 @@ class TypeInference {
       column.text_values[i] = markers.marks(texts[i]) ? missing_value : 0;
   }
 
-  void gather_mark_evidence() {
-    evidence_.resize(table_.columns.size());
-    const auto may_hold_numbers = [](const Column& column) {
-      return !column.is_typed && column.role != Role::segment &&
-             column.kind.value_or(ColumnKind::number) == ColumnKind::number;
-    };
-    // Most files have no number with a comma, and then there is nothing to look for.
-    const bool commas = typing_.more_to_come || typing_.known.marks.comma > 0 ||
-                        std::ranges::any_of(table_.columns, [&](const Column& column) {
-                          return may_hold_numbers(column) && has_number_with_comma(column);
-                        });
-    if (typing_.decimal || !commas) return;
-    for (std::size_t i = 0; i < evidence_.size(); ++i) {
-      if (!may_hold_numbers(table_.columns[i])) continue;
-      evidence_[i] = text_evidence(table_.columns[i]);
-      evidence_[i].point += count_decimal_points(table_.columns[i]);
-      result_.conventions.marks.point += evidence_[i].point;
-      result_.conventions.marks.comma += evidence_[i].comma;
+  void note_new_reading(const Column& column, const std::string& what) {
+    result_.read_anew.push_back(column.name);
+    notes_.notice(fmt::format("column {} is read as {}; data.categorical would read it as text",
+                              quote(column.name), what));
+  }
+
+  void strip_unit(Column& column) {
+    if (!column.kind) {
+      column.notation.unit = common_unit(column).value_or("");
+      if (column.notation.unit.empty()) return;
+      note_new_reading(column, "numbers in " + quote(column.notation.unit));
+    } else if (column.kind != ColumnKind::number ||
+               !has_text(column, [](std::string_view text) { return !read_number(text); })) {
+      return;
     }
+    column.cells.rewrite([&](std::string_view text) {
+      const std::optional<double> flag = truth_value(text);
+      return flag ? number_text(*flag) : without_unit(text, column.notation.unit);
+    });
+    mark_missing(column);
   }
 
-  // A column's own cells decide first, and then the rest of the file if that is of one mind.
-  [[nodiscard]] std::optional<char> decimal_for(std::size_t column) const {
-    if (typing_.decimal) return typing_.decimal;
-    if (const auto own = mark_of(evidence_[column])) return own;
-    const MarkEvidence& file = result_.conventions.marks;
-    return file.point == 0 || file.comma == 0 ? mark_of(file) : std::nullopt;
-  }
-
-  [[nodiscard]] const std::string* date_format_for(const Column& column) const {
-    return value_for(typing_.rules.date_format, column.name);
-  }
-
-  Reading dates_of(Column& column) const {
-    const auto known = typing_.known.date_order.find(column.name);
-    return read_dates(
-        column, date_format_for(column),
-        known == typing_.known.date_order.end() ? std::nullopt : std::optional(known->second));
-  }
-
-  static void spell_out(Column& column) {
+  void spell_out(Column& column) const {
+    if (is_format_1()) {  // which took 2.50 and 25e-1 for one category
+      column.cells.spell_out();
+      column.cells.rewrite([](std::string_view text) {
+        const std::optional<double> number =
+            std::ranges::all_of(text, is_digit) ? std::nullopt : plain_number(text);
+        return number ? number_text(*number) : std::string(text);
+      });
+      mark_missing(column);
+    }
     column.cells.spell_out();
     column.text_values.resize(column.cells.texts().size());
   }
 
+  [[nodiscard]] Reading dates_of(const Column& column, bool takes_any_form) const {
+    const auto known = typing_.known.date_order.find(column.name);
+    return read_dates(column, {.format = value_for(typing_.rules.date_format, column.name),
+                               .known_order = known == typing_.known.date_order.end()
+                                                  ? std::nullopt
+                                                  : std::optional(known->second),
+                               .trained_order = column.notation.date_order,
+                               .takes_any_form = takes_any_form});
+  }
+
+  Reading numbers_of(Column& column, std::optional<char>& decimal) const {
+    Reading reading = read_numbers(column, decimal);
+    // A program that separates cells by commas writes decimal points, so "6,718" beside 776 is in
+    // thousands.
+    if (reading.ambiguous && table_.traits.separator == ',' && column.cells.count_numbers() > 0)
+      reading = read_numbers(column, decimal = '.');
+    if (is_format_1()) return reading;
+    const MissingMarkers markers(typing_.rules, column.name);
+    std::ranges::replace_if(
+        reading.values,
+        [&](double value) { return std::ranges::count(markers.numbers(), value) > 0; },
+        missing_value);
+    return reading;
+  }
+
   void apply_kind(Column& column, std::optional<char> decimal) {
-    if (column.kind != ColumnKind::number) spell_out(column);
-    if (column.kind == ColumnKind::category) return;
-    Reading reading =
-        column.kind == ColumnKind::number ? read_numbers(column, decimal) : dates_of(column);
-    if (!reading.strays.empty() && typing_.bad_cells == BadCells::error) {
-      const std::size_t stray = reading.strays.front();
-      throw Error(
-          Failure::file,
-          fmt::format("{}: {} is not a {}", table_.place_of(first_row_of(column, stray), column),
-                      quote(column.cells.texts()[stray]),
-                      column_kind_names(column.kind.value_or(ColumnKind::number))),
-          fmt::format("correct it{}, or list it in data.missing; predict also takes --bad-cells "
-                      "missing{}",
-                      column.kind == ColumnKind::date ? ", set data.date_format" : "",
-                      footer_hint(column, reading)));
+    const ColumnKind kind = column.kind.value();
+    if (kind == ColumnKind::category) return spell_out(column);
+    if (kind == ColumnKind::date) {
+      column.cells.spell_out();
+      column.text_values.resize(column.cells.texts().size());
     }
-    if (reading.stray_cells > 0) result_.bad_cells[column.name] = reading.stray_cells;
+    Reading reading =
+        kind == ColumnKind::number ? numbers_of(column, decimal) : dates_of(column, true);
+    if (!reading.strays.empty() && !column.is_idle) {
+      if (typing_.bad_cells == BadCells::error) throw unreadable({&column, kind, reading.strays});
+      result_.bad_cells[column.name] = reading.stray_cells;
+    }
+    if (column.is_idle) reading.ambiguous.reset();
     adopt(column, std::move(reading));
   }
 
   void infer_kind(Column& column, std::optional<char> decimal) {
     // A format under the column's own name makes even 20240131 a date.
     const auto& formats = typing_.rules.date_format;
-    const bool named_as_date = std::ranges::any_of(formats, [&](const auto& entry) {
-      return entry.first != "*" && &entry.second == date_format_for(column);
-    });
-    if (named_as_date) {
+    if (std::ranges::any_of(formats, [&](const auto& entry) {
+          return entry.first != "*" && &entry.second == value_for(formats, column.name);
+        })) {
       column.kind = ColumnKind::date;
       return apply_kind(column, decimal);
     }
-    if (!has_padded_code(column)) {
-      column.kind = ColumnKind::number;
-      if (settle(column, read_numbers(column, decimal))) return;
+    const bool is_target = column.role == Role::target;
+    if (!has_text(column, is_zero_padded) &&
+        !(is_target && !is_format_1() && has_labels_like_numbers(column, typing_.has_classes))) {
+      Reading reading = numbers_of(column, decimal);
+      if (settle(column, ColumnKind::number, std::move(reading)))
+        return note_decimal(column, decimal);
     }
     spell_out(column);
-    if (column.role != Role::target) {
-      column.kind = ColumnKind::date;
-      if (settle(column, dates_of(column))) return;
+    if (is_target || !infer_date(column)) column.kind = ColumnKind::category;
+  }
+
+  // The further forms are looser, so they must fit every cell.
+  bool infer_date(Column& column) {
+    Reading usual = dates_of(column, false);
+    if (!usual.strays.empty() && !is_format_1() &&
+        !has_text(column, [&](std::string_view text) { return !read_any_date(text); })) {
+      Reading any = dates_of(column, true);
+      if (any.strays.empty() && !any.ambiguous) {
+        note_new_reading(column, "dates or times");
+        return settle(column, ColumnKind::date, std::move(any));
+      }
     }
-    column.kind = ColumnKind::category;
-    if (const auto word = common_unit_word(column)) {
-      notes_.warn(
-          fmt::format("column {} holds numbers followed by {}, which are read as text; remove "
-                      "the unit, or list the column in data.categorical",
-                      quote(column.name), quote(*word)));
-    }
+    return settle(column, ColumnKind::date, std::move(usual));
+  }
+
+  void note_decimal(Column& column, std::optional<char> decimal) {
+    // A point in a file with no comma in any number needs no record, so such a file's model is the
+    // clean one's.
+    if (decimal == ',' || has_number_with_comma(column)) column.notation.decimal = decimal;
+    if (decimal || table_.traits.separator != ';' || !may_have_thousands_points(column) ||
+        std::ranges::any_of(table_.columns,
+                            [](const Column& other) { return count_decimal_points(other) > 0; }))
+      return;
+    notes_.warn(
+        fmt::format("the points in column {} are read as decimal points, but may stand between "
+                    "thousands; pass {} if they do, and else {}",
+                    quote(column.name), "--set data.decimal=,", "--set data.decimal=."));
   }
 
   // Returns whether the column is of the kind that `reading` tried.
-  bool settle(Column& column, Reading reading) {
+  bool settle(Column& column, ColumnKind kind, Reading reading) {
     if (reading.strays.empty() && reading.stray_cells == 0) {
+      column.kind = kind;
+      column.notation.date_order = reading.date_order;
       adopt(column, std::move(reading));
       return true;
     }
     if (!reading.mostly_read()) return false;
-    const std::string kind = column_kind_names(column.kind.value_or(ColumnKind::number));
+    const Strays strays{&column, kind, reading.strays};
     if (reading.strays.size() > most_strays) {
-      notes_.warn(
-          fmt::format("column {} is mostly {}s, but has {} such as {}, so it is read as text",
-                      quote(column.name), kind, counted(reading.strays.size(), "other text"),
-                      show_strays(column, reading, 2)));
+      notes_.warn(fmt::format(
+          "column {} is mostly {}s, but has {} such as {}, so it is read as text",
+          quote(column.name), column_kind_names(kind), counted(reading.strays.size(), "other text"),
+          show_strays(table_, strays, 2)));
       return false;
     }
-    throw Error(Failure::file,
-                fmt::format("{}: column {} is mostly {}s, but has {}", table_.source,
-                            quote(column.name), kind, show_strays(column, reading, most_strays)),
-                "correct them or list them in data.missing, or put the column in data.categorical "
-                "or data.ignore" +
-                    footer_hint(column, reading));
-  }
-
-  [[nodiscard]] std::string show_strays(const Column& column, const Reading& reading,
-                                        std::size_t most) const {
-    std::vector<std::string> shown;
-    for (const std::size_t stray :
-         std::span(reading.strays).first(std::min(most, reading.strays.size()))) {
-      shown.push_back(fmt::format("{} ({})", quote(column.cells.texts()[stray]),
-                                  table_.place_of(first_row_of(column, stray))));
+    const std::size_t spellings = count_spellings(column, most_grades);
+    if (kind == ColumnKind::number && spellings <= most_grades && 3 * spellings <= table_.rows &&
+        !are_at_an_end(table_, strays)) {
+      notes_.notice(
+          fmt::format("column {} has few values, among them {}, so it is read as categories; if "
+                      "those are gaps, list them in data.missing",
+                      quote(column.name), show_strays(table_, strays, 2)));
+      return false;
     }
-    return join(shown, ", ");
+    refused_.push_back(strays);
+    return true;
   }
 
-  [[nodiscard]] std::string footer_hint(const Column& column, const Reading& reading) const {
-    constexpr std::size_t longest_footer = 3;
-    const std::size_t row = first_row_of(column, reading.strays.front());
-    return row > 0 && row + longest_footer >= table_.rows
-               ? "; for lines below the table, set data.skip_footer"
-               : "";
+  [[nodiscard]] Error refusal() const {
+    std::vector<std::string> parts;
+    for (const Strays& strays : refused_)
+      parts.push_back(
+          fmt::format("column {} is mostly {}s, but has {}", quote(strays.column->name),
+                      column_kind_names(strays.kind),
+                      show_strays(table_, strays, refused_.size() == 1 ? most_strays : 2)));
+    return {Failure::file, table_.source + ": " + join(parts, "; "),
+            remedy_for(table_, refused_, typing_.rules) +
+                "; data.categorical would read a column as text, and data.ignore leave it out"};
+  }
+
+  [[nodiscard]] Error unreadable(const Strays& strays) const {
+    const Column& column = *strays.column;
+    const std::size_t text = strays.texts.front();
+    return {Failure::file,
+            fmt::format("{}: {} is not a {}", table_.place_of(first_row_of(column, text), column),
+                        quote(column.cells.texts()[text]), column_kind_names(strays.kind)),
+            fmt::format("{}; predict also takes --bad-cells missing{}",
+                        remedy_for(table_, {&strays, 1}, typing_.rules),
+                        strays.kind == ColumnKind::date
+                            ? "; data.date_format says how dates are written"
+                            : "")};
   }
 
   void adopt(Column& column, Reading reading) {
     if (reading.ambiguous) throw ambiguity(column, *reading.ambiguous);
-    if (reading.date_order) {
-      result_.conventions.date_order[column.name] = *reading.date_order;
-      notes_.notice(
-          fmt::format("the dates of column {} are read as {}; set data.date_format to have "
-                      "the model remember that",
-                      quote(column.name), date_orders.at(*reading.date_order)));
+    if (reading.date_order) result_.conventions.date_order[column.name] = *reading.date_order;
+    if (reading.date_order &&
+        (reading.date_order != column.notation.date_order || !typing_.is_for_a_model)) {
+      notes_.notice(fmt::format(
+          "the dates of column {} are read as {}; data.date_format overrides this",
+          quote(column.name),
+          format_of_date(column.cells.texts()[reading.date_example], *reading.date_order)));
     }
     column.text_values = std::move(reading.values);
   }
 
-  [[nodiscard]] Error ambiguity(const Column& column, std::size_t text) const {
+  [[nodiscard]] Error ambiguity(const Column& column, std::size_t index) const {
+    const std::string_view text = column.cells.texts()[index];
     const std::string place =
-        fmt::format("{}: {}", table_.place_of(first_row_of(column, text), column),
-                    quote(column.cells.texts()[text]));
-    if (column.kind == ColumnKind::date) {
-      return {
-          Failure::file, place + " could have its day or its month first",
-          "set data.date_format, such as %d/%m/%Y or %m/%d/%Y; if these are not dates, list the "
-          "column in data.categorical"};
-    }
-    return {Failure::file, place + " could have a decimal comma or a thousands comma",
-            R"(set data.decimal to "," or ".")"};
+        fmt::format("{}: {}", table_.place_of(first_row_of(column, index), column), quote(text));
+    if (column.kind != ColumnKind::date)
+      return {Failure::file, place + " could have a decimal comma or a thousands comma",
+              "pass --set data.decimal=, for the first, or --set data.decimal=. for the second"};
+    const auto flag = [&](std::size_t order) {
+      Json formats = Json::object();
+      for (const auto& [name, format] : typing_.rules.date_format) formats[name] = format;
+      formats[column.name] = format_of_date(text, order);
+      return set_flag("data.date_format", formats);
+    };
+    return {
+        Failure::file, place + " could have its day or its month first",
+        fmt::format("pass {} or {}; if these are not dates, list the column in data.categorical",
+                    flag(1), flag(2))};
   }
 
   Table& table_;
   const Typing& typing_;
   Notes& notes_;
   Typed result_;
-  std::vector<MarkEvidence> evidence_;
+  std::vector<Strays> refused_;
 };
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "vnet/core/notes.hpp"
 #include "vnet/spec/data_spec.hpp"
@@ -12,19 +13,6 @@
 
 // Cells to typed columns.
 namespace vnet {
-
-/// How many cells can only be read with one decimal mark.
-struct MarkEvidence {
-  std::size_t point = 0;
-  std::size_t comma = 0;
-};
-
-/// What a file has shown about how it writes numbers and dates. When a file is typed a block at a
-/// time, the first block's settle doubts in the later ones.
-struct Conventions {
-  MarkEvidence marks;
-  std::map<std::string, std::size_t> date_order;  ///< By column, as an index of `date_orders`.
-};
 
 /// What becomes of a cell that is no number or date in a column known to hold them.
 enum class BadCells : std::uint8_t { error, missing };
@@ -34,12 +22,15 @@ struct Typing {
   std::optional<char> decimal{};
   BadCells bad_cells = BadCells::error;
   Conventions known{};
-  bool more_to_come = false;  ///< Whether later blocks will rely on this one's conventions.
+  bool more_to_come = false;    ///< Whether later blocks will rely on this one's conventions.
+  bool has_classes = false;     ///< Whether the target is known to hold labels.
+  bool is_for_a_model = false;  ///< Then the columns come with the notations of training.
 };
 
 struct Typed {
   Conventions conventions;
   std::map<std::string, std::size_t> bad_cells;  ///< Taken as missing, by column.
+  std::vector<std::string> read_anew{};  ///< The columns that format 1 read as another kind.
 };
 
 /// Gives every column its kind, unless it has one, and its `text_values`.

@@ -9,7 +9,7 @@
 namespace vnet::onnx_graph {
 namespace {
 
-// The newest that Debian 12's ONNX knows, and the first with LayerNormalization.
+// The newest that Debian 12's ONNX knows.
 constexpr int opset = 17;
 constexpr int ml_opset = 3;
 constexpr int ir_version = 8;

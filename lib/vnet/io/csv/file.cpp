@@ -105,12 +105,13 @@ Error File::overlong_row() const {
   return {Failure::file,
           fmt::format("{}, line {}: the row goes on for more than {}", name(), line_,
                       counted(limits::row_bytes, "byte")),
-          "look there for a quote that is never closed"};
+          "look there for a quote that is never closed; if quotes mean nothing in this file, pass "
+          "--set data.quotes=false"};
 }
 
 // Where the last `count` lines start that hold more than separators and spaces.
 std::size_t File::start_of_last_lines(std::size_t count) const {
-  const std::string nothing{' ', '\t', '\r', '\n', layout_.separator};
+  const std::string nothing{' ', '\t', '\r', '\n', layout_.syntax.separator};
   std::size_t start = pending_.size();
   for (; count > 0 && start > 0; --count) {
     const std::size_t content = pending_.find_last_not_of(nothing, start - 1);
@@ -128,7 +129,7 @@ std::optional<Lines> File::next(std::string& buffer) {
     fill();
     // The last data row is held back with the footer, so the last block is known when it comes.
     const std::size_t safe = start_of_last_lines(footer + 2);
-    length = whole_rows_length(std::string_view(pending_).substr(0, safe), layout_.separator);
+    length = whole_rows_length(std::string_view(pending_).substr(0, safe), layout_.syntax);
   }
   finished_ = source_ended_;
   if (finished_) length = start_of_last_lines(footer);
@@ -162,8 +163,11 @@ void File::split(const Lines& block, EmptyRows empty_rows, const RowHandler& han
     empty_lines.clear();
   };
 
-  Splitter splitter(block.text, layout_.separator, block.first_line);
-  bool after_data = !block.is_first;
+  Splitter splitter(block.text, layout_.syntax, block.first_line);
+  // A line of bare separators is a row of gaps wherever it stands. A blank line is one only between
+  // rows.
+  const bool at_ends_too = width > 1 && layout_.syntax.separator != whitespace;
+  bool after_data = !block.is_first || at_ends_too;
   std::optional<std::size_t> last_row;
   std::size_t last_line = 0;
   for (Row row; splitter.next(row);) {
@@ -173,6 +177,7 @@ void File::split(const Lines& block, EmptyRows empty_rows, const RowHandler& han
       }
       continue;
     }
+    if (dialect_.pad_rows) row.cells.resize(std::max(row.cells.size(), skipped + width));
     if (row.fault != Row::Fault::none || row.cells.size() != skipped + width ||
         row.length > limits::cell_bytes) {
       check_row(name(), layout_, block, row);
@@ -183,7 +188,8 @@ void File::split(const Lines& block, EmptyRows empty_rows, const RowHandler& han
     last_row = row.offset;
     last_line = row.line;
   }
-  if (!block.is_last) hand_over_empty_rows();
+  if (!block.is_last || (at_ends_too && dialect_.skip_footer.value_or(0) == 0))
+    hand_over_empty_rows();
   if (block.is_last && last_row && !dialect_.skip_footer) {
     check_not_footer(name(), layout_, block, *last_row, last_line);
   }

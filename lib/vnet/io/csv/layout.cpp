@@ -63,6 +63,10 @@ class TableFinder {
       if (may_be_header(rows_[i])) return i;
     }
     if (!rows_.empty() && counts_from_zero(rows_.front())) return 0;
+    // So that rows which leave off their last cells are refused as such.
+    if (!rows_.empty() && rows_.front().cells.size() > width_ && !is_data_like(0) &&
+        rows_.front().count_names(expected_) > 0)
+      return 0;
     return std::nullopt;
   }
 
@@ -255,11 +259,11 @@ Layout find_layout(std::string_view head, const Dialect& dialect, const Expected
   const std::optional<char> announced = announced_separator(head.substr(0, next_line(head, 0)));
   const std::size_t start = announced && !dialect.skip_rows ? next_line(head, 0) : 0;
   const std::string_view text = head.substr(start);
-  const Preview preview =
-      take_preview(text, dialect.separator ? dialect.separator : announced, expected);
+  const Preview preview = take_preview(text, dialect.separator ? dialect.separator : announced,
+                                       dialect.quotes, expected);
 
   Layout layout;
-  layout.separator = preview.separator;
+  layout.syntax = {preview.separator, dialect.quotes};
   layout.data_offset = head.size();
   layout.too_wide = preview.too_wide;
   if (preview.rows.empty() || preview.too_wide) return layout;
@@ -282,7 +286,12 @@ Layout find_layout(std::string_view head, const Dialect& dialect, const Expected
     std::size_t below = next_line(text, first.offset + first.length);
     if (is_rule(text.substr(below, next_line(text, below) - below), preview.separator))
       below = next_line(text, below);
-    layout.data_offset = start + below;
+    Splitter rest(text.substr(below), layout.syntax, 1);
+    std::size_t end = below;
+    Row row;
+    for (std::size_t count = 1; count < dialect.header_rows && rest.next(row); ++count)
+      end = next_line(text, below + row.offset + row.length);
+    layout.data_offset = start + end;
   } else {
     number_columns(layout, preview, first_row, expected);
     layout.data_offset = start + first.offset;

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "vnet/io/csv/splitter.hpp"
 #include "vnet/io/table_reader.hpp"
 #include "vnet/spec/data_spec.hpp"
 
@@ -12,7 +13,7 @@ namespace vnet::csv {
 
 /// Where a file's table is and how it is cut.
 struct Layout {
-  char separator = ',';
+  Syntax syntax;
   bool too_wide = false;  ///< Then nothing else is known.
   bool has_header = false;
   bool has_row_names = false;         ///< A first cell in every row that the header does not name.

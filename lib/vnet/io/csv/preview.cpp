@@ -1,7 +1,9 @@
 #include "vnet/io/csv/preview.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
+#include <span>
 #include <tuple>
 #include <unordered_set>
 #include <utility>
@@ -18,9 +20,36 @@ constexpr std::size_t most_rows = 300;
 constexpr std::size_t enough_rows = 40;
 constexpr std::size_t enough_cells = 20'000;
 
-Preview cut(std::string_view text, char separator) {
+// Whether the row's numbers are names: it has all that a model needs, or it names a column that the
+// user asks for and its numbers rise in even steps, as years and numbered answers do.
+bool has_numbers_as_names(const std::vector<std::string>& cells, const Expected& expected) {
+  const std::unordered_set<std::string_view> present(cells.begin(), cells.end());
+  const auto is_present = [&](const std::string& name) { return present.contains(name); };
+  if (expected.needed > 0)
+    return std::ranges::all_of(std::span(expected.names).first(expected.needed), is_present);
+  std::vector<double> numbers;
+  for (const std::string& cell : cells) {
+    if (const auto number = plain_number(cell)) numbers.push_back(*number);
+  }
+  const auto is_no_position = [&](const std::string& name) {
+    const double number = plain_number(name).value_or(1);
+    return is_present(name) &&
+           (number != std::floor(number) || std::abs(number) > static_cast<double>(cells.size()));
+  };
+  if (std::ranges::any_of(expected.names, is_no_position)) return true;
+  const auto breaks_step = [&](double a, double b) {
+    return b - a != numbers[1] - numbers[0] || b <= a;
+  };
+  // A row of 1, 2, 3 alone is too likely data.
+  const bool is_long_or_titled =
+      numbers.size() >= 5 ||
+      (numbers.size() >= 3 && numbers.size() < cells.size() && !plain_number(cells.front()));
+  return is_long_or_titled && std::ranges::adjacent_find(numbers, breaks_step) == numbers.end();
+}
+
+Preview cut(std::string_view text, char separator, bool quotes) {
   Preview preview{.separator = separator, .rows = {}};
-  Splitter splitter(text, separator, 1);
+  Splitter splitter(text, {separator, quotes}, 1);
   std::map<std::size_t, std::size_t> rows_by_width;
   std::size_t cells = 0;
   for (Row row; preview.rows.size() < (cells < enough_cells ? most_rows : enough_rows) &&
@@ -99,9 +128,14 @@ std::size_t Preview::Row::extent() const {
 }
 
 std::size_t Preview::Row::count_names(const Expected& expected) const {
+  const bool numbers_count =
+      std::ranges::any_of(expected.names,
+                          [](const std::string& name) { return plain_number(name).has_value(); }) &&
+      has_numbers_as_names(cells, expected);
   std::unordered_set<std::string> present;
   for (const std::string& cell : cells) {
-    if (!plain_number(cell)) present.insert(case_folded(without_comment_mark(cell)));
+    if (numbers_count || !plain_number(cell))
+      present.insert(case_folded(without_comment_mark(cell)));
   }
   if (present.empty()) return 0;
   return static_cast<std::size_t>(
@@ -114,15 +148,15 @@ std::string_view without_comment_mark(std::string_view cell) {
   return cell.starts_with('#') ? trim(cell.substr(1)) : cell;
 }
 
-Preview take_preview(std::string_view text, std::optional<char> separator,
+Preview take_preview(std::string_view text, std::optional<char> separator, bool quotes,
                      const Expected& expected) {
-  if (separator) return cut(text, *separator);
+  if (separator) return cut(text, *separator, quotes);
   // Commas and spaces also occur inside cells, so they lose a tie to the others.
   std::optional<Preview> best;
   Fit best_fit;
   for (const char candidate : {';', '\t', '|', ',', whitespace}) {
     if (best && text.find(candidate) == std::string_view::npos) continue;
-    Preview preview = cut(text, candidate);
+    Preview preview = cut(text, candidate, quotes);
     if (preview.too_wide && !best_fit.plausible_width) return preview;
     const Fit fit = fit_of(preview, expected);
     const bool mixed = best && best->separator == '\t' && candidate == whitespace &&

@@ -20,7 +20,7 @@ struct Preview {
     [[nodiscard]] std::size_t filled() const;
     /// The number of cells, less the empty ones at the end.
     [[nodiscard]] std::size_t extent() const;
-    /// How many of the expected names it holds. Numbers prove nothing, and so do not count.
+    /// How many of the expected names it holds. Numbers count only where they cannot be chance.
     [[nodiscard]] std::size_t count_names(const Expected& expected) const;
   };
 
@@ -32,7 +32,7 @@ struct Preview {
 
 /// Cuts `text` by the given separator, or else by the one that gives the most regular table.
 [[nodiscard]] Preview take_preview(std::string_view text, std::optional<char> separator,
-                                   const Expected& expected);
+                                   bool quotes, const Expected& expected);
 
 /// Less the `#` that NumPy puts before a header.
 [[nodiscard]] std::string_view without_comment_mark(std::string_view cell);

@@ -1,6 +1,7 @@
 #include "vnet/io/csv/reader.hpp"
 
 #include "vnet/io/csv/file.hpp"
+#include "vnet/table/table.hpp"
 
 namespace vnet {
 namespace {
@@ -11,7 +12,9 @@ class CsvReader final : public TableReader {
       : file_(std::move(bytes), dialect, expected, notes),
         heading_{.source = file_.name(),
                  .names = file_.layout().names,
-                 .traits = {.row_noun = "line", .is_text = true},
+                 .traits = {.row_noun = "line",
+                            .is_text = true,
+                            .separator = file_.layout().syntax.separator},
                  .is_named = file_.layout().has_header,
                  .repeated = file_.layout().repeated} {
     if (heading_.names.empty()) throw no_rows(file_.name());
@@ -34,7 +37,13 @@ class CsvReader final : public TableReader {
     Table& table = block.table;
     file_.split(lines, selection.empty_rows,
                 [&](std::span<const std::string_view> cells, std::size_t line) {
-                  for (Column& column : table.columns) column.cells.push(cells[column.position]);
+                  for (Column& column : table.columns) {
+                    if (column.kind == ColumnKind::category) {
+                      column.cells.push_text(cells[column.position]);
+                    } else {
+                      column.cells.push(cells[column.position]);
+                    }
+                  }
                   for (const std::size_t position : selection.copied)
                     block.copied.emplace_back(cells[position]);
                   table.lines.push_back(line);

@@ -11,8 +11,8 @@ namespace vnet::csv {
 namespace {
 
 // 0 if a whole row follows, since then the table has not ended.
-std::size_t footer_lines(std::string_view text, char separator, std::size_t width) {
-  Splitter splitter(text, separator, 1);
+std::size_t footer_lines(std::string_view text, Syntax syntax, std::size_t width) {
+  Splitter splitter(text, syntax, 1);
   std::size_t count = 0;
   for (Row row; splitter.next(row);) {
     if (row.blank()) continue;
@@ -42,7 +42,8 @@ void check_row(const std::string& file, const Layout& layout, const Lines& block
   if (row.fault == Row::Fault::too_many_cells) throw too_many_columns(place);
   if (row.fault == Row::Fault::unclosed_quote) {
     throw Error(Failure::file, place + ": a quote is opened and not closed",
-                R"(close it, and write a quote inside a quoted cell twice: "5"" disk")");
+                R"(close it, and write a quote inside a quoted cell twice: "5"" disk"; )"
+                "if quotes mean nothing in this file, pass --set data.quotes=false");
   }
   for (std::size_t i = 0; i < row.cells.size(); ++i) {
     if (row.cells[i].size() <= limits::cell_bytes) continue;
@@ -61,9 +62,13 @@ void check_row(const std::string& file, const Layout& layout, const Lines& block
   std::string hint =
       row.cells.size() > width
           ? "put quotes around a cell that holds the separator, or set data.separator"
-          : "give the row a cell for each column; an empty one is a missing value";
+          : "give the row a cell for each column; if rows leave off their last empty cells, pass "
+            "--set data.pad_rows=true";
+  if (layout.syntax.quotes && layout.syntax.separator == '\t' &&
+      rest.substr(0, row.length).find('"') != std::string_view::npos)
+    hint = "if quotes mean nothing in this file, pass --set data.quotes=false; else " + hint;
   constexpr std::size_t longest_footer = 10;
-  const std::size_t remaining = block.is_last ? footer_lines(rest, layout.separator, width) : 0;
+  const std::size_t remaining = block.is_last ? footer_lines(rest, layout.syntax, width) : 0;
   if (remaining > 0 && remaining <= longest_footer) {
     hint = fmt::format("if the table has ended here, set data.skip_footer to {}; else {}",
                        remaining, hint);
@@ -78,7 +83,7 @@ void check_row(const std::string& file, const Layout& layout, const Lines& block
 void check_not_footer(const std::string& file, const Layout& layout, const Lines& block,
                       std::size_t offset, std::size_t line) {
   const std::string_view text = block.text;
-  Splitter splitter(text.substr(offset), layout.separator, line);
+  Splitter splitter(text.substr(offset), layout.syntax, line);
   Row row;
   splitter.next(row);
   const auto label = std::ranges::find_if_not(row.cells, &std::string_view::empty);

@@ -51,11 +51,11 @@ bool Row::blank() const {
   return std::ranges::all_of(cells, [](std::string_view cell) { return cell.empty(); });
 }
 
-Splitter::Splitter(std::string_view text, char separator, std::size_t first_line)
-    : text_(text), cursor_(text.begin()), separator_(separator), line_(first_line) {
-  kinds_[' '] = kinds_['\t'] = separator == whitespace ? Kind::end : Kind::padding;
-  kinds_['"'] = Kind::quote;
-  kinds_['\n'] = kinds_['\r'] = kinds_[static_cast<unsigned char>(separator)] = Kind::end;
+Splitter::Splitter(std::string_view text, Syntax syntax, std::size_t first_line)
+    : text_(text), cursor_(text.begin()), separator_(syntax.separator), line_(first_line) {
+  kinds_[' '] = kinds_['\t'] = separator_ == whitespace ? Kind::end : Kind::padding;
+  if (syntax.quotes) kinds_['"'] = Kind::quote;
+  kinds_['\n'] = kinds_['\r'] = kinds_[static_cast<unsigned char>(separator_)] = Kind::end;
   mark_ends(cursor_);
 }
 
@@ -126,7 +126,7 @@ inline const char* Splitter::read_cell(const char* at, Row& row) {
   const char* const end = text_.end();
   if (at != end && kind(at) != Kind::plain) {
     at = skip_padding(at);
-    if (at != end && *at == '"') {
+    if (at != end && kind(at) == Kind::quote) {
       if (const char* const after = read_quoted(at, row)) return after;
     }
   }
@@ -184,11 +184,12 @@ std::size_t next_line(std::string_view text, std::size_t from) {
   return end + (text.substr(end).starts_with("\r\n") ? 2 : 1);
 }
 
-std::size_t whole_rows_length(std::string_view text, char separator) {
+std::size_t whole_rows_length(std::string_view text, Syntax syntax) {
   std::size_t length = 0;
   for (std::size_t from = 0;;) {
-    std::size_t open = text.find('"', from);
-    while (open != none && !starts_cell(text, open, separator)) open = text.find('"', open + 1);
+    std::size_t open = syntax.quotes ? text.find('"', from) : none;
+    while (open != none && !starts_cell(text, open, syntax.separator))
+      open = text.find('"', open + 1);
     for (std::size_t at = std::min(open, text.size()); at > from; --at) {
       if (!is_line_end(text[at - 1])) continue;
       length = at;

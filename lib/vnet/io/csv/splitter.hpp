@@ -14,6 +14,11 @@ namespace vnet::csv {
 /// The separator that stands for runs of spaces and tabs.
 inline constexpr char whitespace = ' ';
 
+struct Syntax {
+  char separator = ',';
+  bool quotes = true;
+};
+
 struct Row {
   enum class Fault : std::uint8_t { none, unclosed_quote, too_many_cells };
 
@@ -28,7 +33,7 @@ struct Row {
 
 class Splitter {
  public:
-  Splitter(std::string_view text, char separator, std::size_t first_line);
+  Splitter(std::string_view text, Syntax syntax, std::size_t first_line);
 
   /// Returns false at the end of the text.
   bool next(Row& row);
@@ -62,6 +67,6 @@ class Splitter {
 [[nodiscard]] std::size_t next_line(std::string_view text, std::size_t from);
 
 /// The length of the whole rows at the start of `text`: up to its last line end outside quotes.
-[[nodiscard]] std::size_t whole_rows_length(std::string_view text, char separator);
+[[nodiscard]] std::size_t whole_rows_length(std::string_view text, Syntax syntax);
 
 }  // namespace vnet::csv

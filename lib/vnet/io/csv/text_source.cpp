@@ -32,12 +32,14 @@ bool TextSource::append_to(std::string& text, std::size_t count) {
   constexpr std::size_t most_growth = 4;  // UTF-8 bytes for one byte of any encoding
   char* input = unconverted_.data();
   std::size_t input_left = unconverted_.size();
-  std::size_t room = most_growth * input_left;
+  std::size_t room = most_growth * (input_left + 4);
   text.resize(text.size() + room);
   char* output = text.data() + text.size() - room;
   iconv(converter_.get(), &input, &input_left, &output, &room);
   // EINVAL is a character that the next bytes will complete.
   const bool failed = input_left > 0 && (errno != EINVAL || !more);
+  // Some converters hold a letter back, in case a mark follows that combines with it.
+  if (!more) iconv(converter_.get(), nullptr, nullptr, &output, &room);
   text.resize(text.size() - room);
   unconverted_.erase(0, unconverted_.size() - input_left);
   if (failed) text += '\xff';
