@@ -19,7 +19,7 @@ struct Arguments {
   using Text = std::optional<std::string>;
 
   Text config, weights, data, labels, output, name;
-  std::vector<std::string> target, ignore, set, require, by;
+  std::vector<std::string> target, ignore, set, require, by, text;
   Text seed, epochs, task;
   Device device;
   std::optional<std::uint64_t> memory_limit;

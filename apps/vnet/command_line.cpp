@@ -131,6 +131,7 @@ class CommandLine {
     add_input_flags();
     repeatable("--target", to_.target, "COLUMN", "The column to predict");
     repeatable("--ignore", to_.ignore, "COLUMN", "Leave a column out");
+    repeatable("--text", to_.text, "COLUMN", "Learn from a column of free text");
     option("--task", to_.task, "TASK", "classification or regression");
     option("--seed", to_.seed, "N", "Short for --set seed=N");
     option("--epochs", to_.epochs, "N", "Short for --set train.epochs=N");

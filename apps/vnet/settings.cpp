@@ -73,6 +73,7 @@ Config training_config(const Arguments& arguments) {
     config = config.with_item("data.target", column);
   for (const std::string& column : arguments.ignore)
     config = config.with_item("data.ignore", column);
+  for (const std::string& column : arguments.text) config = config.with_item("data.text", column);
   for (const std::string& rule : arguments.require) config = config.with_item("require", rule);
   if (arguments.seed) config = config.with_assignment("seed=" + *arguments.seed);
   if (arguments.epochs) config = config.with_assignment("train.epochs=" + *arguments.epochs);

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "vnet/core/text.hpp"
 #include "vnet/metrics/registry.hpp"
 #include "vnet/model/preprocessing_json.hpp"
 #include "vnet/nn/layer_traits.hpp"
@@ -22,6 +23,8 @@ constexpr std::size_t most_listed = 24;
 constexpr std::size_t name_length = 32;
 
 std::string details(const Feature& feature) {
+  if (feature.kind == ColumnKind::text)
+    return with_commas(feature.text->table().shape(0)) + " words, pairs and runs of letters";
   if (feature.kind == ColumnKind::category) {
     std::vector<std::string> shown;
     for (const std::string& category : feature.categories)
@@ -98,7 +101,10 @@ std::string describe_features(const Preprocessing& preprocessing) {
     rows.push_back(
         {shortened(feature.name, name_length), column_kind_names(feature.kind), details(feature)});
   }
-  return fmt::format("features  {}, as {}\n{}", join(counts, ", "),
+  return fmt::format("features  {}{}, as {}\n{}", join(counts, ", "),
+                     preprocessing.statistics.empty()
+                         ? ""
+                         : " and " + counted(preprocessing.statistics.size(), "statistic"),
                      counted(preprocessing.width(), "input"), aligned(rows, 3));
 }
 
@@ -165,6 +171,7 @@ Json describe_model(const Spec& spec, const Preprocessing& preprocessing, Member
           {"ensemble", members.size()},
           {"layers", layers},
           {"features", fitted["features"]},
+          {"statistics", fitted.value("statistics", Json::array())},
           {"targets", fitted["targets"]},
           {"task", task_names(spec.data.task.value_or(Task{}))},
           {"classes", targets.classes},

@@ -1,6 +1,5 @@
+#include <nlohmann/json.hpp>
 // Tasks, labels, splits and weights.
-
-#include "vnet/objective/targets.hpp"
 
 #include <fmt/format.h>
 
@@ -9,6 +8,7 @@
 #include <utility>
 
 #include "vnet/model/preprocessing_json.hpp"
+#include "vnet/objective/targets.hpp"
 
 #include "support/tables.hpp"
 

@@ -77,7 +77,8 @@ struct Slot {
   Matrix gradient;
   Matrix first_moment;  ///< Also SGD's velocity.
   Matrix second_moment;
-  float rate_factor = 1;  ///< Heeded by `Update`.
+  float rate_factor = 1;   ///< Heeded by `Update`.
+  bool is_sparse = false;  ///< `Update` then leaves alone each element whose gradient is 0.
 };
 
 /// Dense rows on the host: floats, or bytes that stand for `byte / divisor`.
@@ -196,6 +197,9 @@ struct Embed {
 struct EmbedGradient {
   Embed forward;
   Matrix output_gradient, step_gradient, category_gradient;
+  /// An `Update` of a sparse slot follows. A back end whose update zeroes what it has used need not
+  /// clear the table.
+  bool is_cleared_by_update = false;
 };
 
 /// output = (left + right) * factor, where `right` may be empty.
@@ -224,6 +228,7 @@ struct ClipGradients {
 
 struct Update {
   Slot slot;
+  std::optional<Embed> lookups{};  ///< If present, only the rows that it looked up have a gradient.
 };
 
 /// Moves `average` towards `value` by the step's `average_share`.

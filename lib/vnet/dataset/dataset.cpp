@@ -11,6 +11,7 @@ void for_each_part(Data& data, const Visit& visit) {
   visit(data.targets.data(), data.targets.shape(1));
   visit(data.truth.data(), data.truth.shape(1));
   visit(data.weights.data(), data.weights.shape(1));
+  visit(data.member_inputs.data(), data.member_inputs.shape(1));
   visit(data.facts.data(), data.facts.empty() ? 0 : 1);
 }
 
@@ -25,6 +26,7 @@ Dataset Dataset::with_rows(std::size_t count) const {
   other.targets.resize({count, targets.shape(1)});
   other.truth.resize({count, truth.shape(1)});
   other.weights.resize({count, weights.shape(1)});
+  other.member_inputs.resize({count, member_inputs.shape(1)});
   if (!facts.empty()) other.facts.resize(count);
   return other;
 }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "vnet/core/array.hpp"
+#include "vnet/core/limits.hpp"
 #include "vnet/dataset/row_facts.hpp"
 #include "vnet/features/encoder.hpp"
 #include "vnet/table/table.hpp"
@@ -21,6 +22,9 @@ struct Dataset {
   Truth truth;
   Array weights;                ///< (rows, 1), or empty if all rows count alike.
   std::vector<RowFacts> facts;  ///< Empty where nothing is scored, and in a run of format 1.
+  /// For each group of cross-fitting in turn: the inputs that depend on the target, for a member
+  /// that is judged on that group.
+  Array member_inputs;
 
   [[nodiscard]] std::size_t rows() const { return pixels ? pixels->shape(0) : inputs.shape(0); }
   [[nodiscard]] std::size_t width() const { return pixels ? pixels->shape(1) : inputs.shape(1); }

@@ -159,7 +159,7 @@ void Dealer::deal_shares(const Splitting& splitting, const RowList& free_rows,
   rule_.validation = hold_out(data.validation.share, 0, rows, "data.validation");
 }
 
-SplitRule Dealer::rule_with_folds(const Splitting& splitting, std::size_t count,
+SplitRule Dealer::rule_with_folds(const Splitting& splitting, std::size_t count, bool for_members,
                                   Notes& notes) const {
   SplitRule rule = rule_;
   if (count == 1) return rule;
@@ -173,13 +173,15 @@ SplitRule Dealer::rule_with_folds(const Splitting& splitting, std::size_t count,
     rule.folds = parent_folds_;
     if (filled.size() == count) return rule;
   }
-  if (meets_parent_)
+  if (meets_parent_ && for_members)
     notes.warn(
         "the model of init_from has trained on rows of the ensemble's folds, so the fold scores "
         "are too good; judge by data.test, or set ensemble to 1");
   const auto folds = take_folds(pool, count - 1, count, is_by_time(splitting));
   if (!folds)
-    throw too_few_for_folds(splitting, split_.train.size(), count, "ensemble", "set ensemble to 1");
+    throw too_few_for_folds(
+        splitting, split_.train.size(), count, for_members ? "ensemble" : "text and statistics",
+        for_members ? "set ensemble to 1" : "leave out data.text and data.statistics");
   rule.folds = *folds;
   return rule;
 }

@@ -30,9 +30,15 @@ class Dealer {
   /// The test rows do not depend on the validation share.
   [[nodiscard]] const Split& split() const { return split_; }
 
-  /// The rule, with the training rows in so many folds.
+  /// The rule, with the training rows in so many folds: for the members of an ensemble, or else for
+  /// cross-fitting.
   [[nodiscard]] SplitRule rule_with_folds(const Splitting& splitting, std::size_t count,
-                                          Notes& notes) const;
+                                          bool for_members, Notes& notes) const;
+
+  /// Whether the parent may well have trained on some of the rows.
+  [[nodiscard]] bool may_meet_parent() const {
+    return meets_parent_ || rule_.twins != Twins::together;
+  }
 
  private:
   [[nodiscard]] RowList rows_to_deal(const Splitting& splitting, std::span<const RowFacts> facts,

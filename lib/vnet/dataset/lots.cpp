@@ -17,8 +17,10 @@ using Picks = std::vector<std::size_t>;  // indices into the pool
 
 Picks pick_first(const Lots& pool, double owed, std::size_t most) {
   Picks picks;
-  for (std::size_t i = 0; i < most && (i == 0 || pool[i].rows <= 2 * owed); owed -= pool[i++].rows)
+  for (std::size_t i = 0; i < most && (i == 0 || pool[i].rows <= 2 * owed); ++i) {
     picks.push_back(i);
+    owed -= pool[i].rows;
+  }
   return picks;
 }
 

@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "vnet/core/machine.hpp"
+
 namespace vnet {
 namespace {
 
@@ -36,6 +38,42 @@ class RowsInMemory final : public Rows::Store {
   Ranks* ranks_;
 };
 
+Chunk changed(const Chunk& chunk, const std::function<void(Dataset&)>& change) {
+  const auto data = std::make_shared<Dataset>(*chunk.data);
+  change(*data);
+  return {data, chunk.rows};
+}
+
+class ChangedRows final : public Rows::Store {
+ public:
+  ChangedRows(Rows rows, std::function<void(Dataset&)> change)
+      : rows_(std::move(rows)),
+        change_(std::move(change)),
+        sample_(changed(rows_->sample(), change_)) {}
+
+  [[nodiscard]] std::span<const std::size_t> chunk_sizes() const override {
+    return rows_->chunk_sizes();
+  }
+  [[nodiscard]] Chunk load(std::size_t chunk) const override {
+    return changed(rows_->load(chunk), change_);
+  }
+  void prefetch(std::size_t chunk) const override { rows_->prefetch(chunk); }
+  [[nodiscard]] const Chunk& sample() const override { return sample_; }
+  [[nodiscard]] bool is_resident() const override { return false; }
+  [[nodiscard]] std::vector<std::size_t> count_strata(const Objective& objective) const override {
+    return rows_->count_strata(objective);
+  }
+  [[nodiscard]] Ranks& ranks() const override { return rows_->ranks(); }
+  [[nodiscard]] Rows shared_out(Ranks& ranks) const override {
+    return Rows(std::make_shared<ChangedRows>(rows_->shared_out(ranks), change_));
+  }
+
+ private:
+  Rows rows_;
+  std::function<void(Dataset&)> change_;
+  Chunk sample_;
+};
+
 }  // namespace
 
 Rows::Rows() : Rows(std::make_shared<Dataset>(), {}) {}
@@ -58,6 +96,18 @@ void Rows::for_each_chunk(const std::function<void(const Chunk&)>& visit) const 
     if (index + 1 < chunks) store_->prefetch(index + 1);
     visit(chunk);
   }
+}
+
+MemberRows with_changed_inputs(const MemberRows& rows,
+                               const std::function<void(Dataset&)>& change) {
+  if (!rows.train->is_resident())
+    return {Rows(std::make_shared<ChangedRows>(rows.train, change)),
+            Rows(std::make_shared<ChangedRows>(rows.validation, change))};
+  const Chunk& train = rows.train->sample();
+  require_room_for_rows(static_cast<double>(train.data->rows() * train.data->record_bytes()),
+                        "a member's own inputs");
+  const auto data = changed(train, change).data;
+  return {{data, train.rows}, {data, rows.validation->sample().rows}};
 }
 
 }  // namespace vnet

@@ -66,4 +66,8 @@ struct MemberRows {
   Rows train, validation;
 };
 
+/// The member's rows with other inputs: `change` gets a copy of each chunk's data as it is loaded.
+[[nodiscard]] MemberRows with_changed_inputs(const MemberRows& rows,
+                                             const std::function<void(Dataset&)>& change);
+
 }  // namespace vnet

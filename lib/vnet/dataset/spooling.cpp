@@ -105,11 +105,12 @@ class Spooler {
     const Table& table = encoded.block.table;
     Dataset& data = encoded.data;
     if (job_.weights != nullptr) data.weights = xt::zeros<float>({table.rows, std::size_t{1}});
-    if (!spool_) start(data);
+
     unusual_.add(encoded.unusual);
     number_rows(data.facts, rows_);
     const std::vector<std::size_t> parts =
         router_ ? router_(table, data) : std::vector<std::size_t>(table.rows);
+    if (!spool_) start(data);
     for (std::size_t row = 0; row < table.rows; ++row, ++rows_) {
       if (!has_targets(data.truth, row)) {
         if (without_target_++ == 0) first_without_ = table.place_of(row);

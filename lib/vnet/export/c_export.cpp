@@ -4,7 +4,10 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
+#include <span>
 
+#include "vnet/core/array.hpp"
 #include "vnet/export/c_routines.hpp"
 #include "vnet/export/c_stages.hpp"
 #include "vnet/export/columns.hpp"
@@ -101,8 +104,9 @@ class CHeader {
     std::vector<std::string> spellings;
     for (const auto& [text, level] : spellings_of(model_, index))
       spellings.push_back(fmt::format("{{{}, {}}}", CSource::literal(text), level));
-    return fmt::format("{{{}, {}, {}, {:d}}}", source_.array("struct @spelling", spellings),
-                       spellings.size(), feature.levels(), feature.is_embedded_category);
+    return fmt::format("{{{}, {}, {}, {:d}, {}}}", source_.array("struct @spelling", spellings),
+                       spellings.size(), feature.levels(), feature.is_embedded_category,
+                       feature.categories.size());
   }
 
   void add_encoder() {
@@ -110,6 +114,8 @@ class CHeader {
     const auto is_category = [&](std::size_t i) {
       return features[i].kind == ColumnKind::category;
     };
+    std::map<std::size_t, std::string> codes;  // by feature, as an expression after all are encoded
+    auto later_categories = std::ranges::count(features, ColumnKind::category, &Feature::kind);
     std::string code;
     for (std::size_t first = 0, end = 0; first < features.size();
          first = end) {  // a run of one kind
@@ -118,9 +124,20 @@ class CHeader {
       for (; end < features.size() && is_category(end) == category; ++end)
         columns.push_back(category ? describe_category(end) : describe_number(features[end]));
       const std::string kind = category ? "category" : "number";
+      const std::string array = source_.array("struct @" + kind, columns);
       code += fmt::format("  for (int i = 0; i < {}; ++i) x = @encode_{}(&{}[i], *{}++, x);\n",
-                          columns.size(), kind, source_.array("struct @" + kind, columns),
-                          category ? "categories" : "numbers");
+                          columns.size(), kind, array, category ? "categories" : "numbers");
+      for (std::size_t i = first; i < end && category; ++i)
+        codes[i] =
+            fmt::format("@code(&{}[{}], categories[-{}])", array, i - first, later_categories--);
+    }
+    for (const auto& statistic : model_.preprocessing.statistics) {
+      const Array& table = statistic->table();
+      const std::vector<std::size_t>& columns = statistic->features();
+      code += fmt::format("  x = @look_up({}, {}, {}, {}, {}, x);\n",
+                          source_.array(std::span(table.data(), table.size())), table.shape(0),
+                          statistic->width(), codes[columns.front()],
+                          columns.size() > 1 ? codes[columns.back()] : "0");
     }
     source_.add(
         fmt::format("\nstatic inline void @encode(const double *numbers, const char *const "

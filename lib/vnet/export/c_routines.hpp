@@ -15,12 +15,12 @@ struct @number {
 
 struct @spelling {
   const char *text;
-  int level;
+  int code;
 };
 
 struct @category {
   const struct @spelling *spellings; /* sorted by their bytes */
-  int spelling_count, levels, embedded;
+  int spelling_count, levels, embedded, first_rare;
 };
 
 static inline double @clamp(double x, double low, double high) {
@@ -58,7 +58,7 @@ static inline float *@encode_number(const struct @number *column, double x, floa
   return out;
 }
 
-static inline int @level(const struct @category *column, const char *text) {
+static inline int @code(const struct @category *column, const char *text) {
   if (!text) text = "";
   text += strspn(text, " \t\r\n");
   size_t length = strlen(text);
@@ -67,17 +67,31 @@ static inline int @level(const struct @category *column, const char *text) {
     const int middle = (low + high) / 2;
     const char *known = column->spellings[middle].text;
     const int order = strncmp(known, text, length);
-    if (order == 0 && known[length] == 0) return column->spellings[middle].level;
+    if (order == 0 && known[length] == 0) return column->spellings[middle].code;
     if (order < 0) low = middle + 1; else high = middle;
   }
   return -1;
 }
 
 static inline float *@encode_category(const struct @category *column, const char *text, float *out) {
-  const int level = @level(column, text);
+  const int code = @code(column, text), level = code < column->first_rare ? code : column->first_rare;
   if (column->embedded) *out++ = (float)level;
   for (int i = 0; i < column->levels && !column->embedded; ++i) *out++ = (float)(i == level);
   return out;
+}
+
+static inline float *@look_up(const float *table, int rows, int width, int first, int second, float *out) {
+  /* Each row of the table has two codes, by which the rows are sorted, and then `width` values. */
+  for (int i = 0; i < width; ++i) out[i] = 0;
+  for (int low = 0, high = rows; low < high;) {
+    const int middle = (low + high) / 2;
+    const float *row = table + (size_t)middle * (size_t)(2 + width);
+    const int order = (int)row[0] != first ? (int)row[0] - first : (int)row[1] - second;
+    if (order == 0) memcpy(out, row + 2, (size_t)width * sizeof(float));
+    if (order <= 0) low = middle + 1;
+    if (order >= 0) high = middle;
+  }
+  return out + width;
 }
 )";
 

@@ -35,7 +35,7 @@ std::map<std::string, int> spellings_of(const ModelData& model, std::size_t inde
 
   const MissingMarkers missing(model.spec.data.cells, feature.name);
   texts.insert(texts.end(), {"true", "false", "1", "0"});
-  const CategoryIndex levels = index_of_levels(feature, model.preprocessing.case_sensitive);
+  const CategoryIndex codes = index_of_codes(feature, model.preprocessing.case_sensitive);
   std::map<std::string, int> spellings;
   for (const std::string& text : texts) {
     std::vector<std::string> forms = letter_cases(text);
@@ -43,8 +43,8 @@ std::map<std::string, int> spellings_of(const ModelData& model, std::size_t inde
     if (const auto number = plain_number(text))
       forms.insert(forms.end(), {number_text(*number), number_text(*number) + ".0"});
     for (const std::string& form : forms) {
-      const int level = levels.of(missing.marks(form) ? "" : form);
-      if (level >= 0) spellings.emplace(form, level);
+      const int code = codes.of(missing.marks(form) ? "" : form);
+      if (code >= 0) spellings.emplace(form, code);
     }
   }
   return spellings;

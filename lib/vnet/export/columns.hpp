@@ -11,7 +11,7 @@
 // How an exported model reads raw values, without vnet's text handling.
 namespace vnet {
 
-/// The texts that stand for each level of feature `index`: the spellings that training saw, those
+/// The texts that stand for each code of feature `index`: the spellings that training saw, those
 /// in lower, upper and title case, other ways to write a code, and the markers of a missing value.
 /// Each means what it would in a CSV file.
 [[nodiscard]] std::map<std::string, int> spellings_of(const ModelData& model, std::size_t index);

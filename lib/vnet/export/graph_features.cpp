@@ -1,8 +1,11 @@
 // The arithmetic of features/feature_inputs.hpp as ONNX nodes, in double precision as there.
 
+#include <map>
+
 #include "vnet/export/columns.hpp"
 #include "vnet/export/graph_parts.hpp"
 #include "vnet/features/feature_inputs.hpp"
+#include "vnet/features/lookups.hpp"
 
 namespace vnet::onnx_graph {
 namespace {
@@ -45,6 +48,8 @@ class FeatureNodes {
       if (feature.flags_missing) order_.push_back(next_flag + number);
       ++number;
     }
+    for (const auto& statistic : model_.preprocessing.statistics)
+      append(look_up(*statistic), statistic->width());
     return blocks_.pick(graph_, order_);
   }
 
@@ -153,13 +158,44 @@ class FeatureNodes {
       keys.push_back(text);
       levels.push_back(level);
     }
-    std::string level = as_matrix(
+    codes_[index] =
         graph_.apply("LabelEncoder", {graph_.inputs[index].name},
-                     {{"keys_strings", keys}, {"values_int64s", levels}, {"default_int64", -1}}));
+                     {{"keys_strings", keys}, {"values_int64s", levels}, {"default_int64", -1}});
+    std::string level = as_matrix(graph_.apply(
+        "Min", {codes_[index],
+                graph_.scalar(static_cast<std::int64_t>(features_[index].categories.size()))}));
     if (features_[index].is_embedded_category) return level;
     Integers all(features_[index].levels());
     std::iota(all.begin(), all.end(), 0);
     return graph_.apply("Equal", {level, graph_.constant(all)});
+  }
+
+  // The last row of its table, of zeros, is for a key that training never saw.
+  std::string look_up(const Statistic& statistic) {
+    const std::size_t count = statistic.table().shape(0);
+    const std::vector<std::size_t>& features = statistic.features();
+    Integers keys;
+    Integers rows;
+    std::vector<float> values;
+    for (std::size_t row = 0; row < count; ++row) {
+      keys.push_back(statistic.key_at(row));
+      rows.push_back(static_cast<std::int64_t>(row));
+      values.insert(values.end(), &statistic.table()(row, 2),
+                    &statistic.table()(row, 2) + statistic.width());
+    }
+    values.resize(values.size() + statistic.width());
+    // A code of -1 gives a key that no row has.
+    std::string key =
+        graph_.apply("Mul", {codes_.at(features.front()), graph_.scalar(Statistic::key_stride)});
+    if (features.size() > 1) key = graph_.apply("Add", {key, codes_.at(features.back())});
+    const std::string row = graph_.apply("LabelEncoder", {key},
+                                         {{"keys_int64s", keys},
+                                          {"values_int64s", rows},
+                                          {"default_int64", static_cast<std::int64_t>(count)}});
+    return graph_.apply("Gather",
+                        {graph_.constant(values, {static_cast<std::int64_t>(count + 1),
+                                                  static_cast<std::int64_t>(statistic.width())}),
+                         row});
   }
 
   std::int64_t add_block(const std::string& matrix, std::size_t columns) {
@@ -175,6 +211,7 @@ class FeatureNodes {
   const ModelData& model_;
   const std::vector<Feature>& features_;
   std::vector<const Feature*> numbers_;
+  std::map<std::size_t, std::string> codes_;  // by feature
   Blocks blocks_;
   Integers order_;
 };

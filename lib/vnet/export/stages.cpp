@@ -97,6 +97,9 @@ Stages stages_of(const Sequential& network, std::span<const LayerSpec> specs) {
 }  // namespace
 
 Inference inference_of(const ModelData& model) {
+  if (model.preprocessing.has_text())
+    throw Error(Failure::usage, "a model of free text cannot be exported",
+                "predict with vnet predict or vnet::Predictor, or train without --text");
   const Members members =
       load_members(model.spec, model.preprocessing, model.weights->tensors(), model.spec.ensemble);
   const Head head = head_of(members.front(), model.spec.training.loss);

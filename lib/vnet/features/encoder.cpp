@@ -2,10 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <cstdint>
+
 #include "vnet/core/machine.hpp"
 #include "vnet/core/parallel.hpp"
 #include "vnet/core/text.hpp"
 #include "vnet/features/feature_inputs.hpp"
+#include "vnet/features/lookups.hpp"
 #include "vnet/features/training_table.hpp"
 #include "vnet/table/dates.hpp"
 #include "vnet/table/numbers.hpp"
@@ -65,11 +68,17 @@ void encode_numbers(const Feature& feature, const Column& column, Stretch stretc
   }
 }
 
-void encode_categories(const Feature& feature, const std::vector<int>& level_by_text,
+void encode_texts(const TextModel& model, const Column& column, Stretch stretch) {
+  for (std::size_t row = stretch.first_row; row < stretch.end_row;
+       ++row, stretch.inputs += stretch.stride)
+    model.encode(column.text(row), stretch.inputs);
+}
+
+void encode_categories(const Feature& feature, const std::vector<int>& code_by_text,
                        const Column& column, Stretch stretch) {
   for (std::size_t row = stretch.first_row; row < stretch.end_row;
        ++row, stretch.inputs += stretch.stride) {
-    encode_level(feature, level_by_text[column.cells[row].index()], stretch.inputs);
+    encode_code(feature, code_by_text[column.cells[row].index()], stretch.inputs);
   }
 }
 
@@ -116,25 +125,26 @@ void UnusualValues::report(const std::string& source, const Preprocessing& prepr
   }
 }
 
-CategoryIndex index_of_levels(const Feature& feature, bool case_sensitive) {
+CategoryIndex index_of_codes(const Feature& feature, bool case_sensitive) {
   CategoryIndex index(case_sensitive);
-  int level = 0;
-  for (const std::string& category : feature.categories) index.add(category, level++);
-  for (const std::string& category : feature.rare) index.add(category, level);
+  int code = 0;
+  for (const auto* list : {&feature.categories, &feature.rare}) {
+    for (const std::string& category : *list) index.add(category, code++);
+  }
   return index;
 }
 
 Encoder::Encoder(const Preprocessing& preprocessing) : preprocessing_(&preprocessing) {
   for (const Feature& feature : preprocessing.features)
-    levels_.push_back(index_of_levels(feature, preprocessing.case_sensitive));
+    codes_.push_back(index_of_codes(feature, preprocessing.case_sensitive));
 }
 
-std::vector<int> Encoder::levels_for(std::size_t feature, const Column& column) const {
-  if (column.kind != ColumnKind::category) return {};
+std::vector<int> Encoder::codes_by_text(std::size_t feature, const Column& column) const {
+  if (column.kind != ColumnKind::category || column.is_free_text) return {};
   const Dictionary& texts = column.cells.texts();
   std::vector<int> inputs(texts.size());
   for (std::size_t i = 0; i < texts.size(); ++i) {
-    inputs[i] = levels_[feature].of(std::isnan(column.text_values[i]) ? "" : texts[i]);
+    inputs[i] = codes_[feature].of(std::isnan(column.text_values[i]) ? "" : texts[i]);
   }
   return inputs;
 }
@@ -148,30 +158,50 @@ Array Encoder::encode(const Table& table, std::size_t threads) const {
   Array inputs = Array::from_shape({table.rows, width});
   prefer_huge_pages(inputs.data(), inputs.size() * sizeof(float));
 
-  std::vector<std::vector<int>> level_by_text;
+  std::vector<std::vector<int>> code_by_text;
   for (std::size_t i = 0; i < features.size(); ++i)
-    level_by_text.push_back(levels_for(i, *columns[i]));
+    code_by_text.push_back(codes_by_text(i, *columns[i]));
 
   // Columns are read down and inputs written across, so a stretch of rows must stay in the cache.
   const std::size_t stretch_rows =
       std::max<std::size_t>(64, 32'768 / std::max<std::size_t>(width, 1));
   const std::size_t stretches = (table.rows + stretch_rows - 1) / stretch_rows;
-  parallel_for(threads_for_cells(threads, inputs.size()), stretches,
-               [&](std::size_t index, std::size_t) {
-                 const std::size_t first = index * stretch_rows;
-                 Stretch stretch{first, std::min(first + stretch_rows, table.rows),
-                                 inputs.data() + first * width, width};
-                 std::fill_n(stretch.inputs, (stretch.end_row - first) * width, 0.0F);
-                 for (std::size_t i = 0; i < features.size(); ++i) {
-                   if (features[i].kind == ColumnKind::category) {
-                     encode_categories(features[i], level_by_text[i], *columns[i], stretch);
-                   } else {
-                     encode_numbers(features[i], *columns[i], stretch);
-                   }
-                   stretch.inputs += features[i].width();
-                 }
-               });
+  parallel_for(
+      preprocessing_->has_text() ? threads : threads_for_cells(threads, inputs.size()), stretches,
+      [&](std::size_t index, std::size_t) {
+        const std::size_t first = index * stretch_rows;
+        Stretch stretch{first, std::min(first + stretch_rows, table.rows),
+                        inputs.data() + first * width, width};
+        std::fill_n(stretch.inputs, (stretch.end_row - first) * width, 0.0F);
+        for (std::size_t i = 0; i < features.size(); ++i) {
+          if (features[i].kind == ColumnKind::category) {
+            encode_categories(features[i], code_by_text[i], *columns[i], stretch);
+          } else if (features[i].kind == ColumnKind::text) {
+            encode_texts(*features[i].text, *columns[i], stretch);
+          } else {
+            encode_numbers(features[i], *columns[i], stretch);
+          }
+          stretch.inputs += features[i].width();
+        }
+        for (const auto& statistic : preprocessing_->statistics) {
+          for (std::size_t row = first; row < stretch.end_row; ++row) {
+            statistic->encode(
+                [&](std::size_t i) { return code_by_text[i][columns[i]->cells[row].index()]; },
+                stretch.inputs + (row - first) * width);
+          }
+          stretch.inputs += statistic->width();
+        }
+      });
   return inputs;
+}
+
+std::vector<std::int32_t> Encoder::codes_of(std::size_t feature, const Column& column,
+                                            const RowList& rows) const {
+  const std::vector<int> by_text = codes_by_text(feature, column);
+  std::vector<std::int32_t> codes;
+  for (std::size_t i = 0; i < rows.size() && !by_text.empty(); ++i)
+    codes.push_back(by_text[column.cells[rows[i]].index()]);
+  return codes;
 }
 
 UnusualValues Encoder::find_unusual(const Table& table) const {
@@ -183,7 +213,7 @@ UnusualValues Encoder::find_unusual(const Table& table) const {
     const Column& column = *columns[i];
     unusual.gaps.push_back(column.count_missing());
     UnusualValues::Tally tally;
-    const std::vector<int> inputs = levels_for(i, column);
+    const std::vector<int> inputs = codes_by_text(i, column);
     for (std::size_t text = 0; text < inputs.size(); ++text) {
       if (inputs[text] >= 0) continue;
       tally.rows += column.cells.texts().uses(text);
@@ -206,13 +236,13 @@ UnusualValues Encoder::find_unusual(const Table& table) const {
 
 std::size_t Encoder::count_unseen(std::size_t feature, const Column& column) const {
   std::size_t count = 0;
-  const std::vector<int> levels = levels_for(feature, column);
+  const std::vector<int> levels = codes_by_text(feature, column);
   for (std::size_t text = 0; text < levels.size(); ++text) {
     if (levels[text] < 0 && !std::isnan(column.text_values[text]))
       count += column.cells.texts().uses(text);
   }
   const Feature& fitted = preprocessing_->features[feature];
-  for (std::size_t row = 0; row < column.cells.size() && fitted.kind != ColumnKind::category; ++row)
+  for (std::size_t row = 0; row < column.cells.size() && fitted.is_numeric(); ++row)
     count += column.value(row) < fitted.lowest || column.value(row) > fitted.highest ? 1 : 0;
   return count;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <map>
 #include <string>
 #include <string_view>
@@ -11,6 +12,7 @@
 #include "vnet/core/notes.hpp"
 #include "vnet/features/preprocessing.hpp"
 #include "vnet/table/categories.hpp"
+#include "vnet/table/table.hpp"
 
 namespace vnet {
 
@@ -29,9 +31,9 @@ struct UnusualValues {
   void report(const std::string& source, const Preprocessing& preprocessing, Notes& notes) const;
 };
 
-/// Finds the level that a text stands for, in any of its spellings. The empty text is the missing
+/// Finds the code that a text stands for, in any of its spellings. The empty text is the missing
 /// value.
-[[nodiscard]] CategoryIndex index_of_levels(const Feature& feature, bool case_sensitive);
+[[nodiscard]] CategoryIndex index_of_codes(const Feature& feature, bool case_sensitive);
 
 /// Typed columns to the network's inputs. Several threads may share one.
 class Encoder {
@@ -44,15 +46,17 @@ class Encoder {
   [[nodiscard]] Array encode(const Table& table, std::size_t threads) const;
   [[nodiscard]] UnusualValues find_unusual(const Table& table) const;
 
+  [[nodiscard]] std::vector<std::int32_t> codes_of(std::size_t feature, const Column& column,
+                                                   const RowList& rows) const;
   /// The rows of a feature's column with a category, or beyond the range, that training never saw.
   [[nodiscard]] std::size_t count_unseen(std::size_t feature, const Column& column) const;
 
  private:
-  /// For each text of a category column, its level.
-  [[nodiscard]] std::vector<int> levels_for(std::size_t feature, const Column& column) const;
+  /// For each text of a category column, its code.
+  [[nodiscard]] std::vector<int> codes_by_text(std::size_t feature, const Column& column) const;
 
   const Preprocessing* preprocessing_;
-  std::vector<CategoryIndex> levels_;
+  std::vector<CategoryIndex> codes_;
 };
 
 /// Whether every input is just its column divided by one number that suits bytes.

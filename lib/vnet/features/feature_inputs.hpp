@@ -38,8 +38,9 @@ inline void encode_number(const Feature& feature, double value, float* inputs) {
   if (missing && feature.flags_missing) *inputs = 1;
 }
 
-/// `level` is below `Feature::levels()`, or -1 for an unknown category.
-inline void encode_level(const Feature& feature, int level, float* inputs) {
+/// `code` is below `Feature::codes()`, or -1 for an unknown category.
+inline void encode_code(const Feature& feature, int code, float* inputs) {
+  const int level = std::min(code, static_cast<int>(feature.categories.size()));
   if (feature.is_embedded_category) {
     *inputs = static_cast<float>(level);
   } else if (level >= 0) {

@@ -86,14 +86,20 @@ void fit_number(Feature& feature, const Column& column, const RowList& rows,
   if (options.bins > 0) feature.edges = fit_edges(values, options.bins);
 }
 
-void fit_category(Feature& feature, std::vector<Category> categories, std::size_t fewest_embedded) {
+void fit_category(Feature& feature, std::vector<Category> categories,
+                  const FeatureOptions& options) {
+  const std::size_t fewest_embedded = options.fewest_embedded_categories;
   const bool embedded = fewest_embedded > 0 && categories.size() >= fewest_embedded;
-  const std::size_t most = embedded ? most_embedded_categories : most_categories;
+  const std::size_t most = !embedded                 ? most_categories
+                           : options.embeds_sparsely ? most_sparse_categories
+                                                     : most_embedded_categories;
   // A vector that only one row trains would learn that row's target by heart.
   const std::size_t fewest_rows = embedded ? 2 : 1;
   feature.is_embedded_category = embedded;
   std::ranges::stable_sort(categories, std::greater{}, &Category::rows);
-  categories.resize(std::min(categories.size(), most + most_rare_categories));
+  categories.resize(
+      std::min(categories.size(),
+               most + (options.has_statistics ? most_sparse_categories : most_rare_categories)));
   for (Category& category : categories) {
     const bool stands_alone = feature.categories.size() < most && category.rows >= fewest_rows;
     (stands_alone ? feature.categories : feature.rare).push_back(std::move(category.spelling));
@@ -138,9 +144,13 @@ std::vector<Feature> fit_features(const Table& table, const RowList& rows,
         Feature& feature =
             features[i] = {column.name, column.position, column.kind.value_or(ColumnKind::number)};
         feature.notation = column.notation;
+        if (column.is_free_text) {  // which is fitted later, to the target
+          feature.kind = ColumnKind::text;
+          return;
+        }
         if (feature.kind == ColumnKind::category) {
           categories[i] = count_categories(column, rows, options.case_sensitive);
-          return fit_category(feature, categories[i], options.fewest_embedded_categories);
+          return fit_category(feature, categories[i], options);
         }
         fit_number(feature, column, rows, options, buffers[worker]);
         if (!std::isfinite(feature.scaling.spread + feature.scaling.center + feature.fill +

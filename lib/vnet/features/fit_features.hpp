@@ -13,6 +13,8 @@ namespace vnet {
 inline constexpr std::size_t most_categories = 100;
 inline constexpr std::size_t most_embedded_categories = 10'000;
 inline constexpr std::size_t most_rare_categories = 10'000;
+/// With a sparse Embedding or with statistics, whose cost does not grow with them.
+inline constexpr std::size_t most_sparse_categories = 500'000;
 
 struct FeatureOptions {
   Scale scale{};
@@ -20,6 +22,8 @@ struct FeatureOptions {
   // What a first layer of the type Embedding asks for; 0 for no embedding of that kind.
   std::size_t bins = 0;
   std::size_t fewest_embedded_categories = 0;
+  bool embeds_sparsely = false;
+  bool has_statistics = false;
   /// If the rows have weights: they again, each about as often as it weighs. Centres, spreads and
   /// medians are of these.
   const RowList* weighted_rows = nullptr;

@@ -1,11 +1,14 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "vnet/features/histogram.hpp"
+#include "vnet/features/lookups.hpp"
 #include "vnet/objective/objective.hpp"
 #include "vnet/table/conventions.hpp"
 #include "vnet/table/table.hpp"
@@ -20,6 +23,9 @@ namespace vnet {
 ///     date      scaled value, [position], sin and cos of year, of week, [of day], [missing flag]
 ///     category  one input for each of `categories`, [one for all of `rare`]; or, if it is
 ///               embedded, just the index of that input, and -1 for an unknown value
+///     text      the scores of its `text` model, and its length
+///
+/// The statistics of categories come after all features.
 struct Feature {
   std::string name;
   std::size_t position = 0;
@@ -42,11 +48,20 @@ struct Feature {
   Notation notation{};
   std::vector<std::string> spellings{};  ///< Further ones of its categories, for exports.
 
+  std::shared_ptr<const TextModel> text{};
+
+  [[nodiscard]] bool is_numeric() const {
+    return kind == ColumnKind::number || kind == ColumnKind::date;
+  }
+  /// A category's code is its place in `categories`, or after those in `rare`, which all have one
+  /// level.
+  [[nodiscard]] std::size_t codes() const { return categories.size() + rare.size(); }
   [[nodiscard]] std::size_t levels() const { return categories.size() + (rare.empty() ? 0 : 1); }
   [[nodiscard]] std::size_t cycles() const {
     return kind == ColumnKind::date ? (has_time_of_day ? 3 : 2) : 0;
   }
   [[nodiscard]] std::size_t width() const {
+    if (kind == ColumnKind::text) return text->width();
     if (kind == ColumnKind::category) return is_embedded_category ? 1 : levels();
     return 1 + (edges.empty() ? 0 : 1) + 2 * cycles() + (flags_missing ? 1 : 0);
   }
@@ -61,6 +76,11 @@ struct Preprocessing {
   /// Of the training rows: one for each feature, or one for all pixels. A model of format 1 has
   /// none.
   std::vector<Histogram> profile{};
+  std::vector<std::shared_ptr<const Statistic>> statistics{};
+
+  [[nodiscard]] bool has_text() const {
+    return std::ranges::count(features, ColumnKind::text, &Feature::kind) > 0;
+  }
 
   [[nodiscard]] const Targets& targets() const { return objective->targets(); }
 
@@ -68,6 +88,7 @@ struct Preprocessing {
   [[nodiscard]] std::size_t width() const {
     std::size_t total = 0;
     for (const Feature& feature : features) total += feature.width();
+    for (const auto& statistic : statistics) total += statistic->width();
     return total;
   }
 };

@@ -31,6 +31,17 @@ RowList spread_sample(const RowList& rows, std::size_t most) {
   return sample;
 }
 
+// Free text is known by its length.
+double measure_of(const Column& column, std::size_t row) {
+  return column.is_free_text && !column.is_missing(row)
+             ? static_cast<double>(column.text(row).size())
+             : column.value(row);
+}
+
+bool holds_categories(const Column& column) {
+  return column.kind == ColumnKind::category && !column.is_free_text;
+}
+
 Histogram profile_categories(const Column& column, const RowList& rows, bool case_sensitive) {
   constexpr std::size_t most_common = 20;  // so each has at least a twentieth of the rows
   const std::vector<Category> categories = count_categories(column, rows, case_sensitive);
@@ -49,10 +60,10 @@ Histogram profile_categories(const Column& column, const RowList& rows, bool cas
 Histogram profile_numbers(const Column& column, const RowList& rows) {
   std::vector<double> values;
   for (const std::uint32_t row : spread_sample(rows, most_sorted))
-    values.push_back(column.value(row));
+    values.push_back(measure_of(column, row));
   Histogram histogram = Histogram::for_numbers(std::move(values));
   for (const std::uint32_t row : spread_sample(rows, 4 * most_sorted))
-    histogram.add_number(column.value(row));
+    histogram.add_number(measure_of(column, row));
   return histogram;
 }
 
@@ -73,7 +84,7 @@ std::vector<Histogram> profile_columns(const Table& table, const RowList& rows, 
   std::vector<Histogram> histograms(columns.size());
   parallel_for(threads_for_cells(threads, rows.size() * columns.size()), columns.size(),
                [&](std::size_t i, std::size_t) {
-                 histograms[i] = columns[i]->kind == ColumnKind::category
+                 histograms[i] = holds_categories(*columns[i])
                                      ? profile_categories(*columns[i], rows, case_sensitive)
                                      : profile_numbers(*columns[i], rows);
                });
@@ -99,8 +110,9 @@ void count_rows(const Table& table, bool case_sensitive, std::span<Histogram> hi
   for (std::size_t i = 0; i < columns.size(); ++i) {
     const Column& column = *columns[i];
     Histogram& histogram = histograms[std::min(i, histograms.size() - 1)];
-    if (column.kind != ColumnKind::category) {
-      for (std::size_t row = 0; row < table.rows; ++row) histogram.add_number(column.value(row));
+    if (!holds_categories(column)) {
+      for (std::size_t row = 0; row < table.rows; ++row)
+        histogram.add_number(measure_of(column, row));
       continue;
     }
     const Dictionary& texts = column.cells.texts();

@@ -158,9 +158,10 @@ Column column_for(const Feature& feature, std::size_t position) {
                          feature.highest == 0 && !feature.flags_missing;
   return {.name = feature.name,
           .position = position,
-          .kind = feature.kind,
+          .kind = feature.is_numeric() ? feature.kind : ColumnKind::category,
           .notation = feature.notation,
-          .is_idle = was_empty};
+          .is_idle = was_empty,
+          .is_free_text = feature.kind == ColumnKind::text};
 }
 
 ScoringReader::ScoringReader(const Source& source, const Preprocessing& preprocessing,

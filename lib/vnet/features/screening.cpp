@@ -4,7 +4,12 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <optional>
+#include <unordered_set>
+
+#include "vnet/core/text.hpp"
+#include "vnet/table/dictionary.hpp"
 
 namespace vnet {
 namespace {
@@ -103,13 +108,78 @@ std::optional<std::string> reason_to_leave_out(const Column& column) {
   return std::nullopt;
 }
 
+// Whether it has many different cells of several words, or long ones in a script without spaces.
+bool looks_like_prose(const Column& column) {
+  constexpr std::size_t fewest_texts = 20;
+  if (column.kind != ColumnKind::category || column.is_free_text) return false;
+  const Dictionary& texts = column.cells.texts();
+  std::size_t wordy = 0;
+  for (std::size_t i = 0; i < texts.size(); ++i) {
+    const std::size_t letters = code_points(texts[i]);
+    if (std::ranges::count(texts[i], ' ') >= 3 || (letters >= 6 && texts[i].size() > 2 * letters))
+      ++wordy;
+  }
+  return texts.size() >= fewest_texts && 3 * wordy > texts.size() &&
+         5 * texts.size() > column.cells.size() - column.count_missing();
+}
+
+// Large whole numbers that often repeat and lie far apart, as those of shops or postal areas do.
+bool looks_like_codes(const Column& column) {
+  constexpr std::size_t fewest_codes = 30;
+  constexpr std::size_t most_codes = 10'000;
+  constexpr std::size_t rows_to_look_at = 50'000;
+  if (column.kind != ColumnKind::number) return false;
+  std::unordered_set<double> values;
+  const std::size_t rows = std::min(column.cells.size(), rows_to_look_at);
+  for (std::size_t row = 0; row < rows; ++row) {
+    const double value = column.value(row);
+    if (std::isnan(value)) continue;
+    if (value != std::floor(value) || value < 0 || values.size() > most_codes) return false;
+    values.insert(value);
+  }
+  if (values.size() < fewest_codes || 4 * values.size() > rows) return false;
+  // A count fills its range, an amount is rounded, and years stay within a few centuries.
+  std::vector<double> sorted(values.begin(), values.end());
+  std::ranges::sort(sorted);
+  const auto round = static_cast<std::size_t>(
+      std::ranges::count_if(sorted, [](double value) { return std::fmod(value, 5) == 0; }));
+  return sorted[sorted.size() / 10] >= 10'000 && 3 * round < sorted.size();
+}
+
+void suggest_other_kinds(Table& table, const std::set<std::size_t>& requested, Notes& notes) {
+  const bool is_all_text =
+      std::ranges::all_of(table.with_role(Role::feature), [&](const Column* column) {
+        return !requested.contains(column->position) && reason_to_leave_out(*column);
+      });
+  std::vector<std::string> codes;
+  for (Column& column : table.columns) {
+    if (column.role != Role::feature) continue;
+    if (looks_like_codes(column)) codes.push_back(column.name);
+    if (!looks_like_prose(column)) continue;
+    column.is_free_text = is_all_text;
+    notes.notice(fmt::format(
+        is_all_text
+            ? fmt::runtime("column {0} is all there is to learn from, so it is read as free text")
+            : fmt::runtime(
+                  "column {0} looks like free text; --text {0} would learn from its words"),
+        quote(column.name)));
+  }
+  if (!codes.empty())
+    notes.notice(
+        fmt::format("the whole numbers of {} look like codes; if their size means nothing, list "
+                    "them in data.categorical",
+                    quote_list(codes, 6)));
+}
+
 }  // namespace
 
 void screen_features(Table& table, const std::set<std::size_t>& requested,
                      std::vector<LeftOut>& left_out, Notes& notes) {
+  suggest_other_kinds(table, requested, notes);
   std::vector<std::string> dropped;
   std::erase_if(table.columns, [&](const Column& column) {
-    if (column.role != Role::feature || requested.contains(column.position)) return false;
+    if (column.role != Role::feature || column.is_free_text || requested.contains(column.position))
+      return false;
     const auto reason = reason_to_leave_out(column);
     if (reason) {
       left_out.push_back({column.name, *reason});

@@ -10,7 +10,7 @@
 namespace vnet {
 
 /// Drops the features that only identify a row, unless their positions are `requested`, and warns
-/// about those that give the target away.
+/// about those that give the target away. Free text stays, as text, if nothing else would.
 void screen_features(Table& table, const std::set<std::size_t>& requested,
                      std::vector<LeftOut>& left_out, Notes& notes);
 

@@ -77,12 +77,14 @@ Choice choose_columns(const Heading& heading, const DataSpec& data, const Scale&
   const Positions ignored = as_set(names.resolve_all(data.ignore, "data.ignore"));
   const Positions categorical = as_set(names.resolve_all(data.categorical, "data.categorical"));
 
+  const Positions text = as_set(names.resolve_all(data.text, "data.text"));
   Choice choice;
   std::vector<Column> others;
   Positions taken = as_set(targets);
   const auto column = [&](std::size_t position, Role role) {
     Column made{heading.names[position], position, role};
-    if (categorical.contains(position)) made.kind = ColumnKind::category;
+    made.is_free_text = role == Role::feature && text.contains(position);
+    if (categorical.contains(position) || made.is_free_text) made.kind = ColumnKind::category;
     return made;
   };
   for (const std::size_t position : targets) others.push_back(column(position, Role::target));
@@ -109,7 +111,7 @@ Choice choose_columns(const Heading& heading, const DataSpec& data, const Scale&
     if (taken.contains(i)) continue;
     if (ignored.contains(i)) {
       choice.left_out.push_back({heading.names[i], "in data.ignore"});
-    } else if (!listed.empty() && !listed.contains(i)) {
+    } else if (!listed.empty() && !listed.contains(i) && !text.contains(i)) {
       choice.left_out.push_back({heading.names[i], "not in data.features"});
     } else if (i == group && listed.empty()) {
       choice.left_out.push_back({heading.names[i], fmt::format("the {}s of data.split",
@@ -121,6 +123,7 @@ Choice choose_columns(const Heading& heading, const DataSpec& data, const Scale&
   choice.selection.columns.insert(choice.selection.columns.end(), others.begin(), others.end());
   choice.requested = listed;
   choice.requested.insert(categorical.begin(), categorical.end());
+  choice.requested.insert(text.begin(), text.end());
   return choice;
 }
 

@@ -18,7 +18,7 @@ ModelData checked_model(const TensorFile& file) {
   const Json description = unseal(SealedKind::model, file);
   try {
     ModelData model{.spec = read_spec(Config(description.at("spec")), layer_types()),
-                    .preprocessing = read_preprocessing(description.at("preprocessing")),
+                    .preprocessing = read_preprocessing(description.at("preprocessing"), file),
                     .threshold = description.at("threshold").get<double>()};
     if (description.contains("stream_times"))
       model.stream_times = description["stream_times"].get<std::vector<double>>();
@@ -52,7 +52,8 @@ std::string encode_model(const ModelData& model) {
     description["reads_as_format_1"] = true;
   if (model.provenance) description["provenance"] = write_provenance(*model.provenance);
   if (!model.preprocessing.profile.empty()) description["profile"] = write_profile(model);
-  const Tensors tensors = model.weights->tensors();
+  Tensors tensors = model.weights->tensors();
+  tensors.merge(lookup_tensors(model.preprocessing));
   return seal(SealedKind::model, model.format, description, HostTensors(tensors));
 }
 

@@ -1,6 +1,7 @@
 #include "vnet/model/networks.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
 #include <tuple>
@@ -8,6 +9,7 @@
 #include "vnet/core/error.hpp"
 #include "vnet/core/random.hpp"
 #include "vnet/features/bins.hpp"
+#include "vnet/model/preprocessing_json.hpp"
 #include "vnet/nn/factory.hpp"
 #include "vnet/nn/head.hpp"
 
@@ -25,6 +27,7 @@ std::vector<Route> routes_of(const Preprocessing& preprocessing) {
     routes[first + 1] = {Route::Kind::number, feature.edges.size() - 1,
                          static_cast<std::size_t>(position_among(feature.edges, feature.fill))};
   }
+  routes.resize(preprocessing.width());
   return routes;
 }
 
@@ -32,7 +35,7 @@ void check_all_used(std::span<Sequential> members, const TensorSource& tensors) 
   std::set<std::string> used;
   for (const NamedParameter& parameter : parameters_of(members)) used.insert(parameter.name);
   for (const auto& [name, shape] : tensors.shapes()) {
-    if (used.contains(name)) continue;
+    if (used.contains(name) || name.starts_with(lookup_prefix)) continue;
     throw Error(Failure::usage,
                 fmt::format("no layer takes the saved tensor {} of shape ({})", quote(name),
                             fmt::join(shape, ", ")),

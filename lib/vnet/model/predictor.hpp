@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -47,7 +48,7 @@ class Predictor {
 
   /// Allocates nothing. `numbers` has one for each of `columns()`: a number, a date in days since
   /// 1970, a category's `code`, or NaN. `values` has room for `outputs()`. Returns the label, which
-  /// lives as long as the predictor.
+  /// lives as long as the predictor. A model of free text takes only a Row.
   // NOLINTNEXTLINE(modernize-use-nodiscard): a regression has no label
   std::string_view predict(std::span<const double> numbers, std::span<double> values) const;
 

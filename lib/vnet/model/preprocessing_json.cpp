@@ -1,11 +1,16 @@
 #include "vnet/model/preprocessing_json.hpp"
 
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <memory>
 #include <set>
 
+#include "vnet/core/array.hpp"
 #include "vnet/core/error.hpp"
 #include "vnet/core/limits.hpp"
+#include "vnet/features/lookups.hpp"
+#include "vnet/features/ngrams.hpp"
 #include "vnet/table/conventions.hpp"
 #include "vnet/table/dates.hpp"
 
@@ -68,6 +73,7 @@ Described read_column(const Json& json) {
 
 Json write_feature(const Feature& feature) {
   Json json = write_column(feature);
+  if (feature.kind == ColumnKind::text) return json;
   if (feature.kind == ColumnKind::category) {
     json["categories"] = feature.categories;
     if (!feature.rare.empty()) json["rare"] = feature.rare;
@@ -85,6 +91,7 @@ Json write_feature(const Feature& feature) {
 
 Feature read_feature(const Json& json) {
   auto feature = read_column<Feature>(json);
+  if (feature.kind == ColumnKind::text) return feature;
   if (feature.kind == ColumnKind::category) {
     json.at("categories").get_to(feature.categories);
     if (json.contains("rare")) json["rare"].get_to(feature.rare);
@@ -104,6 +111,40 @@ Feature read_feature(const Json& json) {
   expect(edges.size() > 1 && std::isfinite(edges.back() - edges.front()) &&
          std::ranges::adjacent_find(edges, std::greater_equal{}) == edges.end());
   return feature;
+}
+
+std::string lookup_name(const char* kind, std::size_t index) {
+  return fmt::format("{}{}.{}", lookup_prefix, kind, index);
+}
+
+// Its first `keys` columns hold whole numbers.
+Array read_lookup(const TensorSource& tensors, const std::string& name, std::size_t keys) {
+  expect(tensors.shapes().contains(name) && tensors.shapes().at(name).size() == 2 &&
+         tensors.shapes().at(name)[1] > 2);
+  Array table = tensors.tensor(name);
+  for (std::size_t row = 0; row < table.shape(0); ++row) {
+    for (std::size_t key = 0; key < keys; ++key)
+      expect(table(row, key) >= 0 && table(row, key) < 1 << ngram_bits);
+  }
+  return table;
+}
+
+void read_lookups(const Json& json, const TensorSource& tensors, Preprocessing& preprocessing) {
+  std::vector<Feature>& features = preprocessing.features;
+  for (std::size_t i = 0; i < features.size(); ++i) {
+    if (features[i].kind == ColumnKind::text)
+      features[i].text =
+          std::make_shared<TextModel>(read_lookup(tensors, lookup_name("text", i), 1));
+  }
+  for (const std::vector<std::size_t> columns : json.value("statistics", Json::array())) {
+    expect(!columns.empty() && columns.size() <= 2 &&
+           std::ranges::all_of(columns, [&](std::size_t i) {
+             return i < features.size() && features[i].kind == ColumnKind::category;
+           }));
+    preprocessing.statistics.push_back(std::make_shared<Statistic>(
+        columns,
+        read_lookup(tensors, lookup_name("statistics", preprocessing.statistics.size()), 2)));
+  }
 }
 
 // The format does not say so, but the labels of images are the only targets that have a name beside
@@ -145,6 +186,8 @@ Json write_preprocessing(const Preprocessing& preprocessing, FileFormat format) 
     add("features", write_feature(feature), write_notation(feature.notation, feature.spellings));
   for (const Target& target : targets.columns)
     add("targets", write_column(target), write_notation(target.notation, {}));
+  for (const auto& statistic : preprocessing.statistics)
+    json["statistics"].push_back(statistic->features());
   json["target_form"] = target_form_names(targets.form);
   json["logarithmic"] = targets.logarithmic;
   json["classes"] = targets.classes;
@@ -152,7 +195,18 @@ Json write_preprocessing(const Preprocessing& preprocessing, FileFormat format) 
   return json;
 }
 
-Preprocessing read_preprocessing(const Json& json) {
+Tensors lookup_tensors(const Preprocessing& preprocessing) {
+  Tensors tensors;
+  for (std::size_t i = 0; i < preprocessing.features.size(); ++i) {
+    if (const auto& text = preprocessing.features[i].text)
+      tensors.emplace(lookup_name("text", i), text->table());
+  }
+  for (std::size_t i = 0; i < preprocessing.statistics.size(); ++i)
+    tensors.emplace(lookup_name("statistics", i), preprocessing.statistics[i]->table());
+  return tensors;
+}
+
+Preprocessing read_preprocessing(const Json& json, const TensorSource& tensors) {
   Preprocessing preprocessing;
   Targets targets;
   preprocessing.file_columns = read_index(json.at("columns"));
@@ -166,6 +220,7 @@ Preprocessing read_preprocessing(const Json& json) {
   json.at("classes").get_to(targets.classes);
   targets.positive = read_index(json.at("positive"));
   check(preprocessing, targets);
+  read_lookups(json, tensors, preprocessing);
   preprocessing.takes_images = is_of_images(preprocessing.features, targets);
   preprocessing.objective = make_objective(std::move(targets));
   return preprocessing;

@@ -27,6 +27,7 @@ Parameter* Embedding::declare_table(const Site& site, Route::Kind kind, std::siz
   };
   Parameter& table = declare(site, numbers ? "steps" : "categories", {entries, width}, draw);
   table.trainable = options_.trainable;
+  table.is_sparse = options_.is_sparse && !numbers;
   // A category's vector moves alone, where a number's is the sum of many steps that all move.
   table.rate_factor = options_.rate_factor * (numbers ? 1.0F : 3.0F);
   return &table;
@@ -72,8 +73,9 @@ Signal Embedding::lower(Program& program, const Signal& input) {
     return table != nullptr ? parameters.gradient(*table) : Matrix{};
   };
   if (output.gradient) {
-    program.backward(
-        op::EmbedGradient{forward, output.gradient, gradient_of(steps_), gradient_of(categories_)});
+    program.backward(op::EmbedGradient{forward, output.gradient, gradient_of(steps_),
+                                       gradient_of(categories_),
+                                       options_.is_sparse && program.updates()});
   }
   return output;
 }

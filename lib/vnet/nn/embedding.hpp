@@ -19,6 +19,7 @@ class Embedding final : public Layer {
     std::size_t category_width = 0;
     float rate_factor = 1;
     bool trainable = true;
+    bool is_sparse = false;
   };
 
   explicit Embedding(const Options& options) : options_(options) {}

@@ -30,6 +30,7 @@ struct Parameter {
   float rate_factor = 1;    ///< Multiplies the optimizer's learning rate.
   /// If not empty, its shape: `value` is then unused, and a model's shared weights hold the values.
   std::vector<std::size_t> shared_shape{};
+  bool is_sparse = false;  ///< A table of which a step changes only the rows that it looks up.
 
   [[nodiscard]] std::vector<std::size_t> shape() const;
 };

@@ -17,6 +17,7 @@ Parameters::Parameters(Backend& backend, const std::vector<NamedParameter>& name
   for (const auto& [name, parameter] : named) {
     Slot slot;
     slot.rate_factor = parameter->rate_factor;
+    slot.is_sparse = parameter->is_sparse;
     slot.value = allocate(*parameter);
     upload(*parameter, parameter->value, slot.value);
     if (parameter->trainable && moments > 0) slot.first_moment = allocate(*parameter);

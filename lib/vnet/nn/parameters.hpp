@@ -22,6 +22,10 @@ class Parameters {
   [[nodiscard]] Backend& backend() const { return *backend_; }
 
   [[nodiscard]] Slot slot(const Parameter& parameter) const;
+  /// From now on the parameter's value is this matrix of someone else's.
+  void alias(const Parameter& parameter, Matrix value) {
+    entries_[index_.at(&parameter)].slot.value = value;
+  }
   /// Where the gradient of a trainable parameter is stored; empty for any other.
   Matrix gradient(const Parameter& parameter);
   /// Those that `gradient` was asked for, in the network's order.

@@ -74,7 +74,19 @@ void Program::seal() {
     for (const Slot& slot : slots) clip.gradients.push_back(slot.gradient);
     updates_.emplace_back(std::move(clip));
   }
-  for (const Slot& slot : slots) updates_.emplace_back(op::Update{slot});
+  for (const Slot& slot : slots) updates_.emplace_back(op::Update{slot, lookups_of(slot)});
+}
+
+// Other ranks look up other rows.
+std::optional<op::Embed> Program::lookups_of(const Slot& slot) const {
+  if (!slot.is_sparse || ranks().size() > 1) return std::nullopt;
+  for (const Stretch& stretch : backward_) {
+    for (const Operation& operation : stretch.operations) {
+      if (const auto* const gradient = std::get_if<op::EmbedGradient>(&operation))
+        return gradient->forward;
+    }
+  }
+  return std::nullopt;
 }
 
 // A layer's sum starts as soon as its gradient is there, and goes on behind the layers before it.

@@ -2,11 +2,13 @@
 
 #include <functional>
 #include <optional>
+#include <utility>
 #include <variant>
 #include <vector>
 
 #include "vnet/cluster/ranks.hpp"
 #include "vnet/compute/backend.hpp"
+#include "vnet/compute/operations.hpp"
 #include "vnet/nn/parameters.hpp"
 
 namespace vnet {
@@ -42,6 +44,7 @@ class Program {
   [[nodiscard]] Ranks& ranks() const { return *options_.ranks; }
   /// The samples of this step on all ranks together.
   [[nodiscard]] std::size_t batch() const { return step_.batch(); }
+  [[nodiscard]] bool updates() const { return options_.updates; }
   /// Clipping and ranks need the gradient itself before any update.
   [[nodiscard]] bool may_update_at_once() const {
     return options_.updates && !options_.clip_norm && ranks().size() == 1;
@@ -76,6 +79,7 @@ class Program {
 
   static std::vector<Stretch> fused(std::vector<Action> actions);
   void sum_gradients_across_ranks();
+  [[nodiscard]] std::optional<op::Embed> lookups_of(const Slot& slot) const;
   void run(const std::vector<Stretch>& stretches) const;
 
   Parameters* parameters_;

@@ -64,7 +64,7 @@ std::vector<std::string> common_new_categories(const Feature& feature, const Col
   constexpr std::size_t fewest_rows = 5;
   if (feature.kind != ColumnKind::category) return {};
   std::vector<Category> categories = count_categories(column, rows, case_sensitive);
-  const CategoryIndex known = index_of_levels(feature, case_sensitive);
+  const CategoryIndex known = index_of_codes(feature, case_sensitive);
   std::erase_if(categories, [&](const Category& category) {
     return category.rows < fewest_rows || known.of(category.spelling) >= 0;
   });
@@ -105,6 +105,8 @@ Growth growth_between(const Preprocessing& before, const Preprocessing& after,
     levels.resize(levels.size() + after.features[i].categories.size() - old.categories.size());
     append_origins(levels, next, old.rare.empty() ? 0 : 1);
   }
+  for (const auto& statistic : before.statistics)
+    append_origins(growth.inputs, input, statistic->width());
   return growth;
 }
 
@@ -143,7 +145,9 @@ ModelData with_new_categories(const ModelData& model, const Table& table, const 
     Feature& feature = grown.preprocessing.features[i];
     const std::vector<std::string> added =
         common_new_categories(feature, *columns[i], rows, model.preprocessing.case_sensitive);
-    if (added.empty()) continue;
+    // A new category would shift the codes of the rare ones.
+    if (added.empty() || (!model.preprocessing.statistics.empty() && !feature.rare.empty()))
+      continue;
     feature.categories.insert(feature.categories.end(), added.begin(), added.end());
     notes.notice(fmt::format("column {} gains categories that the model of init_from lacks: {}",
                              quote(feature.name), quote_list(added, 6)));

@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <exception>
 
 #include "vnet/core/stopwatch.hpp"
 #include "vnet/core/text.hpp"
+#include "vnet/dataset/dataset.hpp"
 #include "vnet/dataset/row_weights.hpp"
 #include "vnet/dataset/spooling.hpp"
 #include "vnet/features/encoder.hpp"
@@ -22,6 +24,7 @@
 #include "vnet/plan/recipe.hpp"
 #include "vnet/plan/score_settings.hpp"
 #include "vnet/plan/starting_weights.hpp"
+#include "vnet/plan/target_fitting.hpp"
 #include "vnet/spec/read_spec.hpp"
 
 namespace vnet {
@@ -69,6 +72,7 @@ Spec resolve_network(const Request& request, const Problem& problem, std::size_t
                                            *problem.objective, training_rows),
                        spec.training.seed);
     if (spec.data.scale) data.scale = spec.data.scale;
+    data.statistics = spec.data.statistics;
   }
   spec.data = std::move(data);
   spec.training.loss = choose_loss(spec, end_of(spec.layers), *problem.objective);
@@ -78,11 +82,13 @@ Spec resolve_network(const Request& request, const Problem& problem, std::size_t
 
 FeatureOptions feature_options(const Spec& spec, const Table& table, Notes& notes) {
   FeatureOptions options{.scale = spec.data.scale.value(),
-                         .case_sensitive = spec.data.cells.case_sensitive};
+                         .case_sensitive = spec.data.cells.case_sensitive,
+                         .has_statistics = static_cast<bool>(spec.data.statistics)};
   const LayerSpec& first = spec.layers.front();
   if (!traits_of(first.type).embeds_columns) return options;
   if (table.pixels)
     notes.warn("layers[0] (Embedding) passes the bytes of images on unchanged; remove it");
+  options.embeds_sparsely = first.has("sparse") && first.flag("sparse");
   if (first.whole("number_width") > 0) options.bins = first.whole("bins");
   if (first.whole("category_width") > 0)
     options.fewest_embedded_categories = first.whole("min_categories");
@@ -113,6 +119,27 @@ Preprocessing fit_preprocessing(const Request& request, const Spec& spec, const 
           .objective = scales_targets ? make_objective(problem.objective->fitted(
                                             partition.truth, weighted.empty() ? rows : weighted))
                                       : problem.objective};
+}
+
+// What a parent has fitted stays as it is for rows that are new to it, and has seen the labels of
+// any others.
+bool fits_to_target(const Request& request, const Spec& spec, const Preprocessing& preprocessing,
+                    const Partition& partition) {
+  if (request.inherited() == nullptr) return preprocessing.has_text() || spec.data.statistics;
+  return (preprocessing.has_text() || !preprocessing.statistics.empty()) &&
+         spec.training.epochs > 0 && partition.dealer && partition.dealer->may_meet_parent();
+}
+
+TargetFitting fit_to_target(Preprocessing& preprocessing, const Table& table,
+                            const Partition& partition, const Routing& routing,
+                            const Request& request, const Spec& spec, std::size_t threads) {
+  Dataset rows;
+  rows.truth = partition.truth;
+  rows.facts = partition.facts;
+  const std::vector<std::size_t> parts = Router(routing.router)(table, rows);
+  return {preprocessing,
+          {table, partition.truth, partition.facts, parts, routing.folds, spec.data, threads},
+          request.inherited() != nullptr};
 }
 
 std::vector<Histogram> fit_profile(const Table& table, const RowList& rows, bool case_sensitive,
@@ -185,12 +212,20 @@ Plan plan_for(Request request, const ReadJob& reading, std::vector<std::string>&
   if (options.format != FileFormat::first)
     preprocessing.profile = fit_profile(problem.table->table, partition.split.train,
                                         preprocessing.case_sensitive, reading.threads);
+  const bool cross_fits = fits_to_target(request, spec, preprocessing, partition);
+  const Routing routing = routing_for(problem, partition, spec, cross_fits, notes);
+  const TargetFitting target_fitting =
+      cross_fits ? fit_to_target(preprocessing, problem.table->table, partition, routing, request,
+                                 spec, reading.threads)
+                 : TargetFitting();
   const std::vector<Interval> target_ranges = ranges_of(partition.truth, *problem.objective);
   Members members = first_members(request, spec, preprocessing, notes);
   const auto stream_times = partition.stream_times;
   const PlanRows rows = encode_plan_rows(*problem.table, std::move(partition),
                                          {.spec = spec,
                                           .preprocessing = preprocessing,
+                                          .routing = routing,
+                                          .target_fitting = target_fitting,
                                           .threads = reading.threads,
                                           .share = options.share,
                                           .with_test = !options.without_test,
@@ -239,6 +274,7 @@ Plan plan_with_either_reading(Request request, std::size_t threads, const PlanOp
     if (error.failure() != Failure::usage || read_anew.empty() ||
         training_source(request, options).is_pipe())
       throw;
+    const std::exception_ptr first_refusal = std::current_exception();
     request.spec.data.cells.as_in_format_1 = true;
     if (options.shared != nullptr) options.shared->reset();
     std::vector<std::string> none;
@@ -250,7 +286,7 @@ Plan plan_with_either_reading(Request request, std::size_t threads, const PlanOp
                       quote_list(read_anew)));
       return plan;
     } catch (const Error&) {
-      throw error;
+      std::rethrow_exception(first_refusal);
     }
   }
 }

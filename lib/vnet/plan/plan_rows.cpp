@@ -4,19 +4,16 @@
 
 #include <tuple>
 
+#include "vnet/dataset/positional_split.hpp"
 #include "vnet/dataset/split_rule.hpp"
 #include "vnet/dataset/spooling.hpp"
+#include "vnet/features/cross_fitting.hpp"
 #include "vnet/metrics/findings.hpp"
 #include "vnet/plan/census.hpp"
+#include "vnet/predict/held_out.hpp"
 
 namespace vnet {
 namespace {
-
-std::size_t fold_count(const Spec& spec) {
-  // With as few folds as members, each of two would see only half of the rows.
-  constexpr std::size_t fewest_folds = 5;
-  return spec.ensemble == 1 ? 1 : std::max(spec.ensemble, fewest_folds);
-}
 
 RowWeights row_weights(const Table& table, const Partition& partition, const EncodingJob& job) {
   return {table,
@@ -26,12 +23,6 @@ RowWeights row_weights(const Table& table, const Partition& partition, const Enc
           job.spec.class_weight,
           job.format};
 }
-
-// How the rows of the whole file find their parts.
-struct Routing {
-  Router router;
-  std::optional<SplitRule> rule{};
-};
 
 Router router_by_position(const Splitting& splitting, const Split& split, std::size_t folds) {
   std::vector<std::size_t> parts(splitting.table.rows, part::unused);
@@ -48,22 +39,6 @@ Router router_by_position(const Splitting& splitting, const Split& split, std::s
   return [parts](const Table&, Dataset&) { return parts; };
 }
 
-Routing routing_for(const Table& table, const Partition& partition, const EncodingJob& job,
-                    Notes& notes) {
-  const Spec& spec = job.spec;
-  const Splitting splitting{table, partition.truth, *job.preprocessing.objective, spec.data,
-                            spec.training.seed};
-  if (partition.dealer) {
-    const SplitRule rule = partition.dealer->rule_with_folds(splitting, fold_count(spec), notes);
-    return {router_for(rule, spec.data), rule};
-  }
-  if (!partition.stream_times)
-    return {router_by_position(splitting, partition.split, fold_count(spec))};
-  return {StreamSplit(spec.data, spec.training.seed, *partition.stream_times, partition.fold,
-                      fold_count(spec))
-              .router()};
-}
-
 PlanRows encode_in_memory(const Table& table, Partition partition, const Router& router,
                           const EncodingJob& job) {
   Split& split = partition.split;
@@ -78,9 +53,10 @@ PlanRows encode_in_memory(const Table& table, Partition partition, const Router&
   }
 
   const std::vector<std::size_t> parts = router(table, *data);
-  const std::size_t folds = fold_count(job.spec);
+  const std::size_t folds = job.routing.folds;
   std::vector<MemberRows> members;
-  for (std::size_t fold = folds - job.spec.ensemble; fold < folds && folds > 1; ++fold) {
+  for (std::size_t fold = folds - job.spec.ensemble; fold < folds && job.spec.ensemble > 1;
+       ++fold) {
     RowList own;
     std::ranges::copy_if(split.train, std::back_inserter(own), [&](std::uint32_t row) {
       return parts[row] == part::first_training + fold;
@@ -96,7 +72,7 @@ PlanRows encode_in_memory(const Table& table, Partition partition, const Router&
 PlanRows encode_to_disk(const TrainingTable& read, const Partition& partition, const Router& router,
                         const EncodingJob& job, Notes& notes) {
   const Spec& spec = job.spec;
-  const std::size_t folds = fold_count(spec);
+  const std::size_t folds = job.routing.folds;
   const RowWeights weights = row_weights(read.table, partition, job);
   ScoringReader reader(
       spec.data.train.value(), job.preprocessing, spec.data,
@@ -122,7 +98,7 @@ PlanRows encode_to_disk(const TrainingTable& read, const Partition& partition, c
       ((spec.data.test.share > 0 || partition.fold) && !rows.test)) {
     throw too_few_to_stream(read.table.source);
   }
-  for (std::size_t fold = folds - spec.ensemble; fold < folds && folds > 1; ++fold) {
+  for (std::size_t fold = folds - spec.ensemble; fold < folds && job.spec.ensemble > 1; ++fold) {
     std::vector<SpoolPart> others(training.begin(), training.end());
     others.erase(others.begin() + static_cast<std::ptrdiff_t>(fold));
     rows.members.push_back(
@@ -156,17 +132,43 @@ void warn_about_missing_positives(const PlanRows& rows, const DataSpec& data,
 
 }  // namespace
 
+Routing routing_for(const Problem& problem, const Partition& partition, const Spec& spec,
+                    bool cross_fits, Notes& notes) {
+  // With as few folds as members, each of two would see only half of the rows.
+  constexpr std::size_t fewest_folds = 5;
+  static_assert(fewest_folds >= cross_groups);
+  const std::size_t folds =
+      spec.ensemble == 1 && !cross_fits ? 1 : std::max(spec.ensemble, fewest_folds);
+  const Splitting splitting{problem.table->table, partition.truth, *problem.objective, spec.data,
+                            spec.training.seed};
+  if (partition.dealer) {
+    const SplitRule rule =
+        partition.dealer->rule_with_folds(splitting, folds, spec.ensemble > 1, notes);
+    return {router_for(rule, spec.data), folds, rule};
+  }
+  if (!partition.stream_times)
+    return {router_by_position(splitting, partition.split, folds), folds};
+  return {StreamSplit(spec.data, spec.training.seed, *partition.stream_times, partition.fold, folds)
+              .router(),
+          folds};
+}
+
 PlanRows encode_plan_rows(const TrainingTable& read, Partition partition, const EncodingJob& job,
                           Notes& notes) {
   const bool scores_test_file = job.with_test && !partition.fold;
   const bool is_round = partition.fold.has_value();
   const RowsJob scored_file{.threads = job.threads, .with_facts = job.format != FileFormat::first};
-  const Routing routing = routing_for(read.table, partition, job, notes);
+  const Routing& routing = job.routing;
+  const Encoder encoder(job.preprocessing);
   Census census(*job.preprocessing.objective);
-  const Router router = census.counting(routing.router);
+  const Router router = job.target_fitting.cross_fitting(census.counting(routing.router), encoder,
+                                                         job.spec.ensemble > 1);
   PlanRows rows = read.table.subsample
                       ? encode_to_disk(read, partition, router, job, notes)
                       : encode_in_memory(read.table, std::move(partition), router, job);
+  for (std::size_t i = 0; i < rows.members.size(); ++i)
+    rows.members[i] =
+        job.target_fitting.for_member(rows.members[i], routing.folds - rows.members.size() + i);
   rows.naive = census.naive();
   if (routing.rule) rows.provenance = {*routing.rule, census.trained()};
 

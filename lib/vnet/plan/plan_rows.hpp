@@ -15,6 +15,8 @@
 #include "vnet/features/training_table.hpp"
 #include "vnet/metrics/evaluation.hpp"
 #include "vnet/plan/partition.hpp"
+#include "vnet/plan/problem.hpp"
+#include "vnet/plan/target_fitting.hpp"
 #include "vnet/spec/spec.hpp"
 
 namespace vnet {
@@ -30,9 +32,22 @@ struct PlanRows {
   Naive naive{};
 };
 
+/// How the rows of the whole file find their parts.
+struct Routing {
+  Router router;
+  std::size_t folds;  ///< Of the training rows.
+  std::optional<SplitRule> rule{};
+};
+
+/// `cross_fits` asks for folds even for a lone network.
+[[nodiscard]] Routing routing_for(const Problem& problem, const Partition& partition,
+                                  const Spec& spec, bool cross_fits, Notes& notes);
+
 struct EncodingJob {
   const Spec& spec;
   const Preprocessing& preprocessing;
+  const Routing& routing;
+  const TargetFitting& target_fitting;
   std::size_t threads;
   Share share;
   bool with_test;

@@ -75,8 +75,19 @@ Importances permutation_importances(Runner& runner, const Rows& scored,
     const std::size_t from = offsets[first];
     const std::size_t width = offsets[std::min(first + count, features.size())] - from;
     const auto fill_from = [&](const RowList& rows) {
-      for (std::size_t i = 0; i < rows.size(); ++i)
-        std::copy_n(&original(rows[i], from), width, &data->inputs(i, from));
+      const auto copy = [&](std::size_t start, std::size_t length) {
+        for (std::size_t i = 0; i < rows.size(); ++i)
+          std::copy_n(&original(rows[i], start), length, &data->inputs(i, start));
+      };
+      copy(from, width);
+      // A pair's statistic goes with either of its columns.
+      std::size_t start = offsets.back();
+      for (const auto& statistic : model.preprocessing.statistics) {
+        if (std::ranges::any_of(statistic->features(),
+                                [&](std::size_t i) { return i >= first && i < first + count; }))
+          copy(start, statistic->width());
+        start += statistic->width();
+      }
     };
     random.shuffle(shuffled);
     fill_from(shuffled);

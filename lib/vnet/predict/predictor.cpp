@@ -6,10 +6,12 @@
 #include <set>
 #include <tuple>
 
+#include "vnet/compute/scalar_formulas.hpp"
 #include "vnet/core/notes.hpp"
 #include "vnet/features/encoder.hpp"
 #include "vnet/features/feature_inputs.hpp"
 #include "vnet/features/scoring_reader.hpp"
+#include "vnet/io/csv/splitter.hpp"
 #include "vnet/model/model.hpp"
 #include "vnet/predict/runner.hpp"
 #include "vnet/spec/data_spec.hpp"
@@ -28,24 +30,42 @@ class ValueReader {
   ValueReader(const Feature& feature, const ModelData& model)
       : feature_(&feature),
         markers_(model.spec.data.cells, feature.name),
-        levels_(index_of_levels(feature, model.preprocessing.case_sensitive)),
-        missing_level_(levels_.of("")),
+        codes_(index_of_codes(feature, model.preprocessing.case_sensitive)),
+        missing_code_(codes_.of("")),
         rules_(&model.spec.data.cells) {}
 
   [[nodiscard]] double number_of(const Predictor::Value& value) const {
+    if (feature_->kind == ColumnKind::text)
+      throw refusal("text", "a number or a code", "predict from a Row, which takes free text");
     const auto* const number = std::get_if<double>(&value.content);
     if (number != nullptr && (feature_->kind != ColumnKind::category || std::isnan(*number)))
       return *number;
-    const std::string text = number != nullptr
-                                 ? number_text(*number)
-                                 : std::string(trim(std::get<std::string>(value.content)));
-    if (find_invalid_utf8(text)) throw refusal(text, "UTF-8 text", "convert it to UTF-8");
-    if (markers_.marks(text)) return missing_value;
-    if (feature_->kind == ColumnKind::category) return levels_.of(text);
+    const std::string text = text_of(value);
+    if (text.empty()) return missing_value;
+    if (feature_->kind == ColumnKind::category) return codes_.of(text);
     return read_as_in_a_file(text);
   }
 
+  [[nodiscard]] std::string text_of(const Predictor::Value& value) const {
+    const auto* const number = std::get_if<double>(&value.content);
+    const std::string text = number == nullptr
+                                 ? std::string(trim(std::get<std::string>(value.content)))
+                             : std::isnan(*number) ? ""
+                                                   : number_text(*number);
+    if (find_invalid_utf8(text)) throw refusal(text, "UTF-8 text", "convert it to UTF-8");
+    return markers_.marks(text) ? "" : text;
+  }
+
+  [[nodiscard]] int code_of(double number) const {
+    if (std::isnan(number)) return missing_code_;
+    if (number < -1 || number >= static_cast<double>(feature_->codes()) ||
+        number != std::floor(number))
+      throw refusal(number_text(number), "a category's code", "get one from Predictor::code");
+    return static_cast<int>(number);
+  }
+
   void encode(double number, float* inputs) const {
+    if (feature_->kind == ColumnKind::text) std::ignore = number_of(number);
     if (feature_->kind != ColumnKind::category) {
       if (std::isinf(number))
         throw refusal(number_text(number), "finite", "pass NaN for a missing value");
@@ -53,11 +73,7 @@ class ValueReader {
           *feature_, std::ranges::count(markers_.numbers(), number) > 0 ? missing_value : number,
           inputs);
     }
-    if (std::isnan(number)) number = missing_level_;
-    if (number < -1 || number >= static_cast<double>(feature_->levels()) ||
-        number != std::floor(number))
-      throw refusal(number_text(number), "a category's code", "get one from Predictor::code");
-    encode_level(*feature_, static_cast<int>(number), inputs);
+    encode_code(*feature_, code_of(number), inputs);
   }
 
  private:
@@ -86,8 +102,8 @@ class ValueReader {
 
   const Feature* feature_;
   MissingMarkers markers_;
-  CategoryIndex levels_;
-  int missing_level_;
+  CategoryIndex codes_;
+  int missing_code_;
   const CellRules* rules_;
 };
 
@@ -115,15 +131,29 @@ class Predictor::State {
     return model.data().preprocessing.features;
   }
 
-  void score(std::span<const double> numbers, std::span<double> values) {
+  // `texts` is empty, or has one for each feature.
+  std::string_view score(std::span<const double> numbers, std::span<const std::string> texts,
+                         std::span<double> values) {
     Lease lease(*this);
     Dataset& row = lease.workspace().row;
     row.inputs.fill(0);
     float* inputs = row.inputs.data();
-    for (std::size_t i = 0; i < readers.size(); inputs += features()[i++].width())
-      readers[i].encode(numbers[i], inputs);
+    for (std::size_t i = 0; i < readers.size(); inputs += features()[i++].width()) {
+      if (features()[i].text && !texts.empty()) {
+        features()[i].text->encode(texts[i], inputs);
+      } else {
+        readers[i].encode(numbers[i], inputs);
+      }
+    }
+    for (const auto& statistic : model.data().preprocessing.statistics) {
+      statistic->encode([&](std::size_t i) { return readers[i].code_of(numbers[i]); }, inputs);
+      inputs += statistic->width();
+    }
     constexpr std::array<std::uint32_t, 1> first_row{0};
     lease.workspace().runner.scorer().score_into(row, first_row, values);
+    const std::optional<std::size_t> label =
+        model.data().objective().decide(values, model.data().threshold);
+    return label ? std::string_view(model.classes()[*label]) : std::string_view();
   }
 
  private:
@@ -177,6 +207,7 @@ double Predictor::code(std::string_view column, const Value& value) const {
 }
 
 Predictor::Prediction Predictor::predict(const Row& row) const {
+  std::vector<std::string> texts;
   std::vector<double> numbers;
   for (const Feature& feature : state_->features()) {
     auto found = row.find(feature.name);
@@ -193,10 +224,12 @@ Predictor::Prediction Predictor::predict(const Row& row) const {
                   "the row has no column " + quote(feature.name) + ", which the model needs",
                   "add it; NaN or the empty text is a missing value");
     }
-    numbers.push_back(state_->readers[numbers.size()].number_of(found->second));
+    const ValueReader& reader = state_->readers[numbers.size()];
+    texts.push_back(feature.text ? reader.text_of(found->second) : "");
+    numbers.push_back(feature.text ? 0 : reader.number_of(found->second));
   }
   Prediction prediction{{}, std::vector<double>(outputs())};
-  prediction.label = predict(numbers, prediction.values);
+  prediction.label = state_->score(numbers, texts, prediction.values);
   return prediction;
 }
 
@@ -210,11 +243,7 @@ std::string_view Predictor::predict(std::span<const double> numbers,
             counted(numbers.size(), "number"), values.size(), state_->readers.size(), outputs()),
         "size them by columns() and outputs()");
   }
-  state_->score(numbers, values);
-  const ModelData& model = state_->model.data();
-  const std::optional<std::size_t> label = model.objective().decide(values, model.threshold);
-  if (!label) return {};
-  return model.preprocessing.targets().classes[*label];
+  return state_->score(numbers, {}, values);
 }
 
 }  // namespace vnet

@@ -98,6 +98,14 @@ struct CellRules {
   return stored;
 }
 
+/// Which categories are also given as statistics of the target.
+struct StatisticsSpec {
+  std::optional<bool> automatic{};
+  std::vector<std::vector<std::string>> listed{};  ///< Each is one column, or two.
+
+  explicit operator bool() const { return automatic == true || !listed.empty(); }
+};
+
 struct DataSpec {
   std::optional<Source> train;
   Holdout validation;
@@ -108,6 +116,8 @@ struct DataSpec {
   std::vector<std::string> features;
   std::vector<std::string> ignore;
   std::vector<std::string> categorical;
+  std::vector<std::string> text;
+  StatisticsSpec statistics;
   std::optional<std::string> positive;
   std::optional<std::string> weight;
   std::optional<Scale> scale;

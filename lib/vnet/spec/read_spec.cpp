@@ -7,6 +7,7 @@
 
 #include "vnet/core/error.hpp"
 #include "vnet/spec/config_shape.hpp"
+#include "vnet/spec/data_spec.hpp"
 
 // Every value here has been through `conform`, so its type is known to be right.
 namespace vnet {
@@ -102,6 +103,18 @@ Dialect read_dialect(const Json& json) {
   return dialect;
 }
 
+StatisticsSpec read_statistics(const Json& json) {
+  if (json.is_boolean()) return {json.get<bool>()};
+  StatisticsSpec statistics;
+  for (const Json& entry : json) {
+    const std::size_t columns = statistics.listed.emplace_back(as_texts(entry)).size();
+    if (columns != 1 && columns != 2)
+      throw Error(Failure::usage, "data.statistics cannot have " + compact_json(entry),
+                  R"(list columns and pairs, as in ["shop", ["shop", "item"]])");
+  }
+  return statistics;
+}
+
 DataSpec read_data(const Json& json) {
   DataSpec data;
   data.train = read_source(section(json, "train"));
@@ -117,6 +130,8 @@ DataSpec read_data(const Json& json) {
   data.features = as_texts(section(json, "features"));
   data.ignore = as_texts(section(json, "ignore"));
   data.categorical = as_texts(section(json, "categorical"));
+  data.text = as_texts(section(json, "text"));
+  data.statistics = read_statistics(section(json, "statistics"));
   if (json.contains("positive")) data.positive = as_text(json["positive"]);
   if (json.contains("weight")) data.weight = as_text(json["weight"]);
   if (const Json& scale = section(json, "scale"); !scale.is_null()) {

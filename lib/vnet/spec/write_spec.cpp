@@ -61,6 +61,10 @@ Json write_data(const DataSpec& data, SpecScope scope) {
     write(json, "features", data.features);
     write(json, "ignore", data.ignore);
     write(json, "categorical", data.categorical);
+    write(json, "text", data.text);
+    if (data.statistics.automatic) json["statistics"] = *data.statistics.automatic;
+    for (const auto& columns : data.statistics.listed)
+      json["statistics"].push_back(columns.size() == 1 ? Json(columns.front()) : Json(columns));
     write_dialect(json, data.dialect);
   }
   write(json, "positive", data.positive);

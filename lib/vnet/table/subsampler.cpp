@@ -1,6 +1,7 @@
 #include "vnet/table/subsampler.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "vnet/core/limits.hpp"
@@ -30,7 +31,8 @@ void Subsampler::start(const Table& example) {
                                {},
                                column.is_typed,
                                column.notation,
-                               column.is_idle});
+                               column.is_idle,
+                               column.is_free_text});
   if (example.pixels)
     sample_.pixels = std::make_shared<Pixels>(Pixels::from_shape({0, example.pixels->shape(1)}));
 }
@@ -80,6 +82,15 @@ void Subsampler::add(const Table& block) {
                                                       cells_of_bookkeeping)))
       halve();
   }
+  // Free text can outweigh any count of cells.
+  constexpr std::size_t bytes_for_a_cell = 16;
+  const auto bytes = [this] {
+    return std::accumulate(sample_.columns.begin(), sample_.columns.end(), std::size_t{0},
+                           [](std::size_t sum, const Column& column) {
+                             return sum + (column.is_free_text ? column.cells.bytes() : 0);
+                           });
+  };
+  while (drawn_ > fewest_rows && bytes() > bytes_for_a_cell * most_cells_) halve();
 }
 
 Table Subsampler::finish() {

@@ -18,8 +18,9 @@
 
 namespace vnet {
 
-enum class ColumnKind : std::uint8_t { number, category, date };
-inline constexpr Names<ColumnKind, 3> column_kind_names{{"number", "category", "date"}};
+/// Only a feature is of the kind `text`. Its column holds its cells as a category's does.
+enum class ColumnKind : std::uint8_t { number, category, date, text };
+inline constexpr Names<ColumnKind, 4> column_kind_names{{"number", "category", "date", "text"}};
 
 inline constexpr double missing_value = std::numeric_limits<double>::quiet_NaN();
 
@@ -39,6 +40,12 @@ struct Column {
   /// Inferring its kind sets it.
   Notation notation{};
   bool is_idle = false;  ///< No value of it has any effect, so one that cannot be read is a gap.
+  bool is_free_text = false;
+
+  /// Of a category; empty if it is missing.
+  [[nodiscard]] std::string_view text(std::size_t row) const {
+    return is_missing(row) ? "" : cells.texts()[cells[row].index()];
+  }
 
   /// NaN if missing. Of a category, only that is meaningful.
   [[nodiscard]] double value(std::size_t row) const {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "vnet/compute/matrix.hpp"
 #include "vnet/core/error.hpp"
 #include "vnet/core/stopwatch.hpp"
 #include "vnet/metrics/registry.hpp"
@@ -57,10 +58,15 @@ Loop::Loop(Sequential& network, Backend& backend, TrainingOptions options, const
             *rows->sample().data) {
   if (rows->is_resident()) pass_.make_resident(*rows->sample().data);
   if (options_.average <= 0) return;
-  const Parameters& average = average_.emplace(backend, network.parameters(), 0);
-  for (const auto& [name, parameter] : network.parameters())
-    averaging_.emplace_back(
-        op::Average{parameters_.slot(*parameter).value, average.slot(*parameter).value});
+  Parameters& average = average_.emplace(backend, network.parameters(), 0);
+  for (const auto& [name, parameter] : network.parameters()) {
+    const Matrix value = parameters_.slot(*parameter).value;
+    if (parameter->is_sparse) {
+      average.alias(*parameter, value);  // since averaging would touch every row
+    } else {
+      averaging_.emplace_back(op::Average{value, average.slot(*parameter).value});
+    }
+  }
 }
 
 double Loop::rate_at(std::uint64_t step) const {

@@ -12,6 +12,7 @@
 #include "vnet/compute/dropout_mask.hpp"
 #include "vnet/compute/scalar_formulas.hpp"
 #include "vnet/core/array.hpp"
+#include "vnet/dataset/spool.hpp"
 
 extern "C" void openblas_set_num_threads(int threads);
 
@@ -358,19 +359,23 @@ class BlasBackend final : public Backend {
     const Dense weights = load(slot.value);
     const Dense g = gradient * rule.clip_scale + weights * rule.l2;
     Dense change = g * -rule.rate;
+    const auto put = [&](const Dense& values, Matrix to) {
+      store(slot.is_sparse ? Dense(xt::where(xt::equal(gradient, 0), load(to), values)) : values,
+            to);
+    };
     if (rule.kind == UpdateRule::Kind::adam) {
       const Dense m = load(slot.first_moment) * rule.beta_1 + g * rule.rest_1;
       const Dense v = load(slot.second_moment) * rule.beta_2 + g * g * rule.rest_2;
-      store(m, slot.first_moment);
-      store(v, slot.second_moment);
+      put(m, slot.first_moment);
+      put(v, slot.second_moment);
       change = m * -rule.rate / (xt::sqrt(v) * rule.root_correction + rule.epsilon);
     } else if (rule.kind != UpdateRule::Kind::sgd) {
       const Dense velocity = load(slot.first_moment) * rule.beta_1 + change;
-      store(velocity, slot.first_moment);
+      put(velocity, slot.first_moment);
       change = rule.kind == UpdateRule::Kind::nesterov ? Dense(velocity * rule.beta_1 + change)
                                                        : velocity;
     }
-    store(weights * rule.shrink + change, slot.value);
+    put(weights * rule.shrink + change, slot.value);
   }
 
   std::size_t threads_;

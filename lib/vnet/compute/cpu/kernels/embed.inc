@@ -56,7 +56,7 @@ void execute(Context& context, const op::Embed& op) {
 void tally_entries(const op::EmbedGradient& op, std::size_t input, const Block& samples_by_width,
                    float* whole, float* part) {
   const Route& route = op.forward.routes[input];
-  std::fill_n(whole, route.entries * panel, 0.0F);
+  if (part != nullptr || !op.is_cleared_by_update) std::fill_n(whole, route.entries * panel, 0.0F);
   if (part != nullptr) std::fill_n(part, route.entries * panel, 0.0F);
   for (std::size_t sample = 0; sample < samples_by_width.rows; ++sample) {
     const float position = *at(op.forward.input, input, sample);

@@ -48,8 +48,54 @@ void update(const UpdateRule& rule, const Slot& slot, const Block& block, const 
   update_with(rule, slot, block, [gradient](std::size_t i) { return load(gradient + i); });
 }
 
+/// Updates one row of a sparse slot, and zeroes its gradient.
+void update_sparse_row(const UpdateRule& rule, const Slot& slot, std::size_t row) {
+  for (std::size_t column = 0; column < slot.value.columns; column += panel) {
+    const Block block{row, 1, column, std::min(panel, slot.value.columns - column)};
+    float* const gradient = block.in(slot.gradient);
+    const auto idle =
+        static_cast<std::size_t>(std::count(gradient, gradient + block.columns, 0.0F));
+    if (idle == block.columns) continue;
+    // Nearly always all of a row has a gradient. Else the other elements are put back.
+    const std::array parts{slot.value, slot.first_moment, slot.second_moment};
+    std::array<RowValues, parts.size()> before;
+    for (std::size_t i = 0; i < parts.size() && parts[i] && idle > 0; ++i)
+      std::copy_n(block.in(parts[i]), panel, before[i].data());
+    update(rule, slot, block, gradient);
+    for (std::size_t i = 0; i < parts.size() && parts[i] && idle > 0; ++i) {
+      for (std::size_t j = 0; j < block.columns; ++j)
+        if (gradient[j] == 0) block.in(parts[i])[j] = before[i][j];
+    }
+    std::fill_n(gradient, panel, 0.0F);
+  }
+}
+
+void update_sparsely(const UpdateRule& rule, const op::Update& op, std::size_t samples) {
+  if (!op.lookups) {
+    for (std::size_t row = 0; row < op.slot.value.rows; ++row)
+      update_sparse_row(rule, op.slot, row);
+    return;
+  }
+  for (std::size_t input = 0; input < op.lookups->routes.size(); ++input) {
+    const Route& route = op.lookups->routes[input];
+    if (route.kind != Route::Kind::category) continue;
+    const auto row_of = [&](std::size_t sample) {
+      const float entry = std::max(*at(op.lookups->input, input, sample), 0.0F);
+      return route.first_entry + std::min(static_cast<std::size_t>(entry), route.entries - 1);
+    };
+    // A large table is in no cache, and the rows can all be fetched at once.
+    for (std::size_t sample = 0; sample < samples && op.slot.second_moment; ++sample) {
+      __builtin_prefetch(at(op.slot.first_moment, row_of(sample), 0), 1);
+      __builtin_prefetch(at(op.slot.second_moment, row_of(sample), 0), 1);
+    }
+    for (std::size_t sample = 0; sample < samples; ++sample)
+      update_sparse_row(rule, op.slot, row_of(sample));
+  }
+}
+
 void execute(Context& context, const op::Update& op) {
   const UpdateRule rule = context.step.update.with_rate_factor(op.slot.rate_factor);
+  if (op.slot.is_sparse) return update_sparsely(rule, op, context.step.samples);
   for_each_panel(context, op.slot.value, cycles_per_vector(rule), [&](const Block& block) {
     update(rule, op.slot, block, block.in(op.slot.gradient));
   });

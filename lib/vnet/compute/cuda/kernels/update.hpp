@@ -33,6 +33,7 @@ struct Update : PerElement {
   const float* clip_scale;  ///< Null if this step clips nothing.
 
   VNET_ON_DEVICE void operator()(std::size_t row, std::size_t column) const {
+    if (slot.is_sparse && at(slot.gradient, row, column) == 0) return;
     update(step->update.with_rate_factor(slot.rate_factor), slot, row, column,
            at(slot.gradient, row, column) * (clip_scale != nullptr ? *clip_scale : 1));
   }
