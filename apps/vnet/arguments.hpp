@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <limits>
 #include <optional>
 #include <string>
@@ -9,6 +10,7 @@
 #include "vnet/cluster/ranks.hpp"
 #include "vnet/compute/device.hpp"
 #include "vnet/core/names.hpp"
+#include "vnet/tune/time_budget.hpp"
 
 namespace vnet::app {
 
@@ -39,7 +41,8 @@ struct Arguments {
 
   std::size_t folds = 5;
   std::size_t trials = 20;
-  double time_budget = std::numeric_limits<double>::infinity();
+  Deadline deadline;
+  bool fast = false;
 
   std::vector<std::string> keep;
   bool probabilities = false;

@@ -42,7 +42,7 @@ std::string classes_text(const Evaluation& evaluation) {
 std::string residuals_text(const Evaluation& evaluation) {
   Grid rows{{"actual - predicted"}};
   rows.front().insert(rows.front().end(), residual_names.begin(), residual_names.end());
-  for (std::size_t i = 0; i < evaluation.objective().width(); ++i) {
+  for (std::size_t i = 0; i < evaluation.objective().point_width(); ++i) {
     rows.push_back({shortened(evaluation.targets().columns[i].name, 32)});
     for (const double value : evaluation.residual_quantiles(i, residual_shares))
       rows.back().push_back(figure(value));
@@ -62,7 +62,7 @@ void add_breakdown(Json& json, const Evaluation& evaluation) {
   json["classes"] = targets.classes;
   json["confusion_matrix"] = Json::array();
   if (evaluation.totals().classes.empty()) {
-    for (std::size_t i = 0; i < evaluation.objective().width(); ++i) {
+    for (std::size_t i = 0; i < evaluation.objective().point_width(); ++i) {
       const std::vector<double> values = evaluation.residual_quantiles(i, residual_shares);
       for (std::size_t q = 0; q < values.size(); ++q)
         json["residuals"][targets.columns[i].name][residual_names.at(q)] = values[q];

@@ -15,6 +15,13 @@ int run_check(const Arguments& arguments, Console& console) {
   Plan plan = make_plan(training_config(arguments), fresh_seed(), arguments.device.usable_threads(),
                         console.notes());
   check_search(plan.spec);
+  const std::string training = describe_training(plan);
+  if (plan.is_on_trial) {  // only training tells the members, so the network that they vary stands
+                           // for them
+    plan.spec.ensemble = fold_count(plan.spec);
+    plan.spec.members.clear();
+    plan.members = make_members(plan.spec, plan.preprocessing);
+  }
   std::vector<Verdict> verdicts;
   judge_warnings(arguments, console.notes(), verdicts);
   if (arguments.json) {
@@ -31,7 +38,7 @@ int run_check(const Arguments& arguments, Console& console) {
     json["seconds"] = {{"load", plan.load_seconds}};
     console.result_json(std::move(json));
   } else {
-    console.result(describe_data(plan) + describe_layers(plan.members) + describe_training(plan));
+    console.result(describe_data(plan) + describe_layers(plan.members) + training);
   }
   return conclude(verdicts, console);
 }

@@ -37,6 +37,7 @@ class CommandLine {
                 "--data houses.csv --target price --output mlp.json");
     add_config_flags();
     file("--output", to_.output, "Write it here, with paths relative to this file");
+    add_backend();
     add_command("check", run_check, "Check a config and its data without training",
                 "--config mlp.json");
     add_config_flags();
@@ -135,6 +136,8 @@ class CommandLine {
     option("--task", to_.task, "TASK", "classification or regression");
     option("--seed", to_.seed, "N", "Short for --set seed=N");
     option("--epochs", to_.epochs, "N", "Short for --set train.epochs=N");
+    current_->add_flag("--fast", to_.fast,
+                       "The quickest model worth keeping; short for --set recipe=fast");
   }
 
   void add_require() {
@@ -180,6 +183,10 @@ class CommandLine {
            "How often to write it (default 60)")
         ->check(within(0, 1e12, "a number of seconds"));
     current_->add_flag("--resume", to_.resume, "Go on from the checkpoint, if there is one");
+    option("--time-budget", to_.deadline.seconds, "SECONDS",
+           "The best model that fits this time; writes its config beside it")
+        ->check(within(0, 1e12, "a number of seconds"))
+        ->excludes("--checkpoint", "--resume", "--fast");
   }
 
   void add_eval() {
@@ -244,7 +251,7 @@ class CommandLine {
     add_training_flags();
     option("--trials", to_.trials, "N", "How many configs to try (default 20)")
         ->check(within(1, 1e5, "a count from 1 to 100000"));
-    option("--time-budget", to_.time_budget, "SECONDS", "Stop then, with the best so far")
+    option("--time-budget", to_.deadline.seconds, "SECONDS", "Stop then, with the best so far")
         ->check(within(0, 1e12, "a number of seconds"));
     option("--metric", to_.metric, "NAME", "What ranks the trials (default log_loss or rmse)");
     file("--output", to_.output, "Where the model goes; its config goes beside it");

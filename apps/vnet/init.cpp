@@ -18,6 +18,8 @@ int run_init(const Arguments& arguments, Console& console) {
   files.check();
   console.status(describe_data(plan));
 
+  arguments.device.check();
+  hold_trials(plan, arguments.device, console.notes());
   const std::string text = config_text(plan.spec, arguments.output);
   if (arguments.output) write_file(*arguments.output, text);
   if (!arguments.output || arguments.json) console.result(text);

@@ -45,12 +45,24 @@ std::string clock_text(double seconds) {
 void Progress::start(const Ensemble& ensemble) {
   ensemble_ = &ensemble;
   at_start_ = ensemble.progress();
+  epochs_ = ensemble.epochs();
   clock_ = {};
+  next_drawing_ = 0;
+  log_all(ensemble.history());  // of a resumed run
+}
+
+void Progress::show(std::string_view what, double share, std::string_view remark) {
+  if (!console_->shows_live_line() || clock_.seconds() < next_drawing_) return;
+  next_drawing_ = clock_.seconds() + seconds_between_drawings;
+  console_->live_line(fmt::format("{} {} {}", what, bar(share), remark));
+}
+
+void Progress::log_all(std::span<const Epoch> history) {
   if (!log_path_) return;
   const std::optional<int> descriptor = descriptor_named(*log_path_);
   log_.reset(descriptor ? fdopen(dup(*descriptor), "w") : std::fopen(log_path_->c_str(), "we"));
   if (!log_) throw file_error("write", *log_path_, errno);
-  for (const Epoch& epoch : ensemble.history()) log(epoch);  // of a resumed run
+  for (const Epoch& epoch : history) log(epoch);
 }
 
 void Progress::log(const Epoch& epoch) {
@@ -61,10 +73,9 @@ void Progress::log(const Epoch& epoch) {
 }
 
 std::string Progress::time_left() const {
-  const double done = ensemble_->progress().epochs;
-  return clock_text(done > at_start_.epochs ? (static_cast<double>(epochs_) - done) *
-                                                  clock_.seconds() / (done - at_start_.epochs)
-                                            : 0);
+  const double done = ensemble_->progress().share;
+  return clock_text(
+      done > at_start_.share ? (1 - done) * clock_.seconds() / (done - at_start_.share) : 0);
 }
 
 void Progress::tick(const Ensemble& ensemble) {
@@ -72,10 +83,10 @@ void Progress::tick(const Ensemble& ensemble) {
   if (!console_->shows_live_line() || now < next_drawing_) return;
   next_drawing_ = now + seconds_between_drawings;
   const TrainingProgress progress = ensemble.progress();
-  const auto total = static_cast<double>(epochs_);
+
   console_->live_line(fmt::format("epoch {}/{} {} loss {}  {}  {} left",
                                   std::min(ensemble.history().size() + 1, epochs_), epochs_,
-                                  bar(progress.epochs / total), figure(progress.loss),
+                                  bar(progress.share), figure(progress.loss),
                                   rate_text((progress.rows - at_start_.rows) / now), time_left()));
 }
 

@@ -1,9 +1,13 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdio>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
+#include <string_view>
+#include <utility>
 
 #include "vnet/core/files.hpp"
 #include "vnet/core/stopwatch.hpp"
@@ -17,12 +21,16 @@ namespace vnet::app {
 /// epochs, or each second. Also writes the `--log` file.
 class Progress {
  public:
-  Progress(Console& console, std::optional<Path> log, std::size_t epochs)
-      : console_(&console), log_path_(std::move(log)), epochs_(epochs) {}
+  Progress(Console& console, std::optional<Path> log)
+      : console_(&console), log_path_(std::move(log)) {}
 
   void start(const Ensemble& ensemble);
   void tick(const Ensemble& ensemble);
   void epoch_done(const Epoch& epoch);
+  /// A bar for work that has no epochs to show.
+  void show(std::string_view what, double share, std::string_view remark = {});
+  /// Writes the log of a run that has ended.
+  void log_all(std::span<const Epoch> history);
 
  private:
   void log(const Epoch& epoch);
@@ -31,7 +39,7 @@ class Progress {
   Console* console_;
   std::optional<Path> log_path_;
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> log_{nullptr, std::fclose};
-  std::size_t epochs_;
+  std::size_t epochs_ = 0;
   const Ensemble* ensemble_ = nullptr;
   TrainingProgress at_start_;
   Stopwatch clock_;

@@ -77,6 +77,7 @@ Config training_config(const Arguments& arguments) {
   for (const std::string& rule : arguments.require) config = config.with_item("require", rule);
   if (arguments.seed) config = config.with_assignment("seed=" + *arguments.seed);
   if (arguments.epochs) config = config.with_assignment("train.epochs=" + *arguments.epochs);
+  if (arguments.fast) config = config.with_text("recipe", "fast");
   if (arguments.task) config = config.with_text("data.task", *arguments.task);
   return config;
 }

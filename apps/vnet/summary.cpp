@@ -129,47 +129,72 @@ std::string describe_layers(Members& members) {
   }
   return fmt::format(
       "network   {}{}\n{}", counted(parameter_count(members), "parameter"),
-      members.size() > 1 ? fmt::format(", in {} members of these layers", members.size()) : "",
+      members.size() > 1
+          ? fmt::format(", in {} members {}", members.size(),
+                        are_alike(members) ? "of these layers" : "that differ; the first has")
+          : "",
       aligned(rows, 2));
 }
 
 std::string describe_training(Plan& plan) {
-  std::vector<std::string> widths{std::to_string(plan.members.front().inputs())};
-  for (const LayerRow& layer : layer_rows(plan.members.front())) {
-    if (const LayerTraits traits = traits_of(layer.type);
-        traits.is_affine() || traits.embeds_columns)
-      widths.push_back(std::to_string(layer.outputs));
+  const Spec& spec = plan.spec;
+  if (plan.is_on_trial)
+    return fmt::format("trials    of several settings, on folds of the training rows, seed {}\n",
+                       spec.training.seed);
+  std::vector<std::pair<std::string, std::size_t>> kinds;
+  for (std::size_t i = 0; i < plan.members.size(); ++i) {
+    const TrainingOptions training = training_of(spec, i);
+    const std::string kind =
+        fmt::format("{} with {} and {}, {}", widths_text(plan.members[i]),
+                    optimizer_names(training.optimizer.type), loss_names(training.loss.type),
+                    counted(training.epochs, "epoch"));
+    const auto known =
+        std::ranges::find(kinds, kind, [](const auto& entry) { return entry.first; });
+    ++(known != kinds.end() ? *known : kinds.emplace_back(kind, 0)).second;
   }
-  const TrainingOptions& training = plan.spec.training;
-  return fmt::format(
-      "training  {}{} with {} and {}, {}, seed {}\n",
-      plan.members.size() > 1 ? fmt::format("{} networks of ", plan.members.size()) : "",
-      shortened(join(widths, "-"), 60), optimizer_names(training.optimizer.type),
-      loss_names(training.loss.type), counted(training.epochs, "epoch"), training.seed);
+  std::vector<std::string> lines;
+  lines.reserve(kinds.size());
+  for (const auto& [kind, count] : kinds)
+    lines.push_back(plan.members.size() > 1 ? counted(count, "network") + " of " + kind : kind);
+  return fmt::format("training  {}, seed {}\n", join(lines, "\n          "), spec.training.seed);
 }
 
-Json describe_model(const Spec& spec, const Preprocessing& preprocessing, Members& members) {
-  const Sequential& network = members.front();
+namespace {
+
+// With the tensors of the members from `first` up to `end`, which have the same layers.
+Json layers_json(const Spec& spec, Members& members, std::size_t first, std::size_t end) {
+  const Sequential& network = members[first];
   Json layers = Json::array();
   for (std::size_t i = 0; i < network.size(); ++i) {
-    Json layer = write_layer(spec.layers[i], SpecScope::model);
+    Json layer = write_layer(layers_of(spec, first)[i], SpecScope::model);
     layer["inputs"] = network[i].inputs();
     layer["outputs"] = network[i].outputs();
     layer["parameters"] = parameter_count(network[i]);
     layer["tensors"] = Json::object();
-    for (std::size_t member = 0; member < members.size(); ++member) {
-      for (const auto& [name, parameter] : network[i].parameters()) {
+    for (std::size_t member = first; member < end; ++member) {
+      for (const auto& [name, parameter] : network[i].parameters())
         layer["tensors"][fmt::format("{}{}.{}", member_prefix(member, members.size()), i, name)] =
             parameter->shape();
-      }
     }
     layers.push_back(std::move(layer));
   }
+  return layers;
+}
+
+}  // namespace
+
+Json describe_model(const Spec& spec, const Preprocessing& preprocessing, Members& members) {
+  const Json layers = layers_json(spec, members, 0, are_alike(members) ? members.size() : 1);
+  const std::vector<double> weights = member_weights(spec);
+  Json each = Json::array();
+  for (std::size_t i = 0; i < members.size(); ++i)
+    each.push_back({{"weight", weights[i]}, {"layers", layers_json(spec, members, i, i + 1)}});
   const Json fitted = write_preprocessing(preprocessing);
   const Targets& targets = preprocessing.targets();
   return {{"parameters", parameter_count(members)},
           {"ensemble", members.size()},
           {"layers", layers},
+          {"members", each},
           {"features", fitted["features"]},
           {"statistics", fitted.value("statistics", Json::array())},
           {"targets", fitted["targets"]},

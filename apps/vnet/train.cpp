@@ -11,6 +11,7 @@
 #include "vnet/nn/factory.hpp"
 #include "vnet/predict/importance.hpp"
 #include "vnet/report/junit.hpp"
+#include "vnet/report/markup.hpp"
 #include "vnet/report/report.hpp"
 #include "vnet/report/score_grid.hpp"
 #include "vnet/run/across_ranks.hpp"
@@ -51,6 +52,8 @@ Destinations check_destinations(const Arguments& arguments, const Spec& spec) {
   files.writes(to.model, "the model");
   if (!spec.require.empty() || arguments.strict) files.writes(to.rejected, "a rejected model");
   if (arguments.checkpoint || !is_device) files.writes(checkpoint, "the checkpoint");
+  if (std::isfinite(arguments.deadline.seconds) && !is_device)
+    files.writes(tuned_config_path(model), "the model's config");
   files.writes(arguments.log, "--log");
   files.writes(arguments.report, "--report");
   files.writes(arguments.junit, "--junit");
@@ -69,23 +72,27 @@ class TrainCommand {
   int run() {
     arguments_.device.check();
     Ranks& ranks = *arguments_.ranks;
-    Checkpoints checkpoints(to_.checkpoint, ranks);
+    if (has_budget() && ranks.size() > 1)
+      throw Error(Failure::usage, "--time-budget is for one process, which uses all its cores",
+                  "run it without mpirun, or use vnet tune");
+    Checkpoints checkpoints(has_budget() ? CheckpointOptions() : to_.checkpoint, ranks);
     const std::uint64_t seed = agreed_seed(ranks, checkpoints.seed());
     Notes once = console_.notes().without_repeats();
-    plan_ = checkpoints.plan_with([&](FileFormat format) {
+    plan_ = checkpoints.plan_with([&](FileFormat format, const ResolvedRecipe* recipe) {
       return make_plan(config_, seed, arguments_.device.usable_threads(), once,
-                       {.share = ranks.share(), .format = format});
+                       {.share = ranks.share(), .format = format, .recipe = recipe});
     });
     console_.status(describe_data(plan_) + describe_training(plan_));
 
-    const std::optional<Trained> trained = train_with_progress(checkpoints);
+    const std::optional<Trained> trained =
+        has_budget() ? train_within_budget() : train_with_progress(checkpoints);
     if (!trained) return report_interruption();
     verdicts_ = judge(plan_.spec.require, trained->scores);
     judge_warnings(arguments_, console_.notes(), verdicts_);
     saved_as_ = all_passed(verdicts_) ? to_.model : to_.rejected;
     if (ranks.leads()) {
       if (arguments_.junit) write_file(*arguments_.junit, junit_xml("train", verdicts_));
-      trained->model.save(saved_as_);
+      if (!is_saved_ || saved_as_ != to_.model) save(*trained, saved_as_);
       checkpoints.clean_up();
     }
     // The report can take long, and Ctrl-C must then cost no more than the report.
@@ -104,17 +111,70 @@ class TrainCommand {
   }
 
  private:
+  [[nodiscard]] bool has_budget() const { return std::isfinite(arguments_.deadline.seconds); }
+  [[nodiscard]] bool writes_config() const {
+    return has_budget() && !is_stream(to_.model) && all_passed(verdicts_);
+  }
+
+  void save(const Trained& trained, const Path& file) const {
+    trained.model.save(file);
+    if (!writes_config()) return;
+    Spec spec = plan_.spec;
+    spec.output = file;
+    write_file(tuned_config_path(file), config_text(spec, tuned_config_path(file)));
+  }
+
+  std::optional<Trained> train_within_budget() {
+    Progress progress(console_, arguments_.log);
+    const Deadline& deadline = arguments_.deadline;
+    std::string best;
+    const auto tick = [&] {
+      progress.show("budget", deadline.clock.seconds() / deadline.seconds, best);
+      return !is_interrupted();
+    };
+    const auto improved = [&](const Trained& trained) {
+      const std::string name = (plan_.members.size() > 1 ? "fold_"
+                                : plan_.rows.validation  ? "val_"
+                                                         : "train_") +
+                               metric_names(plan_.objective().error_metric());
+      best = fmt::format("{} {}", name,
+                         figure(find_score(trained.scores, name).value_or(std::nan(""))));
+      console_.status(fmt::format("{:5.1f} s  {}  {}\n", deadline.clock.seconds(), best,
+                                  counted(plan_.members.size(), "network")));
+      // So that a kill loses little. A model that might yet fail a gate must not replace the old
+      // one.
+      is_saved_ = !is_stream(to_.model) && !arguments_.strict &&
+                  all_passed(judge(plan_.spec.require, trained.scores));
+      if (is_saved_) save(trained, to_.model);
+    };
+    catch_interrupts();
+    const Stopwatch training;
+    auto trained =
+        train_best_in_time(plan_, arguments_.device, deadline, {tick, improved}, console_.notes());
+    train_seconds_ = training.seconds();
+    if (trained) progress.log_all(trained->history);
+    return trained;
+  }
+
   std::optional<Trained> train_with_progress(Checkpoints& checkpoints) {
-    Progress progress(console_, arguments_.ranks->leads() ? arguments_.log : std::nullopt,
-                      plan_.spec.training.epochs);
-    const Callbacks callbacks{
-        .started = [&](const Ensemble& ensemble) { progress.start(ensemble); },
-        .tick =
-            [&](const Ensemble& ensemble) {
-              progress.tick(ensemble);
-              return !is_interrupted();
-            },
-        .epoch_done = [&](const Epoch& epoch) { progress.epoch_done(epoch); }};
+    Progress progress(console_, arguments_.ranks->leads() ? arguments_.log : std::nullopt);
+    const bool has_trials = plan_.is_on_trial;
+    const Callbacks callbacks{.started =
+                                  [&](const Ensemble& ensemble) {
+                                    if (has_trials) console_.status(describe_training(plan_));
+                                    progress.start(ensemble);
+                                  },
+                              .tick =
+                                  [&](const Ensemble& ensemble) {
+                                    progress.tick(ensemble);
+                                    return !is_interrupted();
+                                  },
+                              .epoch_done = [&](const Epoch& epoch) { progress.epoch_done(epoch); },
+                              .trial_tick =
+                                  [&](const Ensemble& ensemble) {
+                                    progress.show("trials", ensemble.progress().share);
+                                    return !is_interrupted();
+                                  }};
     catch_interrupts();
     const Stopwatch training;
     auto trained = train(plan_, arguments_.device, checkpoints, callbacks, console_.notes(),
@@ -126,7 +186,10 @@ class TrainCommand {
   int report_interruption() {
     if (!arguments_.ranks->leads()) return 0;
     const int code = interrupted_exit_code();
-    const Error interrupted = interruption("training", to_.checkpoint.file);
+    const Error interrupted =
+        is_saved_ ? Error(Failure::usage, "training was interrupted",
+                          printable(to_.model.string()) + " is the best model so far")
+                  : interruption("training", has_budget() ? Path() : to_.checkpoint.file);
     if (arguments_.junit) write_file(*arguments_.junit, junit_xml("train", interrupted));
     console_.failure(code, interrupted.what(), interrupted.hint());
     return code;
@@ -173,6 +236,7 @@ class TrainCommand {
               {"metrics", scores_json(trained.scores)},
               {"history", history},
               {"requirements", verdicts_json(verdicts_)}};
+    if (writes_config()) json["config"] = tuned_config_path(to_.model).string();
     if (trained.best_epochs.size() == 1) json["best_epoch"] = trained.best_epochs.front();
     if (trained.best_epochs.size() > 1) json["best_epochs"] = trained.best_epochs;
     add_decision(json, plan_.objective(), plan_.threshold);
@@ -197,10 +261,11 @@ class TrainCommand {
           "by log_loss.\n";
     if (plan_.members.size() > 1)
       text +=
-          "fold: out-of-fold scores. Each training row is scored by one network that did not train "
-          "on it.\n";
+          "fold: out-of-fold scores. Each training row is scored only by networks that did not "
+          "train on it.\n";
     if (plan_.spec.threshold) text += fmt::format("The threshold is {:.4g}.\n", plan_.threshold);
     if (arguments_.report) text += "Wrote " + printable(*arguments_.report) + '\n';
+    if (writes_config()) text += "Wrote " + printable(tuned_config_path(to_.model).string()) + '\n';
     text += "Wrote " + printable(saved_as_.string());
     return text + (all_passed(verdicts_)
                        ? "\n"
@@ -215,6 +280,7 @@ class TrainCommand {
   std::vector<Verdict> verdicts_;
   std::optional<Importances> importances_;
   Path saved_as_;
+  bool is_saved_ = false;  // already, by a run within a time budget
   double train_seconds_ = 0;
 };
 

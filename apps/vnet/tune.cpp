@@ -26,7 +26,7 @@ TuningFiles check_tuning_files(const Arguments& arguments, const Spec& spec) {
   const Path model = output_model_path(arguments, spec);
   TuningFiles to{
       model,
-      Path(model).replace_extension(".tuned.json"),
+      tuned_config_path(model),
       {.file = arguments.checkpoint ? Path(*arguments.checkpoint) : with_suffix(model, ".trials"),
        .resume = arguments.resume,
        .keep = arguments.checkpoint.has_value()}};
@@ -73,8 +73,8 @@ int run_tune(const Arguments& arguments, Console& console) {
         printable(values_text(tuner.values(index)))));
   };
   catch_interrupts();
-  std::optional<Tuner::Best> best = tuner.run({arguments.trials, arguments.time_budget},
-                                              {[] { return !is_interrupted(); }, show});
+  std::optional<Tuner::Best> best =
+      tuner.run({arguments.trials, arguments.deadline}, {[] { return !is_interrupted(); }, show});
   if (!arguments.ranks->leads()) return 0;
   if (!best) {
     const Error error = interruption("tuning", log.trials().empty() ? Path() : to.log.file);

@@ -59,8 +59,9 @@ class CHeader {
     add_encoder();
     std::size_t stack_floats = 0;
     for (std::size_t i = 0; i < inference_.members.size(); ++i)
-      stack_floats = add_c_function(source_, fmt::format("@member{}", i), inference_.members[i],
-                                    model_.preprocessing.width());
+      stack_floats = std::max(
+          stack_floats, add_c_function(source_, fmt::format("@member{}", i), inference_.members[i],
+                                       model_.preprocessing.width()));
     add_predict(stack_floats + model_.preprocessing.width() + model_.objective().width());
     source_.add("\n#endif\n");
     source_.drop_unused_functions(std::array<std::string_view, 1>{"predict"});
@@ -156,9 +157,10 @@ class CHeader {
     if (targets_.form == TargetForm::values) {
       for (std::size_t i = 0; i < count; ++i) {
         const Scaling& scaling = targets_.columns[i].scaling;
-        lines.push_back(fmt::format(
-            "outputs[{0}] = {1}((double)y[{0}] * {2} + {3});", i, targets_.logarithmic ? "exp" : "",
-            CSource::literal(scaling.spread), CSource::literal(scaling.center)));
+        lines.push_back(fmt::format("outputs[{0}] = {1}((double)y[{0}] * {2} + {3});", i,
+                                    targets_.transform == TargetTransform::log ? "exp" : "",
+                                    CSource::literal(scaling.spread),
+                                    CSource::literal(scaling.center)));
       }
       return lines;
     }
@@ -183,7 +185,9 @@ class CHeader {
     std::vector<std::string> lines{
         fmt::format("float x[{}], y[$OUTPUTS] = {{0}};", model_.preprocessing.width()),
         "@encode(numbers, categories, x);"};
-    for (std::size_t i = 0; i < members; ++i) lines.push_back(fmt::format("@member{}(x, y);", i));
+    for (std::size_t i = 0; i < members; ++i)
+      lines.push_back(fmt::format("@member{}(x, {}, y);", i,
+                                  CSource::literal(static_cast<float>(inference_.weights[i]))));
     if (members > 1)
       lines.push_back(fmt::format("for (int i = 0; i < $OUTPUTS; ++i) y[i] /= {};", members));
     std::ranges::move(output_lines(), std::back_inserter(lines));

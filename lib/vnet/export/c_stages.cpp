@@ -45,10 +45,11 @@ class CBody {
   }
 
   std::size_t finish(const std::string& name) {
-    line(fmt::format("for (int i = 0; i < {}; ++i) sum[i] += {}[i];", width_, now_));
-    source_.add(fmt::format(
-        "\nstatic inline void {}(const float *x, float *sum) {{\n  float a[{}]{};\n{}}}\n\n", name,
-        widest_, uses_both_ ? fmt::format(", b[{}]", widest_) : "", code_));
+    line(fmt::format("for (int i = 0; i < {}; ++i) sum[i] += weight * {}[i];", width_, now_));
+    source_.add(
+        fmt::format("\nstatic inline void {}(const float *x, float weight, float *sum) {{\n  float "
+                    "a[{}]{};\n{}}}\n\n",
+                    name, widest_, uses_both_ ? fmt::format(", b[{}]", widest_) : "", code_));
     return 2 * widest_ + kept_;
   }
 

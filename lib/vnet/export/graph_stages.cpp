@@ -126,11 +126,11 @@ std::string add(Graph& graph, const stage::Embedding& embedding, const std::stri
   blocks.add(x, embedding.routes.size());
   std::int64_t next_number = 0;
   std::int64_t next_category = 0;
-  if (const Lookups numbers(embedding, Route::Kind::number); !numbers.inputs.empty()) {
+  if (const Lookups numbers(embedding, Route::Kind::number); !embedding.steps.empty()) {
     next_number = blocks.add(graph.apply("Flatten", {embed_numbers(graph, embedding, numbers, x)}),
                              numbers.inputs.size() * embedding.number_width);
   }
-  if (const Lookups categories(embedding, Route::Kind::category); !categories.inputs.empty()) {
+  if (const Lookups categories(embedding, Route::Kind::category); !embedding.categories.empty()) {
     next_category =
         blocks.add(graph.apply("Flatten", {embed_categories(graph, embedding, categories, x)}),
                    categories.inputs.size() * embedding.category_width);

@@ -25,7 +25,7 @@ void add_values(Graph& graph, const Targets& targets, const std::string& outputs
   std::string values = graph.apply(
       "Add", {graph.apply("Mul", {graph.cast(outputs, Type::float64), graph.constant(spreads)}),
               graph.constant(centers)});
-  if (targets.logarithmic) values = graph.apply("Exp", {values});
+  if (targets.transform == TargetTransform::log) values = graph.apply("Exp", {values});
   const Type type = float_suffices ? Type::float32 : Type::float64;
   graph.output({"values", type, centers.size()}, graph.cast(values, type));
 }
@@ -88,8 +88,11 @@ Graph graph_of(const ModelData& model) {
   Graph graph;
   const std::string inputs = add_features(graph, model);
   Texts members;
-  for (const Stages& stages : inference.members)
-    members.push_back(add_stages(graph, stages, inputs));
+  for (std::size_t i = 0; i < inference.members.size(); ++i) {
+    const std::string output = add_stages(graph, inference.members[i], inputs);
+    const auto weight = static_cast<float>(inference.weights[i]);
+    members.push_back(weight == 1 ? output : graph.apply("Mul", {output, graph.scalar(weight)}));
+  }
   std::string outputs = members.size() == 1 ? members.front() : graph.apply("Mean", members);
   if (inference.link != Link::none)
     outputs = graph.apply(inference.link == Link::softmax ? "Softmax" : "Sigmoid", {outputs});

@@ -5,6 +5,7 @@
 #include "vnet/model/networks.hpp"
 #include "vnet/nn/embedding.hpp"
 #include "vnet/nn/layer_traits.hpp"
+#include "vnet/spec/members.hpp"
 
 namespace vnet {
 namespace {
@@ -47,7 +48,7 @@ stage::Embedding embedding_stage(Embedding& layer, const LayerSpec& spec) {
   const std::size_t width = embedding.number_width;
   embedding.sums.resize(embedding.steps.size());
   for (const Route& route : embedding.routes) {
-    if (route.kind != Route::Kind::number) continue;
+    if (route.kind != Route::Kind::number || width == 0) continue;
     const float* const steps = &embedding.steps[route.first_entry * width];
     float* const sums = &embedding.sums[route.first_entry * width];
     const std::size_t anchor = route.anchor * width;
@@ -102,11 +103,17 @@ Inference inference_of(const ModelData& model) {
                 "predict with vnet predict or vnet::Predictor, or train without --text");
   const Members members =
       load_members(model.spec, model.preprocessing, model.weights->tensors(), model.spec.ensemble);
-  const Head head = head_of(members.front(), model.spec.training.loss);
-  Inference inference{{}, members.front().outputs(), head.link};
-  for (const Sequential& network : members)
+  const LossOptions& loss = model.spec.training.loss;
+  Inference inference{{},
+                      member_weights(model.spec),
+                      members.front().outputs(),
+                      head_of(members.front(), loss).link};
+  const double mean_weight = standard_scaling(inference.weights).center;
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    inference.weights[i] /= mean_weight;
     inference.members.push_back(
-        stages_of(network, std::span(model.spec.layers).first(head.layers)));
+        stages_of(members[i], layers_of(model.spec, i).first(head_of(members[i], loss).layers)));
+  }
   return inference;
 }
 

@@ -60,6 +60,7 @@ struct Stage {
 /// The members' outputs are averaged, and then go through the link.
 struct Inference {
   std::vector<Stages> members;
+  std::vector<double> weights;  ///< With a mean of 1.
   std::size_t outputs;
   Link link;
 };

@@ -28,7 +28,7 @@ CrossSets::CrossSets(bool by_time) {
 
 void add_signals(Supervision& supervision, const Objective& objective, const Truth& truth) {
   const RowList& rows = supervision.rows;
-  RowList outputs = all_rows(objective.width());
+  RowList outputs = all_rows(objective.point_width());
   if (objective.strata() > 1) {
     const std::vector<std::size_t> counts = objective.count_strata(truth, rows);
     if (outputs.size() > most_signals)

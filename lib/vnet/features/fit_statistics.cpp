@@ -27,9 +27,8 @@ constexpr float prior_rows = 1;
 // The sums of each key's rows, by group.
 class GroupSums {
  public:
-  GroupSums(const FeatureTuple& features, const Codes& codes, const Supervision& supervision,
-            const Array& signals)
-      : sets_(supervision.sets), signals_(signals.shape(1)) {
+  GroupSums(const FeatureTuple& features, const Codes& codes, const Supervision& supervision)
+      : sets_(supervision.sets), signals_(supervision.signals.shape(1)) {
     for (std::size_t row = 0; row < supervision.rows.size(); ++row) {
       const std::int64_t key = Statistic::key_of(
           codes[features.front()][row], features.size() > 1 ? codes[features.back()][row] : 0);
@@ -40,7 +39,7 @@ class GroupSums {
       const std::size_t group = supervision.groups[row];
       const float weight = supervision.weights[row];
       for (std::size_t i = 0; i < signals_; ++i)
-        sums_[entry * stride() + i][group] += weight * signals(row, i);
+        sums_[entry * stride() + i][group] += weight * supervision.signals(row, i);
       sums_[entry * stride() + signals_][group] += weight;
     }
     for (std::size_t group = 0; group < cross_groups; ++group) {
@@ -115,10 +114,11 @@ class StatisticCrossFit final : public CrossFit {
   GroupSums sums_;
 };
 
-// How well out-of-group means of `signals` agree with them, in standard errors.
+// How well the signals' out-of-group means agree with them, in standard errors.
 double evidence_for(const FeatureTuple& features, const Codes& codes,
-                    const Supervision& supervision, const Array& signals) {
-  const GroupSums sums(features, codes, supervision, signals);
+                    const Supervision& supervision) {
+  const Array& signals = supervision.signals;
+  const GroupSums sums(features, codes, supervision);
   double sum = 0;
   double squares = 0;
   for (std::size_t row = 0; row < supervision.rows.size(); ++row) {
@@ -131,20 +131,6 @@ double evidence_for(const FeatureTuple& features, const Codes& codes,
   }
   // Each product of two rows is in the sum twice.
   return squares > 0 ? sum / std::sqrt(2 * squares) : 0;
-}
-
-// What is left of the signals once each of the features has taken its means out.
-Array residuals_after(const FeatureTuple& features, const Codes& codes,
-                      const Supervision& supervision) {
-  Array residuals = supervision.signals;
-  for (const std::size_t feature : features) {
-    const GroupSums sums({feature}, codes, supervision, residuals);
-    for (std::size_t row = 0; row < residuals.shape(0); ++row) {
-      for (std::size_t i = 0; i < residuals.shape(1); ++i)
-        residuals(row, i) -= sums.cautious_mean(row, supervision.groups[row], i);
-    }
-  }
-  return residuals;
 }
 
 }  // namespace
@@ -170,8 +156,7 @@ std::vector<FeatureTuple> choose_statistics(std::span<const Feature> features, c
     for (std::size_t b = 0; b < a; ++b) pairs.emplace_back(0, FeatureTuple{columns[a], columns[b]});
   }
   parallel_for(threads, pairs.size(), [&](std::size_t i, std::size_t) {
-    pairs[i].first = evidence_for(pairs[i].second, codes, supervision,
-                                  residuals_after(pairs[i].second, codes, supervision));
+    pairs[i].first = evidence_for(pairs[i].second, codes, supervision);
   });
   std::ranges::sort(pairs, std::greater{});
   pairs.resize(std::min(pairs.size(), most_inputs / (supervision.signals.shape(1) + 1)));
@@ -183,7 +168,7 @@ std::vector<FeatureTuple> choose_statistics(std::span<const Feature> features, c
 
 FittedStatistic fit_statistic(const FeatureTuple& features, const Codes& codes,
                               const Supervision& supervision) {
-  GroupSums sums(features, codes, supervision, supervision.signals);
+  GroupSums sums(features, codes, supervision);
   std::vector<std::pair<std::int64_t, std::uint32_t>> entries(sums.entries().begin(),
                                                               sums.entries().end());
   std::ranges::sort(entries);

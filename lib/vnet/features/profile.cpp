@@ -21,16 +21,6 @@ namespace {
 // More rows than this move no decile that matters.
 constexpr std::size_t most_sorted = 5'000;
 
-RowList spread_sample(const RowList& rows, std::size_t most) {
-  if (rows.size() <= most) return rows;
-  RowList sample(most);
-  for (std::size_t i = 0; i < most; ++i) {
-    // A fixed stride could fall in step with a file that goes round its shops or hours.
-    sample[i] = rows[(i * rows.size() + derive_seed(0, SeedUse::sample, i) % rows.size()) / most];
-  }
-  return sample;
-}
-
 // Free text is known by its length.
 double measure_of(const Column& column, std::size_t row) {
   return column.is_free_text && !column.is_missing(row)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "vnet/core/limits.hpp"
 #include "vnet/core/machine.hpp"
 #include "vnet/core/random.hpp"
 #include "vnet/objective/totals.hpp"
@@ -66,6 +67,7 @@ std::vector<double> Evaluation::naive(Weighing weighing) const {
   means.reserve(width_);
   for (const ClassScore& score : sums.classes) means.push_back(score.actual / sums.rows);
   for (const Totals::Errors& errors : sums.errors) means.push_back(errors.mean);
+  if (!means.empty()) means.resize(width_, means.back());
   return means;
 }
 

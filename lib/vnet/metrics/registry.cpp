@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "vnet/metrics/ranking.hpp"
+#include "vnet/objective/regression.hpp"
 
 namespace vnet {
 namespace {
@@ -15,7 +16,7 @@ template <class ValueOf>
 double mean_over_outputs(const Measured& of, const ValueOf& value_of) {
   double sum = 0;
   double count = 0;
-  for (std::size_t i = 0; i < of.objective.width(); ++i) {
+  for (std::size_t i = 0; i < of.objective.point_width(); ++i) {
     const std::optional<double> value = value_of(i);
     sum += value.value_or(0);
     count += value ? 1 : 0;
@@ -62,6 +63,8 @@ double skill(const Measured& of) {
   return std::isfinite(ratio) ? 1 - ratio : undefined;
 }
 
+double own_error(const Measured& of) { return of.totals.own_error / of.totals.rows; }
+
 double twin_share(const Measured& of) { return of.totals.twins / of.totals.judged; }
 
 template <double (*of_output)(const Measured&, std::size_t)>
@@ -85,11 +88,16 @@ constexpr std::array all_metrics{
     by_output<r2>(Metric::r2, Bounds::at_most_one),
     MetricTraits{Metric::skill, Bounds::at_most_one, skill},
     MetricTraits{Metric::twin_share, Bounds::bad_share, twin_share},
+    MetricTraits{Metric::pinball, Bounds::error, own_error},
+    MetricTraits{Metric::poisson_deviance, Bounds::error, own_error},
+    MetricTraits{Metric::tweedie_deviance, Bounds::error, own_error},
 };
 static_assert(all_metrics.size() == metric_names.names.size());
 
 std::size_t outputs_scored_apart(Metric metric, const Objective& objective) {
-  return traits_of(metric).of_output != nullptr && objective.width() > 1 ? objective.width() : 0;
+  return traits_of(metric).of_output != nullptr && objective.point_width() > 1
+             ? objective.point_width()
+             : 0;
 }
 
 }  // namespace

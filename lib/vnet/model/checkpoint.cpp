@@ -82,6 +82,10 @@ std::string encode_checkpoint(Checkpoint checkpoint) {
   const RunIdentity& identity = checkpoint.identity;
   std::vector<Snapshot>& members = checkpoint.members;
   Json json{{"seed", identity.seed}, {"config", identity.config}, {"rows", identity.rows}};
+  if (const auto& recipe = checkpoint.recipe)
+    json["recipe"] = {{"request", recipe->request},
+                      {"config", Json::parse(recipe->keys)},
+                      {"on_trial", recipe->is_on_trial}};
   Tensors tensors;
   for (std::size_t i = 0; i < members.size(); ++i) {
     const Json state = write_state(members[i].state);
@@ -102,6 +106,11 @@ Checkpoint decode_checkpoint(const TensorFile& file) {
   Checkpoint checkpoint;
   try {
     checkpoint.identity = {json.at("seed"), json.at("config"), json.at("rows"), format_of(json)};
+    if (json.contains("recipe")) {
+      const Json& recipe = json["recipe"];
+      checkpoint.recipe = {recipe.at("request"), compact_json(recipe.at("config")),
+                           recipe.at("on_trial")};
+    }
     for (const Json& state : json.value("members", Json::array({json})))
       checkpoint.members.push_back({.state = read_state(state)});
   } catch (const Json::exception&) {

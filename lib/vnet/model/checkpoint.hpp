@@ -28,9 +28,17 @@ struct RunIdentity {
   }
 };
 
+/// What a default recipe chose for a run, which thus resumes whatever the recipe has become since.
+struct ResolvedRecipe {
+  std::string request;  ///< A digest of what the config gave itself.
+  std::string keys;     ///< As JSON.
+  bool is_on_trial = false;
+};
+
 struct Checkpoint {
   RunIdentity identity;
   std::vector<Snapshot> members;
+  std::optional<ResolvedRecipe> recipe{};
 };
 
 [[nodiscard]] std::string encode_checkpoint(Checkpoint checkpoint);

@@ -12,6 +12,7 @@
 #include "vnet/model/preprocessing_json.hpp"
 #include "vnet/nn/factory.hpp"
 #include "vnet/nn/head.hpp"
+#include "vnet/spec/members.hpp"
 
 namespace vnet {
 namespace {
@@ -51,15 +52,21 @@ Members build_members(const Spec& spec, const Preprocessing& preprocessing, Site
   site.source = "the data";
   Members members;
   for (std::size_t i = 0; i < spec.ensemble; ++i) {
-    site.seed = member_seed(spec.seed.value_or(0), i, spec.ensemble);
+    site.seed = seed_of(spec, i);
     site.prefix = member_prefix(i, saved_members);
-    members.push_back(make_network(spec.layers, site));
+    try {
+      members.push_back(make_network(layers_of(spec, i), site));
+      preprocessing.objective->check_outputs(members.back().outputs());
+      std::ignore = head_of(members.back(), spec.training.loss);
+    } catch (const Error& error) {
+      throw error.within(
+          spec.members.empty() ? "" : fmt::format("members[{}]", i % spec.members.size()));
+    }
   }
   if (site.saved != nullptr)
     check_all_used(std::span(members).first(saved_members), HostTensors(*site.saved));
   if (site.shared != nullptr) check_all_used(members, *site.shared);
-  preprocessing.objective->check_outputs(members.front().outputs());
-  std::ignore = head_of(members.front(), spec.training.loss);
+
   return members;
 }
 

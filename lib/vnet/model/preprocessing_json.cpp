@@ -189,7 +189,13 @@ Json write_preprocessing(const Preprocessing& preprocessing, FileFormat format) 
   for (const auto& statistic : preprocessing.statistics)
     json["statistics"].push_back(statistic->features());
   json["target_form"] = target_form_names(targets.form);
-  json["logarithmic"] = targets.logarithmic;
+  json["logarithmic"] = targets.transform == TargetTransform::log;
+  if (targets.transform == TargetTransform::log1p)
+    json["transform"] = transform_names(targets.transform);
+  if (std::isfinite(targets.range.min)) json["min"] = targets.range.min;
+  if (std::isfinite(targets.range.max)) json["max"] = targets.range.max;
+  if (!targets.quantiles.empty()) json["quantiles"] = targets.quantiles;
+  if (targets.variance_power) json["variance_power"] = *targets.variance_power;
   json["classes"] = targets.classes;
   json["positive"] = targets.positive;
   return json;
@@ -216,7 +222,14 @@ Preprocessing read_preprocessing(const Json& json, const TensorSource& tensors) 
   for (const Json& target : json.at("targets"))
     targets.columns.push_back(read_column<Target>(target));
   targets.form = read_name(json.at("target_form"), target_form_names);
-  json.at("logarithmic").get_to(targets.logarithmic);
+  if (json.at("logarithmic").get<bool>()) targets.transform = TargetTransform::log;
+  if (json.contains("transform")) targets.transform = read_name(json["transform"], transform_names);
+  targets.range = {json.value("min", -HUGE_VAL), json.value("max", HUGE_VAL)};
+  if (json.contains("quantiles")) json["quantiles"].get_to(targets.quantiles);
+  if (json.contains("variance_power"))
+    targets.variance_power = json["variance_power"].get<double>();
+  expect(targets.range.min <= targets.range.max &&
+         (targets.quantiles.empty() || targets.columns.size() == 1));
   json.at("classes").get_to(targets.classes);
   targets.positive = read_index(json.at("positive"));
   check(preprocessing, targets);

@@ -34,7 +34,9 @@ Value read_as(const char* bytes) {
 }
 
 std::size_t header_length(std::string_view start, std::size_t file_size) {
-  if (start.starts_with("PK")) {
+  // With all four bytes: a header's length may well begin with the first two.
+  if (start.starts_with("PK\x03\x04") &&
+      start.substr(std::min(length_bytes, start.size()), 1) != "{") {
     throw Error(Failure::file,
                 "this is a zip archive, as torch.save writes, not a safetensors file",
                 "save the weights with safetensors.torch.save_file(model.state_dict(), path)");

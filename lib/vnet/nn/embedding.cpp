@@ -9,9 +9,9 @@
 namespace vnet {
 
 Parameter* Embedding::declare_table(const Site& site, Route::Kind kind, std::size_t entries) {
-  if (entries == 0) return nullptr;
   const bool numbers = kind == Route::Kind::number;
   const std::size_t width = numbers ? options_.number_width : options_.category_width;
+  if (entries == 0 || width == 0) return nullptr;
   const auto draw = [&](Tensor& table) {
     Random random(derive_seed(site.seed, SeedUse::layer, numbers ? 0 : 1));
     float* value = table.data();
@@ -52,15 +52,19 @@ std::size_t Embedding::configure(const Site& site) {
                : is_number                     ? options_.number_width
                                                : options_.category_width;
   }
+  if (outputs == 0)
+    throw Error(Failure::usage, site.place + " is an Embedding that leaves every column out",
+                "give it a category_width");
   steps_ = declare_table(site, Route::Kind::number, steps);
   categories_ = declare_table(site, Route::Kind::category, categories);
   return outputs;
 }
 
 Signal Embedding::lower(Program& program, const Signal& input) {
-  if (steps_ == nullptr && categories_ == nullptr) return input;
+  const bool learns = steps_ != nullptr || categories_ != nullptr;
+  if (!learns && outputs() == inputs()) return input;
   Parameters& parameters = program.parameters();
-  const Signal output = program.new_signal(outputs(), options_.trainable);
+  const Signal output = program.new_signal(outputs(), options_.trainable && learns);
   op::Embed forward{routes_, input.values, output.values};
   if (steps_ != nullptr) {
     forward.steps = parameters.slot(*steps_).value;

@@ -8,7 +8,7 @@
 #include "vnet/nn/program.hpp"
 #include "vnet/nn/sequential.hpp"
 
-// A model is one network, or an ensemble of several with the same layers.
+// A model is one network, or an ensemble of several.
 namespace vnet {
 
 using Members = std::vector<Sequential>;
@@ -21,8 +21,9 @@ using Members = std::vector<Sequential>;
 
 [[nodiscard]] std::size_t parameter_count(Members& members);
 
-/// Adds the mean of the members' outputs, each after its first `layers` layers.
-[[nodiscard]] Signal lower_mean(std::span<Sequential> members, std::size_t layers, Program& program,
-                                Signal input);
+/// Adds the weighted mean of the members' outputs, each up to where the loss takes over. A member
+/// whose weight is 0 does not run.
+[[nodiscard]] Signal lower_mean(std::span<Sequential> members, std::span<const double> weights,
+                                const LossOptions& loss, Program& program, Signal input);
 
 }  // namespace vnet

@@ -52,7 +52,8 @@ std::pair<Task, std::string> infer_task(const Spec& spec, const NetworkEnd& end,
   }
   if (end.link == Link::softmax) return {Task::classification, "the last layer is Softmax"};
   if (std::ranges::any_of(columns, is_text)) return {Task::classification, "the target is text"};
-  if (spec.data.log_target) return {Task::regression, "by data.target_transform"};
+  if (spec.data.target_transform != TargetTransform::none)
+    return {Task::regression, "by data.target_transform"};
   if (columns.size() > 1) {
     if (std::ranges::all_of(columns, holds_flags))
       return {Task::classification, "the targets are 0 and 1"};
@@ -66,6 +67,20 @@ std::pair<Task, std::string> infer_task(const Spec& spec, const NetworkEnd& end,
     return {Task::classification, "the target has " + counted(*values, "whole value")};
   }
   return {Task::regression, "the target is a quantity"};
+}
+
+// Some losses settle what a regression predicts.
+void add_loss(Targets& targets, const LossOptions& loss) {
+  targets.quantiles.assign(loss.quantiles.begin(), loss.quantiles.begin() + loss.quantile_count);
+  if (!targets.quantiles.empty() && targets.columns.size() > 1)
+    throw Error(Failure::usage, "the loss Quantile is for one target", "train a model for each");
+  if (!loss.has_log_link()) return;
+  targets.variance_power = loss.variance_power();
+  if (targets.transform != TargetTransform::none)
+    throw Error(
+        Failure::usage,
+        fmt::format("the loss {} already fits the logarithm of the mean", loss_names(loss.type)),
+        "remove data.target_transform");
 }
 
 TargetForm form_of_classes(const Spec& spec, const NetworkEnd& end, const Columns& columns) {
@@ -83,7 +98,7 @@ TargetForm form_of_classes(const Spec& spec, const NetworkEnd& end, const Column
 ChosenObjective choose_objective(const Spec& spec, const NetworkEnd& end, const Table& table,
                                  Notes& notes) {
   const auto [task, reason] = infer_task(spec, end, table);
-  if (task == Task::classification && spec.data.log_target) {
+  if (task == Task::classification && spec.data.target_transform != TargetTransform::none) {
     throw Error(
         Failure::usage,
         "data.target_transform is for a regression, but this is a classification: " + reason,
@@ -101,7 +116,9 @@ ChosenObjective choose_objective(const Spec& spec, const NetworkEnd& end, const 
   const TargetForm form = task == Task::regression
                               ? TargetForm::values
                               : form_of_classes(spec, end, table.with_role(Role::target));
-  return {make_objective(describe_targets(table, form, spec.data, notes)), reason};
+  Targets targets = describe_targets(table, form, spec.data, notes);
+  if (task == Task::regression) add_loss(targets, spec.training.loss);
+  return {make_objective(std::move(targets)), reason};
 }
 
 SharedObjective with_positive(SharedObjective objective, const std::optional<std::string>& label) {
@@ -110,6 +127,16 @@ SharedObjective with_positive(SharedObjective objective, const std::optional<std
     throw Error(Failure::usage, "data.positive is for a target with two classes", "remove it");
   Targets targets = objective->targets();
   targets.positive = find_class(targets, *label, "data.positive");
+  return make_objective(std::move(targets));
+}
+
+SharedObjective with_range(SharedObjective objective, const TargetRange& range) {
+  if (range == objective->targets().range) return objective;
+  if (objective->task() != Task::regression)
+    throw Error(Failure::usage, "data.target_range is for a regression",
+                "remove it, or pass --task regression");
+  Targets targets = objective->targets();
+  targets.range = range;
   return make_objective(std::move(targets));
 }
 
@@ -125,6 +152,11 @@ LossOptions choose_loss(const Spec& spec, const NetworkEnd& end, const Objective
   if (loss.label_smoothing > 0 && !loss.is_cross_entropy())
     throw Error(Failure::usage, "loss.label_smoothing does not apply to " + loss_names(loss.type),
                 "remove it");
+  if (objective.task() != Task::regression &&
+      (loss.has_log_link() || loss.type == LossKind::quantile))
+    throw Error(Failure::usage,
+                loss_names(loss.type) + " is for a regression, but this is a classification",
+                "choose another loss, or pass --task regression");
   objective.check_loss(loss, end);
   return loss;
 }

@@ -24,6 +24,8 @@ struct ChosenObjective {
 [[nodiscard]] SharedObjective with_positive(SharedObjective objective,
                                             const std::optional<std::string>& label);
 
+[[nodiscard]] SharedObjective with_range(SharedObjective objective, const TargetRange& range);
+
 /// For scoring rows whose label may be no class.
 [[nodiscard]] SharedObjective admitting_unknown_labels(const Objective& objective);
 

@@ -2,8 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <numeric>
+
 #include "vnet/core/array.hpp"
 #include "vnet/core/error.hpp"
+#include "vnet/objective/regression.hpp"
 
 namespace vnet {
 
@@ -18,6 +21,27 @@ std::vector<std::size_t> Objective::count_strata(const Truth& truth, const RowLi
   std::vector<std::size_t> counts(strata());
   for (const std::uint32_t row : rows) ++counts[stratum_of(row_of(truth, row))];
   return counts;
+}
+
+double Objective::additive(std::span<const float> outputs, Link link, std::size_t index) const {
+  std::vector<double> logits(outputs.begin(), outputs.end());
+  if (link == Link::none) {  // a network that was fitted to give the probabilities themselves
+    logits.resize(width());
+    predict(outputs, link, logits);
+    for (double& value : logits) {
+      const double p = std::clamp(value, 1e-7, 1 - 1e-7);
+      value = std::log(strata() > 1 ? p : p / (1 - p));
+    }
+  }
+  if (logits.size() < width()) return index == 1 ? logits[0] : -logits[0];
+  if (strata() == 1) return logits[index];
+  if (positive()) return logits[index] - logits[1 - index];
+  return logits[index] -
+         std::accumulate(logits.begin(), logits.end(), 0.0) / static_cast<double>(logits.size());
+}
+
+std::string Objective::additive_unit(const std::string& name) const {
+  return (strata() > 2 ? "centred logit of " : "log odds of ") + name;
 }
 
 void Objective::check_threshold_applies(const std::string& place) const {

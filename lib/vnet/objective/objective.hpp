@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -55,6 +57,11 @@ class Objective {
   [[nodiscard]] virtual Targets fitted(const Truth& /*truth*/, const RowList& /*rows*/) const {
     return targets_;
   }
+  /// Bounds that these targets evidently keep to.
+  [[nodiscard]] virtual TargetRange natural_range(const Truth& /*truth*/,
+                                                  const RowList& /*rows*/) const {
+    return {};
+  }
   /// Points out targets that are probably not what the user means.
   virtual void review(const Table& /*table*/, const Truth& /*truth*/, const RowList& /*rows*/,
                       Notes& /*notes*/) const {}
@@ -82,6 +89,13 @@ class Objective {
   /// The name of each value of a prediction: the classes, or the targets.
   [[nodiscard]] virtual std::vector<std::string> output_names() const = 0;
   [[nodiscard]] virtual std::size_t width() const = 0;
+  /// How many of a prediction's first values answer to a class or a target. Quantiles follow them.
+  [[nodiscard]] virtual std::size_t point_width() const { return width(); }
+  /// One value of a prediction, on the scale where the effects of columns add up.
+  [[nodiscard]] virtual double additive(std::span<const float> outputs, Link link,
+                                        std::size_t index) const;
+  /// Names that scale, for the value of this name.
+  [[nodiscard]] virtual std::string additive_unit(const std::string& name) const;
   virtual void predict(std::span<const float> outputs, Link link,
                        std::span<double> prediction) const = 0;
   /// The one class that a prediction is taken for, if it picks one.
@@ -104,7 +118,7 @@ class Objective {
 
   /// A row's truth as scoring keeps it, in `observed_width` values.
   virtual void append_observed(Values truth, std::vector<double>& observed) const;
-  [[nodiscard]] virtual std::size_t observed_width() const { return width(); }
+  [[nodiscard]] virtual std::size_t observed_width() const { return point_width(); }
   /// What a perfect prediction would be for one output.
   [[nodiscard]] virtual double actual(Values observed, std::size_t output) const {
     return observed[output];

@@ -59,10 +59,20 @@ std::vector<std::string> Targets::names() const {
   return all;
 }
 
+double Targets::transformed(double value) const {
+  if (transform == TargetTransform::none) return value;
+  return transform == TargetTransform::log ? std::log(value) : std::log1p(value);
+}
+
+double Targets::untransformed(double value) const {
+  if (transform == TargetTransform::none) return value;
+  return transform == TargetTransform::log ? std::exp(value) : std::expm1(value);
+}
+
 Targets describe_targets(const Table& table, TargetForm form, const DataSpec& data, Notes& notes) {
   Targets targets;
   targets.form = form;
-  targets.logarithmic = data.log_target;
+  targets.transform = data.target_transform;
   const std::vector<const Column*> columns = table.with_role(Role::target);
   for (const Column* column : columns) {
     targets.columns.push_back({column->name,

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -39,7 +41,12 @@ struct Targets {
   std::vector<Target> columns{};
   std::vector<std::string> classes{};  ///< The labels, or the names of the columns.
   std::size_t positive = 1;            ///< Of two classes, the one that metrics are about.
-  bool logarithmic = false;
+  // Of a regression.
+  TargetTransform transform = TargetTransform::none;
+  TargetRange range{};
+  std::vector<double> quantiles{};  ///< Rising, if those are predicted.
+  /// If the network gives the logarithm of the mean: the power of it with which the variance grows.
+  std::optional<double> variance_power{};
   /// Whether a label that is no class gets the index after the last, and counts as wrong. Not
   /// saved.
   bool admits_unknown_labels = false;
@@ -49,6 +56,9 @@ struct Targets {
   }
   [[nodiscard]] bool is_binary() const { return picks_one_class() && classes.size() == 2; }
   [[nodiscard]] std::vector<std::string> names() const;
+  /// Between a regression's values and the scale that it is fitted on.
+  [[nodiscard]] double transformed(double value) const;
+  [[nodiscard]] double untransformed(double value) const;
 };
 
 /// Finds the classes, over the whole table.

@@ -9,6 +9,7 @@ Totals Totals::without(const Totals& some) const {
               .loss = loss - some.loss,
               .right = right - some.right,
               .log_loss = log_loss - some.log_loss,
+              .own_error = own_error - some.own_error,
               .judged = judged - some.judged,
               .twins = twins - some.twins,
               .unknown = unknown - some.unknown,

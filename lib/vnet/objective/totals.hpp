@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <limits>
 #include <map>
 #include <optional>
@@ -35,9 +36,10 @@ struct Totals {
 
   double rows = 0;
   double loss = 0;
-  double right = 0;     ///< With several labels to a row, all must be.
-  double log_loss = 0;  ///< The sum of -ln p over the true classes or labels.
-  double judged = 0;    ///< Rows of which it is known whether they have a twin in training.
+  double right = 0;      ///< With several labels to a row, all must be.
+  double log_loss = 0;   ///< The sum of -ln p over the true classes or labels.
+  double own_error = 0;  ///< The sum of the pinball loss or the deviance, in the target's units.
+  double judged = 0;     ///< Rows of which it is known whether they have a twin in training.
   double twins = 0;
   double unknown = 0;  ///< Rows whose label is no class.
   std::vector<ClassScore> classes{};

@@ -19,6 +19,7 @@
 #include "vnet/nn/layer_traits.hpp"
 #include "vnet/nn/members.hpp"
 #include "vnet/spec/layer_spec.hpp"
+#include "vnet/spec/members.hpp"
 #include "vnet/table/categories.hpp"
 #include "vnet/table/table.hpp"
 
@@ -110,12 +111,22 @@ Growth growth_between(const Preprocessing& before, const Preprocessing& after,
   return growth;
 }
 
-Tensors grown_tensors(const ModelData& model, const Growth& growth, std::size_t affine) {
+bool has_room_to_grow(const Spec& spec) {
+  for (std::size_t member = 0; member < spec.ensemble; ++member) {
+    if (!first_affine(layers_of(spec, member))) return false;
+  }
+  return true;
+}
+
+Tensors grown_tensors(const ModelData& model, const Preprocessing& grown) {
   Tensors tensors = model.weights->tensors();
   Members members = outline_members(model.spec, model.preprocessing, *model.weights);
   for (std::size_t member = 0; member < members.size(); ++member) {
+    const std::span layers = layers_of(model.spec, member);
+    const Growth growth = growth_between(model.preprocessing, grown, layers.front());
+    const std::size_t affine = first_affine(layers).value_or(0);
     for (std::size_t layer = 0; layer <= affine; ++layer) {
-      const bool embeds = traits_of(model.spec.layers[layer].type).embeds_columns;
+      const bool embeds = traits_of(layers[layer].type).embeds_columns;
       for (const auto& [name, parameter] : members[member][layer].parameters()) {
         Tensor& tensor =
             tensors.at(fmt::format("{}{}.{}", member_prefix(member, members.size()), layer, name));
@@ -137,11 +148,11 @@ Tensors grown_tensors(const ModelData& model, const Growth& growth, std::size_t 
 
 ModelData with_new_categories(const ModelData& model, const Table& table, const RowList& rows,
                               Notes& notes) {
-  const std::optional<std::size_t> affine = first_affine(model.spec.layers);
+  if (!has_room_to_grow(model.spec)) return model;
   ModelData grown = model;
   const std::vector<const Column*> columns = table.with_role(Role::feature);
   bool has_grown = false;
-  for (std::size_t i = 0; i < columns.size() && affine; ++i) {
+  for (std::size_t i = 0; i < columns.size(); ++i) {
     Feature& feature = grown.preprocessing.features[i];
     const std::vector<std::string> added =
         common_new_categories(feature, *columns[i], rows, model.preprocessing.case_sensitive);
@@ -153,10 +164,8 @@ ModelData with_new_categories(const ModelData& model, const Table& table, const 
                              quote(feature.name), quote_list(added, 6)));
     has_grown = true;
   }
-  if (!affine || !has_grown) return model;
-  const Tensors tensors = grown_tensors(
-      model, growth_between(model.preprocessing, grown.preprocessing, model.spec.layers.front()),
-      *affine);
+  if (!has_grown) return model;
+  const Tensors tensors = grown_tensors(model, grown.preprocessing);
   Members members = load_members(grown.spec, grown.preprocessing, tensors, grown.spec.ensemble);
   grown.weights = weights_of(members);
   return grown;

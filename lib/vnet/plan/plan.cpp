@@ -21,6 +21,7 @@
 #include "vnet/nn/review.hpp"
 #include "vnet/objective/choice.hpp"
 #include "vnet/objective/truth.hpp"
+#include "vnet/plan/member_checks.hpp"
 #include "vnet/plan/recipe.hpp"
 #include "vnet/plan/score_settings.hpp"
 #include "vnet/plan/starting_weights.hpp"
@@ -50,6 +51,7 @@ Spec seeded_spec(const Config& config, std::uint64_t seed) {
 Request make_request(const Config& config, std::uint64_t seed, Notes& notes) {
   const Spec written = seeded_spec(config, seed);
   warn_about_slips(written.layers, notes);
+  for (const MemberSpec& member : written.members) warn_about_slips(member.layers, notes);
   if (!written.init_from) return {.config = config, .spec = written};
   StartingWeights start(*written.init_from);
   const Config merged = start.inherited_by(config, written, notes);
@@ -63,28 +65,51 @@ Source training_source(const Request& request, const PlanOptions& options) {
               "pass --data FILE, or set data.train in a config");
 }
 
+struct Resolution {
+  Spec spec;
+  std::optional<std::string> request{};
+  bool is_on_trial = false;
+  std::vector<MemberSpec> settings{};
+};
+
+Resolution with_recipe(const Request& request, const Problem& problem, const Partition& partition,
+                       const PlanOptions& options) {
+  const std::string digest = digest_of_request(request.config);
+  const std::uint64_t seed = request.spec.training.seed;
+  if (options.recipe != nullptr && options.recipe->request == digest) {
+    return {seeded_spec(request.config.with_defaults(Json::parse(options.recipe->keys)), seed),
+            digest, options.recipe->is_on_trial};
+  }
+  Recipe recipe =
+      default_recipe({request.config, request.spec, problem, partition, options.may_hold_trials});
+  return {seeded_spec(recipe.config, seed), digest, !recipe.settings.empty(),
+          std::move(recipe.settings)};
+}
+
 // The request with its layers, which may be the default recipe's, and its loss.
-Spec resolve_network(const Request& request, const Problem& problem, std::size_t training_rows) {
-  Spec spec = request.spec;
+Resolution resolve_network(const Request& request, const Problem& problem,
+                           const Partition& partition, const PlanOptions& options) {
+  Resolution resolved = request.spec.layers.empty()
+                            ? with_recipe(request, problem, partition, options)
+                            : Resolution{request.spec};
+  Spec& spec = resolved.spec;
   DataSpec data = problem.data;
-  if (spec.layers.empty()) {
-    spec = seeded_spec(with_default_recipe(request.config, spec, problem.table->table,
-                                           *problem.objective, training_rows),
-                       spec.training.seed);
+  if (resolved.request) {
     if (spec.data.scale) data.scale = spec.data.scale;
     data.statistics = spec.data.statistics;
+    data.target_range = spec.data.target_range;
   }
   spec.data = std::move(data);
   spec.training.loss = choose_loss(spec, end_of(spec.layers), *problem.objective);
   spec.loss_is_chosen = true;
-  return spec;
+  return resolved;
 }
 
 FeatureOptions feature_options(const Spec& spec, const Table& table, Notes& notes) {
   FeatureOptions options{.scale = spec.data.scale.value(),
                          .case_sensitive = spec.data.cells.case_sensitive,
                          .has_statistics = static_cast<bool>(spec.data.statistics)};
-  const LayerSpec& first = spec.layers.front();
+  const LayerSpec first = shared_first_layer(spec);
   if (!traits_of(first.type).embeds_columns) return options;
   if (table.pixels)
     notes.warn("layers[0] (Embedding) passes the bytes of images on unchanged; remove it");
@@ -100,7 +125,8 @@ Preprocessing fit_preprocessing(const Request& request, const Spec& spec, const 
   const Table& table = problem.table->table;
   if (const ModelData* model = request.inherited()) {
     Preprocessing kept = model->preprocessing;
-    kept.objective = problem.objective;
+    kept.objective = with_range(problem.objective, spec.data.target_range);
+    std::ignore = shared_first_layer(spec);
     Encoder(kept).find_unusual(table).report(table.source, kept, notes);
     return kept;
   }
@@ -110,15 +136,18 @@ Preprocessing fit_preprocessing(const Request& request, const Spec& spec, const 
   if (!weighted.empty()) options.weighted_rows = &weighted;
   // Weights from elsewhere give the target in its own units.
   const bool is_imported = request.start && request.format != FileFormat::first;
-  const bool scales_targets =
-      options.scale.kind != Scale::Kind::none && end_of(spec.layers).is_unbounded && !is_imported;
+  const bool scales_targets = spec.training.loss.has_log_link()
+                                  ? !is_imported
+                                  : options.scale.kind != Scale::Kind::none &&
+                                        end_of(spec.layers).is_unbounded && !is_imported;
+  const SharedObjective objective = with_range(problem.objective, spec.data.target_range);
   return {.file_columns = problem.table->file_columns,
           .case_sensitive = options.case_sensitive,
           .takes_images = table.traits.holds_images,
           .features = fit_features(table, rows, options, threads, notes),
-          .objective = scales_targets ? make_objective(problem.objective->fitted(
+          .objective = scales_targets ? make_objective(objective->fitted(
                                             partition.truth, weighted.empty() ? rows : weighted))
-                                      : problem.objective};
+                                      : objective};
 }
 
 // What a parent has fitted stays as it is for rows that are new to it, and has seen the labels of
@@ -202,7 +231,8 @@ Plan plan_for(Request request, const ReadJob& reading, std::vector<std::string>&
                                         .parent = request.inherited(),
                                         .threads = reading.threads},
                                        notes);
-  Spec spec = resolve_network(request, problem, partition.training_rows);
+  Resolution resolved = resolve_network(request, problem, partition, options);
+  Spec& spec = resolved.spec;
   const bool trains_on = request.inherited() != nullptr && options.format != FileFormat::first &&
                          spec.training.epochs > 0;
   if (request.start && trains_on && !states_fan_in(spec))
@@ -233,8 +263,8 @@ Plan plan_for(Request request, const ReadJob& reading, std::vector<std::string>&
                                          notes);
   if (trains_on)
     spec = with_inherited_fitting(spec, *request.inherited(), request.config, *problem.objective,
-                                  rows, members.front(), notes);
-  return {.spec = with_checked_scores(spec, *problem.objective, rows, members.front(), notes),
+                                  rows, members, notes);
+  return {.spec = with_checked_scores(spec, *problem.objective, rows, members, notes),
           .preprocessing = preprocessing,
           .threshold = first_threshold(request, *problem.objective),
           .rows = rows,
@@ -244,7 +274,10 @@ Plan plan_for(Request request, const ReadJob& reading, std::vector<std::string>&
           .task_reason = problem.task_reason,
           .target_ranges = target_ranges,
           .format = options.format,
-          .load_seconds = clock.seconds()};
+          .load_seconds = clock.seconds(),
+          .request = resolved.request,
+          .is_on_trial = resolved.is_on_trial,
+          .settings = std::move(resolved.settings)};
 }
 
 Plan plan_in_memory_or_on_disk(const Request& request, std::size_t threads,
@@ -293,12 +326,22 @@ Plan plan_with_either_reading(Request request, std::size_t threads, const PlanOp
 
 }  // namespace
 
+void Plan::set_members(std::vector<MemberSpec> others) {
+  spec.members = std::move(others);
+  spec.ensemble = spec.members.size();
+  members = make_members(spec, preprocessing);
+  rows.deal_to_members(spec);
+  identity.reset();
+  finished.clear();
+}
+
 Plan make_plan(const Config& config, std::uint64_t seed, std::size_t threads, Notes& notes,
                const PlanOptions& options) {
   Notes once = notes.without_repeats();
   try {
     Request request = make_request(config, seed, once);
     request.format = options.format;
+    if (options.format == FileFormat::first) request.spec.recipe = RecipeChoice::first;
     request.spec.data.cells.as_in_format_1 = options.format == FileFormat::first;
     return plan_with_either_reading(std::move(request), threads, options, once);
   } catch (const Error& error) {

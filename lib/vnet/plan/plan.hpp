@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -30,6 +31,16 @@ struct Plan {
   FileFormat format = FileFormat::current;
   double load_seconds = 0;
   std::optional<RunIdentity> identity{};  ///< Once it was needed.
+  /// If a default recipe made the spec, the digest of what the config gave itself.
+  std::optional<std::string> request{};
+  /// Whether the members are only candidates, among which training has yet to choose.
+  bool is_on_trial = false;
+  std::vector<MemberSpec> settings{};  ///< All that a time budget could try.
+  /// For each member, or for none: its state, if it was trained as a candidate.
+  std::vector<std::optional<Snapshot>> finished{};
+
+  /// For a plan whose members name their folds: replaces them by others, with fresh weights.
+  void set_members(std::vector<MemberSpec> others);
 
   [[nodiscard]] const Objective& objective() const { return *preprocessing.objective; }
 };
@@ -43,6 +54,8 @@ struct PlanOptions {
   Extent extent = Extent::whole;            ///< What is tried first.
   const DataColumns* columns = nullptr;     ///< In place of `data.train`.
   FileFormat format = FileFormat::current;  ///< Of the checkpoint that the run will resume.
+  const ResolvedRecipe* recipe = nullptr;   ///< Of that checkpoint.
+  bool may_hold_trials = true;
 };
 
 /// `seed` is used if the config has none.

@@ -39,6 +39,12 @@ Router router_by_position(const Splitting& splitting, const Split& split, std::s
   return [parts](const Table&, Dataset&) { return parts; };
 }
 
+// Where members name their folds, others may yet join them on any.
+std::size_t first_used_fold(const EncodingJob& job) {
+  if (job.spec.ensemble == 1) return job.routing.folds;
+  return names_folds(job.spec) ? 0 : fold_of(job.spec, 0);
+}
+
 PlanRows encode_in_memory(const Table& table, Partition partition, const Router& router,
                           const EncodingJob& job) {
   Split& split = partition.split;
@@ -54,19 +60,18 @@ PlanRows encode_in_memory(const Table& table, Partition partition, const Router&
 
   const std::vector<std::size_t> parts = router(table, *data);
   const std::size_t folds = job.routing.folds;
-  std::vector<MemberRows> members;
-  for (std::size_t fold = folds - job.spec.ensemble; fold < folds && job.spec.ensemble > 1;
-       ++fold) {
+  std::vector<MemberRows> by_fold(folds);
+  for (std::size_t fold = first_used_fold(job); fold < folds; ++fold) {
     RowList own;
     std::ranges::copy_if(split.train, std::back_inserter(own), [&](std::uint32_t row) {
       return parts[row] == part::first_training + fold;
     });
-    members.push_back({.train = {data, without(split.train, own)}, .validation = {data, own}});
+    by_fold[fold] = {.train = {data, without(split.train, own)}, .validation = {data, own}};
   }
   return {.train = {data, std::move(split.train)},
           .validation = {data, std::move(split.validation)},
           .test = {data, std::move(split.test)},
-          .members = std::move(members)};
+          .folds = std::move(by_fold)};
 }
 
 PlanRows encode_to_disk(const TrainingTable& read, const Partition& partition, const Router& router,
@@ -92,17 +97,17 @@ PlanRows encode_to_disk(const TrainingTable& read, const Partition& partition, c
   PlanRows rows{.train = rows_of(training),
                 .validation = spooled.rows(part::validation),
                 .test = spooled.rows(part::test),
+                .folds = std::vector<MemberRows>(folds),
                 .file_digest = spooled.digest};
   if (std::ranges::any_of(training, [](const SpoolPart& fold) { return fold.chunks.empty(); }) ||
       (spec.data.validation.share > 0 && !rows.validation) ||
       ((spec.data.test.share > 0 || partition.fold) && !rows.test)) {
     throw too_few_to_stream(read.table.source);
   }
-  for (std::size_t fold = folds - spec.ensemble; fold < folds && job.spec.ensemble > 1; ++fold) {
+  for (std::size_t fold = first_used_fold(job); fold < folds; ++fold) {
     std::vector<SpoolPart> others(training.begin(), training.end());
     others.erase(others.begin() + static_cast<std::ptrdiff_t>(fold));
-    rows.members.push_back(
-        {.train = rows_of(others), .validation = rows_of(training.subspan(fold, 1))});
+    rows.folds[fold] = {.train = rows_of(others), .validation = rows_of(training.subspan(fold, 1))};
   }
   return rows;
 }
@@ -132,13 +137,17 @@ void warn_about_missing_positives(const PlanRows& rows, const DataSpec& data,
 
 }  // namespace
 
+void PlanRows::deal_to_members(const Spec& spec) {
+  members.clear();
+  for (std::size_t i = 0; i < spec.ensemble; ++i)
+    members.push_back(spec.ensemble == 1 ? MemberRows{train, validation}
+                                         : folds.at(fold_of(spec, i)));
+}
+
 Routing routing_for(const Problem& problem, const Partition& partition, const Spec& spec,
                     bool cross_fits, Notes& notes) {
-  // With as few folds as members, each of two would see only half of the rows.
-  constexpr std::size_t fewest_folds = 5;
   static_assert(fewest_folds >= cross_groups);
-  const std::size_t folds =
-      spec.ensemble == 1 && !cross_fits ? 1 : std::max(spec.ensemble, fewest_folds);
+  const std::size_t folds = spec.ensemble == 1 && !cross_fits ? 1 : fold_count(spec);
   const Splitting splitting{problem.table->table, partition.truth, *problem.objective, spec.data,
                             spec.training.seed};
   if (partition.dealer) {
@@ -166,9 +175,8 @@ PlanRows encode_plan_rows(const TrainingTable& read, Partition partition, const 
   PlanRows rows = read.table.subsample
                       ? encode_to_disk(read, partition, router, job, notes)
                       : encode_in_memory(read.table, std::move(partition), router, job);
-  for (std::size_t i = 0; i < rows.members.size(); ++i)
-    rows.members[i] =
-        job.target_fitting.for_member(rows.members[i], routing.folds - rows.members.size() + i);
+  for (std::size_t fold = first_used_fold(job); fold < routing.folds; ++fold)
+    rows.folds[fold] = job.target_fitting.for_member(rows.folds[fold], fold);
   rows.naive = census.naive();
   if (routing.rule) rows.provenance = {*routing.rule, census.trained()};
 
@@ -180,7 +188,7 @@ PlanRows encode_plan_rows(const TrainingTable& read, Partition partition, const 
   if (data.test.source && scores_test_file)
     rows.test = read_rows(*data.test.source, job.preprocessing, data, scored_file, notes);
   if (!job.with_test) rows.test = {};
-  if (job.spec.ensemble == 1) rows.members = {{rows.train, rows.validation}};
+  rows.deal_to_members(job.spec);
   if (!job.spec.init_from)
     warn_about_untrained_classes(rows.train, *job.preprocessing.objective, notes);
   return rows;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -27,9 +28,13 @@ namespace vnet {
 struct PlanRows {
   Rows train, validation, test;
   std::vector<MemberRows> members{};
+  std::vector<MemberRows> folds{};  ///< Of an ensemble. One that no member can have stays empty.
   std::optional<std::string> file_digest{};  ///< Of all rows, if they are not in memory to hash.
   std::optional<Provenance> provenance{};
   Naive naive{};
+
+  /// Gives each of the spec's members its rows.
+  void deal_to_members(const Spec& spec);
 };
 
 /// How the rows of the whole file find their parts.

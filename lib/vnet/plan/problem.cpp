@@ -73,7 +73,7 @@ Problem read_problem_of(const ModelData& model, const Spec& request, const ReadJ
   data.target = fitted.target;
   data.task = fitted.task;
   data.scale = fitted.scale;
-  data.log_target = fitted.log_target;
+  data.target_transform = fitted.target_transform;
   data.cells = with_overrides(fitted.cells, data.cells);
   return with_positive_class(
       {.table = job.earlier ? job.earlier : read_as(model, data, request.data, job, notes),

@@ -1,161 +1,152 @@
 #include "vnet/plan/recipe.hpp"
 
-#include <nlohmann/json.hpp>
+#include "vnet/core/digest.hpp"
+#include "vnet/nn/factory.hpp"
+#include "vnet/plan/member_checks.hpp"
+#include "vnet/plan/plain_recipe.hpp"
+#include "vnet/plan/settings_on_trial.hpp"
+#include "vnet/plan/table_outline.hpp"
+#include "vnet/spec/read_spec.hpp"
+#include "vnet/spec/write_spec.hpp"
 
-#include <bit>
-
-#include "vnet/objective/choice.hpp"
-#include "vnet/table/categories.hpp"
-
-// docs/recipe.md states these rules, and what each part is worth.
 namespace vnet {
+
+// docs/recipe.md states these rules.
+
 namespace {
 
-// Fewer rows than this cannot spare folds, nor fill bins.
-constexpr std::size_t fewest_rows_for_folds = 50;
+// With fewer, a trial's fold is too small to tell settings apart.
+constexpr std::size_t fewest_rows_for_trials = 1'000;
+constexpr std::size_t trial_folds = 2;
 
-// The first dense layer grows with the embedding, so many numbers get a narrower one.
-constexpr std::size_t most_number_outputs = 400;
+constexpr std::array network_keys{"layers", "loss", "optimizer", "train", "ensemble", "members"};
+constexpr std::array data_keys{"scale", "statistics", "target_range"};
 
-// Whether `data.split` leaves enough groups or times for folds, after the shares have taken theirs.
-bool can_be_folded(const Table& table, bool case_sensitive) {
-  constexpr std::size_t fewest_units = 20;
-  const std::vector<const Column*> columns = table.with_role(Role::split);
-  if (columns.empty()) return true;
-  const Column& column = *columns.front();
-  if (column.kind == ColumnKind::category)
-    return count_categories(column, all_rows(table.rows), case_sensitive).size() >= fewest_units;
-  return distinct_numbers(column, fewest_units).size() >= fewest_units;
-}
-
-// What the recipe does differently for each Task.
-struct TaskRules {
-  double (*bins)(double rows);
-  double most_bins;
-  int embedding_rate_factor;
-  // Classes that are told from many numbers alone, as in signals and shapes, lie along mixtures of
-  // them. There a function of each number by itself only fits noise.
-  bool mixes_many_numbers;
-  const char* stopping_metric;
-};
-constexpr std::array<TaskRules, task_names.names.size()> task_rules{{
-    {[](double rows) { return std::sqrt(rows) / 2; }, 64, 1, true, "val_loss"},  // classification
-    {[](double rows) { return rows / 8; }, 128, 2, false, "val_mae"},            // regression
-}};
-
-// All that the rules look at, apart from that.
-struct Outline {
-  std::size_t rows;
-  std::size_t numbers = 0;
-  std::size_t categories = 0;
-  bool is_images;
-  TaskRules task;
-
-  Outline(const Table& table, const Objective& objective, std::size_t training_rows)
-      : rows(training_rows),
-        is_images(table.traits.holds_images),
-        task(task_rules.at(static_cast<std::size_t>(objective.task()))) {
-    for (const Column* column : table.with_role(Role::feature))
-      ++(column->kind == ColumnKind::category ? categories : numbers);
+Json recipe_keys_in(const Json& config) {
+  Json keys = Json::object();
+  for (const char* key : network_keys) {
+    if (config.contains(key)) keys[key] = config[key];
   }
-
-  [[nodiscard]] bool is_table() const { return !is_images && rows >= fewest_rows_for_folds; }
-
-  [[nodiscard]] static std::size_t within(double value, double low, double high) {
-    return static_cast<std::size_t>(std::clamp(value, low, high));
+  for (const char* key : data_keys) {
+    if (config.contains("data") && config["data"].contains(key))
+      keys["data"][key] = config["data"][key];
   }
-  [[nodiscard]] double root() const { return std::sqrt(static_cast<double>(rows)); }
-};
-
-Json dense(std::size_t width, const char* init) {
-  return {{"type", "DenseLayer"}, {"n_neurons", width}, {"init", init}};
+  return keys;
 }
 
-bool is_mostly_zeros(const Table& table) {
-  std::size_t cells = 0;
-  std::size_t zeros = 0;
-  for (const Column* column : table.with_role(Role::feature)) {
-    for (std::size_t row = 0; row < table.rows; ++row) zeros += column->value(row) == 0 ? 1 : 0;
-    cells += table.rows;
+// Statistics pay where much of what a row says is in columns of many codes.
+bool is_rich_in_codes(const Table& table, const RowList& rows, bool case_sensitive) {
+  constexpr std::size_t many = 200;
+  const std::vector<const Column*> columns = table.with_role(Role::feature);
+  const auto coded = std::ranges::count_if(columns, [&](const Column* column) {
+    return column->kind == ColumnKind::category && !column->is_free_text &&
+           column->cells.texts().size() >= many &&
+           count_categories(*column, rows, case_sensitive).size() >= many;
+  });
+  return coded >= 2 && 4 * coded >= std::ssize(columns);
+}
+
+Json range_of_targets(const RecipeJob& job) {
+  const TargetRange range =
+      job.problem.objective->natural_range(job.partition.truth, job.partition.split.train);
+  Json json = Json::object();
+  if (std::isfinite(range.min)) json["min"] = range.min;
+  if (std::isfinite(range.max)) json["max"] = range.max;
+  return json;
+}
+
+// What all settings share, around one of them.
+Json recipe_around(const Json& setting, const TableOutline& data, bool has_statistics) {
+  Json recipe{
+      {"data", {{"scale", "soft"}}},
+      {"optimizer",
+       {{"type", "AdamW"}, {"beta_2", 0.95}, {"schedule", {{"type", "cosine"}, {"warmup", 1}}}}},
+      {"train",
+       {{"average", 5},
+        {"calibrate", data.loss.is_cross_entropy()},
+        {"early_stopping", {{"metric", "val_loss"}}}}}};
+  if (has_statistics) recipe["data"]["statistics"] = true;
+  recipe.merge_patch(setting);
+  return recipe;
+}
+
+// The config's own Embedding says how columns are encoded, so it asks for all that any member may
+// use.
+Json with_full_embedding(Json setting) {
+  setting["layers"][0].erase("category_width");
+  return setting;
+}
+
+Recipe on_trial(const Config& config, const TableOutline& data, bool has_statistics) {
+  std::vector<Json> settings = settings_for(data, has_statistics);
+  Json recipe = recipe_around(with_full_embedding(settings.front()), data, has_statistics);
+  for (std::size_t i = 0; i < settings.size(); ++i) {
+    Json& setting = settings[i];
+    remove_given_keys(setting, config.document());
+    if (config.document().contains("loss")) setting.erase("loss");
+    if (setting["layers"] == recipe["layers"]) setting.erase("layers");
+    setting["seed"] = i;
   }
-  return 3 * zeros > 2 * cells;
-}
-
-void add_input_layers(Json& layers, const Table& table, const Outline& data) {
-  // Sparse counts are no such mixtures.
-  const bool mixes_numbers = data.task.mixes_many_numbers && data.categories == 0 &&
-                             data.numbers >= 12 &&
-                             (data.numbers > most_number_outputs || !is_mostly_zeros(table));
-  if (!mixes_numbers) {
-    layers.push_back(
-        {{"type", "Embedding"},
-         {"number_width",
-          std::min<std::size_t>(4, most_number_outputs / std::max<std::size_t>(data.numbers, 1))},
-         {"bins",
-          Outline::within(data.task.bins(static_cast<double>(data.rows)), 8, data.task.most_bins)},
-         {"rate_factor", data.task.embedding_rate_factor}});
+  std::vector<MemberSpec> all =
+      read_spec(Config(Json{{"members", settings}}), layer_types()).members;
+  for (Json& setting : std::span(settings).first(default_setting_count())) {
+    for (std::size_t fold = data.folds() - trial_folds; fold < data.folds(); ++fold) {
+      setting["fold"] = fold;
+      recipe["members"].push_back(setting);
+    }
   }
-  layers.push_back({{"type", "Gain"}, {"rate_factor", 10}});
+  return {config.with_defaults(recipe), std::move(all)};
 }
 
-NetworkEnd default_end(const Spec& spec, const Objective& objective) {
-  return objective.default_end(spec.loss_is_chosen ? std::optional(spec.training.loss.type)
-                                                   : std::nullopt);
-}
-
-Json layers_for(const Table& table, const NetworkEnd& end, const Outline& data) {
-  Json layers = Json::array();
-  if (data.is_table()) add_input_layers(layers, table, data);
-  const std::vector<std::size_t> widths =
-      data.is_images ? std::vector<std::size_t>{512, 256}
-                     : std::vector<std::size_t>(3, data.rows < 3'000 ? 128 : 192);
-  for (const std::size_t width : widths) {
-    layers.insert(layers.end(), {dense(width, "he"), "GELU"});
-    if (data.rows >= fewest_rows_for_folds) layers.push_back({{"type", "Dropout"}, {"rate", 0.1}});
-  }
-  layers.push_back(dense(end.width.value(), "xavier"));
-  if (end.link != Link::none) layers.push_back(end.link == Link::sigmoid ? "Sigmoid" : "Softmax");
-  return layers;
-}
-
-// The parts that need rows which a network does not train on.
-void add_held_out_parts(Json& recipe, const LossOptions& loss, const Outline& data) {
-  Json& train = recipe["train"];
-  // Members that train a little past their own best make the better ensemble.
-  train["early_stopping"] = {
-      {"metric", data.task.stopping_metric},
-      {"patience", std::max<std::size_t>(train["epochs"].get<std::size_t>() / 5, 3)},
-      {"tolerance", 0.02}};
-  if (!loss.is_cross_entropy()) return;
-  train["calibrate"] = true;
-  recipe["loss"] = {{"label_smoothing", 0.1}};
+Config fast_recipe(const Config& config, const TableOutline& data, bool has_statistics) {
+  const Json setting = fast_setting(data, has_statistics);
+  Json recipe = recipe_around(with_full_embedding(setting), data, has_statistics);
+  recipe["ensemble"] = 2;
+  if (has_statistics) recipe["members"].push_back({{"layers", setting["layers"]}});
+  return config.with_defaults(recipe);
 }
 
 }  // namespace
 
-Config with_default_recipe(const Config& config, const Spec& spec, const Table& table,
-                           const Objective& objective, std::size_t training_rows) {
-  const Outline data(table, objective, training_rows);
-  const NetworkEnd end = default_end(spec, objective);
-  const std::size_t members =
-      !data.is_table() || !can_be_folded(table, spec.data.cells.case_sensitive) ? 1
-      : data.rows < 10'000                                                      ? 8
-                                                                                : 5;
-  Json recipe{{"layers", layers_for(table, end, data)},
-              {"optimizer",
-               {{"type", "AdamW"},
-                {"learning_rate", data.is_images ? 0.002 : 0.004},
-                {"beta_2", 0.99},
-                {"schedule", {{"type", "cosine"}, {"warmup", 1}}}}},
-              {"train",
-               {{"epochs", Outline::within(6'000 / data.root(), 8, 100)},
-                {"batch_size", std::bit_floor(Outline::within(1.7 * data.root(), 32, 512))},
-                {"average", 5}}},
-              {"ensemble", members}};
-  if (data.is_table()) recipe["data"] = {{"scale", "soft"}};
-  if (spec.data.validation || config.with_defaults(recipe).document()["ensemble"] > 1)
-    add_held_out_parts(recipe, choose_loss(spec, end, objective), data);
-  return config.with_defaults(recipe);
+Recipe default_recipe(const RecipeJob& job) {
+  const Spec& spec = job.spec;
+  const Table& table = job.problem.table->table;
+  const TableOutline data(table, *job.problem.objective, spec, job.partition.training_rows);
+  if (spec.recipe == RecipeChoice::first)
+    return {job.config.with_defaults(plain_recipe(job.config, spec, data))};
+
+  const Json range = range_of_targets(job);
+  const Config config =
+      range.empty() ? job.config : job.config.with_defaults({{"data", {{"target_range", range}}}});
+  const bool counts_members = !config.document().value("ensemble", Json()).is_null();
+  const bool has_folds = data.is_table() && data.can_be_folded && spec.members.empty();
+  const auto has_statistics = [&] {
+    return spec.data.statistics.automatic != false &&
+           is_rich_in_codes(table, job.partition.split.train, spec.data.cells.case_sensitive);
+  };
+  if (spec.recipe == RecipeChoice::fast && has_folds && (!counts_members || spec.ensemble > 1))
+    return {fast_recipe(config, data, has_statistics())};
+  const bool holds_trials = job.may_hold_trials && has_folds && !counts_members &&
+                            data.fits_in_memory && data.rows >= fewest_rows_for_trials &&
+                            spec.search.empty() && spec.training.epochs > 0;
+  if (holds_trials && spec.recipe == RecipeChoice::second)
+    return on_trial(config, data, has_statistics());
+
+  Json plain = plain_recipe(config, spec, data);
+  if (spec.recipe == RecipeChoice::fast)
+    plain["train"]["epochs"] = plain["train"]["epochs"].get<std::size_t>() / 3;
+  return {config.with_defaults(plain)};
+}
+
+std::string digest_of_request(const Config& config) {
+  return Digest()
+      .add(compact_json(recipe_keys_in(config.document())))
+      .add(compact_json(config.document().value("recipe", Json())))
+      .hex();
+}
+
+Json recipe_keys_of(const Spec& spec) {
+  return recipe_keys_in(write_spec(spec, SpecScope::config));
 }
 
 }  // namespace vnet

@@ -9,6 +9,7 @@
 #include "vnet/metrics/registry.hpp"
 #include "vnet/nn/head.hpp"
 #include "vnet/spec/json.hpp"
+#include "vnet/spec/members.hpp"
 
 namespace vnet {
 namespace {
@@ -76,8 +77,10 @@ void check_threshold(const ThresholdSpec& threshold, const Objective& objective,
   }
 }
 
-void check_calibration(const Sequential& network, const LossOptions& loss, const PlanRows& rows) {
-  if (logit_layer(network, loss) == nullptr) {
+void check_calibration(const Members& members, const LossOptions& loss, const PlanRows& rows) {
+  if (std::ranges::any_of(members, [&](const Sequential& network) {
+        return logit_layer(network, loss) == nullptr;
+      })) {
     throw Error(Failure::usage,
                 "train.calibrate needs a cross-entropy loss, and logits that come from a trainable "
                 "DenseLayer or Linear",
@@ -92,7 +95,7 @@ void check_calibration(const Sequential& network, const LossOptions& loss, const
 }  // namespace
 
 Spec with_checked_scores(Spec spec, const Objective& objective, const PlanRows& rows,
-                         const Sequential& network, Notes& notes) {
+                         const Members& members, Notes& notes) {
   if (spec.metrics.empty()) spec.metrics = objective.metrics();
   for (const Metric metric : std::vector(spec.metrics))
     demand_score(metric_names(metric), objective, spec.data, "metrics", spec.metrics);
@@ -106,14 +109,16 @@ Spec with_checked_scores(Spec spec, const Objective& objective, const PlanRows& 
                  "train.early_stopping.metric", spec.metrics);
     stopping = checked_stopping(*stopping, rows);
   }
+  if (const auto own = training_of(spec, 0).early_stopping)
+    std::ignore = checked_stopping(*own, rows);
   if (spec.threshold) check_threshold(*spec.threshold, objective, rows);
-  if (spec.calibrate) check_calibration(network, spec.training.loss, rows);
+  if (spec.calibrate) check_calibration(members, spec.training.loss, rows);
   return spec;
 }
 
 Spec with_inherited_fitting(Spec spec, const ModelData& model, const Config& config,
                             const Objective& objective, const PlanRows& rows,
-                            const Sequential& network, Notes& notes) {
+                            const Members& members, Notes& notes) {
   const Spec& parent = model.spec;
   const bool keeps_positive = objective.positive() == model.objective().positive();
   if (spec.training.epochs == 0) return spec;
@@ -127,7 +132,7 @@ Spec with_inherited_fitting(Spec spec, const ModelData& model, const Config& con
   };
   if (parent.calibrate && !config.document().contains(Json::json_pointer("/train/calibrate"))) {
     inherit("calibration", [&] {
-      check_calibration(network, spec.training.loss, rows);
+      check_calibration(members, spec.training.loss, rows);
       spec.calibrate = true;
     });
   }

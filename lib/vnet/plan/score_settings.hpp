@@ -1,6 +1,7 @@
 #pragma once
 
 #include "vnet/model/model_data.hpp"
+#include "vnet/nn/members.hpp"
 #include "vnet/nn/sequential.hpp"
 #include "vnet/plan/plan_rows.hpp"
 #include "vnet/spec/config.hpp"
@@ -11,12 +12,12 @@ namespace vnet {
 /// has, so that none fails after training. In the result every name has its prefix, and `metrics`
 /// lists all that are needed.
 [[nodiscard]] Spec with_checked_scores(Spec spec, const Objective& objective, const PlanRows& rows,
-                                       const Sequential& network, Notes& notes);
+                                       const Members& members, Notes& notes);
 
 /// With the calibration and the threshold's goal of the model that training starts from, where the
 /// `config` is silent about them. Both are fitted after training, and so go stale with more of it.
 [[nodiscard]] Spec with_inherited_fitting(Spec spec, const ModelData& model, const Config& config,
                                           const Objective& objective, const PlanRows& rows,
-                                          const Sequential& network, Notes& notes);
+                                          const Members& members, Notes& notes);
 
 }  // namespace vnet

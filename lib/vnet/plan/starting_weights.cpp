@@ -6,6 +6,7 @@
 #include "vnet/model/networks.hpp"
 #include "vnet/model/pytorch.hpp"
 #include "vnet/model/sealed.hpp"
+#include "vnet/plan/member_checks.hpp"
 #include "vnet/plan/new_categories.hpp"
 #include "vnet/spec/write_spec.hpp"
 
@@ -48,6 +49,11 @@ Config StartingWeights::inherited_by(const Config& config, const Spec& request,
   for (const char* key : keys_of_a_run) remove_key(stored, key);
   // A config with layers of its own says all about its network, and a data key counts whole.
   if (!request.layers.empty()) stored = {{"data", stored["data"]}};
+  // A key that the config gives holds for every member, and so does the length of this run.
+  for (std::size_t i = 0; stored.contains("members") && i < stored["members"].size(); ++i) {
+    stored["members"][i].erase("train");
+    remove_given_keys(stored["members"][i], config.document());
+  }
   const Json given = config.document().value("data", Json());
   for (const auto& [key, value] : given.items()) {
     if (!value.is_null()) stored["data"].erase(key);

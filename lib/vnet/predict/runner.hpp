@@ -5,6 +5,7 @@
 #include "vnet/metrics/evaluation.hpp"
 #include "vnet/model/model_data.hpp"
 #include "vnet/model/networks.hpp"
+#include "vnet/spec/members.hpp"
 #include "vnet/train/scorer.hpp"
 
 namespace vnet {
@@ -19,7 +20,8 @@ class Runner {
         backend_(make_backend(device)),
         members_(outline_members(model.spec, model.preprocessing, *model.weights)),
         parameters_(*backend_, parameters_of(members_), *model.weights),
-        scorer_(members_, parameters_, model.spec.training.loss, model.objective()) {}
+        scorer_(members_, parameters_, model.spec.training.loss, model.objective(),
+                member_weights(model.spec)) {}
   Runner(const Runner&) = delete;
   Runner& operator=(const Runner&) = delete;
   ~Runner() = default;

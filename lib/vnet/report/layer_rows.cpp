@@ -1,5 +1,6 @@
 #include "vnet/report/layer_rows.hpp"
 
+#include "vnet/nn/layer_traits.hpp"
 #include "vnet/nn/members.hpp"
 
 namespace vnet {
@@ -18,6 +19,22 @@ std::vector<LayerRow> layer_rows(const Sequential& network, const std::string& p
       std::ranges::move(layer_rows(*inner, index + "."), std::back_inserter(rows));
   }
   return rows;
+}
+
+std::string widths_text(const Sequential& network) {
+  std::vector<std::string> widths{std::to_string(network.inputs())};
+  for (const LayerRow& layer : layer_rows(network)) {
+    if (const LayerTraits traits = traits_of(layer.type);
+        traits.is_affine() || traits.embeds_columns)
+      widths.push_back(std::to_string(layer.outputs));
+  }
+  return shortened(join(widths, "-"), 60);
+}
+
+bool are_alike(const Members& members) {
+  const std::vector<LayerRow> first = layer_rows(members.front());
+  return std::ranges::all_of(
+      members, [&](const Sequential& network) { return layer_rows(network) == first; });
 }
 
 }  // namespace vnet

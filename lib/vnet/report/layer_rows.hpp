@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "vnet/nn/members.hpp"
 #include "vnet/nn/sequential.hpp"
 
 namespace vnet {
@@ -14,9 +15,16 @@ struct LayerRow {
   std::string type;
   std::size_t inputs, outputs, parameters;
   bool frozen;
+
+  bool operator==(const LayerRow&) const = default;
 };
 
 [[nodiscard]] std::vector<LayerRow> layer_rows(const Sequential& network,
                                                const std::string& prefix = "");
+
+/// The widths of the network's inputs and of its weighted layers, such as `8-64-64-1`.
+[[nodiscard]] std::string widths_text(const Sequential& network);
+/// Whether the first member's layers stand for all.
+[[nodiscard]] bool are_alike(const Members& members);
 
 }  // namespace vnet

@@ -166,7 +166,7 @@ std::string prediction_cards(const Evaluation& evaluation) {
   const Targets& targets = evaluation.targets();
   if (targets.form == TargetForm::values) {
     std::string cards;
-    for (std::size_t i = 0; i < std::min(evaluation.objective().width(), most_curves); ++i)
+    for (std::size_t i = 0; i < std::min(evaluation.objective().point_width(), most_curves); ++i)
       cards += regression_cards(evaluation, i);
     return html::section("Predictions", cards);
   }

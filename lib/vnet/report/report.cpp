@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "vnet/metrics/registry.hpp"
+#include "vnet/objective/regression.hpp"
 #include "vnet/predict/importance.hpp"
 #include "vnet/report/chart.hpp"
 #include "vnet/report/html.hpp"
@@ -153,8 +154,11 @@ std::string model_cards(const ReportContent& content, Members& members) {
   return html::wide_card(
              "Network", html::table({"layer", "inputs", "outputs", "parameters"}, rows),
              counted(parameter_count(members), "parameter") + " in all" +
-                 (members.size() > 1 ? fmt::format(", in {} such networks.", members.size())
-                                     : ".")) +
+                 (members.size() > 1
+                      ? fmt::format(", in {} {}.", members.size(),
+                                    are_alike(members) ? "such networks"
+                                                       : "networks that differ; this is the first")
+                      : ".")) +
          html::wide_card("Resolved config", "<pre>" + config + "</pre>");
 }
 

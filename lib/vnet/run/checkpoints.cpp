@@ -5,8 +5,11 @@
 #include <functional>
 #include <utility>
 
+#include "vnet/objective/regression.hpp"
 #include "vnet/plan/identity.hpp"
+#include "vnet/plan/recipe.hpp"
 #include "vnet/run/across_ranks.hpp"
+#include "vnet/spec/members.hpp"
 
 namespace vnet {
 
@@ -55,13 +58,19 @@ std::optional<std::uint64_t> Checkpoints::seed() const {
   return earlier_ ? std::optional(earlier_->identity.seed) : std::nullopt;
 }
 
-Plan Checkpoints::plan_with(const std::function<Plan(FileFormat)>& make) const {
-  if (ranks_->any(earlier_ && earlier_->identity.format == FileFormat::first)) {
-    Plan plan = make(FileFormat::first);
+Plan Checkpoints::plan_with(
+    const std::function<Plan(FileFormat, const ResolvedRecipe*)>& make) const {
+  const bool is_old = ranks_->any(earlier_ && earlier_->identity.format == FileFormat::first);
+  const ResolvedRecipe own =
+      earlier_ ? earlier_->recipe.value_or(ResolvedRecipe()) : ResolvedRecipe();
+  const ResolvedRecipe recipe{ranks_->gather(own.request).front(), ranks_->gather(own.keys).front(),
+                              ranks_->any(own.is_on_trial)};
+  if (is_old || !recipe.request.empty()) {
+    Plan plan = make(is_old ? FileFormat::first : FileFormat::current, &recipe);
     const bool can_read_again = !plan.spec.data.train.value().is_pipe();
     if (!ranks_->any(earlier_ && can_read_again && objection_to(*earlier_, plan))) return plan;
   }
-  return make(FileFormat::current);
+  return make(FileFormat::current, nullptr);
 }
 
 std::optional<std::string> Checkpoints::objection_to(const Checkpoint& checkpoint, Plan& plan) {
@@ -69,13 +78,14 @@ std::optional<std::string> Checkpoints::objection_to(const Checkpoint& checkpoin
   if (checkpoint.members.size() != plan.members.size()) return "it has another number of members";
   for (const Snapshot& member : checkpoint.members) {
     const LoopState& state = member.state;
-    if (state.history.size() + (state.epoch_seconds > 0 ? 1 : 0) > plan.spec.training.epochs)
+    if (state.history.size() + (state.epoch_seconds > 0 ? 1 : 0) >
+        training_of(plan.spec, &member - checkpoint.members.data()).epochs)
       return "it is from further on than train.epochs";
   }
   return std::nullopt;
 }
 
-void Checkpoints::start(Plan& plan, Ensemble& ensemble, Notes& notes) {
+bool Checkpoints::start(Plan& plan, Ensemble& ensemble, Notes& notes) {
   plan_ = &plan;
   since_saving_ = {};
   if (!options_.settle_earlier(earlier_ ? objection_to(*earlier_, plan) : unreadable_, notes))
@@ -85,16 +95,20 @@ void Checkpoints::start(Plan& plan, Ensemble& ensemble, Notes& notes) {
         ranks_->gather(earlier_ ? encode_checkpoint(std::move(*earlier_)) : "").front();
     if (!bytes.empty()) earlier_ = decode_checkpoint(decode_safetensors(bytes));
   }
-  if (!earlier_) return;
+  if (!earlier_) return false;
   ensemble.restore(std::move(earlier_->members));
   notes.notice(fmt::format("resuming from {} after {}", options_.file.string(),
                            counted(ensemble.progress().steps, "step")));
+  return true;
 }
 
 void Checkpoints::save(Ensemble& ensemble) {
   exchange_members(ensemble, *ranks_, Ensemble::Parts::state_and_tensors);
   if (!options_.file.empty()) {
     Checkpoint checkpoint{identify(*plan_), {}};
+    if (plan_->request && plan_->format != FileFormat::first)
+      checkpoint.recipe = {*plan_->request, compact_json(recipe_keys_of(plan_->spec)),
+                           plan_->is_on_trial};
     for (std::size_t i = 0; i < ensemble.size(); ++i)
       checkpoint.members.push_back(ensemble.snapshot(i, Ensemble::Parts::state_and_tensors));
     write_file(options_.file, encode_checkpoint(std::move(checkpoint)));

@@ -36,13 +36,14 @@ class Checkpoints {
   /// The seed that an earlier checkpoint was trained with.
   [[nodiscard]] std::optional<std::uint64_t> seed() const;
 
-  /// Makes the run's plan: in the earlier checkpoint's format if that one fits it, and else in the
-  /// current.
-  [[nodiscard]] Plan plan_with(const std::function<Plan(FileFormat)>& make) const;
+  /// Makes the run's plan: in the earlier checkpoint's format and with its recipe if that one fits
+  /// it, and else afresh.
+  [[nodiscard]] Plan plan_with(
+      const std::function<Plan(FileFormat, const ResolvedRecipe*)>& make) const;
 
-  /// Continues from the earlier checkpoint if it fits, and else sets it aside. `plan` must outlive
-  /// this.
-  void start(Plan& plan, Ensemble& ensemble, Notes& notes);
+  /// Continues from the earlier checkpoint if it fits, and else sets it aside. Returns which.
+  /// `plan` must outlive this.
+  bool start(Plan& plan, Ensemble& ensemble, Notes& notes);
   void save_if_due(Ensemble& ensemble);
   void save(Ensemble& ensemble);
   /// When the last epoch is done: a file to keep gets the final state.

@@ -21,6 +21,7 @@
 #include "vnet/metrics/scores.hpp"
 #include "vnet/plan/plan_rows.hpp"
 #include "vnet/predict/runner.hpp"
+#include "vnet/run/out_of_fold.hpp"
 #include "vnet/spec/spec.hpp"
 #include "vnet/spec/training_options.hpp"
 
@@ -104,7 +105,7 @@ struct RowSet {
 
 }  // namespace
 
-FinalScores score_and_complete(ModelData& model, const Plan& plan, Ensemble& ensemble,
+FinalScores score_and_complete(ModelData& model, Plan& plan, const Ensemble& ensemble,
                                const Device& device, Notes& notes) {
   const PlanRows& rows = plan.rows;
   const Naive* const naive = model.reference().naive;
@@ -114,7 +115,7 @@ FinalScores score_and_complete(ModelData& model, const Plan& plan, Ensemble& ens
                             }}};
   if (ensemble.size() > 1)
     sets.push_back({"fold_", "out-of-fold rows",
-                    [&] { return ensemble.evaluate_out_of_fold(model.threshold, naive); }});
+                    [&] { return OutOfFold(plan, device).evaluate(model.threshold, naive); }});
   if (rows.validation)
     sets.push_back({"val_", "validation rows", [&] {
                       return runner.evaluate(rows.validation, model.threshold, model.reference());

@@ -17,8 +17,8 @@ struct FinalScores {
 };
 
 /// Scores the trained model on all of the plan's rows, and gives it what is fitted to its
-/// predictions: the threshold, and their profile.
-[[nodiscard]] FinalScores score_and_complete(ModelData& model, const Plan& plan, Ensemble& ensemble,
+/// predictions: the threshold, their profile, and the spread of their errors.
+[[nodiscard]] FinalScores score_and_complete(ModelData& model, Plan& plan, const Ensemble& ensemble,
                                              const Device& device, Notes& notes);
 
 }  // namespace vnet

@@ -6,26 +6,17 @@
 #include "vnet/metrics/registry.hpp"
 #include "vnet/predict/runner.hpp"
 #include "vnet/run/across_ranks.hpp"
+#include "vnet/run/candidates.hpp"
 #include "vnet/run/final_scores.hpp"
+#include "vnet/run/out_of_fold.hpp"
 
 namespace vnet {
 
-std::optional<Trained> train(Plan& plan, const Device& device, Checkpoints& checkpoints,
-                             const Callbacks& callbacks, Notes& notes, Ranks& ranks) {
-  require_same_plans(plan, ranks);
-  keep_own_share(plan, ranks);
-  const Spec& spec = plan.spec;
-  Ensemble ensemble(plan.members, plan.rows.members, spec.training,
-                    {&plan.objective(), spec.metrics, plan.threshold}, device, ranks.share());
-  if (const Precision dtype = spec.training.dtype; !ensemble.backend().multiplies_in(dtype)) {
-    notes.notice(fmt::format(
-        "train.dtype {} is for --backend cuda{}, so this run uses float32", precision_names(dtype),
-        dtype == Precision::bfloat16 ? ", or --backend cpu with avx512_bf16" : ""));
-  }
-  checkpoints.start(plan, ensemble, notes);
-  const std::uint64_t first_step = ensemble.progress().steps;
-  if (callbacks.started) callbacks.started(ensemble);
+namespace {
 
+// Returns false if it was interrupted.
+bool run_to_the_end(Ensemble& ensemble, Checkpoints& checkpoints, const Callbacks& callbacks,
+                    Ranks& ranks) {
   const auto tick = [&] {
     checkpoints.save_if_due(ensemble);
     return !ranks.any(callbacks.tick && !callbacks.tick(ensemble));
@@ -33,15 +24,74 @@ std::optional<Trained> train(Plan& plan, const Device& device, Checkpoints& chec
   if (!ensemble.run({tick, callbacks.epoch_done,
                      [&] { exchange_members(ensemble, ranks, Ensemble::Parts::state); }})) {
     checkpoints.save(ensemble);
-    return std::nullopt;
+    return false;
   }
   checkpoints.save_final(ensemble);
   exchange_members(ensemble, ranks, Ensemble::Parts::state_and_tensors);
   ensemble.finish();
-  if (spec.calibrate) {
-    scale_logits(plan.members, spec.training.loss,
-                 fit_logit_factor(ensemble.evaluate_out_of_fold(plan.threshold)));
+  return true;
+}
+
+// Returns from which step it resumed, or nothing if it was interrupted.
+std::optional<std::uint64_t> choose_members(Plan& plan, const Device& device,
+                                            Checkpoints& checkpoints, const Callbacks& callbacks,
+                                            Notes& notes, Ranks& ranks) {
+  const std::size_t picks = std::getenv("PICKS") != nullptr ? std::stoul(std::getenv("PICKS")) : 3;
+  Candidates candidates;
+  std::uint64_t first_step = 0;
+  {
+    Ensemble trials = ensemble_for(plan, device, ranks.share());
+    if (checkpoints.start(plan, trials, notes)) first_step = trials.progress().steps;
+    if (!run_to_the_end(trials, checkpoints, {.tick = callbacks.trial_tick}, ranks))
+      return std::nullopt;
+    candidates.add(plan, trials, device);
   }
+  candidates.choose(plan, picks);
+  return first_step;
+}
+
+}  // namespace
+
+Ensemble ensemble_for(Plan& plan, const Device& device, Share share) {
+  return {plan.members, plan.rows.members,
+          plan.spec,    {&plan.objective(), plan.spec.metrics, plan.threshold},
+          device,       share};
+}
+
+void hold_trials(Plan& plan, const Device& device, Notes& notes) {
+  Checkpoints none({});
+  if (plan.is_on_trial) std::ignore = choose_members(plan, device, none, {}, notes, alone());
+}
+
+std::optional<Trained> train(Plan& plan, const Device& device, Checkpoints& checkpoints,
+                             const Callbacks& callbacks, Notes& notes, Ranks& ranks) {
+  require_same_plans(plan, ranks);
+  keep_own_share(plan, ranks);
+  const bool had_trials = plan.is_on_trial;
+  std::optional<std::uint64_t> first_step =
+      had_trials ? choose_members(plan, device, checkpoints, callbacks, notes, ranks) : 0;
+  if (!first_step) return std::nullopt;
+
+  const Spec& spec = plan.spec;
+  Ensemble ensemble = ensemble_for(plan, device, ranks.share());
+  if (const Precision dtype = spec.training.dtype; !ensemble.backend().multiplies_in(dtype)) {
+    notes.notice(fmt::format(
+        "train.dtype {} is for --backend cuda{}, so this run uses float32", precision_names(dtype),
+        dtype == Precision::bfloat16 ? ", or --backend cpu with avx512_bf16" : ""));
+  }
+  if (!plan.finished.empty()) {
+    std::vector<Snapshot> states;
+    for (auto& state : std::exchange(plan.finished, {}))
+      states.push_back(std::move(state).value_or(Snapshot{}));
+    ensemble.restore(std::move(states));
+  }
+  if (!had_trials && checkpoints.start(plan, ensemble, notes))
+    first_step = ensemble.progress().steps;
+  if (callbacks.started) callbacks.started(ensemble);
+  if (!run_to_the_end(ensemble, checkpoints, callbacks, ranks)) return std::nullopt;
+  if (spec.calibrate)
+    scale_logits(plan.members, spec.training.loss,
+                 fit_logit_factor(OutOfFold(plan, device).evaluate(plan.threshold)));
 
   ModelData model{.spec = spec,
                   .preprocessing = plan.preprocessing,
@@ -66,7 +116,7 @@ std::optional<Trained> train(Plan& plan, const Device& device, Checkpoints& chec
                  .history = ensemble.history(),
                  .best_epochs = std::move(best_epochs),
                  .rows_per_second = ensemble.rows_per_second(),
-                 .resumed_from_step = first_step,
+                 .resumed_from_step = *first_step,
                  .simd = ensemble.backend().simd(),
                  .threads = ensemble.threads()};
 }

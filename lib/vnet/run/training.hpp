@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -18,6 +19,8 @@ struct Callbacks {
   /// Several times a second. False interrupts the run, which then writes a checkpoint.
   std::function<bool(const Ensemble&)> tick{};
   std::function<void(const Epoch&)> epoch_done{};
+  /// Takes the place of the others while the members are on trial.
+  std::function<bool(const Ensemble&)> trial_tick{};
 };
 
 struct Trained {
@@ -36,5 +39,11 @@ struct Trained {
 [[nodiscard]] std::optional<Trained> train(Plan& plan, const Device& device,
                                            Checkpoints& checkpoints, const Callbacks& callbacks,
                                            Notes& notes, Ranks& ranks = alone());
+
+/// Only chooses the members of a plan that is on trial.
+void hold_trials(Plan& plan, const Device& device, Notes& notes);
+
+/// The plan's members, ready to train.
+[[nodiscard]] Ensemble ensemble_for(Plan& plan, const Device& device, Share share = {});
 
 }  // namespace vnet

@@ -1,5 +1,7 @@
 #include "vnet/spec/config_shape.hpp"
 
+#include <algorithm>
+
 #include "vnet/core/limits.hpp"
 #include "vnet/spec/spec.hpp"
 
@@ -43,7 +45,12 @@ Shape data_shape() {
       {"positive", text() | number() | flag(), "Of two classes, the one that metrics are about."},
       {"weight", column, "A column that weighs each training row."},
       {"scale", one_of(scale_names.all()) | above(0), "How numbers are scaled, or their divisor."},
-      {"target_transform", one_of({"log", "none"}), "Fits the logarithm of the target."},
+      {"target_transform", one_of(transform_names.all()),
+       "Fits the logarithm of the target, or of 1 plus the target."},
+      {"target_range",
+       object({{"min", number(), "The lowest prediction."},
+               {"max", number(), "The highest prediction."}}),
+       "What a regression's predictions are kept within."},
       {"missing", markers | map_of(markers), "Texts that mark a missing value."},
       {"date_format", text() | map_of(text()), "A strptime format, such as %d/%m/%Y."},
       {"case_sensitive", flag(), "Keeps categories apart that differ only in case."},
@@ -70,6 +77,16 @@ Shape loss_shape() {
       {loss_names(LossKind::mean_squared_error), {}, "MSE"},
       {loss_names(LossKind::mean_absolute_error), {}, "MAE"},
       {loss_names(LossKind::huber), {{"delta", above(0), "Where the loss turns linear."}}},
+      {loss_names(LossKind::quantile),
+       {{"quantiles",
+         one_or_more(number({.low = 0, .high = 1, .includes_low = false, .includes_high = false})),
+         "The quantiles to predict.",
+         {},
+         "list them, such as [0.1, 0.5, 0.9]"}}},
+      {loss_names(LossKind::poisson)},
+      {loss_names(LossKind::tweedie),
+       {{"power", number({.low = 1, .high = 2}),
+         "The variance grows with the mean to this power."}}},
   });
 }
 
@@ -126,6 +143,27 @@ Shape train_shape() {
   });
 }
 
+Shape member_shape() {
+  Shape train = train_shape();
+  std::erase_if(train.fields, [](const Field& field) {
+    return field.key == "calibrate" || field.key == "class_weight" || field.key == "dtype";
+  });
+  // The history of an ensemble is the mean of its members', so all watch one metric.
+  std::erase_if(std::ranges::find(train.fields, "early_stopping", &Field::key)->shape.fields,
+                [](const Field& field) { return field.key == "metric"; });
+  return object({
+      {"weight", number({.low = 1e-6, .high = 1e6}),
+       "Its share of the mean, against the others'; 1 by default."},
+      {"fold", whole(0, limits::members - 1),
+       "The fold that judges it, and that it does not train on."},
+      {"seed", seed(), "Tells its random numbers from other members'; its position by default."},
+      {"layers", list_of(layer()), "In place of the config's layers."},
+      {"loss", loss_shape(), "Overrides keys of the config's loss."},
+      {"optimizer", optimizer_shape(), "Overrides keys of the config's optimizer."},
+      {"train", train, "Overrides keys of the config's training loop."},
+  });
+}
+
 Shape threshold_shape() {
   return number({.low = 0, .high = 1}) | text() |
          object({{"false_positive", above(0), "The cost of a false alarm.", {}, "give both costs"},
@@ -154,6 +192,9 @@ const Shape& config_shape() {
       {"optimizer", optimizer_shape(), "How weights are updated."},
       {"train", train_shape(), "The training loop."},
       {"ensemble", whole(1, limits::members), "How many networks are trained and averaged."},
+      {"members", list_of(member_shape()),
+       "Networks that differ, each with the keys that it overrides."},
+      {"recipe", whole(1, 2) | one_of({"fast"}), "Which defaults a config without layers gets."},
       {"metrics", one_or_more(one_of(metric_names.all())), "What is reported."},
       {"threshold", threshold_shape(),
        "For two classes: a number, f1, precision>=X, recall>=X or the costs of mistakes."},

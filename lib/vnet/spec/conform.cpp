@@ -103,6 +103,7 @@ class Conformer {
   Json list(const Json& json, const Shape& item, const std::string& path) {
     Json result = Json::array();
     for (const Json& element : json) {
+      if (path == "members") layers_ = 0;  // the limit is for each network
       result.push_back(value(element, item, fmt::format("{}[{}]", path, result.size())));
     }
     return result;

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <limits>
 #include <optional>
 #include <string>
 #include <utility>
@@ -106,6 +107,17 @@ struct StatisticsSpec {
   explicit operator bool() const { return automatic == true || !listed.empty(); }
 };
 
+enum class TargetTransform : std::uint8_t { none, log, log1p };
+inline constexpr Names<TargetTransform, 3> transform_names{{"none", "log", "log1p"}};
+
+/// What a regression's predictions are kept within.
+struct TargetRange {
+  double min = -std::numeric_limits<double>::infinity();
+  double max = std::numeric_limits<double>::infinity();
+
+  bool operator==(const TargetRange&) const = default;
+};
+
 struct DataSpec {
   std::optional<Source> train;
   Holdout validation;
@@ -121,7 +133,8 @@ struct DataSpec {
   std::optional<std::string> positive;
   std::optional<std::string> weight;
   std::optional<Scale> scale;
-  bool log_target = false;
+  TargetTransform target_transform = TargetTransform::none;
+  TargetRange target_range;
   Dialect dialect;
   CellRules cells;
 

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <set>
 
 #include "vnet/core/error.hpp"
 #include "vnet/spec/config_shape.hpp"
@@ -138,7 +139,11 @@ DataSpec read_data(const Json& json) {
     data.scale = scale.is_number() ? Scale{Scale::Kind::divide, scale.get<double>()}
                                    : Scale{scale_names.parse(as_text(scale))};
   }
-  data.log_target = section(json, "target_transform") == "log";
+  read(json, "target_transform", data.target_transform, transform_names);
+  read(section(json, "target_range"), "min", data.target_range.min);
+  read(section(json, "target_range"), "max", data.target_range.max);
+  if (data.target_range.min > data.target_range.max)
+    throw Error(Failure::usage, "data.target_range has a min above its max", "swap them");
   data.dialect = read_dialect(json);
   data.cells.missing = by_column(section(json, "missing"), as_texts);
   data.cells.date_format = by_column(section(json, "date_format"), as_text);
@@ -170,8 +175,26 @@ std::vector<LayerSpec> read_layers(const Json& list, LayerTypes types) {
   return layers;
 }
 
-OptimizerOptions read_optimizer(const Json& json) {
-  OptimizerOptions optimizer;
+void read_loss(const Json& json, LossOptions& loss) {
+  if (json.contains("type") && loss_names.parse(as_text(json["type"])) != loss.type) loss = {};
+  read(json, "type", loss.type, loss_names);
+  read(json, "label_smoothing", loss.label_smoothing);
+  read(json, "delta", loss.delta);
+  read(json, "power", loss.power);
+  if (!json.contains("quantiles")) return;
+  const std::set<double> levels(json["quantiles"].begin(), json["quantiles"].end());
+  if (levels.empty() || levels.size() > loss.quantiles.size()) {
+    throw Error(Failure::usage, "loss.quantiles has " + counted(levels.size(), "value"),
+                fmt::format("list from 1 to {}, such as [0.1, 0.5, 0.9]", loss.quantiles.size()));
+  }
+  std::ranges::copy(levels, loss.quantiles.begin());
+  loss.quantile_count = levels.size();
+}
+
+void read_optimizer(const Json& json, OptimizerOptions& optimizer) {
+  // The options of one optimizer are no defaults for another.
+  if (json.contains("type") && optimizer_names.parse(as_text(json["type"])) != optimizer.type)
+    optimizer = {};
   read(json, "type", optimizer.type, optimizer_names);
   read(json, "learning_rate", optimizer.learning_rate);
   read(json, "momentum", optimizer.momentum);
@@ -189,11 +212,9 @@ OptimizerOptions read_optimizer(const Json& json) {
   read(schedule, "factor", optimizer.schedule.factor);
   read(schedule, "every", optimizer.schedule.every);
   read(schedule, "patience", optimizer.schedule.patience);
-  return optimizer;
 }
 
-void read_train(const Json& json, Spec& spec) {
-  TrainingOptions& training = spec.training;
+void read_train(const Json& json, TrainingOptions& training) {
   read(json, "epochs", training.epochs);
   if (section(json, "batch_size") == "full") {
     training.batch_size = full_batch;
@@ -203,21 +224,40 @@ void read_train(const Json& json, Spec& spec) {
   read(json, "shuffle", training.shuffle);
   read(json, "average", training.average);
   read(json, "dtype", training.dtype, precision_names);
-  read(json, "calibrate", spec.calibrate);
+  if (section(json, "early_stopping") == false) training.early_stopping.reset();
   if (const Json& rule = section(json, "early_stopping"); rule.is_object() || rule == true) {
-    EarlyStopping& stopping = training.early_stopping.emplace();
+    EarlyStopping& stopping =
+        training.early_stopping ? *training.early_stopping : training.early_stopping.emplace();
     read(rule, "metric", stopping.metric);
     read(rule, "patience", stopping.patience);
     read(rule, "min_delta", stopping.min_delta);
     read(rule, "tolerance", stopping.tolerance);
   }
-  const Json& weights = section(json, "class_weight");
-  spec.class_weight.balanced = weights.is_string();
-  if (weights.is_object()) {
-    for (const auto& [label, weight] : weights.items()) {
-      spec.class_weight.by_label.emplace_back(label, weight.get<double>());
-    }
+}
+
+ClassWeights read_class_weights(const Json& json) {
+  ClassWeights weights{json.is_string(), {}};
+  if (!json.is_object()) return weights;
+  for (const auto& [label, weight] : json.items())
+    weights.by_label.emplace_back(label, weight.get<double>());
+  return weights;
+}
+
+std::vector<MemberSpec> read_members(const Json& list, LayerTypes types) {
+  if (list.size() > limits::members)
+    throw Error(Failure::usage, "members has more than " + counted(limits::members, "entry"),
+                "use fewer");
+  std::vector<MemberSpec> members;
+  for (Json json : list) {
+    MemberSpec& member = members.emplace_back();
+    read(json, "weight", member.weight);
+    read(json, "fold", member.fold);
+    read(json, "seed", member.seed);
+    member.layers = read_layers(section(json, "layers"), types);
+    for (const char* key : {"weight", "fold", "seed", "layers"}) json.erase(key);
+    member.training = compact_json(json);
   }
+  return members;
 }
 
 ThresholdSpec read_threshold(const Json& json) {
@@ -249,14 +289,14 @@ Spec read_checked(const Json& json, LayerTypes layer_types) {
     throw Error(Failure::usage, "layers is empty",
                 "list some layers, or leave the key out to get the default network");
   }
-  const Json& loss = section(json, "loss");
-  spec.loss_is_chosen = loss.contains("type");
-  read(loss, "type", spec.training.loss.type, loss_names);
-  read(loss, "label_smoothing", spec.training.loss.label_smoothing);
-  read(loss, "delta", spec.training.loss.delta);
-  spec.training.optimizer = read_optimizer(section(json, "optimizer"));
-  read_train(section(json, "train"), spec);
-  read(json, "ensemble", spec.ensemble);
+  spec.loss_is_chosen = section(json, "loss").contains("type");
+  spec.training = with_keys({}, json);
+  read(section(json, "train"), "calibrate", spec.calibrate);
+  spec.class_weight = read_class_weights(section(section(json, "train"), "class_weight"));
+  spec.members = read_members(section(json, "members"), layer_types);
+  spec.ensemble = json.value("ensemble", std::max<std::size_t>(spec.members.size(), 1));
+  if (section(json, "recipe") == 1) spec.recipe = RecipeChoice::first;
+  if (section(json, "recipe") == "fast") spec.recipe = RecipeChoice::fast;
   spec.search = read_search(section(json, "search"));
   for (const std::string& name : as_texts(section(json, "metrics"))) {
     const Metric metric = metric_names.parse(name);
@@ -272,6 +312,13 @@ Spec read_checked(const Json& json, LayerTypes layer_types) {
 }
 
 }  // namespace
+
+TrainingOptions with_keys(TrainingOptions options, const Json& checked) {
+  read_loss(section(checked, "loss"), options.loss);
+  read_optimizer(section(checked, "optimizer"), options.optimizer);
+  read_train(section(checked, "train"), options);
+  return options;
+}
 
 Spec read_spec(const Config& config, LayerTypes layer_types) {
   try {

@@ -16,8 +16,8 @@ namespace {
 
 // Trials must be judged on the same rows, columns and question.
 void check_searchable(const std::string& path) {
-  const std::vector<std::string> open{
-      "layers", "loss", "optimizer", "train", "ensemble", "data.scale", "data.target_transform"};
+  const std::vector<std::string> open{"layers",   "loss",    "optimizer",  "train",
+                                      "ensemble", "members", "data.scale", "data.target_transform"};
   if (std::ranges::any_of(
           open, [&](const std::string& key) { return path == key || path.starts_with(key + '.'); }))
     return;

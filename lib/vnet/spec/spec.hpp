@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <filesystem>
 #include <optional>
@@ -16,8 +17,9 @@
 
 namespace vnet {
 
-inline constexpr Names<LossKind, 5> loss_names{{"CategoricalCrossEntropy", "BinaryCrossEntropy",
-                                                "MeanSquaredError", "MeanAbsoluteError", "Huber"}};
+inline constexpr Names<LossKind, 8> loss_names{{"CategoricalCrossEntropy", "BinaryCrossEntropy",
+                                                "MeanSquaredError", "MeanAbsoluteError", "Huber",
+                                                "Quantile", "Poisson", "Tweedie"}};
 inline constexpr Names<OptimizerKind, 3> optimizer_names{{"SGD", "Adam", "AdamW"}};
 inline constexpr Names<ScheduleKind, 5> schedule_names{
     {"constant", "cosine", "step", "exponential", "plateau"}};
@@ -37,10 +39,13 @@ enum class Metric : std::uint8_t {
   r2,
   skill,
   twin_share,
+  pinball,
+  poisson_deviance,
+  tweedie_deviance,
 };
-inline constexpr Names<Metric, 12> metric_names{{"accuracy", "precision", "recall", "f1", "auc",
-                                                 "average_precision", "log_loss", "rmse", "mae",
-                                                 "r2", "skill", "twin_share"}};
+inline constexpr Names<Metric, 15> metric_names{
+    {"accuracy", "precision", "recall", "f1", "auc", "average_precision", "log_loss", "rmse", "mae",
+     "r2", "skill", "twin_share", "pinball", "poisson_deviance", "tweedie_deviance"}};
 
 /// How the decision threshold of two classes is chosen.
 struct ThresholdSpec {
@@ -59,6 +64,17 @@ struct ClassWeights {
   explicit operator bool() const { return balanced || !by_label.empty(); }
 };
 
+/// One entry of a config's `members`.
+struct MemberSpec {
+  double weight = 1;
+  std::optional<std::size_t> fold{};    ///< That judges it, and that it does not train on.
+  std::optional<std::uint64_t> seed{};  ///< Tells its random numbers from other members'.
+  std::vector<LayerSpec> layers{};      ///< Empty for the config's own.
+  std::string training = "{}";  ///< Its keys of `loss`, `optimizer` and `train`, as checked JSON.
+};
+
+enum class RecipeChoice : std::uint8_t { first, second, fast };
+
 /// A checked config. What depends on the data is absent until a run has resolved it.
 struct Spec {
   std::optional<std::uint64_t> seed;
@@ -69,6 +85,8 @@ struct Spec {
   ClassWeights class_weight;
   bool calibrate = false;
   std::size_t ensemble = 1;
+  std::vector<MemberSpec> members;  ///< Repeated or cut to `ensemble`; see members.hpp.
+  RecipeChoice recipe = RecipeChoice::second;
   std::vector<Metric> metrics;
   std::optional<ThresholdSpec> threshold;
   std::optional<std::filesystem::path> init_from;

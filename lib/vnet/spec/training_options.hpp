@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -15,12 +16,34 @@ enum class LossKind : std::uint8_t {
   mean_squared_error,
   mean_absolute_error,
   huber,
+  quantile,
+  poisson,
+  tweedie,
 };
 
 struct LossOptions {
   LossKind type = LossKind::categorical_cross_entropy;
   double label_smoothing = 0;  ///< Cross-entropies.
   double delta = 1;            ///< Huber.
+  double power = 1.5;          ///< Tweedie, from 1 to 2.
+  /// Quantile: the first `quantile_count`, rising, which the outputs take in turn. An array, so
+  /// that the options can be copied to a GPU.
+  std::array<double, 32> quantiles{};
+  std::size_t quantile_count = 0;
+
+  /// The logarithm of a mean is taken as at most this far from 0, so that no deviance overflows.
+  static constexpr float log_mean_bound = 30;
+
+  /// Whether the network's outputs are the logarithms of the means that it predicts.
+  [[nodiscard]] constexpr bool has_log_link() const {
+    return type == LossKind::poisson || type == LossKind::tweedie;
+  }
+  [[nodiscard]] constexpr double variance_power() const {
+    return type == LossKind::poisson ? 1 : power;
+  }
+  [[nodiscard]] constexpr float quantile_of(std::size_t output) const {
+    return static_cast<float>(quantiles[output % quantile_count]);
+  }
 
   [[nodiscard]] bool is_cross_entropy() const {
     return type == LossKind::categorical_cross_entropy || type == LossKind::binary_cross_entropy;

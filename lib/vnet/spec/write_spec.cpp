@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <cmath>
+
 namespace vnet {
 namespace {
 
@@ -73,7 +75,10 @@ Json write_data(const DataSpec& data, SpecScope scope) {
     json["scale"] = data.scale->kind == Scale::Kind::divide ? Json(data.scale->divisor)
                                                             : Json(scale_names(data.scale->kind));
   }
-  if (data.log_target) json["target_transform"] = "log";
+  if (data.target_transform != TargetTransform::none)
+    json["target_transform"] = transform_names(data.target_transform);
+  if (std::isfinite(data.target_range.min)) json["target_range"]["min"] = data.target_range.min;
+  if (std::isfinite(data.target_range.max)) json["target_range"]["max"] = data.target_range.max;
   write(json, "missing", data.cells.missing);
   write(json, "date_format", data.cells.date_format);
   if (data.cells.case_sensitive) json["case_sensitive"] = true;
@@ -84,6 +89,9 @@ Json write_loss(const LossOptions& loss) {
   Json json{{"type", loss_names(loss.type)}};
   if (loss.label_smoothing > 0) json["label_smoothing"] = loss.label_smoothing;
   if (loss.type == LossKind::huber) json["delta"] = loss.delta;
+  if (loss.type == LossKind::tweedie) json["power"] = loss.power;
+  for (std::size_t i = 0; i < loss.quantile_count; ++i)
+    json["quantiles"].push_back(loss.quantiles.at(i));
   return json.size() == 1 ? json["type"] : json;
 }
 
@@ -136,6 +144,15 @@ Json write_train(const Spec& spec) {
   return json;
 }
 
+Json write_member(const MemberSpec& member, SpecScope scope) {
+  Json json{{"weight", member.weight}};
+  write(json, "fold", member.fold);
+  write(json, "seed", member.seed);
+  for (const LayerSpec& layer : member.layers) json["layers"].push_back(write_layer(layer, scope));
+  json.update(Json::parse(member.training));
+  return json;
+}
+
 Json write_threshold(const ThresholdSpec& threshold) {
   using Goal = ThresholdSpec::Goal;
   if (threshold.goal == Goal::fixed) return threshold.value;
@@ -168,7 +185,9 @@ Json write_spec(const Spec& spec, SpecScope scope) {
   if (spec.loss_is_chosen) json["loss"] = write_loss(spec.training.loss);
   json["optimizer"] = write_optimizer(spec.training.optimizer);
   json["train"] = write_train(spec);
-  if (spec.ensemble > 1) json["ensemble"] = spec.ensemble;
+  if (spec.ensemble > 1 || spec.members.size() > 1) json["ensemble"] = spec.ensemble;
+  for (const MemberSpec& member : spec.members)
+    json["members"].push_back(write_member(member, scope));
   if (spec.threshold) json["threshold"] = write_threshold(*spec.threshold);
   if (scope == SpecScope::model) return json;
   for (const Metric metric : spec.metrics) json["metrics"].push_back(metric_names(metric));

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "vnet/core/random.hpp"
 #include "vnet/table/numbers.hpp"
 
 namespace vnet {
@@ -58,6 +59,18 @@ std::string category_key(std::string_view text, bool case_sensitive) {
   const std::string spelling = category_spelling(narrowed(text));
   // Single letters are often codes in which case matters.
   return case_sensitive || code_points(spelling) == 1 ? spelling : case_folded(spelling);
+}
+
+RowList spread_sample(const RowList& rows, std::size_t most) {
+  if (rows.size() <= most) return rows;
+  RowList sample(most);
+  for (std::size_t i = 0; i < most; ++i) {
+    // A fixed stride could fall in step with a file that goes round its shops or hours.
+    const std::size_t first = i * rows.size() / most;
+    sample[i] =
+        rows[first + derive_seed(0, SeedUse::sample, i) % ((i + 1) * rows.size() / most - first)];
+  }
+  return sample;
 }
 
 }  // namespace vnet

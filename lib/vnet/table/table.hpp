@@ -101,6 +101,8 @@ struct Table {
 using RowList = std::vector<std::uint32_t>;
 
 [[nodiscard]] RowList all_rows(std::size_t count);
+/// At most so many of the rows, from all over the list.
+[[nodiscard]] RowList spread_sample(const RowList& rows, std::size_t most);
 
 /// A pass over a small table is done before a thread has started.
 [[nodiscard]] constexpr std::size_t threads_for_cells(std::size_t threads, std::size_t cells) {

@@ -4,6 +4,7 @@
 #include "vnet/core/random.hpp"
 #include "vnet/core/stopwatch.hpp"
 #include "vnet/metrics/registry.hpp"
+#include "vnet/spec/members.hpp"
 #include "vnet/train/scorer.hpp"
 
 namespace vnet {
@@ -14,16 +15,17 @@ constexpr double seconds_in_a_round = 0.05;
 // Processes also send each other their histories.
 constexpr double seconds_between_exchanges = 0.25;
 
-TrainingOptions member_options(TrainingOptions options, std::size_t index, std::size_t count) {
-  options.seed = member_seed(options.seed, index, count);
-  if (count > 1 && !options.early_stopping) options.early_stopping = {.patience = options.epochs};
+TrainingOptions member_options(const Spec& spec, std::size_t index) {
+  TrainingOptions options = training_of(spec, index);
+  if (spec.ensemble > 1 && !options.early_stopping)
+    options.early_stopping = {.patience = options.epochs};
   return options;
 }
 
 }  // namespace
 
 struct Ensemble::Member {
-  Sequential* network;
+  double weight_count;  // which stands for the cost of an epoch
   MemberRows rows;
   std::unique_ptr<Backend> backend;
   Loop loop;
@@ -31,11 +33,11 @@ struct Ensemble::Member {
 
   Member(Sequential& own_network, MemberRows own_rows, const TrainingOptions& options,
          const Objective& objective, const Device& device)
-      : network(&own_network),
+      : weight_count(static_cast<double>(parameter_count(own_network) + 1)),
         rows(std::move(own_rows)),
         backend(make_backend(device)),
         loop(own_network, *backend, options, rows.train),
-        scorer({network, 1}, loop.result(), options.loss, objective) {}
+        scorer({&own_network, 1}, loop.result(), options.loss, objective) {}
 
   [[nodiscard]] Scores validate(const Scoring& scoring) {
     if (!rows.validation) return {};
@@ -46,8 +48,7 @@ struct Ensemble::Member {
 };
 
 Ensemble::Ensemble(std::span<Sequential> networks, std::span<const MemberRows> rows,
-                   const TrainingOptions& options, Scoring scoring, const Device& device,
-                   Share share)
+                   const Spec& spec, Scoring scoring, const Device& device, Share share)
     : scoring_(std::move(scoring)),
       share_(networks.size() > 1 ? share : Share{}),
       // Other back ends have threads of their own, which they do not share well.
@@ -57,8 +58,7 @@ Ensemble::Ensemble(std::span<Sequential> networks, std::span<const MemberRows> r
                         : 1) {
   const Device own_device{device.backend, device.usable_threads() / side_by_side_};
   for (std::size_t i = 0; i < networks.size(); ++i) {
-    members_.push_back(std::make_unique<Member>(networks[i], rows[i],
-                                                member_options(options, i, networks.size()),
+    members_.push_back(std::make_unique<Member>(networks[i], rows[i], member_options(spec, i),
                                                 *scoring_.objective, own_device));
   }
 }
@@ -127,27 +127,29 @@ void Ensemble::finish() {
   for (const auto& member : members_) member->loop.finish();
 }
 
-Evaluation Ensemble::evaluate_out_of_fold(double threshold, const Naive* naive) {
-  Evaluation evaluation(*scoring_.objective, threshold, {.naive = naive});
-  for (const auto& member : members_) {
-    member->loop.result().restore(member->network->state_dict());
-    member->scorer.score(member->rows.validation, evaluation);
-  }
-  return evaluation;
+std::size_t Ensemble::epochs() const {
+  std::size_t most = 0;
+  for (const auto& member : members_) most = std::max(most, member->loop.length().epochs);
+  return most;
 }
 
 TrainingProgress Ensemble::progress() const {
   TrainingProgress progress;
+  double work = 0;
+  double work_left = 0;
   const auto count = static_cast<double>(size());
   for (const auto& member : members_) {
     const Loop& own = member->loop;
     const double epochs =
         static_cast<double>(own.state().step) / static_cast<double>(own.length().steps_per_epoch);
-    progress.epochs += (own.done() ? static_cast<double>(own.length().epochs) : epochs) / count;
+    work += member->weight_count * (own.done() ? epochs : static_cast<double>(own.length().epochs));
+    if (!own.done())
+      work_left += member->weight_count * (static_cast<double>(own.length().epochs) - epochs);
     progress.loss += own.running_loss() / count;
     progress.steps += own.state().step;
     progress.rows += epochs * static_cast<double>(member->rows.train.size());
   }
+  progress.share = work > 0 ? 1 - work_left / work : 1;
   return progress;
 }
 

@@ -13,9 +13,9 @@
 
 namespace vnet {
 
-/// How far a run is. Of an ensemble, `epochs` and `loss` are means, and the rest are totals.
+/// How far a run is. Of an ensemble, `loss` is a mean, and the counts are totals.
 struct TrainingProgress {
-  double epochs = 0;
+  double share = 0;  ///< Of the work, if no more members stop early.
   double loss = 0;
   std::uint64_t steps = 0;
   double rows = 0;
@@ -42,8 +42,8 @@ class Ensemble {
 
   /// The networks and the objective must outlive the ensemble. Of several members, it trains only
   /// those of `share`.
-  Ensemble(std::span<Sequential> networks, std::span<const MemberRows> rows,
-           const TrainingOptions& options, Scoring scoring, const Device& device, Share share);
+  Ensemble(std::span<Sequential> networks, std::span<const MemberRows> rows, const Spec& spec,
+           Scoring scoring, const Device& device, Share share);
   Ensemble(const Ensemble&) = delete;
   Ensemble& operator=(const Ensemble&) = delete;
   ~Ensemble();
@@ -52,12 +52,11 @@ class Ensemble {
   bool run(const Hooks& hooks);
   /// After `run`: leaves each member's best weights in its network.
   void finish();
-  /// Every member's predictions for its own validation rows, with the weights in its network.
-  [[nodiscard]] Evaluation evaluate_out_of_fold(double threshold, const Naive* naive = nullptr);
-
   /// The mean over the members. One that has stopped goes on counting with its last epoch.
   [[nodiscard]] const std::vector<Epoch>& history() const { return history_; }
   [[nodiscard]] TrainingProgress progress() const;
+  /// The most that a member may run.
+  [[nodiscard]] std::size_t epochs() const;
   /// Over the epochs of the history, counting the rows of every member.
   [[nodiscard]] double rows_per_second() const;
   [[nodiscard]] std::size_t size() const { return members_.size(); }

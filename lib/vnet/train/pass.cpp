@@ -3,10 +3,10 @@
 namespace vnet {
 
 Pass::Pass(std::span<Sequential> members, Parameters& parameters, const LossOptions& loss,
-           const Program::Options& options, const Dataset& example)
+           const Program::Options& options, const Dataset& example, std::span<const double> weights)
     : program_(parameters, options), head_(head_of(members.front(), loss)) {
   const Signal input = program_.new_signal(members.front().inputs(), false);
-  const Signal output = lower_mean(members, head_.layers, program_, input);
+  const Signal output = lower_mean(members, weights, loss, program_, input);
   inputs_ = input.values;
   outputs_ = output.values;
   if (example.targets.shape(1) > 0) {

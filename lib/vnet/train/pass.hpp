@@ -18,9 +18,10 @@ namespace vnet {
 class Pass {
  public:
   /// `example` shows which parts a batch has: without targets there is no loss. Only a lone
-  /// member can be trained.
+  /// member can be trained, and several need their `weights`.
   Pass(std::span<Sequential> members, Parameters& parameters, const LossOptions& loss,
-       const Program::Options& options, const Dataset& example);
+       const Program::Options& options, const Dataset& example,
+       std::span<const double> weights = {});
 
   [[nodiscard]] std::size_t capacity() const { return program_.capacity(); }
   [[nodiscard]] Link link() const { return head_.link; }

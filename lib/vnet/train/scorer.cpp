@@ -75,26 +75,42 @@ void Scorer::score(const Rows& rows, Evaluation& evaluation) {
   score(rows, [&](const ScoredRow& row) { evaluation.add(row); });
 }
 
+Pass& Scorer::pass_for(const Dataset& data, std::size_t rows) {
+  const std::size_t capacity = std::min(rows, batch_rows);
+  const bool has_loss = data.targets.size() > 0;
+  if (pass_ && pass_->capacity() >= capacity && pass_has_loss_ == has_loss) return *pass_;
+  pass_has_loss_ = has_loss;
+  outputs_.resize(capacity * members_.front().outputs());
+  return pass_.emplace(members_, *parameters_, loss_, Program::Options{.capacity = capacity}, data,
+                       weights_);
+}
+
+Array Scorer::outputs(const Dataset& data, std::span<const std::uint32_t> rows) {
+  Array outputs = Array::from_shape({rows.size(), members_.front().outputs()});
+  for (std::size_t first = 0; first < rows.size(); first += batch_rows) {
+    const std::size_t count = std::min(batch_rows, rows.size() - first);
+    Pass& pass = pass_for(data, count);
+    pass.run(data, rows.subspan(first, count), {}, {.samples = count});
+    pass.read_outputs(count, &outputs(first, 0));
+  }
+  std::ignore = parameters_->backend().take_loss();
+  return outputs;
+}
+
 void Scorer::score_into(const Dataset& data, std::span<const std::uint32_t> rows,
                         std::span<double> predictions, std::span<float> losses) {
   if (rows.empty()) return;
-  const std::size_t capacity = std::min(rows.size(), batch_rows);
+  Pass& pass = pass_for(data, rows.size());
+  const bool has_loss = pass_has_loss_;
   const std::size_t outputs = members_.front().outputs();
-  const bool has_loss = data.targets.size() > 0;
-  if (!pass_ || pass_->capacity() < capacity || pass_has_loss_ != has_loss) {
-    pass_.emplace(members_, *parameters_, loss_, Program::Options{.capacity = capacity}, data);
-    pass_has_loss_ = has_loss;
-    outputs_.resize(capacity * outputs);
-  }
-
   const std::size_t width = objective_->width();
-  for (std::size_t first = 0; first < rows.size(); first += capacity) {
-    const std::size_t count = std::min(capacity, rows.size() - first);
-    pass_->run(data, rows.subspan(first, count), {}, {.samples = count});
-    pass_->read_outputs(count, outputs_.data());
-    if (has_loss && !losses.empty()) pass_->read_losses(count, &losses[first]);
+  for (std::size_t first = 0; first < rows.size(); first += batch_rows) {
+    const std::size_t count = std::min(batch_rows, rows.size() - first);
+    pass.run(data, rows.subspan(first, count), {}, {.samples = count});
+    pass.read_outputs(count, outputs_.data());
+    if (has_loss && !losses.empty()) pass.read_losses(count, &losses[first]);
     for (std::size_t i = 0; i < count; ++i) {
-      objective_->predict(std::span(outputs_).subspan(i * outputs, outputs), pass_->link(),
+      objective_->predict(std::span(outputs_).subspan(i * outputs, outputs), pass.link(),
                           predictions.subspan((first + i) * width, width));
     }
   }

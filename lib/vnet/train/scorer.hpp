@@ -1,9 +1,11 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "vnet/dataset/rows.hpp"
@@ -21,8 +23,12 @@ class Scorer {
  public:
   /// The arguments must outlive the scorer, which sees later changes to the parameters.
   Scorer(std::span<Sequential> members, Parameters& parameters, const LossOptions& loss,
-         const Objective& objective)
-      : members_(members), parameters_(&parameters), loss_(loss), objective_(&objective) {}
+         const Objective& objective, std::vector<double> weights = {})
+      : members_(members),
+        weights_(std::move(weights)),
+        parameters_(&parameters),
+        loss_(loss),
+        objective_(&objective) {}
 
   [[nodiscard]] Predictions predict(const Dataset& data, const RowList& rows);
 
@@ -35,8 +41,14 @@ class Scorer {
   void score_into(const Dataset& data, std::span<const std::uint32_t> rows,
                   std::span<double> predictions, std::span<float> losses = {});
 
+  /// The network's own outputs, before the link, as (rows, outputs).
+  [[nodiscard]] Array outputs(const Dataset& data, std::span<const std::uint32_t> rows);
+
  private:
+  Pass& pass_for(const Dataset& data, std::size_t rows);
+
   std::span<Sequential> members_;
+  std::vector<double> weights_;
   Parameters* parameters_;
   LossOptions loss_;
   const Objective* objective_;

@@ -34,6 +34,11 @@ std::vector<Epoch> Trainer::fit(Sequential& network, const Array& inputs,
     throw Error(Failure::usage, "Trainer::fit got a batch_size or schedule.every of 0",
                 "make it at least 1");
   }
+  if (options_.loss.type == LossKind::quantile &&
+      (options_.loss.quantile_count == 0 ||
+       options_.loss.quantile_count > options_.loss.quantiles.size()))
+    throw Error(Failure::usage, "Trainer::fit got a quantile loss without its quantiles",
+                "set loss.quantiles and loss.quantile_count");
   check_targets(inputs, targets, network.build({.inputs = inputs.shape(1), .seed = options_.seed}),
                 options_.loss);
   const auto data = std::make_shared<Dataset>();

@@ -11,6 +11,7 @@
 #include "vnet/nn/factory.hpp"
 #include "vnet/plan/identity.hpp"
 #include "vnet/run/across_ranks.hpp"
+#include "vnet/spec/members.hpp"
 #include "vnet/spec/read_spec.hpp"
 #include "vnet/spec/write_spec.hpp"
 
@@ -45,7 +46,17 @@ Tuner::Tuner(const Config& config, const std::optional<std::string>& metric, con
   log.start(identity, notes_);
 }
 
-RunIdentity Tuner::prepare(const Config& config, const std::optional<std::string>& metric) {
+RunIdentity Tuner::prepare(const Config& given, const std::optional<std::string>& metric) {
+  Config config = given;
+  if (const Spec spec = read_spec(config, layer_types());
+      !spec.members.empty() &&
+      (spec.search.empty() || std::ranges::any_of(spec.search, [](const SearchAxis& axis) {
+         return axis.paths.starts_with("layers");
+       }))) {
+    notes_.notice("the search varies the config's own layers, so its members are set aside");
+    config = config.with_assignment("members=null")
+                 .with("ensemble", std::min(spec.ensemble, fold_count(spec)));
+  }
   base_ = plan_for(config);
   seed_ = base_.spec.training.seed;
   if (!base_.rows.members.front().validation) {
@@ -77,8 +88,9 @@ RunIdentity Tuner::prepare(const Config& config, const std::optional<std::string
 }
 
 Plan Tuner::plan_for(const Config& config) {
-  return make_plan(config.with_assignment("require=null"), seed_, device_.usable_threads(), notes_,
-                   {.shared = &table_, .without_test = true, .format = format_});
+  return make_plan(
+      config.with_assignment("require=null"), seed_, device_.usable_threads(), notes_,
+      {.shared = &table_, .without_test = true, .format = format_, .may_hold_trials = false});
 }
 
 TrialValues Tuner::values(std::size_t index) const { return draw_trial(search_, seed_, index); }
@@ -110,7 +122,8 @@ bool Tuner::lags_behind(std::span<const Trial> earlier_trials, std::size_t rung,
 }
 
 std::optional<Tuner::Outcome> Tuner::attempt(std::size_t index, std::span<const Trial> rivals,
-                                             const std::function<bool()>& tick) {
+                                             const std::function<bool()>& tick,
+                                             const Deadline& deadline) {
   Plan plan = plan_trial(index);
   const std::string epoch_score = "val_" + ScoreName(score_name_).base;
   Trial trial;
@@ -130,13 +143,12 @@ std::optional<Tuner::Outcome> Tuner::attempt(std::size_t index, std::span<const 
       .tick = [&](const Ensemble&) { return trial.end != Trial::End::dropped && tick(); },
       .epoch_done = epoch_done};
   try {
-    Checkpoints none({});
     // A poor trial is no finding about the model that is kept.
     Notes warnings([this](Notes::Level level, const std::string& text) {
       if (level == Notes::Level::warning) notes_.warn(text);
     });
     std::optional<Trained> trained =
-        train(plan, device_, none, callbacks, index == 0 ? notes_ : warnings);
+        train_in_time(plan, device_, deadline, callbacks, index == 0 ? notes_ : warnings);
     if (!trained)
       return trial.end == Trial::End::dropped ? std::optional(Outcome{trial}) : std::nullopt;
     trial.score = find_score(trained->scores, score_name_).value_or(std::nan(""));
@@ -163,16 +175,17 @@ std::optional<std::size_t> Tuner::best_index() const {
 }
 
 std::optional<Tuner::Best> Tuner::run(const Limits& limits, const Hooks& hooks) {
-  const Stopwatch clock;
   const auto may_go_on = [&] {
-    return hooks.tick() && (!best_index() || clock.seconds() < limits.seconds);
+    return hooks.tick() && (!best_index() || limits.deadline.left() > 0);
   };
   std::optional<Best> best;
   for (bool complete = true; complete && log_->trials().size() < limits.trials;) {
     const std::size_t first = log_->trials().size();
     const std::size_t index = first + ranks_->rank();
     std::optional<Outcome> outcome;
-    if (index < limits.trials && may_go_on()) outcome = attempt(index, log_->trials(), may_go_on);
+    if (index < limits.trials && may_go_on())
+      outcome =
+          attempt(index, log_->trials(), may_go_on, best_index() ? Deadline{} : limits.deadline);
     complete = log_->add(outcome ? std::optional(outcome->trial) : std::nullopt);
     if (outcome && best_index() == index) best = std::move(outcome->model);
     for (std::size_t done = first; done < log_->trials().size(); ++done) hooks.trial_done(done);

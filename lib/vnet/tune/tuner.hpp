@@ -1,14 +1,18 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
+#include <vector>
 
 #include "vnet/core/format.hpp"
 #include "vnet/model/checkpoint.hpp"
 #include "vnet/run/training.hpp"
 #include "vnet/tune/search_space.hpp"
+#include "vnet/tune/time_budget.hpp"
 #include "vnet/tune/trial_log.hpp"
 
 namespace vnet {
@@ -19,7 +23,8 @@ class Tuner {
  public:
   struct Limits {
     std::size_t trials;
-    double seconds;  ///< Counts once a trial has finished, so that there is always a result.
+    Deadline
+        deadline;  ///< The first trial is cut short to meet it, so that there is always a result.
   };
   struct Hooks {
     std::function<bool()> tick;  ///< False interrupts the search.
@@ -51,11 +56,12 @@ class Tuner {
   };
 
   /// Plans the config as it is, and returns the identity of the search.
-  RunIdentity prepare(const Config& config, const std::optional<std::string>& metric);
+  RunIdentity prepare(const Config& given, const std::optional<std::string>& metric);
   [[nodiscard]] Plan plan_for(const Config& config);
   [[nodiscard]] Plan plan_trial(std::size_t index);
   [[nodiscard]] std::optional<Outcome> attempt(std::size_t index, std::span<const Trial> rivals,
-                                               const std::function<bool()>& tick);
+                                               const std::function<bool()>& tick,
+                                               const Deadline& deadline = {});
   [[nodiscard]] bool is_better(double a, double b) const;
   [[nodiscard]] bool lags_behind(std::span<const Trial> earlier_trials, std::size_t rung,
                                  double score) const;

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "vnet/compute/blas/entry.hpp"
+#include "vnet/compute/deviance.hpp"
 #include "vnet/compute/dropout_mask.hpp"
 #include "vnet/compute/scalar_formulas.hpp"
 #include "vnet/core/array.hpp"
@@ -83,6 +84,25 @@ std::pair<Dense, Dense> loss_terms(const LossOptions& loss, const Dense& y, Dens
       return {error * error / outputs, 2 * error / outputs};
     case LossKind::mean_absolute_error:
       return {xt::abs(error) / outputs, xt::sign(error) / outputs};
+    case LossKind::quantile: {
+      Dense levels = xt::zeros<float>({y.shape(0), std::size_t{1}});
+      for (std::size_t i = 0; i < y.shape(0); ++i) levels(i, 0) = loss.quantile_of(i);
+      const Dense slope =
+          xt::abs(xt::sign(error)) * (xt::maximum(xt::sign(error), 0.0F) - levels) / outputs;
+      return {slope * error, slope};
+    }
+    case LossKind::poisson:
+    case LossKind::tweedie: {
+      Dense losses = y;
+      Dense slopes = y;
+      for (std::size_t i = 0; i < y.size(); ++i) {
+        const scalar::Term term = scalar::deviance_of(y.flat(i), target.flat(i),
+                                                      static_cast<float>(loss.variance_power()));
+        losses.flat(i) = term.loss / outputs;
+        slopes.flat(i) = term.slope / outputs;
+      }
+      return {losses, slopes};
+    }
     case LossKind::huber:
       break;
   }
@@ -296,6 +316,7 @@ class BlasBackend final : public Backend {
       Dense values = load(rows_of(op.input.first_columns(step_.samples), i, 1));
       if (route.kind != Route::Kind::copy) {
         const Matrix table = route.kind == Route::Kind::number ? op.steps : op.categories;
+        if (!table) continue;
         values = product(load(rows_of(table, route.first_entry, route.entries)), Transpose::yes,
                          basis_of(route, values), Transpose::no);
       }
@@ -309,6 +330,7 @@ class BlasBackend final : public Backend {
       if (route.kind == Route::Kind::copy) continue;
       const Matrix table =
           route.kind == Route::Kind::number ? op.step_gradient : op.category_gradient;
+      if (!table) continue;
       const Dense positions = load(rows_of(op.forward.input.first_columns(step_.samples), i, 1));
       const Dense gradient = load(
           rows_of(op.output_gradient.first_columns(step_.samples), route.output, table.columns));

@@ -58,7 +58,7 @@ HWY_INLINE Value log1p_of(Value u) {
   return s * polynomial(s * s, 2 / 13.F, 2 / 11.F, 2 / 9.F, 2 / 7.F, 2 / 5.F, 2 / 3.F, 2.F);
 }
 
-/// For x >= 1.
+/// For a normal x above 0.
 HWY_INLINE Value log_of(Value x) {
   const auto bits = hn::BitCast(Words{}, x);
   const auto exponent = hn::BitCast(Integers{}, hn::ShiftRight<23>(bits) - word(127));

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "vnet/compute/cuda/kernels/shapes.hpp"
+#include "vnet/compute/deviance.hpp"
 #include "vnet/compute/operations.hpp"
 #include "vnet/compute/scalar_formulas.hpp"
 
@@ -50,19 +51,23 @@ struct SoftmaxGradient : PerWarp {
 };
 
 struct Loss : PerWarp {
-  struct Term {
-    float loss, slope;
-  };
+  using Term = scalar::Term;
 
   op::Loss op;
   const Step* step;
 
   /// Of a loss that takes each output by itself.
-  [[nodiscard]] VNET_ON_DEVICE Term term_of(float y, float target) const {
+  [[nodiscard]] VNET_ON_DEVICE Term term_of(float y, float target, std::size_t output) const {
     const float error = y - target;
     if (op.loss.type == LossKind::binary_cross_entropy) {
       const float softplus = scalar::if_positive(y, y, 0) + std::log1p(std::exp(-std::fabs(y)));
       return {softplus - y * target, scalar::sigmoid_of(y) - target};
+    }
+    if (op.loss.has_log_link())
+      return scalar::deviance_of(y, target, static_cast<float>(op.loss.variance_power()));
+    if (op.loss.type == LossKind::quantile) {
+      const float slope = error == 0 ? 0 : (error > 0 ? 1.0F : 0.0F) - op.loss.quantile_of(output);
+      return {slope * error, slope};
     }
     if (op.loss.type == LossKind::mean_absolute_error)
       return {std::fabs(error), error == 0 ? 0 : std::copysign(1.0F, error)};
@@ -85,8 +90,8 @@ struct Loss : PerWarp {
                               ? static_cast<float>(at(op.targets, sample) == static_cast<float>(i))
                               : at(op.targets, i, sample);
       const float target = given * (1 - smoothing) + smoothing / (categorical ? outputs : 2);
-      const Term term =
-          categorical ? Term{-target * log_p(y), std::exp(log_p(y)) - target} : term_of(y, target);
+      const Term term = categorical ? Term{-target * log_p(y), std::exp(log_p(y)) - target}
+                                    : term_of(y, target, i);
       if (op.gradient)
         at(op.gradient, i, sample) = term.slope * weight / static_cast<float>(step->batch());
       return term.loss;
