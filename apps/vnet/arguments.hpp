@@ -47,6 +47,12 @@ struct Arguments {
   std::vector<std::string> keep;
   bool probabilities = false;
   bool no_escape = false;
+  bool flag_unusual = false;
+  std::optional<double> interval;
+  Text explained, background;
+  std::size_t top = 0;
+  std::optional<std::size_t> samples;
+  bool summary = false;
   std::string format = "csv";
   std::string bad_cells = "error";
   std::string unknown_labels = "error";

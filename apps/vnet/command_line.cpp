@@ -27,6 +27,7 @@ class CommandLine {
     add_train();
     add_eval();
     add_predict();
+    add_explain();
     add_drift();
     add_command("inspect", run_inspect, "Show a model's layers, features and classes",
                 "mlp.safetensors");
@@ -194,6 +195,7 @@ class CommandLine {
                 "--weights mlp.safetensors --data test.csv");
     add_scoring_flags();
     add_require();
+    add_interval("Also score the prediction intervals at this level");
     repeatable("--by", to_.by, "COLUMN", "Also score the rows of each of its values");
     option("--unknown-labels", to_.unknown_labels, "error|wrong",
            "What a label that training never saw is")
@@ -208,9 +210,35 @@ class CommandLine {
     add_result_flags();
   }
 
+  void add_interval(const std::string& help) {
+    option("--interval", to_.interval, "LEVEL", help)
+        ->check(within(1e-9, 1 - 1e-9, "a level between 0 and 1, such as 0.9"));
+  }
+
   void add_predict() {
     add_command("predict", run_predict, "Write a prediction for each row",
                 "--weights mlp.safetensors --data new.csv --keep id --probabilities");
+    add_row_flags();
+    add_interval("Add bounds that hold this share of rows, such as 0.9");
+    current_->add_flag("--flag-unusual", to_.flag_unusual,
+                       "Name the columns whose value training never saw the like of");
+  }
+
+  void add_explain() {
+    add_command("explain", run_explain, "Write how far each column moves each row's prediction",
+                "--weights mlp.safetensors --data new.csv --keep id --top 3");
+    add_row_flags();
+    option("--top", to_.top, "K", "Only the K largest effects, with their columns and values")
+        ->check(within(1, 1e9, "a count of at least 1"));
+    current_->add_flag("--summary", to_.summary, "Only each column's mean absolute effect")
+        ->excludes("--keep", "--probabilities");
+    option("--class", to_.explained, "NAME", "The class or the target to explain");
+    file("--background", to_.background, "Rows to compare with, in place of the model's profile");
+    option("--samples", to_.samples, "N", "Orders of the columns to try for a row (default 128)")
+        ->check(within(1, 1e6, "a count from 1 to 1000000"));
+  }
+
+  void add_row_flags() {
     add_scoring_flags();
     file("--output", to_.output, "Write here instead of standard output");
     repeatable("--keep", to_.keep, "COLUMN", "Copy a column to the output");
@@ -266,6 +294,7 @@ class CommandLine {
     file("--weights", to_.weights, "The model; by default the config's");
     file("--config", to_.config, "A JSON config");
     file("--output", to_.output, "A name that ends in .onnx or .h")->required();
+    add_interval("Add outputs for the prediction intervals at this level");
     option("--name", to_.name, "NAME",
            "What the names in a C header start with; by default the file's");
   }

@@ -9,6 +9,7 @@ namespace vnet::app {
 int run_train(const Arguments& arguments, Console& console);
 int run_eval(const Arguments& arguments, Console& console);
 int run_predict(const Arguments& arguments, Console& console);
+int run_explain(const Arguments& arguments, Console& console);
 int run_drift(const Arguments& arguments, Console& console);
 int run_inspect(const Arguments& arguments, Console& console);
 int run_init(const Arguments& arguments, Console& console);

@@ -13,8 +13,10 @@
 #include "vnet/model/model_data.hpp"
 #include "vnet/objective/choice.hpp"
 #include "vnet/predict/baseline.hpp"
+#include "vnet/predict/coverage.hpp"
 #include "vnet/predict/held_out.hpp"
 #include "vnet/predict/importance.hpp"
+#include "vnet/predict/intervals.hpp"
 #include "vnet/predict/segments.hpp"
 #include "vnet/report/junit.hpp"
 #include "vnet/report/report.hpp"
@@ -120,9 +122,16 @@ int evaluate(const Arguments& arguments, const Spec& spec, const Path& weights, 
   const Objective& objective = model.objective();
   const std::vector<Requirement> gates = held_out_gates(arguments, spec.require, "test_", "eval");
   std::vector<Metric> all_are_reported;
-  for (const Requirement& gate : gates)
-    demand_score(gate.metric, objective, model.spec.data, "the requirement " + quote(gate.rule),
-                 all_are_reported);
+  for (const Requirement& gate : gates) {
+    const std::string place = "the requirement " + quote(gate.rule);
+    if (std::ranges::count(coverage_names(objective), gate.metric) == 0) {
+      demand_score(gate.metric, objective, model.spec.data, place, all_are_reported);
+    } else if (!arguments.interval) {
+      throw Error(Failure::usage, place + " is about prediction intervals",
+                  "give their level, as in --interval 0.9");
+    }
+  }
+  if (arguments.interval) std::ignore = stretches_for(model, *arguments.interval);
   if (arguments.threshold) objective.check_threshold_applies("--threshold");
   const double threshold = arguments.threshold.value_or(model.threshold);
 
@@ -133,6 +142,9 @@ int evaluate(const Arguments& arguments, const Spec& spec, const Path& weights, 
   Runner runner(model, arguments.device);
   Results results{runner.evaluate(samples, threshold, model.reference()), threshold};
   results.estimates = estimate(results.evaluation, objective.metrics());
+  if (arguments.interval)
+    std::ranges::move(measure_coverage(runner, samples, *arguments.interval).estimates,
+                      std::back_inserter(results.estimates));
   const Scores scores = scores_in(results.estimates);
   note_doubts(results.evaluation, gates, scores, notes);
   results.segments = segments.score(runner, samples, threshold);
@@ -161,7 +173,8 @@ int evaluate(const Arguments& arguments, const Spec& spec, const Path& weights, 
                             .segments = results.segments,
                             .importances = results.importances.emplace(
                                 importances_with_progress(runner, samples, console)),
-                            .config = readable_json(write_spec(model.spec, SpecScope::model))},
+                            .config = readable_json(write_spec(model.spec, SpecScope::model)),
+                            .interval = arguments.interval},
                            runner, samples));
   }
   if (arguments.json) {

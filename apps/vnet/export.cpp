@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "vnet/core/text.hpp"
+#include "vnet/predict/intervals.hpp"
 
 #include "commands.hpp"
 #include "file_uses.hpp"
@@ -29,9 +30,12 @@ int run_export(const Arguments& arguments, Console& console) {
   files.check();
 
   const Model model = Model::load(weights);
-  const std::string bytes = extension == ".h"
-                                ? export_c_header(model, arguments.name.value_or(output.stem()))
-                                : export_onnx(model);
+  // A header takes its level at each call, but should be able to give this one.
+  if (arguments.interval) std::ignore = stretches_for(model.data(), *arguments.interval);
+  const std::string bytes =
+      extension == ".h"    ? export_c_header(model, arguments.name.value_or(output.stem()))
+      : arguments.interval ? export_onnx_with_interval(model, *arguments.interval)
+                           : export_onnx(model);
   write_file(output, bytes);
   std::size_t weights_count = 0;
   for (const auto& [name, tensor] : model.tensors()) weights_count += tensor.size();

@@ -4,6 +4,7 @@
 
 #include "vnet/core/machine.hpp"
 #include "vnet/model/model.hpp"
+#include "vnet/predict/explanation.hpp"
 #include "vnet/predict/held_out.hpp"
 #include "vnet/predict/prediction.hpp"
 
@@ -28,16 +29,23 @@ PredictionJob job_for(const Arguments& arguments, const Source& source, const Sp
           .data = data_spec_for(model, spec.data),
           .keep = arguments.keep,
           .bad_cells = arguments.bad_cells == "missing" ? BadCells::missing : BadCells::error,
-          .style = {.format = jsonl ? PredictionStyle::Format::jsonl : PredictionStyle::Format::csv,
+          .style = {.rows = {.format = jsonl ? RowStyle::Format::jsonl : RowStyle::Format::csv,
+                             .escape_formulas = !arguments.no_escape,
+                             .escape_controls = to_terminal},
                     .probabilities = arguments.probabilities,
-                    .escape_formulas = !arguments.no_escape,
-                    .escape_controls = to_terminal,
-                    .threshold = arguments.threshold.value_or(model.threshold)}};
+                    .threshold = arguments.threshold.value_or(model.threshold)},
+          .interval = arguments.interval,
+          .flags_unusual = arguments.flag_unusual};
 }
 
-}  // namespace
+using Write = std::function<void(std::string_view)>;
 
-int run_predict(const Arguments& arguments, Console& console) {
+// Writes its lines, and returns what --json says apart from them.
+using RowCommand = std::function<Json(const ModelData&, const PredictionJob&, const Write&)>;
+
+// With --json and no --output, the lines are listed under `key`.
+int write_rows(const Arguments& arguments, Console& console, const char* key,
+               const RowCommand& command) {
   const Spec spec = scoring_spec(arguments);
   const Path weights = weights_path(arguments, spec);
   const std::optional<Source> source = given_source(arguments);
@@ -46,6 +54,7 @@ int run_predict(const Arguments& arguments, Console& console) {
                 "pass --data FILE, or --data - for standard input");
   FileUses files;
   files.reads_for_scoring(arguments, spec, weights, *source);
+  files.reads(arguments.background);
   files.writes(arguments.output, "--output");
   files.check();
 
@@ -65,19 +74,45 @@ int run_predict(const Arguments& arguments, Console& console) {
     if (!arguments.json) return console.write(text);
     held << text;
   };
-  const std::size_t rows = predict(model.data(), job, arguments.device, write, console.notes());
+  Json json = command(model.data(), job, write);
 
   std::vector<Verdict> verdicts;
   judge_warnings(arguments, console.notes(), verdicts);
   if (file && all_passed(verdicts)) file->commit();
   if (arguments.json) {
-    Json json{{"rows", rows}};
     if (arguments.output) json["output"] = *arguments.output;
-    if (!arguments.output) json["predictions"] = Json::array();
-    for (std::string line; getline(held, line);) json["predictions"].push_back(Json::parse(line));
+    if (!arguments.output) json[key] = Json::array();
+    for (std::string line; getline(held, line);) json[key].push_back(Json::parse(line));
     console.result_json(std::move(json));
   }
   return conclude(verdicts, console);
+}
+
+}  // namespace
+
+int run_predict(const Arguments& arguments, Console& console) {
+  return write_rows(
+      arguments, console, "predictions",
+      [&](const ModelData& model, const PredictionJob& job, const Write& write) {
+        return Json{{"rows", predict(model, job, arguments.device, write, console.notes())}};
+      });
+}
+
+int run_explain(const Arguments& arguments, Console& console) {
+  const auto command = [&](const ModelData& model, const PredictionJob& rows, const Write& write) {
+    ExplanationJob job{.rows = rows,
+                       .options = {.output = arguments.explained},
+                       .top = arguments.top,
+                       .is_summary = arguments.summary};
+    job.options.samples = arguments.samples.value_or(job.options.samples);
+    if (arguments.background) job.background = Source{*arguments.background};
+    const std::string unit =
+        unit_of(model.objective(), explained_output(model.objective(), arguments.explained));
+    console.notes().notice("the effects are in this unit: " + unit);
+    return Json{{"rows", explain(model, job, arguments.device, write, console.notes())},
+                {"unit", unit}};
+  };
+  return write_rows(arguments, console, arguments.summary ? "summary" : "explanations", command);
 }
 
 }  // namespace vnet::app

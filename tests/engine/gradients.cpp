@@ -67,13 +67,18 @@ TEST_CASE("each layer's gradients agree with finite differences") {
 
 TEST_CASE("each loss's gradient agrees with finite differences on both back ends") {
   for (const BackendKind kind : {BackendKind::cpu, BackendKind::blas}) {
-    for (const LossOptions loss : {LossOptions{LossKind::categorical_cross_entropy},
-                                   {LossKind::categorical_cross_entropy, 0.2},
-                                   {LossKind::binary_cross_entropy},
-                                   {LossKind::binary_cross_entropy, 0.2},
-                                   {LossKind::mean_squared_error},
-                                   {LossKind::mean_absolute_error},
-                                   {LossKind::huber, 0, 0.6}}) {
+    for (const LossOptions loss :
+         {LossOptions{LossKind::categorical_cross_entropy},
+          {LossKind::categorical_cross_entropy, 0.2},
+          {LossKind::binary_cross_entropy},
+          {LossKind::binary_cross_entropy, 0.2},
+          {LossKind::mean_squared_error},
+          {LossKind::mean_absolute_error},
+          {LossKind::huber, 0, 0.6},
+          {.type = LossKind::quantile, .quantiles = {0.1, 0.5, 0.8}, .quantile_count = 3},
+          {LossKind::poisson},
+          {.type = LossKind::tweedie, .power = 1},
+          {.type = LossKind::tweedie, .power = 1.3}}) {
       CAPTURE(loss_names(loss.type));
       constexpr std::size_t rows = 3;
       const auto backend = make_backend({kind, 1});

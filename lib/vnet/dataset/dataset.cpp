@@ -51,6 +51,11 @@ void Dataset::write_record(std::size_t row, const std::byte* from) {
   });
 }
 
+void Dataset::read_inputs(std::size_t row, float* to) const {
+  for (std::size_t i = 0; i < width(); ++i)
+    to[i] = pixels ? static_cast<float>((*pixels)(row, i)) / divisor : inputs(row, i);
+}
+
 Dataset encode_inputs(const Table& table, const Encoder& encoder, std::size_t threads) {
   Dataset dataset;
   dataset.pixels = table.pixels;

@@ -29,6 +29,9 @@ struct Dataset {
   [[nodiscard]] std::size_t rows() const { return pixels ? pixels->shape(0) : inputs.shape(0); }
   [[nodiscard]] std::size_t width() const { return pixels ? pixels->shape(1) : inputs.shape(1); }
 
+  /// Writes a row's `width()` inputs, also if they are kept as pixels.
+  void read_inputs(std::size_t row, float* to) const;
+
   /// The same columns, with room for other rows.
   [[nodiscard]] Dataset with_rows(std::size_t count) const;
   /// A row as one run of bytes: its inputs, targets, truth, weight and facts.

@@ -10,6 +10,7 @@
 #include "vnet/core/array.hpp"
 #include "vnet/export/c_routines.hpp"
 #include "vnet/export/c_stages.hpp"
+#include "vnet/export/c_values.hpp"
 #include "vnet/export/columns.hpp"
 #include "vnet/export/export.hpp"
 
@@ -29,6 +30,7 @@ constexpr std::string_view c_introduction =
  *             the probabilities of the classes, or the targets in the units of the data.
  *
  * It returns the index of the predicted class, or -1 if the model picks none.
+ * The end of this file has @unusual and, for most regressions, @predict_interval.
  */
 #ifndef $MODEL_H
 #define $MODEL_H
@@ -49,7 +51,7 @@ class CHeader {
   std::string write() {
     source_.add(c_introduction);
     add_names();
-    source_.add("\n/* The rest is internal, apart from @predict at the end. */\n");
+    source_.add("\n/* The rest is internal, apart from @predict and what follows it. */\n");
     source_.add(fmt::format(
         "#define $HAS_DATES {:d}\n",
         std::ranges::count(model_.preprocessing.features, ColumnKind::date, &Feature::kind) > 0));
@@ -63,8 +65,20 @@ class CHeader {
           stack_floats, add_c_function(source_, fmt::format("@member{}", i), inference_.members[i],
                                        model_.preprocessing.width()));
     add_predict(stack_floats + model_.preprocessing.width() + model_.objective().width());
+    source_.add(
+        fmt::format("\n/* Sets a flag for each number and then each category: 1 if training never "
+                    "saw the like of its\n * value. Returns how many it has set to 1. */\n"
+                    "static inline int @unusual(const double *numbers, const char *const "
+                    "*categories, int *flags) {{\n"
+                    "  int count = 0, *number = flags, *category = flags + $NUMBERS;\n"
+                    "  (void)numbers, (void)categories, (void)number, (void)category;\n{}"
+                    "  for (int i = 0; i < $NUMBERS + $CATEGORIES; ++i) count += flags[i];\n  "
+                    "return count;\n}}\n",
+                    flagging_));
+    if (model_.spread) add_c_intervals(source_, model_);
     source_.add("\n#endif\n");
-    source_.drop_unused_functions(std::array<std::string_view, 1>{"predict"});
+    source_.drop_unused_functions(
+        std::array<std::string_view, 3>{"predict", "unusual", "predict_interval"});
     return source_.text();
   }
 
@@ -93,8 +107,10 @@ class CHeader {
   std::string describe_number(const Feature& feature) {
     const std::vector<double> markers = missing_numbers(model_, feature);
     const std::string marker_array = source_.array(markers);
+    const auto [low, high] = feature.usual_bounds();
+    const bool is_bounded = std::isfinite(high - low);
     const std::vector reals{feature.scaling.center, feature.scaling.spread, feature.soft_bound,
-                            feature.fill};
+                            feature.fill,           is_bounded ? low : 0,   is_bounded ? high : 0};
     return fmt::format("{{{}, {}, {}, {}, {}, {}, {:d}}}", join(c_literals(reals), ", "),
                        marker_array, source_.array(feature.edges), markers.size(),
                        feature.edges.size(), feature.cycles(), feature.flags_missing);
@@ -128,6 +144,9 @@ class CHeader {
       const std::string array = source_.array("struct @" + kind, columns);
       code += fmt::format("  for (int i = 0; i < {}; ++i) x = @encode_{}(&{}[i], *{}++, x);\n",
                           columns.size(), kind, array, category ? "categories" : "numbers");
+      flagging_ += fmt::format("  for (int i = 0; i < {}; ++i) *{}++ = {};\n", columns.size(), kind,
+                               category ? fmt::format("@code(&{}[i], *categories++) < 0", array)
+                                        : fmt::format("@is_unusual(&{}[i], *numbers++)", array));
       for (std::size_t i = first; i < end && category; ++i)
         codes[i] =
             fmt::format("@code(&{}[{}], categories[-{}])", array, i - first, later_categories--);
@@ -155,13 +174,7 @@ class CHeader {
     if (inference_.link == Link::sigmoid)
       lines.push_back(c_activation({ActivationKind::sigmoid}, "y", count));
     if (targets_.form == TargetForm::values) {
-      for (std::size_t i = 0; i < count; ++i) {
-        const Scaling& scaling = targets_.columns[i].scaling;
-        lines.push_back(fmt::format("outputs[{0}] = {1}((double)y[{0}] * {2} + {3});", i,
-                                    targets_.transform == TargetTransform::log ? "exp" : "",
-                                    CSource::literal(scaling.spread),
-                                    CSource::literal(scaling.center)));
-      }
+      std::ranges::move(c_value_lines(targets_), std::back_inserter(lines));
       return lines;
     }
     if (count < model_.objective().width())
@@ -203,6 +216,7 @@ class CHeader {
   const Targets& targets_;
   Inference inference_;
   CSource source_;
+  std::string flagging_;  // the statements of @unusual
 };
 
 }  // namespace

@@ -8,7 +8,7 @@ namespace vnet::c_routines {
 /// The arithmetic of features/feature_inputs.hpp.
 inline constexpr std::string_view features = R"(
 struct @number {
-  double center, spread, soft_bound, fill;
+  double center, spread, soft_bound, fill, low, high;
   const double *markers, *edges;
   int marker_count, edge_count, cycles, flags_missing;
 };
@@ -34,9 +34,19 @@ static inline float @position(const double *edges, int count, double x) {
   return (float)(bin + (x - edges[bin]) / (edges[bin + 1] - edges[bin]));
 }
 
-static inline float *@encode_number(const struct @number *column, double x, float *out) {
+static inline int @is_missing(const struct @number *column, double x) {
   int missing = isnan(x) != 0;
   for (int i = 0; i < column->marker_count; ++i) missing |= x == column->markers[i];
+  return missing;
+}
+
+static inline int @is_unusual(const struct @number *column, double x) {
+  if (column->low == column->high) return 0;
+  return @is_missing(column, x) ? !column->flags_missing : x < column->low || x > column->high;
+}
+
+static inline float *@encode_number(const struct @number *column, double x, float *out) {
+  const int missing = @is_missing(column, x);
   if (missing) x = column->fill;
   double scaled = column->spread == 0 ? 0 : (x - column->center) / column->spread;
   scaled = @clamp(scaled, -1e30, 1e30);
@@ -154,6 +164,16 @@ static inline int @largest(const float *x, int count) {
   int best = 0;
   for (int i = 1; i < count; ++i) best = x[i] > x[best] ? i : best;
   return best;
+}
+
+static inline void @sort(double *x, int count) {
+  for (int i = 1; i < count; ++i) {
+    for (int j = i; j > 0 && x[j] < x[j - 1]; --j) {
+      const double larger = x[j - 1];
+      x[j - 1] = x[j];
+      x[j] = larger;
+    }
+  }
 }
 
 static inline void @softmax(float *x, int count) {

@@ -7,28 +7,12 @@
 #include "vnet/export/graph_parts.hpp"
 #include "vnet/export/onnx/entry.hpp"
 #include "vnet/model/model.hpp"
+#include "vnet/predict/intervals.hpp"
 #include "vnet/table/numbers.hpp"
 
 namespace vnet {
 namespace onnx_graph {
 namespace {
-
-void add_values(Graph& graph, const Targets& targets, const std::string& outputs) {
-  std::vector<double> centers;
-  std::vector<double> spreads;
-  bool float_suffices = true;
-  for (const Target& target : targets.columns) {
-    centers.push_back(target.scaling.center);
-    spreads.push_back(target.scaling.spread);
-    float_suffices = float_suffices && target.scaling.suits_floats();
-  }
-  std::string values = graph.apply(
-      "Add", {graph.apply("Mul", {graph.cast(outputs, Type::float64), graph.constant(spreads)}),
-              graph.constant(centers)});
-  if (targets.transform == TargetTransform::log) values = graph.apply("Exp", {values});
-  const Type type = float_suffices ? Type::float32 : Type::float64;
-  graph.output({"values", type, centers.size()}, graph.cast(values, type));
-}
 
 std::string probabilities_of(Graph& graph, const Targets& targets, const Inference& inference,
                              const std::string& outputs) {
@@ -82,7 +66,8 @@ void add_label(Graph& graph, const ModelData& model, const std::string& probabil
                   {numbers ? graph.constant(*numbers) : graph.constant(targets.classes), index}));
 }
 
-Graph graph_of(const ModelData& model) {
+Graph graph_of(const ModelData& model, std::optional<double> level) {
+  if (level) std::ignore = stretches_for(model, *level);
   const Inference inference = inference_of(model);
   const Targets& targets = model.preprocessing.targets();
   Graph graph;
@@ -100,7 +85,8 @@ Graph graph_of(const ModelData& model) {
   graph.metadata = {{"targets", compact_json(targets.names())},
                     {"classes", compact_json(targets.classes)}};
   if (targets.form == TargetForm::values) {
-    add_values(graph, targets, outputs);
+    const std::string values = add_values(graph, targets, outputs);
+    if (level) add_bounds(graph, model, *level, inputs, values);
     return graph;
   }
   const std::string probabilities = probabilities_of(graph, targets, inference, outputs);
@@ -109,15 +95,23 @@ Graph graph_of(const ModelData& model) {
   return graph;
 }
 
-}  // namespace
-}  // namespace onnx_graph
-
-std::string export_onnx(const Model& model) {
+std::string bytes_of(const Graph& graph) {
   const auto write = load_module_function<decltype(vnet_write_onnx)>("onnx", "vnet_write_onnx");
   std::string bytes;
-  if (write(onnx_graph::graph_of(model.data()), bytes)) return bytes;
+  if (write(graph, bytes)) return bytes;
   throw Error(Failure::usage, "the model is larger than the 2 GB that an ONNX file can hold",
               "use smaller layers or fewer members");
+}
+
+}  // namespace
+
+}  // namespace onnx_graph
+std::string export_onnx(const Model& model) {
+  return onnx_graph::bytes_of(onnx_graph::graph_of(model.data(), std::nullopt));
+}
+
+std::string export_onnx_with_interval(const Model& model, double level) {
+  return onnx_graph::bytes_of(onnx_graph::graph_of(model.data(), level));
 }
 
 }  // namespace vnet

@@ -117,4 +117,8 @@ Inference inference_of(const ModelData& model) {
   return inference;
 }
 
+Stages spread_stages(const ModelData& model) {
+  return stages_of(model.spread->network(model.preprocessing), model.spread->layer_specs());
+}
+
 }  // namespace vnet

@@ -68,4 +68,7 @@ struct Inference {
 /// Refuses a layer that is not built in.
 [[nodiscard]] Inference inference_of(const ModelData& model);
 
+/// Those of the network in a model's spread.
+[[nodiscard]] Stages spread_stages(const ModelData& model);
+
 }  // namespace vnet

@@ -17,17 +17,11 @@ namespace vnet {
 namespace {
 
 constexpr std::size_t most_examples = 5;
-// A value is far out when it lies this many times the training range beyond it.
-constexpr double far_ranges = 2;
 
 void add_example(UnusualValues::Tally& tally, const std::string& example) {
   if (tally.examples.size() < most_examples && std::ranges::count(tally.examples, example) == 0) {
     tally.examples.push_back(example);
   }
-}
-
-std::string value_text(const Feature& feature, double value) {
-  return feature.kind == ColumnKind::date ? date_text(value) : number_text(value);
 }
 
 void note_gaps(const UnusualValues& unusual, const std::string& source,
@@ -204,6 +198,17 @@ std::vector<std::int32_t> Encoder::codes_of(std::size_t feature, const Column& c
   return codes;
 }
 
+std::vector<double> Encoder::values_of(std::size_t feature, const Column& column,
+                                       const RowList& rows) const {
+  const std::vector<std::int32_t> codes = codes_of(feature, column, rows);
+  std::vector<double> values(codes.begin(), codes.end());
+  values.resize(rows.size());
+  if (preprocessing_->features[feature].is_numeric())
+    std::ranges::transform(rows, values.begin(),
+                           [&](std::uint32_t row) { return column.value(row); });
+  return values;
+}
+
 UnusualValues Encoder::find_unusual(const Table& table) const {
   UnusualValues unusual;
   unusual.rows = table.rows;
@@ -221,11 +226,10 @@ UnusualValues Encoder::find_unusual(const Table& table) const {
                              ? "(missing)"
                              : std::string(column.cells.texts()[text]));
     }
-    const double reach = far_ranges * (feature.highest - feature.lowest);
-    for (std::size_t row = 0; row < table.rows && reach > 0; ++row) {
+    const auto [low, high] = feature.usual_bounds();
+    for (std::size_t row = 0; row < table.rows && std::isfinite(low); ++row) {
       const double value = column.value(row);
-      if ((value < feature.lowest - reach || value > feature.highest + reach) &&
-          tally.rows++ == 0) {
+      if ((value < low || value > high) && tally.rows++ == 0) {
         add_example(tally, value_text(feature, value));
       }
     }

@@ -48,6 +48,10 @@ class Encoder {
 
   [[nodiscard]] std::vector<std::int32_t> codes_of(std::size_t feature, const Column& column,
                                                    const RowList& rows) const;
+  /// A number or a code for each row, and 0 for free text.
+  [[nodiscard]] std::vector<double> values_of(std::size_t feature, const Column& column,
+                                              const RowList& rows) const;
+
   /// The rows of a feature's column with a category, or beyond the range, that training never saw.
   [[nodiscard]] std::size_t count_unseen(std::size_t feature, const Column& column) const;
 

@@ -4,10 +4,13 @@
 #include <array>
 #include <cmath>
 #include <numbers>
+#include <span>
+#include <string>
 
 #include "vnet/features/bins.hpp"
 #include "vnet/features/preprocessing.hpp"
 #include "vnet/table/dates.hpp"
+#include "vnet/table/numbers.hpp"
 
 // One value as the `Feature::width()` inputs of a network, which must be zero beforehand. The
 // exporters state the same arithmetic.
@@ -46,6 +49,25 @@ inline void encode_code(const Feature& feature, int code, float* inputs) {
   } else if (level >= 0) {
     inputs[level] = 1;
   }
+}
+
+/// The number or the level that inputs stand for, as far as floats still tell. NaN for a gap and
+/// for free text, and -1 for an unknown category.
+[[nodiscard]] inline double decode(const Feature& feature, const float* inputs) {
+  if (feature.is_embedded_category) return *inputs;
+  if (feature.kind == ColumnKind::category) {
+    const float* const hot = std::find(inputs, inputs + feature.levels(), 1.0F);
+    return hot == inputs + feature.levels() ? -1 : static_cast<double>(hot - inputs);
+  }
+  if (feature.text || (feature.flags_missing && inputs[feature.width() - 1] == 1))
+    return missing_value;
+  const double ratio = feature.soft_bound == 0 ? 0 : *inputs / feature.soft_bound;
+  return feature.scaling.undo(*inputs / std::sqrt(1 - ratio * ratio));
+}
+
+/// A number or a date, for people.
+[[nodiscard]] inline std::string value_text(const Feature& feature, double value) {
+  return feature.kind == ColumnKind::date ? date_text(value) : number_text(value);
 }
 
 }  // namespace vnet

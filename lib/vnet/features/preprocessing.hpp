@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -53,6 +54,19 @@ struct Feature {
   [[nodiscard]] bool is_numeric() const {
     return kind == ColumnKind::number || kind == ColumnKind::date;
   }
+  /// Beyond these, a number is far from all that training saw: by twice their range.
+  [[nodiscard]] std::pair<double, double> usual_bounds() const {
+    const double reach = highest > lowest ? 2 * (highest - lowest) : HUGE_VAL;
+    return {lowest - reach, highest + reach};
+  }
+
+  /// Whether training never saw the like of a number or a code, or of a gap.
+  [[nodiscard]] bool finds_unusual(double value) const {
+    if (!is_numeric()) return kind == ColumnKind::category && value < 0;
+    const auto [low, high] = usual_bounds();
+    return std::isnan(value) ? !flags_missing && highest > lowest : value < low || value > high;
+  }
+
   /// A category's code is its place in `categories`, or after those in `rare`, which all have one
   /// level.
   [[nodiscard]] std::size_t codes() const { return categories.size() + rare.size(); }
@@ -76,6 +90,9 @@ struct Preprocessing {
   /// Of the training rows: one for each feature, or one for all pixels. A model of format 1 has
   /// none.
   std::vector<Histogram> profile{};
+  /// Made-up rows that explanations compare with, as a number or a code for each feature.
+  std::vector<std::vector<double>> background{};
+
   std::vector<std::shared_ptr<const Statistic>> statistics{};
 
   [[nodiscard]] bool has_text() const {

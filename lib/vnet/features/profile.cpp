@@ -87,6 +87,32 @@ Histogram profile_pixels(const Pixels& pixels, const RowList& rows) {
   return histogram;
 }
 
+std::vector<std::vector<double>> make_background(const Table& table, const RowList& rows,
+                                                 const Encoder& encoder) {
+  constexpr std::size_t count = 16;
+  const RowList sample = spread_sample(rows, 32 * count);
+  const std::size_t features = encoder.preprocessing().features.size();
+  const std::vector<const Column*> columns = table.with_role(Role::feature);
+  std::vector background(count, std::vector<double>(features));
+  Random random(0);
+  RowList order = all_rows(count);
+  for (std::size_t i = 0; i < features; ++i) {
+    std::vector<double> values;
+    if (table.pixels) {
+      for (const std::uint32_t row : sample) values.push_back((*table.pixels)(row, i));
+    } else {
+      values = encoder.values_of(i, *columns[i], sample);
+    }
+    std::sort(values.begin(), std::ranges::partition(values, [](double value) {
+                                return !std::isnan(value);
+                              }).begin());
+    random.shuffle(order);
+    for (std::size_t row = 0; row < count; ++row)
+      background[order[row]][i] = values[(2 * row + 1) * values.size() / (2 * count)] + 0.0;
+  }
+  return background;
+}
+
 void count_rows(const Table& table, bool case_sensitive, std::span<Histogram> histograms) {
   if (table.pixels) {
     const RowList rows = all_rows(table.rows);

@@ -173,6 +173,13 @@ ScoringReader::ScoringReader(const Source& source, const Preprocessing& preproce
       encoder_(preprocessing),
       conventions_(wanted.conventions) {}
 
+std::vector<std::string> ScoringReader::copied_names() const {
+  std::vector<std::string> names;
+  names.reserve(selection_.copied.size());
+  for (const std::size_t position : selection_.copied) names.push_back(heading().names[position]);
+  return names;
+}
+
 Table ScoringReader::read_all(std::size_t threads, Notes& notes) {
   Table table = read_table(*reader_, selection_, threads);
   conventions_ =

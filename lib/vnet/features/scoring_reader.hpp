@@ -36,9 +36,7 @@ class ScoringReader {
                 const Wanted& wanted, Notes& notes);
 
   [[nodiscard]] const Heading& heading() const { return reader_->heading(); }
-  [[nodiscard]] const std::vector<std::size_t>& copied_positions() const {
-    return selection_.copied;
-  }
+  [[nodiscard]] std::vector<std::string> copied_names() const;
 
   /// All rows, typed.
   [[nodiscard]] Table read_all(std::size_t threads, Notes& notes);

@@ -154,6 +154,20 @@ Estimates estimate(const Evaluation& evaluation, std::span<const Metric> metrics
   return estimates;
 }
 
+Estimate estimate_mean(std::string name, std::span<const ClusterSum> clusters, bool is_share) {
+  ClusterSum all;
+  for (const auto& [sum, rows] : clusters) all = {all.sum + sum, all.rows + rows};
+  const double value = all.sum / all.rows;
+  std::vector<double> shifts;
+  for (const auto& [sum, rows] : clusters) {
+    if (rows > 0) shifts.push_back((all.sum - sum) / (all.rows - rows) - value);
+  }
+  const double margin = margin_of(shifts);
+  return {std::move(name), value,
+          is_share ? share_interval(value, margin, all.rows) : error_interval(value, margin),
+          std::nullopt, std::move(shifts)};
+}
+
 Scores scores_in(const Estimates& estimates) {
   Scores scores;
   for (const Estimate& one : estimates) scores.emplace_back(one.name, one.value);

@@ -33,6 +33,15 @@ using Estimates = std::vector<Estimate>;
 /// One for each of `scores_of`.
 [[nodiscard]] Estimates estimate(const Evaluation& evaluation, std::span<const Metric> metrics);
 
+/// Sums over the rows of one cluster.
+struct ClusterSum {
+  double sum = 0, rows = 0;
+};
+
+/// Of a mean over rows, which is a share or else is never negative.
+[[nodiscard]] Estimate estimate_mean(std::string name, std::span<const ClusterSum> clusters,
+                                     bool is_share);
+
 [[nodiscard]] Scores scores_in(const Estimates& estimates);
 /// Null if there is none.
 [[nodiscard]] const Estimate* find_estimate(const Estimates& estimates, std::string_view name);

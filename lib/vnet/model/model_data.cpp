@@ -28,6 +28,9 @@ ModelData checked_model(const TensorFile& file) {
     if (description.contains("provenance"))
       model.provenance = read_provenance(description["provenance"]);
     if (description.contains("profile")) read_profile(description["profile"], model);
+    if (description.contains("spread"))
+      model.spread =
+          std::make_shared<Spread>(read_spread(description["spread"], file, model.preprocessing));
     Members members = outline_members(model.spec, model.preprocessing, file);
     model.weights = std::make_shared<const Weights>(parameters_of(members), file);
     return model;
@@ -54,6 +57,7 @@ std::string encode_model(const ModelData& model) {
   if (!model.preprocessing.profile.empty()) description["profile"] = write_profile(model);
   Tensors tensors = model.weights->tensors();
   tensors.merge(lookup_tensors(model.preprocessing));
+  if (model.spread) description["spread"] = write_spread(*model.spread, tensors);
   return seal(SealedKind::model, model.format, description, HostTensors(tensors));
 }
 

@@ -11,6 +11,7 @@
 #include "vnet/features/preprocessing.hpp"
 #include "vnet/metrics/evaluation.hpp"
 #include "vnet/model/safetensors.hpp"
+#include "vnet/model/spread.hpp"
 #include "vnet/nn/weights.hpp"
 
 namespace vnet {
@@ -25,7 +26,8 @@ struct ModelData {
   std::optional<Provenance> provenance{};
   /// Present if its shares were drawn by a StreamSplit, with the times that this had.
   std::optional<std::vector<double>> stream_times{};
-  // A model of format 1 has neither of these.
+  // A model of format 1 has none of these.
+  std::shared_ptr<const Spread> spread{};
   Naive naive{};
   std::vector<Histogram> prediction_profile{};  ///< Of its first outputs.
 

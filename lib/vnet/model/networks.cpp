@@ -17,26 +17,12 @@
 namespace vnet {
 namespace {
 
-std::vector<Route> routes_of(const Preprocessing& preprocessing) {
-  std::vector<Route> routes;
-  for (const Feature& feature : preprocessing.features) {
-    const std::size_t first = routes.size();
-    routes.resize(first + feature.width());
-    if (feature.is_embedded_category) routes[first] = {Route::Kind::category, feature.levels()};
-    if (feature.edges.empty()) continue;
-    // Anchored at the median, so that a step is learned only from the rows beyond it.
-    routes[first + 1] = {Route::Kind::number, feature.edges.size() - 1,
-                         static_cast<std::size_t>(position_among(feature.edges, feature.fill))};
-  }
-  routes.resize(preprocessing.width());
-  return routes;
-}
-
 void check_all_used(std::span<Sequential> members, const TensorSource& tensors) {
   std::set<std::string> used;
   for (const NamedParameter& parameter : parameters_of(members)) used.insert(parameter.name);
   for (const auto& [name, shape] : tensors.shapes()) {
-    if (used.contains(name) || name.starts_with(lookup_prefix)) continue;
+    if (used.contains(name) || name.starts_with(lookup_prefix) || name.starts_with(spread_prefix))
+      continue;
     throw Error(Failure::usage,
                 fmt::format("no layer takes the saved tensor {} of shape ({})", quote(name),
                             fmt::join(shape, ", ")),
@@ -71,6 +57,21 @@ Members build_members(const Spec& spec, const Preprocessing& preprocessing, Site
 }
 
 }  // namespace
+
+std::vector<Route> routes_of(const Preprocessing& preprocessing) {
+  std::vector<Route> routes;
+  for (const Feature& feature : preprocessing.features) {
+    const std::size_t first = routes.size();
+    routes.resize(first + feature.width());
+    if (feature.is_embedded_category) routes[first] = {Route::Kind::category, feature.levels()};
+    if (feature.edges.empty()) continue;
+    // Anchored at the median, so that a step is learned only from the rows beyond it.
+    routes[first + 1] = {Route::Kind::number, feature.edges.size() - 1,
+                         static_cast<std::size_t>(position_among(feature.edges, feature.fill))};
+  }
+  routes.resize(preprocessing.width());
+  return routes;
+}
 
 Members make_members(const Spec& spec, const Preprocessing& preprocessing) {
   return build_members(spec, preprocessing, {}, spec.ensemble);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <vector>
 
 #include "vnet/features/preprocessing.hpp"
 #include "vnet/nn/members.hpp"
@@ -8,6 +9,9 @@
 namespace vnet {
 
 // A spec's layers as built networks. Each function refuses layers that do not fit the objective.
+
+/// What each input of a network is.
+[[nodiscard]] std::vector<Route> routes_of(const Preprocessing& preprocessing);
 
 /// With fresh weights.
 [[nodiscard]] Members make_members(const Spec& spec, const Preprocessing& preprocessing);

@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -11,6 +12,7 @@
 #include <variant>
 #include <vector>
 
+#include "vnet/io/csv/splitter.hpp"
 #include "vnet/model/model.hpp"
 
 namespace vnet {
@@ -35,6 +37,19 @@ class Predictor {
     std::vector<double> values;  ///< The classes' probabilities, or the targets' values.
   };
 
+  /// A prediction interval, in the units of the data.
+  struct Bounds {
+    double lower, upper;
+  };
+
+  /// `base` and the effects add up to `output`.
+  struct Effects {
+    std::string unit;
+    double base = 0;
+    double output = 0;
+    std::vector<double> by_column;  ///< In the order of `columns()`.
+  };
+
   /// Each of the `callers` that may predict at the same time gets a workspace now. One more would
   /// allocate its own, once.
   explicit Predictor(Model model, std::size_t callers = 1);
@@ -51,6 +66,16 @@ class Predictor {
   /// lives as long as the predictor. A model of free text takes only a Row.
   // NOLINTNEXTLINE(modernize-use-nodiscard): a regression has no label
   std::string_view predict(std::span<const double> numbers, std::span<double> values) const;
+
+  /// One for each target of a regression, as `vnet predict --interval` gives them.
+  [[nodiscard]] std::vector<Bounds> predict_interval(const Row& row, double level) const;
+
+  /// The columns whose value training never saw the like of.
+  [[nodiscard]] std::vector<std::string> unusual(const Row& row) const;
+
+  /// As `vnet explain` does. `output` names a class or a target, as its `--class`.
+  [[nodiscard]] Effects explain(const Row& row,
+                                const std::optional<std::string>& output = {}) const;
 
   [[nodiscard]] std::vector<std::string> columns() const;
   [[nodiscard]] std::size_t outputs() const;

@@ -53,6 +53,7 @@ Histogram read_histogram(const Json& json, ColumnKind kind) {
 Json write_profile(const ModelData& model) {
   return {{"columns", write_histograms(model.preprocessing.profile)},
           {"predictions", write_histograms(model.prediction_profile)},
+          {"background", model.preprocessing.background},
           {"naive", model.naive.equal},
           {"weighted_naive", model.naive.weighted}};
 }
@@ -68,6 +69,16 @@ void read_profile(const Json& json, ModelData& model) {
     columns.push_back(read_histogram(column, features.at(columns.size()).kind));
   for (const Json& output : json.at("predictions"))
     model.prediction_profile.push_back(read_histogram(output, ColumnKind::number));
+  for (const Json& row : json.at("background")) {
+    require_fit(row.size() == features.size());
+    std::vector<double>& values = model.preprocessing.background.emplace_back();
+    for (const Json& value : row) {
+      const Feature& feature = features[values.size()];
+      values.push_back(value.is_null() ? missing_value : value.get<double>());
+      require_fit(feature.kind != ColumnKind::category ||
+                  (values.back() >= -1 && values.back() < static_cast<double>(feature.codes())));
+    }
+  }
   model.naive = {json.at("naive"), json.at("weighted_naive")};
   const std::size_t width = model.objective().width();
   require_fit(model.prediction_profile.size() <= width && model.naive.equal.size() == width &&

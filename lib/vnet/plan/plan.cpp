@@ -239,9 +239,13 @@ Plan plan_for(Request request, const ReadJob& reading, std::vector<std::string>&
     request.start->add_categories(problem.table->table, partition.split.train, notes);
   Preprocessing preprocessing =
       fit_preprocessing(request, spec, problem, partition, reading.threads, notes);
-  if (options.format != FileFormat::first)
-    preprocessing.profile = fit_profile(problem.table->table, partition.split.train,
-                                        preprocessing.case_sensitive, reading.threads);
+  if (options.format != FileFormat::first) {
+    const Table& table = problem.table->table;
+    preprocessing.profile =
+        fit_profile(table, partition.split.train, preprocessing.case_sensitive, reading.threads);
+    preprocessing.background =
+        make_background(table, partition.split.train, Encoder(preprocessing));
+  }
   const bool cross_fits = fits_to_target(request, spec, preprocessing, partition);
   const Routing routing = routing_for(problem, partition, spec, cross_fits, notes);
   const TargetFitting target_fitting =

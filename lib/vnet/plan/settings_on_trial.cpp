@@ -67,8 +67,7 @@ Json keys_of(const Setting2& setting, const TableOutline& data, bool has_statist
            std::max<std::size_t>(
                static_cast<std::size_t>(static_cast<double>(epochs) * setting.patience), 2)}}}}}};
   if (setting.is_robust && data.loss.is_cross_entropy()) keys["loss"] = {{"label_smoothing", 0.1}};
-  if (setting.is_robust && data.loss.type == LossKind::mean_squared_error)
-    keys["loss"] = {{"type", "Huber"}};
+  if (setting.is_robust) keys["train"]["early_stopping"]["tolerance"] = 0.02;
   return keys;
 }
 

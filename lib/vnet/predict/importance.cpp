@@ -28,11 +28,7 @@ std::shared_ptr<Dataset> copy_rows(const Dataset& data, const RowList& rows) {
     if (!data.facts.empty()) copy->facts.push_back(data.facts[row]);
   }
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    for (std::size_t j = 0; j < data.width(); ++j) {
-      copy->inputs(i, j) = data.pixels
-                               ? static_cast<float>((*data.pixels)(rows[i], j)) / data.divisor
-                               : data.inputs(rows[i], j);
-    }
+    data.read_inputs(rows[i], &copy->inputs(i, 0));
     std::copy_n(&data.truth(rows[i], 0), data.truth.shape(1), &copy->truth(i, 0));
   }
   return copy;

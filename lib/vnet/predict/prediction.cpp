@@ -3,50 +3,109 @@
 #include "vnet/core/machine.hpp"
 #include "vnet/core/parallel.hpp"
 #include "vnet/features/scoring_reader.hpp"
+#include "vnet/io/table_reader.hpp"
+#include "vnet/predict/intervals.hpp"
 #include "vnet/predict/runner.hpp"
 #include "vnet/train/scorer.hpp"
 
 namespace vnet {
+
 namespace {
 
 struct Worker {
   Block block;
-  std::optional<Runner> runner;  // loaded with the worker's first block, if it ever gets one
+  // Loaded with the worker's first block, if it ever gets one.
+  std::optional<Runner> runner;
+  std::optional<SpreadRunner> spread;
   UnusualValues unusual;
-  PredictionText output;
+  RowText output;
+};
+
+// For each row, the names of its unusual columns.
+std::vector<std::string> name_unusual(const Table& table, const Encoder& encoder) {
+  std::vector<std::string> names(table.rows);
+  const std::vector<const Column*> columns = table.with_role(Role::feature);
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    const Feature& feature = encoder.preprocessing().features[i];
+    const std::vector<double> values = encoder.values_of(i, *columns[i], all_rows(table.rows));
+    for (std::size_t row = 0; row < table.rows; ++row) {
+      if (feature.finds_unusual(values[row]))
+        names[row] += (names[row].empty() ? "" : ";") + feature.name;
+    }
+  }
+  return names;
+}
+
+// From a block's cells to its lines of output.
+class BlockPredictor {
+ public:
+  BlockPredictor(const ModelData& model, const PredictionJob& job, std::vector<double> stretches,
+                 ScoringReader& reader)
+      : model_(model),
+        job_(job),
+        reader_(reader),
+        stretches_(std::move(stretches)),
+        columns_(model.objective(), job.style),
+        format_(reader.copied_names(), names(), job.style.rows) {}
+
+  [[nodiscard]] RowText header() const { return format_.header(); }
+
+  void work(Worker& worker, const Device& device) const {
+    Runner& runner = worker.runner ? *worker.runner : worker.runner.emplace(model_, device);
+    worker.unusual = reader_.finish(worker.block);
+    const Table& table = worker.block.table;
+    const Dataset data = encode_inputs(table, reader_.encoder(), 1);
+    const RowList rows = all_rows(table.rows);
+    const Predictions predictions = runner.predict(data, rows);
+    std::vector<Interval> intervals;
+    if (job_.interval)
+      intervals = (worker.spread ? *worker.spread : worker.spread.emplace(model_))
+                      .intervals(data, rows, predictions, stretches_);
+    const auto unusual =
+        job_.flags_unusual ? name_unusual(table, reader_.encoder()) : std::vector<std::string>();
+
+    worker.output.text.clear();
+    worker.output.escaped = 0;
+    for (const std::size_t i : rows) {
+      RowFormat::Row row = format_.start_row(worker.block.copied, i, worker.output);
+      columns_.append(std::span(&predictions(i, 0), predictions.shape(1)), row);
+      columns_.append(std::span(intervals).subspan(i * stretches_.size(), stretches_.size()), row);
+      if (job_.flags_unusual) row.text(unusual[i]);
+    }
+  }
+
+ private:
+  [[nodiscard]] std::vector<std::string> names() const {
+    std::vector<std::string> all = columns_.names();
+    if (job_.interval) std::ranges::move(columns_.interval_names(), std::back_inserter(all));
+    if (job_.flags_unusual) all.emplace_back("unusual");
+    return all;
+  }
+
+  const ModelData& model_;
+  const PredictionJob& job_;
+  ScoringReader& reader_;
+  std::vector<double> stretches_;
+  PredictionFormat columns_;
+  RowFormat format_;
 };
 
 }  // namespace
 
 std::size_t predict(const ModelData& model, const PredictionJob& job, const Device& device,
                     const std::function<void(std::string_view)>& write, Notes& notes) {
-  const Preprocessing& preprocessing = model.preprocessing;
-  ScoringReader reader(job.source, preprocessing, job.data,
+  std::vector<double> stretches =
+      job.interval ? stretches_for(model, *job.interval) : std::vector<double>();
+  ScoringReader reader(job.source, model.preprocessing, job.data,
                        {.copied = job.keep, .bad_cells = job.bad_cells}, notes);
-  std::vector<std::string> kept;
-  for (const std::size_t position : reader.copied_positions())
-    kept.push_back(reader.heading().names[position]);
-  const PredictionFormat format(model.objective(), kept, job.style);
+  const BlockPredictor predictor(model, job, std::move(stretches), reader);
 
   // Other back ends have threads of their own.
   const bool by_blocks = device.backend == BackendKind::cpu;
   std::vector<Worker> workers(by_blocks ? threads_for_streaming(device.usable_threads()) : 1);
-  const auto work = [&](std::size_t index) {
-    Worker& worker = workers[index];
-    Runner& runner = worker.runner
-                         ? *worker.runner
-                         : worker.runner.emplace(model, by_blocks ? Device{.threads = 1} : device);
-    worker.unusual = reader.finish(worker.block);
-    const Table& table = worker.block.table;
-    const Predictions predictions =
-        runner.predict(encode_inputs(table, reader.encoder(), 1), all_rows(table.rows));
-    worker.output.text.clear();
-    worker.output.escaped = 0;
-    format.append_rows(predictions, worker.block.copied, worker.output);
-  };
 
   // The header waits for the first block, so that a file refused at once leaves no output.
-  PredictionText header = format.header();
+  RowText header = predictor.header();
   std::size_t rows = 0;
   std::size_t escaped = header.escaped;
   UnusualValues unusual;
@@ -58,17 +117,16 @@ std::size_t predict(const ModelData& model, const PredictionJob& job, const Devi
     escaped += worker.output.escaped;
     unusual.add(worker.unusual);
   };
-  run_in_order(
-      workers.size(),
-      {[&](std::size_t index) { return reader.take(workers[index].block); }, work, finish});
+  run_in_order(workers.size(),
+               {[&](std::size_t index) { return reader.take(workers[index].block); },
+                [&](std::size_t index) {
+                  predictor.work(workers[index], by_blocks ? Device{.threads = 1} : device);
+                },
+                finish});
 
-  unusual.report(reader.heading().source, preprocessing, notes);
+  unusual.report(reader.heading().source, model.preprocessing, notes);
   if (rows == 0) notes.warn(reader.heading().source + " has no rows of data");
-  if (escaped > 0) {
-    notes.warn(counted(escaped, "cell") +
-               " that a spreadsheet would run as a formula got a leading "
-               "apostrophe; --no-escape or --format jsonl gives the exact text");
-  }
+  note_escaped(escaped, notes);
   return rows;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,6 +18,8 @@ struct PredictionJob {
   std::vector<std::string> keep{};
   BadCells bad_cells = BadCells::error;
   PredictionStyle style{};
+  std::optional<double> interval{};  ///< Its level.
+  bool flags_unusual = false;
 };
 
 /// Streams a file through a model in constant memory: each thread takes a block of rows from text

@@ -1,54 +1,41 @@
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
 #include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
-#include "vnet/train/scorer.hpp"
+#include "vnet/metrics/estimates.hpp"
+#include "vnet/objective/objective.hpp"
+#include "vnet/predict/row_format.hpp"
 
 namespace vnet {
 
 struct PredictionStyle {
-  enum class Format : std::uint8_t { csv, jsonl };
-
-  Format format = Format::csv;
+  RowStyle rows{};
   bool probabilities = false;
-  bool escape_formulas = true;
-  bool escape_controls = false;  ///< For a terminal.
   double threshold = 0.5;
 };
 
-/// Text, and how many of its cells got an apostrophe so that no spreadsheet runs them.
-struct PredictionText {
-  std::string text;
-  std::size_t escaped = 0;
-};
-
-/// Turns predictions into rows of output. Several threads may share one.
+/// The columns of output that a prediction fills. Several threads may share one.
 class PredictionFormat {
  public:
   /// `objective` must outlive it.
-  PredictionFormat(const Objective& objective, std::vector<std::string> kept,
-                   const PredictionStyle& style);
+  PredictionFormat(const Objective& objective, const PredictionStyle& style);
 
-  [[nodiscard]] PredictionText header() const;
-  /// `kept` has the kept cells, row by row.
-  void append_rows(const Predictions& predictions, std::span<const std::string> kept,
-                   PredictionText& out) const;
+  [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
+  void append(std::span<const double> prediction, RowFormat::Row& row) const;
+
+  [[nodiscard]] std::vector<std::string> interval_names() const;
+  /// One for each target.
+  void append(std::span<const Interval> intervals, RowFormat::Row& row) const;
 
  private:
-  void append_text(std::string_view text, PredictionText& out) const;
-  void append_number(double value, bool as_float, std::string& out) const;
+  [[nodiscard]] bool suits_floats(std::size_t output) const;
 
   const Objective* objective_;
   PredictionStyle style_;
-  std::size_t kept_;
   std::vector<std::string> names_;
-  std::vector<std::string> leads_;  // what stands before each column's value
-  std::vector<PredictionText> labels_;
+  std::vector<RowText> labels_;
 };
 
 }  // namespace vnet

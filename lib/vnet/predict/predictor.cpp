@@ -12,7 +12,10 @@
 #include "vnet/features/feature_inputs.hpp"
 #include "vnet/features/scoring_reader.hpp"
 #include "vnet/io/csv/splitter.hpp"
+#include "vnet/metrics/estimates.hpp"
 #include "vnet/model/model.hpp"
+#include "vnet/predict/explainer.hpp"
+#include "vnet/predict/intervals.hpp"
 #include "vnet/predict/runner.hpp"
 #include "vnet/spec/data_spec.hpp"
 #include "vnet/table/categories.hpp"
@@ -64,14 +67,18 @@ class ValueReader {
     return static_cast<int>(number);
   }
 
+  /// A category's code, or else the number, with NaN for one that marks a gap.
+  [[nodiscard]] double value_of(double number) const {
+    if (feature_->kind == ColumnKind::category) return code_of(number);
+    return std::ranges::count(markers_.numbers(), number) > 0 ? missing_value : number;
+  }
+
   void encode(double number, float* inputs) const {
     if (feature_->kind == ColumnKind::text) std::ignore = number_of(number);
     if (feature_->kind != ColumnKind::category) {
       if (std::isinf(number))
         throw refusal(number_text(number), "finite", "pass NaN for a missing value");
-      return encode_number(
-          *feature_, std::ranges::count(markers_.numbers(), number) > 0 ? missing_value : number,
-          inputs);
+      return encode_number(*feature_, value_of(number), inputs);
     }
     encode_code(*feature_, code_of(number), inputs);
   }
@@ -110,12 +117,23 @@ class ValueReader {
 struct Workspace {
   Runner runner;
   Dataset row;
+  std::optional<SpreadRunner> spread;  // once it was needed
 
   explicit Workspace(const ModelData& model) : runner(model, {.threads = 1}) {
     row.inputs = xt::zeros<float>({std::size_t{1}, model.preprocessing.width()});
     std::ignore = runner.predict(row, {0});  // the first call makes its buffers
   }
 };
+
+namespace {
+
+// A row's values in the order of the features. Each has a number, and free text a text too.
+struct ReadRow {
+  std::vector<double> numbers;
+  std::vector<std::string> texts;
+};
+
+}  // namespace
 
 class Predictor::State {
  public:
@@ -131,11 +149,63 @@ class Predictor::State {
     return model.data().preprocessing.features;
   }
 
+  [[nodiscard]] ReadRow read(const Row& row) const {
+    ReadRow read;
+    for (const Feature& feature : features()) {
+      auto found = row.find(feature.name);
+      if (found == row.end()) {
+        found = std::ranges::find(row, case_folded(feature.name),
+                                  [](const auto& entry) { return case_folded(entry.first); });
+        // "T" does not stand in for "t" if the model has both.
+        if (found != row.end() && std::ranges::count(features(), found->first, &Feature::name) > 0)
+          found = row.end();
+      }
+      if (found == row.end()) {
+        throw Error(Failure::usage,
+                    "the row has no column " + quote(feature.name) + ", which the model needs",
+                    "add it; NaN or the empty text is a missing value");
+      }
+      const ValueReader& reader = readers[read.numbers.size()];
+      read.texts.push_back(feature.text ? reader.text_of(found->second) : "");
+      read.numbers.push_back(feature.text ? 0 : reader.value_of(reader.number_of(found->second)));
+    }
+    return read;
+  }
+
   // `texts` is empty, or has one for each feature.
   std::string_view score(std::span<const double> numbers, std::span<const std::string> texts,
                          std::span<double> values) {
     Lease lease(*this);
-    Dataset& row = lease.workspace().row;
+    encode(numbers, texts, lease.workspace().row);
+    lease.workspace().runner.scorer().score_into(lease.workspace().row, first_row, values);
+    const std::optional<std::size_t> label =
+        model.data().objective().decide(values, model.data().threshold);
+    return label ? std::string_view(model.classes()[*label]) : std::string_view();
+  }
+
+  std::vector<Interval> intervals(const ReadRow& read, double level) {
+    const std::vector<double> stretches = stretches_for(model.data(), level);
+    Lease lease(*this);
+    auto& [runner, row, spread] = lease.workspace();
+    encode(read.numbers, read.texts, row);
+    return (spread ? *spread : spread.emplace(model.data()))
+        .intervals(row, first_row, runner.predict(row, {0}), stretches);
+  }
+
+  Explanation explain(const ReadRow& read, const ExplainOptions& options) {
+    const std::vector<Subject> background = background_of(model.data());
+    Lease lease(*this);
+    auto& [runner, row, spread] = lease.workspace();
+    encode(read.numbers, read.texts, row);
+    return Explainer(runner, background, options)
+        .explain({{row.inputs.begin(), row.inputs.end()}, read.numbers});
+  }
+
+ private:
+  static constexpr std::array<std::uint32_t, 1> first_row{0};
+
+  void encode(std::span<const double> numbers, std::span<const std::string> texts,
+              Dataset& row) const {
     row.inputs.fill(0);
     float* inputs = row.inputs.data();
     for (std::size_t i = 0; i < readers.size(); inputs += features()[i++].width()) {
@@ -149,14 +219,7 @@ class Predictor::State {
       statistic->encode([&](std::size_t i) { return readers[i].code_of(numbers[i]); }, inputs);
       inputs += statistic->width();
     }
-    constexpr std::array<std::uint32_t, 1> first_row{0};
-    lease.workspace().runner.scorer().score_into(row, first_row, values);
-    const std::optional<std::size_t> label =
-        model.data().objective().decide(values, model.data().threshold);
-    return label ? std::string_view(model.classes()[*label]) : std::string_view();
   }
-
- private:
   // Holds a workspace while it lives. Splicing lists moves one without allocating.
   class Lease {
    public:
@@ -207,30 +270,34 @@ double Predictor::code(std::string_view column, const Value& value) const {
 }
 
 Predictor::Prediction Predictor::predict(const Row& row) const {
-  std::vector<std::string> texts;
-  std::vector<double> numbers;
-  for (const Feature& feature : state_->features()) {
-    auto found = row.find(feature.name);
-    if (found == row.end()) {
-      found = std::ranges::find(row, case_folded(feature.name),
-                                [](const auto& entry) { return case_folded(entry.first); });
-      // "T" does not stand in for "t" if the model has both.
-      if (found != row.end() &&
-          std::ranges::count(state_->features(), found->first, &Feature::name) > 0)
-        found = row.end();
-    }
-    if (found == row.end()) {
-      throw Error(Failure::usage,
-                  "the row has no column " + quote(feature.name) + ", which the model needs",
-                  "add it; NaN or the empty text is a missing value");
-    }
-    const ValueReader& reader = state_->readers[numbers.size()];
-    texts.push_back(feature.text ? reader.text_of(found->second) : "");
-    numbers.push_back(feature.text ? 0 : reader.number_of(found->second));
-  }
+  const ReadRow read = state_->read(row);
   Prediction prediction{{}, std::vector<double>(outputs())};
-  prediction.label = state_->score(numbers, texts, prediction.values);
+  prediction.label = state_->score(read.numbers, read.texts, prediction.values);
   return prediction;
+}
+
+std::vector<Predictor::Bounds> Predictor::predict_interval(const Row& row, double level) const {
+  std::vector<Bounds> bounds;
+  for (const auto& [low, high] : state_->intervals(state_->read(row), level))
+    bounds.push_back({low, high});
+  return bounds;
+}
+
+std::vector<std::string> Predictor::unusual(const Row& row) const {
+  const ReadRow read = state_->read(row);
+  std::vector<std::string> names;
+  for (std::size_t i = 0; i < read.numbers.size(); ++i) {
+    if (state_->features()[i].finds_unusual(read.numbers[i]))
+      names.push_back(state_->features()[i].name);
+  }
+  return names;
+}
+
+Predictor::Effects Predictor::explain(const Row& row,
+                                      const std::optional<std::string>& output) const {
+  Explanation explanation = state_->explain(state_->read(row), {.output = output});
+  return {unit_of(state_->model.data().objective(), explanation.index), explanation.base,
+          explanation.output, std::move(explanation.effects)};
 }
 
 std::string_view Predictor::predict(std::span<const double> numbers,

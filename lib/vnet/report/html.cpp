@@ -58,6 +58,12 @@ svg path { fill: none; stroke-linecap: round; stroke-linejoin: round; }
 .grid { stroke: var(--rule); } .guide { stroke: var(--soft); stroke-dasharray: 3 5; }
 .line, .marks, .dots { stroke: currentColor; }
 .line { stroke-width: 2; } .marks { stroke-width: 6; } .dots { stroke-width: 5; stroke-opacity: .4; }
+.strip { width: min(56vw, 760px); max-width: none; height: 22px; } .plain { color: var(--soft); }
+.strip path { vector-effect: non-scaling-stroke; } .strip .dots { stroke-opacity: .6; }
+.picture { max-width: 300px; border: 1px solid var(--rule); shape-rendering: crispEdges; }
+.picture path { stroke: rgb(var(--heat)); stroke-linecap: butt; }
+.gallery { display: grid; grid-template-columns: repeat(auto-fill, minmax(84px, 1fr)); gap: 8px;
+  font-size: 12px; text-align: center; }
 .legend { display: flex; flex-wrap: wrap; gap: 2px 14px; justify-content: center; margin: 4px 0 0; }
 .legend i { display: inline-block; width: 10px; height: 10px; margin-right: 5px; border-radius: 3px;
   background: currentColor; }

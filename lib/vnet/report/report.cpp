@@ -8,9 +8,12 @@
 
 #include "vnet/metrics/registry.hpp"
 #include "vnet/objective/regression.hpp"
+#include "vnet/predict/coverage.hpp"
 #include "vnet/predict/importance.hpp"
 #include "vnet/report/chart.hpp"
+#include "vnet/report/effect_cards.hpp"
 #include "vnet/report/html.hpp"
+#include "vnet/report/image_cards.hpp"
 #include "vnet/report/layer_rows.hpp"
 #include "vnet/report/markup.hpp"
 #include "vnet/report/prediction_cards.hpp"
@@ -140,6 +143,21 @@ std::string importance_card(const Importances& importances) {
                       : ""));
 }
 
+std::string interval_card(const ReportContent& content, Runner& runner, const Rows& samples) {
+  const auto& spread = runner.model().spread;
+  if (!content.interval && (!spread || spread->calibration_rows() < 9)) return "";
+  const Coverage coverage = measure_coverage(runner, samples, content.interval.value_or(0.9));
+  const Estimates& all = coverage.estimates;
+  Grid rows{{"all", figure(all.front().value), figure(all[all.size() / 2].value)}};
+  for (const Coverage::Part& part : coverage.fifths)
+    rows.push_back({figure(part.predictions.low) + " to " + figure(part.predictions.high),
+                    figure(part.coverage), figure(part.width)});
+  return html::card(fmt::format("Intervals at {:g}%", 100 * coverage.level),
+                    html::table({"predictions", "coverage", "mean width"}, rows),
+                    "The share of the rows that lie within their interval, in all and for each "
+                    "fifth of the predictions. Only rows that played no part in training test it.");
+}
+
 std::string model_cards(const ReportContent& content, Members& members) {
   Grid rows;
   for (const LayerRow& layer : layer_rows(members.front())) {
@@ -172,8 +190,11 @@ std::string html_report(const ReportContent& content, Runner& runner, const Rows
       html::section("Result", result_cards(content)),
       html::section("Training", history_cards(content)),
       prediction_cards(evaluation),
+      html::section("Intervals", interval_card(content, runner, samples)),
       html::section("Segments", segment_cards(content.segments)),
-      html::section("Columns", importance_card(content.importances)),
+      html::section("Columns", image_cards(runner, samples, content.importances) +
+                                   effect_cards(runner, samples, content.importances) +
+                                   importance_card(content.importances)),
       html::section("Model", model_cards(content, runner.members()))};
   return html::page("vnet report: " + content.model_name, join(parts, ""));
 }

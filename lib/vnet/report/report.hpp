@@ -29,6 +29,7 @@ struct ReportContent {
   std::span<const Segment> segments{};
   const Importances& importances;
   std::string config{};
+  std::optional<double> interval{};  ///< The level to show, if not 90%.
 };
 
 /// One self-contained page, with no script and no use of the network.

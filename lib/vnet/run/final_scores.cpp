@@ -21,6 +21,7 @@
 #include "vnet/metrics/scores.hpp"
 #include "vnet/plan/plan_rows.hpp"
 #include "vnet/predict/runner.hpp"
+#include "vnet/run/fit_spread.hpp"
 #include "vnet/run/out_of_fold.hpp"
 #include "vnet/spec/spec.hpp"
 #include "vnet/spec/training_options.hpp"
@@ -152,6 +153,7 @@ FinalScores score_and_complete(ModelData& model, Plan& plan, const Ensemble& ens
           sets[i].name, likely_cause(plan, training_skill, notes)));
     }
   }
+  model.spread = fit_spread(plan, runner, device);
   for (Estimate& one : result.estimates) one.name.insert(0, sets.back().prefix);
   if (ensemble.size() > 1) note_twins_across_folds(rows, notes);
   return result;

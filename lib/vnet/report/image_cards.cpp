@@ -1,0 +1,83 @@
+#include "vnet/report/image_cards.hpp"
+
+#include "vnet/predict/explainer.hpp"
+
+namespace vnet {
+
+namespace {
+
+// In eight shades, from the lowest value to the highest.
+std::string picture(std::span<const double> values, std::size_t side) {
+  constexpr std::size_t shades = 8;
+  const auto [lowest, highest] = std::ranges::minmax(values);
+  std::array<std::string, shades> paths;
+  for (std::size_t i = 0; i < values.size() && highest > lowest; ++i) {
+    const auto shade = static_cast<std::size_t>(
+        std::lround((values[i] - lowest) / (highest - lowest) * (shades - 1)));
+    paths.at(shade) += fmt::format("M{} {}h1", i % side, i / side);
+  }
+  std::string svg =
+      fmt::format(R"(<svg class="picture" viewBox="0 -.5 {0} {0}" role="img">)", side);
+  for (std::size_t shade = 1; shade < shades; ++shade)
+    svg += fmt::format(R"(<path stroke-opacity="{:.2f}" d="{}"/>)",
+                       static_cast<double>(shade) / (shades - 1), paths.at(shade));
+  return svg + "</svg>";
+}
+
+std::string pixel_card(const std::vector<Feature>& features, const Importances& importances,
+                       std::size_t side) {
+  const std::map<std::string, double> harms(importances.by_column.begin(),
+                                            importances.by_column.end());
+  std::vector<double> values;
+  values.reserve(features.size());
+  for (const Feature& feature : features)
+    values.push_back(std::sqrt(std::max(harms.at(feature.name), 0.0)));
+  return html::card(
+      "Importance of the pixels", picture(values, side),
+      "The stronger its colour, the more the error rises when a pixel is shuffled between images.");
+}
+
+std::string mistakes_card(Runner& runner, const Chunk& rows, std::size_t side) {
+  constexpr std::size_t most_shown = 12;
+  const ModelData& model = runner.model();
+  const RowList sample = spread_sample(rows.rows, 2'000);
+  const Predictions predictions = runner.predict(*rows.data, sample);
+  struct Mistake {
+    double probability;
+    std::size_t row, guess, actual;
+  };
+  std::vector<Mistake> mistakes;
+  const std::vector<std::string>& classes = model.preprocessing.targets().classes;
+  for (std::size_t i = 0; i < sample.size(); ++i) {
+    const auto guess =
+        model.objective().decide({&predictions(i, 0), predictions.shape(1)}, model.threshold);
+    const std::size_t actual = model.objective().stratum_of(row_of(rows.data->truth, sample[i]));
+    if (guess && *guess != actual && actual < classes.size() && predictions(i, *guess) > 0)
+      mistakes.push_back({predictions(i, *guess), sample[i], *guess, actual});
+  }
+  std::ranges::stable_sort(mistakes, std::greater{}, &Mistake::probability);
+  std::string figures;
+  for (const Mistake& mistake : std::span(mistakes).first(std::min(mistakes.size(), most_shown))) {
+    figures += fmt::format(
+        "<div>{}{} as {}</div>",
+        picture(subject_at(*rows.data, mistake.row, model.preprocessing.features).values, side),
+        html::name(classes[mistake.actual], 12), html::name(classes[mistake.guess], 12));
+  }
+  return figures.empty()
+             ? ""
+             : html::card("Surest mistakes", R"(<div class="gallery">)" + figures + "</div>",
+                          "The actual class, and what the model took it for.");
+}
+
+}  // namespace
+
+std::string image_cards(Runner& runner, const Rows& rows, const Importances& importances) {
+  const std::vector<Feature>& features = runner.model().preprocessing.features;
+  const auto side = static_cast<std::size_t>(std::lround(std::sqrt(features.size())));
+  if (!runner.model().preprocessing.takes_images || side * side != features.size() ||
+      importances.by_column.empty())
+    return "";
+  return pixel_card(features, importances, side) + mistakes_card(runner, rows->sample(), side);
+}
+
+}  // namespace vnet

@@ -1,0 +1,62 @@
+#include <doctest/doctest.h>
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "support/made_up.hpp"
+#include "support/process.hpp"
+
+namespace vnet::test {
+namespace {
+
+// With `has_signal`, the label depends on the pair of codes and on neither alone.
+MadeUp coded(std::size_t rows, bool has_signal) {
+  return made_up("a,b,note,y", rows, 3, [&](Random& random, std::size_t) {
+    const std::uint32_t a = random.below(has_signal ? 14 : 300);
+    const std::uint32_t b = random.below(14);
+    const bool label =
+        has_signal ? derive_seed(a, SeedUse::sample, b) % 2 == 0 : random.below(2) == 0;
+    return fmt::format("a{},b{},n{} n{} n{},{:d}", a, b, random.below(400), random.below(400),
+                       random.below(400), label);
+  });
+}
+
+constexpr const char* train_on_codes =
+    R"(vnet train --data data.csv --target y --seed 1 --epochs 4 --text note --set ensemble=3 --set 'data.statistics=["a", ["a", "b"]]' --set 'layers=[{"type": "Embedding", "sparse": true}, {"type": "Linear", "out_features": 8}, "ReLU", {"type": "Linear", "out_features": 1}]' --set optimizer=Adam --set optimizer.learning_rate=0.01 --set metrics=auc )";
+
+TEST_CASE_FIXTURE(Scratch, "neither statistics nor text leak a row's label") {
+  coded(2'000, false).save("data.csv");
+  const auto scores =
+      succeed(std::string(train_on_codes) + "--set data.test=0.25 --json").json()["metrics"];
+  // Four standard errors of the AUC, for 1,500 and for 500 rows.
+  CHECK(std::abs(scores["fold_auc"].get<double>() - 0.5) < 0.06);
+  CHECK(std::abs(scores["test_auc"].get<double>() - 0.5) < 0.104);
+}
+
+TEST_CASE_FIXTURE(Scratch,
+                  "a pair's statistic is learned from, with equal bytes on threads and ranks") {
+  coded(1'500, true).save("data.csv");
+  const std::string train =
+      std::string(train_on_codes) + "--set data.test=0.2 --require 'auc>=0.97' ";
+  succeed(train + "--threads 1 --output one");
+  succeed(train + "--threads 3 --output three");
+  succeed(mpirun(2) + train + "--output ranks");
+  CHECK(contents("one") == contents("three"));
+  CHECK(contents("one") == contents("ranks"));
+  succeed(train + "--backend blas --output blas");
+  succeed("vnet train --data data.csv --set init_from=one --epochs 1 --output tuned");
+  succeed("vnet drift --weights one --data data.csv --require 'psi<=0.1'");
+}
+
+TEST_CASE_FIXTURE(Scratch, "whole numbers that behave as codes get a note") {
+  made_up("shop,x,y", 3'000, 1, [](Random& random, std::size_t) {
+    const std::uint32_t shop = 100'000 + 37 * random.below(60);
+    return fmt::format("{},{:.2f},{}", shop, random.uniform(),
+                       derive_seed(shop, SeedUse::sample, 0) % 2);
+  }).save("data.csv");
+  check_mentions(succeed("vnet check --data data.csv --target y").err,
+                 {"\"shop\"", "data.categorical"});
+}
+
+}  // namespace
+}  // namespace vnet::test

@@ -1,0 +1,92 @@
+#include <doctest/doctest.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "vnet/core/array.hpp"
+#include "vnet/model/model.hpp"
+
+#include "support/made_up.hpp"
+#include "support/process.hpp"
+
+namespace vnet::test {
+namespace {
+
+constexpr const char* on_line = " --data data.csv --target y --seed 1 ";
+
+TEST_CASE_FIXTURE(Scratch, "the members that trials choose are those that init prints") {
+  noisy_line(1'100, 1).save("data.csv");
+  const std::string flags = std::string(on_line) + "--epochs 3 ";
+  succeed("vnet train --threads 1 --output one" + flags);
+  succeed("vnet train --threads 3 --output three" + flags);
+  succeed("vnet init --output full.json" + flags);
+  succeed("vnet train --config full.json --output repeated");
+  CHECK(contents("one") == contents("three"));
+  CHECK(contents("one") == contents("repeated"));
+  const auto config = nlohmann::json::parse(contents("full.json"));
+  CHECK(config["members"].size() == config["ensemble"]);
+  CHECK(config["train"]["epochs"] == 3);
+  for (const auto& member : config["members"])
+    CHECK_FALSE(member.value("train", nlohmann::json::object()).contains("epochs"));
+  CHECK_FALSE(succeed("vnet init --set recipe=1" + flags).json().contains("members"));
+}
+
+TEST_CASE_FIXTURE(Scratch, "choosing among settings does not flatter the fold scores") {
+  coin_flips(1'200, 2).save("data.csv");
+  const auto scores =
+      succeed(std::string("vnet train --json --epochs 3") + on_line).json()["metrics"];
+  CHECK(std::abs(scores["fold_auc"].get<double>() - 0.5) < 0.067);  // four standard errors
+}
+
+TEST_CASE_FIXTURE(Scratch, "members differ in layers and training, and count by their weights") {
+  noisy_line(200, 1).save("data.csv");
+  const auto predictions = [](const std::string& first_weight, const std::string& second_weight) {
+    write_file(
+        "c.json",
+        fmt::format(
+            R"({{"layers": [{{"type": "Linear", "out_features": 1}}], "members": [{{"weight": {}}},
+        {{"weight": {}, "layers": [{{"type": "Linear", "out_features": 4}}, "Tanh", {{"type": "Linear", "out_features": 1}}], "optimizer": "Adam", "loss": "Huber"}}]}})",
+            first_weight, second_weight));
+    succeed(std::string("vnet train --config c.json --output m") + on_line);
+    return Model::load("m").predict_file("data.csv");
+  };
+  const Array first = predictions("1e6", "1e-6");
+  const Array second = predictions("1e-6", "1e6");
+  CHECK_FALSE(xt::allclose(first, second, 1e-2));
+  CHECK(xt::allclose(predictions("3", "1"), 0.75F * first + 0.25F * second, 1e-4, 1e-4));
+}
+
+TEST_CASE_FIXTURE(Scratch, "a target that is never negative gets no negative prediction") {
+  made_up("x,y", 300, 1, [](Random& random, std::size_t) {
+    const double x = random.normal();
+    return fmt::format("{:.3f},{:.3f}", x, std::max(x, 0.0));
+  }).save("data.csv");
+  for (const std::string recipe : {"--fast", "--epochs 3"}) {
+    succeed("vnet train --output m " + recipe + on_line);
+    CHECK(xt::amin(Model::load("m").predict_file("data.csv"))() == 0);
+  }
+}
+
+TEST_CASE_FIXTURE(Scratch, "a time budget writes the config that repeats its model") {
+  noisy_line(1'100, 1).save("data.csv");
+  succeed(std::string("vnet train --time-budget 1.5 --output best.safetensors") + on_line);
+  succeed("vnet train --config best.tuned.json --output repeated");
+  CHECK(contents("best.safetensors") == contents("repeated"));
+  check_fails(2, std::string("vnet train --time-budget 1 --fast") + on_line, {"--fast"});
+}
+
+TEST_CASE_FIXTURE(Scratch, "a run that is stopped during its trials resumes to the same bytes") {
+  noisy_line(1'100, 1).save("data.csv");
+  const std::string train = std::string("vnet train --epochs 12 --threads 1") + on_line;
+  succeed(train + "--output whole");
+  Process stopped("exec " + train + "--output m --checkpoint c --checkpoint-every 0");
+  wait_until([] { return std::filesystem::exists("c"); });
+  stopped.signal(SIGKILL);
+  std::ignore = stopped.wait();
+  succeed(train + "--output m --checkpoint c --resume");
+  CHECK(contents("m") == contents("whole"));
+}
+
+}  // namespace
+}  // namespace vnet::test
