@@ -9,3 +9,8 @@ foreach(example layer_by_hand own_layer predict_row)
   add_executable(example-${example} EXCLUDE_FROM_ALL examples/${example}.cpp)
   target_link_libraries(example-${example} PRIVATE vnet::vnet)
 endforeach()
+
+option(VNET_PYTHON_PACKAGE "Build the Python package, for Python_EXECUTABLE" ${SKBUILD})
+if(VNET_PYTHON_PACKAGE)
+  add_subdirectory(python)
+endif()

@@ -10,13 +10,13 @@ from dataclasses import dataclass
 
 from measure import SCRATCH, VNET, run, script, vnet_json
 
-PEERS = ("CatBoost", "LightGBM", "scikit-learn")
+PEERS = ("CatBoost", "bagged CatBoost", "LightGBM", "scikit-learn")
 
 
 @dataclass
 class Result:
     error: float  # the error rate or the RMSE
-    log_loss: float | None
+    arena: float  # TabArena's: 1 - AUC for two classes, the log loss for more, or the RMSE
     seconds: float
 
 
@@ -52,8 +52,11 @@ def run_vnet(table, seed):
     model, entry = SCRATCH / "accuracy.safetensors", table.entry
     flags = "--data", table.train, "--target", entry["target"], "--task", entry["task"], "--seed", seed
     seconds = run(VNET, "train", *flags, "--output", model, "--quiet").seconds
-    scores = vnet_json("eval", "--weights", model, "--data", table.test)["metrics"]
-    return Result(scores["rmse"] if "rmse" in scores else 1 - scores["accuracy"], scores.get("log_loss"), seconds)
+    result = vnet_json("eval", "--weights", model, "--data", table.test)
+    scores = result["metrics"]
+    if "rmse" in scores:
+        return Result(scores["rmse"], scores["rmse"], seconds)
+    return Result(1 - scores["accuracy"], 1 - scores["auc"] if "positive" in result else scores["log_loss"], seconds)
 
 
 def run_peer(peer, table, seed):
@@ -61,16 +64,15 @@ def run_peer(peer, table, seed):
 
 
 def mean_of(results):
-    losses = [r.log_loss for r in results if r.log_loss is not None]
     return Result(
         statistics.mean(r.error for r in results),
-        statistics.mean(losses) if losses else None,
+        statistics.mean(r.arena for r in results),
         statistics.mean(r.seconds for r in results),
     )
 
 
 def report(suite, seeds):
-    print("\n| test error | vnet | " + " | ".join(PEERS) + " | error ratio | log loss ratio | seconds: vnet, CatBoost |")
+    print("\n| test error | vnet | " + " | ".join(PEERS) + " | error ratio | TabArena's ratio | seconds: vnet, CatBoost |")
     print("|---" * (len(PEERS) + 5) + "|")
     rows = []
     for table in split(suite):
@@ -78,15 +80,13 @@ def report(suite, seeds):
         rows.append([mean_of(results) for results in zip(*turns)])
         ours, catboost = rows[-1][:2]
         errors = " | ".join(f"{r.error:.0f}" if r.error >= 1000 else f"{r.error:#.4g}" for r in rows[-1])
-        losses = f"{ours.log_loss / catboost.log_loss:.3f}" if ours.log_loss is not None else ""
         print(
-            f"| {table.entry['name']} | {errors} | {ours.error / catboost.error:.3f} | {losses} "
+            f"| {table.entry['name']} | {errors} | {ours.error / catboost.error:.3f} | {ours.arena / catboost.arena:.3f} "
             f"| {ours.seconds:.1f}, {catboost.seconds:.1f} |",
             flush=True,
         )
 
     errors = [statistics.geometric_mean(row[i].error / row[1].error for row in rows) for i in range(len(PEERS) + 1)]
-    losses = [row[0].log_loss / row[1].log_loss for row in rows if row[0].log_loss is not None]
-    loss = f"{statistics.geometric_mean(losses):.3f}" if losses else ""
+    arena = statistics.geometric_mean(row[0].arena / row[1].arena for row in rows)
     seconds = ", ".join(f"{sum(row[i].seconds for row in rows):.1f}" for i in (0, 1))
-    print(f"| all, over CatBoost's | {' | '.join(f'{e:.3f}' for e in errors)} | {errors[0]:.3f} | {loss} | {seconds} |")
+    print(f"| all, over CatBoost's | {' | '.join(f'{e:.3f}' for e in errors)} | {errors[0]:.3f} | {arena:.3f} | {seconds} |")

@@ -1,6 +1,6 @@
 """Fits one peer with its default settings, and prints its test scores as JSON.
 
-usage: fit_peer.py CatBoost|LightGBM|scikit-learn SUITE_ENTRY_JSON TRAIN_CSV TEST_CSV SEED
+usage: fit_peer.py PEER SUITE_ENTRY_JSON TRAIN_CSV TEST_CSV SEED
 """
 
 import json
@@ -11,7 +11,7 @@ import warnings
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import log_loss, root_mean_squared_error
+from sklearn.metrics import log_loss, roc_auc_score, root_mean_squared_error
 
 THREADS = len(os.sched_getaffinity(0))
 
@@ -31,6 +31,27 @@ def catboost(regression, texts, seed):
 
     kind = CatBoostRegressor if regression else CatBoostClassifier
     return kind(cat_features=texts, random_seed=seed, thread_count=THREADS, verbose=0, allow_writing_files=False)
+
+
+class Bagged:
+    """The mean of five CatBoosts, each stopped early on the fold that it did not train on."""
+
+    def __init__(self, regression: bool, texts: list[str], seed: int) -> None:
+        self.models = [catboost(regression, texts, seed) for _ in range(5)]
+        self.seed = seed
+
+    def fit(self, x: pd.DataFrame, y: pd.Series) -> None:
+        folds = np.random.default_rng(self.seed).permutation(len(x)) % len(self.models)
+        for fold, model in enumerate(self.models):
+            model.set_params(iterations=4000, learning_rate=0.08, early_stopping_rounds=100)
+            model.fit(x[folds != fold], y[folds != fold], eval_set=(x[folds == fold], y[folds == fold]))
+        self.classes_ = self.models[0].classes_
+
+    def predict(self, x: pd.DataFrame) -> np.ndarray:
+        return np.mean([model.predict(x) for model in self.models], axis=0)
+
+    def predict_proba(self, x: pd.DataFrame) -> np.ndarray:
+        return np.mean([model.predict_proba(x) for model in self.models], axis=0)
 
 
 def lightgbm(regression, _texts, seed):
@@ -61,17 +82,18 @@ def main(peer, entry, train, test, seed):
     entry = json.loads(entry)
     regression = entry["task"] == "regression"
     (x, y), (test_x, test_y) = read(train, entry), read(test, entry)
-    make = {"CatBoost": catboost, "LightGBM": lightgbm, "scikit-learn": scikit_learn}[peer]
+    make = {"CatBoost": catboost, "bagged CatBoost": Bagged, "LightGBM": lightgbm, "scikit-learn": scikit_learn}[peer]
     model = make(regression, list(x.select_dtypes("category")), int(seed))
     start = time.perf_counter()
     model.fit(x, y)
     seconds = time.perf_counter() - start
     if regression:
-        error, loss = root_mean_squared_error(test_y, model.predict(test_x)), None
+        error = arena = root_mean_squared_error(test_y, model.predict(test_x))
     else:
         p = model.predict_proba(test_x)
-        error, loss = np.mean(model.classes_[p.argmax(1)] != test_y), log_loss(test_y, p, labels=model.classes_)
-    print(json.dumps({"error": error, "log_loss": loss, "seconds": seconds}))
+        error = np.mean(model.classes_[p.argmax(1)] != test_y)
+        arena = 1 - roc_auc_score(test_y == model.classes_[1], p[:, 1]) if p.shape[1] == 2 else log_loss(test_y, p, labels=model.classes_)
+    print(json.dumps({"error": error, "arena": arena, "seconds": seconds}))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Makes the benchmarks' files.
 
-usage: inputs.py idx FOLDER WORKLOAD_JSON | inputs.py mixed|pixels|signal FILE ROWS
+usage: inputs.py idx FOLDER WORKLOAD_JSON | inputs.py KIND FILE SIZE
 """
 
 import json
@@ -57,9 +57,42 @@ def signal_table(rows):
     return pd.DataFrame(x).add_prefix("x").assign(label=(x[:, 0] * x[:, 1] + x[:, 2:6].sum(1) > 0).astype(int))
 
 
+def code_table(categories: int) -> object:
+    """400,000 rows of one code and four numbers."""
+    import pandas as pd
+
+    rng = np.random.default_rng(1)
+    x = rng.normal(size=(400_000, 4)).round(3)
+    codes = np.char.add("c", rng.integers(0, categories, len(x)).astype(str))
+    return pd.DataFrame(x).add_prefix("x").assign(code=codes, label=(x[:, 0] > 0).astype(int))
+
+
+def text_table(rows: int) -> object:
+    """Thirty made-up words a row, as frequent as Zipf's law has them; each leans to one label."""
+    import pandas as pd
+
+    rng = np.random.default_rng(1)
+    words = np.array(["".join(rng.choice(list("abcdefghijklmnop"), rng.integers(2, 9))) for _ in range(20_000)])
+    shares = 1 / np.arange(1, len(words) + 1)
+    drawn = rng.choice(len(words), (rows, 30), p=shares / shares.sum())
+    leaning = rng.normal(size=len(words))[drawn].sum(1)
+    return pd.DataFrame({"text": [" ".join(words[row]) for row in drawn], "label": (leaning > np.median(leaning)).astype(int)})
+
+
+def interaction_table(rows: int) -> object:
+    """Twenty numbers, of which some act on the target in twos and threes."""
+    import pandas as pd
+
+    x = np.random.default_rng(1).uniform(-1, 1, (rows, 20)).round(4)
+    y = 3 * x[:, :3].prod(1) + np.sin(3 * x[:, 3] * x[:, 4]) + np.tanh(x[:, 5:12].sum(1)) + x[:, 12:15].max(1)
+    return pd.DataFrame(x).add_prefix("x").assign(label=y.round(4))
+
+
 if __name__ == "__main__":
     kind, path, size = sys.argv[1:]
     if kind == "idx":
         write_idx(Path(path), Workload(**json.loads(size)))
     else:
-        {"mixed": mixed_table, "pixels": pixel_table, "signal": signal_table}[kind](int(size)).to_csv(path, index=False)
+        tables = {"mixed": mixed_table, "pixels": pixel_table, "signal": signal_table}
+        tables |= {"codes": code_table, "texts": text_table, "interactions": interaction_table}
+        tables[kind](int(size)).to_csv(path, index=False)

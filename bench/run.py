@@ -10,15 +10,20 @@ import scaling
 import steps
 from chart import ratio_chart
 from measure import SCRATCH
+from tasks import explaining, lookups, serving
 
 PARTS = {
     "reference": steps.reference,
+    "small": serving.small_step,
     "bfloat16": steps.bfloat16,
     "shapes": steps.shapes,
     "threads": steps.threads,
     "fashion": processes.fashion,
     "predict": processes.predict,
     "load": processes.load,
+    "serving": serving.serving,
+    "lookups": lookups.lookups,
+    "explain": explaining.explain,
     "disk": scaling.disk,
     "ranks": scaling.ranks,
 }

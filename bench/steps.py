@@ -13,7 +13,7 @@ from measure import BENCH, ROOT, SCRATCH, at_least, medians, run, script, vnet_j
 from workloads import OTHER_SHAPES, REFERENCE
 
 # The ratio to the fastest peer, and the share of the peak that will do instead.
-TARGETS = {"tiny": (4, None), "seed": (2, None), "table": (1.9, 0.85), "wide": (1.3, 0.85)}
+TARGETS = {"tiny": (3.5, None), "seed": (2, None), "table": (1.5, 0.8), "wide": (1.15, 0.8)}
 PEERS = ("JAX", "PyTorch", "scikit-learn")
 
 

@@ -8,6 +8,8 @@ endif()
 
 # The same bytes on every machine need multiply-adds only where the code writes them.
 add_compile_options(-ffp-contract=off -fno-math-errno)
+# Position-independent code may still inline its own functions.
+add_compile_options(-fno-semantic-interposition)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   add_compile_options(-Wno-restrict)  # GCC 12 gives it falsely for "text" + std::string

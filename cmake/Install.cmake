@@ -8,13 +8,15 @@ set(shared ${CMAKE_INSTALL_DATADIR})
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME program)
 install(TARGETS vnet-program)
-foreach(name mpi cuda)  # apart, since they bring large libraries with them
+foreach(name mpi cuda parquet)  # apart, since they bring large libraries with them
   if(TARGET vnet-${name})
     list(REMOVE_ITEM modules vnet-${name})
     install(TARGETS vnet-${name} DESTINATION ${VNET_MODULE_DIR} COMPONENT ${name})
   endif()
 endforeach()
 install(TARGETS ${modules} DESTINATION ${VNET_MODULE_DIR})
+get_property(parquet_runtime GLOBAL PROPERTY VNET_PARQUET_RUNTIME)
+install(FILES ${parquet_runtime} DESTINATION ${VNET_MODULE_DIR} COMPONENT parquet)
 install(DIRECTORY configs data DESTINATION ${shared}/vnet)
 install(FILES README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
@@ -62,7 +64,7 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PROGRAM_PACKAGE_NAME vnet)
-set(CPACK_DEBIAN_PROGRAM_DESCRIPTION "The command line, which reads CSV and IDX files.")
+set(CPACK_DEBIAN_PROGRAM_DESCRIPTION "The command line, which reads CSV, JSON Lines and IDX files.")
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_NAME libvnet-dev)
 set(CPACK_DEBIAN_LIBRARY_DESCRIPTION "The C++ library, with its headers and CMake package.")
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_DEPENDS
@@ -71,5 +73,5 @@ set(CPACK_DEBIAN_MPI_PACKAGE_NAME vnet-mpi)
 set(CPACK_DEBIAN_MPI_DESCRIPTION "The module that lets mpirun start vnet as several ranks.")
 set(CPACK_DEBIAN_MPI_PACKAGE_DEPENDS "vnet (= ${PROJECT_VERSION}), openmpi-bin")
 get_cmake_property(CPACK_COMPONENTS_ALL COMPONENTS)
-list(REMOVE_ITEM CPACK_COMPONENTS_ALL cuda)  # Debian has no package of the CUDA that it needs
+list(REMOVE_ITEM CPACK_COMPONENTS_ALL cuda parquet)  # Debian has no packages of what they need
 include(CPack)

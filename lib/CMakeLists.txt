@@ -1,5 +1,5 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS vnet/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/cluster/mpi/|/compute/(blas|cuda)/|/export/onnx/")
+list(FILTER sources EXCLUDE REGEX "/cluster/mpi/|/compute/(blas|cuda)/|/export/onnx/|/io/parquet/arrow/")
 
 add_library(vnet STATIC ${sources})
 add_library(vnet::vnet ALIAS vnet)
@@ -38,3 +38,4 @@ if(MPI_CXX_FOUND)
   vnet_add_module(mpi SOURCES vnet/cluster/mpi/mpi_ranks.cpp vnet/cluster/mpi/sum.cpp LIBRARIES MPI::MPI_CXX)
 endif()
 include(../cmake/Cuda.cmake)
+include(../cmake/Parquet.cmake)

@@ -48,6 +48,7 @@ struct Arguments {
   bool probabilities = false;
   bool no_escape = false;
   bool flag_unusual = false;
+  bool keep_going = false;
   std::optional<double> interval;
   Text explained, background;
   std::size_t top = 0;

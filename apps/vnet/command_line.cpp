@@ -113,7 +113,7 @@ class CommandLine {
 
   void add_input_flags() {
     file("--config", to_.config, "A JSON config");
-    file("--data", to_.data, "A CSV or IDX file, gzipped or not; - is standard input");
+    file("--data", to_.data, "A CSV, JSON Lines, Parquet or IDX file; - is standard input");
     file("--labels", to_.labels, "The labels of IDX images");
     repeatable("--set", to_.set, "PATH=VALUE", "Override a config value");
     option("--threads", to_.device.threads, "N", "The most threads to use")
@@ -231,7 +231,7 @@ class CommandLine {
     option("--top", to_.top, "K", "Only the K largest effects, with their columns and values")
         ->check(within(1, 1e9, "a count of at least 1"));
     current_->add_flag("--summary", to_.summary, "Only each column's mean absolute effect")
-        ->excludes("--keep", "--probabilities");
+        ->excludes("--keep", "--probabilities", "--keep-going");
     option("--class", to_.explained, "NAME", "The class or the target to explain");
     file("--background", to_.background, "Rows to compare with, in place of the model's profile");
     option("--samples", to_.samples, "N", "Orders of the columns to try for a row (default 128)")
@@ -248,6 +248,8 @@ class CommandLine {
     option("--bad-cells", to_.bad_cells, "error|missing",
            "What an unreadable number or date becomes")
         ->check(CLI::IsMember({"error", "missing"}));
+    current_->add_flag("--keep-going", to_.keep_going,
+                       "Answer a bad line of JSON with its error, and go on");
     current_->add_flag("--no-escape", to_.no_escape,
                        "Leave cells that look like formulas as they are");
   }
@@ -327,7 +329,7 @@ class CommandLine {
   }
 
   Arguments& to_;
-  CLI::App app_{"vnet trains multi-layer perceptrons on CSV and IDX files.", "vnet"};
+  CLI::App app_{"vnet trains multi-layer perceptrons on tables and images.", "vnet"};
   CLI::App* current_ = nullptr;
   std::map<std::string, Command> commands_;
   std::string backend_ = "cpu";

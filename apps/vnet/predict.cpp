@@ -35,7 +35,8 @@ PredictionJob job_for(const Arguments& arguments, const Source& source, const Sp
                     .probabilities = arguments.probabilities,
                     .threshold = arguments.threshold.value_or(model.threshold)},
           .interval = arguments.interval,
-          .flags_unusual = arguments.flag_unusual};
+          .flags_unusual = arguments.flag_unusual,
+          .keeps_going = arguments.keep_going};
 }
 
 using Write = std::function<void(std::string_view)>;

@@ -22,7 +22,7 @@ void check_reading_key(const std::string& assignment) {
   const std::vector<std::string> keys{"data.separator", "data.decimal",     "data.header",
                                       "data.skip_rows", "data.skip_footer", "data.encoding",
                                       "data.missing",   "data.date_format", "data.header_rows",
-                                      "data.quotes",    "data.pad_rows"};
+                                      "data.quotes",    "data.pad_rows",    "data.format"};
   const std::string path(trim(assignment.substr(0, assignment.find('='))));
   if (std::ranges::any_of(
           keys, [&](const std::string& key) { return path == key || path.starts_with(key + '.'); }))

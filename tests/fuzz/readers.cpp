@@ -58,6 +58,7 @@ bool read_twice(const Json& data) {
     Notes notes;
     Plan plan = make_plan(Config(Json{{"data", data}}), 1, 1, notes);
     plan.spec.ensemble = 1;
+    plan.spec.members.resize(std::min<std::size_t>(plan.spec.members.size(), 1));
     plan.members.resize(1);
     predict_all({plan.spec, plan.preprocessing, 0.5, weights_of(plan.members)},
                 plan.spec.data.train.value_or(Source{}).file);
@@ -76,6 +77,11 @@ bool read_csv(std::string_view bytes) {
   Json data = options[bytes.size() % options.size()];
   data["train"] = file.path();
   return read_twice(data);
+}
+
+bool read_jsonl(std::string_view bytes) {
+  const MemoryFile file(bytes);
+  return read_twice({{"train", file.path()}, {"target", "y"}, {"format", "jsonl"}});
 }
 
 // Images and labels, with a line "--" between them.

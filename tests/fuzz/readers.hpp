@@ -7,6 +7,7 @@
 namespace vnet::fuzz {
 
 bool read_csv(std::string_view bytes);
+bool read_jsonl(std::string_view bytes);
 bool read_idx(std::string_view bytes);
 bool read_config(std::string_view bytes);
 bool read_model(std::string_view bytes);

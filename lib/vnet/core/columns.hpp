@@ -17,8 +17,16 @@ struct DataColumn {
     std::vector<double> days;
   };
 
+  /// How far the kind of a column is settled already.
+  enum class Settled : std::uint8_t {
+    no,
+    as_strings,  ///< Texts that are all plain numbers are codes, and stay categories.
+    as_categories,
+  };
+
   std::string name;
   std::variant<Numbers, Texts, Dates> values;
+  Settled settled = Settled::no;
 };
 
 /// All have the same length.

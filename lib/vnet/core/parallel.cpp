@@ -33,7 +33,7 @@ class OrderedRun {
     std::exception_ptr error = error_of([&] { taken = pipeline_.take(worker); });
     if (!taken) ended_ = true;
     const std::size_t ticket = next_ticket_++;
-    taking.unlock();
+    if (!taken || !pipeline_.is_awaited || !pipeline_.is_awaited(worker)) taking.unlock();
 
     if (taken) {
       error = error_of([&] {

@@ -11,6 +11,8 @@ struct Pipeline {
   std::function<bool(std::size_t worker)> take;    ///< One at a time; false at the end.
   std::function<void(std::size_t worker)> work;    ///< Side by side.
   std::function<void(std::size_t worker)> finish;  ///< One at a time, in the order taken.
+  /// Whether a worker's item must be finished before the next is taken, which may take for ever.
+  std::function<bool(std::size_t worker)> is_awaited{};
 };
 
 /// Runs the stream. The first item is done alone, so a stream of one starts no thread. Of several

@@ -19,8 +19,8 @@ bool trained_with_names(const Preprocessing& preprocessing) {
   });
 }
 
-Expected expected_of(const Preprocessing& preprocessing) {
-  Expected expected;
+Expected expected_of(const Preprocessing& preprocessing, const ScoringReader::Wanted& wanted) {
+  Expected expected{.is_streamed = wanted.is_streamed, .copied = wanted.copied};
   if (trained_with_names(preprocessing)) {
     for (const Feature& feature : preprocessing.features) expected.names.push_back(feature.name);
     expected.needed = expected.names.size();
@@ -168,7 +168,7 @@ ScoringReader::ScoringReader(const Source& source, const Preprocessing& preproce
                              const DataSpec& data, const Wanted& wanted, Notes& notes)
     : data_(&data),
       bad_cells_(wanted.bad_cells),
-      reader_(open_table(source, data.dialect, expected_of(preprocessing), notes)),
+      reader_(open_table(source, data.dialect, expected_of(preprocessing, wanted), notes)),
       selection_(select(reader_->heading(), preprocessing, data, wanted)),
       encoder_(preprocessing),
       conventions_(wanted.conventions) {}

@@ -29,6 +29,7 @@ class ScoringReader {
     BadCells bad_cells = BadCells::error;
     Extent extent = Extent::whole;
     std::optional<Conventions> conventions{};  ///< If an earlier reading has found them.
+    bool is_streamed = false;                  ///< Each row as soon as it has come.
   };
 
   /// `preprocessing` and `data` must outlive the reader.

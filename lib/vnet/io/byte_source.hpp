@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "vnet/core/files.hpp"
+#include "vnet/io/gunzip.hpp"
 
 namespace vnet {
 
@@ -34,7 +35,13 @@ class ByteSource {
   /// Fills `into`, unless the data ends first. Returns how much it filled.
   std::size_t read(std::span<char> into);
 
+  /// From now on `read` returns early when a pipe has nothing more for the moment.
+  void follow_pauses() { follows_pauses_ = !stored_size_ && !gunzip_; }
+  /// Whether that is why the last `read` did not fill its buffer.
+  [[nodiscard]] bool is_paused() const { return is_paused_; }
+
  private:
+  [[nodiscard]] bool pauses_after(std::string_view bytes) const;
   std::size_t fetch(std::span<char> into);
   std::size_t read_stream(std::span<char> into);
 
@@ -45,9 +52,11 @@ class ByteSource {
   std::unique_ptr<Gunzip> gunzip_;
   std::string start_;
   std::size_t start_delivered_ = 0;
+  bool follows_pauses_ = false;
+  bool is_paused_ = false;
 };
 
-/// Refuses a workbook, archive, Parquet file or web page, saying what it is.
+/// Refuses a workbook, an archive or a web page, saying what it is.
 void refuse_foreign_format(const ByteSource& source);
 
 }  // namespace vnet

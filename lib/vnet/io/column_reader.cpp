@@ -20,6 +20,10 @@ std::size_t length_of(const DataColumn& column) {
   return numbers != nullptr ? numbers->size() : std::get<DataColumn::Texts>(column.values).size();
 }
 
+Error refusal(const DataColumn& column, const std::string& problem, const char* hint) {
+  return {Failure::usage, fmt::format("column {} {}", quote(column.name), problem), hint};
+}
+
 class ColumnReader final : public TableReader {
  public:
   explicit ColumnReader(const DataColumns& columns)
@@ -47,7 +51,8 @@ class ColumnReader final : public TableReader {
     block.is_last = taken_ == rows_;
     block.parse = [this, &selection, &block, first, end = taken_] {
       block.reset(heading_, selection);
-      for (Column& column : block.table.columns) fill(column, first, end);
+      for (Column& column : block.table.columns)
+        fill_column(column, columns_[column.position], first, end);
       for (std::size_t row = first; row < end; ++row) block.table.lines.push_back(row + 1);
       block.table.rows = end - first;
     };
@@ -55,35 +60,6 @@ class ColumnReader final : public TableReader {
   }
 
  private:
-  [[nodiscard]] static Error refusal(const DataColumn& column, const std::string& problem,
-                                     const char* hint) {
-    return {Failure::usage, fmt::format("column {} {}", quote(column.name), problem), hint};
-  }
-
-  void fill(Column& column, std::size_t first, std::size_t end) const {
-    const DataColumn& given = columns_[column.position];
-    const auto* const numbers = numbers_of(given);
-    if (numbers != nullptr) {
-      state_kind(column, std::holds_alternative<DataColumn::Dates>(given.values)
-                             ? ColumnKind::date
-                             : ColumnKind::number);
-    }
-    for (std::size_t row = first; row < end; ++row) {
-      const auto refuse = [&](const char* problem, const char* hint) {
-        return refusal(given, fmt::format("{} in row {}", problem, row + 1), hint);
-      };
-      if (numbers != nullptr) {
-        if (std::isinf((*numbers)[row]))
-          throw refuse("is infinite", "pass NaN for a missing value");
-        column.cells.push((*numbers)[row]);
-      } else {
-        const std::string& text = std::get<DataColumn::Texts>(given.values)[row];
-        if (find_invalid_utf8(text)) throw refuse("is not UTF-8 text", "convert it to UTF-8");
-        column.cells.push(trim(text));
-      }
-    }
-  }
-
   const DataColumns& columns_;
   std::size_t rows_;
   std::size_t taken_ = 0;
@@ -94,6 +70,37 @@ class ColumnReader final : public TableReader {
 
 std::unique_ptr<TableReader> open_columns(const DataColumns& columns) {
   return std::make_unique<ColumnReader>(columns);
+}
+
+void fill_column(Column& column, const DataColumn& given, std::size_t first, std::size_t end,
+                 std::size_t rows_before) {
+  const auto* const numbers = numbers_of(given);
+  if (given.settled == DataColumn::Settled::as_categories && column.role == Role::feature)
+    column.kind = column.kind.value_or(ColumnKind::category);
+  column.holds_strings = given.settled == DataColumn::Settled::as_strings;
+  if (numbers != nullptr)
+    state_kind(column, std::holds_alternative<DataColumn::Dates>(given.values)
+                           ? ColumnKind::date
+                           : ColumnKind::number);
+  for (std::size_t row = first; row < end; ++row) {
+    const auto refuse = [&](const std::string& problem, const char* hint) {
+      return refusal(given, fmt::format("{} in row {}", problem, rows_before + row + 1), hint);
+    };
+    if (numbers != nullptr) {
+      if (std::isinf((*numbers)[row])) throw refuse("is infinite", "pass NaN for a missing value");
+      column.cells.push((*numbers)[row]);
+      continue;
+    }
+    const std::string& text = std::get<DataColumn::Texts>(given.values)[row];
+    if (find_invalid_utf8(text)) throw refuse("is not UTF-8 text", "convert it to UTF-8");
+    if (text.size() > limits::cell_bytes)
+      throw refuse("has more than " + counted(limits::cell_bytes, "byte"), "shorten it");
+    if (column.kind == ColumnKind::category) {
+      column.cells.push_text(trim(text));
+    } else {
+      column.cells.push(trim(text));
+    }
+  }
 }
 
 }  // namespace vnet

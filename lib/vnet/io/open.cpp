@@ -4,8 +4,25 @@
 #include "vnet/io/file_list.hpp"
 #include "vnet/io/idx/file.hpp"
 #include "vnet/io/idx/reader.hpp"
+#include "vnet/io/jsonl/reader.hpp"
+#include "vnet/io/parquet/reader.hpp"
 
 namespace vnet {
+
+namespace {
+
+// Before any ".gz".
+std::string extension_of(const Path& file) {
+  return ascii_lower((file.extension() == ".gz" ? file.stem() : file).extension().string());
+}
+
+bool is_jsonl(const ByteSource& bytes, const Path& file, const Dialect& dialect) {
+  if (dialect.format) return dialect.format == TextFormat::jsonl;
+  return extension_of(file) == ".jsonl" || extension_of(file) == ".ndjson" ||
+         bytes.start().starts_with("{\"");
+}
+
+}  // namespace
 
 std::unique_ptr<TableReader> open_table(const Source& source, const Dialect& dialect,
                                         const Expected& expected, Notes& notes) {
@@ -15,6 +32,12 @@ std::unique_ptr<TableReader> open_table(const Source& source, const Dialect& dia
     ByteSource bytes(file);
     if (!labels.empty() || (looks_like_idx(bytes) && dialect.encoding.empty()))
       return open_idx(std::move(bytes), labels, notes);
+    if (bytes.start().starts_with("PAR1\x15") ||
+        (extension_of(file) == ".parquet" && !dialect.format))
+      return open_parquet(bytes, file, notes);
+    if (wanted.is_streamed && dialect.skip_footer.value_or(0) == 0) bytes.follow_pauses();
+    if (is_jsonl(bytes, file, dialect))
+      return open_jsonl(std::move(bytes), file, dialect, wanted, notes);
     return open_csv(std::move(bytes), dialect, wanted, notes);
   };
   std::vector<Path> files = files_of(source);

@@ -10,6 +10,7 @@ void Block::reset(const Heading& heading, const Selection& selection) {
   table.source = heading.source;
   table.traits = heading.traits;
   table.lines.clear();
+  table.rows = 0;
   copied.clear();
 }
 
@@ -23,6 +24,12 @@ Error footer_error(const std::string& source, std::size_t line, const std::strin
       Failure::file,
       fmt::format("{}, line {}: the last row looks like a footer: {}", source, line, sign),
       "set data.skip_footer to the number of lines below the table, or to 0 if this row is data"};
+}
+
+void note_nested(const std::string& source, const std::vector<std::string>& names, Notes& notes) {
+  if (!names.empty())
+    notes.notice(fmt::format("{}: left out {} whose values are nested or binary: {}", source,
+                             counted(names.size(), "column"), quote_list(names)));
 }
 
 Error no_rows(const std::string& source) {

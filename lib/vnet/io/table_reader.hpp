@@ -2,7 +2,9 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -18,6 +20,9 @@ struct Expected {
   std::vector<std::string> names{};   ///< That a header would hold.
   std::size_t needed = 0;             ///< So many of the first names are a model's features.
   std::vector<std::size_t> widths{};  ///< That a file without a header may have, best first.
+  /// Whether each row is wanted as soon as it has come, and the columns that are copied from it.
+  bool is_streamed = false;
+  std::vector<std::string> copied{};
 };
 
 /// The columns that a source offers.
@@ -25,7 +30,8 @@ struct Heading {
   std::string source;
   std::vector<std::string> names{};
   SourceTraits traits{};
-  bool is_named = false;  ///< Else the names are "1", "2", ...
+  bool has_lone_lines = false;  ///< Each line is a row by itself, so its blocks can be taken apart.
+  bool is_named = false;        ///< Else the names are "1", "2", ...
   std::vector<std::string> repeated{};
   bool holds_bytes = false;  ///< Images of unsigned bytes, which `Selection::pixels` keeps so.
   std::size_t labels = 0;    ///< Of images: how many of the last columns are their labels.
@@ -51,12 +57,31 @@ struct Block {
   Table table;
   std::vector<std::string> copied;  ///< Row by row.
   bool is_last = false;
-  std::string buffer;  ///< For the reader's own use.
+  bool is_awaited = false;  ///< A pipe's writer has paused after it.
+  std::string buffer;       ///< For the reader's own use.
   /// Fills `table` and `copied`, on any thread. A reader that has done so itself leaves it empty.
   std::function<void()> parse = [] {};
 
+  /// Only of JSON Lines: passes on a block for each of its lines, not yet parsed.
+  std::function<void(const std::function<void(Block&)>&)> for_each_line{};
+
   /// Leaves the selection's columns, without cells.
   void reset(const Heading& heading, const Selection& selection);
+
+  /// From the texts of all of a source's columns.
+  template <class Text>
+  void add_row(std::span<const Text> cells, std::size_t line, const Selection& selection) {
+    for (Column& column : table.columns) {
+      if (column.kind == ColumnKind::category) {
+        column.cells.push_text(cells[column.position]);
+      } else {
+        column.cells.push(cells[column.position]);
+      }
+    }
+    for (const std::size_t position : selection.copied) copied.emplace_back(cells[position]);
+    table.lines.push_back(line);
+    ++table.rows;
+  }
 };
 
 /// Yields a source's column names and then its cells, a block at a time.
@@ -90,6 +115,9 @@ class TableReader {
 /// For a reader whose cells are values already. A column that the caller wants as categories is
 /// left to be spelled out.
 void state_kind(Column& column, ColumnKind kind);
+
+/// Says that these columns are left out, if there are any.
+void note_nested(const std::string& source, const std::vector<std::string>& names, Notes& notes);
 
 [[nodiscard]] Error no_rows(const std::string& source);
 /// `sign` says what gives it away.

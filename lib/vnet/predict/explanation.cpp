@@ -5,6 +5,7 @@
 #include "vnet/features/feature_inputs.hpp"
 #include "vnet/features/scoring_reader.hpp"
 #include "vnet/io/table_reader.hpp"
+#include "vnet/predict/row_stream.hpp"
 
 namespace vnet {
 
@@ -125,16 +126,15 @@ std::size_t explain(const ModelData& model, const ExplanationJob& job, const Dev
                      job.background ? read_background(*job.background, model, job.rows.data, notes)
                                     : background_of(model),
                      job.options, device);
-  ScoringReader reader(job.rows.source, model.preprocessing, job.rows.data,
-                       {.copied = job.rows.keep, .bad_cells = job.rows.bad_cells}, notes);
+  RowStream stream(model, job.rows, notes);
+  ScoringReader& reader = stream.reader();
   const ExplanationFormat format(model, job, reader.copied_names());
 
   // The header waits for the first rows, so that a file refused at once leaves no output.
   RowText out = job.is_summary ? RowText() : format.header();
   std::vector<double> sums(model.preprocessing.features.size());
   UnusualValues unusual;
-  for (Block block; reader.take(block);) {
-    unusual.add(reader.finish(block));
+  const auto explain_rows = [&](const Block& block) {
     const std::vector<Subject> subjects = subjects_of(block.table, reader.encoder());
     pool.explain(subjects, [&](std::size_t row, std::span<const Explanation> explanations) {
       for (const Explanation& explanation : explanations) {
@@ -144,13 +144,16 @@ std::size_t explain(const ModelData& model, const ExplanationJob& job, const Dev
       }
       write(std::exchange(out.text, {}));
     });
+  };
+  std::size_t refused = 0;
+  for (Block block; reader.take(block);) {
+    refused += stream.answer(block, unusual, out, explain_rows);
+    write(std::exchange(out.text, {}));
   }
   if (job.is_summary) out = summary_of(sums, unusual.rows, model, job);
   write(out.text);
 
-  unusual.report(reader.heading().source, model.preprocessing, notes);
-  if (unusual.rows == 0) notes.warn(reader.heading().source + " has no rows of data");
-  note_escaped(out.escaped, notes);
+  stream.conclude(unusual, refused, out.escaped, notes);
   return unusual.rows;
 }
 

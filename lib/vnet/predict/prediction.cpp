@@ -5,6 +5,7 @@
 #include "vnet/features/scoring_reader.hpp"
 #include "vnet/io/table_reader.hpp"
 #include "vnet/predict/intervals.hpp"
+#include "vnet/predict/row_stream.hpp"
 #include "vnet/predict/runner.hpp"
 #include "vnet/train/scorer.hpp"
 
@@ -19,6 +20,7 @@ struct Worker {
   std::optional<SpreadRunner> spread;
   UnusualValues unusual;
   RowText output;
+  std::size_t refused = 0;
 };
 
 // For each row, the names of its unusual columns.
@@ -40,41 +42,47 @@ std::vector<std::string> name_unusual(const Table& table, const Encoder& encoder
 class BlockPredictor {
  public:
   BlockPredictor(const ModelData& model, const PredictionJob& job, std::vector<double> stretches,
-                 ScoringReader& reader)
+                 RowStream& stream)
       : model_(model),
         job_(job),
-        reader_(reader),
+        stream_(stream),
         stretches_(std::move(stretches)),
         columns_(model.objective(), job.style),
-        format_(reader.copied_names(), names(), job.style.rows) {}
+        format_(stream.reader().copied_names(), names(), job.style.rows) {}
 
   [[nodiscard]] RowText header() const { return format_.header(); }
 
   void work(Worker& worker, const Device& device) const {
-    Runner& runner = worker.runner ? *worker.runner : worker.runner.emplace(model_, device);
-    worker.unusual = reader_.finish(worker.block);
-    const Table& table = worker.block.table;
-    const Dataset data = encode_inputs(table, reader_.encoder(), 1);
+    if (!worker.runner) worker.runner.emplace(model_, device);
+    worker.output.text.clear();
+    worker.output.escaped = 0;
+    worker.unusual = {};
+    worker.refused = stream_.answer(worker.block, worker.unusual, worker.output,
+                                    [&](const Block& block) { append_rows(block, worker); });
+  }
+
+ private:
+  void append_rows(const Block& block, Worker& worker) const {
+    Runner& runner = *worker.runner;
+    const Table& table = block.table;
+    const Dataset data = encode_inputs(table, stream_.reader().encoder(), 1);
     const RowList rows = all_rows(table.rows);
     const Predictions predictions = runner.predict(data, rows);
     std::vector<Interval> intervals;
     if (job_.interval)
       intervals = (worker.spread ? *worker.spread : worker.spread.emplace(model_))
                       .intervals(data, rows, predictions, stretches_);
-    const auto unusual =
-        job_.flags_unusual ? name_unusual(table, reader_.encoder()) : std::vector<std::string>();
+    const auto unusual = job_.flags_unusual ? name_unusual(table, stream_.reader().encoder())
+                                            : std::vector<std::string>();
 
-    worker.output.text.clear();
-    worker.output.escaped = 0;
     for (const std::size_t i : rows) {
-      RowFormat::Row row = format_.start_row(worker.block.copied, i, worker.output);
+      RowFormat::Row row = format_.start_row(block.copied, i, worker.output);
       columns_.append(std::span(&predictions(i, 0), predictions.shape(1)), row);
       columns_.append(std::span(intervals).subspan(i * stretches_.size(), stretches_.size()), row);
       if (job_.flags_unusual) row.text(unusual[i]);
     }
   }
 
- private:
   [[nodiscard]] std::vector<std::string> names() const {
     std::vector<std::string> all = columns_.names();
     if (job_.interval) std::ranges::move(columns_.interval_names(), std::back_inserter(all));
@@ -84,7 +92,7 @@ class BlockPredictor {
 
   const ModelData& model_;
   const PredictionJob& job_;
-  ScoringReader& reader_;
+  RowStream& stream_;
   std::vector<double> stretches_;
   PredictionFormat columns_;
   RowFormat format_;
@@ -96,9 +104,8 @@ std::size_t predict(const ModelData& model, const PredictionJob& job, const Devi
                     const std::function<void(std::string_view)>& write, Notes& notes) {
   std::vector<double> stretches =
       job.interval ? stretches_for(model, *job.interval) : std::vector<double>();
-  ScoringReader reader(job.source, model.preprocessing, job.data,
-                       {.copied = job.keep, .bad_cells = job.bad_cells}, notes);
-  const BlockPredictor predictor(model, job, std::move(stretches), reader);
+  RowStream stream(model, job, notes);
+  const BlockPredictor predictor(model, job, std::move(stretches), stream);
 
   // Other back ends have threads of their own.
   const bool by_blocks = device.backend == BackendKind::cpu;
@@ -106,28 +113,26 @@ std::size_t predict(const ModelData& model, const PredictionJob& job, const Devi
 
   // The header waits for the first block, so that a file refused at once leaves no output.
   RowText header = predictor.header();
-  std::size_t rows = 0;
+  std::size_t refused = 0;
   std::size_t escaped = header.escaped;
   UnusualValues unusual;
   const auto finish = [&](std::size_t index) {
     const Worker& worker = workers[index];
     write(std::exchange(header.text, {}));
     write(worker.output.text);
-    rows += worker.block.table.rows;
+    refused += worker.refused;
     escaped += worker.output.escaped;
     unusual.add(worker.unusual);
   };
   run_in_order(workers.size(),
-               {[&](std::size_t index) { return reader.take(workers[index].block); },
+               {[&](std::size_t index) { return stream.reader().take(workers[index].block); },
                 [&](std::size_t index) {
                   predictor.work(workers[index], by_blocks ? Device{.threads = 1} : device);
                 },
-                finish});
+                finish, [&](std::size_t index) { return workers[index].block.is_awaited; }});
 
-  unusual.report(reader.heading().source, model.preprocessing, notes);
-  if (rows == 0) notes.warn(reader.heading().source + " has no rows of data");
-  note_escaped(escaped, notes);
-  return rows;
+  stream.conclude(unusual, refused, escaped, notes);
+  return unusual.rows;
 }
 
 }  // namespace vnet

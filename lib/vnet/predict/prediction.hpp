@@ -20,6 +20,7 @@ struct PredictionJob {
   PredictionStyle style{};
   std::optional<double> interval{};  ///< Its level.
   bool flags_unusual = false;
+  bool keeps_going = false;  ///< Answers a bad line of JSON with its error.
 };
 
 /// Streams a file through a model in constant memory: each thread takes a block of rows from text

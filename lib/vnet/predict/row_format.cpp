@@ -11,13 +11,6 @@
 
 namespace vnet {
 
-void note_escaped(std::size_t cells, Notes& notes) {
-  if (cells == 0) return;
-  notes.warn(counted(cells, "cell") +
-             " that a spreadsheet would run as a formula got a leading apostrophe; --no-escape or "
-             "--format jsonl gives the exact text");
-}
-
 RowText as_cell(std::string_view text, RowStyle style) {
   if (style.format == RowStyle::Format::jsonl)
     return {Json(text).dump(-1, ' ', /*ensure_ascii=*/style.escape_controls)};

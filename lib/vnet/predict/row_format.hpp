@@ -23,9 +23,6 @@ struct RowText {
   std::size_t escaped = 0;
 };
 
-/// Warns if any did.
-void note_escaped(std::size_t cells, Notes& notes);
-
 /// Writes rows as CSV or JSON Lines. Several threads may share one.
 class RowFormat {
  public:

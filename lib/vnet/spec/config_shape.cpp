@@ -54,6 +54,7 @@ Shape data_shape() {
       {"missing", markers | map_of(markers), "Texts that mark a missing value."},
       {"date_format", text() | map_of(text()), "A strptime format, such as %d/%m/%Y."},
       {"case_sensitive", flag(), "Keeps categories apart that differ only in case."},
+      {"format", one_of({"csv", "jsonl"}), "Of a text file whose name does not tell."},
       {"header", flag(), "Whether the first row names the columns."},
       {"header_rows", whole(1, 100), "Rows of the header; the first names the columns."},
       {"quotes", flag(), "False reads a quote as any other character."},

@@ -69,6 +69,9 @@ inline constexpr Names<Scale::Kind, 5> scale_names{
 template <class Value>
 using ByColumn = std::vector<std::pair<std::string, Value>>;
 
+enum class TextFormat : std::uint8_t { csv, jsonl };
+inline constexpr Names<TextFormat, 2> text_format_names{{"csv", "jsonl"}};
+
 /// How a file lays out its cells. Whatever is absent is worked out from the file. No model keeps
 /// it.
 struct Dialect {
@@ -81,6 +84,7 @@ struct Dialect {
   std::size_t header_rows = 1;  ///< The first names the columns.
   bool quotes = true;           ///< Else a quote is a character like any other.
   bool pad_rows = false;        ///< Whether a short row ends with gaps.
+  std::optional<TextFormat> format{};
 };
 
 /// What cells mean. A model keeps it.

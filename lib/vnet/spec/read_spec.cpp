@@ -101,6 +101,8 @@ Dialect read_dialect(const Json& json) {
   read(json, "header_rows", dialect.header_rows);
   read(json, "quotes", dialect.quotes);
   read(json, "pad_rows", dialect.pad_rows);
+  if (json.contains("format"))
+    dialect.format = text_format_names.parse(json["format"].get<std::string>());
   return dialect;
 }
 

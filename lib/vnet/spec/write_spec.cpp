@@ -42,6 +42,7 @@ void write_dialect(Json& json, const Dialect& dialect) {
   if (dialect.header_rows > 1) json["header_rows"] = dialect.header_rows;
   if (!dialect.quotes) json["quotes"] = false;
   if (dialect.pad_rows) json["pad_rows"] = true;
+  if (dialect.format) json["format"] = text_format_names(*dialect.format);
 }
 
 Json write_data(const DataSpec& data, SpecScope scope) {

@@ -41,6 +41,7 @@ struct Column {
   Notation notation{};
   bool is_idle = false;  ///< No value of it has any effect, so one that cannot be read is a gap.
   bool is_free_text = false;
+  bool holds_strings = false;  ///< By its source's own types, so digits in it are a code.
 
   /// Of a category; empty if it is missing.
   [[nodiscard]] std::string_view text(std::size_t row) const {

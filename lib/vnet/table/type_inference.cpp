@@ -40,6 +40,13 @@ bool has_text(const Column& column, const Predicate& is) {
   return false;
 }
 
+// Apart from empty cells.
+bool has_only_numbers(const Cells& cells) {
+  const Dictionary& texts = cells.texts();
+  return cells.count_numbers() > 0 &&
+         (texts.size() == 0 || (texts.size() == 1 && texts[0].empty()));
+}
+
 std::size_t count_spellings(const Column& column, std::size_t most) {
   std::set<std::uint32_t> numbers;
   for (std::size_t row = 0; row < column.cells.size() && numbers.size() <= most; ++row) {
@@ -190,7 +197,9 @@ class TypeInference {
       return apply_kind(column, decimal);
     }
     const bool is_target = column.role == Role::target;
-    if (!has_text(column, is_zero_padded) &&
+    const bool holds_codes =
+        column.holds_strings && column.role == Role::feature && has_only_numbers(column.cells);
+    if (!holds_codes && !has_text(column, is_zero_padded) &&
         !(is_target && !is_format_1() && has_labels_like_numbers(column, typing_.has_classes))) {
       Reading reading = numbers_of(column, decimal);
       if (settle(column, ColumnKind::number, std::move(reading)))

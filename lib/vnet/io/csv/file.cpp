@@ -44,7 +44,8 @@ File::File(ByteSource bytes, const Dialect& dialect, const Expected& expected, N
 
 void File::fill() {
   const std::size_t before = pending_.size();
-  source_ended_ = !source_.append_to(pending_, bytes_read_ == 0 ? first_read_bytes : block_bytes);
+  const bool expects_little = bytes_read_ == 0 || source_.bytes().is_paused();
+  source_ended_ = !source_.append_to(pending_, expects_little ? first_read_bytes : block_bytes);
   bytes_read_ += pending_.size() - before;
 }
 
@@ -65,14 +66,26 @@ void File::skip_lines(std::size_t count) {
   pending_.erase(0, offset);
 }
 
+// Whether the lines so far are all that is needed to answer a writer who has paused.
+bool File::starts_table(const Expected& expected) const {
+  const std::string_view head = std::string_view(pending_).substr(0, pending_.rfind('\n') + 1);
+  check_encoding(head, line_);
+  const Layout layout = find_layout(head, dialect_, expected);
+  return layout.data_offset < head.size() &&
+         (layout.has_header || std::ranges::count(expected.widths, layout.names.size()) > 0);
+}
+
 void File::read_head(const Dialect& dialect, const Expected& expected) {
   while (!source_ended_ && pending_.size() <= limits::row_bytes &&
-         (count_line_ends(pending_) < head_lines || trim(pending_).empty())) {
+         (count_line_ends(pending_) < head_lines || trim(pending_).empty()) &&
+         !(source_.bytes().is_paused() && starts_table(expected))) {
     fill();
   }
   std::string_view head = pending_;
   if (source_ended_) {
     head = head.substr(0, start_of_last_lines(dialect.skip_footer.value_or(0)));
+  } else if (source_.bytes().is_paused() && head.ends_with('\n')) {
+    has_paused_ = true;
   } else {
     // Not the very last byte, which may be the CR of a CRLF.
     head = head.substr(0, head.find_last_of("\r\n", head.size() - 2) + 1);
@@ -123,22 +136,35 @@ std::size_t File::start_of_last_lines(std::size_t count) const {
 std::optional<Lines> File::next(std::string& buffer) {
   if (finished_) return std::nullopt;
   const std::size_t footer = dialect_.skip_footer.value_or(0);
-  std::size_t length = 0;
+  const auto awaited_length = [&] {
+    return source_.bytes().is_paused()
+               ? whole_rows_length(std::string_view(pending_).substr(0, pending_.rfind('\n') + 1),
+                                   layout_.syntax)
+               : 0;
+  };
+  std::size_t length = awaited_length();
   while (length == 0 && !source_ended_) {
     if (pending_.size() > limits::row_bytes + 2 * block_bytes) throw overlong_row();
     fill();
+    length = awaited_length();
+    if (length > 0) break;
     // The last data row is held back with the footer, so the last block is known when it comes.
     const std::size_t safe = start_of_last_lines(footer + 2);
     length = whole_rows_length(std::string_view(pending_).substr(0, safe), layout_.syntax);
   }
+  has_paused_ = has_paused_ || source_.bytes().is_paused();
   finished_ = source_ended_;
   if (finished_) length = start_of_last_lines(footer);
 
   buffer.swap(pending_);
   pending_.assign(buffer, length);
   buffer.resize(length);
-  const Lines block{
-      .text = buffer, .first_line = line_, .is_first = blocks_++ == 0, .is_last = finished_};
+  const Lines block{.text = buffer,
+                    .first_line = line_,
+                    .is_first = blocks_++ == 0,
+                    .is_last = finished_,
+                    .is_awaited = source_.bytes().is_paused(),
+                    .may_have_footer = !dialect_.skip_footer && !has_paused_};
   line_ += count_line_ends(buffer);
   return block;
 }
@@ -190,7 +216,7 @@ void File::split(const Lines& block, EmptyRows empty_rows, const RowHandler& han
   }
   if (!block.is_last || (at_ends_too && dialect_.skip_footer.value_or(0) == 0))
     hand_over_empty_rows();
-  if (block.is_last && last_row && !dialect_.skip_footer) {
+  if (block.is_last && last_row && block.may_have_footer) {
     check_not_footer(name(), layout_, block, *last_row, last_line);
   }
 }

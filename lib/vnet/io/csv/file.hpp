@@ -21,6 +21,8 @@ struct Lines {
   std::size_t first_line = 1;
   bool is_first = false;
   bool is_last = false;
+  bool is_awaited = false;
+  bool may_have_footer = true;
 };
 
 /// A CSV file as a stream of blocks, which several threads may cut into cells at once.
@@ -43,6 +45,7 @@ class File {
  private:
   void fill();
   void skip_lines(std::size_t count);
+  [[nodiscard]] bool starts_table(const Expected& expected) const;
   void read_head(const Dialect& dialect, const Expected& expected);
   void check_encoding(std::string_view text, std::size_t first_line) const;
   [[nodiscard]] std::size_t start_of_last_lines(std::size_t count) const;
@@ -57,6 +60,7 @@ class File {
   std::size_t blocks_ = 0;
   bool source_ended_ = false;
   bool finished_ = false;
+  bool has_paused_ = false;
 };
 
 }  // namespace vnet::csv

@@ -27,6 +27,7 @@ class CsvReader final : public TableReader {
     const std::optional<csv::Lines> lines = file_.next(block.buffer);
     if (!lines) return false;
     block.is_last = lines->is_last;
+    block.is_awaited = lines->is_awaited;
     block.parse = [this, &selection, &block, own = *lines] { parse(own, selection, block); };
     return true;
   }
@@ -34,21 +35,10 @@ class CsvReader final : public TableReader {
  private:
   void parse(const csv::Lines& lines, const Selection& selection, Block& block) const {
     block.reset(heading_, selection);
-    Table& table = block.table;
     file_.split(lines, selection.empty_rows,
                 [&](std::span<const std::string_view> cells, std::size_t line) {
-                  for (Column& column : table.columns) {
-                    if (column.kind == ColumnKind::category) {
-                      column.cells.push_text(cells[column.position]);
-                    } else {
-                      column.cells.push(cells[column.position]);
-                    }
-                  }
-                  for (const std::size_t position : selection.copied)
-                    block.copied.emplace_back(cells[position]);
-                  table.lines.push_back(line);
+                  block.add_row(cells, line, selection);
                 });
-    table.rows = table.lines.size();
   }
 
   csv::File file_;

@@ -26,7 +26,7 @@ bool TextSource::append_to(std::string& text, std::size_t count) {
   const std::size_t before = target.size();
   target.resize(before + count);
   target.resize(before + bytes_.read(std::span(target).subspan(before)));
-  const bool more = target.size() == before + count;
+  const bool more = target.size() == before + count || bytes_.is_paused();
   if (!converter_) return more;
 
   constexpr std::size_t most_growth = 4;  // UTF-8 bytes for one byte of any encoding

@@ -1,0 +1,171 @@
+// vnet._core: values and errors on their way between Python and the library.
+
+#include <pybind11/numpy.h>
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+#include <pybind11/stl/filesystem.h>
+
+#include "vnet/export/export.hpp"
+#include "vnet/export/formats.hpp"
+#include "vnet/model/safetensors.hpp"
+#include "vnet/predict/drift.hpp"
+#include "vnet/spec/config.hpp"
+
+#include "session.hpp"
+
+namespace vnet::python {
+namespace {
+
+namespace py = pybind11;
+using namespace py::literals;
+
+// Each is a name, a kind and values, as _columns.py makes them.
+DataColumns columns_from(const py::list& given) {
+  DataColumns columns;
+  for (const py::handle item : given) {
+    const auto [name, kind, values] = item.cast<std::tuple<std::string, std::string, py::object>>();
+    DataColumn& column = columns.emplace_back(name);
+    if (kind == "number" || kind == "date") {
+      const auto array =
+          values.cast<py::array_t<double, py::array::c_style | py::array::forcecast>>();
+      std::vector<double> numbers(array.data(), array.data() + array.size());
+      if (kind == "date") {
+        column.values = DataColumn::Dates{std::move(numbers)};
+      } else {
+        column.values = std::move(numbers);
+      }
+      continue;
+    }
+    column.values = values.cast<DataColumn::Texts>();
+    if (kind == "string") column.settled = DataColumn::Settled::as_strings;
+    if (kind == "category") column.settled = DataColumn::Settled::as_categories;
+  }
+  return columns;
+}
+
+// Works without the GIL, and then tells `host`, a _host.Host, what was noted.
+template <class Work>
+auto call(const py::object& host, const Work& work) {
+  Caller caller{.device = {.threads = host.attr("threads").cast<std::size_t>()},
+                .notes = {},
+                .tick = [&](const char* phase, double share) {
+                  const py::gil_scoped_acquire gil;
+                  host.attr("tick")(phase, share);
+                  if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+                }};
+  auto result = [&] {
+    const py::gil_scoped_release no_gil;
+    return work(caller);
+  }();
+  host.attr("conclude")(caller.notes.notices(), caller.notes.warnings());
+  return result;
+}
+
+py::array_t<double> array_of(const Rectangle& rectangle) {
+  return py::array_t<double>({rectangle.values.size() / rectangle.width, rectangle.width},
+                             rectangle.values.data());
+}
+
+py::dict describe(const Session& session) {
+  const ModelData& model = session.model().data();
+  const Targets& targets = model.preprocessing.targets();
+  py::list features;
+  for (const Feature& feature : model.preprocessing.features) features.append(feature.name);
+  return py::dict("features"_a = features, "targets"_a = targets.names(),
+                  "classes"_a = targets.classes, "outputs"_a = model.objective().output_names(),
+                  "has_numeric_labels"_a = targets.columns.size() == 1 &&
+                                           targets.columns.front().kind == ColumnKind::number,
+                  "threshold"_a = model.threshold);
+}
+
+py::dict drift_of(const Session& session, const py::list& given, const py::object& host) {
+  const DataColumns columns = columns_from(given);
+  const ModelData& model = session.model().data();
+  const Drift drift = call(host, [&](Caller& caller) {
+    return measure_drift(model, {{.file = {}, .columns = &columns}, model.spec.data, {}},
+                         caller.device, caller.notes);
+  });
+  py::list list;
+  for (const ColumnDrift& column : drift.columns)
+    list.append(py::dict("name"_a = column.name, "psi"_a = column.psi,
+                         "missing"_a = column.found.gap_share(), "unseen"_a = column.unseen));
+  return py::dict("rows"_a = drift.rows, "metrics"_a = py::dict(py::cast(drift.scores())),
+                  "columns"_a = list);
+}
+
+void define_model(py::module_& module) {
+  py::class_<Session>(module, "Model")
+      .def(py::init([](const Path& file) { return std::make_unique<Session>(Model::load(file)); }))
+      .def(py::pickle(
+          [](const Session& session) { return py::bytes(encode_model(session.model().data())); },
+          [](const py::bytes& bytes) {
+            return std::make_unique<Session>(Model(decode_model(decode_safetensors(bytes))));
+          }))
+      .def("describe", describe)
+      .def("drift", drift_of)
+      .def("save", [](const Session& session, const Path& file) { session.model().save(file); })
+      .def("export",
+           [](const Session& session, const Path& file, std::optional<double> level) {
+             write_file(file, export_for(file, session.model(), {.interval = level}));
+           })
+      .def("find_class",
+           [](const Session& session, const std::string& label) {
+             return find_class(session.model().data().preprocessing.targets(), label, "y");
+           })
+      .def("unit",
+           [](const Session& session, const std::optional<std::string>& output) {
+             const Objective& objective = session.model().data().objective();
+             return unit_of(objective, explained_output(objective, output));
+           })
+      .def("predict",
+           [](Session& session, const py::list& given, std::optional<double> level,
+              const py::object& host) {
+             const DataColumns columns = columns_from(given);
+             return array_of(call(
+                 host, [&](Caller& caller) { return session.predict(columns, level, caller); }));
+           })
+      .def("explain", [](const Session& session, const py::list& given,
+                         const std::optional<std::string>& output, std::size_t samples,
+                         const py::list& others, const py::object& host) {
+        const DataColumns columns = columns_from(given);
+        const DataColumns background = columns_from(others);
+        return array_of(call(host, [&](Caller& caller) {
+          return session.explain(columns, {output, samples},
+                                 background.empty() ? nullptr : &background, caller);
+        }));
+      });
+}
+
+py::tuple train_from(const py::list& given, const std::string& config,
+                     std::optional<double> seconds, const py::object& host) {
+  const DataColumns columns = columns_from(given);
+  Scores scores;
+  auto session = call(host, [&](Caller& caller) {
+    return std::make_unique<Session>(
+        train_on(columns, Config::parse(config), seconds, caller, scores));
+  });
+  return py::make_tuple(std::move(session), py::dict(py::cast(scores)));
+}
+
+// NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11 fixes the signature
+void translate(std::exception_ptr thrown) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const Error& error) {
+    const py::object type = py::module_::import("vnet._host").attr("Error");
+    py::set_error(type, type(error.what(), error.hint(), static_cast<int>(error.failure())));
+  }
+}
+
+}  // namespace
+}  // namespace vnet::python
+
+PYBIND11_MODULE(_core, module) {
+  module.attr("version") = VNET_VERSION;
+  pybind11::register_local_exception_translator(vnet::python::translate);
+  vnet::python::define_model(module);
+  module.def("train", vnet::python::train_from);
+  module.def("read_config", [](const vnet::Path& file) {
+    return vnet::compact_json(vnet::Config::load(file).document());
+  });
+}

@@ -1,0 +1,36 @@
+from os import PathLike
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._columns import Column
+from ._host import Host
+
+version: str
+
+class Model:
+    def __init__(self, file: str | PathLike[str], /) -> None: ...
+    def describe(self) -> dict[str, Any]: ...
+    def drift(self, columns: list[Column], host: Host, /) -> dict[str, Any]: ...
+    def save(self, file: str | PathLike[str], /) -> None: ...
+    def export(self, file: str | PathLike[str], level: float | None, /) -> None: ...
+    def find_class(self, label: str, /) -> int: ...
+    def unit(self, output: str | None, /) -> str: ...
+    def predict(
+        self, columns: list[Column], level: float | None, host: Host, /
+    ) -> NDArray[np.float64]: ...
+    def explain(
+        self,
+        columns: list[Column],
+        output: str | None,
+        samples: int,
+        background: list[Column],
+        host: Host,
+        /,
+    ) -> NDArray[np.float64]: ...
+
+def train(
+    columns: list[Column], config: str, seconds: float | None, host: Host, /
+) -> tuple[Model, dict[str, float]]: ...
+def read_config(file: str | PathLike[str], /) -> str: ...
