@@ -3,6 +3,7 @@ list(FILTER sources EXCLUDE REGEX "/cluster/mpi/|/compute/(blas|cuda)/|/export/o
 
 add_library(vnet STATIC ${sources})
 add_library(vnet::vnet ALIAS vnet)
+set_target_properties(vnet PROPERTIES POSITION_INDEPENDENT_CODE ON)  # for the Python extension
 vnet_compile_by_folder(vnet)
 vnet_precompile_headers(vnet)
 target_compile_features(vnet PUBLIC cxx_std_20)

@@ -67,7 +67,7 @@ TEST_CASE("each layer's gradients agree with finite differences") {
 
 TEST_CASE("each loss's gradient agrees with finite differences on both back ends") {
   for (const BackendKind kind : {BackendKind::cpu, BackendKind::blas}) {
-    for (const LossOptions loss :
+    for (const LossOptions& loss :
          {LossOptions{LossKind::categorical_cross_entropy},
           {LossKind::categorical_cross_entropy, 0.2},
           {LossKind::binary_cross_entropy},

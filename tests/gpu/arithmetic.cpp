@@ -48,6 +48,30 @@ TEST_CASE("bfloat16 and tf32 come near float32, and the weights keep all their b
   }));
 }
 
+TEST_CASE("a ReLU passes NaN on, so that divergence shows") {
+  const std::unique_ptr<Backend> backend = gpu();
+  const auto filled = [&](float value) {
+    auto buffer = backend->allocate(2, 2);
+    backend->write(std::array{value, value, value, value}.data(), HostOrder::transposed,
+                   buffer.matrix);
+    return buffer;
+  };
+  const auto input = filled(NAN);
+  const auto weights = filled(1);
+  const auto output = filled(0);
+  const std::vector<Operation> operations{
+      op::Affine{input.matrix,
+                 weights.matrix,
+                 {},
+                 output.matrix,
+                 op::Activate{{ActivationKind::relu}, output.matrix, output.matrix}}};
+  backend->begin({.samples = 2});
+  backend->run(operations);
+  std::array<float, 4> found{};
+  backend->read(output.matrix, HostOrder::transposed, found.data());
+  CHECK(std::ranges::all_of(found, [](float value) { return std::isnan(value); }));
+}
+
 TEST_CASE("divergence is placed at the step at which cpu finds it") {
   const std::string config = R"({"layers": [{"type": "Linear", "out_features": 1}], "loss": "MSE",
       "optimizer": {"learning_rate": 1e6}, "train": {"batch_size": 2}})";

@@ -49,6 +49,15 @@ TEST_SUITE("stand-in") {
     CHECK(state.copied_bytes > 3 * noise_bytes);
   }
 
+  TEST_CASE_FIXTURE(FreshGpu, "products that cuBLASLt refuses run on vnet's own kernel") {
+    for (const char* dtype : {"float32", "bfloat16"}) {
+      state = {};
+      const Outcome accepted = train_linear(*gpu(), 1, dtype);
+      state.refuses_products = true;
+      check_close(train_linear(*gpu(), 1, dtype), accepted);
+    }
+  }
+
   TEST_CASE_FIXTURE(FreshGpu, "each way in which a GPU falls short has its own message") {
     const auto check_gives = [&](const stand_in::State& pretence, const std::string& message) {
       state = pretence;

@@ -47,10 +47,18 @@ def awkward_table(file):
         "label": rng.choice([f"town {i}" for i in range(40)], rows),
         "when": (pd.Timestamp("2020-01-01") + pd.to_timedelta(rng.integers(0, 10**8, rows), "s")).astype(str),
         "same": 7,
+        "untidy": rng.choice(["North", "north", "NORTH", "south east", "South East", "NA", "?"], rows),
+        "code": rng.choice(["007", "010", "0200", ""], rows),
         "y": np.where(size > 0, 'yes"', "no\\"),
     }
     pd.DataFrame(table).to_csv(file, index=False)
     return file
+
+
+def respelled(text):
+    if text.isdigit():
+        return f"{int(text)}.0"
+    return text.upper() if text.isascii() else text
 
 
 def table_to_score(data, features, file):
@@ -63,6 +71,7 @@ def table_to_score(data, features, file):
         cells[i::41] = np.nan
         if feature["kind"] == "category":
             cells[i + 1 :: 37] = 'never "seen" \\'
+            cells[i + 2 :: 31] = cells[i + 2 :: 31].map(respelled, na_action="ignore")
             columns[feature["name"]] = cells.fillna("").to_numpy(object)
         elif feature["kind"] == "date":
             columns[feature["name"]] = ((pd.to_datetime(cells) - pd.Timestamp(0)) / pd.Timedelta(days=1)).to_numpy()
@@ -88,9 +97,20 @@ def run_c(header, columns):
         yield label, list(outputs)
 
 
-def check(data, target, own_layers, folder):
+def check_bounds(model, scored, feeds, folder):
+    file = folder / "bounds.onnx"
+    vnet("export", "--weights", model, "--output", file, "--interval", 0.8)
+    expected = pd.read_csv(io.StringIO(vnet("predict", "--weights", model, "--data", scored, "--interval", 0.8)))
+    found = np.hstack(onnxruntime.InferenceSession(file).run(["lower", "upper"], feeds))
+    gap = np.max(np.abs(found - expected[["lower", "upper"]].to_numpy()) / expected[["prediction"]].abs().to_numpy())
+    print(f"  bounds: ONNX Runtime {gap:.1e}")
+    return gap
+
+
+def check(data, target, own_layers, folder, settings=()):
     model, is_idx = folder / "m.safetensors", Path(target).exists()
     flags = ["--data", data, "--labels" if is_idx else "--target", target, "--seed", 1]
+    flags += [word for setting in settings for word in ("--set", setting)]
     about = json.loads(vnet("check", *flags, "--json"))
     if own_layers:
         layers = hand_written(len(about["classes"]) if len(about["classes"]) > 2 else 1)
@@ -113,8 +133,9 @@ def check(data, target, own_layers, folder):
 
     onnx.checker.check_model(folder / "m.onnx", full_check=True)
     session = onnxruntime.InferenceSession(folder / "m.onnx")
-    *onnx_labels, onnx_values = session.run(None, feeds)
-    assert session.run(None, {name: column[:1] for name, column in feeds.items()})[-1].shape == (1, values.shape[1])
+    names = [port.name for port in session.get_outputs() if port.name.rstrip("_") != "label"]
+    onnx_labels, onnx_values = session.run(None, feeds), np.hstack(session.run(names, feeds))
+    assert np.hstack(session.run(names, {name: column[:1] for name, column in feeds.items()})).shape == (1, values.shape[1])
     c_labels, c_values = zip(*run_c(folder / "m.h", columns))
     if about["classes"]:
         clear = np.diff(np.sort(values)[:, -2:]).ravel() > 2 * TOLERANCE
@@ -123,6 +144,8 @@ def check(data, target, own_layers, folder):
     scale = 1 if about["classes"] else np.abs(values)
     gaps = [np.max(np.abs(np.array(found) - values) / scale) for found in (onnx_values, c_values)]
     print(f"{Path(data).name}, {'hand-written' if own_layers else 'default'}: ONNX Runtime {gaps[0]:.1e}, C {gaps[1]:.1e}")
+    if not about["classes"] and not own_layers and not settings:
+        gaps.append(check_bounds(model, scored, feeds, folder))
     return max(gaps) <= TOLERANCE
 
 
@@ -135,4 +158,13 @@ with tempfile.TemporaryDirectory() as scratch:
         (awkward_table(Path(scratch) / "awkward.csv"), "y"),
     ]
     agreed = [check(*case, own, Path(tempfile.mkdtemp(dir=scratch))) for case in cases for own in (True, False)]
+    if not sys.argv[1:]:
+        for setting in (
+            'data.statistics=["island", ["species", "sex"]]',
+            'loss={"type": "Quantile", "quantiles": [0.1, 0.5, 0.9]}',
+            "loss=Poisson",
+            "data.target_transform=log1p",
+        ):
+            print(setting)
+            agreed.append(check(examples / "penguins.csv", "body_mass_g", False, Path(tempfile.mkdtemp(dir=scratch)), [setting]))
 sys.exit(0 if all(agreed) else f"an export differs by more than {TOLERANCE}")

@@ -16,7 +16,7 @@ import vnet
 
 # docs/from-python.md lists these too.
 EXCEPTIONS = {
-    "check_sample_weight_equivalence_on_dense_data": "a weight does not change a row's batch or fold",
+    "check_sample_weight_equivalence_on_dense_data": "weights do not move rows between batches",
 }
 
 

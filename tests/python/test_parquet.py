@@ -99,7 +99,8 @@ def test_codes_stay_text_and_nested_columns_are_left_out(command):
 def test_a_file_beyond_memory_is_streamed(command):
     rows = 1_500_000
     duckdb.sql(
-        f"select i % 10 as a, i % 7 as b, i % 13 as c, i % 17 as d, i % 10 + i % 7 / 2 as y from range({rows}) t(i)"
+        "select i % 10 as a, i % 7 as b, i % 13 as c, i % 17 as d, "
+        f"i % 10 + i % 7 / 2 as y from range({rows}) t(i)"
     ).write_parquet("t.parquet")
     with open("linear.json", "w") as file:
         json.dump(

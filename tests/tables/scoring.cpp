@@ -97,8 +97,9 @@ TEST_CASE_FIXTURE(Scratch, "text in the output stays text") {
   const std::string file =
       "=note,size,count,colour\n=1+1,1,2,red\n-5,1,2,red\n-,1,2,red\n\"@a,\"\"b\"\"\x1b\",1,2,"
       "red\n007,1,2,red\n";
-  const auto starts = [&](const PredictionStyle& style, const Words& expected) {
-    const Predicted predicted = predict_for(model, file, {.keep = {"=note"}, .style = style});
+  const auto starts = [&](const RowStyle& style, const Words& expected) {
+    const Predicted predicted =
+        predict_for(model, file, {.keep = {"=note"}, .style = {.rows = style}});
     const Words lines = lines_of(predicted.text);
     for (std::size_t i = 0; i < expected.size(); ++i)
       CHECK(lines.at(i).substr(0, expected[i].size()) == expected[i]);
@@ -109,7 +110,7 @@ TEST_CASE_FIXTURE(Scratch, "text in the output stays text") {
   CHECK(starts({.escape_formulas = false, .escape_controls = true},
                {"=note,", "=1+1,", "-5,", "-,", R"("@a,""b""\x1b",)"})
             .empty());
-  CHECK(starts({.format = PredictionStyle::Format::jsonl},
+  CHECK(starts({.format = RowStyle::Format::jsonl},
                {R"({"=note":"=1+1","prediction":")", R"({"=note":"-5",)"})
             .empty());
 }

@@ -47,7 +47,8 @@ def text_of(value: Any) -> str:
         return value.isoformat()
     if isinstance(value, dict | list | tuple | set | np.ndarray):
         raise TypeError(
-            f"each cell of an argument must be a string, a date or a number, not a {type(value).__name__}"
+            "each cell of an argument must be a string, a date or a number, "
+            f"not a {type(value).__name__}"
         )
     return value.decode() if isinstance(value, bytes) else str(value)
 

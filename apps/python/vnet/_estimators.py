@@ -123,7 +123,7 @@ class _Estimator(BaseEstimator):
         self._about = model.describe()
         self._names = names
         self.n_features_in_ = len(names)
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         if are_given:
             self.feature_names_in_ = np.array(names, dtype=object)
         return self
@@ -185,7 +185,8 @@ class _Estimator(BaseEstimator):
         names = _names_in(X) if hasattr(self, "feature_names_in_") else []
         if not names and X.shape[1] != len(self._names):
             raise Error(
-                f"X has {X.shape[1]} features, but {type(self).__name__} is expecting {len(self._names)} features as input",
+                f"X has {X.shape[1]} features, but {type(self).__name__} "
+                f"is expecting {len(self._names)} features as input",
                 "pass the columns that it was fitted on",
             )
         return columns_of(X, names or self._names)

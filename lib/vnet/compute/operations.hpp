@@ -108,12 +108,15 @@ struct Gather {
 struct Activate {
   Activation activation;
   Matrix input, output;
+  /// A back end may then replace the input by the slope at it, which shares the value's work.
+  bool may_save_slope = false;
 };
 
 /// Multiplies `gradient` by the activation's slope at `saved`.
 struct ActivateGradient {
   Activation activation;
   Matrix saved, gradient;
+  bool may_save_slope = false;  ///< As in the `Activate` that it follows.
 };
 
 /// output = weightsᵀ · input + bias, where the bias may be empty.

@@ -4,6 +4,8 @@
 
 #include <set>
 
+#include "vnet/core/limits.hpp"
+
 namespace vnet {
 namespace {
 

@@ -20,10 +20,13 @@ Signal ActivationLayer::lower(Program& program, const Signal& input) {
   const bool keeps_input = input.gradient && !keeps_output;
   Signal output = program.signal_after(input, !keeps_input);
   output.disposable = !keeps_output;
-  program.forward(op::Activate{activation_, input.values, output.values});
+  // Only GELU's gradient rounds the same when its slope is worked out first.
+  const bool may_save_slope =
+      keeps_input && input.disposable && activation_.kind == ActivationKind::gelu;
+  program.forward(op::Activate{activation_, input.values, output.values, may_save_slope});
   if (input.gradient) {
     program.backward(op::ActivateGradient{activation_, keeps_output ? output.values : input.values,
-                                          input.gradient});
+                                          input.gradient, may_save_slope});
   }
   return output;
 }

@@ -1,12 +1,15 @@
 #include "vnet/plan/settings_on_trial.hpp"
 
+#include <algorithm>
+#include <array>
+
 namespace vnet {
 
 // docs/recipe.md states these settings.
 
 namespace {
 
-struct Setting2 {
+struct TrialVariant {
   std::size_t width = 64;
   std::size_t blocks = 3;  // residual ones, after the first layer
   double length = 1;       // of training, against the usual
@@ -17,29 +20,50 @@ struct Setting2 {
   std::size_t category_width = 8;
   double embedding_rate = 1;
   double gain_rate = 10;
-  bool is_robust = false;  // to noise in the target, by smoothing its labels or by Huber's loss
+  bool is_robust = false;  // to noisy targets: it smooths labels, and stops later
   double batch = 1;
   double patience = 0.25;
 };
 
-std::vector<Setting2> lab(const char* name) {
-  std::vector<Setting2> all;
-  const char* text = std::getenv(name);
-  for (const Json& j : Json::parse(text != nullptr ? text : "[{}]"))
-    all.push_back({j.value("w", 64U), j.value("d", 3U), j.value("e", 1.0), j.value("lr", 0.008),
-                   j.value("wd", 0.01), j.value("do", 0.0), j.value("nw", 4U), j.value("cw", 8U),
-                   j.value("rf", 1.0), j.value("g", 10.0), j.value("rob", 0) > 0, j.value("b", 1.0),
-                   j.value("p", 0.25)});
-  return all;
-}
+constexpr std::size_t tried_by_default = 4;
 
-Json layers_for(const Setting2& setting, const TableOutline& data, bool has_statistics) {
+// clang-format off
+constexpr std::array<TrialVariant, 16> variants{{
+    {},
+    {.width = 96, .blocks = 2, .rate = 0.006, .dropout = 0.05, .number_width = 2, .embedding_rate = 0.5, .is_robust = true},
+    {.width = 96, .blocks = 1, .length = 0.7, .number_width = 0},
+    {.width = 32, .blocks = 1, .length = 0.3, .decay = 0.1, .number_width = 2, .category_width = 4},
+
+    {.width = 96, .blocks = 2, .rate = 0.005, .embedding_rate = 0.3, .gain_rate = 3},
+    {.width = 128, .blocks = 2, .rate = 0.006, .dropout = 0.03, .number_width = 2, .embedding_rate = 0.5, .is_robust = true},
+    {.blocks = 4, .length = 2, .embedding_rate = 2},
+    {.width = 96, .blocks = 2, .length = 1.5, .rate = 0.006, .dropout = 0.1, .is_robust = true, .patience = 0.2},
+    {.width = 128},
+    {.width = 128, .blocks = 2, .dropout = 0.1, .number_width = 0, .is_robust = true},
+    {.width = 48, .blocks = 2, .length = 0.5, .decay = 0.1, .dropout = 0.2, .embedding_rate = 0.3},
+    {.blocks = 4, .length = 2, .number_width = 2, .category_width = 4, .gain_rate = 30, .batch = 2},
+    {.width = 128, .blocks = 4, .length = 2, .rate = 0.004, .dropout = 0.05, .number_width = 8},
+    {.length = 2, .number_width = 0},
+    {.width = 192, .blocks = 1, .rate = 0.003, .dropout = 0.25, .embedding_rate = 0.3, .is_robust = true},
+    {.width = 96, .length = 3, .decay = 0.05, .dropout = 0.1, .embedding_rate = 0.5, .is_robust = true},
+}};
+// clang-format on
+
+constexpr TrialVariant fast_variant{.width = 48,
+                                    .blocks = 2,
+                                    .length = 0.25,
+                                    .rate = 0.015,
+                                    .number_width = 2,
+                                    .category_width = 4,
+                                    .batch = 0.5};
+
+Json layers_for(const TrialVariant& setting, const TableOutline& data, bool has_statistics) {
   // A vector for each of many codes learns its rows by heart, before their statistics are used.
   Json layers{
       {{"type", "Embedding"},
        {"number_width", data.number_width(setting.number_width)},
        {"bins", data.bins},
-       {"category_width", has_statistics && setting.category_width == Setting2().category_width
+       {"category_width", has_statistics && setting.category_width == TrialVariant().category_width
                               ? 0
                               : setting.category_width},
        {"rate_factor", setting.embedding_rate * data.embedding_rate_factor}},
@@ -52,7 +76,7 @@ Json layers_for(const Setting2& setting, const TableOutline& data, bool has_stat
   return layers;
 }
 
-Json keys_of(const Setting2& setting, const TableOutline& data, bool has_statistics) {
+Json keys_of(const TrialVariant& setting, const TableOutline& data, bool has_statistics) {
   const std::size_t epochs =
       TableOutline::within(setting.length * std::clamp(2'400 / data.root(), 6.0, 60.0), 3, 1'000);
   Json keys{
@@ -73,16 +97,18 @@ Json keys_of(const Setting2& setting, const TableOutline& data, bool has_statist
 
 }  // namespace
 
-std::size_t default_setting_count() { return lab("LAB").size(); }
+std::size_t default_setting_count() { return tried_by_default; }
 
 std::vector<Json> settings_for(const TableOutline& data, bool has_statistics) {
   std::vector<Json> all;
-  for (const Setting2& setting : lab("LAB")) all.push_back(keys_of(setting, data, has_statistics));
+  all.reserve(variants.size());
+  for (const TrialVariant& setting : variants)
+    all.push_back(keys_of(setting, data, has_statistics));
   return all;
 }
 
 Json fast_setting(const TableOutline& data, bool has_statistics) {
-  return keys_of(lab("LAB").front(), data, has_statistics);
+  return keys_of(fast_variant, data, has_statistics);
 }
 
 }  // namespace vnet

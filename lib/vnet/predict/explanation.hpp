@@ -40,7 +40,7 @@ class ExplainerPool {
 };
 
 struct ExplanationJob {
-  PredictionJob rows;
+  PredictionJob rows{};
   ExplainOptions options{};
   std::optional<Source> background{};
   std::size_t top = 0;  ///< If not 0, so many reasons stand in place of all effects.

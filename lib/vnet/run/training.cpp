@@ -36,7 +36,7 @@ bool run_to_the_end(Ensemble& ensemble, Checkpoints& checkpoints, const Callback
 std::optional<std::uint64_t> choose_members(Plan& plan, const Device& device,
                                             Checkpoints& checkpoints, const Callbacks& callbacks,
                                             Notes& notes, Ranks& ranks) {
-  const std::size_t picks = std::getenv("PICKS") != nullptr ? std::stoul(std::getenv("PICKS")) : 3;
+  constexpr std::size_t picks = 3;
   Candidates candidates;
   std::uint64_t first_step = 0;
   {

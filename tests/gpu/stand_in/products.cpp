@@ -2,8 +2,8 @@
 
 #include <cublasLt.h>
 
-#include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstdint>
 
 #include "stand_in.hpp"
@@ -57,7 +57,7 @@ void multiply(const Description& how, const Operand& a, const Operand& b, float*
       for (std::size_t k = 0; k < a.columns(); ++k) sum += a(row, k) * b(k, column);
       if ((how.epilogue & CUBLASLT_EPILOGUE_BIAS) != 0) sum += how.bias[row];
       result[column * stride + row] =
-          (how.epilogue & CUBLASLT_EPILOGUE_RELU) != 0 ? std::max(sum, 0.0F) : sum;
+          (how.epilogue & CUBLASLT_EPILOGUE_RELU) != 0 ? std::fmax(sum, 0.0F) : sum;
     }
   }
 }
@@ -132,9 +132,13 @@ cublasStatus_t cublasLtMatmulDescSetAttribute(cublasLtMatmulDesc_t description,
 
 cublasStatus_t cublasLtMatmulAlgoGetHeuristic(
     cublasLtHandle_t /*library*/, cublasLtMatmulDesc_t description, cublasLtMatrixLayout_t a,
-    cublasLtMatrixLayout_t /*b*/, cublasLtMatrixLayout_t /*c*/, cublasLtMatrixLayout_t d,
+    cublasLtMatrixLayout_t b, cublasLtMatrixLayout_t /*c*/, cublasLtMatrixLayout_t d,
     cublasLtMatmulPreference_t /*preference*/, int /*wanted*/,
     cublasLtMatmulHeuristicResult_t* /*results*/, int* found) {
+  // As the real one is reported to.
+  for (const Layout* layout : {own(a), own(b), own(d)}) {
+    if (layout->rows == 1 || layout->columns == 1) return CUBLAS_STATUS_INVALID_VALUE;
+  }
   // Odd widths get no epilogue, so that the way without one is tested too.
   *found = own(description)->epilogue == CUBLASLT_EPILOGUE_DEFAULT || own(d)->rows % 2 == 0 ? 1 : 0;
   return own(a)->type != CUDA_R_16BF || vnet_stand_in_state()->has_bfloat16
@@ -149,6 +153,7 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t /*library*/, cublasLtMatmulDesc_t
                               cublasLtMatrixLayout_t d_layout,
                               const cublasLtMatmulAlgo_t* /*algorithm*/, void* /*workspace*/,
                               std::size_t /*workspace_bytes*/, cudaStream_t stream) {
+  if (vnet_stand_in_state()->refuses_products) return CUBLAS_STATUS_NOT_SUPPORTED;
   const Description how = *own(description);
   const Layout result = *own(d_layout);
   const bool as_tf32 = how.compute == CUBLAS_COMPUTE_32F_FAST_TF32;

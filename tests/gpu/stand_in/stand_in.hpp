@@ -20,8 +20,9 @@ struct State {
   // What the stand-in pretends to be.
   std::size_t memory_bytes = std::size_t{1} << 30;  ///< 0 for no GPU at all.
   bool has_bfloat16 = true;
-  bool has_library = true;  ///< Else cuBLASLt fails to start.
-  bool is_lost = false;     ///< Graphs then fail.
+  bool has_library = true;        ///< Else cuBLASLt fails to start.
+  bool is_lost = false;           ///< Graphs then fail.
+  bool refuses_products = false;  ///< Even those for which it has offered an algorithm.
 };
 
 /// Work runs only when something waits for it, which is as late as CUDA allows. A missing wait, or

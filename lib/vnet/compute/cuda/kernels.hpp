@@ -7,6 +7,7 @@
 #include "vnet/compute/cuda/kernels/elementwise.hpp"
 #include "vnet/compute/cuda/kernels/embed.hpp"
 #include "vnet/compute/cuda/kernels/loss.hpp"
+#include "vnet/compute/cuda/kernels/multiply.hpp"
 #include "vnet/compute/cuda/kernels/normalize.hpp"
 #include "vnet/compute/cuda/kernels/update.hpp"
 
@@ -19,7 +20,7 @@ using Kernel =
                  kernel::LayerNormInputGradient, kernel::Softmax, kernel::SoftmaxGradient,
                  kernel::Loss, kernel::TallyLoss, kernel::Embed, kernel::EmbedGradient,
                  kernel::Update, kernel::BiasGradient, kernel::Average, kernel::ColumnSquares,
-                 kernel::ClipScale>;
+                 kernel::ClipScale, kernel::Multiply>;
 
 [[nodiscard]] cudaError_t launch(const Kernel& kernel, cudaStream_t stream);
 

@@ -117,16 +117,13 @@ void Lowering::lower(const op::ActivateGradient& op) {
 
 void Lowering::lower(const op::Affine& op) {
   open(&op);
-  const bool rectifies = op.then && op.then->activation.kind == ActivationKind::relu &&
-                         op.then->output.data == op.output.data;
-  const cublasLtEpilogue_t epilogue =
-      op.bias ? (rectifies ? CUBLASLT_EPILOGUE_RELU_BIAS : CUBLASLT_EPILOGUE_BIAS)
-              : (rectifies ? CUBLASLT_EPILOGUE_RELU : CUBLASLT_EPILOGUE_DEFAULT);
+  // cuBLASLt's ReLU is reported to turn NaN into 0, which would hide divergence.
+  const cublasLtEpilogue_t epilogue = op.bias ? CUBLASLT_EPILOGUE_BIAS : CUBLASLT_EPILOGUE_DEFAULT;
   const bool fused =
       multiply({op.weights, true}, {in_use(op.input)}, in_use(op.output), epilogue, op.bias);
   if (!fused) multiply({op.weights, true}, {in_use(op.input)}, in_use(op.output));
   if (!fused && op.bias) queue_->add(kernel::AddBias{batch(op.output), op.bias, op.output});
-  if (op.then && !(fused && rectifies)) lower(*op.then);
+  if (op.then) lower(*op.then);
 }
 
 void Lowering::lower(const op::InputGradient& op) {

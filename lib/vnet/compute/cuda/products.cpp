@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <string>
 
+#include "vnet/compute/cuda/kernels.hpp"
+
 namespace vnet::cuda {
 namespace {
 
@@ -42,6 +44,26 @@ Owned<cublasLtMatmulPreference_t> repeatable_algorithms() {
   return owner;
 }
 
+// Matrices of one row or column are reported to get INVALID_VALUE.
+bool is_refusal(cublasStatus_t status) {
+  return status == CUBLAS_STATUS_NOT_SUPPORTED || status == CUBLAS_STATUS_INVALID_VALUE;
+}
+
+kernel::Multiply own_kernel_for(const Product& product) {
+  const ProductShape& shape = product.plan->shape;
+  const auto operand = [&](const void* data, const ProductShape::Operand& layout) {
+    return kernel::Multiply::Operand{data, layout.stride, layout.transposed,
+                                     shape.precision == Precision::bfloat16};
+  };
+  return {{shape.result.rows, shape.result.columns},
+          operand(product.left, shape.left),
+          operand(product.right, shape.right),
+          shape.left.transposed ? shape.left.rows : shape.left.columns,
+          product.bias,
+          product.result,
+          shape.result.stride};
+}
+
 }  // namespace
 
 Products::Products() : workspace_(device_memory(workspace_bytes)) {
@@ -61,6 +83,7 @@ std::optional<ProductPlan> Products::make_plan(const ProductShape& shape) const 
                    layout_of(shape.left, operands),
                    layout_of(shape.right, operands),
                    layout_of(shape.result, CUDA_R_32F),
+                   shape,
                    {}};
   set(plan, CUBLASLT_MATMUL_DESC_TRANSA, shape.left.transposed ? CUBLAS_OP_T : CUBLAS_OP_N);
   set(plan, CUBLASLT_MATMUL_DESC_TRANSB, shape.right.transposed ? CUBLAS_OP_T : CUBLAS_OP_N);
@@ -74,10 +97,12 @@ std::optional<ProductPlan> Products::make_plan(const ProductShape& shape) const 
   const cublasStatus_t status = cublasLtMatmulAlgoGetHeuristic(
       library_.get(), description, plan.left.get(), plan.right.get(), plan.result.get(),
       plan.result.get(), repeatable_algorithms().get(), 1, &best, &found);
-  if (status != CUBLAS_STATUS_NOT_SUPPORTED) check_blas(status);
-  plan.algorithm = best.algo;
-  if (status == CUBLAS_STATUS_SUCCESS && found > 0) return plan;
+  if (!is_refusal(status)) check_blas(status);
+  if (status == CUBLAS_STATUS_SUCCESS && found > 0) plan.algorithm = best.algo;
+  if (plan.algorithm) return plan;
   if (shape.epilogue != CUBLASLT_EPILOGUE_DEFAULT) return std::nullopt;
+  // Who asks for tensor cores that the GPU lacks would get a far slower run than with float32.
+  if (status != CUBLAS_STATUS_NOT_SUPPORTED || shape.precision == Precision::float32) return plan;
   throw Error(Failure::resources, "this GPU has no matrix product for train.dtype at these sizes",
               "set it to float32, or use --backend cpu");
 }
@@ -91,13 +116,20 @@ const ProductPlan* Products::plan_for(const ProductShape& shape) {
 
 void Products::launch(const Product& product, cudaStream_t stream) const {
   const ProductPlan& plan = *product.plan;
-  const float one = 1;
-  const float zero = 0;
-  if (product.bias != nullptr) set(plan, CUBLASLT_MATMUL_DESC_BIAS_POINTER, product.bias);
-  check_blas(cublasLtMatmul(library_.get(), plan.description.get(), &one, product.left,
-                            plan.left.get(), product.right, plan.right.get(), &zero, product.result,
-                            plan.result.get(), product.result, plan.result.get(), &plan.algorithm,
-                            workspace_.get(), workspace_bytes, stream));
+  if (plan.algorithm) {
+    const float one = 1;
+    const float zero = 0;
+    if (product.bias != nullptr) set(plan, CUBLASLT_MATMUL_DESC_BIAS_POINTER, product.bias);
+    const cublasStatus_t status = cublasLtMatmul(
+        library_.get(), plan.description.get(), &one, product.left, plan.left.get(), product.right,
+        plan.right.get(), &zero, product.result, plan.result.get(), product.result,
+        plan.result.get(), &*plan.algorithm, workspace_.get(), workspace_bytes, stream);
+    if (!is_refusal(status)) {
+      check_blas(status);
+      return;
+    }
+  }
+  check(cuda::launch(own_kernel_for(product), stream));
 }
 
 }  // namespace vnet::cuda

@@ -32,7 +32,8 @@ struct ProductShape {
 struct ProductPlan {
   Owned<cublasLtMatmulDesc_t> description;
   Owned<cublasLtMatrixLayout_t> left, right, result;
-  cublasLtMatmulAlgo_t algorithm;
+  ProductShape shape;
+  std::optional<cublasLtMatmulAlgo_t> algorithm;  ///< Without one, vnet's own kernel multiplies.
 };
 
 struct Product {

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "vnet/core/limits.hpp"
 #include "vnet/core/text.hpp"
 
 namespace vnet {

@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "vnet/core/limits.hpp"
 #include "vnet/core/machine.hpp"
 #include "vnet/io/csv/row_checks.hpp"
 #include "vnet/io/csv/text_source.hpp"

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "vnet/core/limits.hpp"
 #include "vnet/core/module.hpp"
 #include "vnet/io/column_reader.hpp"
 #include "vnet/io/csv/row_checks.hpp"

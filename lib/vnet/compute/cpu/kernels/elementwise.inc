@@ -7,16 +7,30 @@ constexpr std::size_t cycles_per_vector(Activation activation) {
 }
 
 void apply(const op::Activate& op, const Block& block) {
-  const float* const input = block.in(op.input);
+  float* const input = block.in(op.input);
   float* const output = block.in(op.output);
-  with_formula(op.activation, [&](auto value, auto) {
-    for_each_vector(block, [=](std::size_t i) { store(value(load(input + i)), output + i); });
+  with_formula(op.activation, [&](auto value, auto chain) {
+    if (!op.may_save_slope) {
+      for_each_vector(block, [=](std::size_t i) { store(value(load(input + i)), output + i); });
+      return;
+    }
+    for_each_vector(block, [=](std::size_t i) {
+      const Value x = load(input + i);
+      const Value slope = chain(x, splat(1));
+      store(value(x), output + i);
+      store(slope, input + i);
+    });
   });
 }
 
 void apply(const op::ActivateGradient& op, const Block& block) {
   const float* const saved = block.in(op.saved);
   float* const gradient = block.in(op.gradient);
+  if (op.may_save_slope) {
+    for_each_vector(
+        block, [=](std::size_t i) { store(load(gradient + i) * load(saved + i), gradient + i); });
+    return;
+  }
   with_formula(op.activation, [&](auto, auto chain) {
     for_each_vector(block, [=](std::size_t i) {
       store(chain(load(saved + i), load(gradient + i)), gradient + i);

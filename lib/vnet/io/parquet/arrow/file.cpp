@@ -42,13 +42,14 @@ const arrow::DataType& value_type(const arrow::DataType& type) {
              : type;
 }
 
-bool is_string(arrow::Type::type id) {
+bool holds_text(arrow::Type::type id) {
   return arrow::is_string(id) || id == arrow::Type::STRING_VIEW;
 }
 
 bool is_flat(const arrow::DataType& type) {
   const arrow::Type::type id = value_type(type).id();
-  return id == arrow::Type::NA || arrow::is_primitive(id) || arrow::is_decimal(id) || is_string(id);
+  return id == arrow::Type::NA || arrow::is_primitive(id) || arrow::is_decimal(id) ||
+         holds_text(id);
 }
 
 DataColumn::Texts texts_of(const SharedArray& array) {
@@ -93,7 +94,7 @@ DataColumn column_of(std::string name, SharedArray array, bool as_text) {
     column.settled = DataColumn::Settled::as_categories;
     array = cast(array, coded->value_type());
     as_text = true;
-  } else if (is_string(array->type_id())) {
+  } else if (holds_text(array->type_id())) {
     column.settled = DataColumn::Settled::as_strings;
   }
   const arrow::Type::type id = array->type_id();
