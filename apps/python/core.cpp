@@ -17,7 +17,7 @@ namespace vnet::python {
 namespace {
 
 namespace py = pybind11;
-using namespace py::literals;
+using py::literals::operator""_a;
 
 // Each is a name, a kind and values, as _columns.py makes them.
 DataColumns columns_from(const py::list& given) {
@@ -147,10 +147,9 @@ py::tuple train_from(const py::list& given, const std::string& config,
   return py::make_tuple(std::move(session), py::dict(py::cast(scores)));
 }
 
-// NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11 fixes the signature
 void translate(std::exception_ptr thrown) {
   try {
-    std::rethrow_exception(thrown);
+    std::rethrow_exception(std::move(thrown));
   } catch (const Error& error) {
     const py::object type = py::module_::import("vnet._host").attr("Error");
     py::set_error(type, type(error.what(), error.hint(), static_cast<int>(error.failure())));

@@ -70,8 +70,7 @@ TEST_CASE("only the objectives and the writers of formats know the form of the t
 }
 
 TEST_CASE("only io knows the formats of tables, and only the plan's rows know the spool") {
-  CHECK(files_with({"vnet/io/idx/", "vnet/io/csv/"}, {"io/", "predict/prediction_format"}) ==
-        Words{});
+  CHECK(files_with({"vnet/io/idx/", "vnet/io/csv/"}, {"io/", "predict/row_format"}) == Words{});
   CHECK(files_with({"SpoolPart", "Spool::"}, {"dataset/", "plan/plan_rows"}) == Words{});
 }
 

@@ -40,6 +40,8 @@ TEST_CASE_FIXTURE(Scratch, "a file that is no sound safetensors says what is wro
       {"PK\x03\x04 archive/data.pkl", {"zip archive", "safetensors.torch.save_file"}},
       {length_field(limits::model_header_bytes + 1) + "{}", {"claims more than 100,000,000"}},
       {length_field(50) + "{}", {"cut off inside its header", "copy it again"}},
+      // This length is written as "PK", with which a zip archive begins.
+      {length_field(0x4B50) + "{}", {"cut off inside its header"}},
       {safetensors_of(std::string("{}\0", 3)), {"holds a zero byte"}},
       {safetensors_of(R"({"w": 1})"), {"not valid safetensors JSON"}},
       {with_one_tensor("F32", "[[[1]]]"), {"nested too deeply"}},

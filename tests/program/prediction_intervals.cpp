@@ -66,7 +66,7 @@ TEST_CASE_FIXTURE(Scratch, "a level that a model cannot give is refused, with th
   succeed(train_small);
   check_fails(2, "vnet predict --weights m --data data.csv --interval 0.9",
               {"no intervals", "data.validation"});
-  succeed(std::string(train_small) + "--set ensemble=2");
+  succeed(std::string(train_small) + "--set ensemble=5");
   succeed("vnet predict --weights m --data data.csv --interval 0.99");
   check_fails(2, "vnet predict --weights m --data data.csv --interval 0.995",
               {"199 calibration rows", "at most 0.99"});

@@ -121,9 +121,9 @@ def test_a_file_beyond_memory_is_streamed(command):
         "--memory-limit",
         "64M",
         "--require",
-        "r2>0.99",
+        "train_r2>0.99",
     )
-    assert "disk" in trained.stderr
+    assert "does not fit in memory" in trained.stderr
 
 
 def test_a_damaged_file_is_a_bad_file(command, tmp_path):

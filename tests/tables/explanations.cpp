@@ -1,5 +1,6 @@
 #include <doctest/doctest.h>
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 #include "vnet/model/predictor.hpp"
 #include "vnet/predict/explanation.hpp"

@@ -47,10 +47,10 @@ RowWeights::RowWeights(const Table& table, const Truth& truth, const Objective& 
   double total = 0;
   for (const std::uint32_t row : training_rows) total += unscaled(table, truth, row);
   if (total == 0 || !std::isfinite(total)) {
-    throw Error(
-        Failure::file,
-        fmt::format("{}: the weights of the training rows add up to {}", table.source, total),
-        "check data.weight and train.class_weight");
+    throw Error(Failure::file,
+                fmt::format("{}: the weights of the training rows add up to {}", table.source,
+                            total == 0 ? "zero" : "infinity"),
+                "check data.weight and train.class_weight");
   }
   mean_ = total / static_cast<double>(training_rows.size());
 }

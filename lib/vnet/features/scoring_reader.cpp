@@ -49,6 +49,11 @@ class Matcher {
     const std::size_t width = heading.names.size() - heading.labels;
     lacks_targets_ = width + targets_.size() == full;
     if (lacks_targets_ || (width == full && !heading.traits.holds_images)) return;
+    // A header of positions, as the Python package gives an array, says which columns are there.
+    by_name_ = heading.is_named && std::ranges::all_of(features_, [&](const Feature& feature) {
+                 return feature.position < width && heading.names[feature.position] == feature.name;
+               });
+    if (by_name_) return;
     throw Error(
         Failure::file,
         fmt::format("{} has {}, but the model was trained on {}, or {} without the target",

@@ -30,7 +30,7 @@ std::unique_ptr<TableReader> open_table(const Source& source, const Dialect& dia
   const auto open_file = [dialect, labels = source.labels, &notes](const Path& file,
                                                                    const Expected& wanted) {
     ByteSource bytes(file);
-    if (!labels.empty() || (looks_like_idx(bytes) && dialect.encoding.empty()))
+    if (!labels.empty() || (looks_like_idx(bytes) && dialect.encoding.empty() && !dialect.format))
       return open_idx(std::move(bytes), labels, notes);
     if (bytes.start().starts_with("PAR1\x15") ||
         (extension_of(file) == ".parquet" && !dialect.format))

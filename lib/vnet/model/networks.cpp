@@ -37,22 +37,29 @@ Members build_members(const Spec& spec, const Preprocessing& preprocessing, Site
   site.inputs = site.routes.size();
   site.source = "the data";
   Members members;
-  for (std::size_t i = 0; i < spec.ensemble; ++i) {
+  const auto for_each_member = [&](const auto& action) {
+    for (std::size_t i = 0; i < spec.ensemble; ++i) {
+      try {
+        action(i);
+      } catch (const Error& error) {
+        throw error.within(
+            spec.members.empty() ? "" : fmt::format("members[{}]", i % spec.members.size()));
+      }
+    }
+  };
+  for_each_member([&](std::size_t i) {
     site.seed = seed_of(spec, i);
     site.prefix = member_prefix(i, saved_members);
-    try {
-      members.push_back(make_network(layers_of(spec, i), site));
-      preprocessing.objective->check_outputs(members.back().outputs());
-      std::ignore = head_of(members.back(), spec.training.loss);
-    } catch (const Error& error) {
-      throw error.within(
-          spec.members.empty() ? "" : fmt::format("members[{}]", i % spec.members.size()));
-    }
-  }
+    members.push_back(make_network(layers_of(spec, i), site));
+  });
+  // A layer that was left out also changes the outputs, and is the better thing to name.
   if (site.saved != nullptr)
     check_all_used(std::span(members).first(saved_members), HostTensors(*site.saved));
   if (site.shared != nullptr) check_all_used(members, *site.shared);
-
+  for_each_member([&](std::size_t i) {
+    preprocessing.objective->check_outputs(members[i].outputs());
+    std::ignore = head_of(members[i], spec.training.loss);
+  });
   return members;
 }
 

@@ -12,7 +12,6 @@
 #include <variant>
 #include <vector>
 
-#include "vnet/io/csv/splitter.hpp"
 #include "vnet/model/model.hpp"
 
 namespace vnet {

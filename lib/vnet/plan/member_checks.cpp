@@ -1,5 +1,7 @@
 #include "vnet/plan/member_checks.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "vnet/core/error.hpp"

@@ -11,7 +11,6 @@
 #include "vnet/features/encoder.hpp"
 #include "vnet/features/feature_inputs.hpp"
 #include "vnet/features/scoring_reader.hpp"
-#include "vnet/io/csv/splitter.hpp"
 #include "vnet/metrics/estimates.hpp"
 #include "vnet/model/model.hpp"
 #include "vnet/predict/explainer.hpp"

@@ -1,5 +1,7 @@
 #include "vnet/predict/row_format.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include <charconv>
 #include <cmath>
 

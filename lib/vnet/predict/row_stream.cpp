@@ -1,5 +1,7 @@
 #include "vnet/predict/row_stream.hpp"
 
+#include <nlohmann/json.hpp>
+
 namespace vnet {
 
 RowStream::RowStream(const ModelData& model, const PredictionJob& job, Notes& notes)

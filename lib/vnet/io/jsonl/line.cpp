@@ -1,5 +1,6 @@
 #include "vnet/io/jsonl/line.hpp"
 
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "vnet/core/limits.hpp"
@@ -70,7 +71,7 @@ class ObjectEvents {
     return true;
   }
 
-  [[nodiscard]] const std::string& checked(const std::string& text) const {
+  [[nodiscard]] std::string_view checked(std::string_view text) const {
     if (depth_ > 1 || (text.size() <= limits::cell_bytes && text.find('\0') == std::string::npos))
       return text;
     throw line_.refusal(

@@ -1,5 +1,7 @@
 #include "vnet/io/parquet/reader.hpp"
 
+#include <fmt/format.h>
+
 #include <set>
 
 #include "vnet/core/limits.hpp"

@@ -36,17 +36,17 @@ SharedArray cast(const SharedArray& array, const SharedType& type) {
   return unwrap(arrow::compute::Cast(*array, type, arrow::compute::CastOptions::Unsafe()));
 }
 
-const arrow::DataType& value_type(const arrow::DataType& type) {
-  return type.id() == arrow::Type::DICTIONARY
-             ? *static_cast<const arrow::DictionaryType&>(type).value_type()
-             : type;
+const arrow::DataType& value_type(const std::shared_ptr<arrow::DataType>& type) {
+  return type->id() == arrow::Type::DICTIONARY
+             ? *static_cast<const arrow::DictionaryType&>(*type).value_type()
+             : *type;
 }
 
 bool holds_text(arrow::Type::type id) {
   return arrow::is_string(id) || id == arrow::Type::STRING_VIEW;
 }
 
-bool is_flat(const arrow::DataType& type) {
+bool is_flat(const std::shared_ptr<arrow::DataType>& type) {
   const arrow::Type::type id = value_type(type).id();
   return id == arrow::Type::NA || arrow::is_primitive(id) || arrow::is_decimal(id) ||
          holds_text(id);
@@ -143,7 +143,7 @@ class ArrowFile final : public ParquetFile {
   [[nodiscard]] std::vector<Field> fields() const override {
     std::vector<Field> all;
     for (const auto& field : reader_->manifest().schema_fields)
-      all.push_back({field.field->name(), is_flat(*field.field->type())});
+      all.push_back({field.field->name(), is_flat(field.field->type())});
     return all;
   }
 
