@@ -5,6 +5,9 @@
 #include <cmath>
 #include <sstream>
 
+#include <numeric>
+
+#include "vnet/run/fit_spread.hpp"
 #include "vnet/model/predictor.hpp"
 
 #include "support/made_up.hpp"
@@ -59,6 +62,15 @@ TEST_CASE_FIXTURE(Scratch, "intervals hold their share of new rows, and follow t
       1);
   succeed("vnet eval --weights m --data new.csv --report r.html");
   check_mentions(contents("r.html"), {"Intervals at 90%", "Effects", "Effect of"});
+}
+
+TEST_CASE("rows that are sure to be covered do not excuse misses among the others") {
+  std::vector<float> stretches(1'000);
+  std::iota(stretches.begin() + 800, stretches.end(), 1.0F);
+  sort_and_protect_fifths(stretches);
+  CHECK(std::ranges::is_sorted(stretches));
+  // At 90%, all rows together would ask for 101, and so miss half of the last fifth.
+  CHECK(stretches[900] == 172);
 }
 
 TEST_CASE_FIXTURE(Scratch, "a level that a model cannot give is refused, with the remedy") {

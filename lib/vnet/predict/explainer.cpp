@@ -205,10 +205,10 @@ class Explainer::Walk {
   /// From some orders. Players leave in the order in which they came, which is the reverse order's
   /// walk, and makes up for every interaction of two. `ends` has the outputs of the two rows.
   std::vector<double> sample(std::span<const std::uint32_t> players, std::array<double, 2> ends,
-                             Random random) {
+                             std::size_t rounds, Random random) {
     RowList order = all_rows(players.size());
     RowList steps;
-    for (std::size_t half = 0; half < 2 * explainer_.rounds_; ++half) {
+    for (std::size_t half = 0; half < 2 * rounds; ++half) {
       if (half % 2 == 0) random.shuffle(order);
       for (const std::uint32_t i : order) {
         change(explainer_.players_[players[i]]);
@@ -223,7 +223,7 @@ class Explainer::Walk {
       const bool joins = step / players.size() % 2 == 0;
       const double after = (step + 1) % players.size() == 0 ? ends.at(joins ? 1 : 0) : *output++;
       effects[steps[step]] +=
-          (joins ? after - before : before - after) / static_cast<double>(2 * explainer_.rounds_);
+          (joins ? after - before : before - after) / static_cast<double>(2 * rounds);
       before = after;
     }
     return effects;
@@ -297,11 +297,14 @@ Explanation Explainer::explain(const Subject& subject) {
     RowList active = all_rows(players_.size());
     std::erase_if(active, [&](std::uint32_t player) { return !walk.changes(players_[player]); });
     if (active.empty()) continue;
+    // With few columns an order is cheap, and one interaction of three weighs more.
+    constexpr std::size_t many = 32;
+    const std::size_t rounds = rounds_ * std::max(many, players_.size()) / players_.size();
     const bool can_enumerate =
-        active.size() < 32 && std::size_t{1} << active.size() <= 2 * rounds_ * active.size();
+        active.size() < many && std::size_t{1} << active.size() <= 2 * rounds * active.size();
     const std::vector<double> effects =
         can_enumerate ? walk.enumerate(active)
-                      : walk.sample(active, {start, result.output}, Random(row));
+                      : walk.sample(active, {start, result.output}, rounds, Random(row));
     for (std::size_t i = 0; i < active.size(); ++i) result.effects[active[i]] += effects[i] / rows;
   }
   return result;

@@ -96,6 +96,8 @@ class SpreadFit {
     if (!can_be_negative && std::ranges::min(cases.truth) >= 0)
       spread_.range.min = std::clamp(0.0, targets.range.min, targets.range.max);
 
+    predictions_ = cases.predictions;
+
     Dataset rows;
     rows.inputs = Array::from_shape({cases.facts.size(), preprocessing_.width()});
     std::ranges::copy(std::exchange(cases.inputs, {}), rows.inputs.data());
@@ -180,9 +182,14 @@ class SpreadFit {
         const double side = errors_[calibrating_[i] * count_ + target] > center ? above : below;
         score += (stretch * (below + above) + 20 * side * std::max(needed[i] - stretch, 0.0)) /
                  spread.targets[target].unit;
-        spread.targets[target].stretches.push_back(static_cast<float>(std::min(needed[i], 1e30)));
       }
-      std::ranges::sort(spread.targets[target].stretches);
+      RowList order = all_rows(needed.size());
+      std::ranges::stable_sort(order, {}, [&](std::uint32_t i) {
+        return predictions_[calibrating_[i] * count_ + target];
+      });
+      for (const std::uint32_t i : order)
+        spread.targets[target].stretches.push_back(static_cast<float>(std::min(needed[i], 1e30)));
+      sort_and_protect_fifths(spread.targets[target].stretches);
     }
     return score;
   }
@@ -191,7 +198,7 @@ class SpreadFit {
   std::size_t count_;
   RowList learning_, calibrating_;
   Spread spread_;
-  std::vector<double> errors_;
+  std::vector<double> predictions_, errors_;
   std::shared_ptr<Dataset> data_ = std::make_shared<Dataset>();
 };
 
@@ -201,6 +208,26 @@ int halvings_for(std::size_t rows, std::size_t width) {
 }
 
 }  // namespace
+
+void sort_and_protect_fifths(std::vector<float>& stretches) {
+  constexpr double most_excess = 1.4;
+  constexpr std::size_t fewest_in_a_fifth = 200;
+  std::vector<float> by_prediction = stretches;
+  std::ranges::sort(stretches);
+  const std::size_t count = stretches.size();
+  if (count < 5 * fewest_in_a_fifth) return;
+  for (std::size_t i = 0; i < 5; ++i) {
+    const auto fifth = std::span(by_prediction).subspan(i * (count / 5), count / 5);
+    std::ranges::sort(fifth, std::greater());
+    for (std::size_t above = 0; above < count; ++above) {
+      const auto missed =
+          static_cast<std::size_t>(most_excess * static_cast<double>(above + 1) / 5);
+      if (missed >= fifth.size()) break;
+      float& stretch = stretches[count - 1 - above];
+      stretch = std::max(stretch, fifth[missed]);
+    }
+  }
+}
 
 std::shared_ptr<const Spread> fit_spread(Plan& plan, Runner& runner, const Device& device) {
   const Objective& objective = plan.objective();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <vector>
 
 #include "vnet/plan/plan.hpp"
 #include "vnet/predict/runner.hpp"
@@ -10,5 +11,10 @@ namespace vnet {
 /// From the errors of a regression on out-of-fold and validation rows. Null if there are none.
 [[nodiscard]] std::shared_ptr<const Spread> fit_spread(Plan& plan, Runner& runner,
                                                        const Device& device);
+
+/// Rows that are easy to cover, such as sure zeros, would let a band miss too many of the others.
+/// So each stretch is raised until no fifth of the predictions misses much more than its share.
+/// `stretches` come in the order of the rows' predictions, and leave rising.
+void sort_and_protect_fifths(std::vector<float>& stretches);
 
 }  // namespace vnet
