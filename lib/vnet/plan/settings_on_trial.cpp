@@ -20,9 +20,11 @@ struct TrialVariant {
   std::size_t category_width = 8;
   double embedding_rate = 1;
   double gain_rate = 10;
-  bool is_robust = false;  // to noisy targets: it smooths labels, and stops later
+  bool smooths_labels = false;
   double batch = 1;
-  double patience = 0.25;
+  double patience = 0.35;
+  // An ensemble averages away what its members overfit, so they may stop later than one alone.
+  double tolerance = 0.03;
 };
 
 constexpr std::size_t tried_by_default = 4;
@@ -30,22 +32,22 @@ constexpr std::size_t tried_by_default = 4;
 // clang-format off
 constexpr std::array<TrialVariant, 16> variants{{
     {},
-    {.width = 96, .blocks = 2, .rate = 0.006, .dropout = 0.05, .number_width = 2, .embedding_rate = 0.5, .is_robust = true},
-    {.width = 96, .blocks = 1, .length = 0.7, .number_width = 0},
-    {.width = 32, .blocks = 1, .length = 0.3, .decay = 0.1, .number_width = 2, .category_width = 4},
+    {.width = 96, .blocks = 2, .rate = 0.006, .dropout = 0.05, .number_width = 2, .embedding_rate = 0.5, .smooths_labels = true, .tolerance = 0.06},
+    {.width = 96, .blocks = 2, .length = 0.8, .dropout = 0.05, .number_width = 0},
+    {.width = 32, .blocks = 1, .length = 0.3, .decay = 0.1, .number_width = 2, .category_width = 4, .tolerance = 0},
 
-    {.width = 96, .blocks = 2, .rate = 0.005, .embedding_rate = 0.3, .gain_rate = 3},
-    {.width = 128, .blocks = 2, .rate = 0.006, .dropout = 0.03, .number_width = 2, .embedding_rate = 0.5, .is_robust = true},
+    {.width = 96, .blocks = 2, .rate = 0.005, .embedding_rate = 0.3, .gain_rate = 3, .patience = 0.25, .tolerance = 0},
+    {.width = 128, .blocks = 2, .rate = 0.006, .dropout = 0.03, .number_width = 2, .embedding_rate = 0.5, .smooths_labels = true},
     {.blocks = 4, .length = 2, .embedding_rate = 2},
-    {.width = 96, .blocks = 2, .length = 1.5, .rate = 0.006, .dropout = 0.1, .is_robust = true, .patience = 0.2},
+    {.width = 96, .blocks = 2, .length = 1.5, .rate = 0.006, .dropout = 0.1, .smooths_labels = true},
     {.width = 128},
-    {.width = 128, .blocks = 2, .dropout = 0.1, .number_width = 0, .is_robust = true},
+    {.width = 128, .blocks = 2, .dropout = 0.1, .number_width = 0, .smooths_labels = true},
     {.width = 48, .blocks = 2, .length = 0.5, .decay = 0.1, .dropout = 0.2, .embedding_rate = 0.3},
     {.blocks = 4, .length = 2, .number_width = 2, .category_width = 4, .gain_rate = 30, .batch = 2},
     {.width = 128, .blocks = 4, .length = 2, .rate = 0.004, .dropout = 0.05, .number_width = 8},
     {.length = 2, .number_width = 0},
-    {.width = 192, .blocks = 1, .rate = 0.003, .dropout = 0.25, .embedding_rate = 0.3, .is_robust = true},
-    {.width = 96, .length = 3, .decay = 0.05, .dropout = 0.1, .embedding_rate = 0.5, .is_robust = true},
+    {.width = 192, .blocks = 1, .rate = 0.003, .dropout = 0.25, .embedding_rate = 0.3, .smooths_labels = true},
+    {.width = 96, .length = 3, .decay = 0.05, .dropout = 0.1, .embedding_rate = 0.5, .smooths_labels = true},
 }};
 // clang-format on
 
@@ -55,7 +57,8 @@ constexpr TrialVariant fast_variant{.width = 48,
                                     .rate = 0.015,
                                     .number_width = 2,
                                     .category_width = 4,
-                                    .batch = 0.5};
+                                    .batch = 0.5,
+                                    .tolerance = 0};
 
 Json layers_for(const TrialVariant& setting, const TableOutline& data, bool has_statistics) {
   // A vector for each of many codes learns its rows by heart, before their statistics are used.
@@ -90,8 +93,9 @@ Json keys_of(const TrialVariant& setting, const TableOutline& data, bool has_sta
          {{"patience",
            std::max<std::size_t>(
                static_cast<std::size_t>(static_cast<double>(epochs) * setting.patience), 2)}}}}}};
-  if (setting.is_robust && data.loss.is_cross_entropy()) keys["loss"] = {{"label_smoothing", 0.1}};
-  if (setting.is_robust) keys["train"]["early_stopping"]["tolerance"] = 0.02;
+  if (setting.smooths_labels && data.loss.is_cross_entropy())
+    keys["loss"] = {{"label_smoothing", 0.1}};
+  keys["train"]["early_stopping"]["tolerance"] = setting.tolerance;
   return keys;
 }
 
