@@ -3,12 +3,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <sstream>
 
-#include <numeric>
-
-#include "vnet/run/fit_spread.hpp"
 #include "vnet/model/predictor.hpp"
+#include "vnet/run/fit_spread.hpp"
 
 #include "support/made_up.hpp"
 #include "support/process.hpp"

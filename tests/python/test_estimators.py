@@ -1,6 +1,7 @@
 import _thread
 import io
 import pickle
+import signal
 import threading
 
 import numpy as np
@@ -112,6 +113,8 @@ def test_errors_and_warnings_are_the_command_lines(orders):
 
 
 def test_training_shows_progress_frees_other_threads_and_stops_on_ctrl_c(orders, capsys):
+    # A job in a shell's background starts with the signal ignored, and Python leaves it so.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     endless = {"ensemble": 1, "train": {"epochs": 1_000_000}}
     threading.Timer(1, _thread.interrupt_main).start()
     with pytest.raises(KeyboardInterrupt):
