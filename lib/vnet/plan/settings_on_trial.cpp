@@ -53,7 +53,7 @@ constexpr std::array<TrialVariant, 16> variants{{
 
 constexpr TrialVariant fast_variant{.width = 48,
                                     .blocks = 2,
-                                    .length = 0.25,
+                                    .length = 0.5,
                                     .rate = 0.015,
                                     .number_width = 2,
                                     .category_width = 4,

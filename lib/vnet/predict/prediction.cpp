@@ -53,17 +53,17 @@ class BlockPredictor {
   [[nodiscard]] RowText header() const { return format_.header(); }
 
   void work(Worker& worker, const Device& device) const {
-    if (!worker.runner) worker.runner.emplace(model_, device);
+    Runner& runner = worker.runner ? *worker.runner : worker.runner.emplace(model_, device);
     worker.output.text.clear();
     worker.output.escaped = 0;
     worker.unusual = {};
-    worker.refused = stream_.answer(worker.block, worker.unusual, worker.output,
-                                    [&](const Block& block) { append_rows(block, worker); });
+    worker.refused =
+        stream_.answer(worker.block, worker.unusual, worker.output,
+                       [&](const Block& block) { append_rows(block, runner, worker); });
   }
 
  private:
-  void append_rows(const Block& block, Worker& worker) const {
-    Runner& runner = *worker.runner;
+  void append_rows(const Block& block, Runner& runner, Worker& worker) const {
     const Table& table = block.table;
     const Dataset data = encode_inputs(table, stream_.reader().encoder(), 1);
     const RowList rows = all_rows(table.rows);
