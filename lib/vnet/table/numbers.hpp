@@ -19,7 +19,7 @@ namespace vnet {
 struct WrittenNumber {
   std::optional<double> with_decimal_point;
   std::optional<double> with_decimal_comma;
-  std::string_view unit;  ///< A currency or percent sign, or empty.
+  std::string_view unit;  ///< A currency or percent sign, or empty. It views the text.
 };
 
 [[nodiscard]] std::optional<WrittenNumber> read_number(std::string_view text);

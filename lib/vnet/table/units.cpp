@@ -31,7 +31,8 @@ bool is_currency(std::string_view word) {
       "RUB", "KRW", "SGD", "HKD", "Rs",  "Rs.", "kr",  "kr.", "zł",  "Kč"};
   const auto letters =
       static_cast<std::size_t>(std::ranges::find_if_not(word, is_letter) - word.begin());
-  const auto sign = read_number(std::string(word.substr(letters)) + "1");
+  const std::string amount = std::string(word.substr(letters)) + "1";
+  const auto sign = read_number(amount);
   return std::ranges::count(names, word) > 0 ||
          (letters > 0 && letters <= 3 && sign && !sign->unit.empty() && sign->unit != "%");
 }
