@@ -7,6 +7,7 @@ import json
 import sys
 import time
 import timeit
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +31,7 @@ def tfidf(file: str) -> None:
     x, y = read(file)
     words = TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True, min_df=2)
     letters = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 5), sublinear_tf=True, min_df=2)
-    with threadpool_limits(1):
+    with threadpool_limits(1), warnings.catch_warnings(action="ignore", category=FutureWarning):
         make_pipeline(
             make_union(words, letters), LogisticRegressionCV(Cs=[0.3, 1, 3, 10, 100], cv=3)
         ).fit(x["text"], y)

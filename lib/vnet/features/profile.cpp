@@ -47,13 +47,12 @@ Histogram profile_categories(const Column& column, const RowList& rows, bool cas
   return histogram;
 }
 
-Histogram profile_numbers(const Column& column, const RowList& rows) {
+Histogram profile_numbers(const Column& column, const RowList& sorted, const RowList& counted) {
   std::vector<double> values;
-  for (const std::uint32_t row : spread_sample(rows, most_sorted))
-    values.push_back(measure_of(column, row));
+  values.reserve(sorted.size());
+  for (const std::uint32_t row : sorted) values.push_back(measure_of(column, row));
   Histogram histogram = Histogram::for_numbers(std::move(values));
-  for (const std::uint32_t row : spread_sample(rows, 4 * most_sorted))
-    histogram.add_number(measure_of(column, row));
+  for (const std::uint32_t row : counted) histogram.add_number(measure_of(column, row));
   return histogram;
 }
 
@@ -72,11 +71,16 @@ std::vector<Histogram> profile_columns(const Table& table, const RowList& rows, 
                                        std::size_t threads) {
   const std::vector<const Column*> columns = table.with_role(Role::feature);
   std::vector<Histogram> histograms(columns.size());
+  // Fewer rows of a wide table, or its profile would cost more than its reading.
+  const std::size_t sample =
+      std::clamp<std::size_t>(1'000'000 / (columns.size() + 1), most_sorted / 4, most_sorted);
+  const RowList sorted = spread_sample(rows, sample);
+  const RowList counted = spread_sample(rows, 4 * sample);
   parallel_for(threads_for_cells(threads, rows.size() * columns.size()), columns.size(),
                [&](std::size_t i, std::size_t) {
                  histograms[i] = holds_categories(*columns[i])
                                      ? profile_categories(*columns[i], rows, case_sensitive)
-                                     : profile_numbers(*columns[i], rows);
+                                     : profile_numbers(*columns[i], sorted, counted);
                });
   return histograms;
 }

@@ -127,10 +127,17 @@ bool looks_like_prose(const Column& column) {
 bool looks_like_codes(const Column& column) {
   constexpr std::size_t fewest_codes = 30;
   constexpr std::size_t most_codes = 10'000;
+  constexpr double lowest_code = 10'000;
   constexpr std::size_t rows_to_look_at = 50'000;
   if (column.kind != ColumnKind::number) return false;
-  std::unordered_set<double> values;
   const std::size_t rows = std::min(column.cells.size(), rows_to_look_at);
+  // A glance spares most columns the set.
+  bool has_large = false;
+  for (std::size_t row = 0; row < rows; row += rows / 1'000 + 1)
+    has_large = has_large || column.value(row) >= lowest_code;
+  if (!has_large) return false;
+
+  std::unordered_set<double> values;
   for (std::size_t row = 0; row < rows; ++row) {
     const double value = column.value(row);
     if (std::isnan(value)) continue;
@@ -143,7 +150,7 @@ bool looks_like_codes(const Column& column) {
   std::ranges::sort(sorted);
   const auto round = static_cast<std::size_t>(
       std::ranges::count_if(sorted, [](double value) { return std::fmod(value, 5) == 0; }));
-  return sorted[sorted.size() / 10] >= 10'000 && 3 * round < sorted.size();
+  return sorted[sorted.size() / 10] >= lowest_code && 3 * round < sorted.size();
 }
 
 void suggest_other_kinds(Table& table, const std::set<std::size_t>& requested, Notes& notes) {
