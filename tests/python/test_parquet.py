@@ -19,6 +19,12 @@ def typed_table():
         "small": pa.array([None if i % 9 == 0 else i % 7 for i in range(ROWS)], pa.int8()),
         "price": [decimal.Decimal(i % 31) / 4 for i in range(ROWS)],
         "kind": pa.array(["a", "b", None] * (ROWS // 3)).dictionary_encode(),
+        "word": [
+            ("red", None, " blue", "Red", "")[i % 5] if i < 200 else "late" for i in range(ROWS)
+        ],
+        "weight": [f"{i % 11} kg" for i in range(ROWS)],
+        "share": [f"{i % 13}%" for i in range(ROWS)],
+        "fee": [f"${i % 17}.50" for i in range(ROWS)],
         "flag": [i % 4 == 0 for i in range(ROWS)],
         "day": [moment.date() for moment in moments],
         "far": pa.array(
@@ -49,8 +55,11 @@ WRITERS = {
     "pyarrow": lambda table, codec: pq.write_table(
         table, "t.parquet", compression=codec, row_group_size=64
     ),
+    "plain pyarrow": lambda table, codec: pq.write_table(
+        table, "t.parquet", compression=codec, use_dictionary=False
+    ),
     "polars": lambda table, codec: pl.from_arrow(
-        table.set_column(9, "at_us", table["at_us"].cast(pa.timestamp("us", "UTC")))
+        table.set_column(13, "at_us", table["at_us"].cast(pa.timestamp("us", "UTC")))
     ).write_parquet("t.parquet", compression=codec),
     "duckdb": lambda table, codec: duckdb.from_arrow(table).write_parquet(
         "t.parquet", compression=codec
@@ -69,7 +78,15 @@ def test_typed_columns_mean_what_they_do_in_csv(command, writer, codec):
         command("train", "--data", file, "--target", "y", "--seed", "1", "--epochs", "2", "--fast")
         predictions.append(
             command(
-                "predict", "--weights", "model.safetensors", "--data", file, "--keep", "kind"
+                "predict",
+                "--weights",
+                "model.safetensors",
+                "--data",
+                file,
+                "--keep",
+                "kind",
+                "--keep",
+                "weight",
             ).stdout
         )
     assert predictions[0] == predictions[1]

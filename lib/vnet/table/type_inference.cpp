@@ -197,8 +197,8 @@ class TypeInference {
       return apply_kind(column, decimal);
     }
     const bool is_target = column.role == Role::target;
-    const bool holds_codes =
-        column.holds_strings && column.role == Role::feature && has_only_numbers(column.cells);
+    const bool holds_codes = column.holds_strings && column.role == Role::feature &&
+                             column.notation.unit.empty() && has_only_numbers(column.cells);
     if (!holds_codes && !has_text(column, is_zero_padded) &&
         !(is_target && !is_format_1() && has_labels_like_numbers(column, typing_.has_classes))) {
       Reading reading = numbers_of(column, decimal);

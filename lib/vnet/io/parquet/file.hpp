@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <string>
@@ -33,10 +34,16 @@ class ParquetFile {
   /// Before `next`. No other field is read.
   virtual void select(std::vector<Wanted> wanted) = 0;
 
+  struct Values {
+    DataColumn column;
+    /// If there are any, the column has each text once, and these are the rows' places in it.
+    std::vector<std::uint32_t> codes{};
+  };
+
   /// Work that any thread may do, and that gives a column for each that is wanted.
   struct Batch {
     std::size_t rows = 0;  ///< 0 at the end.
-    std::function<DataColumns()> columns{};
+    std::function<std::vector<Values>()> columns{};
   };
 
   [[nodiscard]] virtual Batch next() = 0;

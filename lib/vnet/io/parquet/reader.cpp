@@ -14,6 +14,19 @@ namespace vnet {
 
 namespace {
 
+void fill_from(const ParquetFile::Values& values, Column& column, std::size_t rows,
+               std::size_t rows_before) {
+  if (values.codes.empty()) return fill_column(column, values.column, 0, rows, rows_before);
+  fill_column(column, values.column, 0, std::get<DataColumn::Texts>(values.column.values).size());
+  const Cells distinct = std::exchange(column.cells, {});
+  for (const std::uint32_t code : values.codes) column.cells.push_from(distinct, code);
+}
+
+const std::string& text_at(const ParquetFile::Values& values, std::size_t row) {
+  return std::get<DataColumn::Texts>(
+      values.column.values)[values.codes.empty() ? row : values.codes[row]];
+}
+
 class ParquetReader final : public TableReader {
  public:
   ParquetReader(decltype(vnet_open_parquet)* open, const Path& path, Notes& notes)
@@ -88,13 +101,13 @@ class ParquetReader final : public TableReader {
             std::size_t rows_before) const {
     block.reset(heading_, selection);
     if (batch.rows == 0) return;
-    DataColumns columns = batch.columns();
+    const std::vector<ParquetFile::Values> columns = batch.columns();
     for (std::size_t i = 0; i < block.table.columns.size(); ++i)
-      fill_column(block.table.columns[i], columns[i], 0, batch.rows, rows_before);
+      fill_from(columns[i], block.table.columns[i], batch.rows, rows_before);
     for (std::size_t row = 0; row < batch.rows; ++row) {
       block.table.lines.push_back(rows_before + row + 1);
-      for (DataColumn& copied : std::span(columns).subspan(block.table.columns.size()))
-        block.copied.push_back(std::move(std::get<DataColumn::Texts>(copied.values)[row]));
+      for (const auto& copied : std::span(columns).subspan(block.table.columns.size()))
+        block.copied.push_back(text_at(copied, row));
     }
     block.table.rows = batch.rows;
   }

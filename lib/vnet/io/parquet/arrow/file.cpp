@@ -91,11 +91,8 @@ std::int64_t ticks_in_a_second(const arrow::DataType& type) {
 DataColumn column_of(std::string name, SharedArray array, bool as_text) {
   DataColumn column{std::move(name), {}};
   if (const auto* const coded = dynamic_cast<const arrow::DictionaryType*>(array->type().get())) {
-    column.settled = DataColumn::Settled::as_categories;
     array = cast(array, coded->value_type());
     as_text = true;
-  } else if (holds_text(array->type_id())) {
-    column.settled = DataColumn::Settled::as_strings;
   }
   const arrow::Type::type id = array->type_id();
   const bool is_duration = id == arrow::Type::DURATION;
@@ -125,20 +122,61 @@ DataColumn column_of(std::string name, SharedArray array, bool as_text) {
   return column;
 }
 
+// Every batch brings its whole dictionary, so only a small one saves work.
+constexpr std::int64_t small_dictionary_bytes = 8'192;
+
+bool has_small_dictionaries(const parquet::FileMetaData& file, int leaf) {
+  for (int group = 0; group < file.num_row_groups(); ++group) {
+    const auto chunk = file.RowGroup(group)->ColumnChunk(leaf);
+    if (!chunk->has_dictionary_page() ||
+        chunk->data_page_offset() - small_dictionary_bytes > chunk->dictionary_page_offset())
+      return false;
+  }
+  return true;
+}
+
+ParquetFile::Values values_of(std::string name, const SharedArray& array, bool as_text) {
+  const auto* const coded = dynamic_cast<const arrow::DictionaryArray*>(array.get());
+  const auto* const texts = coded != nullptr
+                                ? dynamic_cast<const arrow::StringArray*>(coded->dictionary().get())
+                                : nullptr;
+  if (texts == nullptr || texts->total_values_length() > small_dictionary_bytes)
+    return {column_of(std::move(name), array, as_text)};
+
+  DataColumn::Texts distinct = texts_of(coded->dictionary());
+  const auto gap = static_cast<std::uint32_t>(distinct.size());
+  distinct.emplace_back();
+  ParquetFile::Values values{{std::move(name), std::move(distinct)}};
+  values.codes.reserve(array->length());
+  const SharedArray indices = cast(coded->indices(), arrow::uint32());
+  for (const auto code : static_cast<const arrow::UInt32Array&>(*indices))
+    values.codes.push_back(code.value_or(gap));
+  return values;
+}
+
+DataColumn::Settled settled_by(const arrow::DataType& type) {
+  if (type.id() == arrow::Type::DICTIONARY) return DataColumn::Settled::as_categories;
+  return holds_text(type.id()) ? DataColumn::Settled::as_strings : DataColumn::Settled::no;
+}
+
+// The strings of the `coded` leaves come as a dictionary and codes.
+std::unique_ptr<parquet::arrow::FileReader> open_reader(const std::string& path,
+                                                        const std::vector<int>& coded) {
+  // A little of each column at a time, however large a row group is.
+  parquet::ReaderProperties streaming;
+  streaming.enable_buffered_stream();
+  streaming.set_page_checksum_verification(true);
+  parquet::ArrowReaderProperties properties;
+  properties.set_pre_buffer(false);
+  for (const int leaf : coded) properties.set_read_dictionary(leaf, true);
+  parquet::arrow::FileReaderBuilder builder;
+  require(builder.OpenFile(path, false, streaming));
+  return unwrap(builder.properties(properties)->memory_pool(arrow::system_memory_pool())->Build());
+}
+
 class ArrowFile final : public ParquetFile {
  public:
-  explicit ArrowFile(const char* path) {
-    // A little of each column at a time, however large a row group is.
-    parquet::ReaderProperties streaming;
-    streaming.enable_buffered_stream();
-    streaming.set_page_checksum_verification(true);
-    parquet::ArrowReaderProperties properties;
-    properties.set_pre_buffer(false);
-    parquet::arrow::FileReaderBuilder builder;
-    require(builder.OpenFile(path, false, streaming));
-    reader_ =
-        unwrap(builder.properties(properties)->memory_pool(arrow::system_memory_pool())->Build());
-  }
+  explicit ArrowFile(const char* path) : path_(path), reader_(open_reader(path_, {})) {}
 
   [[nodiscard]] std::vector<Field> fields() const override {
     std::vector<Field> all;
@@ -153,12 +191,19 @@ class ArrowFile final : public ParquetFile {
 
   void select(std::vector<Wanted> wanted) override {
     std::vector<int> leaves;
+    std::vector<int> coded;
     for (const auto& [field, as_text] : wanted) {
       const int leaf = reader_->manifest().schema_fields[field].column_index;
+      const DataColumn::Settled settled =
+          settled_by(*reader_->manifest().schema_fields[field].field->type());
+      if (settled == DataColumn::Settled::as_strings &&
+          has_small_dictionaries(*reader_->parquet_reader()->metadata(), leaf))
+        coded.push_back(leaf);
       const auto place = std::ranges::find(leaves, leaf) - leaves.begin();
       if (place == std::ssize(leaves)) leaves.push_back(leaf);
-      outputs_.emplace_back(static_cast<int>(place), as_text);
+      outputs_.push_back({static_cast<int>(place), as_text, settled});
     }
+    if (!coded.empty()) reader_ = open_reader(path_, coded);
     std::vector<int> groups(reader_->num_row_groups());
     std::iota(groups.begin(), groups.end(), 0);
     reader_->set_batch_size(std::max<std::int64_t>(131'072 / (std::ssize(leaves) + 1), 256));
@@ -171,17 +216,26 @@ class ArrowFile final : public ParquetFile {
     return {
         static_cast<std::size_t>(batch->num_rows()), [this, batch] {
           require(batch->ValidateFull());
-          DataColumns columns;
-          for (const auto& [place, as_text] : outputs_)
-            columns.push_back(column_of(batch->column_name(place), batch->column(place), as_text));
+          std::vector<Values> columns;
+          for (const auto& [place, as_text, settled] : outputs_) {
+            columns.push_back(values_of(batch->column_name(place), batch->column(place), as_text));
+            columns.back().column.settled = settled;
+          }
           return columns;
         }};
   }
 
  private:
+  struct Output {
+    int place;  // in a batch
+    bool as_text;
+    DataColumn::Settled settled;
+  };
+
+  std::string path_;
   std::unique_ptr<parquet::arrow::FileReader> reader_;
   std::unique_ptr<arrow::RecordBatchReader> batches_;
-  std::vector<std::pair<int, bool>> outputs_;  // each one's place in a batch, and whether as text
+  std::vector<Output> outputs_;
 };
 
 }  // namespace
