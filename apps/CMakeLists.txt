@@ -10,7 +10,7 @@ foreach(example layer_by_hand own_layer predict_row)
   target_link_libraries(example-${example} PRIVATE vnet::vnet)
 endforeach()
 
-option(VNET_PYTHON_PACKAGE "Build the Python package, for Python_EXECUTABLE" ${SKBUILD})
+option(VNET_PYTHON_PACKAGE "Build the Python package, for Python_EXECUTABLE" OFF)
 if(VNET_PYTHON_PACKAGE)
   add_subdirectory(python)
 endif()

@@ -9,7 +9,7 @@ jobs:
     strategy:
       matrix:
         # The sanitizers need two builds of their own, which take as long as all the rest.
-        command: [.ci/run, ./dev sanitize]
+        command: [.ci/run, ./dev sanitize, ./dev wheel]
     container:
       image: debian:12
       # ThreadSanitizer needs address randomisation off, which Docker's default profile forbids.
