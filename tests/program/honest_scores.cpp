@@ -81,15 +81,19 @@ TEST_CASE_FIXTURE(
     write_file(
         "run.json",
         fmt::format(
-            R"({{{} "data": {{"train": "data.csv", "target": "y", "test": 0.2}}, "layers": [{{"type": "DenseLayer", "n_neurons": 1}}], "train": {{"batch_size": "full"}}}})",
+            R"({{{} "data": {{"train": "data.csv", "target": "y", "test": 0.2}}, "layers": [{{"type": "DenseLayer", "n_neurons": 1}}], "optimizer": {{"type": "SGD", "learning_rate": 0.05}}, "train": {{"batch_size": "full", "epochs": 200}}}})",
             seed));
     std::filesystem::remove_all("models");
     std::size_t rows = 900;
-    for (const auto& [epochs, code] : {std::pair(10, 0), {40, 0}, {5, 1}, {400, 0}, {30, 1}}) {
+    // A linear model converges to the same weights from any start, so whatever seed is drawn, the
+    // one with less weight decay is the better one.
+    for (const auto& [decay, is_promoted] :
+         {std::pair(10, true), {2, true}, {10, false}, {0, true}, {2, false}}) {
       table.first(rows += 100).save("data.csv");
-      CHECK(
-          shell(fmt::format("bash $SOURCE/docs/ci.sh run.json models --epochs {}", epochs)).code ==
-          code);
+      const Finished job = shell(fmt::format(
+          "bash $SOURCE/docs/ci.sh run.json models --set optimizer.weight_decay={}", decay));
+      CHECK_MESSAGE(job.code == (is_promoted ? 0 : 1), job.out, job.err);
+      if (!is_promoted) check_mentions(job.err, {"failed: rmse<=", "baseline"});
     }
   }
 }
