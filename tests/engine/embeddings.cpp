@@ -44,6 +44,16 @@ TEST_CASE("embeddings, gains and averaging agree with blas, and have the same by
   }
 }
 
+TEST_CASE("an Embedding can leave the statistics out") {
+  Sequential network =
+      make_network(spec_of(R"({"layers": [{"type": "Embedding", "statistics": false}]})").layers,
+                   {.inputs = 4, .routes = std::vector<Route>(4), .statistics = 2});
+  CHECK(network.forward({{1, 2, 3, 4}, {5, 6, 7, 8}}) == Array{{1, 2}, {5, 6}});
+  const std::string config = without_statistics(config_with_embedding(4, 7));
+  check_close(train_on_noise(config, 15, 13, *make_backend({BackendKind::cpu, 2})),
+              train_on_noise(config, 15, 13, *make_backend({BackendKind::blas, 1})));
+}
+
 TEST_CASE("an Embedding must be the first layer") {
   check_refused(Failure::usage, {"layers[1]", "first layer"},
                 [] { std::ignore = network_of(R"(["ReLU", "Embedding"])", 2); });

@@ -23,7 +23,8 @@ TEST_CASE(
   for (const auto& [config, rows] : {std::pair(config_with_everything(12, 4), 282),
                                      {config_with_everything(70, 50), 101},
                                      {config_with_embedding(3, 4), 282},
-                                     {config_with_embedding(19, 50), 101}}) {
+                                     {config_with_embedding(19, 50), 101},
+                                     {without_statistics(config_with_embedding(3, 4)), 282}}) {
     CAPTURE(config);
     const Outcome found = train_on_noise(config, rows, 14, *gpu());
     check_close(found, on_cpu(config, rows, 14));

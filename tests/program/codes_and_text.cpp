@@ -48,6 +48,32 @@ TEST_CASE_FIXTURE(Scratch,
   succeed("vnet drift --weights one --data data.csv --require 'psi<=0.1'");
 }
 
+TEST_CASE_FIXTURE(Scratch, "the recipe takes vectors where the codes' means say nothing") {
+  // Each shop has a slope of its own, and a mean of zero.
+  const auto sales = [](std::size_t rows, std::uint32_t shops) {
+    return made_up("shop,item,x,y", rows, 5, [=](Random& random, std::size_t) {
+      const std::uint32_t shop = random.below(shops);
+      const std::uint32_t item = random.below(210);
+      const double x = random.normal();
+      return fmt::format("s{},i{},{:.3f},{:.3f}", shop, item, x, shop % 2 == 0 ? x : -x);
+    });
+  };
+  sales(2'500, 210).save("data.csv");
+  const std::string flags = " --data data.csv --target y --seed 1 --epochs 6 ";
+  succeed("vnet train --output m --require 'fold_r2>=0.9'" + flags);
+  const auto leaves_statistics_out = [](const nlohmann::json& config) {
+    return config["members"].dump().find(R"("statistics":false)") != std::string::npos;
+  };
+  CHECK(leaves_statistics_out(succeed("vnet inspect m --json").json()["config"]));
+  CHECK_FALSE(
+      leaves_statistics_out(succeed("vnet init --set data.statistics=true" + flags).json()));
+
+  // New shops widen the members, whichever inputs they take.
+  sales(2'500, 215).save("more.csv");
+  succeed("vnet train --data more.csv --set init_from=m --seed 1 --epochs 1 --output grown");
+  succeed("vnet eval --weights grown --data data.csv --require 'r2>=0.9'");
+}
+
 TEST_CASE_FIXTURE(Scratch, "whole numbers that behave as codes get a note") {
   made_up("shop,x,y", 3'000, 1, [](Random& random, std::size_t) {
     const std::uint32_t shop = 100'000 + 37 * random.below(60);

@@ -64,6 +64,8 @@ TEST_CASE_FIXTURE(Scratch,
   for (const std::string& flags :
        {every_layer + "--target y --ignore v --set ensemble=2 --set data.scale=soft",
         every_layer + "--target v --ignore y --set data.target_transform=log",
+        every_layer + R"(--target v --ignore y --set 'data.statistics=["label"]' --set ensemble=2 \
+          --set 'members=[{}, {"layers": [{"type": "Embedding", "min_categories": 3, "statistics": false}, {"type": "Linear", "out_features": 1}], "optimizer": "Adam"}]')",
         std::string(
             R"(--target y --ignore v --set 'layers=[{"type": "Linear", "out_features": 2}]')")}) {
     CAPTURE(flags);

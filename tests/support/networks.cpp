@@ -39,7 +39,8 @@ Outcome train_on_noise(const std::string& config, std::size_t rows, std::size_t 
     if (i % 3 > 0)
       routes[i] = {i % 3 == 1 ? Route::Kind::number : Route::Kind::category, 2 * i, i % 2 * i};
   }
-  Sequential network = make_network(spec.layers, {.inputs = inputs, .seed = 7, .routes = routes});
+  Sequential network =
+      make_network(spec.layers, {.inputs = inputs, .seed = 7, .routes = routes, .statistics = 1});
   Random random(rows);
   const auto data = std::make_shared<Dataset>();
   data->inputs = random_array(rows, inputs, random);
@@ -82,6 +83,10 @@ std::string config_with_embedding(std::size_t width, std::size_t batch_size) {
     "optimizer": {{"type": "AdamW", "learning_rate": 0.01, "epsilon": 1e-2}},
     "train": {{"epochs": 2, "batch_size": {2}, "average": 1}}}})",
                      width, width + 2, batch_size);
+}
+
+std::string without_statistics(const std::string& config) {
+  return replaced(config, R"("Embedding",)", R"("Embedding", "statistics": false,)");
 }
 
 std::string config_with_everything(std::size_t width, std::size_t batch_size) {

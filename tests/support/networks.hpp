@@ -35,6 +35,8 @@ void check_close(const Outcome& found, const Outcome& expected);
 
 /// An Embedding, a Gain and a running average.
 [[nodiscard]] std::string config_with_embedding(std::size_t width, std::size_t batch_size);
+/// The same, with its last input left out as a statistic.
+[[nodiscard]] std::string without_statistics(const std::string& config);
 
 /// A config that uses every other operation of a back end, with a hidden width and batch size.
 [[nodiscard]] std::string config_with_everything(std::size_t width, std::size_t batch_size);

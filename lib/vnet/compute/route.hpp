@@ -11,6 +11,7 @@ struct Route {
     copy,      ///< Passes it on.
     number,    ///< It is a position from 0 to `entries`: a bin, plus a share of that bin.
     category,  ///< It is the index of an entry, or -1 for a vector of zeros.
+    left_out,  ///< It has no output.
   };
 
   Kind kind = Kind::copy;

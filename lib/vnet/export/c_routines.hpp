@@ -108,7 +108,7 @@ static inline float *@look_up(const float *table, int rows, int width, int first
 /// One routine for each kind of stage, apart from the activations.
 inline constexpr std::string_view stages = R"(
 struct @route {
-  int kind; /* 0 is copied, 1 a number's position, 2 a category's level */
+  int kind; /* 0 is copied, 1 a number's position, 2 a category's level, 3 is left out */
   int first_entry, entries, width;
 };
 
@@ -116,10 +116,8 @@ static inline void @embed(const float *x, int count, const struct @route *routes
     const float *steps, const float *categories, float *y) {
   for (int i = 0; i < count; ++i) {
     const struct @route route = routes[i];
-    if (route.kind == 0) {
-      *y++ = x[i];
-      continue;
-    }
+    if (route.kind == 0) *y++ = x[i];
+    if (route.kind == 0 || route.kind == 3) continue;
     const int entry = x[i] < 0 ? 0 : (int)x[i] < route.entries ? (int)x[i] : route.entries - 1;
     const size_t first = (size_t)(route.first_entry + entry) * (size_t)route.width;
     for (size_t j = first; j < first + (size_t)route.width; ++j) {

@@ -35,6 +35,7 @@ Members build_members(const Spec& spec, const Preprocessing& preprocessing, Site
                       std::size_t saved_members) {
   site.routes = routes_of(preprocessing);
   site.inputs = site.routes.size();
+  for (const auto& statistic : preprocessing.statistics) site.statistics += statistic->width();
   site.source = "the data";
   Members members;
   const auto for_each_member = [&](const auto& action) {

@@ -121,12 +121,14 @@ void add_input_layers(const AddLayerType& add) {
         "Outputs for each embedded category column; 0 for none.", count(8)},
        {"min_categories", shape::whole(2), "A column with fewer stays one-hot.", count(12)},
        {"sparse", shape::flag(), "Changes only the categories that a step looks up."},
+       {"statistics", shape::flag(), "False leaves out the inputs that data.statistics adds."},
        rate_factor,
        trainable_key()},
       [](const LayerSpec& spec) {
         return std::make_unique<Embedding>(Embedding::Options{
             spec.whole("number_width"), spec.whole("category_width"), real(spec, "rate_factor"),
-            spec.flag("trainable"), spec.has("sparse") && spec.flag("sparse")});
+            spec.flag("trainable"), spec.has("sparse") && spec.flag("sparse"),
+            !spec.has("statistics") || spec.flag("statistics")});
       });
   add("Gain", {.scales_each_input = true}, {rate_factor, trainable_key()},
       [](const LayerSpec& spec) {

@@ -1,6 +1,8 @@
 #include "vnet/nn/embedding.hpp"
 
+#include <algorithm>
 #include <cmath>
+#include <span>
 
 #include "vnet/core/error.hpp"
 #include "vnet/core/random.hpp"
@@ -39,10 +41,13 @@ std::size_t Embedding::configure(const Site& site) {
                 "make it the first layer, and have only one");
   }
   routes_ = site.routes;
+  if (!options_.passes_statistics)
+    std::ranges::fill(std::span(routes_).last(site.statistics), Route{Route::Kind::left_out});
   std::size_t outputs = 0;
   std::size_t steps = 0;
   std::size_t categories = 0;
   for (Route& route : routes_) {
+    if (route.kind == Route::Kind::left_out) continue;
     const bool is_number = route.kind == Route::Kind::number;
     std::size_t& entries = is_number ? steps : categories;
     route.first_entry = entries;

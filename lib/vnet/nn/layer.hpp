@@ -52,6 +52,7 @@ struct Site {
   bool nested = false;          ///< Whether `place` is within a network, and not the whole of one.
   std::vector<Route> routes{};  ///< What each input is, for a layer that reads the data itself.
   const TensorSource* shared = nullptr;  ///< As `saved`, but the layers keep only the shapes.
+  std::size_t statistics = 0;  ///< So many of the last `routes` carry statistics of categories.
 };
 
 /// A step of a network. To write your own, derive from ArrayLayer.

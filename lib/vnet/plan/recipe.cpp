@@ -77,9 +77,10 @@ Json with_full_embedding(Json setting) {
   return setting;
 }
 
-Recipe on_trial(const Config& config, const TableOutline& data, bool has_statistics) {
-  std::vector<Json> settings = settings_for(data, has_statistics);
-  Json recipe = recipe_around(with_full_embedding(settings.front()), data, has_statistics);
+Recipe on_trial(const Config& config, const TableOutline& data, StatisticsUse statistics) {
+  auto [settings, tried_by_default] = settings_for(data, statistics);
+  Json recipe =
+      recipe_around(with_full_embedding(settings.front()), data, statistics != StatisticsUse::none);
   for (std::size_t i = 0; i < settings.size(); ++i) {
     Json& setting = settings[i];
     remove_given_keys(setting, config.document());
@@ -89,7 +90,7 @@ Recipe on_trial(const Config& config, const TableOutline& data, bool has_statist
   }
   std::vector<MemberSpec> all =
       read_spec(Config(Json{{"members", settings}}), layer_types()).members;
-  for (Json& setting : std::span(settings).first(default_setting_count())) {
+  for (Json& setting : std::span(settings).first(tried_by_default)) {
     for (std::size_t fold = data.folds() - trial_folds; fold < data.folds(); ++fold) {
       setting["fold"] = fold;
       recipe["members"].push_back(setting);
@@ -120,17 +121,19 @@ Recipe default_recipe(const RecipeJob& job) {
       range.empty() ? job.config : job.config.with_defaults({{"data", {{"target_range", range}}}});
   const bool counts_members = !config.document().value("ensemble", Json()).is_null();
   const bool has_folds = data.is_table() && data.can_be_folded && spec.members.empty();
-  const auto has_statistics = [&] {
-    return spec.data.statistics.automatic != false &&
-           is_rich_in_codes(table, job.partition.split.train, spec.data.cells.case_sensitive);
+  const auto statistics = [&] {
+    if (spec.data.statistics.automatic == false ||
+        !is_rich_in_codes(table, job.partition.split.train, spec.data.cells.case_sensitive))
+      return StatisticsUse::none;
+    return spec.data.statistics ? StatisticsUse::demanded : StatisticsUse::on_trial;
   };
   if (spec.recipe == RecipeChoice::fast && has_folds && (!counts_members || spec.ensemble > 1))
-    return {fast_recipe(config, data, has_statistics())};
+    return {fast_recipe(config, data, statistics() != StatisticsUse::none)};
   const bool holds_trials = job.may_hold_trials && has_folds && !counts_members &&
                             data.fits_in_memory && data.rows >= fewest_rows_for_trials &&
                             spec.search.empty() && spec.training.epochs > 0;
   if (holds_trials && spec.recipe == RecipeChoice::second)
-    return on_trial(config, data, has_statistics());
+    return on_trial(config, data, statistics());
 
   Json plain = plain_recipe(config, spec, data);
   if (spec.recipe == RecipeChoice::fast)

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
+#include <utility>
 
 namespace vnet {
 
@@ -27,7 +29,8 @@ struct TrialVariant {
   double tolerance = 0.03;
 };
 
-constexpr std::size_t tried_by_default = 4;
+constexpr std::size_t default_variants = 4;
+constexpr std::size_t variants_also_without_statistics = 2;
 
 // clang-format off
 constexpr std::array<TrialVariant, 16> variants{{
@@ -101,14 +104,21 @@ Json keys_of(const TrialVariant& setting, const TableOutline& data, bool has_sta
 
 }  // namespace
 
-std::size_t default_setting_count() { return tried_by_default; }
-
-std::vector<Json> settings_for(const TableOutline& data, bool has_statistics) {
+TrialSettings settings_for(const TableOutline& data, StatisticsUse statistics) {
   std::vector<Json> all;
-  all.reserve(variants.size());
-  for (const TrialVariant& setting : variants)
-    all.push_back(keys_of(setting, data, has_statistics));
-  return all;
+  const auto add = [&](std::span<const TrialVariant> some) {
+    for (const TrialVariant& setting : some)
+      all.push_back(keys_of(setting, data, statistics != StatisticsUse::none));
+  };
+  add(std::span(variants).first(default_variants));
+  // Counts of categories cannot tell whether statistics beat vectors, so the trials do.
+  if (statistics == StatisticsUse::on_trial) {
+    for (const TrialVariant& setting : std::span(variants).first(variants_also_without_statistics))
+      all.emplace_back(keys_of(setting, data, false))["layers"][0]["statistics"] = false;
+  }
+  const std::size_t tried_by_default = all.size();
+  add(std::span(variants).subspan(default_variants));
+  return {std::move(all), tried_by_default};
 }
 
 Json fast_setting(const TableOutline& data, bool has_statistics) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <vector>
 
 #include "vnet/plan/table_outline.hpp"
@@ -10,10 +11,19 @@ namespace vnet {
 
 // The settings among which recipe 2 chooses, each as the keys of a config.
 
-/// The first so many are tried by default, and the others only within a time budget.
-[[nodiscard]] std::size_t default_setting_count();
+/// The part that statistics of categories play.
+enum class StatisticsUse : std::uint8_t {
+  none,
+  demanded,  ///< By the config, so every setting takes them.
+  on_trial,  ///< Some settings take them, and others the categories' vectors.
+};
 
-[[nodiscard]] std::vector<Json> settings_for(const TableOutline& data, bool has_statistics);
+struct TrialSettings {
+  std::vector<Json> all;
+  std::size_t tried_by_default = 0;  ///< The others are tried only within a time budget.
+};
+
+[[nodiscard]] TrialSettings settings_for(const TableOutline& data, StatisticsUse statistics);
 /// For a recipe without trials.
 [[nodiscard]] Json fast_setting(const TableOutline& data, bool has_statistics);
 

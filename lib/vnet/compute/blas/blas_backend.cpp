@@ -313,6 +313,7 @@ class BlasBackend final : public Backend {
   void apply(const op::Embed& op) const {
     for (std::size_t i = 0; i < op.routes.size(); ++i) {
       const Route& route = op.routes[i];
+      if (route.kind == Route::Kind::left_out) continue;
       Dense values = load(rows_of(op.input.first_columns(step_.samples), i, 1));
       if (route.kind != Route::Kind::copy) {
         const Matrix table = route.kind == Route::Kind::number ? op.steps : op.categories;
@@ -327,7 +328,7 @@ class BlasBackend final : public Backend {
   void apply(const op::EmbedGradient& op) const {
     for (std::size_t i = 0; i < op.forward.routes.size(); ++i) {
       const Route& route = op.forward.routes[i];
-      if (route.kind == Route::Kind::copy) continue;
+      if (route.entries == 0) continue;
       const Matrix table =
           route.kind == Route::Kind::number ? op.step_gradient : op.category_gradient;
       if (!table) continue;

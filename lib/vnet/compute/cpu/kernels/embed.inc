@@ -45,6 +45,7 @@ void execute(Context& context, const op::Embed& op) {
   context.pool.for_each(op.routes.size(), cycles_for(op.output.rows, samples, 2 * lanes),
                         [&](std::size_t input) {
                           const Route& route = op.routes[input];
+                          if (route.kind == Route::Kind::left_out) return;
                           if (route.kind == Route::Kind::number) sum_steps(op, route);
                           for (std::size_t sample = 0; sample < samples; sample += lanes)
                             embed_vector(op, input, sample);
@@ -92,7 +93,7 @@ void execute(Context& context, const op::EmbedGradient& op) {
   context.pool.for_each(
       routes.size(), 3 * op.output_gradient.rows * samples, [&](std::size_t input) {
         const Route& route = routes[input];
-        if (route.kind == Route::Kind::copy) return;
+        if (route.entries == 0) return;
         const bool is_number = route.kind == Route::Kind::number;
         const Matrix& table = is_number ? op.step_gradient : op.category_gradient;
         for (std::size_t column = 0; column < table.columns; column += panel) {
