@@ -72,7 +72,7 @@ def table_to_score(data, features, file):
         if feature["kind"] == "category":
             cells[i + 1 :: 37] = 'never "seen" \\'
             cells[i + 2 :: 31] = cells[i + 2 :: 31].map(respelled, na_action="ignore")
-            columns[feature["name"]] = cells.fillna("").to_numpy(object)
+            columns[feature["name"]] = cells.fillna("").str.strip().to_numpy(object)
         elif feature["kind"] == "date":
             columns[feature["name"]] = ((pd.to_datetime(cells) - pd.Timestamp(0)) / pd.Timedelta(days=1)).to_numpy()
         else:
