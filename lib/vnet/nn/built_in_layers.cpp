@@ -125,10 +125,10 @@ void add_input_layers(const AddLayerType& add) {
        rate_factor,
        trainable_key()},
       [](const LayerSpec& spec) {
-        return std::make_unique<Embedding>(Embedding::Options{
-            spec.whole("number_width"), spec.whole("category_width"), real(spec, "rate_factor"),
-            spec.flag("trainable"), spec.has("sparse") && spec.flag("sparse"),
-            !spec.has("statistics") || spec.flag("statistics")});
+        return std::make_unique<Embedding>(
+            Embedding::Options{spec.whole("number_width"), spec.whole("category_width"),
+                               real(spec, "rate_factor"), spec.flag("trainable"),
+                               spec.flag_or("sparse", false), spec.flag_or("statistics", true)});
       });
   add("Gain", {.scales_each_input = true}, {rate_factor, trainable_key()},
       [](const LayerSpec& spec) {

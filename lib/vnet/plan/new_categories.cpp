@@ -106,7 +106,7 @@ Growth growth_between(const Preprocessing& before, const Preprocessing& after,
     levels.resize(levels.size() + after.features[i].categories.size() - old.categories.size());
     append_origins(levels, next, old.rare.empty() ? 0 : 1);
   }
-  if (embeds && first.has("statistics") && !first.flag("statistics")) return growth;
+  if (embeds && !first.flag_or("statistics", true)) return growth;
   for (const auto& statistic : before.statistics)
     append_origins(growth.inputs, input, statistic->width());
   return growth;

@@ -113,7 +113,7 @@ FeatureOptions feature_options(const Spec& spec, const Table& table, Notes& note
   if (!traits_of(first.type).embeds_columns) return options;
   if (table.pixels)
     notes.warn("layers[0] (Embedding) passes the bytes of images on unchanged; remove it");
-  options.embeds_sparsely = first.has("sparse") && first.flag("sparse");
+  options.embeds_sparsely = first.flag_or("sparse", false);
   if (first.whole("number_width") > 0) options.bins = first.whole("bins");
   if (first.whole("category_width") > 0)
     options.fewest_embedded_categories = first.whole("min_categories");

@@ -26,6 +26,9 @@ struct LayerSpec {
   [[nodiscard]] const Entry* find(std::string_view key) const;
   [[nodiscard]] bool has(std::string_view key) const { return find(key) != nullptr; }
   [[nodiscard]] bool written(std::string_view key) const;
+  [[nodiscard]] bool flag_or(std::string_view key, bool if_absent) const {
+    return has(key) ? flag(key) : if_absent;
+  }
 
   // These are for keys that are required or have a default, or after `has`.
   [[nodiscard]] const Setting& at(std::string_view key) const;
