@@ -11,7 +11,7 @@ if(NOT CUDAToolkit_NVCC_EXECUTABLE OR NOT TARGET CUDA::cublasLt)
 endif()
 
 # All but the launches, which the tests' stand-in for a GPU replaces.
-file(GLOB cuda_sources CONFIGURE_DEPENDS vnet/compute/cuda/*.cpp)
+file(GLOB cuda_sources CONFIGURE_DEPENDS vnet/engine/compute/cuda/*.cpp)
 add_library(vnet-cuda-host OBJECT ${cuda_sources})
 vnet_compile_by_folder(vnet-cuda-host)
 target_include_directories(vnet-cuda-host PUBLIC .)
@@ -22,11 +22,11 @@ if(VNET_SANITIZE)  # NVIDIA's libraries are not built for it
   return()
 endif()
 
-add_custom_command(OUTPUT launch.o DEPENDS vnet/compute/cuda/launch.cu DEPFILE launch.d COMMAND_EXPAND_LISTS
+add_custom_command(OUTPUT launch.o DEPENDS vnet/engine/compute/cuda/launch.cu DEPFILE launch.d COMMAND_EXPAND_LISTS
   COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -std=c++20 -O2 --expt-relaxed-constexpr ${VNET_CUDA_TARGETS}
           -ccbin ${CMAKE_CXX_COMPILER} -Xcompiler=-fPIC,-fvisibility=hidden
           $<$<BOOL:${VNET_WERROR}>:-Werror=all-warnings> -I${CMAKE_CURRENT_SOURCE_DIR} -MD -MF launch.d
-          -c ${CMAKE_CURRENT_SOURCE_DIR}/vnet/compute/cuda/launch.cu -o launch.o)
+          -c ${CMAKE_CURRENT_SOURCE_DIR}/vnet/engine/compute/cuda/launch.cu -o launch.o)
 vnet_add_module(cuda SOURCES ${CMAKE_CURRENT_BINARY_DIR}/launch.o
   LIBRARIES vnet-cuda-host CUDA::cudart_static CUDA::cublasLt)
 set_target_properties(vnet-cuda PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON LINKER_LANGUAGE CXX)

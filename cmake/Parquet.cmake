@@ -10,7 +10,7 @@ foreach(name arrow parquet)
   find_library(${name}_library ${name} PATHS ${VNET_ARROW_PREFIX}/lib ${VNET_ARROW_PREFIX}/lib/${CMAKE_LIBRARY_ARCHITECTURE}
     NO_DEFAULT_PATH NO_CACHE REQUIRED)
 endforeach()
-vnet_add_module(parquet SOURCES vnet/io/parquet/arrow/file.cpp LIBRARIES ${arrow_library} ${parquet_library})
+vnet_add_module(parquet SOURCES vnet/data/io/parquet/arrow/file.cpp LIBRARIES ${arrow_library} ${parquet_library})
 target_include_directories(vnet-parquet SYSTEM PRIVATE ${VNET_ARROW_PREFIX}/include)
 set_target_properties(vnet-parquet PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 

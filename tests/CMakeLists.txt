@@ -28,7 +28,7 @@ add_dependencies(tests vnet-program example-layer_by_hand example-own_layer exam
 vnet_precompile_headers(vnet-test-support <doctest/doctest.h>)
 
 # One executable for each folder, and one ctest entry for each file's suite.
-foreach(folder engine tables threads program messages)
+foreach(folder core spec engine data model use fit threads program messages)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(vnet-${folder}-tests ${sources})
   vnet_compile_by_folder(vnet-${folder}-tests)
@@ -49,7 +49,7 @@ if(TARGET vnet-cuda-host)
 endif()
 
 if(CMAKE_CROSSCOMPILING_EMULATOR)
-  set_tests_properties(program/parity PROPERTIES TIMEOUT 1200)
+  set_tests_properties(engine/parity PROPERTIES TIMEOUT 1200)
 endif()
 
 add_test(NAME examples/layer_by_hand COMMAND example-layer_by_hand)
@@ -64,10 +64,10 @@ if(NOT VNET_SANITIZE AND NOT CMAKE_CXX_FLAGS MATCHES "--coverage")
   add_test(NAME packages/installed COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packages/installed.sh ${PROJECT_BINARY_DIR})
 endif()
 
-# The readers under fuzzing are also compiled into the table tests, which replay the seeds.
+# The readers under fuzzing are also compiled into the tests of data, which replay the seeds.
 add_library(vnet-fuzz-readers STATIC fuzz/readers.cpp)
 target_link_libraries(vnet-fuzz-readers PUBLIC vnet::vnet)
-target_link_libraries(vnet-tables-tests PRIVATE vnet-fuzz-readers)
+target_link_libraries(vnet-data-tests PRIVATE vnet-fuzz-readers)
 if(VNET_SANITIZE MATCHES "fuzzer")
   add_custom_target(fuzzers)
   foreach(reader csv jsonl idx config model)

@@ -5,10 +5,10 @@
 #include <pybind11/stl.h>
 #include <pybind11/stl/filesystem.h>
 
-#include "vnet/export/export.hpp"
-#include "vnet/export/formats.hpp"
-#include "vnet/model/safetensors.hpp"
-#include "vnet/predict/drift.hpp"
+#include "vnet/use/export/export.hpp"
+#include "vnet/use/export/formats.hpp"
+#include "vnet/model/file/safetensors.hpp"
+#include "vnet/use/evaluate/drift.hpp"
 #include "vnet/spec/config.hpp"
 
 #include "session.hpp"

@@ -5,9 +5,9 @@
 #include "vnet/core/machine.hpp"
 #include "vnet/core/parallel.hpp"
 #include "vnet/core/random.hpp"
-#include "vnet/features/scoring_reader.hpp"
-#include "vnet/metrics/gates.hpp"
-#include "vnet/tune/time_budget.hpp"
+#include "vnet/data/features/scoring_reader.hpp"
+#include "vnet/model/metrics/gates.hpp"
+#include "vnet/fit/search/time_budget.hpp"
 
 namespace vnet::python {
 namespace {
@@ -78,7 +78,7 @@ Rectangle Session::predict(const DataColumns& columns, std::optional<double> lev
     const Dataset data = encode_inputs(block.table, reader.encoder(), 1);
     const RowList rows = all_rows(block.table.rows);
     const Predictions predictions = runner->predict(data, rows);
-    const auto intervals = level ? SpreadRunner(model).intervals(data, rows, predictions, stretches)
+    const auto intervals = level ? IntervalRunner(model).intervals(data, rows, predictions, stretches)
                                  : std::vector<Interval>();
     values.clear();
     for (const std::size_t row : rows) {

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "vnet/model/model.hpp"
-#include "vnet/predict/explanation.hpp"
-#include "vnet/predict/intervals.hpp"
+#include "vnet/use/explain/explanation.hpp"
+#include "vnet/use/intervals.hpp"
 #include "vnet/spec/config.hpp"
 
 namespace vnet::python {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "vnet/metrics/evaluation.hpp"
+#include "vnet/model/metrics/evaluation.hpp"
 
 namespace vnet::app {
 

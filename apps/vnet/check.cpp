@@ -2,7 +2,7 @@
 
 #include "vnet/core/random.hpp"
 #include "vnet/spec/write_spec.hpp"
-#include "vnet/tune/search_space.hpp"
+#include "vnet/fit/search/search_space.hpp"
 
 #include "commands.hpp"
 #include "outcome.hpp"

@@ -9,7 +9,7 @@
 #include <map>
 
 #include "vnet/core/text.hpp"
-#include "vnet/table/numbers.hpp"
+#include "vnet/data/table/numbers.hpp"
 
 namespace vnet::app {
 namespace {

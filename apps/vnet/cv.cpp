@@ -1,11 +1,11 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "vnet/nn/factory.hpp"
+#include "vnet/engine/nn/factory.hpp"
 #include "vnet/report/junit.hpp"
 #include "vnet/report/markup.hpp"
-#include "vnet/run/across_ranks.hpp"
-#include "vnet/run/cross_validation.hpp"
+#include "vnet/fit/search/across_ranks.hpp"
+#include "vnet/fit/cross_validation.hpp"
 #include "vnet/spec/read_spec.hpp"
 
 #include "commands.hpp"
@@ -27,11 +27,11 @@ Json folds_json(const CrossValidation& result) {
   return folds;
 }
 
-std::string spread_text(const CrossValidation& result) {
+std::string means_text(const CrossValidation& result) {
   Grid rows{{"metric", "mean", "std"}};
   for (std::size_t i = 0; i < result.means.size(); ++i)
     rows.push_back(
-        {result.means[i].first, figure(result.means[i].second), figure(result.spreads[i].second)});
+        {result.means[i].first, figure(result.means[i].second), figure(result.deviations[i].second)});
   return aligned(rows);
 }
 
@@ -58,11 +58,11 @@ int cross_validate_config(const Arguments& arguments, const Config& config, cons
   if (arguments.json) {
     console.result_json({{"seed", seed},
                          {"metrics", scores_json(result.means)},
-                         {"std", scores_json(result.spreads)},
+                         {"std", scores_json(result.deviations)},
                          {"folds", folds_json(result)},
                          {"requirements", verdicts_json(verdicts)}});
   } else {
-    console.result('\n' + spread_text(result) + findings_text(console) +
+    console.result('\n' + means_text(result) + findings_text(console) +
                    verdicts_text(verdicts, console));
   }
   return conclude(verdicts, console);

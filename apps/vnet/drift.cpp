@@ -1,4 +1,4 @@
-#include "vnet/predict/drift.hpp"
+#include "vnet/use/evaluate/drift.hpp"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -12,9 +12,9 @@
 #include "vnet/core/error.hpp"
 #include "vnet/core/files.hpp"
 #include "vnet/core/text.hpp"
-#include "vnet/metrics/gates.hpp"
+#include "vnet/model/metrics/gates.hpp"
 #include "vnet/model/model.hpp"
-#include "vnet/predict/held_out.hpp"
+#include "vnet/use/evaluate/held_out.hpp"
 #include "vnet/report/drift_report.hpp"
 #include "vnet/report/junit.hpp"
 #include "vnet/report/score_grid.hpp"

@@ -5,19 +5,19 @@
 
 #include "vnet/core/notes.hpp"
 #include "vnet/core/text.hpp"
-#include "vnet/metrics/estimates.hpp"
-#include "vnet/metrics/findings.hpp"
-#include "vnet/metrics/registry.hpp"
-#include "vnet/metrics/scores.hpp"
+#include "vnet/model/metrics/estimates.hpp"
+#include "vnet/model/metrics/findings.hpp"
+#include "vnet/model/metrics/registry.hpp"
+#include "vnet/core/scores.hpp"
 #include "vnet/model/model.hpp"
 #include "vnet/model/model_data.hpp"
-#include "vnet/objective/choice.hpp"
-#include "vnet/predict/baseline.hpp"
-#include "vnet/predict/coverage.hpp"
-#include "vnet/predict/held_out.hpp"
-#include "vnet/predict/importance.hpp"
-#include "vnet/predict/intervals.hpp"
-#include "vnet/predict/segments.hpp"
+#include "vnet/model/objective/choice.hpp"
+#include "vnet/use/evaluate/baseline.hpp"
+#include "vnet/use/evaluate/coverage.hpp"
+#include "vnet/use/evaluate/held_out.hpp"
+#include "vnet/use/evaluate/importance.hpp"
+#include "vnet/use/intervals.hpp"
+#include "vnet/use/evaluate/segments.hpp"
 #include "vnet/report/junit.hpp"
 #include "vnet/report/report.hpp"
 #include "vnet/report/score_grid.hpp"
@@ -92,7 +92,7 @@ std::string results_text(const Results& results, const char* row_noun, Console& 
 
 void note_doubts(const Evaluation& evaluation, std::span<const Requirement> gates,
                  const Scores& scores, Notes& notes) {
-  note_twins(evaluation, "scored rows", notes);
+  note_duplicates(evaluation, "scored rows", notes);
   if (const double unknown = evaluation.totals().unknown; unknown > 0)
     notes.finding(counted(static_cast<std::size_t>(unknown), "row") +
                   " with a label that training never saw: each counts as a mistake, and is in no "

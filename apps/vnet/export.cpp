@@ -1,10 +1,10 @@
-#include "vnet/export/export.hpp"
+#include "vnet/use/export/export.hpp"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "vnet/core/text.hpp"
-#include "vnet/export/formats.hpp"
+#include "vnet/use/export/formats.hpp"
 
 #include "commands.hpp"
 #include "file_uses.hpp"

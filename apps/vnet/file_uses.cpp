@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "vnet/io/file_list.hpp"
+#include "vnet/data/io/file_list.hpp"
 
 namespace vnet::app {
 

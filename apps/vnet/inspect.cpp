@@ -4,7 +4,7 @@
 #include "vnet/model/model.hpp"
 #include "vnet/model/model_data.hpp"
 #include "vnet/model/networks.hpp"
-#include "vnet/model/sealed.hpp"
+#include "vnet/model/file/sealed.hpp"
 #include "vnet/spec/write_spec.hpp"
 
 #include "commands.hpp"

@@ -6,9 +6,9 @@
 #include <optional>
 
 #include "vnet/core/files.hpp"
-#include "vnet/metrics/estimates.hpp"
-#include "vnet/metrics/registry.hpp"
-#include "vnet/predict/importance.hpp"
+#include "vnet/model/metrics/estimates.hpp"
+#include "vnet/model/metrics/registry.hpp"
+#include "vnet/use/evaluate/importance.hpp"
 #include "vnet/report/junit.hpp"
 #include "vnet/report/markup.hpp"
 

@@ -5,11 +5,11 @@
 #include <string>
 #include <vector>
 
-#include "vnet/dataset/rows.hpp"
-#include "vnet/metrics/estimates.hpp"
-#include "vnet/metrics/gates.hpp"
-#include "vnet/predict/importance.hpp"
-#include "vnet/predict/runner.hpp"
+#include "vnet/data/dataset/rows.hpp"
+#include "vnet/model/metrics/estimates.hpp"
+#include "vnet/model/metrics/gates.hpp"
+#include "vnet/use/evaluate/importance.hpp"
+#include "vnet/use/runner.hpp"
 
 #include "arguments.hpp"
 #include "console.hpp"

@@ -4,9 +4,9 @@
 
 #include "vnet/core/machine.hpp"
 #include "vnet/model/model.hpp"
-#include "vnet/predict/explanation.hpp"
-#include "vnet/predict/held_out.hpp"
-#include "vnet/predict/prediction.hpp"
+#include "vnet/use/explain/explanation.hpp"
+#include "vnet/use/evaluate/held_out.hpp"
+#include "vnet/use/predict/prediction.hpp"
 
 #include "commands.hpp"
 #include "file_uses.hpp"

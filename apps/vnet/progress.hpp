@@ -11,7 +11,7 @@
 
 #include "vnet/core/files.hpp"
 #include "vnet/core/stopwatch.hpp"
-#include "vnet/train/ensemble.hpp"
+#include "vnet/fit/search/ensemble.hpp"
 
 #include "console.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "vnet/nn/factory.hpp"
+#include "vnet/engine/nn/factory.hpp"
 
 #include "commands.hpp"
 

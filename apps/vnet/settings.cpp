@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "vnet/nn/factory.hpp"
+#include "vnet/engine/nn/factory.hpp"
 #include "vnet/spec/read_spec.hpp"
 #include "vnet/spec/write_spec.hpp"
 

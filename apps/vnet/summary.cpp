@@ -6,12 +6,12 @@
 #include <algorithm>
 
 #include "vnet/core/text.hpp"
-#include "vnet/metrics/registry.hpp"
-#include "vnet/model/preprocessing_json.hpp"
-#include "vnet/nn/layer_traits.hpp"
+#include "vnet/model/metrics/registry.hpp"
+#include "vnet/model/file/preprocessing_json.hpp"
+#include "vnet/engine/nn/layer_traits.hpp"
 #include "vnet/report/layer_rows.hpp"
 #include "vnet/spec/write_spec.hpp"
-#include "vnet/table/dates.hpp"
+#include "vnet/data/table/dates.hpp"
 
 #include "console.hpp"
 

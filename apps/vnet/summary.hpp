@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "vnet/plan/plan.hpp"
+#include "vnet/fit/prepare/plan.hpp"
 #include "vnet/spec/json.hpp"
 
 // Data and networks, described for people and for --json.

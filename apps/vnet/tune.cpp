@@ -1,11 +1,11 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "vnet/nn/factory.hpp"
+#include "vnet/engine/nn/factory.hpp"
 #include "vnet/report/markup.hpp"
 #include "vnet/report/score_grid.hpp"
 #include "vnet/spec/read_spec.hpp"
-#include "vnet/tune/tuner.hpp"
+#include "vnet/fit/search/tuner.hpp"
 
 #include "commands.hpp"
 #include "file_uses.hpp"

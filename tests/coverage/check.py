@@ -15,12 +15,12 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 LEAST_PERCENT = 90
-NEEDS_A_GPU = "lib/vnet/compute/cuda/"
+NEEDS_A_GPU = "lib/vnet/engine/compute/cuda/"
 
 # Errors that no test can afford to provoke: the file, words of the statement, and the reason.
 EXCUSED = [
-    ("lib/vnet/io/table_reader.cpp", "limits::rows", "it takes a billion rows in memory"),
-    ("lib/vnet/export/onnx_export.cpp", "2 GB", "it takes a model of 2 GB, held several times"),
+    ("lib/vnet/data/io/table_reader.cpp", "limits::rows", "it takes a billion rows in memory"),
+    ("lib/vnet/use/export/onnx_export.cpp", "2 GB", "it takes a model of 2 GB, held several times"),
 ]
 
 

@@ -1,6 +1,6 @@
 #include <limits>
 
-#include "vnet/compute/cpu/cpu_backend.hpp"
+#include "vnet/engine/compute/cpu/cpu_backend.hpp"
 #include "vnet/core/digest.hpp"
 
 #include "support/networks.hpp"

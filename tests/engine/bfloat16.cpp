@@ -1,4 +1,4 @@
-#include "vnet/compute/cpu/cpu_backend.hpp"
+#include "vnet/engine/compute/cpu/cpu_backend.hpp"
 
 #include "support/networks.hpp"
 #include "support/scratch.hpp"

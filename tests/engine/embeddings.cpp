@@ -1,7 +1,7 @@
-#include "vnet/compute/cpu/cpu_backend.hpp"
+#include "vnet/engine/compute/cpu/cpu_backend.hpp"
 #include "vnet/core/digest.hpp"
-#include "vnet/features/bins.hpp"
-#include "vnet/nn/factory.hpp"
+#include "vnet/data/features/bins.hpp"
+#include "vnet/engine/nn/factory.hpp"
 
 #include "support/networks.hpp"
 #include "support/scratch.hpp"

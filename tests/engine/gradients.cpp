@@ -1,6 +1,6 @@
 // Every backward pass against central differences of its forward pass.
 
-#include "vnet/nn/program.hpp"
+#include "vnet/engine/nn/program.hpp"
 
 #include "support/networks.hpp"
 #include "support/scratch.hpp"

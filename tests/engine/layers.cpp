@@ -3,8 +3,8 @@
 
 #include <cmath>
 
-#include "vnet/nn/review.hpp"
-#include "vnet/table/statistics.hpp"
+#include "vnet/engine/nn/review.hpp"
+#include "vnet/data/table/statistics.hpp"
 #include "vnet/vnet.hpp"
 
 #include "support/networks.hpp"
@@ -51,7 +51,7 @@ TEST_CASE("each initialiser has its stated spread") {
       const std::vector<double> values(weights.storage().begin(), weights.storage().end());
       const Scaling found = standard_scaling(values);
       CHECK(std::abs(found.center) < 2e-3);
-      CHECK(found.spread / std::sqrt(2 / fan) == doctest::Approx(1).epsilon(0.005));
+      CHECK(found.scale / std::sqrt(2 / fan) == doctest::Approx(1).epsilon(0.005));
       CHECK((std::ranges::max(values) <= std::sqrt(6 / fan)) == (distribution == "uniform"));
     }
   }

@@ -1,8 +1,8 @@
 
 
-#include "vnet/nn/factory.hpp"
-#include "vnet/train/loop.hpp"
-#include "vnet/train/trainer.hpp"
+#include "vnet/engine/nn/factory.hpp"
+#include "vnet/engine/train/loop.hpp"
+#include "vnet/engine/train/trainer.hpp"
 
 #include "support/allocations.hpp"
 #include "support/networks.hpp"

@@ -7,13 +7,13 @@
 #include <tuple>
 
 #include "vnet/core/format.hpp"
-#include "vnet/model/checkpoint.hpp"
+#include "vnet/model/file/checkpoint.hpp"
 #include "vnet/model/networks.hpp"
-#include "vnet/model/sealed.hpp"
-#include "vnet/nn/factory.hpp"
-#include "vnet/nn/review.hpp"
-#include "vnet/plan/plan.hpp"
-#include "vnet/predict/prediction.hpp"
+#include "vnet/model/file/sealed.hpp"
+#include "vnet/engine/nn/factory.hpp"
+#include "vnet/engine/nn/review.hpp"
+#include "vnet/fit/prepare/plan.hpp"
+#include "vnet/use/predict/prediction.hpp"
 #include "vnet/spec/read_spec.hpp"
 #include "vnet/spec/write_spec.hpp"
 

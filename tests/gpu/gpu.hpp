@@ -3,7 +3,7 @@
 #include <memory>
 #include <string>
 
-#include "vnet/compute/backend.hpp"
+#include "vnet/engine/compute/backend.hpp"
 
 #include "stand_in/stand_in.hpp"
 

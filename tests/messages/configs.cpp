@@ -1,6 +1,6 @@
 // Settings that are wrong in themselves, or for the data that they meet.
 
-#include "vnet/run/across_ranks.hpp"
+#include "vnet/fit/search/across_ranks.hpp"
 #include "vnet/spec/config.hpp"
 
 #include "messages/refusals.hpp"

@@ -4,8 +4,8 @@
 
 #include "vnet/core/format.hpp"
 #include "vnet/core/limits.hpp"
-#include "vnet/model/checkpoint.hpp"
-#include "vnet/model/sealed.hpp"
+#include "vnet/model/file/checkpoint.hpp"
+#include "vnet/model/file/sealed.hpp"
 
 #include "messages/refusals.hpp"
 #include "support/scratch.hpp"

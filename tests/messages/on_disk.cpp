@@ -6,9 +6,9 @@
 #include <cstdlib>
 
 #include "vnet/core/format.hpp"
-#include "vnet/dataset/spooling.hpp"
+#include "vnet/data/dataset/spooling.hpp"
 #include "vnet/model/model_data.hpp"
-#include "vnet/predict/held_out.hpp"
+#include "vnet/use/evaluate/held_out.hpp"
 
 #include "messages/refusals.hpp"
 #include "support/scratch.hpp"

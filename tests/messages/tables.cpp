@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include "vnet/core/limits.hpp"
-#include "vnet/io/byte_source.hpp"
-#include "vnet/io/idx/file.hpp"
-#include "vnet/predict/held_out.hpp"
+#include "vnet/data/io/byte_source.hpp"
+#include "vnet/data/io/idx/file.hpp"
+#include "vnet/use/evaluate/held_out.hpp"
 
 #include "messages/refusals.hpp"
 

@@ -3,9 +3,9 @@
 #include <doctest/doctest.h>
 #include <fmt/format.h>
 
-#include "vnet/nn/factory.hpp"
+#include "vnet/engine/nn/factory.hpp"
 #include "vnet/spec/read_spec.hpp"
-#include "vnet/train/loop.hpp"
+#include "vnet/engine/train/loop.hpp"
 
 namespace vnet::test {
 

@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <string>
 
-#include "vnet/compute/backend.hpp"
+#include "vnet/engine/compute/backend.hpp"
 #include "vnet/core/random.hpp"
-#include "vnet/nn/sequential.hpp"
+#include "vnet/engine/nn/sequential.hpp"
 #include "vnet/spec/spec.hpp"
 
 namespace vnet::test {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "vnet/compute/backend.hpp"
+#include "vnet/engine/compute/backend.hpp"
 #include "vnet/core/files.hpp"
 
 // What every back end must agree with.

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "vnet/predict/held_out.hpp"
-#include "vnet/run/training.hpp"
+#include "vnet/use/evaluate/held_out.hpp"
+#include "vnet/fit/training.hpp"
 
 namespace vnet::test {
 

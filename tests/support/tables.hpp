@@ -3,8 +3,8 @@
 #include <string>
 
 #include "vnet/model/model.hpp"
-#include "vnet/plan/plan.hpp"
-#include "vnet/predict/prediction.hpp"
+#include "vnet/fit/prepare/plan.hpp"
+#include "vnet/use/predict/prediction.hpp"
 
 #include "support/scratch.hpp"
 

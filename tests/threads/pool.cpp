@@ -3,9 +3,9 @@
 #include <chrono>
 #include <numeric>
 
-#include "vnet/compute/cpu/cpu_backend.hpp"
+#include "vnet/engine/compute/cpu/cpu_backend.hpp"
 #include "vnet/core/parallel.hpp"
-#include "vnet/model/predictor.hpp"
+#include "vnet/use/predictor.hpp"
 
 #include "support/networks.hpp"
 #include "support/tables.hpp"

@@ -4,7 +4,7 @@
 
 namespace vnet {
 
-/// One of several processes' part of a list of rows or jobs, which are dealt out in turn.
+/// One of several processes' part of a list of rows or jobs, which are assigned in turn.
 struct Share {
   std::size_t index = 0;
   std::size_t count = 1;

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "vnet/compute/device.hpp"
+#include "vnet/engine/compute/device.hpp"
 #include "vnet/core/array.hpp"
 #include "vnet/core/columns.hpp"
 

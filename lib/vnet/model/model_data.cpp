@@ -3,11 +3,11 @@
 #include <nlohmann/json.hpp>
 
 #include "vnet/model/networks.hpp"
-#include "vnet/model/preprocessing_json.hpp"
-#include "vnet/model/profile_json.hpp"
-#include "vnet/model/provenance_json.hpp"
-#include "vnet/model/sealed.hpp"
-#include "vnet/nn/factory.hpp"
+#include "vnet/model/file/preprocessing_json.hpp"
+#include "vnet/model/file/profile_json.hpp"
+#include "vnet/model/file/provenance_json.hpp"
+#include "vnet/model/file/sealed.hpp"
+#include "vnet/engine/nn/factory.hpp"
 #include "vnet/spec/read_spec.hpp"
 #include "vnet/spec/write_spec.hpp"
 
@@ -29,8 +29,8 @@ ModelData checked_model(const TensorFile& file) {
       model.provenance = read_provenance(description["provenance"]);
     if (description.contains("profile")) read_profile(description["profile"], model);
     if (description.contains("spread"))
-      model.spread =
-          std::make_shared<Spread>(read_spread(description["spread"], file, model.preprocessing));
+      model.intervals =
+          std::make_shared<IntervalModel>(read_intervals(description["spread"], file, model.preprocessing));
     Members members = outline_members(model.spec, model.preprocessing, file);
     model.weights = std::make_shared<const Weights>(parameters_of(members), file);
     return model;
@@ -57,7 +57,7 @@ std::string encode_model(const ModelData& model) {
   if (!model.preprocessing.profile.empty()) description["profile"] = write_profile(model);
   Tensors tensors = model.weights->tensors();
   tensors.merge(lookup_tensors(model.preprocessing));
-  if (model.spread) description["spread"] = write_spread(*model.spread, tensors);
+  if (model.intervals) description["spread"] = write_intervals(*model.intervals, tensors);
   return seal(SealedKind::model, model.format, description, HostTensors(tensors));
 }
 

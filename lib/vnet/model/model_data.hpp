@@ -6,13 +6,13 @@
 #include <vector>
 
 #include "vnet/core/format.hpp"
-#include "vnet/dataset/split_rule.hpp"
-#include "vnet/features/histogram.hpp"
-#include "vnet/features/preprocessing.hpp"
-#include "vnet/metrics/evaluation.hpp"
-#include "vnet/model/safetensors.hpp"
-#include "vnet/model/spread.hpp"
-#include "vnet/nn/weights.hpp"
+#include "vnet/data/dataset/split_rule.hpp"
+#include "vnet/data/features/histogram.hpp"
+#include "vnet/data/features/preprocessing.hpp"
+#include "vnet/model/metrics/evaluation.hpp"
+#include "vnet/model/file/safetensors.hpp"
+#include "vnet/model/interval_model.hpp"
+#include "vnet/engine/nn/weights.hpp"
 
 namespace vnet {
 
@@ -27,7 +27,7 @@ struct ModelData {
   /// Present if its shares were drawn by a StreamSplit, with the times that this had.
   std::optional<std::vector<double>> stream_times{};
   // A model of format 1 has none of these.
-  std::shared_ptr<const Spread> spread{};
+  std::shared_ptr<const IntervalModel> intervals{};
   Naive naive{};
   std::vector<Histogram> prediction_profile{};  ///< Of its first outputs.
 

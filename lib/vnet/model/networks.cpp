@@ -8,10 +8,10 @@
 
 #include "vnet/core/error.hpp"
 #include "vnet/core/random.hpp"
-#include "vnet/features/bins.hpp"
-#include "vnet/model/preprocessing_json.hpp"
-#include "vnet/nn/factory.hpp"
-#include "vnet/nn/head.hpp"
+#include "vnet/data/features/bins.hpp"
+#include "vnet/model/file/preprocessing_json.hpp"
+#include "vnet/engine/nn/factory.hpp"
+#include "vnet/engine/nn/head.hpp"
 #include "vnet/spec/members.hpp"
 
 namespace vnet {
@@ -21,7 +21,7 @@ void check_all_used(std::span<Sequential> members, const TensorSource& tensors) 
   std::set<std::string> used;
   for (const NamedParameter& parameter : parameters_of(members)) used.insert(parameter.name);
   for (const auto& [name, shape] : tensors.shapes()) {
-    if (used.contains(name) || name.starts_with(lookup_prefix) || name.starts_with(spread_prefix))
+    if (used.contains(name) || name.starts_with(lookup_prefix) || name.starts_with(intervals_prefix))
       continue;
     throw Error(Failure::usage,
                 fmt::format("no layer takes the saved tensor {} of shape ({})", quote(name),

@@ -3,8 +3,8 @@
 #include <memory>
 #include <vector>
 
-#include "vnet/features/preprocessing.hpp"
-#include "vnet/nn/members.hpp"
+#include "vnet/data/features/preprocessing.hpp"
+#include "vnet/engine/nn/members.hpp"
 
 namespace vnet {
 

@@ -8,13 +8,13 @@
 #include <vector>
 
 #include "vnet/core/text.hpp"
-#include "vnet/features/histogram.hpp"
-#include "vnet/predict/drift.hpp"
+#include "vnet/data/features/histogram.hpp"
+#include "vnet/use/evaluate/drift.hpp"
 #include "vnet/report/html.hpp"
 #include "vnet/report/result_cards.hpp"
 #include "vnet/report/score_grid.hpp"
-#include "vnet/table/dates.hpp"
-#include "vnet/table/table.hpp"
+#include "vnet/data/table/dates.hpp"
+#include "vnet/data/table/table.hpp"
 
 namespace vnet {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 
 #include "vnet/core/notes.hpp"
-#include "vnet/metrics/gates.hpp"
-#include "vnet/predict/drift.hpp"
+#include "vnet/model/metrics/gates.hpp"
+#include "vnet/use/evaluate/drift.hpp"
 
 namespace vnet {
 

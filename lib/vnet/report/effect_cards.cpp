@@ -1,7 +1,7 @@
 #include "vnet/report/effect_cards.hpp"
 
 #include "vnet/core/random.hpp"
-#include "vnet/predict/explainer.hpp"
+#include "vnet/use/explain/explainer.hpp"
 #include "vnet/report/chart.hpp"
 #include "vnet/report/markup.hpp"
 #include "vnet/report/score_grid.hpp"
@@ -146,7 +146,7 @@ std::string effect_cards(Runner& runner, const Rows& rows, const Importances& im
   Explainer explainer(runner, background, {model.objective().output_names()[output], orders_tried},
                       players);
   constexpr std::size_t multiply_adds = 30'000'000'000;
-  const RowList chosen = spread_sample(
+  const RowList chosen = even_sample(
       rows->sample().rows,
       std::clamp<std::size_t>(
           multiply_adds / (orders_tried * players.size() * (parameter_count(runner.members()) + 1)),

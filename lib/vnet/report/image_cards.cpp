@@ -1,6 +1,6 @@
 #include "vnet/report/image_cards.hpp"
 
-#include "vnet/predict/explainer.hpp"
+#include "vnet/use/explain/explainer.hpp"
 
 namespace vnet {
 
@@ -40,7 +40,7 @@ std::string pixel_card(const std::vector<Feature>& features, const Importances& 
 std::string mistakes_card(Runner& runner, const Chunk& rows, std::size_t side) {
   constexpr std::size_t most_shown = 12;
   const ModelData& model = runner.model();
-  const RowList sample = spread_sample(rows.rows, 2'000);
+  const RowList sample = even_sample(rows.rows, 2'000);
   const Predictions predictions = runner.predict(*rows.data, sample);
   struct Mistake {
     double probability;

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "vnet/predict/importance.hpp"
+#include "vnet/use/evaluate/importance.hpp"
 
 namespace vnet {
 

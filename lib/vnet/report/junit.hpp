@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "vnet/core/error.hpp"
-#include "vnet/metrics/gates.hpp"
+#include "vnet/model/metrics/gates.hpp"
 
 namespace vnet {
 

@@ -1,7 +1,7 @@
 #include "vnet/report/layer_rows.hpp"
 
-#include "vnet/nn/layer_traits.hpp"
-#include "vnet/nn/members.hpp"
+#include "vnet/engine/nn/layer_traits.hpp"
+#include "vnet/engine/nn/members.hpp"
 
 namespace vnet {
 

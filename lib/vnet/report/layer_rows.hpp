@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "vnet/nn/members.hpp"
-#include "vnet/nn/sequential.hpp"
+#include "vnet/engine/nn/members.hpp"
+#include "vnet/engine/nn/sequential.hpp"
 
 namespace vnet {
 

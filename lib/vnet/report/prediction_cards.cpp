@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "vnet/metrics/ranking.hpp"
+#include "vnet/model/metrics/ranking.hpp"
 #include "vnet/report/chart.hpp"
 #include "vnet/report/html.hpp"
 #include "vnet/report/markup.hpp"

@@ -6,10 +6,10 @@
 #include <cmath>
 #include <sstream>
 
-#include "vnet/metrics/registry.hpp"
-#include "vnet/objective/regression.hpp"
-#include "vnet/predict/coverage.hpp"
-#include "vnet/predict/importance.hpp"
+#include "vnet/model/metrics/registry.hpp"
+#include "vnet/data/targets/regression.hpp"
+#include "vnet/use/evaluate/coverage.hpp"
+#include "vnet/use/evaluate/importance.hpp"
 #include "vnet/report/chart.hpp"
 #include "vnet/report/effect_cards.hpp"
 #include "vnet/report/html.hpp"
@@ -144,8 +144,8 @@ std::string importance_card(const Importances& importances) {
 }
 
 std::string interval_card(const ReportContent& content, Runner& runner, const Rows& samples) {
-  const auto& spread = runner.model().spread;
-  if (!content.interval && (!spread || spread->calibration_rows() < 9)) return "";
+  const auto& intervals = runner.model().intervals;
+  if (!content.interval && (!intervals || intervals->calibration_rows() < 9)) return "";
   const Coverage coverage = measure_coverage(runner, samples, content.interval.value_or(0.9));
   const Estimates& all = coverage.estimates;
   Grid rows{{"all", figure(all.front().value), figure(all[all.size() / 2].value)}};

@@ -5,13 +5,13 @@
 #include <string>
 
 #include "vnet/core/notes.hpp"
-#include "vnet/metrics/estimates.hpp"
-#include "vnet/metrics/gates.hpp"
-#include "vnet/predict/baseline.hpp"
-#include "vnet/predict/importance.hpp"
-#include "vnet/predict/runner.hpp"
-#include "vnet/predict/segments.hpp"
-#include "vnet/train/epoch.hpp"
+#include "vnet/model/metrics/estimates.hpp"
+#include "vnet/model/metrics/gates.hpp"
+#include "vnet/use/evaluate/baseline.hpp"
+#include "vnet/use/evaluate/importance.hpp"
+#include "vnet/use/runner.hpp"
+#include "vnet/use/evaluate/segments.hpp"
+#include "vnet/engine/train/epoch.hpp"
 
 namespace vnet {
 

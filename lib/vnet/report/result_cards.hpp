@@ -4,7 +4,7 @@
 #include <string>
 
 #include "vnet/core/notes.hpp"
-#include "vnet/metrics/gates.hpp"
+#include "vnet/model/metrics/gates.hpp"
 #include "vnet/report/score_grid.hpp"
 
 namespace vnet {

@@ -9,9 +9,9 @@
 #include <vector>
 
 #include "vnet/core/text.hpp"
-#include "vnet/metrics/estimates.hpp"
-#include "vnet/metrics/registry.hpp"
-#include "vnet/metrics/scores.hpp"
+#include "vnet/model/metrics/estimates.hpp"
+#include "vnet/model/metrics/registry.hpp"
+#include "vnet/core/scores.hpp"
 #include "vnet/report/markup.hpp"
 #include "vnet/spec/spec.hpp"
 

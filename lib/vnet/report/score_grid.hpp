@@ -4,11 +4,11 @@
 #include <string>
 #include <vector>
 
-#include "vnet/metrics/estimates.hpp"
-#include "vnet/metrics/scores.hpp"
-#include "vnet/predict/baseline.hpp"
-#include "vnet/predict/drift.hpp"
-#include "vnet/predict/segments.hpp"
+#include "vnet/model/metrics/estimates.hpp"
+#include "vnet/core/scores.hpp"
+#include "vnet/use/evaluate/baseline.hpp"
+#include "vnet/use/evaluate/drift.hpp"
+#include "vnet/use/evaluate/segments.hpp"
 
 namespace vnet {
 

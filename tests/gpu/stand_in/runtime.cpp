@@ -8,7 +8,7 @@
 #include <set>
 #include <vector>
 
-#include "vnet/compute/cuda/kernels.hpp"
+#include "vnet/engine/compute/cuda/kernels.hpp"
 
 #include "stand_in.hpp"
 

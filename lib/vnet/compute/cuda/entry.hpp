@@ -1,6 +1,0 @@
-#pragma once
-
-#include "vnet/compute/backend.hpp"
-
-/// The one function that the cuda module exports. The caller owns the result.
-extern "C" [[gnu::visibility("default")]] vnet::Backend* vnet_make_cuda_backend();

@@ -1,0 +1,86 @@
+#include "vnet/data/dataset/dataset.hpp"
+
+namespace vnet {
+namespace {
+
+// Calls `visit(the array's first value, its width)` for each part of a record.
+template <class Data, class Visit>
+void for_each_part(Data& data, const Visit& visit) {
+  if (data.pixels) visit(data.pixels->data(), data.pixels->shape(1));
+  visit(data.inputs.data(), data.inputs.shape(1));
+  visit(data.targets.data(), data.targets.shape(1));
+  visit(data.truth.data(), data.truth.shape(1));
+  visit(data.weights.data(), data.weights.shape(1));
+  visit(data.member_inputs.data(), data.member_inputs.shape(1));
+  visit(data.facts.data(), data.facts.empty() ? 0 : 1);
+}
+
+}  // namespace
+
+Dataset Dataset::with_rows(std::size_t count) const {
+  Dataset other;
+  other.divisor = divisor;
+  other.has_class_indices = has_class_indices;
+  if (pixels) other.pixels = std::make_shared<Pixels>(Pixels::from_shape({count, width()}));
+  other.inputs.resize({count, inputs.shape(1)});
+  other.targets.resize({count, targets.shape(1)});
+  other.truth.resize({count, truth.shape(1)});
+  other.weights.resize({count, weights.shape(1)});
+  other.member_inputs.resize({count, member_inputs.shape(1)});
+  if (!facts.empty()) other.facts.resize(count);
+  return other;
+}
+
+std::size_t Dataset::record_bytes() const {
+  std::size_t bytes = 0;
+  for_each_part(*this,
+                [&](const auto* values, std::size_t width) { bytes += width * sizeof(*values); });
+  return bytes;
+}
+
+void Dataset::read_record(std::size_t row, std::byte* to) const {
+  for_each_part(*this, [&](const auto* values, std::size_t width) {
+    to = std::ranges::copy(std::as_bytes(std::span(values + row * width, width)), to).out;
+  });
+}
+
+void Dataset::write_record(std::size_t row, const std::byte* from) {
+  for_each_part(*this, [&](auto* values, std::size_t width) {
+    const std::span bytes = std::as_writable_bytes(std::span(values + row * width, width));
+    from = std::ranges::copy_n(from, std::ssize(bytes), bytes.data()).in;
+  });
+}
+
+void Dataset::read_inputs(std::size_t row, float* to) const {
+  for (std::size_t i = 0; i < width(); ++i)
+    to[i] = pixels ? static_cast<float>((*pixels)(row, i)) / divisor : inputs(row, i);
+}
+
+Dataset encode_inputs(const Table& table, const Encoder& encoder, std::size_t threads) {
+  Dataset dataset;
+  dataset.pixels = table.pixels;
+  if (table.pixels) {
+    dataset.divisor = static_cast<float>(encoder.preprocessing().features.front().scaling.scale);
+  } else {
+    dataset.inputs = encoder.encode(table, threads);
+  }
+  return dataset;
+}
+
+Dataset encode_rows(const Table& table, Truth truth, const Encoder& encoder, std::size_t threads) {
+  const Objective& objective = *encoder.preprocessing().objective;
+  Dataset dataset = encode_inputs(table, encoder, threads);
+  dataset.targets = objective.encode(truth);
+  dataset.has_class_indices = objective.encodes_class_indices();
+  dataset.truth = std::move(truth);
+  return dataset;
+}
+
+Dataset encode_rows(const Table& table, const Encoder& encoder, std::size_t threads) {
+  const Preprocessing& preprocessing = encoder.preprocessing();
+  return encode_rows(table,
+                     preprocessing.objective->read_truth(table, preprocessing.case_sensitive),
+                     encoder, threads);
+}
+
+}  // namespace vnet

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "vnet/core/format.hpp"
+#include "vnet/data/dataset/row_facts.hpp"
+#include "vnet/data/targets/objective.hpp"
+#include "vnet/spec/spec.hpp"
+
+namespace vnet {
+
+/// Each training row's weight times its class's, scaled to a mean of 1 so that the learning rate
+/// keeps its meaning.
+class RowWeights {
+ public:
+  RowWeights(const Table& table, const Truth& truth, const Objective& objective,
+             const RowList& training_rows, const ClassWeights& class_weights, FileFormat format);
+
+  /// False if nothing is weighted.
+  explicit operator bool() const { return mean_ > 0; }
+  /// For a row of any table with the same columns.
+  [[nodiscard]] float of(const Table& table, const Truth& truth, std::size_t row) const {
+    return static_cast<float>(unscaled(table, truth, row) / mean_);
+  }
+
+ private:
+  [[nodiscard]] double unscaled(const Table& table, const Truth& truth, std::size_t row) const;
+
+  const Objective* objective_;
+  std::vector<double> by_class_;
+  double mean_ = 0;
+};
+
+/// The rows, each about as often as `data.weight` weighs it, and so many in all. Empty if they have
+/// no weights.
+[[nodiscard]] RowList resampled_by_weight(std::span<const RowFacts> facts, const RowList& rows);
+
+}  // namespace vnet

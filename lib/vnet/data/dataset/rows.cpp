@@ -1,0 +1,113 @@
+#include "vnet/data/dataset/rows.hpp"
+
+#include <numeric>
+
+#include "vnet/core/machine.hpp"
+
+namespace vnet {
+namespace {
+
+class RowsInMemory final : public Rows::Store {
+ public:
+  RowsInMemory(Chunk own, std::size_t on_all_ranks, Ranks& ranks)
+      : own_(std::move(own)), size_(on_all_ranks), ranks_(&ranks) {}
+
+  [[nodiscard]] std::span<const std::size_t> chunk_sizes() const override { return {&size_, 1}; }
+  [[nodiscard]] Chunk load(std::size_t /*chunk*/) const override { return own_; }
+  [[nodiscard]] const Chunk& sample() const override { return own_; }
+  [[nodiscard]] bool is_resident() const override { return true; }
+  [[nodiscard]] std::vector<std::size_t> count_strata(const Objective& objective) const override {
+    return objective.count_strata(own_.data->truth, own_.rows);
+  }
+  [[nodiscard]] Ranks& ranks() const override { return *ranks_; }
+
+  [[nodiscard]] Rows shared_out(Ranks& ranks) const override {
+    const std::size_t count = ranks.share().owned_below(size_);
+    const auto data = std::make_shared<Dataset>(own_.data->with_rows(count));
+    std::vector<std::byte> record(data->record_bytes());
+    for (std::size_t i = 0; i < count; ++i) {
+      own_.data->read_record(own_.rows[i * ranks.size() + ranks.rank()], record.data());
+      data->write_record(i, record.data());
+    }
+    return Rows(std::make_shared<RowsInMemory>(Chunk{data, all_rows(count)}, size_, ranks));
+  }
+
+ private:
+  Chunk own_;
+  std::size_t size_;
+  Ranks* ranks_;
+};
+
+Chunk changed(const Chunk& chunk, const std::function<void(Dataset&)>& change) {
+  const auto data = std::make_shared<Dataset>(*chunk.data);
+  change(*data);
+  return {data, chunk.rows};
+}
+
+class ChangedRows final : public Rows::Store {
+ public:
+  ChangedRows(Rows rows, std::function<void(Dataset&)> change)
+      : rows_(std::move(rows)),
+        change_(std::move(change)),
+        sample_(changed(rows_->sample(), change_)) {}
+
+  [[nodiscard]] std::span<const std::size_t> chunk_sizes() const override {
+    return rows_->chunk_sizes();
+  }
+  [[nodiscard]] Chunk load(std::size_t chunk) const override {
+    return changed(rows_->load(chunk), change_);
+  }
+  void prefetch(std::size_t chunk) const override { rows_->prefetch(chunk); }
+  [[nodiscard]] const Chunk& sample() const override { return sample_; }
+  [[nodiscard]] bool is_resident() const override { return false; }
+  [[nodiscard]] std::vector<std::size_t> count_strata(const Objective& objective) const override {
+    return rows_->count_strata(objective);
+  }
+  [[nodiscard]] Ranks& ranks() const override { return rows_->ranks(); }
+  [[nodiscard]] Rows shared_out(Ranks& ranks) const override {
+    return Rows(std::make_shared<ChangedRows>(rows_->shared_out(ranks), change_));
+  }
+
+ private:
+  Rows rows_;
+  std::function<void(Dataset&)> change_;
+  Chunk sample_;
+};
+
+}  // namespace
+
+Rows::Rows() : Rows(std::make_shared<Dataset>(), {}) {}
+
+Rows::Rows(std::shared_ptr<const Dataset> data, RowList rows) {
+  const std::size_t count = rows.size();
+  store_ = std::make_shared<RowsInMemory>(Chunk{std::move(data), std::move(rows)}, count, alone());
+}
+
+std::size_t Rows::size() const {
+  const std::span sizes = store_->chunk_sizes();
+  return std::accumulate(sizes.begin(), sizes.end(), std::size_t{0});
+}
+
+void Rows::for_each_chunk(const std::function<void(const Chunk&)>& visit) const {
+  if (store_->is_resident()) return visit(store_->sample());
+  const std::size_t chunks = store_->chunk_sizes().size();
+  for (std::size_t index = 0; index < chunks; ++index) {
+    const Chunk chunk = store_->load(index);
+    if (index + 1 < chunks) store_->prefetch(index + 1);
+    visit(chunk);
+  }
+}
+
+MemberRows with_changed_inputs(const MemberRows& rows,
+                               const std::function<void(Dataset&)>& change) {
+  if (!rows.train->is_resident())
+    return {Rows(std::make_shared<ChangedRows>(rows.train, change)),
+            Rows(std::make_shared<ChangedRows>(rows.validation, change))};
+  const Chunk& train = rows.train->sample();
+  require_room_for_rows(static_cast<double>(train.data->rows() * train.data->record_bytes()),
+                        "a member's own inputs");
+  const auto data = changed(train, change).data;
+  return {{data, train.rows}, {data, rows.validation->sample().rows}};
+}
+
+}  // namespace vnet

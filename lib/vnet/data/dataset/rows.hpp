@@ -1,0 +1,73 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "vnet/engine/cluster/ranks.hpp"
+#include "vnet/data/dataset/dataset.hpp"
+
+namespace vnet {
+
+/// Rows that are in memory together. Each rank holds those at the positions that it owns.
+struct Chunk {
+  std::shared_ptr<const Dataset> data;
+  RowList rows;
+};
+
+/// Training, validation or test rows, wherever they are kept. Immutable, and cheap to copy.
+class Rows {
+ public:
+  /// One place to keep them. Sizes count the rows of all ranks.
+  class Store {
+   public:
+    Store() = default;
+    Store(const Store&) = delete;
+    Store& operator=(const Store&) = delete;
+    virtual ~Store() = default;
+
+    [[nodiscard]] virtual std::span<const std::size_t> chunk_sizes() const = 0;
+    [[nodiscard]] virtual Chunk load(std::size_t chunk) const = 0;
+    /// Starts to fetch a chunk that will soon be loaded.
+    virtual void prefetch(std::size_t /*chunk*/) const {}
+    /// The rows that stay in memory: all of them if they are resident, and else a random sample.
+    [[nodiscard]] virtual const Chunk& sample() const = 0;
+    [[nodiscard]] virtual bool is_resident() const = 0;
+    [[nodiscard]] virtual std::vector<std::size_t> count_strata(
+        const Objective& objective) const = 0;
+    /// That hold a share each.
+    [[nodiscard]] virtual Ranks& ranks() const = 0;
+    /// The same rows as the ranks' common work. In memory, it keeps only those that this rank owns.
+    [[nodiscard]] virtual Rows shared_out(Ranks& ranks) const = 0;
+  };
+
+  /// None.
+  Rows();
+  /// In memory.
+  Rows(std::shared_ptr<const Dataset> data, RowList rows);
+  explicit Rows(std::shared_ptr<const Store> store) : store_(std::move(store)) {}
+
+  const Store* operator->() const { return store_.get(); }
+  explicit operator bool() const { return size() > 0; }
+  [[nodiscard]] std::size_t size() const;
+
+  /// Loads one chunk after another.
+  void for_each_chunk(const std::function<void(const Chunk&)>& visit) const;
+
+ private:
+  std::shared_ptr<const Store> store_;
+};
+
+/// The rows that one network trains on, and those by which its epochs are judged: in an ensemble,
+/// its own fold.
+struct MemberRows {
+  Rows train, validation;
+};
+
+/// The member's rows with other inputs: `change` gets a copy of each chunk's data as it is loaded.
+[[nodiscard]] MemberRows with_changed_inputs(const MemberRows& rows,
+                                             const std::function<void(Dataset&)>& change);
+
+}  // namespace vnet

@@ -1,0 +1,189 @@
+#include "vnet/data/dataset/splitter.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "vnet/core/random.hpp"
+#include "vnet/core/text.hpp"
+#include "vnet/data/dataset/row_groups.hpp"
+#include "vnet/data/dataset/split.hpp"
+#include "vnet/data/dataset/split_rule.hpp"
+#include "vnet/data/dataset/duplicates.hpp"
+#include "vnet/spec/data_spec.hpp"
+#include "vnet/data/table/table.hpp"
+
+namespace vnet {
+namespace {
+
+bool is_by_time(const Splitting& splitting) {
+  return splitting.data.split.by == SplitSpec::By::time;
+}
+
+// Runs without a seed of the user's must hold out the same rows, or their models could not be
+// compared.
+std::uint64_t salt_of(std::uint64_t seed) {
+  return seed >= first_fresh_seed && seed >> 32 == 0 ? 0 : seed;
+}
+
+void note_missing_groups(const Splitting& splitting, const RowList& rows, Notes& notes) {
+  const SplitSpec& split = splitting.data.split;
+  if (!split.has_keys()) return;
+  const Column& column = *splitting.table.with_role(Role::split).front();
+  const auto gaps = static_cast<std::size_t>(
+      std::ranges::count_if(rows, [&](std::uint32_t row) { return column.is_missing(row); }));
+  if (gaps == 0) return;
+  notes.finding(fmt::format(
+      "the {} {} is missing in {} of {}, so each of those is held out or trained on by itself",
+      SplitSpec::names(split.by), quote(column.name), with_commas(gaps),
+      counted(rows.size(), "row")));
+}
+
+// The first `count` of `parts` equal parts.
+std::optional<std::vector<Places>> take_folds(RowGroups& pool, std::size_t count, std::size_t parts,
+                                            bool by_time) {
+  std::vector<Places> sets;
+  for (std::size_t left = parts; left > parts - count; --left) {
+    std::optional<Places> places =
+        take_groups(pool, rows_in(pool) / static_cast<double>(left), left - 1, by_time);
+    if (!places) return std::nullopt;
+    sets.push_back(std::move(*places));
+  }
+  return sets;
+}
+
+}  // namespace
+
+Splitter::Splitter(const Splitting& splitting, RowList rows, std::span<const RowFacts> facts,
+               std::optional<Fold> fold, const std::optional<Parent>& parent, Notes& notes)
+    : rows_(std::move(rows)) {
+  if (parent) rule_.inherited = parent->provenance.seen();
+  if (parent && parent->split == splitting.data.split) {
+    rule_.salt = parent->provenance.rule.salt;
+    rule_.duplicates = parent->provenance.rule.duplicates;
+    parent_folds_ = parent->provenance.rule.folds;
+  } else {
+    rule_.salt = salt_of(splitting.seed);
+    rule_.duplicates = judge_duplicates(splitting, rows_, facts);
+    if (rule_.inherited) rule_.inherited->spared = {};  // its places are on another line
+  }
+  note_missing_groups(splitting, rows_, notes);
+  places_ = Placer(splitting.data, rule_).places(splitting.table, splitting.truth, facts);
+  assign_shares(splitting, rows_to_assign(splitting, facts, fold, notes), fold);
+  for (const std::uint32_t row : rows_)
+    split_.add(row, rule_.part_of(facts[row].fingerprint, places_[row], is_by_time(splitting)));
+}
+
+// Where it can, it keeps the rows that the parent may have trained on out of the shares.
+RowList Splitter::rows_to_assign(const Splitting& splitting, std::span<const RowFacts> facts,
+                             std::optional<Fold> fold, Notes& notes) {
+  if (!rule_.inherited) return rows_;
+  const SeenRows& inherited = *rule_.inherited;
+  RowList unseen;
+  for (const std::uint32_t row : rows_) {
+    if (!inherited.may_include(facts[row].fingerprint, places_[row])) {
+      unseen.push_back(row);
+    } else if (rule_.duplicates == Duplicates::together && inherited.rows.contains(facts[row].fingerprint)) {
+      meets_parent_ = true;
+    }
+  }
+  const double share = splitting.data.test.share + splitting.data.validation.share;
+  if (share == 0 && !fold) return rows_;
+
+  const bool are_enough = static_cast<double>(unseen.size()) >=
+                          0.9 * (fold ? 1 : share) * static_cast<double>(rows_.size());
+  const std::size_t fewest_groups = fold ? 2 * fold->count + 4 : 4;
+  rule_.bars_inherited = (are_enough || meets_parent_) && unseen.size() < rows_.size() &&
+                         group_rows(splitting, unseen, places_).size() >= fewest_groups;
+  if (rule_.bars_inherited && !are_enough) {
+    notes.finding(fmt::format(
+        "only {} of {} are surely new to the model of init_from, and no other is held out",
+        with_commas(unseen.size()), counted(rows_.size(), "row")));
+  } else if (!rule_.bars_inherited && meets_parent_) {
+    notes.warn(
+        "the model of init_from has trained on rows that are now held out, so their scores are too "
+        "good; add new rows, or train that model with the same data.test and data.validation");
+  } else if (!rule_.bars_inherited && !are_enough) {
+    notes.finding(
+        "vnet cannot rule out that the model of init_from has trained on some of the held-out "
+        "rows, since it keeps only a sample of their fingerprints; train it with data.test to be "
+        "sure");
+  }
+  return rule_.bars_inherited ? unseen : rows_;
+}
+
+void Splitter::assign_shares(const Splitting& splitting, const RowList& free_rows,
+                         std::optional<Fold> fold) {
+  const DataSpec& data = splitting.data;
+  if (data.test.share == 0 && data.validation.share == 0 && !fold) return;
+  const bool by_time = is_by_time(splitting);
+  RowGroups pool = group_rows(splitting, free_rows, places_);
+  const auto barred = static_cast<double>(rows_.size() - free_rows.size());
+
+  // `later` is the share that the pool must serve after this one.
+  const auto hold_out = [&](double share, double later, double of_rows, const char* key) {
+    if (share == 0) return Places{};
+    const double wanted = std::min(share * of_rows, rows_in(pool) * share / (share + later));
+    if (auto places = take_groups(pool, wanted, barred == 0 || later > 0 ? 1 : 0, by_time))
+      return *places;
+    throw too_few_for_share(splitting, rows_.size(), share, key);
+  };
+  auto rows = static_cast<double>(rows_.size());
+  rule_.test =
+      hold_out(data.test.share,
+               data.validation.share + (fold ? 1 - data.test.share - data.validation.share : 0),
+               rows, "data.test");
+
+  if (fold) {
+    // The earliest rows have nothing before them, so they are never a fold.
+    const std::size_t parts = fold->count + (by_time ? 1 : 0);
+    RowGroups rest = pool;
+    const auto rounds = take_folds(rest, fold->count - fold->index, parts, by_time);
+    if (!rounds)
+      throw too_few_for_folds(splitting, static_cast<std::size_t>(rows_in(pool)), parts, "--folds",
+                              "lower --folds");
+    rule_.rounds = *rounds;
+    std::erase_if(pool, [&](const RowGroup& group) {
+      const auto taker = std::ranges::find_if(
+          rule_.rounds, [&](const Places& places) { return places.takes(group.place); });
+      return by_time ? taker != rule_.rounds.end() : taker == rule_.rounds.end() - 1;
+    });
+    rows = rows_in(pool) + barred;
+  }
+  rule_.validation = hold_out(data.validation.share, 0, rows, "data.validation");
+}
+
+SplitRule Splitter::rule_with_folds(const Splitting& splitting, std::size_t count, bool for_members,
+                                  Notes& notes) const {
+  SplitRule rule = rule_;
+  if (count == 1) return rule;
+  RowGroups pool = group_rows(splitting, split_.train, places_);
+
+  // A member goes on from the parent's member, so it must keep that one's fold.
+  if (parent_folds_.size() + 1 == count) {
+    const SplitRule folds{.folds = parent_folds_};
+    std::set<std::size_t> filled;
+    for (const RowGroup& group : pool) filled.insert(folds.part_of(0, group.place, false));
+    rule.folds = parent_folds_;
+    if (filled.size() == count) return rule;
+  }
+  if (meets_parent_ && for_members)
+    notes.warn(
+        "the model of init_from has trained on rows of the ensemble's folds, so the fold scores "
+        "are too good; judge by data.test, or set ensemble to 1");
+  const auto folds = take_folds(pool, count - 1, count, is_by_time(splitting));
+  if (!folds)
+    throw too_few_for_folds(
+        splitting, split_.train.size(), count, for_members ? "ensemble" : "text and statistics",
+        for_members ? "set ensemble to 1" : "leave out data.text and data.statistics");
+  rule.folds = *folds;
+  return rule;
+}
+
+}  // namespace vnet

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "vnet/core/array.hpp"
+#include "vnet/core/notes.hpp"
+#include "vnet/data/features/preprocessing.hpp"
+#include "vnet/data/table/categories.hpp"
+#include "vnet/data/table/table.hpp"
+
+namespace vnet {
+
+/// Values at scoring time that training never saw the like of, added up over a file's blocks.
+struct UnusualValues {
+  struct Tally {
+    std::size_t rows = 0;
+    std::vector<std::string> examples;
+  };
+  std::map<std::size_t, Tally> by_feature;  ///< Unseen categories, or numbers far out of range.
+  std::map<std::string, std::size_t> bad_cells;
+  std::size_t rows = 0;
+  std::vector<std::size_t> gaps;  ///< By feature.
+
+  void add(const UnusualValues& more);
+  void report(const std::string& source, const Preprocessing& preprocessing, Notes& notes) const;
+};
+
+/// Finds the code that a text stands for, in any of its spellings. The empty text is the missing
+/// value.
+[[nodiscard]] CategoryIndex index_of_codes(const Feature& feature, bool case_sensitive);
+
+/// Typed columns to the network's inputs. Several threads may share one.
+class Encoder {
+ public:
+  explicit Encoder(const Preprocessing& preprocessing);
+
+  [[nodiscard]] const Preprocessing& preprocessing() const { return *preprocessing_; }
+
+  /// The table's feature columns must be those of the preprocessing, in its order.
+  [[nodiscard]] Array encode(const Table& table, std::size_t threads) const;
+  [[nodiscard]] UnusualValues find_unusual(const Table& table) const;
+
+  [[nodiscard]] std::vector<std::int32_t> codes_of(std::size_t feature, const Column& column,
+                                                   const RowList& rows) const;
+  /// A number or a code for each row, and 0 for free text.
+  [[nodiscard]] std::vector<double> values_of(std::size_t feature, const Column& column,
+                                              const RowList& rows) const;
+
+  /// The rows of a feature's column with a category, or beyond the range, that training never saw.
+  [[nodiscard]] std::size_t count_unseen(std::size_t feature, const Column& column) const;
+
+ private:
+  /// For each text of a category column, its code.
+  [[nodiscard]] std::vector<int> codes_by_text(std::size_t feature, const Column& column) const;
+
+  const Preprocessing* preprocessing_;
+  std::vector<CategoryIndex> codes_;
+};
+
+/// Whether every input is just its column divided by one number that suits bytes.
+[[nodiscard]] bool takes_pixels(const Preprocessing& preprocessing);
+
+}  // namespace vnet

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numbers>
+#include <span>
+#include <string>
+
+#include "vnet/data/features/bins.hpp"
+#include "vnet/data/features/preprocessing.hpp"
+#include "vnet/data/table/dates.hpp"
+#include "vnet/data/table/numbers.hpp"
+
+// One value as the `Feature::width()` inputs of a network, which must be zero beforehand. The
+// exporters state the same arithmetic.
+namespace vnet {
+
+/// Leaves the first layer room to add before a float overflows.
+inline constexpr double largest_input = 1e30;
+
+/// For a number or a date; NaN is a missing one.
+inline void encode_number(const Feature& feature, double value, float* inputs) {
+  const bool missing = std::isnan(value);
+  if (missing) value = feature.fill;
+  double scaled = std::clamp(feature.scaling.apply(value), -largest_input, largest_input);
+  if (feature.soft_bound != 0) {
+    const double ratio = scaled / feature.soft_bound;
+    scaled /= std::sqrt(1 + ratio * ratio);
+  }
+  *inputs++ = static_cast<float>(scaled);
+  if (!feature.edges.empty()) *inputs++ = static_cast<float>(position_among(feature.edges, value));
+  if (feature.kind == ColumnKind::date) {
+    const DatePhases phases = phases_of(value);
+    const std::array all{phases.year, phases.week, phases.day};
+    for (const double phase : std::span(all).first(feature.cycles())) {
+      *inputs++ = static_cast<float>(std::sin(2 * std::numbers::pi * phase));
+      *inputs++ = static_cast<float>(std::cos(2 * std::numbers::pi * phase));
+    }
+  }
+  if (missing && feature.flags_missing) *inputs = 1;
+}
+
+/// `code` is below `Feature::codes()`, or -1 for an unknown category.
+inline void encode_code(const Feature& feature, int code, float* inputs) {
+  const int level = std::min(code, static_cast<int>(feature.categories.size()));
+  if (feature.is_embedded_category) {
+    *inputs = static_cast<float>(level);
+  } else if (level >= 0) {
+    inputs[level] = 1;
+  }
+}
+
+/// The number or the level that inputs stand for, as far as floats still tell. NaN for a gap and
+/// for free text, and -1 for an unknown category.
+[[nodiscard]] inline double decode(const Feature& feature, const float* inputs) {
+  if (feature.is_embedded_category) return *inputs;
+  if (feature.kind == ColumnKind::category) {
+    const float* const hot = std::find(inputs, inputs + feature.levels(), 1.0F);
+    return hot == inputs + feature.levels() ? -1 : static_cast<double>(hot - inputs);
+  }
+  if (feature.text || (feature.flags_missing && inputs[feature.width() - 1] == 1))
+    return missing_value;
+  const double ratio = feature.soft_bound == 0 ? 0 : *inputs / feature.soft_bound;
+  return feature.scaling.undo(*inputs / std::sqrt(1 - ratio * ratio));
+}
+
+/// A number or a date, for people.
+[[nodiscard]] inline std::string value_text(const Feature& feature, double value) {
+  return feature.kind == ColumnKind::date ? date_text(value) : number_text(value);
+}
+
+}  // namespace vnet

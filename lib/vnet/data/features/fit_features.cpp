@@ -1,0 +1,169 @@
+#include "vnet/data/features/fit_features.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "vnet/core/error.hpp"
+#include "vnet/core/parallel.hpp"
+#include "vnet/data/features/bins.hpp"
+#include "vnet/data/table/categories.hpp"
+#include "vnet/data/table/statistics.hpp"
+
+namespace vnet {
+namespace {
+
+// Values within the quartiles are nearly unchanged, and no outlier outweighs the other inputs.
+constexpr double soft_bound = 3;
+
+// Of a column that is mostly one value, as counts and word frequencies are, the step away from that
+// value says the most. A scale from the smaller steps lets the soft bound press the larger together.
+Scaling soft_scaling(std::span<const double> values) {
+  const double median = quantile(values, 0.5);
+  std::vector<double> steps;
+  for (const double value : values) {
+    if (value != median) steps.push_back(std::abs(value - median));
+  }
+  if (2 * steps.size() < values.size()) return {median, quantile(steps, 0.25)};
+  const double quartile_range = quantile(values, 0.75) - quantile(values, 0.25);
+  return {median, quartile_range > 0 ? quartile_range : quantile(steps, 0.25)};
+}
+
+Scaling fit_scaling(std::span<const double> values, const Feature& feature, Scale scale) {
+  const bool fixed = scale.kind == Scale::Kind::none || scale.kind == Scale::Kind::divide;
+  if (fixed && feature.kind == ColumnKind::number) return {0, scale.divisor};
+  const double range = feature.highest - feature.lowest;
+  if (range == 0) return {feature.lowest, 0};
+  if (scale.kind == Scale::Kind::minmax) return {feature.lowest, range};
+  if (scale.kind == Scale::Kind::soft) return soft_scaling(values);
+  const Scaling standard = standard_scaling(values);
+  if (scale.kind != Scale::Kind::robust) return standard;
+
+  // A column that is mostly one value has no range between its quartiles.
+  const double quartile_range = quantile(values, 0.75) - quantile(values, 0.25);
+  return {quantile(values, 0.5), quartile_range > 0 ? quartile_range : standard.scale};
+}
+
+std::vector<double> present_values(const Column& column, const RowList& rows) {
+  std::vector<double> values;
+  for (const std::uint32_t row : rows) {
+    if (!column.is_missing(row)) values.push_back(column.value(row));
+  }
+  return values;
+}
+
+void fit_number(Feature& feature, const Column& column, const RowList& rows,
+                const FeatureOptions& options, std::vector<double>& buffer) {
+  buffer.resize(rows.size());
+  std::size_t count = 0;
+  double lowest = HUGE_VAL;
+  double highest = -HUGE_VAL;
+  for (const std::uint32_t row : rows) {
+    const double value = column.value(row);
+    if (std::isnan(value)) continue;
+    buffer[count++] = value;
+    lowest = std::min(lowest, value);
+    highest = std::max(highest, value);
+  }
+  const std::span values(buffer.data(), count);
+  feature.flags_missing = count > 0 && count < rows.size();
+  if (count > 0) {
+    feature.lowest = lowest;
+    feature.highest = highest;
+  }
+  feature.has_time_of_day =
+      feature.kind == ColumnKind::date &&
+      std::ranges::any_of(values, [](double day) { return day != std::floor(day); });
+  const std::vector<double> weighted = options.weighted_rows != nullptr
+                                           ? present_values(column, *options.weighted_rows)
+                                           : std::vector<double>();
+  const bool has_spread =
+      std::ranges::adjacent_find(weighted, std::not_equal_to{}) != weighted.end();
+  const std::span<const double> typical = has_spread ? std::span<const double>(weighted) : values;
+  feature.scaling = fit_scaling(typical, feature, options.scale);
+  if (options.scale.kind == Scale::Kind::soft) feature.soft_bound = soft_bound;
+  if (count > 0) feature.fill = quantile(typical, 0.5);
+  if (options.bins > 0) feature.edges = fit_edges(values, options.bins);
+}
+
+void fit_category(Feature& feature, std::vector<Category> categories,
+                  const FeatureOptions& options) {
+  const std::size_t fewest_embedded = options.fewest_embedded_categories;
+  const bool embedded = fewest_embedded > 0 && categories.size() >= fewest_embedded;
+  const std::size_t most = !embedded                 ? most_categories
+                           : options.embeds_sparsely ? most_sparse_categories
+                                                     : most_embedded_categories;
+  // A vector that only one row trains would learn that row's target by heart.
+  const std::size_t fewest_rows = embedded ? 2 : 1;
+  feature.is_embedded_category = embedded;
+  std::ranges::stable_sort(categories, std::greater{}, &Category::rows);
+  categories.resize(
+      std::min(categories.size(),
+               most + (options.has_statistics ? most_sparse_categories : most_rare_categories)));
+  for (Category& category : categories) {
+    const bool stands_alone = feature.categories.size() < most && category.rows >= fewest_rows;
+    (stands_alone ? feature.categories : feature.rare).push_back(std::move(category.spelling));
+    for (std::string& spelling : category.other_spellings) {
+      if (feature.spellings.size() < most_rare_categories)
+        feature.spellings.push_back(std::move(spelling));
+    }
+  }
+  // By key, so that the inputs keep their order whichever spelling is the most common.
+  const auto by_key = [](const std::string& text) {
+    return std::pair(category_key(text, false), text);
+  };
+  std::ranges::sort(feature.categories, {}, by_key);
+  std::ranges::sort(feature.rare);
+}
+
+std::vector<Feature> pixel_features(std::size_t width, const Scale& scale) {
+  std::vector<Feature> features;
+  for (std::size_t i = 0; i < width; ++i) {
+    features.push_back({.name = std::to_string(i + 1),
+                        .position = i,
+                        .scaling = {0, scale.divisor},
+                        .highest = 255});
+  }
+  return features;
+}
+
+}  // namespace
+
+std::vector<Feature> fit_features(const Table& table, const RowList& rows,
+                                  const FeatureOptions& options, std::size_t threads,
+                                  Notes& notes) {
+  if (table.pixels) return pixel_features(table.pixels->shape(1), options.scale);
+  const std::vector<const Column*> columns = table.with_role(Role::feature);
+  std::vector<Feature> features(columns.size());
+  std::vector<std::vector<Category>> categories(columns.size());
+  std::vector<std::vector<double>> buffers(threads);
+  parallel_for(
+      threads_for_cells(threads, rows.size() * columns.size()), columns.size(),
+      [&](std::size_t i, std::size_t worker) {
+        const Column& column = *columns[i];
+        Feature& feature =
+            features[i] = {column.name, column.position, column.kind.value_or(ColumnKind::number)};
+        feature.notation = column.notation;
+        if (column.is_free_text) {  // which is fitted later, to the target
+          feature.kind = ColumnKind::text;
+          return;
+        }
+        if (feature.kind == ColumnKind::category) {
+          categories[i] = count_categories(column, rows, options.case_sensitive);
+          return fit_category(feature, categories[i], options);
+        }
+        fit_number(feature, column, rows, options, buffers[worker]);
+        if (!std::isfinite(feature.scaling.scale + feature.scaling.center + feature.fill +
+                           (feature.edges.empty() ? 0 : feature.highest - feature.lowest))) {
+          throw Error(Failure::file,
+                      fmt::format("{}: the numbers of column {} are too large to scale",
+                                  table.source, quote(column.name)),
+                      "if a huge value marks a missing one, list it in data.missing");
+        }
+      });
+  for (std::size_t i = 0; i < columns.size(); ++i)
+    note_spellings(columns[i]->name, categories[i], notes);
+  return features;
+}
+
+}  // namespace vnet

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "vnet/core/notes.hpp"
+#include "vnet/data/features/preprocessing.hpp"
+#include "vnet/spec/data_spec.hpp"
+
+namespace vnet {
+
+/// The most common categories of a column get an input each, and the next ones share one.
+inline constexpr std::size_t most_categories = 100;
+inline constexpr std::size_t most_embedded_categories = 10'000;
+inline constexpr std::size_t most_rare_categories = 10'000;
+/// With a sparse Embedding or with statistics, whose cost does not grow with them.
+inline constexpr std::size_t most_sparse_categories = 500'000;
+
+struct FeatureOptions {
+  Scale scale{};
+  bool case_sensitive = false;
+  // What a first layer of the type Embedding asks for; 0 for no embedding of that kind.
+  std::size_t bins = 0;
+  std::size_t fewest_embedded_categories = 0;
+  bool embeds_sparsely = false;
+  bool has_statistics = false;
+  /// If the rows have weights: they again, each about as often as it weighs. Centres, scales and
+  /// medians are of these.
+  const RowList* weighted_rows = nullptr;
+};
+
+/// Looks at no row but those given.
+[[nodiscard]] std::vector<Feature> fit_features(const Table& table, const RowList& rows,
+                                                const FeatureOptions& options, std::size_t threads,
+                                                Notes& notes);
+
+}  // namespace vnet

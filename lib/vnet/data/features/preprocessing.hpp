@@ -1,0 +1,113 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "vnet/data/features/histogram.hpp"
+#include "vnet/data/features/lookups.hpp"
+#include "vnet/data/targets/objective.hpp"
+#include "vnet/data/table/conventions.hpp"
+#include "vnet/data/table/table.hpp"
+
+// All that is fitted to the training rows outside the network. A model keeps it, so that scoring
+// guesses nothing again.
+namespace vnet {
+
+/// How one column of the file becomes inputs of the network.
+///
+///     number    scaled value, [position among `edges`], [missing flag]
+///     date      scaled value, [position], sin and cos of year, of week, [of day], [missing flag]
+///     category  one input for each of `categories`, [one for all of `rare`]; or, if it is
+///               embedded, just the index of that input, and -1 for an unknown value
+///     text      the scores of its `text` model, and its length
+///
+/// The statistics of categories come after all features.
+struct Feature {
+  std::string name;
+  std::size_t position = 0;
+  ColumnKind kind = ColumnKind::number;
+
+  Scaling scaling{};
+  double soft_bound = 0;  ///< If not 0, what the scaled value nears as it grows without limit.
+  double fill = 0;        ///< For a missing value: the median.
+  double lowest = 0;
+  double highest = 0;
+  bool flags_missing = false;
+  bool has_time_of_day = false;
+  std::vector<double> edges{};  ///< Of the bins of an embedded number.
+
+  std::vector<std::string> categories{};  ///< The empty text stands for a missing value.
+  std::vector<std::string> rare{};
+  bool is_embedded_category = false;
+
+  // How the training file wrote it. Neither changes what the network learns.
+  Notation notation{};
+  std::vector<std::string> spellings{};  ///< Further ones of its categories, for exports.
+
+  std::shared_ptr<const TextModel> text{};
+
+  [[nodiscard]] bool is_numeric() const {
+    return kind == ColumnKind::number || kind == ColumnKind::date;
+  }
+  /// Beyond these, a number is far from all that training saw: by twice their range.
+  [[nodiscard]] std::pair<double, double> usual_bounds() const {
+    const double reach = highest > lowest ? 2 * (highest - lowest) : HUGE_VAL;
+    return {lowest - reach, highest + reach};
+  }
+
+  /// Whether training never saw the like of a number or a code, or of a gap.
+  [[nodiscard]] bool finds_unusual(double value) const {
+    if (!is_numeric()) return kind == ColumnKind::category && value < 0;
+    const auto [low, high] = usual_bounds();
+    return std::isnan(value) ? !flags_missing && highest > lowest : value < low || value > high;
+  }
+
+  /// A category's code is its place in `categories`, or after those in `rare`, which all have one
+  /// level.
+  [[nodiscard]] std::size_t codes() const { return categories.size() + rare.size(); }
+  [[nodiscard]] std::size_t levels() const { return categories.size() + (rare.empty() ? 0 : 1); }
+  [[nodiscard]] std::size_t cycles() const {
+    return kind == ColumnKind::date ? (has_time_of_day ? 3 : 2) : 0;
+  }
+  [[nodiscard]] std::size_t width() const {
+    if (kind == ColumnKind::text) return text->width();
+    if (kind == ColumnKind::category) return is_embedded_category ? 1 : levels();
+    return 1 + (edges.empty() ? 0 : 1) + 2 * cycles() + (flags_missing ? 1 : 0);
+  }
+};
+
+struct Preprocessing {
+  std::size_t file_columns = 0;  ///< Of the training file, for matching by position.
+  bool case_sensitive = false;
+  bool takes_images = false;
+  std::vector<Feature> features{};
+  SharedObjective objective{};
+  /// Of the training rows: one for each feature, or one for all pixels. A model of format 1 has
+  /// none.
+  std::vector<Histogram> profile{};
+  /// Made-up rows that explanations compare with, as a number or a code for each feature.
+  std::vector<std::vector<double>> background{};
+
+  std::vector<std::shared_ptr<const Statistic>> statistics{};
+
+  [[nodiscard]] bool has_text() const {
+    return std::ranges::count(features, ColumnKind::text, &Feature::kind) > 0;
+  }
+
+  [[nodiscard]] const Targets& targets() const { return objective->targets(); }
+
+  /// The network's fan-in.
+  [[nodiscard]] std::size_t width() const {
+    std::size_t total = 0;
+    for (const Feature& feature : features) total += feature.width();
+    for (const auto& statistic : statistics) total += statistic->width();
+    return total;
+  }
+};
+
+}  // namespace vnet

@@ -1,0 +1,215 @@
+#include "vnet/data/features/scoring_reader.hpp"
+
+#include <fmt/format.h>
+
+#include <string_view>
+#include <unordered_set>
+
+#include "vnet/core/error.hpp"
+#include "vnet/data/features/training_table.hpp"
+#include "vnet/data/io/column_names.hpp"
+#include "vnet/data/targets/targets.hpp"
+
+namespace vnet {
+namespace {
+
+bool trained_with_names(const Preprocessing& preprocessing) {
+  return std::ranges::any_of(preprocessing.features, [](const Feature& feature) {
+    return feature.name != std::to_string(feature.position + 1);
+  });
+}
+
+Expected expected_of(const Preprocessing& preprocessing, const ScoringReader::Wanted& wanted) {
+  Expected expected{.is_streamed = wanted.is_streamed, .copied = wanted.copied};
+  if (trained_with_names(preprocessing)) {
+    for (const Feature& feature : preprocessing.features) expected.names.push_back(feature.name);
+    expected.needed = expected.names.size();
+    for (const Target& target : preprocessing.targets().columns)
+      expected.names.push_back(target.name);
+  }
+  expected.widths = {preprocessing.file_columns,
+                     preprocessing.file_columns - preprocessing.targets().columns.size()};
+  if (!expected.names.empty() && preprocessing.features.size() == 1) expected.widths.push_back(1);
+  return expected;
+}
+
+// Finds the training file's columns in another file.
+class Matcher {
+ public:
+  Matcher(const Heading& heading, const Preprocessing& preprocessing)
+      : heading_(heading),
+        names_(heading),
+        features_(preprocessing.features),
+        targets_(preprocessing.targets().columns),
+        by_name_(heading.is_named && trained_with_names(preprocessing)) {
+    for (const Feature& feature : features_) own_names_.insert(feature.name);
+    for (const Target& target : targets_) own_names_.insert(target.name);
+    if (by_name_) return;
+    const std::size_t full = preprocessing.file_columns;
+    const std::size_t width = heading.names.size() - heading.labels;
+    lacks_targets_ = width + targets_.size() == full;
+    if (lacks_targets_ || (width == full && !heading.traits.holds_images)) return;
+    // A header of positions, as the Python package gives an array, says which columns are there.
+    by_name_ = heading.is_named && std::ranges::all_of(features_, [&](const Feature& feature) {
+                 return feature.position < width && heading.names[feature.position] == feature.name;
+               });
+    if (by_name_) return;
+    throw Error(
+        Failure::file,
+        fmt::format("{} has {}, but the model was trained on {}, or {} without the target",
+                    heading.source,
+                    counted(width, heading.traits.holds_images ? "value per sample" : "column"),
+                    full, full - targets_.size()),
+        heading.traits.holds_images
+            ? "score images of the size that the model was trained on"
+            : "where either file has no header, columns are matched by position");
+  }
+
+  [[nodiscard]] const ColumnNames& names() const { return names_; }
+
+  [[nodiscard]] std::size_t feature(const Feature& feature) const {
+    if (by_name_) return named(feature.name, "");
+    const auto before = std::ranges::count_if(
+        targets_, [&](const Target& t) { return t.position < feature.position; });
+    return feature.position - (lacks_targets_ ? static_cast<std::size_t>(before) : 0);
+  }
+
+  [[nodiscard]] std::size_t target(std::size_t index) const {
+    if (by_name_)
+      return named(targets_[index].name, "for rows without a target, use vnet predict; ");
+    if (!lacks_targets_) return targets_[index].position;
+    if (heading_.labels == targets_.size()) return heading_.names.size() - targets_.size() + index;
+    throw Error(heading_.traits.holds_images ? Failure::usage : Failure::file,
+                heading_.source + " has no target to compare with",
+                heading_.traits.holds_images ? "add --labels FILE"
+                                             : "add the target column, or use vnet predict");
+  }
+
+ private:
+  [[nodiscard]] std::size_t named(const std::string& name, const std::string& advice) const {
+    // "T" does not stand in for "t" if the model has both.
+    const auto position = names_.named(name);
+    if (position &&
+        (heading_.names[*position] == name || !own_names_.contains(heading_.names[*position])))
+      return *position;
+    std::vector<std::string> others;
+    for (const Feature& feature : features_) {
+      if (feature.name != name && !names_.named(feature.name)) others.push_back(feature.name);
+    }
+    const auto close = nearest(name, heading_.names);
+    throw Error(
+        Failure::file,
+        fmt::format("{} has no column {}, which the model needs{}", heading_.source, quote(name),
+                    others.empty() ? "" : "; it also lacks " + quote_list(others)),
+        (close ? fmt::format("if {} is that column, rename it; ", quote(*close)) : "") + advice +
+            names_.listing());
+  }
+
+  const Heading& heading_;
+  ColumnNames names_;
+  const std::vector<Feature>& features_;
+  const std::vector<Target>& targets_;
+  std::unordered_set<std::string_view> own_names_;
+  bool by_name_;
+  bool lacks_targets_ = false;
+};
+
+Selection select(const Heading& heading, const Preprocessing& preprocessing, const DataSpec& data,
+                 const ScoringReader::Wanted& wanted) {
+  const Matcher matcher(heading, preprocessing);
+  Selection selection;
+  selection.extent = wanted.extent;
+  selection.copied = matcher.names().resolve_all(wanted.copied, "--keep");
+  selection.empty_rows = wanted.targets ? EmptyRows::skip : EmptyRows::keep;
+  std::vector<Column> others;
+  for (std::size_t i = 0; i < preprocessing.targets().columns.size() && wanted.targets; ++i) {
+    const Target& target = preprocessing.targets().columns[i];
+    others.push_back({.name = target.name,
+                      .position = matcher.target(i),
+                      .role = Role::target,
+                      .kind = target.kind,
+                      .notation = target.notation});
+  }
+  const std::size_t targets = others.size();
+  if (data.weight && (wanted.weights || (wanted.targets && matcher.names().named(*data.weight)))) {
+    others.push_back({*data.weight, matcher.names().resolve_one(*data.weight, "data.weight"),
+                      Role::weight, ColumnKind::number});
+  }
+  if (wanted.split_column && data.split.by != SplitSpec::By::chance) {
+    others.push_back({data.split.column,
+                      matcher.names().resolve_one(data.split.column, "data.split"), Role::split});
+    if (data.split.has_keys()) others.back().kind = ColumnKind::category;
+  }
+
+  for (const std::size_t position : matcher.names().resolve_all(wanted.segments, "--by"))
+    others.push_back({heading.names[position], position, Role::segment});
+
+  selection.pixels = heading.holds_bytes && takes_pixels(preprocessing) &&
+                     selection.copied.empty() && data.cells.missing.empty() &&
+                     others.size() == targets &&
+                     preprocessing.features.size() + heading.labels == heading.names.size();
+  for (const Feature& feature : preprocessing.features) {
+    if (!selection.pixels)
+      selection.columns.push_back(column_for(feature, matcher.feature(feature)));
+  }
+  selection.columns.insert(selection.columns.end(), others.begin(), others.end());
+  return selection;
+}
+
+}  // namespace
+
+Column column_for(const Feature& feature, std::size_t position) {
+  const bool was_empty = feature.kind == ColumnKind::number && feature.lowest == 0 &&
+                         feature.highest == 0 && !feature.flags_missing;
+  return {.name = feature.name,
+          .position = position,
+          .kind = feature.is_numeric() ? feature.kind : ColumnKind::category,
+          .notation = feature.notation,
+          .is_idle = was_empty,
+          .is_free_text = feature.kind == ColumnKind::text};
+}
+
+ScoringReader::ScoringReader(const Source& source, const Preprocessing& preprocessing,
+                             const DataSpec& data, const Wanted& wanted, Notes& notes)
+    : data_(&data),
+      bad_cells_(wanted.bad_cells),
+      reader_(open_table(source, data.dialect, expected_of(preprocessing, wanted), notes)),
+      selection_(select(reader_->heading(), preprocessing, data, wanted)),
+      encoder_(preprocessing),
+      conventions_(wanted.conventions) {}
+
+std::vector<std::string> ScoringReader::copied_names() const {
+  std::vector<std::string> names;
+  names.reserve(selection_.copied.size());
+  for (const std::size_t position : selection_.copied) names.push_back(heading().names[position]);
+  return names;
+}
+
+Table ScoringReader::read_all(std::size_t threads, Notes& notes) {
+  Table table = read_table(*reader_, selection_, threads);
+  conventions_ =
+      type_columns(
+          table, {.rules = data_->cells, .decimal = data_->dialect.decimal, .is_for_a_model = true},
+          notes)
+          .conventions;
+  check_rows(table, data_->dialect);
+  return table;
+}
+
+UnusualValues ScoringReader::finish(Block& block) {
+  block.parse();
+  Notes repeated_for_every_block;
+  Typed typed = type_columns(block.table,
+                             {.rules = data_->cells,
+                              .decimal = data_->dialect.decimal,
+                              .bad_cells = bad_cells_,
+                              .known = conventions_.value_or(Conventions{}),
+                              .more_to_come = !conventions_ && !block.is_last},
+                             repeated_for_every_block);
+  if (!conventions_) conventions_ = std::move(typed.conventions);
+  UnusualValues unusual = encoder_.find_unusual(block.table);
+  unusual.bad_cells = std::move(typed.bad_cells);
+  return unusual;
+}
+
+}  // namespace vnet

@@ -1,0 +1,219 @@
+#include "vnet/data/features/screening.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <optional>
+#include <unordered_set>
+
+#include "vnet/core/text.hpp"
+#include "vnet/data/table/dictionary.hpp"
+
+namespace vnet {
+namespace {
+
+// In fewer rows than this, distinct or consecutive values are as likely to be chance.
+constexpr std::size_t rows_to_judge_by = 8;
+
+bool is_unnamed(const Column& column) { return column.name.starts_with("Unnamed: "); }
+
+bool is_named_like_an_id(const std::string& name) {
+  constexpr std::array<std::string_view, 11> whole{
+      "index", "idx", "row", "rowid", "rownames", "rownumber", "key", "no", "no.", "uid", "serial"};
+  const std::string lower = ascii_lower(name);
+  const auto is_mark = [](char c) { return c == '_' || c == ' ' || c == '.' || c == '-'; };
+  if (lower == "id" || std::ranges::any_of(whole, [&](auto word) { return same_name(word, name); }))
+    return true;
+  if (name.size() < 3) return false;
+  // customer_id, PassengerId and id_client, but not "acid" or "LIPID".
+  const char before = name[name.size() - 3];
+  const bool camel = name[name.size() - 2] == 'I' && before >= 'a' && before <= 'z';
+  return (lower.ends_with("id") && (is_mark(before) || camel)) ||
+         (lower.starts_with("id") && is_mark(name[2]));
+}
+
+bool holds_distinct_integers(const Column& column) {
+  std::vector<double> values(column.cells.size());
+  for (std::size_t row = 0; row < values.size(); ++row) {
+    values[row] = column.value(row);
+    if (values[row] != std::floor(values[row])) return false;
+  }
+  if (!std::ranges::is_sorted(values)) std::ranges::sort(values);
+  return std::ranges::adjacent_find(values) == values.end();
+}
+
+bool counts_rows(const Column& column) {
+  for (std::size_t row = 1; row < column.cells.size(); ++row) {
+    if (column.value(row) != column.value(row - 1) + 1) return false;
+  }
+  return column.kind == ColumnKind::number && column.cells.size() >= rows_to_judge_by;
+}
+
+bool are_equal(const Column& a, const Column& b) {
+  if (a.kind != b.kind) return false;
+  for (std::size_t row = 0; row < a.cells.size(); ++row) {
+    if (b.is_missing(row)) continue;
+    const bool same = a.kind == ColumnKind::category ? a.cells.texts()[a.cells[row].index()] ==
+                                                           b.cells.texts()[b.cells[row].index()]
+                                                     : a.value(row) == b.value(row);
+    if (!same) return false;
+  }
+  return b.count_missing() < b.cells.size();
+}
+
+// Whether each of the column's categories, or else each of having a value and having none, always
+// comes with the same target, over so many rows that chance is no explanation.
+bool gives_away(const Column& column, const Column& target) {
+  constexpr std::size_t rows_for_each_group = 25;
+  const bool by_category = column.kind == ColumnKind::category;
+  std::vector<std::optional<std::uint32_t>> targets(by_category ? column.cells.texts().size() : 2);
+  if (targets.size() * rows_for_each_group > column.cells.size()) return false;
+  for (std::size_t row = 0; row < column.cells.size(); ++row) {
+    if (target.is_missing(row)) continue;
+    auto& seen = targets[by_category ? column.cells[row].index()
+                                     : static_cast<std::size_t>(column.is_missing(row))];
+    if (seen && *seen != target.cells[row].bits()) return false;
+    seen = target.cells[row].bits();
+  }
+  std::erase(targets, std::nullopt);
+  return std::ranges::adjacent_find(targets, std::not_equal_to{}) != targets.end();
+}
+
+void check_against_target(const Column& feature, const Column& target, Notes& notes) {
+  if (are_equal(feature, target)) {
+    notes.warn(fmt::format("column {} equals the target {}; put it in data.ignore",
+                           quote(feature.name), quote(target.name)));
+  } else if (gives_away(feature, target)) {
+    notes.notice(
+        fmt::format("column {} alone settles the target {} in every row; if it is not known before "
+                    "the target is, put it in data.ignore",
+                    quote(feature.name), quote(target.name)));
+  }
+}
+
+std::optional<std::string> reason_to_leave_out(const Column& column) {
+  const std::size_t present = column.cells.size() - column.count_missing();
+  if (present == 0 && is_unnamed(column)) return "empty and unnamed";
+  if (column.kind == ColumnKind::category) {
+    const auto distinct = static_cast<std::size_t>(std::ranges::count(column.text_values, 0.0));
+    if (present >= rows_to_judge_by && 10 * distinct > 9 * present)
+      return "nearly every text is different";
+  }
+  if (column.kind == ColumnKind::number &&
+      (is_unnamed(column) || is_named_like_an_id(column.name)) && holds_distinct_integers(column)) {
+    return "an id";
+  }
+  return std::nullopt;
+}
+
+// Whether it has many different cells of several words, or long ones in a script without spaces.
+bool looks_like_prose(const Column& column) {
+  constexpr std::size_t fewest_texts = 20;
+  if (column.kind != ColumnKind::category || column.is_free_text) return false;
+  const Dictionary& texts = column.cells.texts();
+  std::size_t wordy = 0;
+  for (std::size_t i = 0; i < texts.size(); ++i) {
+    const std::size_t letters = code_points(texts[i]);
+    if (std::ranges::count(texts[i], ' ') >= 3 || (letters >= 6 && texts[i].size() > 2 * letters))
+      ++wordy;
+  }
+  return texts.size() >= fewest_texts && 3 * wordy > texts.size() &&
+         5 * texts.size() > column.cells.size() - column.count_missing();
+}
+
+// Large whole numbers that often repeat and lie far apart, as those of shops or postal areas do.
+bool looks_like_codes(const Column& column) {
+  constexpr std::size_t fewest_codes = 30;
+  constexpr std::size_t most_codes = 10'000;
+  constexpr double lowest_code = 10'000;
+  constexpr std::size_t rows_to_look_at = 50'000;
+  if (column.kind != ColumnKind::number) return false;
+  const std::size_t rows = std::min(column.cells.size(), rows_to_look_at);
+  // A glance spares most columns the set.
+  bool has_large = false;
+  for (std::size_t row = 0; row < rows; row += rows / 1'000 + 1)
+    has_large = has_large || column.value(row) >= lowest_code;
+  if (!has_large) return false;
+
+  std::unordered_set<double> values;
+  for (std::size_t row = 0; row < rows; ++row) {
+    const double value = column.value(row);
+    if (std::isnan(value)) continue;
+    if (value != std::floor(value) || value < 0 || values.size() > most_codes) return false;
+    values.insert(value);
+  }
+  if (values.size() < fewest_codes || 4 * values.size() > rows) return false;
+  // A count fills its range, an amount is rounded, and years stay within a few centuries.
+  std::vector<double> sorted(values.begin(), values.end());
+  std::ranges::sort(sorted);
+  const auto round = static_cast<std::size_t>(
+      std::ranges::count_if(sorted, [](double value) { return std::fmod(value, 5) == 0; }));
+  return sorted[sorted.size() / 10] >= lowest_code && 3 * round < sorted.size();
+}
+
+void suggest_other_kinds(Table& table, const std::set<std::size_t>& requested, Notes& notes) {
+  const bool is_all_text =
+      std::ranges::all_of(table.with_role(Role::feature), [&](const Column* column) {
+        return !requested.contains(column->position) && reason_to_leave_out(*column);
+      });
+  std::vector<std::string> codes;
+  for (Column& column : table.columns) {
+    if (column.role != Role::feature) continue;
+    if (looks_like_codes(column)) codes.push_back(column.name);
+    if (!looks_like_prose(column)) continue;
+    column.is_free_text = is_all_text;
+    notes.notice(fmt::format(
+        is_all_text
+            ? fmt::runtime("column {0} is all there is to learn from, so it is read as free text")
+            : fmt::runtime(
+                  "column {0} looks like free text; --text {0} would learn from its words"),
+        quote(column.name)));
+  }
+  if (!codes.empty())
+    notes.notice(
+        fmt::format("the whole numbers of {} look like codes; if their size means nothing, list "
+                    "them in data.categorical",
+                    quote_list(codes, 6)));
+}
+
+}  // namespace
+
+void screen_features(Table& table, const std::set<std::size_t>& requested,
+                     std::vector<LeftOut>& left_out, Notes& notes) {
+  suggest_other_kinds(table, requested, notes);
+  std::vector<std::string> dropped;
+  std::erase_if(table.columns, [&](const Column& column) {
+    if (column.role != Role::feature || column.is_free_text || requested.contains(column.position))
+      return false;
+    const auto reason = reason_to_leave_out(column);
+    if (reason) {
+      left_out.push_back({column.name, *reason});
+      dropped.push_back(column.name);
+    }
+    return reason.has_value();
+  });
+  if (!dropped.empty()) {
+    notes.notice(
+        fmt::format("left out {}, from which nothing general can be learned; data.features "
+                    "brings a column back",
+                    quote_list(dropped)));
+  }
+
+  const std::vector<const Column*> targets = table.with_role(Role::target);
+  const std::vector<const Column*> splits = table.with_role(Role::split);
+  for (const Column* feature : table.with_role(Role::feature)) {
+    if (feature->count_missing() == table.rows)
+      notes.notice("column " + quote(feature->name) + " is empty");
+    const bool is_the_time = !splits.empty() && splits.front()->position == feature->position;
+    if (!requested.contains(feature->position) && !is_the_time && counts_rows(*feature)) {
+      notes.warn(
+          fmt::format("column {} counts the rows; put it in data.ignore unless the order matters",
+                      quote(feature->name)));
+    }
+    for (const Column* target : targets) check_against_target(*feature, *target, notes);
+  }
+}
+
+}  // namespace vnet

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "vnet/core/notes.hpp"
+#include "vnet/data/io/table_reader.hpp"
+#include "vnet/spec/data_spec.hpp"
+#include "vnet/data/table/type_inference.hpp"
+
+namespace vnet {
+
+struct LeftOut {
+  std::string name;
+  std::string reason;
+};
+
+/// A training file with its columns chosen and typed.
+struct TrainingTable {
+  Table table;
+  std::size_t file_columns = 0;
+  Scale scale{};  ///< The config's, or the default for this kind of file.
+  std::vector<LeftOut> left_out{};
+  Conventions conventions{};
+  std::vector<std::string> read_anew{};  ///< The columns that format 1 read as another kind.
+};
+
+[[nodiscard]] TrainingTable read_training_table(const Source& source, const DataSpec& data,
+                                                Extent extent, std::size_t threads, Notes& notes);
+
+/// Refuses a table with no rows, or whose last row is the sum of the others.
+void check_rows(const Table& table, const Dialect& dialect);
+
+/// Whether dividing a byte by this in float gives what dividing in double and rounding does.
+[[nodiscard]] bool suits_bytes(double divisor);
+
+}  // namespace vnet

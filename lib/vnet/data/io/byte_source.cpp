@@ -1,0 +1,120 @@
+#include "vnet/data/io/byte_source.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <new>
+
+#include "vnet/core/error.hpp"
+#include "vnet/core/text.hpp"
+#include "vnet/data/io/gunzip.hpp"
+
+namespace vnet {
+
+ByteSource::ByteSource(const Path& path)
+    : name_(path == "-" ? "standard input" : path.string()),
+      file_(path == "-" ? fdopen(dup(STDIN_FILENO), "rb") : std::fopen(path.c_str(), "rbe"),
+            std::fclose) {
+  if (!file_) throw file_error("read", path, errno);
+  struct stat status{};
+  if (fstat(fileno(file_.get()), &status) == 0 && S_ISREG(status.st_mode))
+    stored_size_ = status.st_size;
+  constexpr std::size_t start_bytes = 64;
+  // A line of text is enough to go by, and its writer may be waiting for an answer.
+  const auto has_line = [&] {
+    return start_.find('\n') != std::string::npos && start_.front() != 0;
+  };
+  for (std::size_t count = 1; count > 0 && start_.size() < start_bytes && !has_line();) {
+    std::array<char, start_bytes> more{};
+    count = fetch(std::span(more).subspan(start_.size()));
+    start_.append(more.data() + start_.size(), count);
+  }
+  if (!start_.starts_with("\x1f\x8b")) return;
+  gunzip_ = std::make_unique<Gunzip>(name_, start_);
+  start_.resize(start_bytes);
+  start_.resize(read_stream(start_));
+}
+
+ByteSource::ByteSource(ByteSource&& other) noexcept = default;
+ByteSource& ByteSource::operator=(ByteSource&& other) noexcept = default;
+ByteSource::~ByteSource() = default;
+
+std::size_t ByteSource::stored_offset() const {
+  return fetched_ - (gunzip_ ? gunzip_->waiting() : 0);
+}
+
+std::size_t ByteSource::fetch(std::span<char> into) {
+  ssize_t count = 0;
+  while ((count = ::read(fileno(file_.get()), into.data(), into.size())) < 0) {
+    if (errno != EINTR) throw file_error("read", name_, errno);
+  }
+  fetched_ += count;
+  return count;
+}
+
+bool ByteSource::pauses_after(std::string_view bytes) const {
+  // Whoever wrote many lines at once is likely to go on or to end, and is given a moment for that.
+  constexpr int moment_ms = 20;
+  pollfd pipe{.fd = fileno(file_.get()), .events = POLLIN, .revents = 0};
+  return !bytes.empty() && poll(&pipe, 1, 0) == 0 &&
+         (std::ranges::count(bytes.substr(0, 1 << 16), '\n') <= 2 ||
+          poll(&pipe, 1, moment_ms) == 0);
+}
+
+std::size_t ByteSource::read(std::span<char> into) {
+  std::size_t filled = start_.copy(into.data(), into.size(), start_delivered_);
+  start_delivered_ += filled;
+  if (!follows_pauses_) return filled + read_stream(into.subspan(filled));
+  is_paused_ = false;
+  for (std::size_t count = 1; count > 0 && filled < into.size(); filled += count) {
+    is_paused_ = pauses_after({into.data(), filled});
+    count = is_paused_ ? 0 : fetch(into.subspan(filled));
+  }
+  return filled;
+}
+
+std::size_t ByteSource::read_stream(std::span<char> into) {
+  std::size_t filled = 0;
+  for (std::size_t count = 1; count > 0 && filled < into.size(); filled += count)
+    count = gunzip_ ? gunzip_->read(into.subspan(filled), std::bind_front(&ByteSource::fetch, this))
+                    : fetch(into.subspan(filled));
+  return filled;
+}
+
+void refuse_foreign_format(const ByteSource& source) {
+  struct Format {
+    std::string_view start, what, remedy;
+  };
+  constexpr std::string_view as_csv = "save it as CSV";
+  constexpr std::string_view unpack = "unpack it first; vnet reads only gzip itself";
+  constexpr std::string_view download = "the download failed; fetch the file itself again";
+  constexpr std::array<Format, 10> formats{{
+      {"pk\x03\x04", "a workbook or another zip file", "save it as CSV, or unpack it"},
+      {"\xd0\xcf\x11\xe0", "an Excel workbook", as_csv},
+      {"sqlite format 3", "an SQLite database", "export the table as CSV"},
+      {"\x93numpy", "a NumPy array", as_csv},
+      {"\xfd"
+       "7zxz",
+       "an xz archive", unpack},
+      {"\x28\xb5\x2f\xfd", "a zstd archive", unpack},
+      {"bzh91ay", "a bzip2 archive", unpack},
+      {"<!doctype html", "a web page", download},
+      {"<html", "a web page", download},
+      {"version https://git-lfs", "a Git LFS pointer", "run git lfs pull"},
+  }};
+  const std::string start = ascii_lower(trim(source.start()));
+  for (const Format& format : formats) {
+    if (!start.starts_with(format.start)) continue;
+    throw Error(Failure::file,
+                fmt::format("{} is {}, which vnet does not read", source.name(), format.what),
+                std::string(format.remedy));
+  }
+}
+
+}  // namespace vnet

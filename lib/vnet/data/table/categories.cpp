@@ -1,0 +1,108 @@
+#include "vnet/data/table/categories.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <set>
+
+#include "vnet/core/text.hpp"
+#include "vnet/data/table/numbers.hpp"
+
+namespace vnet {
+
+namespace {
+
+std::optional<double> value_of_code(std::string_view text) {
+  // A double would merge a longer id with its neighbours.
+  constexpr std::size_t exact_digits = 15;
+  if (text.size() > exact_digits && std::ranges::all_of(text, is_digit)) return std::nullopt;
+  const std::optional<double> number = plain_number(narrowed(text));
+  return number ? number : truth_value(text);
+}
+
+}  // namespace
+
+std::optional<double> truth_value(std::string_view text) {
+  const std::string word = ascii_lower(text.substr(0, 6));
+  return word == "true" || word == "false" ? std::optional<double>(word == "true") : std::nullopt;
+}
+
+void CategoryIndex::add(std::string_view text, int index) {
+  by_key_.emplace(category_key(text, case_sensitive_), index);
+  if (const std::optional<double> value = value_of_code(text)) {
+    int& known = by_value_.emplace(*value, index).first->second;
+    if (known != index) known = -1;
+  }
+}
+
+int CategoryIndex::of(std::string_view text) const {
+  if (const auto found = by_key_.find(category_key(text, case_sensitive_)); found != by_key_.end())
+    return found->second;
+  const std::optional<double> value = value_of_code(text);
+  const auto found = value ? by_value_.find(*value) : by_value_.end();
+  return found == by_value_.end() ? -1 : found->second;
+}
+
+std::vector<Category> count_categories(const Column& column, const RowList& rows,
+                                       bool case_sensitive) {
+  const Dictionary& texts = column.cells.texts();
+  std::vector<std::size_t> uses(texts.size());
+  for (const std::uint32_t row : rows) ++uses[column.cells[row].index()];
+
+  std::map<std::string, std::map<std::string_view, std::size_t>> spellings_by_key;
+  for (std::size_t i = 0; i < texts.size(); ++i) {
+    if (uses[i] == 0) continue;
+    const std::string_view text = std::isnan(column.text_values[i]) ? "" : texts[i];
+    spellings_by_key[category_key(text, case_sensitive)][text] += uses[i];
+  }
+
+  std::vector<Category> categories;
+  for (const auto& [key, spellings] : spellings_by_key) {
+    const auto most_used =
+        std::ranges::max_element(spellings, {}, [](const auto& entry) { return entry.second; });
+    Category& category = categories.emplace_back();
+    category.spelling = category_spelling(most_used->first);
+    for (const auto& [spelling, count] : spellings) {
+      category.rows += count;
+      if (spellings.size() > 1 && spelling != category.spelling)
+        category.other_spellings.emplace_back(spelling);
+    }
+  }
+  return categories;
+}
+
+std::set<double> distinct_numbers(const Column& column, std::size_t most) {
+  std::set<double> values;
+  for (std::size_t row = 0; row < column.cells.size() && values.size() <= most; ++row) {
+    if (!column.is_missing(row)) values.insert(column.value(row));
+  }
+  return values;
+}
+
+void note_spellings(const std::string& column, const std::vector<Category>& categories,
+                    Notes& notes) {
+  std::set<std::string_view> spellings;
+  for (const Category& category : categories) spellings.insert(category.spelling);
+  const auto stopped = std::ranges::find_if(spellings, [&](std::string_view text) {
+    return text.size() > 1 && text.ends_with('.') &&
+           spellings.contains(text.substr(0, text.size() - 1));
+  });
+  if (stopped != spellings.end()) {
+    notes.warn(
+        fmt::format("in column {}, {} differ only by a full stop, and are two values; if they are "
+                    "one, spell them alike",
+                    quote(column), quote_both(stopped->substr(0, stopped->size() - 1), *stopped)));
+  }
+
+  const auto merged = std::ranges::find_if(
+      categories, [](const Category& c) { return !c.other_spellings.empty(); });
+  if (merged == categories.end()) return;
+  notes.notice(
+      fmt::format("in column {}, spellings such as {} are one value; data.case_sensitive keeps "
+                  "letter cases apart",
+                  quote(column), quote_both(merged->spelling, merged->other_spellings.back())));
+}
+
+}  // namespace vnet

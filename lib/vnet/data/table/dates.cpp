@@ -1,0 +1,242 @@
+#include "vnet/data/table/dates.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <ctime>
+
+#include "vnet/core/text.hpp"
+
+namespace vnet {
+namespace {
+
+namespace chrono = std::chrono;
+
+constexpr double seconds_per_day = 86'400;
+
+std::optional<double> day_number(int year, int month, int day) {
+  if (month < 1 || month > 12 || day < 1 || day > 31) return std::nullopt;
+  const chrono::year_month_day date = chrono::year(year) / month / day;
+  if (!date.ok()) return std::nullopt;
+  return static_cast<double>(chrono::sys_days(date).time_since_epoch().count());
+}
+
+chrono::sys_days day_of(double days) {
+  return chrono::sys_days(chrono::days(static_cast<long>(std::floor(days))));
+}
+
+// One of the three parts of a date.
+struct Part {
+  int value = 0;
+  std::size_t digits = 0;  // 0 for a month's name
+
+  [[nodiscard]] bool is_short() const { return digits == 1 || digits == 2; }
+  // Two digits are 1969 to 2068, as in POSIX.
+  [[nodiscard]] int as_year() const {
+    return digits == 4 ? value : value + (value < 69 ? 2000 : 1900);
+  }
+};
+
+class Scanner {
+ public:
+  explicit Scanner(std::string_view text) : rest_(text) {}
+
+  [[nodiscard]] bool at_end() const { return rest_.empty(); }
+
+  bool skip(std::string_view word) {
+    if (ascii_lower(rest_.substr(0, word.size())) != word) return false;
+    rest_.remove_prefix(word.size());
+    return true;
+  }
+
+  std::string_view skip_any(std::string_view characters) {
+    const std::string_view run = rest_.substr(0, rest_.find_first_not_of(characters));
+    rest_.remove_prefix(run.size());
+    return run;
+  }
+
+  std::optional<Part> digits(std::size_t most) {
+    Part part;
+    for (; part.digits < most && !rest_.empty() && is_digit(rest_.front());
+         rest_.remove_prefix(1)) {
+      part = {part.value * 10 + (rest_.front() - '0'), part.digits + 1};
+    }
+    return part.digits > 0 ? std::optional(part) : std::nullopt;
+  }
+
+  std::optional<Part> date_part() {
+    constexpr std::array<std::string_view, 12> months{
+        "january", "february", "march",     "april",   "may",      "june",
+        "july",    "august",   "september", "october", "november", "december"};
+    if (const auto number = digits(4)) return number;
+    for (std::size_t i = 0; i < months.size(); ++i) {
+      if (skip(months[i]) || skip(months[i].substr(0, 3))) return Part{static_cast<int>(i) + 1, 0};
+    }
+    return std::nullopt;
+  }
+
+  // What follows the day, in seconds from its start in UTC.
+  std::optional<double> time_of_day() {
+    if (at_end()) return 0;
+    if (!skip("t") && skip_any(", ").empty()) return std::nullopt;
+    const auto hour = digits(2);
+    const auto minute = skip(":") ? digits(2) : std::nullopt;
+    if (!hour || !minute || hour->value > 24 || minute->value > 59) return std::nullopt;
+    double seconds = minute->value * 60 + (skip(":") ? digits(2).value_or(Part{}).value : 0);
+    if (skip(".") || skip(",")) {
+      const Part fraction = digits(9).value_or(Part{});
+      seconds += fraction.value / std::pow(10.0, fraction.digits);
+    }
+    skip_any(" \u202f");
+    int hours = hour->value;
+    if (skip("am")) hours %= 12;
+    if (skip("pm")) hours = hours % 12 + 12;
+    seconds += hours * 3600 - zone_offset();
+    return at_end() ? std::optional(seconds) : std::nullopt;
+  }
+
+ private:
+  int zone_offset() {
+    skip_any(" ");
+    if (!skip("z") && !skip("utc")) skip("gmt");
+    const int sign = skip("+") ? 1 : -static_cast<int>(skip("-"));
+    if (sign == 0) return 0;
+    const int hours = digits(2).value_or(Part{}).value;
+    skip(":");
+    return sign * (hours * 3600 + digits(2).value_or(Part{}).value * 60);
+  }
+
+  std::string_view rest_;
+};
+
+std::optional<double> in_order(const Part& year, const Part& month, const Part& day) {
+  if ((year.digits != 2 && year.digits != 4) || month.digits > 2 || !day.is_short())
+    return std::nullopt;
+  return day_number(year.as_year(), month.value, day.value);
+}
+
+}  // namespace
+
+std::optional<DateReadings> read_date(std::string_view text) {
+  constexpr std::size_t shortest = 6;
+  constexpr std::size_t longest = 48;
+  if (text.size() < shortest || text.size() > longest) return std::nullopt;
+  Scanner scanner(text);
+  const auto a = scanner.date_part();
+  if (!a) return std::nullopt;
+  const std::string_view first_mark = scanner.skip_any("-/. ");
+  const auto b = scanner.date_part();
+  const std::string_view second_mark = scanner.skip_any("-/., ");
+  const auto c = scanner.date_part();
+  const auto seconds = scanner.time_of_day();
+  if (!b || !c || !seconds) return std::nullopt;
+
+  const bool named = a->digits == 0 || b->digits == 0;
+  // 1.2.10 is a version, and 10 11 12 a list.
+  const bool version = first_mark == "." && a->digits + b->digits + c->digits < 6;
+  if (!named &&
+      (first_mark != second_mark || first_mark.size() != 1 || first_mark == " " || version)) {
+    return std::nullopt;
+  }
+  DateReadings readings{in_order(*a, *b, *c), in_order(*c, *b, *a), in_order(*c, *a, *b)};
+  if (a->digits == 4) {
+    readings.fill(in_order(*a, *b, *c));
+  } else if (named) {
+    readings.fill(a->digits == 0 ? in_order(*c, *a, *b) : in_order(*c, *b, *a));
+  }
+  for (auto& reading : readings) {
+    if (reading) *reading += *seconds / seconds_per_day;
+  }
+  if (std::ranges::none_of(readings, &std::optional<double>::has_value)) return std::nullopt;
+  return readings;
+}
+
+std::optional<double> read_date_as(const std::string& text, const std::string& format) {
+  std::tm parts{};
+  parts.tm_year = 70;
+  parts.tm_mday = 1;
+  const char* const end = strptime(text.c_str(), format.c_str(), &parts);
+  if (end == nullptr) return std::nullopt;
+  // A format for the day also serves for cells that go on with a time.
+  const auto rest = Scanner(end).time_of_day();
+  const auto day = day_number(parts.tm_year + 1900, parts.tm_mon + 1, parts.tm_mday);
+  if (!rest || !day) return std::nullopt;
+  const long seconds = parts.tm_hour * 3600L + parts.tm_min * 60L + parts.tm_sec - parts.tm_gmtoff;
+  return *day + (static_cast<double>(seconds) + *rest) / seconds_per_day;
+}
+
+std::optional<DateReadings> read_any_date(std::string_view text) {
+  constexpr std::size_t longest = 64;
+  if (auto readings = read_date(text);
+      readings || text.size() > longest || std::ranges::none_of(text, is_digit))
+    return readings;
+  const auto certain = [](double days) { return DateReadings{days, days, days}; };
+  std::string rest(text);
+  if (const auto seconds = Scanner(" " + rest).time_of_day();
+      seconds && *seconds >= 0 && *seconds <= seconds_per_day)
+    return certain(*seconds / seconds_per_day);
+
+  std::tm weekday{};
+  if (const char* const end = strptime(rest.c_str(), "%a", &weekday))
+    rest = trim(end + std::strspn(end, ".,"));
+  for (const std::string_view ordinal : {"st", "nd", "rd", "th"}) {
+    const std::size_t at = rest.find(ordinal);
+    if (at != std::string::npos && at > 0 && is_digit(rest[at - 1])) rest.erase(at, 2);
+  }
+  if (auto readings = read_date(rest)) return readings;
+
+  for (const char* format :
+       {"%Y-%m", "%Y/%m", "%m/%Y", "%m-%Y", "%b %Y", "%b-%Y", "%b, %Y", "%Y %b", "%Y-%b",
+        "%Y%m%dT%H%M%SZ", "%Y%m%dT%H%M%S", "%b %d %H:%M:%S %Y", "%b %d %H:%M:%S %z %Y",
+        "%b %d %H:%M:%S UTC %Y", "%d/%b/%Y:%H:%M:%S %z", "[%d/%b/%Y:%H:%M:%S %z]", "%Y年%m月%d日",
+        "%Y年%m月"}) {
+    // strptime takes any number for a year, and 10-12 is a range.
+    constexpr double first_of_1800 = -62'091;
+    constexpr double first_of_2200 = 84'006;
+    const std::optional<double> days = read_date_as(rest, format);
+    if (days && *days >= first_of_1800 && *days < first_of_2200) return certain(*days);
+  }
+  return std::nullopt;
+}
+
+std::string format_of_date(std::string_view text, std::size_t order) {
+  std::string format(date_orders.at(order));
+  Scanner scanner(text.substr(std::min(text.find_first_of("0123456789"), text.size())));
+  bool has_full_year = false;
+  for (int part = 0; part < 3; ++part) {
+    has_full_year = scanner.digits(4).value_or(Part{}).digits == 4 || has_full_year;
+    const std::string_view mark = scanner.skip_any("-/.");
+    if (part == 0 && !mark.empty()) std::ranges::replace(format, '/', mark.front());
+  }
+  if (!has_full_year) std::ranges::replace(format, 'Y', 'y');
+  return format;
+}
+
+std::optional<std::size_t> order_of_format(std::string_view format) {
+  std::string plain = ascii_lower(format.substr(0, date_orders.front().size()));
+  std::ranges::replace_if(plain, [](char c) { return c == '.' || c == '-'; }, '/');
+  const auto* const found = std::ranges::find(date_orders, plain, ascii_lower);
+  return found == date_orders.end() ? std::nullopt
+                                    : std::optional<std::size_t>(found - date_orders.begin());
+}
+
+std::string date_text(double days) {
+  if (days >= 0 && days < 1) {
+    const long minutes = std::lround(days * seconds_per_day) / 60;
+    return fmt::format("{:02}:{:02}", minutes / 60, minutes % 60);
+  }
+  const chrono::year_month_day date(day_of(days));
+  return fmt::format("{:04}-{:02}-{:02}", static_cast<int>(date.year()),
+                     static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()));
+}
+
+// The mean year keeps this plain arithmetic, and is never more than two days from the calendar.
+DatePhases phases_of(double days) {
+  const auto fraction = [](double x) { return x - std::floor(x); };
+
+  return {fraction(days / days_in_a_year), fraction(std::floor(days) / 7), fraction(days)};
+}
+
+}  // namespace vnet

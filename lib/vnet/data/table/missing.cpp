@@ -1,0 +1,31 @@
+#include "vnet/data/table/missing.hpp"
+
+#include <algorithm>
+
+#include "vnet/data/table/numbers.hpp"
+
+namespace vnet {
+
+bool is_default_missing(std::string_view cell) {
+  return std::ranges::any_of(default_missing_markers, [cell](std::string_view marker) {
+    return marker.size() == cell.size() && ascii_lower(marker) == ascii_lower(cell);
+  });
+}
+
+MissingMarkers::MissingMarkers(const CellRules& rules, std::string_view column) {
+  const std::vector<std::string>* const given = value_for(rules.missing, column);
+  if (given == nullptr) return;
+  std::vector<std::string>& texts = texts_.emplace();
+  for (const std::string& marker : *given) {
+    texts.push_back(case_folded(trim(marker)));
+    if (const auto number = plain_number(texts.back())) numbers_.push_back(*number);
+  }
+}
+
+bool MissingMarkers::marks(std::string_view cell) const {
+  if (!texts_) return is_default_missing(cell);
+  return cell.empty() || std::ranges::count(*texts_, case_folded(cell)) > 0 ||
+         std::ranges::count(numbers_, plain_number(cell)) > 0;
+}
+
+}  // namespace vnet

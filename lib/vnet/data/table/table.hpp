@@ -1,0 +1,121 @@
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <limits>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "vnet/core/array.hpp"
+#include "vnet/core/names.hpp"
+#include "vnet/data/table/cells.hpp"
+#include "vnet/data/table/conventions.hpp"
+
+namespace vnet {
+
+/// Only a feature is of the kind `text`. Its column holds its cells as a category's does.
+enum class ColumnKind : std::uint8_t { number, category, date, text };
+inline constexpr Names<ColumnKind, 4> column_kind_names{{"number", "category", "date", "text"}};
+
+inline constexpr double missing_value = std::numeric_limits<double>::quiet_NaN();
+
+/// A segment is a column by which scores are broken down. Typing leaves its cells as they are.
+enum class Role : std::uint8_t { feature, target, weight, split, segment };
+
+struct Column {
+  std::string name;
+  std::size_t position = 0;  ///< In its file, from 0.
+  Role role = Role::feature;
+  std::optional<ColumnKind> kind{};  ///< Set beforehand to force it; always set after typing.
+  Cells cells{};
+  /// What each of the cells' texts stands for: NaN if missing, and else its number or date.
+  std::vector<double> text_values{};
+  bool is_typed = false;  ///< Its source gave numbers, or dates as days, so no text is parsed.
+  /// Set beforehand to how training wrote it, which holds unless the cells show otherwise.
+  /// Inferring its kind sets it.
+  Notation notation{};
+  bool is_idle = false;  ///< No value of it has any effect, so one that cannot be read is a gap.
+  bool is_free_text = false;
+  bool holds_strings = false;  ///< By its source's own types, so digits in it are a code.
+
+  /// Of a category; empty if it is missing.
+  [[nodiscard]] std::string_view text(std::size_t row) const {
+    return is_missing(row) ? "" : cells.texts()[cells[row].index()];
+  }
+
+  /// NaN if missing. Of a category, only that is meaningful.
+  [[nodiscard]] double value(std::size_t row) const {
+    const Cell cell = cells[row];
+    return cell.is_text() ? text_values[cell.index()] : cells.number(cell);
+  }
+  [[nodiscard]] bool is_missing(std::size_t row) const { return std::isnan(value(row)); }
+  [[nodiscard]] std::size_t count_missing() const;
+};
+
+/// Images of bytes, as (images, values). They are never widened, except a batch at a time.
+using Pixels = xt::xtensor<std::uint8_t, 2>;
+
+/// How a table that holds only a sample of its file relates to that file.
+struct Subsample {
+  std::size_t file_rows = 0;
+  std::vector<std::size_t> numbers{};  ///< Of each row in the file, from 0.
+  std::vector<bool> is_drawn{};        ///< Else the row is there only to show a class.
+
+  explicit operator bool() const { return file_rows > 0; }
+};
+
+/// What a reader states about its source, so that no later step has to know the format.
+struct SourceTraits {
+  std::string_view row_noun = "row";  ///< What messages count rows in.
+  bool is_text = false;               ///< So it may lack its header, or have a footer.
+  bool holds_images = false;          ///< Its columns are the points of one grid.
+  char separator = 0;                 ///< Of text, which hints at its decimal mark.
+};
+
+/// Rows of a source: all of them, a sample, or one block.
+struct Table {
+  /// In a source of several files, a line is counted on by this much for each file before its own.
+  static constexpr std::size_t lines_in_a_file = std::size_t{1} << 40;
+
+  std::string source;  ///< The file's name, for messages.
+  std::size_t rows = 0;
+  SourceTraits traits{};
+  std::vector<std::size_t> lines{};  ///< Of each row, from 1, counted in `traits.row_noun`.
+  std::vector<Column> columns{};
+  std::shared_ptr<Pixels> pixels{};  ///< If present, these stand in for the feature columns.
+  std::shared_ptr<const std::vector<std::filesystem::path>> files{};  ///< If there are several.
+  Subsample subsample{};
+
+  [[nodiscard]] std::vector<const Column*> with_role(Role role) const;
+  /// `line 7` or `sample 6`
+  [[nodiscard]] std::string place_of(std::size_t row) const;
+  /// `data.csv, line 7, column "age"`
+  [[nodiscard]] std::string place_of(std::size_t row, const Column& column) const;
+};
+
+/// Indices into a table, in file order.
+using RowList = std::vector<std::uint32_t>;
+
+[[nodiscard]] RowList all_rows(std::size_t count);
+/// At most so many of the rows, from all over the list.
+[[nodiscard]] RowList even_sample(const RowList& rows, std::size_t most);
+
+/// A pass over a small table is done before a thread has started.
+[[nodiscard]] constexpr std::size_t threads_for_cells(std::size_t threads, std::size_t cells) {
+  constexpr std::size_t cells_worth_threads = 100'000;
+  return cells < cells_worth_threads ? 1 : threads;
+}
+
+/// One text for all spellings of a category: `Male` and `male`, `1` and `1.0`, two Unicode forms.
+/// `3.1` and `3.10` are two.
+[[nodiscard]] std::string category_key(std::string_view text, bool case_sensitive);
+
+/// The spelling of a category that a model keeps.
+[[nodiscard]] std::string category_spelling(std::string_view text);
+
+}  // namespace vnet

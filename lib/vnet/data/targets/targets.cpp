@@ -1,0 +1,114 @@
+#include "vnet/data/targets/targets.hpp"
+
+#include <fmt/format.h>
+
+#include <span>
+
+#include "vnet/core/error.hpp"
+#include "vnet/core/limits.hpp"
+#include "vnet/data/table/categories.hpp"
+#include "vnet/data/table/numbers.hpp"
+
+namespace vnet {
+namespace {
+
+std::vector<std::string> find_labels(const Column& column, bool case_sensitive, Notes& notes) {
+  std::vector<std::string> labels;
+  if (column.kind == ColumnKind::number) {
+    for (const double value : distinct_numbers(column, limits::classes))
+      labels.push_back(number_text(value));
+    return labels;
+  }
+  const std::vector<Category> categories =
+      count_categories(column, all_rows(column.cells.size()), case_sensitive);
+  note_spellings(column.name, categories, notes);
+  for (const Category& category : categories) {
+    if (!category.spelling.empty()) labels.push_back(category.spelling);
+  }
+  std::ranges::sort(labels);
+  const auto as_number = [](const std::string& label) { return plain_number(label); };
+  if (std::ranges::all_of(labels,
+                          [&](const auto& label) { return as_number(label).has_value(); })) {
+    std::ranges::stable_sort(labels, {}, as_number);
+  }
+  return labels;
+}
+
+void check_classes(const Table& table, const Column& column,
+                   const std::vector<std::string>& classes) {
+  const std::string place = fmt::format("{}: the target {}", table.source, quote(column.name));
+  if (classes.size() < 2) {
+    throw Error(
+        Failure::file,
+        classes.empty() ? place + " is missing in every row"
+                        : fmt::format("{} has only one class, {}", place, quote(classes.front())),
+        "a classifier needs rows of at least two classes; check that this is the right column");
+  }
+  if (classes.size() > limits::classes) {
+    throw Error(Failure::file,
+                fmt::format("{} has more than {}", place, counted(limits::classes, "class")),
+                "check that this is the right column; for a quantity, pass --task regression");
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> Targets::names() const {
+  std::vector<std::string> all;
+  for (const Target& column : columns) all.push_back(column.name);
+  return all;
+}
+
+double Targets::transformed(double value) const {
+  if (transform == TargetTransform::none) return value;
+  return transform == TargetTransform::log ? std::log(value) : std::log1p(value);
+}
+
+double Targets::untransformed(double value) const {
+  if (transform == TargetTransform::none) return value;
+  return transform == TargetTransform::log ? std::exp(value) : std::expm1(value);
+}
+
+Targets describe_targets(const Table& table, TargetForm form, const DataSpec& data, Notes& notes) {
+  Targets targets;
+  targets.form = form;
+  targets.transform = data.target_transform;
+  const std::vector<const Column*> columns = table.with_role(Role::target);
+  for (const Column* column : columns) {
+    targets.columns.push_back({column->name,
+                               column->position,
+                               column->kind.value_or(ColumnKind::number),
+                               {},
+                               column->notation});
+    if (form == TargetForm::one_hot || form == TargetForm::multi_label)
+      targets.classes.push_back(column->name);
+  }
+  if (form == TargetForm::label) {
+    targets.classes = find_labels(*columns.front(), data.cells.case_sensitive, notes);
+    check_classes(table, *columns.front(), targets.classes);
+    // By their bytes "Yes" comes before "no", but the positive class must not depend on letter
+    // case.
+    const std::vector<std::string>& classes = targets.classes;
+    if (classes.size() == 2 && !data.cells.as_in_format_1 && classes[0] < classes[1] &&
+        case_folded(classes[0]) > case_folded(classes[1]) && !plain_number(classes[0]))
+      targets.positive = 0;
+  }
+  return targets;
+}
+
+std::size_t find_class(const Targets& targets, const std::string& label, const std::string& key) {
+  for (const bool case_sensitive : {true, false}) {
+    if (const int found = index_of_classes(targets.classes, case_sensitive).of(label); found >= 0)
+      return found;
+  }
+  throw Error(Failure::usage, fmt::format("{}: there is no class {}", key, quote(label)),
+              suggest(label, targets.classes));
+}
+
+CategoryIndex index_of_classes(std::span<const std::string> classes, bool case_sensitive) {
+  CategoryIndex index(case_sensitive);
+  for (std::size_t i = 0; i < classes.size(); ++i) index.add(classes[i], static_cast<int>(i));
+  return index;
+}
+
+}  // namespace vnet

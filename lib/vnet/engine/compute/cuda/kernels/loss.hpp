@@ -1,0 +1,126 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+
+#include "vnet/engine/compute/cuda/kernels/shapes.hpp"
+#include "vnet/engine/compute/deviance.hpp"
+#include "vnet/engine/compute/operations.hpp"
+#include "vnet/engine/compute/scalar_formulas.hpp"
+
+// Softmax and the losses, with a warp for each sample.
+namespace vnet::cuda::kernel {
+
+/// Turns a sample's logits into the logarithms of their probabilities.
+struct LogSoftmax {
+  float largest, log_total;
+
+  VNET_ON_DEVICE static LogSoftmax of(const Matrix& logits, std::size_t sample) {
+    const auto logit = [&](std::size_t i) { return at(logits, i, sample); };
+    const float top = Warp::reduce(logits.rows, -HUGE_VALF, logit,
+                                   [](float a, float b) { return std::fmax(a, b); });
+    return {top, std::log(Warp::sum(logits.rows,
+                                    [&](std::size_t i) { return std::exp(logit(i) - top); }))};
+  }
+
+  VNET_ON_DEVICE float operator()(float logit) const { return logit - largest - log_total; }
+};
+
+struct Softmax : PerWarp {
+  op::Softmax op;
+
+  VNET_ON_DEVICE void operator()(std::size_t sample) const {
+    const LogSoftmax log_p = LogSoftmax::of(op.input, sample);
+    Warp::for_each(op.input.rows, [&](std::size_t i) {
+      at(op.output, i, sample) = std::exp(log_p(at(op.input, i, sample)));
+    });
+  }
+};
+
+struct SoftmaxGradient : PerWarp {
+  op::SoftmaxGradient op;
+
+  VNET_ON_DEVICE void operator()(std::size_t s) const {
+    const float expected = Warp::sum(
+        op.output.rows, [&](std::size_t i) { return at(op.output, i, s) * at(op.gradient, i, s); });
+    Warp::for_each(op.output.rows, [&](std::size_t i) {
+      at(op.gradient, i, s) = at(op.output, i, s) * (at(op.gradient, i, s) - expected);
+    });
+  }
+};
+
+struct Loss : PerWarp {
+  using Term = scalar::Term;
+
+  op::Loss op;
+  const Step* step;
+
+  /// Of a loss that takes each output by itself.
+  [[nodiscard]] VNET_ON_DEVICE Term term_of(float y, float target, std::size_t output) const {
+    const float error = y - target;
+    if (op.loss.type == LossKind::binary_cross_entropy) {
+      const float softplus = scalar::if_positive(y, y, 0) + std::log1p(std::exp(-std::fabs(y)));
+      return {softplus - y * target, scalar::sigmoid_of(y) - target};
+    }
+    if (op.loss.has_log_link())
+      return scalar::deviance_of(y, target, static_cast<float>(op.loss.variance_power()));
+    if (op.loss.type == LossKind::quantile) {
+      const float slope = error == 0 ? 0 : (error > 0 ? 1.0F : 0.0F) - op.loss.quantile_of(output);
+      return {slope * error, slope};
+    }
+    if (op.loss.type == LossKind::mean_absolute_error)
+      return {std::fabs(error), error == 0 ? 0 : std::copysign(1.0F, error)};
+    if (op.loss.type != LossKind::huber) return {error * error, 2 * error};
+    const auto delta = static_cast<float>(op.loss.delta);
+    const float clipped = std::clamp(error, -delta, delta);
+    return {clipped * (error - clipped / 2), clipped};
+  }
+
+  VNET_ON_DEVICE void operator()(std::size_t sample) const {
+    const bool categorical = op.loss.type == LossKind::categorical_cross_entropy;
+    const auto outputs = static_cast<float>(op.outputs.rows);
+    const auto smoothing = static_cast<float>(op.loss.label_smoothing);
+    const LogSoftmax log_p = categorical ? LogSoftmax::of(op.outputs, sample) : LogSoftmax{};
+    const float weight = (op.weights ? at(op.weights, sample) : 1) / (categorical ? 1 : outputs);
+
+    const float loss = Warp::sum(op.outputs.rows, [&](std::size_t i) {
+      const float y = at(op.outputs, i, sample);
+      const float given = op.indexed
+                              ? static_cast<float>(at(op.targets, sample) == static_cast<float>(i))
+                              : at(op.targets, i, sample);
+      const float target = given * (1 - smoothing) + smoothing / (categorical ? outputs : 2);
+      const Term term = categorical ? Term{-target * log_p(y), std::exp(log_p(y)) - target}
+                                    : term_of(y, target, i);
+      if (op.gradient)
+        at(op.gradient, i, sample) = term.slope * weight / static_cast<float>(step->batch());
+      return term.loss;
+    });
+    Warp::once([&] { at(op.sample_losses, sample) = loss * weight; });
+  }
+};
+
+/// Adds a step's losses to the running sum. One warp.
+struct TallyLoss : PerWarp {
+  /// A LossTally that starts as zero bytes.
+  struct Tally {
+    double sum;
+    std::uint64_t first_diverged_step;
+    bool diverged;
+  };
+
+  Matrix sample_losses;
+  const Step* step;
+  Tally* tally;
+
+  VNET_ON_DEVICE void operator()(std::size_t /*item*/) const {
+    const auto loss =
+        Warp::sum<double>(step->samples, [&](std::size_t s) { return at(sample_losses, s); });
+    Warp::once([&] {
+      tally->sum += loss;
+      if (!std::isfinite(tally->sum) && !tally->diverged) *tally = {tally->sum, step->index, true};
+    });
+  }
+};
+
+}  // namespace vnet::cuda::kernel

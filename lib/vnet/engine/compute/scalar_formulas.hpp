@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cmath>
+#include <numbers>
+
+#include "vnet/engine/compute/activation.hpp"
+#include "vnet/engine/compute/on_device.hpp"
+
+// The activations for one float at a time.
+namespace vnet::scalar {
+
+using Value = float;
+
+VNET_ON_DEVICE inline Value splat(float x) { return x; }
+VNET_ON_DEVICE inline Value if_positive(Value x, Value yes, Value no) { return x <= 0 ? no : yes; }
+VNET_ON_DEVICE inline Value exp_of(Value x) { return std::exp(x); }
+VNET_ON_DEVICE inline Value expm1_of(Value x) { return std::expm1(x); }
+VNET_ON_DEVICE inline Value tanh_of(Value x) { return std::tanh(x); }
+VNET_ON_DEVICE inline Value normal_cdf(Value x) {
+  return std::erfc(-x / std::numbers::sqrt2_v<float>) / 2;
+}
+
+#include "vnet/engine/compute/activation_formulas.inc"
+
+}  // namespace vnet::scalar

@@ -1,0 +1,60 @@
+#include "vnet/engine/nn/head.hpp"
+
+#include <fmt/format.h>
+
+#include "vnet/core/error.hpp"
+#include "vnet/engine/nn/layer_traits.hpp"
+#include "vnet/spec/spec.hpp"
+
+namespace vnet {
+
+namespace {
+
+// How many of the first `count` layers are left without those at the end that change nothing.
+std::size_t without_idle_end(const Sequential& network, std::size_t count) {
+  while (count > 0 && traits_of(network[count - 1].type()).passes_through) --count;
+  return count;
+}
+
+}  // namespace
+
+Head head_of(const Sequential& network, const LossOptions& loss) {
+  if (!loss.is_cross_entropy()) return {network.size(), Link::none};
+  const bool categorical = loss.type == LossKind::categorical_cross_entropy;
+  if (categorical && network.outputs() == 1) {
+    throw Error(Failure::usage, "CategoricalCrossEntropy needs an output for each class, not one",
+                "use BinaryCrossEntropy with one output, or widen the last layer");
+  }
+  const Link link = categorical ? Link::softmax : Link::sigmoid;
+
+  const std::size_t end = without_idle_end(network, network.size());
+  const std::string last = end > 0 ? network[end - 1].type() : "";
+  if (traits_of(last).link == Link::none) return {network.size(), link};
+  if (traits_of(last).link != link) {
+    throw Error(Failure::usage,
+                fmt::format("layers[{}] is {}, which does not go with {}", end - 1, last,
+                            loss_names(loss.type)),
+                fmt::format("end with {}, or use {}", categorical ? "Softmax" : "Sigmoid",
+                            loss_names(categorical ? LossKind::binary_cross_entropy
+                                                   : LossKind::categorical_cross_entropy)));
+  }
+  return {end - 1, link};
+}
+
+Layer* logit_layer(const Sequential& network, const LossOptions& loss) {
+  const std::size_t end = without_idle_end(network, head_of(network, loss).layers);
+  if (!loss.is_cross_entropy() || end == 0 || !traits_of(network[end - 1].type()).is_affine())
+    return nullptr;
+  Layer& layer = network[end - 1];
+  return layer.parameters().front().parameter->trainable ? &layer : nullptr;
+}
+
+void scale_logits(std::span<Sequential> members, const LossOptions& loss, double factor) {
+  for (const Sequential& network : members) {
+    for (const NamedParameter& named : logit_layer(network, loss)->parameters()) {
+      for (float& value : named.parameter->value.storage()) value *= static_cast<float>(factor);
+    }
+  }
+}
+
+}  // namespace vnet

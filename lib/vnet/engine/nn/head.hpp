@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "vnet/engine/nn/sequential.hpp"
+#include "vnet/data/targets/objective.hpp"
+#include "vnet/spec/training_options.hpp"
+
+namespace vnet {
+
+/// Where a loss takes over from a network. Cross-entropy is computed from the logits, so a last
+/// Softmax or Sigmoid is left to the loss, and a network without one is taken to give logits.
+struct Head {
+  std::size_t layers;  ///< How many run before the loss.
+  Link link;
+};
+
+[[nodiscard]] Head head_of(const Sequential& network, const LossOptions& loss);
+
+/// The trainable affine layer whose outputs are the network's logits, or null.
+[[nodiscard]] Layer* logit_layer(const Sequential& network, const LossOptions& loss);
+
+/// Multiplies the parameters of each member's `logit_layer`, so that a model needs nothing else.
+void scale_logits(std::span<Sequential> members, const LossOptions& loss, double factor);
+
+}  // namespace vnet

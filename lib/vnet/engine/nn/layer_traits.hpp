@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "vnet/data/targets/objective.hpp"
+
+namespace vnet {
+
+/// What a layer type's entry in the registry says about it, so that nothing else goes by its name.
+struct LayerTraits {
+  // The config keys of an affine layer's widths.
+  std::string_view fan_in_key{};
+  std::string_view fan_out_key{};
+  std::string_view dropout_key{};  ///< Of the share that it zeroes in training.
+  Link link = Link::none;          ///< If it can turn logits into probabilities.
+  bool passes_through = false;     ///< It changes nothing at inference.
+  bool normalizes = false;
+  bool scales_each_input = false;  ///< With a parameter for each, and no regard to the others.
+  bool embeds_columns = false;     ///< It needs bins and category indices from the preprocessing.
+  bool is_unbounded = true;        ///< Its outputs can reach any value.
+
+  [[nodiscard]] bool is_affine() const { return !fan_out_key.empty(); }
+};
+
+/// The defaults for a type that is not registered.
+[[nodiscard]] LayerTraits traits_of(const std::string& layer_type);
+
+}  // namespace vnet

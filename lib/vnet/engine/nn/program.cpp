@@ -1,0 +1,158 @@
+#include "vnet/engine/nn/program.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace vnet {
+namespace {
+
+// Makes `next` the epilogue of the product that wrote its operand, if that has only just run.
+bool absorb(std::vector<Operation>& earlier, const Operation& next) {
+  if (earlier.empty()) return false;
+  if (const auto* activate = std::get_if<op::Activate>(&next)) {
+    auto* const affine = std::get_if<op::Affine>(&earlier.back());
+    if (affine == nullptr || affine->then || affine->output.data != activate->input.data)
+      return false;
+    affine->then = *activate;
+    return true;
+  }
+  if (const auto* chain = std::get_if<op::ActivateGradient>(&next)) {
+    // The parameters' gradient may stand between them; it does not touch the input's.
+    auto last = earlier.rbegin();
+    if (std::holds_alternative<op::ParameterGradient>(*last) && earlier.size() > 1) ++last;
+    auto* const product = std::get_if<op::InputGradient>(&*last);
+    if (product == nullptr || product->then ||
+        product->input_gradient.data != chain->gradient.data) {
+      return false;
+    }
+    product->then = *chain;
+    return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+Matrix Program::new_matrix(std::size_t rows, std::size_t columns) {
+  return buffers_.emplace_back(parameters_->backend().allocate(rows, columns)).matrix;
+}
+
+Signal Program::new_signal(std::size_t features, bool with_gradient) {
+  const Matrix values = new_batch(features);
+  return {values, with_gradient && training() ? new_batch(features) : Matrix{}, true};
+}
+
+Signal Program::signal_after(const Signal& input, bool may_overwrite) {
+  const bool in_place = may_overwrite && input.disposable;
+  return {in_place ? input.values : new_batch(input.values.rows), input.gradient, true};
+}
+
+std::vector<Program::Stretch> Program::fused(std::vector<Action> actions) {
+  std::vector<Stretch> stretches(1);
+  for (Action& action : actions) {
+    if (auto* const operation = std::get_if<Operation>(&action)) {
+      std::vector<Operation>& operations = stretches.back().operations;
+      if (!absorb(operations, *operation)) operations.push_back(std::move(*operation));
+    } else {
+      stretches.back().then = std::get<HostAction>(std::move(action));
+      stretches.emplace_back();
+    }
+  }
+  return stretches;
+}
+
+void Program::seal() {
+  forward_ = fused(std::move(pending_forward_));
+  std::ranges::reverse(pending_backward_);
+  backward_ = fused(std::move(pending_backward_));
+  if (!options_.updates) return;
+
+  if (ranks().size() > 1) sum_gradients_across_ranks();
+  const std::vector<Slot> slots = parameters_->slots_with_gradients();
+  if (options_.clip_norm) {
+    op::ClipGradients clip{{}, static_cast<float>(*options_.clip_norm)};
+    for (const Slot& slot : slots) clip.gradients.push_back(slot.gradient);
+    updates_.emplace_back(std::move(clip));
+  }
+  for (const Slot& slot : slots) updates_.emplace_back(op::Update{slot, lookups_of(slot)});
+}
+
+// Other ranks look up other rows.
+std::optional<op::Embed> Program::lookups_of(const Slot& slot) const {
+  if (!slot.is_sparse || ranks().size() > 1) return std::nullopt;
+  for (const Stretch& stretch : backward_) {
+    for (const Operation& operation : stretch.operations) {
+      if (const auto* const gradient = std::get_if<op::EmbedGradient>(&operation))
+        return gradient->forward;
+    }
+  }
+  return std::nullopt;
+}
+
+// A layer's sum starts as soon as its gradient is there, and goes on behind the layers before it.
+void Program::sum_gradients_across_ranks() {
+  std::vector<Matrix> remaining;
+  for (const Slot& slot : parameters_->slots_with_gradients()) remaining.push_back(slot.gradient);
+  const auto begin_sums = [this](const std::vector<Matrix>& gradients) {
+    return [this, gradients](std::size_t) {
+      for (const Matrix& gradient : gradients) {
+        if (gradient) ranks().begin_sum(parameters_->backend().lend(gradient));
+      }
+    };
+  };
+  for (Stretch& stretch : std::exchange(backward_, std::vector<Stretch>(1))) {
+    for (Operation& operation : stretch.operations) {
+      const auto* const product = std::get_if<op::ParameterGradient>(
+          &backward_.back().operations.emplace_back(std::move(operation)));
+      if (product == nullptr) continue;
+      const std::vector ready{product->weights.gradient, product->bias.gradient};
+      std::erase_if(remaining, [&](const Matrix& gradient) {
+        return std::ranges::count(ready, gradient.data, &Matrix::data) > 0;
+      });
+      backward_.back().then = begin_sums(ready);
+      backward_.emplace_back();
+    }
+    backward_.back().then = std::move(stretch.then);
+    backward_.emplace_back();
+  }
+  backward_.back().then = begin_sums(remaining);
+}
+
+void Program::run(const std::vector<Stretch>& stretches) const {
+  for (const Stretch& stretch : stretches) {
+    if (step_.samples > 0) parameters_->backend().run(stretch.operations);
+    if (stretch.then) stretch.then(step_.samples);
+  }
+}
+
+void Program::begin(const Step& step) {
+  step_ = step;
+  parameters_->backend().begin(step);
+  if (step.samples > 0) return;
+  // A batch can have fewer rows than there are ranks. One without any still takes part in the sums.
+  for (const Slot& slot : parameters_->slots_with_gradients())
+    std::ranges::fill(parameters_->backend().lend(slot.gradient), 0.0F);
+  parameters_->backend().take_back();
+}
+
+void Program::run_forward() { run(forward_); }
+
+void Program::run_backward() {
+  run(backward_);
+  ranks().finish_sums();
+  parameters_->backend().take_back();
+  parameters_->backend().run(updates_);
+}
+
+void Program::write(const Array& values, Matrix batch) const {
+  parameters_->backend().write(values.data(), HostOrder::transposed,
+                               batch.first_columns(values.shape(0)));
+}
+
+Array Program::read(Matrix batch, std::size_t samples) const {
+  Array values = Array::from_shape({samples, batch.rows});
+  parameters_->backend().read(batch.first_columns(samples), HostOrder::transposed, values.data());
+  return values;
+}
+
+}  // namespace vnet

@@ -1,0 +1,276 @@
+#include "vnet/fit/finish/fit_intervals.hpp"
+
+#include "vnet/core/random.hpp"
+#include "vnet/fit/recipe/table_outline.hpp"
+#include "vnet/use/intervals.hpp"
+#include "vnet/fit/finish/out_of_fold.hpp"
+
+namespace vnet {
+
+namespace {
+
+// docs/intervals.md states these rules.
+constexpr std::size_t fewest_rows = 100;
+constexpr std::size_t most_calibration_rows = 3'000;
+
+// Rows that the predicting networks did not train on.
+struct Cases {
+  std::vector<float> inputs;
+  std::vector<double> predictions, truth;
+  std::vector<RowFacts> facts;
+
+  // Of many rows it takes a sample, which depends on neither the chunks nor the ranks.
+  void add(const Rows& rows, Scorer& scorer, const Objective& objective, int halvings) {
+    Cases own;
+    rows.for_each_chunk([&](const Chunk& chunk) { own.add(chunk, scorer, objective, halvings); });
+    const auto append = [&]<class Value>(std::vector<Value>& all, const std::vector<Value>& some) {
+      std::ranges::copy(rows->ranks().concatenate<Value>(some), std::back_inserter(all));
+    };
+    append(inputs, own.inputs);
+    append(predictions, own.predictions);
+    append(truth, own.truth);
+    append(facts, own.facts);
+  }
+
+  void add(const Chunk& chunk, Scorer& scorer, const Objective& objective, int halvings) {
+    const Dataset& data = *chunk.data;
+    RowList chosen = chunk.rows;
+    std::erase_if(chosen, [&](std::uint32_t row) {
+      return data.facts[row].weight == 0 || !survives(data.facts[row].number, halvings);
+    });
+    const Predictions predicted = scorer.predict(data, chosen);
+    for (std::size_t i = 0; i < chosen.size(); ++i) {
+      const std::span point(&predicted(i, 0), objective.point_width());
+      if (!std::ranges::all_of(point, [&](double value) {
+            return std::isfinite(objective.targets().transformed(value));
+          }))
+        continue;
+      inputs.resize(inputs.size() + data.width());
+      data.read_inputs(chosen[i], &inputs[inputs.size() - data.width()]);
+      predictions.insert(predictions.end(), point.begin(), point.end());
+      std::ranges::copy(row_of(data.truth, chosen[i]), std::back_inserter(truth));
+      facts.push_back(data.facts[chosen[i]]);
+    }
+  }
+
+  [[nodiscard]] RowList in_file_order(std::size_t first, std::size_t end) const {
+    RowList rows(end - first);
+    std::iota(rows.begin(), rows.end(), first);
+    std::ranges::stable_sort(rows, {}, [&](std::uint32_t row) { return facts[row].number; });
+    return rows;
+  }
+};
+
+Json interval_layers(const Preprocessing& preprocessing) {
+  Json layers = Json::array();
+  const std::vector<Route> routes = routes_of(preprocessing);
+  if (std::ranges::any_of(routes, [](const Route& route) { return route.entries > 0; })) {
+    const bool has_many_levels = std::ranges::max(routes, {}, &Route::entries).entries > 1'000;
+    layers.push_back(
+        {{"type", "Embedding"}, {"number_width", 2}, {"category_width", has_many_levels ? 0 : 2}});
+  }
+  layers.insert(
+      layers.end(),
+      {dense_layer(32, "he"), "GELU", dense_layer(32, "he"), "GELU",
+       dense_layer(preprocessing.objective->point_width() * IntervalModel::quantiles.size(), "xavier")});
+  return layers;
+}
+
+class IntervalFit {
+ public:
+  IntervalFit(const Plan& plan, Cases cases, RowList learning, RowList calibrating)
+      : preprocessing_(plan.preprocessing),
+        count_(plan.objective().point_width()),
+        learning_(std::move(learning)),
+        calibrating_(std::move(calibrating)),
+        intervals_{.layers = compact_json(interval_layers(preprocessing_))} {
+    const Targets& targets = preprocessing_.targets();
+    for (std::size_t i = 0; i < cases.truth.size(); ++i)
+      errors_.push_back(targets.transformed(cases.truth[i]) -
+                        targets.transformed(cases.predictions[i]));
+    for (std::size_t i = 0; i < count_; ++i) intervals_.targets.push_back(scales_of(cases, i));
+    const Chunk& trained = plan.rows.train->sample();
+    const bool can_be_negative = plan.rows.train->ranks().any(
+        plan.objective().natural_range(trained.data->truth, trained.rows).min < 0);
+    intervals_.range = targets.range;
+    if (!can_be_negative && std::ranges::min(cases.truth) >= 0)
+      intervals_.range.min = std::clamp(0.0, targets.range.min, targets.range.max);
+
+    predictions_ = cases.predictions;
+
+    Dataset rows;
+    rows.inputs = Array::from_shape({cases.facts.size(), preprocessing_.width()});
+    std::ranges::copy(std::exchange(cases.inputs, {}), rows.inputs.data());
+    Predictions predictions = Predictions::from_shape({cases.facts.size(), count_});
+    std::ranges::copy(cases.predictions, predictions.data());
+    *data_ =
+        IntervalRunner(intervals_, preprocessing_).inputs_for(rows, all_rows(rows.rows()), predictions);
+  }
+
+  IntervalModel fit() {
+    // With a last layer of zeros, all rows have the same band.
+    Sequential network = intervals_.network(preprocessing_);
+    for (const NamedParameter& named : network[network.size() - 1].parameters())
+      named.parameter->value.fill(0);
+    IntervalModel even = intervals_;
+    even.tensors = network.state_dict();
+    const double even_score = calibrate(even);
+    if (learning_.empty() || !learn(network)) return even;
+    intervals_.tensors = network.state_dict();
+    return calibrate(intervals_) < even_score ? intervals_ : even;
+  }
+
+ private:
+  [[nodiscard]] IntervalModel::OfTarget scales_of(const Cases& cases, std::size_t target) const {
+    std::vector<double> predictions;
+    std::vector<double> sizes;
+    for (const std::uint32_t row : learning_.empty() ? calibrating_ : learning_) {
+      predictions.push_back(
+          preprocessing_.targets().transformed(cases.predictions[row * count_ + target]));
+      sizes.push_back(std::abs(errors_[row * count_ + target]));
+    }
+    const double unit = std::max(quantile(sizes, 0.5), standard_scaling(sizes).center / 10);
+    const Scaling scaling = standard_scaling(predictions);
+    return {{scaling.center, scaling.scale > 0 ? scaling.scale : 1}, unit > 0 ? unit : 1};
+  }
+
+  // Returns false if it diverged, as it may on inputs that are not scaled.
+  bool learn(Sequential& network) {
+    constexpr std::size_t levels = IntervalModel::quantiles.size();
+    data_->targets.resize({data_->rows(), count_ * levels});
+    for (std::size_t i = 0; i < errors_.size(); ++i)
+      std::fill_n(data_->targets.data() + i * levels, levels,
+                  static_cast<float>(std::asinh(errors_[i] / intervals_.targets[i % count_].unit)));
+    TrainingOptions options{
+        .loss = {.type = LossKind::quantile, .quantile_count = levels},
+        .optimizer = {.type = OptimizerKind::adamw,
+                      .learning_rate = 0.006,
+                      .beta_2 = 0.95,
+                      .weight_decay = 0.1,
+                      .schedule = {.type = ScheduleKind::cosine}},
+        .epochs = 6,
+        .batch_size = std::clamp<std::size_t>(std::bit_floor(learning_.size() / 64), 32, 128)};
+    std::ranges::copy(IntervalModel::quantiles, options.loss.quantiles.begin());
+    const auto backend = make_backend({.threads = 1});
+    const Rows rows(data_, learning_);
+    try {
+      Loop loop(network, *backend, options, rows);
+      loop.run({});
+      loop.finish();
+    } catch (const Error& error) {
+      if (error.failure() != Failure::diverged) throw;
+      return false;
+    }
+    return true;
+  }
+
+  // Returns Winkler's score of the 90% bands.
+  double calibrate(IntervalModel& spread) const {
+    const std::vector<IntervalModel::Band> bands =
+        IntervalRunner(spread, preprocessing_).bands(*data_, calibrating_);
+    double score = 0;
+    for (std::size_t target = 0; target < count_; ++target) {
+      std::vector<double> needed;
+      for (std::size_t i = 0; i < calibrating_.size(); ++i)
+        needed.push_back(
+            bands[i * count_ + target].stretch_to(errors_[calibrating_[i] * count_ + target]));
+      if (std::ranges::any_of(needed, [](double stretch) { return std::isnan(stretch); }))
+        return HUGE_VAL;
+      const double stretch = quantile(needed, 0.9);
+      for (std::size_t i = 0; i < needed.size(); ++i) {
+        const auto [center, below, above] = bands[i * count_ + target];
+        const double side = errors_[calibrating_[i] * count_ + target] > center ? above : below;
+        score += (stretch * (below + above) + 20 * side * std::max(needed[i] - stretch, 0.0)) /
+                 spread.targets[target].unit;
+      }
+      RowList order = all_rows(needed.size());
+      std::ranges::stable_sort(order, {}, [&](std::uint32_t i) {
+        return predictions_[calibrating_[i] * count_ + target];
+      });
+      for (const std::uint32_t i : order)
+        spread.targets[target].stretches.push_back(static_cast<float>(std::min(needed[i], 1e30)));
+      sort_and_protect_fifths(spread.targets[target].stretches);
+    }
+    return score;
+  }
+
+  const Preprocessing& preprocessing_;
+  std::size_t count_;
+  RowList learning_, calibrating_;
+  IntervalModel intervals_;
+  std::vector<double> predictions_, errors_;
+  std::shared_ptr<Dataset> data_ = std::make_shared<Dataset>();
+};
+
+int halvings_for(std::size_t rows, std::size_t width) {
+  const std::size_t most = std::clamp<std::size_t>(2'000'000 / width, 1'000, 40'000);
+  return rows <= most ? 0 : static_cast<int>(std::bit_width((rows - 1) / most));
+}
+
+}  // namespace
+
+void sort_and_protect_fifths(std::vector<float>& stretches) {
+  constexpr double most_excess = 1.4;
+  constexpr std::size_t fewest_in_a_fifth = 200;
+  std::vector<float> by_prediction = stretches;
+  std::ranges::sort(stretches);
+  const std::size_t count = stretches.size();
+  if (count < 5 * fewest_in_a_fifth) return;
+  for (std::size_t i = 0; i < 5; ++i) {
+    const auto fifth = std::span(by_prediction).subspan(i * (count / 5), count / 5);
+    std::ranges::sort(fifth, std::greater());
+    for (std::size_t above = 0; above < count; ++above) {
+      const auto missed =
+          static_cast<std::size_t>(most_excess * static_cast<double>(above + 1) / 5);
+      if (missed >= fifth.size()) break;
+      float& stretch = stretches[count - 1 - above];
+      stretch = std::max(stretch, fifth[missed]);
+    }
+  }
+}
+
+std::shared_ptr<const IntervalModel> fit_intervals(Plan& plan, Runner& runner, const Device& device) {
+  const Objective& objective = plan.objective();
+  if (!objective.targets().classes.empty() || plan.format == FileFormat::first) return nullptr;
+  const std::size_t width = plan.preprocessing.width();
+  Cases cases;
+  std::size_t last_part = 0;  // where the last fold, or the validation rows, begin
+  if (plan.members.size() > 1) {
+    OutOfFold(plan, device).for_each_fold([&](const Rows& rows, Scorer& scorer) {
+      last_part = cases.facts.size();
+      cases.add(rows, scorer, objective, halvings_for(plan.rows.train.size(), width));
+    });
+  }
+  const Rows& validation = plan.rows.validation;
+  if (validation.size() >= fewest_rows) last_part = cases.facts.size();
+  if (validation)
+    cases.add(validation, runner.scorer(), objective, halvings_for(validation.size(), width));
+  if (cases.facts.empty()) return nullptr;
+
+  // Validation rows have the whole model's errors, and after a split by time the last part is
+  // latest.
+  const bool calibrates_on_last_part =
+      last_part > 0 &&
+      (validation.size() >= fewest_rows || plan.spec.data.split.by == SplitSpec::By::time);
+  RowList learning =
+      cases.in_file_order(0, calibrates_on_last_part ? last_part : cases.facts.size());
+  RowList calibrating = cases.in_file_order(learning.size(), cases.facts.size());
+  if (calibrating.empty()) {
+    const std::size_t parts = std::max<std::size_t>(learning.size() / most_calibration_rows, 2);
+    const auto calibrates = [&](std::uint32_t row) {
+      return cases.facts[row].cluster % parts == 0;
+    };
+    std::ranges::copy_if(learning, std::back_inserter(calibrating), calibrates);
+    std::erase_if(learning, calibrates);
+  }
+  if (std::min(learning.size(), calibrating.size()) < fewest_rows) {
+    if (!calibrates_on_last_part || calibrating.size() < fewest_rows)
+      calibrating = cases.in_file_order(0, cases.facts.size());
+    learning.clear();
+  }
+  return std::make_shared<IntervalModel>(IntervalFit(plan, std::move(cases), std::move(learning),
+                                            even_sample(calibrating, 2 * most_calibration_rows))
+                                      .fit());
+}
+
+}  // namespace vnet

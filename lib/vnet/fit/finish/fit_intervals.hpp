@@ -1,0 +1,20 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "vnet/fit/prepare/plan.hpp"
+#include "vnet/use/runner.hpp"
+
+namespace vnet {
+
+/// From the errors of a regression on out-of-fold and validation rows. Null if there are none.
+[[nodiscard]] std::shared_ptr<const IntervalModel> fit_intervals(Plan& plan, Runner& runner,
+                                                       const Device& device);
+
+/// Rows that are easy to cover, such as sure zeros, would let a band miss too many of the others.
+/// So each stretch is raised until no fifth of the predictions misses much more than its share.
+/// `stretches` come in the order of the rows' predictions, and leave rising.
+void sort_and_protect_fifths(std::vector<float>& stretches);
+
+}  // namespace vnet

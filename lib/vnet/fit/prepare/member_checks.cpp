@@ -1,0 +1,84 @@
+#include "vnet/fit/prepare/member_checks.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "vnet/core/error.hpp"
+#include "vnet/engine/nn/layer_traits.hpp"
+#include "vnet/spec/members.hpp"
+
+namespace vnet {
+
+namespace {
+
+bool embeds(const LayerSpec& layer) { return traits_of(layer.type).embeds_columns; }
+
+bool encode_alike(const LayerSpec& a, const LayerSpec& b) {
+  if (!embeds(a) || !embeds(b)) return embeds(a) == embeds(b);
+  return a.whole("bins") == b.whole("bins") &&
+         a.whole("min_categories") == b.whole("min_categories");
+}
+
+bool give_alike_outputs(const LossOptions& a, const LossOptions& b) {
+  if (a.is_cross_entropy() || b.is_cross_entropy()) return a.type == b.type;
+  return a.has_log_link() == b.has_log_link() && a.quantiles == b.quantiles &&
+         b.label_smoothing == 0;
+}
+
+void remove_given(Json& keys, const Json& given) {
+  for (const auto& [key, value] : given.items()) {
+    if (value.is_null() || !keys.contains(key)) continue;
+    // The options of one optimizer or loss are none for another.
+    if (value.is_object() && keys[key].is_object() && !value.contains("type")) {
+      remove_given(keys[key], value);
+      if (!keys[key].empty()) continue;
+    }
+    keys.erase(key);
+  }
+}
+
+}  // namespace
+
+LayerSpec shared_first_layer(const Spec& spec) {
+  LayerSpec shared = layers_of(spec, 0).front();
+  for (std::size_t i = 0; i < std::min(spec.members.size(), spec.ensemble); ++i) {
+    const LayerSpec& own = layers_of(spec, i).front();
+    if (!encode_alike(shared, own)) {
+      throw Error(
+          Failure::usage,
+          fmt::format(
+              "members[{}] needs other inputs than members[0], but all members read the same", i),
+          "start all or none with an Embedding, and give each the same bins and min_categories; a "
+          "width of 0 leaves its part out");
+    }
+    if (const LossOptions loss = training_of(spec, i).loss;
+        !give_alike_outputs(spec.training.loss, loss)) {
+      throw Error(
+          Failure::usage,
+          fmt::format("members[{}].loss gives outputs that cannot be averaged with those of {}", i,
+                      loss_names(spec.training.loss.type)),
+          "vary only label_smoothing for classes, and else choose among MeanSquaredError, "
+          "MeanAbsoluteError and Huber, or between Poisson and Tweedie");
+    }
+  }
+  if (!embeds(shared) || spec.members.empty()) return shared;
+  // What the config's own Embedding asks for stays, whichever members were chosen.
+  std::vector<const LayerSpec*> all{&spec.layers.front()};
+  for (std::size_t i = 0; i < spec.ensemble; ++i) all.push_back(&layers_of(spec, i).front());
+  for (LayerSpec::Entry& entry : shared.entries) {
+    for (const LayerSpec* other : all) {
+      if (entry.key.ends_with("_width") && embeds(*other))
+        entry.value = std::max(shared.whole(entry.key), other->whole(entry.key));
+    }
+  }
+  return shared;
+}
+
+void remove_given_keys(Json& member, const Json& config) {
+  for (const char* key : {"loss", "optimizer", "train"}) {
+    if (config.contains(key)) remove_given(member, {{key, config[key]}});
+  }
+}
+
+}  // namespace vnet

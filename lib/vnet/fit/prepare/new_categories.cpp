@@ -1,0 +1,175 @@
+#include "vnet/fit/prepare/new_categories.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <optional>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "vnet/core/array.hpp"
+#include "vnet/core/tensor_source.hpp"
+#include "vnet/core/text.hpp"
+#include "vnet/data/features/encoder.hpp"
+#include "vnet/data/features/fit_features.hpp"
+#include "vnet/data/features/preprocessing.hpp"
+#include "vnet/model/networks.hpp"
+#include "vnet/engine/nn/layer_traits.hpp"
+#include "vnet/engine/nn/members.hpp"
+#include "vnet/spec/layer_spec.hpp"
+#include "vnet/spec/members.hpp"
+#include "vnet/data/table/categories.hpp"
+#include "vnet/data/table/table.hpp"
+
+namespace vnet {
+namespace {
+
+// For each place in a new tensor, its place in the old one.
+using Origins = std::vector<std::optional<std::size_t>>;
+
+void append_origins(Origins& origins, std::size_t& next, std::size_t count) {
+  for (std::size_t i = 0; i < count; ++i) origins.emplace_back(next++);
+}
+
+Tensor widened(const Tensor& old, std::size_t axis, const Origins& origins, float fresh) {
+  TensorShape shape(old.shape().begin(), old.shape().end());
+  const std::size_t before = std::exchange(shape[axis], origins.size());
+  const std::size_t inner =
+      size_of({shape.begin() + static_cast<std::ptrdiff_t>(axis) + 1, shape.end()});
+  Tensor wide = Tensor::from_shape(shape);
+  for (std::size_t i = 0; i < wide.size(); ++i) {
+    const std::optional<std::size_t> origin = origins[i / inner % origins.size()];
+    wide.flat(i) =
+        origin ? old.flat((i / inner / origins.size() * before + *origin) * inner + i % inner)
+               : fresh;
+  }
+  return wide;
+}
+
+// The index of the first affine layer, if only layers that treat each input by itself stand before
+// it.
+std::optional<std::size_t> first_affine(std::span<const LayerSpec> layers) {
+  for (std::size_t i = 0; i < layers.size(); ++i) {
+    const LayerTraits traits = traits_of(layers[i].type);
+    if (traits.is_affine())
+      return layers[i].has(traits.fan_in_key) ? std::nullopt : std::optional(i);
+    if (!traits.embeds_columns && !traits.passes_through && !traits.scales_each_input) break;
+  }
+  return std::nullopt;
+}
+
+std::vector<std::string> common_new_categories(const Feature& feature, const Column& column,
+                                               const RowList& rows, bool case_sensitive) {
+  constexpr std::size_t fewest_rows = 5;
+  if (feature.kind != ColumnKind::category) return {};
+  std::vector<Category> categories = count_categories(column, rows, case_sensitive);
+  const CategoryIndex known = index_of_codes(feature, case_sensitive);
+  std::erase_if(categories, [&](const Category& category) {
+    return category.rows < fewest_rows || known.of(category.spelling) >= 0;
+  });
+  std::ranges::stable_sort(categories, std::greater{}, &Category::rows);
+  categories.resize(std::min(categories.size(), feature.is_embedded_category
+                                                    ? most_embedded_categories
+                                                    : most_categories));
+  std::vector<std::string> spellings;
+  for (const Category& category : categories) spellings.push_back(category.spelling);
+  return spellings;
+}
+
+// Where the first affine layer's inputs, and the rows of an embedding's table of categories, come
+// from.
+struct Growth {
+  Origins inputs, entries;
+};
+
+Growth growth_between(const Preprocessing& before, const Preprocessing& after,
+                      const LayerSpec& first) {
+  const bool embeds = traits_of(first.type).embeds_columns;
+  Growth growth;
+  std::size_t input = 0;
+  std::size_t entry = 0;
+  for (std::size_t i = 0; i < before.features.size(); ++i) {
+    const Feature& old = before.features[i];
+    if (old.kind != ColumnKind::category) {
+      append_origins(
+          growth.inputs, input,
+          old.width() + (embeds && !old.edges.empty() ? first.whole("number_width") - 1 : 0));
+      continue;
+    }
+    if (old.is_embedded_category)
+      append_origins(growth.inputs, input, first.whole("category_width"));
+    Origins& levels = old.is_embedded_category ? growth.entries : growth.inputs;
+    std::size_t& next = old.is_embedded_category ? entry : input;
+    append_origins(levels, next, old.categories.size());
+    levels.resize(levels.size() + after.features[i].categories.size() - old.categories.size());
+    append_origins(levels, next, old.rare.empty() ? 0 : 1);
+  }
+  if (embeds && !first.flag_or("statistics", true)) return growth;
+  for (const auto& statistic : before.statistics)
+    append_origins(growth.inputs, input, statistic->width());
+  return growth;
+}
+
+bool has_room_to_grow(const Spec& spec) {
+  for (std::size_t member = 0; member < spec.ensemble; ++member) {
+    if (!first_affine(layers_of(spec, member))) return false;
+  }
+  return true;
+}
+
+Tensors grown_tensors(const ModelData& model, const Preprocessing& grown) {
+  Tensors tensors = model.weights->tensors();
+  Members members = outline_members(model.spec, model.preprocessing, *model.weights);
+  for (std::size_t member = 0; member < members.size(); ++member) {
+    const std::span layers = layers_of(model.spec, member);
+    const Growth growth = growth_between(model.preprocessing, grown, layers.front());
+    const std::size_t affine = first_affine(layers).value_or(0);
+    for (std::size_t layer = 0; layer <= affine; ++layer) {
+      const bool embeds = traits_of(layers[layer].type).embeds_columns;
+      for (const auto& [name, parameter] : members[member][layer].parameters()) {
+        Tensor& tensor =
+            tensors.at(fmt::format("{}{}.{}", member_prefix(member, members.size()), layer, name));
+        if (embeds) {
+          if (name == "categories") tensor = widened(tensor, 0, growth.entries, 0);
+        } else if (layer < affine) {
+          tensor =
+              widened(tensor, 0, growth.inputs, name == "weight" || name == "running_var" ? 1 : 0);
+        } else if (name.starts_with("weight")) {
+          tensor = widened(tensor, parameter->transposed ? 1 : 0, growth.inputs, 0);
+        }
+      }
+    }
+  }
+  return tensors;
+}
+
+}  // namespace
+
+ModelData with_new_categories(const ModelData& model, const Table& table, const RowList& rows,
+                              Notes& notes) {
+  if (!has_room_to_grow(model.spec)) return model;
+  ModelData grown = model;
+  const std::vector<const Column*> columns = table.with_role(Role::feature);
+  bool has_grown = false;
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    Feature& feature = grown.preprocessing.features[i];
+    const std::vector<std::string> added =
+        common_new_categories(feature, *columns[i], rows, model.preprocessing.case_sensitive);
+    // A new category would shift the codes of the rare ones.
+    if (added.empty() || (!model.preprocessing.statistics.empty() && !feature.rare.empty()))
+      continue;
+    feature.categories.insert(feature.categories.end(), added.begin(), added.end());
+    notes.notice(fmt::format("column {} gains categories that the model of init_from lacks: {}",
+                             quote(feature.name), quote_list(added, 6)));
+    has_grown = true;
+  }
+  if (!has_grown) return model;
+  const Tensors tensors = grown_tensors(model, grown.preprocessing);
+  Members members = load_members(grown.spec, grown.preprocessing, tensors, grown.spec.ensemble);
+  grown.weights = weights_of(members);
+  return grown;
+}
+
+}  // namespace vnet

@@ -1,0 +1,89 @@
+#include "vnet/fit/prepare/starting_weights.hpp"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "vnet/model/networks.hpp"
+#include "vnet/model/file/pytorch.hpp"
+#include "vnet/model/file/sealed.hpp"
+#include "vnet/fit/prepare/member_checks.hpp"
+#include "vnet/fit/prepare/new_categories.hpp"
+#include "vnet/spec/write_spec.hpp"
+
+namespace vnet {
+namespace {
+
+// All else in a model's config is inherited. These describe its run, and not what it has learned.
+constexpr std::array keys_of_a_run{"/seed",      "/train",      "/threshold",  "/data/validation",
+                                   "/data/test", "/data/split", "/data/weight"};
+
+void remove_key(Json& json, const std::string& key) {
+  const Json::json_pointer pointer(key);
+  if (json.contains(pointer)) json[pointer.parent_pointer()].erase(pointer.back());
+}
+
+}  // namespace
+
+StartingWeights::StartingWeights(Path file) : file_(std::move(file)) {
+  const TensorFile content = read_safetensors(file_);
+  if (is_sealed(content, SealedKind::model) || is_sealed(content, SealedKind::checkpoint)) {
+    model_.emplace(decode_model(content, file_.string()));
+  } else {
+    tensors_ = content.tensors();
+  }
+}
+
+Config StartingWeights::inherited_by(const Config& config, const Spec& request,
+                                     Notes& notes) const {
+  if (!model_ && request.layers.empty())
+    throw Error(Failure::usage, "init_from names weights without their layers",
+                "list the layers in the config");
+  if (!model_ && !request.data.scale) {
+    notes.warn(
+        "init_from names weights from elsewhere, and data.scale is not given; set it to the "
+        "scaling that they were trained with, such as \"none\"");
+  }
+  if (!model_) return config;
+
+  Json stored = write_spec(model_->data().spec, SpecScope::model);
+  for (const char* key : keys_of_a_run) remove_key(stored, key);
+  // A config with layers of its own says all about its network, and a data key counts whole.
+  if (!request.layers.empty()) stored = {{"data", stored["data"]}};
+  // A key that the config gives holds for every member, and so does the length of this run.
+  for (std::size_t i = 0; stored.contains("members") && i < stored["members"].size(); ++i) {
+    stored["members"][i].erase("train");
+    remove_given_keys(stored["members"][i], config.document());
+  }
+  const Json given = config.document().value("data", Json());
+  for (const auto& [key, value] : given.items()) {
+    if (!value.is_null()) stored["data"].erase(key);
+  }
+  return config.with_defaults(stored);
+}
+
+void StartingWeights::add_categories(const Table& table, const RowList& rows, Notes& notes) {
+  if (model_) model_ = Model(with_new_categories(model_->data(), table, rows, notes));
+}
+
+Members StartingWeights::load(const Spec& spec, const Preprocessing& preprocessing,
+                              Notes& notes) const {
+  const std::size_t saved_members = model_ ? model_->data().spec.ensemble : 1;
+  if (saved_members > 1 && saved_members != spec.ensemble) {
+    throw Error(Failure::usage,
+                fmt::format("init_from names an ensemble of {}, but ensemble is {}", saved_members,
+                            spec.ensemble),
+                fmt::format("set ensemble to {}", saved_members));
+  }
+  try {
+    if (model_)
+      return load_members(spec, preprocessing, model_->data().weights->tensors(), saved_members);
+    // Bare tensors have only their names to say that they are an ensemble's.
+    const bool by_member = !tensors_.empty() && tensors_.rbegin()->first.starts_with('m');
+    return load_members(spec, preprocessing, from_pytorch(tensors_, spec.layers, notes),
+                        by_member ? spec.ensemble : 1);
+  } catch (const Error& error) {
+    throw error.within("init_from " + file_.string());
+  }
+}
+
+}  // namespace vnet

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "vnet/fit/recipe/table_outline.hpp"
+#include "vnet/spec/json.hpp"
+
+namespace vnet {
+
+// The settings among which recipe 2 chooses, each as the keys of a config.
+
+/// The part that statistics of categories play.
+enum class StatisticsUse : std::uint8_t {
+  none,
+  demanded,  ///< By the config, so every setting takes them.
+  on_trial,  ///< Some settings take them, and others the categories' vectors.
+};
+
+struct TrialSettings {
+  std::vector<Json> all;
+  std::size_t tried_by_default = 0;  ///< The others are tried only within a time budget.
+};
+
+[[nodiscard]] TrialSettings settings_for(const TableOutline& data, StatisticsUse statistics);
+/// For a recipe without trials.
+[[nodiscard]] Json fast_setting(const TableOutline& data, bool has_statistics);
+
+}  // namespace vnet

@@ -1,0 +1,155 @@
+#include "vnet/fit/recipe/recipe.hpp"
+
+#include "vnet/core/digest.hpp"
+#include "vnet/engine/nn/factory.hpp"
+#include "vnet/fit/prepare/member_checks.hpp"
+#include "vnet/fit/recipe/plain_recipe.hpp"
+#include "vnet/fit/recipe/candidate_settings.hpp"
+#include "vnet/fit/recipe/table_outline.hpp"
+#include "vnet/spec/read_spec.hpp"
+#include "vnet/spec/write_spec.hpp"
+
+namespace vnet {
+
+// docs/recipe.md states these rules.
+
+namespace {
+
+// With fewer, a trial's fold is too small to tell settings apart.
+constexpr std::size_t fewest_rows_for_trials = 1'000;
+constexpr std::size_t trial_folds = 2;
+
+constexpr std::array network_keys{"layers", "loss", "optimizer", "train", "ensemble", "members"};
+constexpr std::array data_keys{"scale", "statistics", "target_range"};
+
+Json recipe_keys_in(const Json& config) {
+  Json keys = Json::object();
+  for (const char* key : network_keys) {
+    if (config.contains(key)) keys[key] = config[key];
+  }
+  for (const char* key : data_keys) {
+    if (config.contains("data") && config["data"].contains(key))
+      keys["data"][key] = config["data"][key];
+  }
+  return keys;
+}
+
+// Statistics pay where much of what a row says is in columns of many codes.
+bool is_rich_in_codes(const Table& table, const RowList& rows, bool case_sensitive) {
+  constexpr std::size_t many = 200;
+  const std::vector<const Column*> columns = table.with_role(Role::feature);
+  const auto coded = std::ranges::count_if(columns, [&](const Column* column) {
+    return column->kind == ColumnKind::category && !column->is_free_text &&
+           column->cells.texts().size() >= many &&
+           count_categories(*column, rows, case_sensitive).size() >= many;
+  });
+  return coded >= 2 && 4 * coded >= std::ssize(columns);
+}
+
+Json range_of_targets(const RecipeJob& job) {
+  const TargetRange range =
+      job.problem.objective->natural_range(job.partition.truth, job.partition.split.train);
+  Json json = Json::object();
+  if (std::isfinite(range.min)) json["min"] = range.min;
+  if (std::isfinite(range.max)) json["max"] = range.max;
+  return json;
+}
+
+// What all settings share, around one of them.
+Json recipe_around(const Json& setting, const TableOutline& data, bool has_statistics) {
+  Json recipe{
+      {"data", {{"scale", "soft"}}},
+      {"optimizer",
+       {{"type", "AdamW"}, {"beta_2", 0.95}, {"schedule", {{"type", "cosine"}, {"warmup", 1}}}}},
+      {"train",
+       {{"average", 5},
+        {"calibrate", data.loss.is_cross_entropy()},
+        {"early_stopping", {{"metric", "val_loss"}}}}}};
+  if (has_statistics) recipe["data"]["statistics"] = true;
+  recipe.merge_patch(setting);
+  return recipe;
+}
+
+// The config's own Embedding says how columns are encoded, so it asks for all that any member may
+// use.
+Json with_full_embedding(Json setting) {
+  setting["layers"][0].erase("category_width");
+  return setting;
+}
+
+Recipe on_trial(const Config& config, const TableOutline& data, StatisticsUse statistics) {
+  auto [settings, tried_by_default] = settings_for(data, statistics);
+  Json recipe =
+      recipe_around(with_full_embedding(settings.front()), data, statistics != StatisticsUse::none);
+  for (std::size_t i = 0; i < settings.size(); ++i) {
+    Json& setting = settings[i];
+    remove_given_keys(setting, config.document());
+    if (config.document().contains("loss")) setting.erase("loss");
+    if (setting["layers"] == recipe["layers"]) setting.erase("layers");
+    setting["seed"] = i;
+  }
+  std::vector<MemberSpec> all =
+      read_spec(Config(Json{{"members", settings}}), layer_types()).members;
+  for (Json& setting : std::span(settings).first(tried_by_default)) {
+    for (std::size_t fold = data.folds() - trial_folds; fold < data.folds(); ++fold) {
+      setting["fold"] = fold;
+      recipe["members"].push_back(setting);
+    }
+  }
+  return {config.with_defaults(recipe), std::move(all)};
+}
+
+Config fast_recipe(const Config& config, const TableOutline& data, bool has_statistics) {
+  const Json setting = fast_setting(data, has_statistics);
+  Json recipe = recipe_around(with_full_embedding(setting), data, has_statistics);
+  recipe["ensemble"] = 2;
+  if (has_statistics) recipe["members"].push_back({{"layers", setting["layers"]}});
+  return config.with_defaults(recipe);
+}
+
+}  // namespace
+
+Recipe default_recipe(const RecipeJob& job) {
+  const Spec& spec = job.spec;
+  const Table& table = job.problem.table->table;
+  const TableOutline data(table, *job.problem.objective, spec, job.partition.training_rows);
+  if (spec.recipe == RecipeChoice::first)
+    return {job.config.with_defaults(plain_recipe(job.config, spec, data))};
+
+  const Json range = range_of_targets(job);
+  const Config config =
+      range.empty() ? job.config : job.config.with_defaults({{"data", {{"target_range", range}}}});
+  const bool counts_members = !config.document().value("ensemble", Json()).is_null();
+  const bool has_folds = data.is_table() && data.can_be_folded && spec.members.empty();
+  const auto statistics = [&] {
+    if (spec.data.statistics.automatic == false ||
+        !is_rich_in_codes(table, job.partition.split.train, spec.data.cells.case_sensitive))
+      return StatisticsUse::none;
+    return spec.data.statistics ? StatisticsUse::demanded : StatisticsUse::on_trial;
+  };
+  if (spec.recipe == RecipeChoice::fast && has_folds && (!counts_members || spec.ensemble > 1))
+    return {fast_recipe(config, data, statistics() != StatisticsUse::none)};
+  const bool holds_trials = job.may_hold_trials && has_folds && !counts_members &&
+                            data.fits_in_memory && data.rows >= fewest_rows_for_trials &&
+                            spec.search.empty() && spec.training.epochs > 0;
+  if (holds_trials && spec.recipe == RecipeChoice::second)
+    return on_trial(config, data, statistics());
+
+  Json plain = plain_recipe(config, spec, data);
+  if (spec.recipe == RecipeChoice::fast)
+    plain["train"]["epochs"] = plain["train"]["epochs"].get<std::size_t>() / 3;
+  return {config.with_defaults(plain)};
+}
+
+std::string digest_of_request(const Config& config) {
+  return Digest()
+      .add(compact_json(recipe_keys_in(config.document())))
+      .add(compact_json(config.document().value("recipe", Json())))
+      .hex();
+}
+
+Json recipe_keys_of(const Spec& spec) {
+  return recipe_keys_in(write_spec(spec, SpecScope::config));
+}
+
+}  // namespace vnet

@@ -1,0 +1,81 @@
+#include "vnet/fit/recipe/table_outline.hpp"
+
+#include "vnet/model/objective/choice.hpp"
+
+namespace vnet {
+
+namespace {
+
+constexpr std::size_t most_number_outputs = 400;
+
+// Whether `data.split` leaves enough groups or times for folds, after the shares have taken theirs.
+bool has_units_for_folds(const Table& table, bool case_sensitive) {
+  constexpr std::size_t fewest_units = 20;
+  const std::vector<const Column*> columns = table.with_role(Role::split);
+  if (columns.empty()) return true;
+  const Column& column = *columns.front();
+  if (column.kind == ColumnKind::category)
+    return count_categories(column, all_rows(table.rows), case_sensitive).size() >= fewest_units;
+  return distinct_numbers(column, fewest_units).size() >= fewest_units;
+}
+
+struct TaskRules {
+  double (*bins)(double rows);
+  double most_bins;
+  int embedding_rate_factor;
+  bool mixes_many_numbers;
+  const char* stopping_metric;
+};
+
+constexpr std::array<TaskRules, task_names.names.size()> task_rules{{
+    {[](double rows) { return std::sqrt(rows) / 2; }, 64, 1, true, "val_loss"},  // classification
+    {[](double rows) { return rows / 8; }, 128, 2, false, "val_mae"},            // regression
+}};
+
+bool is_mostly_zeros(const Table& table) {
+  std::size_t cells = 0;
+  std::size_t zeros = 0;
+  for (const Column* column : table.with_role(Role::feature)) {
+    for (std::size_t row = 0; row < table.rows; ++row) zeros += column->value(row) == 0 ? 1 : 0;
+    cells += table.rows;
+  }
+  return 3 * zeros > 2 * cells;
+}
+
+}  // namespace
+
+TableOutline::TableOutline(const Table& table, const Objective& objective, const Spec& spec,
+                           std::size_t training_rows)
+    : rows(training_rows),
+      is_images(table.traits.holds_images),
+      can_be_folded(has_units_for_folds(table, spec.data.cells.case_sensitive)),
+      fits_in_memory(!table.subsample),
+      end(objective.default_end(spec.loss_is_chosen ? std::optional(spec.training.loss.type)
+                                                    : std::nullopt)),
+      loss(choose_loss(spec, end, objective)) {
+  for (const Column* column : table.with_role(Role::feature))
+    ++(column->kind == ColumnKind::category ? categories : numbers);
+  const TaskRules& task = task_rules.at(static_cast<std::size_t>(objective.task()));
+  // Sparse counts are no such mixtures.
+  mixes_numbers = task.mixes_many_numbers && categories == 0 && numbers >= 12 &&
+                  (numbers > most_number_outputs || !is_mostly_zeros(table));
+  bins = within(task.bins(static_cast<double>(rows)), 8, task.most_bins);
+  embedding_rate_factor = task.embedding_rate_factor;
+  if (!loss.has_log_link() && loss.type != LossKind::quantile)
+    stopping_metric = task.stopping_metric;
+}
+
+std::size_t TableOutline::number_width(std::size_t most) const {
+  return std::min(most, most_number_outputs / std::max<std::size_t>(numbers, 1));
+}
+
+Json dense_layer(std::size_t width, const char* init) {
+  return {{"type", "DenseLayer"}, {"n_neurons", width}, {"init", init}};
+}
+
+void add_output_layers(Json& layers, const NetworkEnd& end) {
+  layers.push_back(dense_layer(end.width.value(), "xavier"));
+  if (end.link != Link::none) layers.push_back(end.link == Link::sigmoid ? "Sigmoid" : "Softmax");
+}
+
+}  // namespace vnet

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+
+#include "vnet/data/targets/objective.hpp"
+#include "vnet/spec/json.hpp"
+#include "vnet/spec/spec.hpp"
+#include "vnet/spec/training_options.hpp"
+#include "vnet/data/table/table.hpp"
+
+namespace vnet {
+
+/// All that the default recipes look at.
+struct TableOutline {
+  /// Fewer rows than this cannot spare folds, nor fill bins.
+  static constexpr std::size_t fewest_rows_for_folds = 50;
+
+  TableOutline(const Table& table, const Objective& objective, const Spec& spec,
+               std::size_t training_rows);
+
+  std::size_t rows;
+  std::size_t numbers = 0;
+  std::size_t categories = 0;
+  bool is_images;
+  bool can_be_folded;
+  bool fits_in_memory;
+  /// Classes that are told from many numbers alone, as in signals and shapes, lie along mixtures of
+  /// them. There a function of each number by itself only fits noise.
+  bool mixes_numbers = false;
+  /// Of the last layers and the loss that the objective needs.
+  NetworkEnd end;
+  LossOptions loss;
+
+  // What the recipes do differently for each task.
+  std::size_t bins = 0;
+  int embedding_rate_factor = 1;
+  const char* stopping_metric = "val_loss";
+
+  [[nodiscard]] bool is_table() const { return !is_images && rows >= fewest_rows_for_folds; }
+  [[nodiscard]] double root() const { return std::sqrt(static_cast<double>(rows)); }
+  /// The first dense layer grows with the embedding, so many numbers get a narrower one.
+  [[nodiscard]] std::size_t number_width(std::size_t most) const;
+  [[nodiscard]] std::size_t batch_size() const {
+    return std::bit_floor(within(1.7 * root(), 32, 512));
+  }
+  [[nodiscard]] std::size_t folds() const { return rows < 10'000 ? 8 : 5; }
+
+  [[nodiscard]] static std::size_t within(double value, double low, double high) {
+    return static_cast<std::size_t>(std::clamp(value, low, high));
+  }
+};
+
+[[nodiscard]] Json dense_layer(std::size_t width, const char* init);
+/// Appends the layers that give the outputs.
+void add_output_layers(Json& layers, const NetworkEnd& end);
+
+}  // namespace vnet

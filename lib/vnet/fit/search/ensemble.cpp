@@ -1,0 +1,180 @@
+#include "vnet/fit/search/ensemble.hpp"
+
+#include "vnet/core/parallel.hpp"
+#include "vnet/core/random.hpp"
+#include "vnet/core/stopwatch.hpp"
+#include "vnet/model/metrics/registry.hpp"
+#include "vnet/spec/members.hpp"
+#include "vnet/model/metrics/scorer.hpp"
+
+namespace vnet {
+namespace {
+
+// Long enough to forget the cost of starting threads, short enough to answer a signal at once.
+constexpr double seconds_in_a_round = 0.05;
+// Processes also send each other their histories.
+constexpr double seconds_between_exchanges = 0.25;
+
+TrainingOptions member_options(const Spec& spec, std::size_t index) {
+  TrainingOptions options = training_of(spec, index);
+  if (spec.ensemble > 1 && !options.early_stopping)
+    options.early_stopping = {.patience = options.epochs};
+  return options;
+}
+
+}  // namespace
+
+struct Ensemble::Member {
+  double weight_count;  // which stands for the cost of an epoch
+  MemberRows rows;
+  std::unique_ptr<Backend> backend;
+  Loop loop;
+  Scorer scorer;
+
+  Member(Sequential& own_network, MemberRows own_rows, const TrainingOptions& options,
+         const Objective& objective, const Device& device)
+      : weight_count(static_cast<double>(parameter_count(own_network) + 1)),
+        rows(std::move(own_rows)),
+        backend(make_backend(device)),
+        loop(own_network, *backend, options, rows.train),
+        scorer({&own_network, 1}, loop.result(), options.loss, objective) {}
+
+  [[nodiscard]] Scores validate(const Scoring& scoring) {
+    if (!rows.validation) return {};
+    Evaluation evaluation(*scoring.objective, scoring.threshold);
+    scorer.score(rows.validation, evaluation);
+    return prefixed("val_", scores_of(evaluation, scoring.metrics));
+  }
+};
+
+Ensemble::Ensemble(std::span<Sequential> networks, std::span<const MemberRows> rows,
+                   const Spec& spec, Scoring scoring, const Device& device, Share share)
+    : scoring_(std::move(scoring)),
+      share_(networks.size() > 1 ? share : Share{}),
+      // Other back ends have threads of their own, which they do not share well.
+      side_by_side_(device.backend == BackendKind::cpu
+                        ? std::clamp<std::size_t>(share_.owned_below(networks.size()), 1,
+                                                  device.usable_threads())
+                        : 1) {
+  const Device own_device{device.backend, device.usable_threads() / side_by_side_};
+  for (std::size_t i = 0; i < networks.size(); ++i) {
+    members_.push_back(std::make_unique<Member>(networks[i], rows[i], member_options(spec, i),
+                                                *scoring_.objective, own_device));
+  }
+}
+
+Ensemble::~Ensemble() = default;
+
+// Those furthest behind go first, so that five members on two cores end together.
+void Ensemble::run_round() {
+  std::vector<Member*> waiting;
+  for (std::size_t i = 0; i < size(); ++i) {
+    if (share_.owns(i) && !members_[i]->loop.done()) waiting.push_back(members_[i].get());
+  }
+  std::ranges::sort(waiting, {}, [](const Member* member) { return member->loop.state().step; });
+  const Stopwatch clock;
+  const auto has_time = [&] {
+    return size() > 1 &&
+           clock.seconds() < (share_.count > 1 ? seconds_between_exchanges : seconds_in_a_round);
+  };
+  parallel_for(side_by_side_, waiting.size(), [&](std::size_t index, std::size_t) {
+    Member& member = *waiting[index];
+    if (index > 0 && !has_time()) return;
+    member.loop.run({[&] { return member.validate(scoring_); }, has_time});
+  });
+}
+
+bool Ensemble::run(const Hooks& hooks) {
+  while (std::ranges::any_of(members_, [](const auto& member) { return !member->loop.done(); })) {
+    run_round();
+    if (hooks.exchange) hooks.exchange();
+    extend_history(hooks.epoch_done);
+    if (!hooks.tick()) return false;
+  }
+  return true;
+}
+
+void Ensemble::extend_history(const std::function<void(const Epoch&)>& epoch_done) {
+  const auto has_next = [&](const auto& member) {
+    return member->loop.state().history.size() > history_.size();
+  };
+  const auto is_ready = [&](const auto& member) { return has_next(member) || member->loop.done(); };
+  while (std::ranges::any_of(members_, has_next) && std::ranges::all_of(members_, is_ready)) {
+    Epoch mean{.number = history_.size() + 1, .validation = {}};
+    const auto count = static_cast<double>(size());
+    for (const auto& member : members_) {
+      const std::vector<Epoch>& own = member->loop.state().history;
+      const Epoch& epoch = has_next(member) ? own[history_.size()] : own.back();
+      mean.loss += epoch.loss / count;
+      mean.validation.resize(epoch.validation.size());
+      for (std::size_t i = 0; i < epoch.validation.size(); ++i) {
+        mean.validation[i].first = epoch.validation[i].first;
+        mean.validation[i].second += epoch.validation[i].second / count;
+      }
+      if (!has_next(member)) continue;
+      mean.learning_rate = epoch.learning_rate;
+      mean.seconds +=
+          epoch.seconds / static_cast<double>(std::min(size(), side_by_side_ * share_.count));
+      history_rows_ += static_cast<double>(member->rows.train.size());
+    }
+    history_seconds_ += mean.seconds;
+    history_.push_back(std::move(mean));
+    if (epoch_done) epoch_done(history_.back());
+  }
+}
+
+void Ensemble::finish() {
+  for (const auto& member : members_) member->loop.finish();
+}
+
+std::size_t Ensemble::epochs() const {
+  std::size_t most = 0;
+  for (const auto& member : members_) most = std::max(most, member->loop.length().epochs);
+  return most;
+}
+
+TrainingProgress Ensemble::progress() const {
+  TrainingProgress progress;
+  double work = 0;
+  double work_left = 0;
+  const auto count = static_cast<double>(size());
+  for (const auto& member : members_) {
+    const Loop& own = member->loop;
+    const double epochs =
+        static_cast<double>(own.state().step) / static_cast<double>(own.length().steps_per_epoch);
+    work += member->weight_count * (own.done() ? epochs : static_cast<double>(own.length().epochs));
+    if (!own.done())
+      work_left += member->weight_count * (static_cast<double>(own.length().epochs) - epochs);
+    progress.loss += own.running_loss() / count;
+    progress.steps += own.state().step;
+    progress.rows += epochs * static_cast<double>(member->rows.train.size());
+  }
+  progress.share = work > 0 ? 1 - work_left / work : 1;
+  return progress;
+}
+
+double Ensemble::rows_per_second() const {
+  return history_seconds_ > 0 ? history_rows_ / history_seconds_ : 0;
+}
+
+const Loop& Ensemble::loop(std::size_t member) const { return members_.at(member)->loop; }
+
+const Backend& Ensemble::backend() const { return *members_.front()->backend; }
+
+std::size_t Ensemble::threads() const { return side_by_side_ * backend().threads(); }
+
+Snapshot Ensemble::snapshot(std::size_t member, Parts parts) const {
+  return parts == Parts::state ? Snapshot{loop(member).state()} : loop(member).snapshot();
+}
+
+void Ensemble::adopt(std::size_t member, Snapshot snapshot) {
+  members_.at(member)->loop.restore(std::move(snapshot));
+}
+
+void Ensemble::restore(std::vector<Snapshot> snapshots) {
+  for (std::size_t i = 0; i < size(); ++i) adopt(i, std::move(snapshots.at(i)));
+
+  extend_history({});
+}
+
+}  // namespace vnet

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "vnet/core/format.hpp"
+#include "vnet/model/file/safetensors.hpp"
+#include "vnet/spec/json.hpp"
+
+// What models and checkpoints share: tensors, and a JSON description that starts with a format
+// version and ends with a checksum of both.
+namespace vnet {
+
+enum class SealedKind : std::uint8_t { model, checkpoint };
+
+[[nodiscard]] bool is_sealed(const TensorFile& file, SealedKind kind);
+
+[[nodiscard]] std::string seal(SealedKind kind, FileFormat format, const Json& description,
+                               const TensorSource& tensors);
+
+/// The description, once its version and checksum have been checked.
+[[nodiscard]] Json unseal(SealedKind kind, const TensorFile& file);
+
+[[nodiscard]] FileFormat format_of(const Json& description);
+
+}  // namespace vnet

@@ -1,0 +1,90 @@
+#include "vnet/model/interval_model.hpp"
+
+#include "vnet/core/error.hpp"
+#include "vnet/model/networks.hpp"
+#include "vnet/engine/nn/factory.hpp"
+#include "vnet/spec/config.hpp"
+#include "vnet/spec/read_spec.hpp"
+
+namespace vnet {
+
+namespace {
+
+constexpr const char* stretches_name = "stretches";
+
+}  // namespace
+
+std::vector<LayerSpec> IntervalModel::layer_specs() const {
+  return read_spec(Config(Json{{"layers", Json::parse(layers)}}), layer_types()).layers;
+}
+
+Sequential IntervalModel::network(const Preprocessing& preprocessing) const {
+  Site site{.inputs = preprocessing.width() + targets.size(),
+            .saved = tensors.empty() ? nullptr : &tensors,
+            .routes = routes_of(preprocessing)};
+  site.routes.resize(site.inputs);
+  return make_network(layer_specs(), site);
+}
+
+float IntervalModel::input_for(double prediction, std::size_t target) const {
+  return std::asinh(
+      static_cast<float>(std::clamp(targets[target].prediction.apply(prediction), -1e6, 1e6)));
+}
+
+IntervalModel::Band IntervalModel::band(std::span<const float> outputs, std::size_t target) const {
+  const auto error = [&](std::size_t i) {
+    return static_cast<double>(
+        std::sinh(std::clamp(outputs[target * quantiles.size() + i], -output_bound, output_bound)));
+  };
+  const double center = error(1);
+  const double unit = targets[target].unit;
+  return {unit * center, unit * std::max(center - error(0), least_width),
+          unit * std::max(error(2) - center, least_width)};
+}
+
+Json write_intervals(const IntervalModel& intervals, Tensors& tensors) {
+  Json json{{"layers", Json::parse(intervals.layers)}};
+  Tensor stretches = Tensor::from_shape({intervals.targets.size(), intervals.calibration_rows()});
+  float* next = stretches.data();
+  for (const IntervalModel::OfTarget& target : intervals.targets) {
+    json["targets"].push_back({{"center", target.prediction.center},
+                               {"spread", target.prediction.scale},
+                               {"unit", target.unit}});
+    next = std::ranges::copy(target.stretches, next).out;
+  }
+  if (std::isfinite(intervals.range.min)) json["min"] = intervals.range.min;
+  if (std::isfinite(intervals.range.max)) json["max"] = intervals.range.max;
+  tensors.emplace(std::string(intervals_prefix) + stretches_name, std::move(stretches));
+  for (const auto& [name, tensor] : intervals.tensors)
+    tensors.emplace(std::string(intervals_prefix) + name, tensor);
+  return json;
+}
+
+IntervalModel read_intervals(const Json& json, const TensorSource& tensors,
+                   const Preprocessing& preprocessing) {
+  IntervalModel intervals{.layers = compact_json(json.at("layers")),
+                .range = {json.value("min", -HUGE_VAL), json.value("max", HUGE_VAL)}};
+  for (const auto& [name, shape] : tensors.shapes()) {
+    if (name.starts_with(intervals_prefix))
+      intervals.tensors.emplace(name.substr(intervals_prefix.size()), tensors.tensor(name));
+  }
+  const std::size_t count = preprocessing.objective->point_width();
+  const auto stretches = intervals.tensors.extract(stretches_name);
+  const auto require_fit = [](bool fits) {
+    if (!fits)
+      throw Error(Failure::file, "its intervals do not fit its targets", "train the model anew");
+  };
+  require_fit(stretches && !intervals.tensors.empty() && preprocessing.targets().classes.empty() &&
+              json.at("targets").size() == count && stretches.mapped().dimension() == 2 &&
+              stretches.mapped().shape(0) == count && intervals.range.min <= intervals.range.max);
+  const std::size_t rows = stretches.mapped().shape(1);
+  for (const Json& target : json["targets"]) {
+    const float* const first = stretches.mapped().data() + intervals.targets.size() * rows;
+    intervals.targets.push_back(
+        {{target.at("center"), target.at("spread")}, target.at("unit"), {first, first + rows}});
+  }
+  require_fit(intervals.network(preprocessing).outputs() == count * IntervalModel::quantiles.size());
+  return intervals;
+}
+
+}  // namespace vnet

@@ -1,0 +1,110 @@
+#include "vnet/model/metrics/evaluation.hpp"
+
+#include <algorithm>
+#include <cstdint>
+
+#include "vnet/core/limits.hpp"
+#include "vnet/core/machine.hpp"
+#include "vnet/core/random.hpp"
+#include "vnet/model/metrics/totals.hpp"
+#include "vnet/data/table/statistics.hpp"
+
+namespace vnet {
+Evaluation::Evaluation(const Objective& objective, double threshold, Reference reference)
+    : objective_(&objective), threshold_(threshold), reference_(reference) {
+  const std::size_t row_bytes =
+      (width_ + observed_width_) * sizeof(double) + sizeof(Kept) + 2 * sizeof(RankedRow);
+  most_kept_ =
+      std::max<std::size_t>(static_cast<std::size_t>(memory_limit() / 12) / row_bytes, 1'000);
+}
+
+void Evaluation::expect(std::size_t rows) {
+  const std::size_t room = std::min(kept_rows() + rows, most_kept_ + 1);
+  predictions_.reserve(room * width_);
+  observed_.reserve(room * observed_width_);
+  kept_.reserve(room);
+}
+
+void Evaluation::tally(const ScoredRow& row, Weighing weighing, Totals& totals) const {
+  const double weight = weighing == Weighing::equal ? 1 : row.facts.weight;
+  if (!(weight > 0)) return;
+  totals.rows += weight;
+  totals.loss += weight * row.loss;
+  objective_->tally(row.prediction, row.observed, threshold_, weight, totals);
+  if (reference_.trained == nullptr || !reference_.trained->judges(row.facts.fingerprint)) return;
+  totals.judged += weight;
+  if (reference_.trained->contains(row.facts.fingerprint)) totals.duplicates += weight;
+}
+
+void Evaluation::add(const ScoredRow& row) {
+  tally(row, Weighing::equal, totals_);
+  tally(row, Weighing::by_weight, weighted_);
+  if (!survives(rows(), halvings_)) return;
+  predictions_.insert(predictions_.end(), row.prediction.begin(), row.prediction.end());
+  observed_.insert(observed_.end(), row.observed.begin(), row.observed.end());
+  kept_.push_back({row.facts, row.loss});
+  if (kept_rows() > most_kept_) halve();
+}
+
+void Evaluation::halve() {
+  const auto thin = [this](auto& values, std::size_t width) {
+    std::size_t index = 0;
+    // Counted on from the rows so far, so that each draw is a fresh one.
+    std::erase_if(values, [&](const auto&) {
+      return !survives(rows() * (halvings_ + 2) + index++ / width, 1);
+    });
+  };
+  thin(predictions_, width_);
+  thin(observed_, observed_width_);
+  thin(kept_, 1);
+  ++halvings_;
+}
+
+std::vector<double> Evaluation::naive(Weighing weighing) const {
+  if (reference_.naive != nullptr) return reference_.naive->of(weighing);
+  const Totals& sums = totals(weighing);
+  std::vector<double> means;
+  means.reserve(width_);
+  for (const ClassScore& score : sums.classes) means.push_back(score.actual / sums.rows);
+  for (const Totals::Errors& errors : sums.errors) means.push_back(errors.mean);
+  if (!means.empty()) means.resize(width_, means.back());
+  return means;
+}
+
+xt::xtensor<std::size_t, 2> Evaluation::confusion_matrix() const {
+  xt::xtensor<std::size_t, 2> counts = xt::zeros<std::size_t>({width_, width_});
+  for (std::size_t i = 0; i < width_; ++i)
+    counts(i, i) = static_cast<std::size_t>(totals_.classes[i].correct);
+  for (const auto& [cell, count] : totals_.mistakes.value())
+    counts(cell.first, cell.second) = count;
+  return counts;
+}
+
+std::vector<RankedRow> Evaluation::ranked_rows(std::size_t class_index, Weighing weighing) const {
+  std::vector<RankedRow> ranked;
+  ranked.reserve(kept_rows());
+  for (std::size_t row = 0; row < kept_rows(); ++row) {
+    const auto score = static_cast<float>(predicted(row, class_index));
+    if (weight(row, weighing) > 0)
+      ranked.push_back({.score = std::isnan(score) ? 0 : score,
+                        .positive = actual(row, class_index) == 1,
+                        .cluster = static_cast<std::uint16_t>(kept_[row].facts.cluster),
+                        .weight = weight(row, weighing)});
+  }
+  return ranked;
+}
+
+std::vector<double> Evaluation::residual_quantiles(std::size_t output,
+                                                   std::span<const double> shares) const {
+  std::vector<double> residuals;
+  for (std::size_t row = 0; row < kept_rows(); ++row) {
+    const double residual = actual(row, output) - predicted(row, output);
+    if (!std::isnan(residual)) residuals.push_back(residual);
+  }
+  std::vector<double> quantiles;
+  for (const double share : shares)
+    quantiles.push_back(residuals.empty() ? missing_value : quantile(residuals, share));
+  return quantiles;
+}
+
+}  // namespace vnet

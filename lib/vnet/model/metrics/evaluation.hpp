@@ -1,0 +1,121 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "vnet/data/dataset/row_facts.hpp"
+#include "vnet/data/dataset/row_sketch.hpp"
+#include "vnet/model/metrics/ranking.hpp"
+#include "vnet/data/targets/objective.hpp"
+#include "vnet/data/targets/targets.hpp"
+#include "vnet/model/metrics/totals.hpp"
+
+namespace vnet {
+
+struct ScoredRow {
+  std::span<const double> prediction;
+  std::span<const double> observed;  ///< Its truth, as the objective observes it.
+  float loss = 0;
+  RowFacts facts{};
+};
+
+enum class Weighing : std::uint8_t { equal, by_weight };
+
+/// The training rows' mean target, or their share of each class.
+struct Naive {
+  std::vector<double> equal{}, weighted{};
+
+  [[nodiscard]] const std::vector<double>& of(Weighing weighing) const {
+    return weighing == Weighing::by_weight && !weighted.empty() ? weighted : equal;
+  }
+};
+
+/// What is known of a model's training rows. Whatever it points to must outlive the evaluation.
+struct Reference {
+  const Naive* naive = nullptr;  ///< If unknown, the scored rows' own stands in.
+  const RowSketch* trained = nullptr;
+};
+
+/// Predictions beside the truth of the same rows. The totals are of all rows. So are the kept rows,
+/// unless they would outgrow the memory limit, and then they are a random sample.
+class Evaluation {
+ public:
+  /// `objective` must outlive it.
+  Evaluation(const Objective& objective, double threshold, Reference reference = {});
+
+  /// Makes room for so many more rows.
+  void expect(std::size_t rows);
+  void add(const ScoredRow& row);
+  /// Adds a row to other totals, as `add` does to this evaluation's.
+  void tally(const ScoredRow& row, Weighing weighing, Totals& totals) const;
+
+  [[nodiscard]] const Objective& objective() const { return *objective_; }
+  [[nodiscard]] const Targets& targets() const { return objective_->targets(); }
+  [[nodiscard]] const Totals& totals(Weighing weighing = Weighing::equal) const {
+    return weighing == Weighing::equal ? totals_ : weighted_;
+  }
+  [[nodiscard]] std::size_t rows() const { return static_cast<std::size_t>(totals_.rows); }
+  /// By weight if the rows have weights.
+  [[nodiscard]] Weighing weighing() const {
+    return weighted_.rows > 0 ? Weighing::by_weight : Weighing::equal;
+  }
+  [[nodiscard]] std::vector<double> naive(Weighing weighing) const;
+
+  [[nodiscard]] std::size_t kept_rows() const { return kept_.size(); }
+  [[nodiscard]] ScoredRow kept(std::size_t row) const {
+    return {prediction(row),
+            {&observed_[row * observed_width_], observed_width_},
+            kept_[row].loss,
+            kept_[row].facts};
+  }
+  [[nodiscard]] std::span<const double> prediction(std::size_t row) const {
+    return {&predictions_[row * width_], width_};
+  }
+  [[nodiscard]] double predicted(std::size_t row, std::size_t output) const {
+    return prediction(row)[output];
+  }
+  /// For a class, 1 if the row has it and else 0.
+  [[nodiscard]] double actual(std::size_t row, std::size_t output) const {
+    return objective_->actual({&observed_[row * observed_width_], observed_width_}, output);
+  }
+  [[nodiscard]] float weight(std::size_t row, Weighing weighing) const {
+    return weighing == Weighing::equal ? 1 : kept_[row].facts.weight;
+  }
+
+  /// Whether the row is known to have no duplicate in training.
+  [[nodiscard]] bool is_surely_new(std::size_t row) const {
+    return reference_.trained != nullptr &&
+           reference_.trained->excludes(kept_[row].facts.fingerprint);
+  }
+
+  /// Rows are the actual classes, and columns the predicted ones.
+  [[nodiscard]] xt::xtensor<std::size_t, 2> confusion_matrix() const;
+  [[nodiscard]] std::vector<RankedRow> ranked_rows(std::size_t class_index,
+                                                   Weighing weighing) const;
+  /// Actual less predicted, at each of `shares`.
+  [[nodiscard]] std::vector<double> residual_quantiles(std::size_t output,
+                                                       std::span<const double> shares) const;
+
+ private:
+  struct Kept {
+    RowFacts facts;
+    float loss;
+  };
+
+  void halve();
+
+  const Objective* objective_;
+  double threshold_;
+  Reference reference_;
+  std::size_t width_ = objective_->width();
+  std::size_t observed_width_ = objective_->observed_width();
+  std::size_t most_kept_;
+  Totals totals_{.mistakes = Totals::Mistakes()};
+  Totals weighted_;
+  std::vector<double> predictions_, observed_;
+  std::vector<Kept> kept_;
+  int halvings_ = 0;
+};
+
+}  // namespace vnet

@@ -1,0 +1,37 @@
+#include "vnet/model/metrics/gates.hpp"
+
+#include <fmt/format.h>
+
+#include "vnet/core/error.hpp"
+#include "vnet/model/metrics/registry.hpp"
+
+namespace vnet {
+
+void demand_score(const std::string& base, const Objective& objective, const DataSpec& data,
+                  const std::string& place, std::vector<Metric>& metrics) {
+  const ScoreName name(base);
+  if (name.is_weighted() && !data.weight)
+    throw Error(Failure::usage,
+                fmt::format("{}: {} needs rows that have weights", place, quote(base)),
+                "name their column in data.weight");
+  const std::vector<std::string> names = score_names(objective, objective.metrics());
+  if (!name.prefix.empty() || std::ranges::count(names, name.unweighted()) == 0) {
+    throw Error(Failure::usage,
+                fmt::format("{}: a {} does not report {}", place, task_names(objective.task()),
+                            quote(base)),
+                suggest(base, names));
+  }
+  const auto metric = name.metric();
+  if (metric && std::ranges::count(metrics, *metric) == 0) metrics.push_back(*metric);
+}
+
+std::vector<Verdict> judge(std::span<const Requirement> requirements, const Scores& scores) {
+  std::vector<Verdict> verdicts;
+  for (const Requirement& requirement : requirements) {
+    const double value = find_score(scores, requirement.metric).value_or(std::nan(""));
+    verdicts.push_back({requirement.rule, value, requirement.passes(value)});
+  }
+  return verdicts;
+}
+
+}  // namespace vnet

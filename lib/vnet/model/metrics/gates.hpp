@@ -1,0 +1,30 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "vnet/core/scores.hpp"
+#include "vnet/data/targets/objective.hpp"
+#include "vnet/spec/data_spec.hpp"
+#include "vnet/spec/spec.hpp"
+
+namespace vnet {
+
+/// The outcome of a requirement, a baseline comparison or strictness.
+struct Verdict {
+  std::string rule;
+  double value = 0;
+  bool passed = false;
+};
+
+/// Refuses a name that is no score of this objective, and adds its metric to `metrics` if need be.
+/// `place` says in messages where the name stood.
+void demand_score(const std::string& base, const Objective& objective, const DataSpec& data,
+                  const std::string& place, std::vector<Metric>& metrics);
+
+/// Each requirement's `metric` must be the exact name of one of the scores.
+[[nodiscard]] std::vector<Verdict> judge(std::span<const Requirement> requirements,
+                                         const Scores& scores);
+
+}  // namespace vnet

@@ -1,0 +1,211 @@
+#include "vnet/model/metrics/registry.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "vnet/model/metrics/ranking.hpp"
+#include "vnet/data/targets/regression.hpp"
+
+namespace vnet {
+namespace {
+
+constexpr double undefined = std::numeric_limits<double>::quiet_NaN();
+
+// Over the outputs for which `value_of` gives one.
+template <class ValueOf>
+double mean_over_outputs(const Measured& of, const ValueOf& value_of) {
+  double sum = 0;
+  double count = 0;
+  for (std::size_t i = 0; i < of.objective.point_width(); ++i) {
+    const std::optional<double> value = value_of(i);
+    sum += value.value_or(0);
+    count += value ? 1 : 0;
+  }
+  return count > 0 ? sum / count : undefined;
+}
+
+double accuracy(const Measured& of) { return of.totals.right / of.totals.rows; }
+
+double log_loss(const Measured& of) {
+  return of.totals.log_loss / (of.totals.rows * static_cast<double>(of.objective.observed_width()));
+}
+
+template <double (ClassScore::*measure)() const>
+double of_decisions(const Measured& of) {
+  return mean_over_outputs(of, [&](std::size_t i) -> std::optional<double> {
+    const ClassScore& counts = of.totals.classes[i];
+    if (!of.objective.averages(i, counts.actual + counts.predicted > 0)) return std::nullopt;
+    return (counts.*measure)();
+  });
+}
+
+double auc(const Measured& of) { return of.totals.auc; }
+
+double average_precision(const Measured& of) { return of.totals.average_precision; }
+
+double rmse(const Measured& of, std::size_t output) {
+  return std::sqrt(of.totals.errors[output].squares / of.totals.rows);
+}
+
+double mae(const Measured& of, std::size_t output) {
+  return of.totals.errors[output].absolutes / of.totals.rows;
+}
+
+double r2(const Measured& of, std::size_t output) {
+  const Totals::Errors& sums = of.totals.errors[output];
+  if (sums.deviations > 0) return 1 - sums.squares / sums.deviations;
+  if (of.totals.rows < 2) return undefined;
+  return sums.squares == 0 ? 1 : 0;
+}
+
+double skill(const Measured& of) {
+  const double ratio = of.objective.error_over_naive(of.totals, of.naive);
+  return std::isfinite(ratio) ? 1 - ratio : undefined;
+}
+
+double own_error(const Measured& of) { return of.totals.own_error / of.totals.rows; }
+
+double twin_share(const Measured& of) { return of.totals.duplicates / of.totals.judged; }
+
+template <double (*of_output)(const Measured&, std::size_t)>
+constexpr MetricTraits by_output(Metric metric, Bounds bounds) {
+  const auto mean = [](const Measured& of) {
+    return mean_over_outputs(of, [&](std::size_t i) { return of_output(of, i); });
+  };
+  return {metric, bounds, mean, of_output};
+}
+
+constexpr std::array all_metrics{
+    MetricTraits{Metric::accuracy, Bounds::share, accuracy},
+    MetricTraits{Metric::precision, Bounds::share, of_decisions<&ClassScore::precision>},
+    MetricTraits{Metric::recall, Bounds::share, of_decisions<&ClassScore::recall>},
+    MetricTraits{Metric::f1, Bounds::share, of_decisions<&ClassScore::f1>},
+    MetricTraits{Metric::auc, Bounds::share, auc},
+    MetricTraits{Metric::average_precision, Bounds::share, average_precision},
+    MetricTraits{Metric::log_loss, Bounds::error, log_loss},
+    by_output<rmse>(Metric::rmse, Bounds::error),
+    by_output<mae>(Metric::mae, Bounds::error),
+    by_output<r2>(Metric::r2, Bounds::at_most_one),
+    MetricTraits{Metric::skill, Bounds::at_most_one, skill},
+    MetricTraits{Metric::twin_share, Bounds::bad_share, twin_share},
+    MetricTraits{Metric::pinball, Bounds::error, own_error},
+    MetricTraits{Metric::poisson_deviance, Bounds::error, own_error},
+    MetricTraits{Metric::tweedie_deviance, Bounds::error, own_error},
+};
+static_assert(all_metrics.size() == metric_names.names.size());
+
+std::size_t outputs_scored_apart(Metric metric, const Objective& objective) {
+  return traits_of(metric).of_output != nullptr && objective.point_width() > 1
+             ? objective.point_width()
+             : 0;
+}
+
+}  // namespace
+
+const MetricTraits& traits_of(Metric metric) {
+  return *std::ranges::find(all_metrics, metric, &MetricTraits::metric);
+}
+
+ScoreName::ScoreName(const std::string& name) : base(name) {
+  for (const std::string_view known : {"train_", "fold_", "val_", "test_"}) {
+    if (!name.starts_with(known)) continue;
+    prefix = known;
+    base = name.substr(known.size());
+  }
+}
+
+std::optional<Metric> ScoreName::metric() const {
+  const std::string name = unweighted();
+  return metric_names.find(name.substr(0, name.find('.')));
+}
+
+Bounds ScoreName::bounds() const {
+  const std::optional<Metric> known = metric();
+  return known ? traits_of(*known).bounds : Bounds::error;
+}
+
+bool higher_is_better(const std::string& score_name) {
+  const Bounds bounds = ScoreName(score_name).bounds();
+  return bounds == Bounds::share || bounds == Bounds::at_most_one;
+}
+
+std::vector<std::string> score_names(const Objective& objective, std::span<const Metric> metrics) {
+  std::vector<std::string> names{"loss"};
+  for (const Metric metric : metrics) {
+    names.push_back(metric_names(metric));
+    for (std::size_t i = 0; i < outputs_scored_apart(metric, objective); ++i)
+      names.push_back(metric_names(metric) + "." + objective.targets().columns[i].name);
+  }
+  return names;
+}
+
+Totals ranked_totals(const Evaluation& evaluation, Weighing weighing,
+                     std::span<const Metric> metrics, std::span<Areas> influence) {
+  Totals totals = evaluation.totals(weighing);
+  if (std::ranges::none_of(metrics, [](Metric metric) {
+        return metric == Metric::auc || metric == Metric::average_precision;
+      }))
+    return totals;
+  Areas sums{0, 0};
+  Areas counts{0, 0};
+  for (std::size_t i = 0; i < totals.classes.size(); ++i) {
+    if (!evaluation.objective().averages(i, totals.classes[i].actual > 0)) continue;
+    const Areas areas = areas_of(evaluation.ranked_rows(i, weighing), influence);
+    sums.average_precision += areas.average_precision;
+    ++counts.average_precision;
+    if (std::isnan(areas.under_roc)) continue;
+    sums.under_roc += areas.under_roc;
+    ++counts.under_roc;
+  }
+  const auto mean = [&](const Areas& sum) {
+    return Areas{sum.under_roc / counts.under_roc,
+                 sum.average_precision / counts.average_precision};
+  };
+  std::ranges::transform(influence, influence.begin(), mean);
+  totals.auc = mean(sums).under_roc;
+  totals.average_precision = mean(sums).average_precision;
+  return totals;
+}
+
+std::vector<double> measure(const Measured& measured, std::span<const Metric> metrics) {
+  std::vector<double> values{
+      measured.totals.unknown > 0 ? undefined : measured.totals.loss / measured.totals.rows};
+  for (const Metric metric : metrics) {
+    values.push_back(traits_of(metric).of_all(measured));
+    for (std::size_t i = 0; i < outputs_scored_apart(metric, measured.objective); ++i)
+      values.push_back(traits_of(metric).of_output(measured, i));
+  }
+  return values;
+}
+
+std::vector<Metric> measurable(const Evaluation& evaluation, std::span<const Metric> metrics) {
+  std::vector<Metric> kept(metrics.begin(), metrics.end());
+  if (evaluation.totals().judged == 0) std::erase(kept, Metric::twin_share);
+  return kept;
+}
+
+Scores scores_of(const Evaluation& evaluation, std::span<const Metric> metrics) {
+  const std::vector<Metric> kept = measurable(evaluation, metrics);
+  const std::vector<std::string> names = score_names(evaluation.objective(), kept);
+  Scores scores;
+  const auto add = [&](Weighing weighing, std::string_view prefix) {
+    const std::vector<double> values =
+        measure({evaluation.objective(), ranked_totals(evaluation, weighing, kept),
+                 evaluation.naive(weighing)},
+                kept);
+    for (std::size_t i = 0; i < names.size(); ++i)
+      scores.emplace_back(std::string(prefix) + names[i], values[i]);
+  };
+  add(Weighing::equal, "");
+  if (evaluation.weighing() == Weighing::by_weight) add(Weighing::by_weight, weighted_prefix);
+  return scores;
+}
+
+double score_of(const Evaluation& evaluation, Metric metric) {
+  const Weighing weighing = evaluation.weighing();
+  return traits_of(metric).of_all({evaluation.objective(),
+                                   ranked_totals(evaluation, weighing, {&metric, 1}),
+                                   evaluation.naive(weighing)});
+}
+
+}  // namespace vnet

@@ -1,0 +1,121 @@
+#include "vnet/model/metrics/scorer.hpp"
+
+#include <algorithm>
+#include <functional>
+
+#include "vnet/core/machine.hpp"
+#include "vnet/data/dataset/row_facts.hpp"
+
+namespace vnet {
+namespace {
+
+// Large enough to fill the tiles and the threads, small enough for activations to stay in cache.
+constexpr std::size_t batch_rows = 256;
+
+// Scored rows in flat arrays, as ranks exchange them.
+struct Slice {
+  std::vector<double> predictions, observed;
+  std::vector<float> losses;
+  std::vector<RowFacts> facts;
+
+  void gather(Ranks& ranks) {
+    if (ranks.size() == 1) return;
+    predictions = ranks.concatenate<double>(predictions);
+    observed = ranks.concatenate<double>(observed);
+    losses = ranks.concatenate<float>(losses);
+    facts = ranks.concatenate<RowFacts>(facts);
+  }
+};
+
+}  // namespace
+
+Predictions Scorer::predict(const Dataset& data, const RowList& rows) {
+  const std::size_t width = objective_->width();
+  require_memory(static_cast<double>(rows.size() * width * sizeof(double)), "scoring");
+  Predictions predictions = Predictions::from_shape({rows.size(), width});
+  score_into(data, rows, {predictions.data(), predictions.size()});
+  return predictions;
+}
+
+void Scorer::score(const Rows& rows, const std::function<void(const ScoredRow&)>& visit) {
+  const std::size_t width = objective_->width();
+  const std::size_t observed_width = objective_->observed_width();
+  const std::size_t slice_rows = batch_rows * std::max<std::size_t>(128 / width, 1);
+  Ranks& ranks = rows->ranks();
+  Slice slice;
+  rows.for_each_chunk([&](const Chunk& chunk) {
+    const Dataset& data = *chunk.data;
+    for (std::span<const std::uint32_t> rest = chunk.rows; ranks.any(!rest.empty());) {
+      const std::span own = rest.first(std::min(rest.size(), slice_rows));
+      rest = rest.subspan(own.size());
+      slice.predictions.resize(own.size() * width);
+      slice.losses.assign(own.size(), 0);
+      slice.observed.clear();
+      slice.facts.clear();
+      score_into(data, own, slice.predictions, slice.losses);
+      for (const std::uint32_t row : own) {
+        objective_->append_observed(row_of(data.truth, row), slice.observed);
+        slice.facts.push_back(
+            data.facts.empty()
+                ? RowFacts{.number = row, .cluster = row % std::uint32_t{cluster_count}}
+                : data.facts[row]);
+      }
+      slice.gather(ranks);
+      for (std::size_t i = 0; i < slice.facts.size(); ++i) {
+        visit({std::span(slice.predictions).subspan(i * width, width),
+               std::span(slice.observed).subspan(i * observed_width, observed_width),
+               slice.losses[i], slice.facts[i]});
+      }
+    }
+  });
+}
+
+void Scorer::score(const Rows& rows, Evaluation& evaluation) {
+  evaluation.expect(rows.size());
+  score(rows, [&](const ScoredRow& row) { evaluation.add(row); });
+}
+
+Pass& Scorer::pass_for(const Dataset& data, std::size_t rows) {
+  const std::size_t capacity = std::min(rows, batch_rows);
+  const bool has_loss = data.targets.size() > 0;
+  if (pass_ && pass_->capacity() >= capacity && pass_has_loss_ == has_loss) return *pass_;
+  pass_has_loss_ = has_loss;
+  outputs_.resize(capacity * members_.front().outputs());
+  return pass_.emplace(members_, *parameters_, loss_, Program::Options{.capacity = capacity}, data,
+                       weights_);
+}
+
+Array Scorer::outputs(const Dataset& data, std::span<const std::uint32_t> rows) {
+  Array outputs = Array::from_shape({rows.size(), members_.front().outputs()});
+  for (std::size_t first = 0; first < rows.size(); first += batch_rows) {
+    const std::size_t count = std::min(batch_rows, rows.size() - first);
+    Pass& pass = pass_for(data, count);
+    pass.run(data, rows.subspan(first, count), {}, {.samples = count});
+    pass.read_outputs(count, &outputs(first, 0));
+  }
+  std::ignore = parameters_->backend().take_loss();
+  return outputs;
+}
+
+void Scorer::score_into(const Dataset& data, std::span<const std::uint32_t> rows,
+                        std::span<double> predictions, std::span<float> losses) {
+  if (rows.empty()) return;
+  Pass& pass = pass_for(data, rows.size());
+  const bool has_loss = pass_has_loss_;
+  const std::size_t outputs = members_.front().outputs();
+  const std::size_t width = objective_->width();
+  for (std::size_t first = 0; first < rows.size(); first += batch_rows) {
+    const std::size_t count = std::min(batch_rows, rows.size() - first);
+    pass.run(data, rows.subspan(first, count), {}, {.samples = count});
+    pass.read_outputs(count, outputs_.data());
+    if (has_loss && !losses.empty()) pass.read_losses(count, &losses[first]);
+    for (std::size_t i = 0; i < count; ++i) {
+      objective_->predict(std::span(outputs_).subspan(i * outputs, outputs), pass.link(),
+                          predictions.subspan((first + i) * width, width));
+    }
+  }
+  // The back end's tally is training's, and must not keep these losses.
+  if (has_loss) std::ignore = parameters_->backend().take_loss();
+}
+
+}  // namespace vnet

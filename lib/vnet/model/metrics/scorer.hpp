@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "vnet/data/dataset/rows.hpp"
+#include "vnet/model/metrics/evaluation.hpp"
+#include "vnet/engine/train/pass.hpp"
+
+namespace vnet {
+
+/// Class probabilities, or values in the file's units, of (rows, `Objective::width()`).
+using Predictions = xt::xtensor<double, 2>;
+
+/// Runs a network or an ensemble in inference mode. A row's result does not depend on the rows
+/// around it.
+class Scorer {
+ public:
+  /// The arguments must outlive the scorer, which sees later changes to the parameters.
+  Scorer(std::span<Sequential> members, Parameters& parameters, const LossOptions& loss,
+         const Objective& objective, std::vector<double> weights = {})
+      : members_(members),
+        weights_(std::move(weights)),
+        parameters_(&parameters),
+        loss_(loss),
+        objective_(&objective) {}
+
+  [[nodiscard]] Predictions predict(const Dataset& data, const RowList& rows);
+
+  /// Visits the rows of all ranks, which must call it together.
+  void score(const Rows& rows, const std::function<void(const ScoredRow&)>& visit);
+  void score(const Rows& rows, Evaluation& evaluation);
+
+  /// Writes (rows, width) predictions and, if there is room for them, the rows' losses. Only a
+  /// larger batch than before allocates.
+  void score_into(const Dataset& data, std::span<const std::uint32_t> rows,
+                  std::span<double> predictions, std::span<float> losses = {});
+
+  /// The network's own outputs, before the link, as (rows, outputs).
+  [[nodiscard]] Array outputs(const Dataset& data, std::span<const std::uint32_t> rows);
+
+ private:
+  Pass& pass_for(const Dataset& data, std::size_t rows);
+
+  std::span<Sequential> members_;
+  std::vector<double> weights_;
+  Parameters* parameters_;
+  LossOptions loss_;
+  const Objective* objective_;
+  std::optional<Pass> pass_;
+  bool pass_has_loss_ = false;
+  std::vector<float> outputs_;
+};
+
+}  // namespace vnet

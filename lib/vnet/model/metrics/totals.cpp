@@ -1,0 +1,38 @@
+#include "vnet/model/metrics/totals.hpp"
+
+#include <algorithm>
+
+namespace vnet {
+
+Totals Totals::without(const Totals& some) const {
+  Totals rest{.rows = rows - some.rows,
+              .loss = loss - some.loss,
+              .right = right - some.right,
+              .log_loss = log_loss - some.log_loss,
+              .own_error = own_error - some.own_error,
+              .judged = judged - some.judged,
+              .duplicates = duplicates - some.duplicates,
+              .unknown = unknown - some.unknown,
+              .classes = classes,
+              .errors = errors,
+              .auc = auc,
+              .average_precision = average_precision};
+  for (std::size_t i = 0; i < some.classes.size(); ++i) {
+    rest.classes[i].actual -= some.classes[i].actual;
+    rest.classes[i].predicted -= some.classes[i].predicted;
+    rest.classes[i].correct -= some.classes[i].correct;
+  }
+  for (std::size_t i = 0; i < some.errors.size(); ++i) {
+    const Errors& gone = some.errors[i];
+    Errors& sums = rest.errors[i];
+    sums.squares = std::max(sums.squares - gone.squares, 0.0);
+    sums.absolutes = std::max(sums.absolutes - gone.absolutes, 0.0);
+    sums.mean += (sums.mean - gone.mean) * some.rows / rest.rows;
+    const double apart = gone.mean - sums.mean;  // Chan's formula, backwards
+    sums.deviations = std::max(
+        sums.deviations - gone.deviations - apart * apart * some.rows * rest.rows / rows, 0.0);
+  }
+  return rest;
+}
+
+}  // namespace vnet

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstddef>
+#include <limits>
+#include <map>
+#include <optional>
+#include <utility>
+#include <vector>
+
+namespace vnet {
+
+/// Rows count by their weights, which are 1 unless the totals are weighted.
+struct ClassScore {
+  double actual = 0;  ///< Rows of this class.
+  double predicted = 0;
+  double correct = 0;
+
+  // Each is 0 where it would divide by 0.
+  [[nodiscard]] double precision() const { return predicted > 0 ? correct / predicted : 0; }
+  [[nodiscard]] double recall() const { return actual > 0 ? correct / actual : 0; }
+  [[nodiscard]] double f1() const { return correct > 0 ? 2 * correct / (actual + predicted) : 0; }
+  [[nodiscard]] std::size_t rows() const { return static_cast<std::size_t>(actual); }
+};
+
+/// The sums behind every metric. Their size does not grow with the rows. An objective fills those
+/// that its metrics need.
+struct Totals {
+  struct Errors {
+    double squares = 0;
+    double absolutes = 0;
+    double mean = 0;        ///< Of the actual values.
+    double deviations = 0;  ///< Their squares about that mean.
+  };
+  /// Rows by their actual and their predicted class.
+  using Mistakes = std::map<std::pair<std::size_t, std::size_t>, std::size_t>;
+
+  double rows = 0;
+  double loss = 0;
+  double right = 0;      ///< With several labels to a row, all must be.
+  double log_loss = 0;   ///< The sum of -ln p over the true classes or labels.
+  double own_error = 0;  ///< The sum of the pinball loss or the deviance, in the target's units.
+  double judged = 0;     ///< Rows of which it is known whether they have a duplicate in training.
+  double duplicates = 0;
+  double unknown = 0;  ///< Rows whose label is no class.
+  std::vector<ClassScore> classes{};
+  std::vector<Errors> errors{};        ///< By target.
+  std::optional<Mistakes> mistakes{};  ///< Counted only if present.
+
+  // No sums, but what ranking the rows gave.
+  double auc = std::numeric_limits<double>::quiet_NaN();
+  double average_precision = std::numeric_limits<double>::quiet_NaN();
+
+  /// The sums of the other rows.
+  [[nodiscard]] Totals without(const Totals& some) const;
+};
+
+}  // namespace vnet

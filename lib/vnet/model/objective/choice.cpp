@@ -1,0 +1,164 @@
+#include "vnet/model/objective/choice.hpp"
+
+#include <fmt/format.h>
+
+#include "vnet/core/error.hpp"
+#include "vnet/data/table/categories.hpp"
+
+namespace vnet {
+namespace {
+
+using Columns = std::vector<const Column*>;
+
+// More whole numbers than this are taken for a quantity, when no layer says otherwise.
+constexpr std::size_t most_guessed_classes = 20;
+// The labels of images are nearly always classes, and EMNIST has up to 62.
+constexpr std::size_t most_guessed_image_classes = 1'000;
+
+bool is_text(const Column* column) { return column->kind == ColumnKind::category; }
+
+bool holds_flags(const Column* column) {
+  for (std::size_t row = 0; row < column->cells.size(); ++row) {
+    if (!column->is_missing(row) && column->value(row) != 0 && column->value(row) != 1)
+      return false;
+  }
+  return true;
+}
+
+bool has_one_flag_a_row(const Columns& columns) {
+  for (std::size_t row = 0; row < columns.front()->cells.size(); ++row) {
+    double sum = 0;
+    for (const Column* column : columns) sum += column->value(row);
+    if (sum != 1 && !std::isnan(sum)) return false;
+  }
+  return true;
+}
+
+// The distinct values of a column of whole numbers, if there are at most `most`.
+std::optional<std::size_t> count_whole_values(const Column& column, std::size_t most) {
+  const std::set<double> values = distinct_numbers(column, most);
+  const bool whole =
+      std::ranges::all_of(values, [](double value) { return value == std::floor(value); });
+  return whole && values.size() <= most ? std::optional(values.size()) : std::nullopt;
+}
+
+std::pair<Task, std::string> infer_task(const Spec& spec, const NetworkEnd& end,
+                                        const Table& table) {
+  const Columns columns = table.with_role(Role::target);
+  if (spec.data.task) return {*spec.data.task, "as data.task says"};
+  if (spec.loss_is_chosen) {
+    return {spec.training.loss.is_cross_entropy() ? Task::classification : Task::regression,
+            "by the loss"};
+  }
+  if (end.link == Link::softmax) return {Task::classification, "the last layer is Softmax"};
+  if (std::ranges::any_of(columns, is_text)) return {Task::classification, "the target is text"};
+  if (spec.data.target_transform != TargetTransform::none)
+    return {Task::regression, "by data.target_transform"};
+  if (columns.size() > 1) {
+    if (std::ranges::all_of(columns, holds_flags))
+      return {Task::classification, "the targets are 0 and 1"};
+    return {Task::regression, "the targets are numbers"};
+  }
+  const std::size_t guessed =
+      table.traits.holds_images ? most_guessed_image_classes : most_guessed_classes;
+  const std::size_t most = end.width ? std::max<std::size_t>(*end.width, 2) : guessed;
+  const auto values = count_whole_values(*columns.front(), most);
+  if (values && (!end.width || values == most)) {
+    return {Task::classification, "the target has " + counted(*values, "whole value")};
+  }
+  return {Task::regression, "the target is a quantity"};
+}
+
+// Some losses settle what a regression predicts.
+void add_loss(Targets& targets, const LossOptions& loss) {
+  targets.quantiles.assign(loss.quantiles.begin(), loss.quantiles.begin() + loss.quantile_count);
+  if (!targets.quantiles.empty() && targets.columns.size() > 1)
+    throw Error(Failure::usage, "the loss Quantile is for one target", "train a model for each");
+  if (!loss.has_log_link()) return;
+  targets.variance_power = loss.variance_power();
+  if (targets.transform != TargetTransform::none)
+    throw Error(
+        Failure::usage,
+        fmt::format("the loss {} already fits the logarithm of the mean", loss_names(loss.type)),
+        "remove data.target_transform");
+}
+
+TargetForm form_of_classes(const Spec& spec, const NetworkEnd& end, const Columns& columns) {
+  if (columns.size() == 1) return TargetForm::label;
+  const auto form = [](bool exclusive) {
+    return exclusive ? TargetForm::one_hot : TargetForm::multi_label;
+  };
+  if (spec.loss_is_chosen && spec.training.loss.is_cross_entropy())
+    return form(spec.training.loss.type == LossKind::categorical_cross_entropy);
+  return form(end.link != Link::none ? end.link == Link::softmax : has_one_flag_a_row(columns));
+}
+
+}  // namespace
+
+ChosenObjective choose_objective(const Spec& spec, const NetworkEnd& end, const Table& table,
+                                 Notes& notes) {
+  const auto [task, reason] = infer_task(spec, end, table);
+  if (task == Task::classification && spec.data.target_transform != TargetTransform::none) {
+    throw Error(
+        Failure::usage,
+        "data.target_transform is for a regression, but this is a classification: " + reason,
+        "remove it, or pass --task regression");
+  }
+  if (task == Task::regression && !spec.data.task && end.link == Link::softmax &&
+      end.width > table.with_role(Role::target).size()) {
+    throw Error(
+        Failure::usage,
+        fmt::format(
+            "the layers end with Softmax, as for classes, but the loss {} makes this a regression",
+            loss_names(spec.training.loss.type)),
+        "pass --set loss=CategoricalCrossEntropy");
+  }
+  const TargetForm form = task == Task::regression
+                              ? TargetForm::values
+                              : form_of_classes(spec, end, table.with_role(Role::target));
+  Targets targets = describe_targets(table, form, spec.data, notes);
+  if (task == Task::regression) add_loss(targets, spec.training.loss);
+  return {make_objective(std::move(targets)), reason};
+}
+
+SharedObjective with_positive(SharedObjective objective, const std::optional<std::string>& label) {
+  if (!label) return objective;
+  if (!objective->positive())
+    throw Error(Failure::usage, "data.positive is for a target with two classes", "remove it");
+  Targets targets = objective->targets();
+  targets.positive = find_class(targets, *label, "data.positive");
+  return make_objective(std::move(targets));
+}
+
+SharedObjective with_range(SharedObjective objective, const TargetRange& range) {
+  if (range == objective->targets().range) return objective;
+  if (objective->task() != Task::regression)
+    throw Error(Failure::usage, "data.target_range is for a regression",
+                "remove it, or pass --task regression");
+  Targets targets = objective->targets();
+  targets.range = range;
+  return make_objective(std::move(targets));
+}
+
+SharedObjective admitting_unknown_labels(const Objective& objective) {
+  Targets targets = objective.targets();
+  targets.admits_unknown_labels = true;
+  return make_objective(std::move(targets));
+}
+
+LossOptions choose_loss(const Spec& spec, const NetworkEnd& end, const Objective& objective) {
+  LossOptions loss = spec.training.loss;
+  if (!spec.loss_is_chosen) loss.type = objective.default_loss(end);
+  if (loss.label_smoothing > 0 && !loss.is_cross_entropy())
+    throw Error(Failure::usage, "loss.label_smoothing does not apply to " + loss_names(loss.type),
+                "remove it");
+  if (objective.task() != Task::regression &&
+      (loss.has_log_link() || loss.type == LossKind::quantile))
+    throw Error(Failure::usage,
+                loss_names(loss.type) + " is for a regression, but this is a classification",
+                "choose another loss, or pass --task regression");
+  objective.check_loss(loss, end);
+  return loss;
+}
+
+}  // namespace vnet

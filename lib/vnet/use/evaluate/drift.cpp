@@ -1,0 +1,168 @@
+#include "vnet/use/evaluate/drift.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <optional>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "vnet/engine/compute/device.hpp"
+#include "vnet/core/error.hpp"
+#include "vnet/core/machine.hpp"
+#include "vnet/core/parallel.hpp"
+#include "vnet/core/text.hpp"
+#include "vnet/data/dataset/dataset.hpp"
+#include "vnet/data/features/encoder.hpp"
+#include "vnet/data/features/histogram.hpp"
+#include "vnet/data/features/preprocessing.hpp"
+#include "vnet/data/features/profile.hpp"
+#include "vnet/data/features/scoring_reader.hpp"
+#include "vnet/data/io/table_reader.hpp"
+#include "vnet/use/runner.hpp"
+#include "vnet/data/table/table.hpp"
+#include "vnet/data/table/type_inference.hpp"
+#include "vnet/model/metrics/scorer.hpp"
+
+namespace vnet {
+namespace {
+
+struct Counts {
+  std::vector<Histogram> columns{}, predictions{};
+  std::vector<double> unseen{};  // by feature
+  std::size_t rows = 0;
+
+  explicit Counts(const ModelData& model) : unseen(model.preprocessing.features.size()) {
+    for (const Histogram& column : model.preprocessing.profile) columns.push_back(column.emptied());
+    for (const Histogram& output : model.prediction_profile)
+      predictions.push_back(output.emptied());
+  }
+
+  void add(const Table& table, const Encoder& encoder, Runner& runner) {
+    rows += table.rows;
+    count_rows(table, encoder.preprocessing().case_sensitive, columns);
+    const std::vector<const Column*> features = table.with_role(Role::feature);
+    for (std::size_t i = 0; i < features.size(); ++i)
+      unseen[i] += static_cast<double>(encoder.count_unseen(i, *features[i]));
+    const Predictions predicted =
+        runner.predict(encode_inputs(table, encoder, 1), all_rows(table.rows));
+    for (std::size_t row = 0; row < table.rows; ++row) {
+      for (std::size_t i = 0; i < predictions.size(); ++i)
+        predictions[i].add_number(predicted(row, i));
+    }
+  }
+
+  void add(const Counts& more) {
+    rows += more.rows;
+    for (std::size_t i = 0; i < columns.size(); ++i) columns[i].add(more.columns[i]);
+    for (std::size_t i = 0; i < predictions.size(); ++i) predictions[i].add(more.predictions[i]);
+    std::ranges::transform(unseen, more.unseen, unseen.begin(), std::plus{});
+  }
+};
+
+Counts count_file(const ModelData& model, const DriftJob& job, const Device& device, Notes& notes) {
+  struct Counter {
+    Block block;
+    std::optional<Runner> runner;
+    std::optional<Counts> counts;
+    UnusualValues unusual;
+  };
+  // A column that has turned into text is drift too, and shows as gaps.
+  ScoringReader reader(job.source, model.preprocessing, job.data, {.bad_cells = BadCells::missing},
+                       notes);
+  const bool by_blocks =
+      device.backend == BackendKind::cpu;  // other back ends have threads of their own
+  std::vector<Counter> workers(by_blocks ? threads_for_streaming(device.usable_threads()) : 1);
+  Counts all(model);
+  UnusualValues unreadable;
+  const auto work = [&](std::size_t index) {
+    Counter& own = workers[index];
+    Runner& runner = own.runner
+                         ? *own.runner
+                         : own.runner.emplace(model, by_blocks ? Device{.threads = 1} : device);
+    own.unusual.bad_cells = reader.finish(own.block).bad_cells;
+    own.counts.emplace(model).add(own.block.table, reader.encoder(), runner);
+  };
+  run_in_order(workers.size(),
+               {[&](std::size_t index) { return reader.take(workers[index].block); }, work,
+                [&](std::size_t index) {
+                  all.add(workers[index].counts.value());
+                  unreadable.add(workers[index].unusual);
+                }});
+  if (all.rows == 0) throw no_rows(reader.heading().source);
+  unreadable.report(reader.heading().source, model.preprocessing, notes);
+  return all;
+}
+
+void drop_ignored(std::vector<ColumnDrift>& columns, std::span<const std::string> ignore) {
+  std::vector<std::string> names;
+  for (const ColumnDrift& column : columns) names.push_back(column.name);
+  for (const std::string& pattern : ignore) {
+    const auto fits = [&](const std::string& name) {
+      return matches(case_folded(pattern), case_folded(name));
+    };
+    if (std::ranges::none_of(names, fits))
+      throw Error(Failure::usage, "--ignore: the model has no column " + quote(pattern),
+                  suggest(pattern, names));
+    std::erase_if(columns, [&](const ColumnDrift& column) { return fits(column.name); });
+  }
+}
+
+double worst_index(std::span<const ColumnDrift> sorted) {
+  return sorted.empty() || !sorted.front().is_gated ? 0 : sorted.front().psi;
+}
+
+}  // namespace
+
+Scores Drift::scores() const {
+  return {{"psi", worst_index(columns)}, {"prediction_psi", worst_index(predictions)}};
+}
+
+Drift measure_drift(const ModelData& model, const DriftJob& job, const Device& device,
+                    Notes& notes) {
+  const std::vector<Histogram>& profile = model.preprocessing.profile;
+  if (profile.empty())
+    throw Error(Failure::file,
+                "the model has no profile of its training rows, since it is of format 1",
+                "train it again with this version of vnet");
+  const Counts counts = count_file(model, job, device, notes);
+
+  Drift drift{.rows = counts.rows};
+  const std::vector<Feature>& features = model.preprocessing.features;
+  for (std::size_t i = 0; i < profile.size(); ++i) {
+    // New rows are always later.
+    drift.columns.push_back({.name = profile.size() < features.size() ? "pixels" : features[i].name,
+                             .kind = features[i].kind,
+                             .expected = profile[i],
+                             .found = counts.columns[i],
+                             .psi = stability_index(profile[i], counts.columns[i]),
+                             .unseen = counts.unseen[i] / static_cast<double>(counts.rows),
+                             .is_gated = features[i].kind != ColumnKind::date});
+  }
+  drop_ignored(drift.columns, job.ignore);
+  const std::vector<std::string> outputs = model.objective().output_names();
+  for (std::size_t i = 0; i < counts.predictions.size(); ++i) {
+    const Histogram& expected = model.prediction_profile[i];
+    drift.predictions.push_back({outputs[i], ColumnKind::number, expected, counts.predictions[i],
+                                 stability_index(expected, counts.predictions[i])});
+  }
+  for (auto* list : {&drift.columns, &drift.predictions})
+    std::ranges::stable_sort(*list, std::greater{}, [](const ColumnDrift& column) {
+      return std::pair(column.is_gated, column.psi);
+    });
+
+  // Chance alone gives an index of about the number of bins over the number of rows.
+  constexpr std::size_t fewest_rows = 100;
+  const std::size_t fewer = std::min(counts.rows, static_cast<std::size_t>(profile.front().rows()));
+  if (fewer < fewest_rows) {
+    notes.finding(
+        fmt::format("{}{} are too few to judge drift by, since chance alone can give them a psi "
+                    "above 0.25; that takes {} or more",
+                    counted(fewer, "row"), fewer < counts.rows ? " in training" : "", fewest_rows));
+  }
+  return drift;
+}
+
+}  // namespace vnet

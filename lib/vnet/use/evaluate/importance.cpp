@@ -1,0 +1,110 @@
+#include "vnet/use/evaluate/importance.hpp"
+
+#include <algorithm>
+#include <cstdint>
+#include <functional>
+#include <utility>
+
+#include "vnet/core/random.hpp"
+#include "vnet/model/metrics/registry.hpp"
+
+namespace vnet {
+namespace {
+
+// Every column costs a pass over the rows, so a wide model gets fewer: about a second in all.
+std::size_t affordable_rows(std::size_t columns, std::size_t parameters) {
+  constexpr std::size_t multiply_adds = 40'000'000'000;
+  return std::clamp<std::size_t>(multiply_adds / columns / (parameters + 1), 100, 5'000);
+}
+
+// So many columns, or blocks of them, are shuffled one by one.
+constexpr std::size_t most_passes = 400;
+
+std::shared_ptr<Dataset> copy_rows(const Dataset& data, const RowList& rows) {
+  auto copy = std::make_shared<Dataset>();
+  copy->inputs.resize({rows.size(), data.width()});
+  copy->truth.resize({rows.size(), data.truth.shape(1)});
+  for (const std::uint32_t row : rows) {
+    if (!data.facts.empty()) copy->facts.push_back(data.facts[row]);
+  }
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    data.read_inputs(rows[i], &copy->inputs(i, 0));
+    std::copy_n(&data.truth(rows[i], 0), data.truth.shape(1), &copy->truth(i, 0));
+  }
+  return copy;
+}
+
+}  // namespace
+
+Importances permutation_importances(Runner& runner, const Rows& scored,
+                                    const std::function<void(double share)>& go_on) {
+  const ModelData& model = runner.model();
+  const std::vector<Feature>& features = model.preprocessing.features;
+  Random random(derive_seed(model.spec.seed.value_or(0), SeedUse::importance, 0));
+  RowList chosen = scored->sample().rows;
+  random.shuffle(chosen);
+  chosen.resize(std::min(chosen.size(), affordable_rows(std::min(features.size(), 2 * most_passes),
+                                                        parameter_count(runner.members()))));
+
+  const Metric metric = model.objective().error_metric();
+  if (chosen.empty()) return {metric, 0, {}};  // of a rank that owns none
+
+  const auto data = copy_rows(*scored->sample().data, chosen);
+  const Array original = data->inputs;
+  const Rows all{data, all_rows(chosen.size())};
+  Importances result{metric, chosen.size(), {}};
+  const auto measure = [&] {
+    return score_of(runner.evaluate(all, model.threshold), result.metric);
+  };
+  const double intact = measure();
+
+  RowList shuffled = all->sample().rows;
+  std::vector<std::size_t> offsets{0};
+  for (const Feature& feature : features) offsets.push_back(offsets.back() + feature.width());
+  const std::size_t block =
+      features.size() <= 2 * most_passes ? 1 : (features.size() + most_passes - 1) / most_passes;
+  double passes = 0;
+  const auto harm_of = [&](std::size_t first, std::size_t count) {
+    if (go_on)
+      go_on(std::min(passes++ / static_cast<double>(block == 1 ? features.size() : 2 * most_passes),
+                     1.0));
+    const std::size_t from = offsets[first];
+    const std::size_t width = offsets[std::min(first + count, features.size())] - from;
+    const auto fill_from = [&](const RowList& rows) {
+      const auto copy = [&](std::size_t start, std::size_t length) {
+        for (std::size_t i = 0; i < rows.size(); ++i)
+          std::copy_n(&original(rows[i], start), length, &data->inputs(i, start));
+      };
+      copy(from, width);
+      // A pair's statistic goes with either of its columns.
+      std::size_t start = offsets.back();
+      for (const auto& statistic : model.preprocessing.statistics) {
+        if (std::ranges::any_of(statistic->features(),
+                                [&](std::size_t i) { return i >= first && i < first + count; }))
+          copy(start, statistic->width());
+        start += statistic->width();
+      }
+    };
+    random.shuffle(shuffled);
+    fill_from(shuffled);
+    const double harm = measure() - intact;
+    fill_from(all->sample().rows);
+    return std::isfinite(harm) ? harm : 0;
+  };
+
+  std::vector<std::pair<double, std::size_t>> blocks;
+  for (std::size_t first = 0; first < features.size(); first += block)
+    blocks.emplace_back(block == 1 ? 0 : -harm_of(first, block), first);
+  std::ranges::sort(blocks);
+  if (block > 1) blocks.resize(std::max<std::size_t>(most_passes / block, 1));
+  for (const Feature& feature : features) result.by_column.emplace_back(feature.name, 0);
+  for (const auto& [harm, first] : blocks) {
+    for (std::size_t i = first; i < std::min(first + block, features.size()); ++i)
+      result.by_column[i].second = harm_of(i, 1);
+  }
+  std::ranges::stable_sort(result.by_column, std::greater{},
+                           [](const auto& entry) { return entry.second; });
+  return result;
+}
+
+}  // namespace vnet

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "vnet/data/dataset/rows.hpp"
+#include "vnet/data/dataset/split.hpp"
+#include "vnet/core/scores.hpp"
+#include "vnet/use/runner.hpp"
+#include "vnet/spec/data_spec.hpp"
+#include "vnet/data/table/table.hpp"
+
+namespace vnet {
+
+/// The scores of the rows that share a value of a column, or a range of them.
+struct Segment {
+  std::string column;
+  std::string value;
+  std::size_t rows;
+  Scores scores;
+};
+
+/// Breaks scores down by columns, which need not be features.
+class Segments {
+ public:
+  Segments(std::vector<std::string> names, const DataSpec& data)
+      : names_(std::move(names)), data_(data) {}
+
+  [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
+
+  /// The router, which now also keeps the columns' cells. Each call starts afresh.
+  [[nodiscard]] Router collecting(Router router);
+
+  /// Of rows that were read with that router.
+  [[nodiscard]] std::vector<Segment> score(Runner& runner, const Rows& rows,
+                                           double threshold) const;
+
+ private:
+  std::vector<std::string> names_;
+  DataSpec data_;
+  Table cells_;
+};
+
+}  // namespace vnet

@@ -1,0 +1,313 @@
+#include "vnet/use/explain/explainer.hpp"
+
+#include "vnet/core/random.hpp"
+#include "vnet/data/features/feature_inputs.hpp"
+#include "vnet/data/features/scoring_reader.hpp"
+#include "vnet/data/io/table_reader.hpp"
+
+namespace vnet {
+
+namespace {
+
+void encode_subject(const Preprocessing& preprocessing, Subject& subject) {
+  subject.inputs.assign(preprocessing.width(), 0);
+  float* inputs = subject.inputs.data();
+  for (std::size_t i = 0; i < subject.values.size();
+       inputs += preprocessing.features[i++].width()) {
+    const Feature& feature = preprocessing.features[i];
+    if (feature.text) feature.text->encode("", inputs);
+    if (feature.is_numeric()) encode_number(feature, subject.values[i], inputs);
+    if (feature.kind == ColumnKind::category)
+      encode_code(feature, static_cast<int>(subject.values[i]), inputs);
+  }
+  for (const auto& statistic : preprocessing.statistics) {
+    statistic->encode([&](std::size_t i) { return static_cast<int>(subject.values[i]); }, inputs);
+    inputs += statistic->width();
+  }
+}
+
+// `values` has the output for each subset of the players, in the order of a Gray code.
+std::vector<double> exact_effects(std::span<const double> values, std::size_t players) {
+  std::vector<double> by_subset(values.size());
+  for (std::size_t i = 0; i < values.size(); ++i) by_subset[i ^ (i >> 1)] = values[i];
+  // The share of all orders in which a player comes right after one set of so many others.
+  std::vector<double> shares{1 / static_cast<double>(players)};
+  for (std::size_t size = 1; size < players; ++size)
+    shares.push_back(shares.back() * static_cast<double>(size) /
+                     static_cast<double>(players - size));
+  std::vector<double> effects(players);
+  for (std::size_t subset = 0; subset < values.size(); ++subset) {
+    for (std::size_t i = 0; i < players; ++i) {
+      const std::size_t joined = subset | std::size_t{1} << i;
+      if (joined != subset)
+        effects[i] += shares[static_cast<std::size_t>(std::popcount(subset))] *
+                      (by_subset[joined] - by_subset[subset]);
+    }
+  }
+  return effects;
+}
+
+}  // namespace
+
+std::vector<Subject> subjects_of(const Table& table, const Encoder& encoder) {
+  const Dataset data = encode_inputs(table, encoder, 1);
+  std::vector<Subject> subjects(table.rows,
+                                {std::vector<float>(data.width()),
+                                 std::vector<double>(encoder.preprocessing().features.size())});
+  for (std::size_t row = 0; row < table.rows; ++row) {
+    data.read_inputs(row, subjects[row].inputs.data());
+    if (table.pixels)
+      std::copy_n(&(*table.pixels)(row, 0), data.width(), subjects[row].values.begin());
+  }
+  const std::vector<const Column*> columns = table.with_role(Role::feature);
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    const std::vector<double> values = encoder.values_of(i, *columns[i], all_rows(table.rows));
+    for (std::size_t row = 0; row < table.rows; ++row) subjects[row].values[i] = values[row];
+  }
+  return subjects;
+}
+
+Subject subject_at(const Dataset& data, std::size_t row, std::span<const Feature> features) {
+  Subject subject{std::vector<float>(data.width()), {}};
+  data.read_inputs(row, subject.inputs.data());
+  const float* inputs = subject.inputs.data();
+  for (const Feature& feature : features)
+    subject.values.push_back(decode(feature, std::exchange(inputs, inputs + feature.width())));
+  return subject;
+}
+
+std::vector<Subject> background_of(const ModelData& model) {
+  if (model.preprocessing.background.empty())
+    throw Error(
+        Failure::usage, "the model has no profile of its training rows to compare a row with",
+        "pass --background FILE with some of them, or train it again with this version of vnet");
+  std::vector<Subject> subjects;
+  for (const std::vector<double>& values : model.preprocessing.background)
+    encode_subject(model.preprocessing, subjects.emplace_back(Subject{{}, values}));
+  return subjects;
+}
+
+std::vector<Subject> read_background(const Source& source, const ModelData& model,
+                                     const DataSpec& data, Notes& notes) {
+  constexpr std::size_t most_rows = 64;
+  ScoringReader reader(source, model.preprocessing, data, {}, notes);
+  std::vector<Subject> sample;
+  Random random(0);
+  std::uint32_t seen = 0;
+  for (Block block; reader.take(block);) {
+    std::ignore = reader.finish(block);
+    for (Subject& subject : subjects_of(block.table, reader.encoder())) {
+      // Reservoir sampling.
+      const std::size_t place = seen++ < most_rows ? sample.size() : random.below(seen);
+      if (place >= most_rows) continue;
+      sample.resize(std::max(sample.size(), place + 1));
+      sample[place] = std::move(subject);
+    }
+  }
+  if (sample.empty()) throw no_rows(reader.heading().source);
+  for (Subject& subject : sample) {
+    if (model.preprocessing.has_text()) encode_subject(model.preprocessing, subject);  // as empty
+  }
+  return sample;
+}
+
+std::optional<std::size_t> explained_output(const Objective& objective,
+                                            const std::optional<std::string>& name) {
+  const std::vector<std::string> names = objective.output_names();
+  if (name) {
+    if (!objective.targets().classes.empty())
+      return find_class(objective.targets(), *name, "--class");
+    if (const auto found = std::ranges::find(names, *name); found != names.end())
+      return found - names.begin();
+    throw Error(Failure::usage, "--class " + quote(*name) + " is not a target of the model",
+                suggest(*name, names));
+  }
+  if (objective.strata() > 1) return objective.positive();
+  if (objective.point_width() == 1) return 0;
+  throw Error(Failure::usage,
+              "the model has " + counted(objective.point_width(), "target") +
+                  ", and an explanation is of one",
+              "pass --class with one of " + quote_list(names));
+}
+
+std::string unit_of(const Objective& objective, std::optional<std::size_t> output) {
+  return objective.additive_unit(output ? quote(objective.output_names()[*output])
+                                        : "the predicted class");
+}
+
+// Goes from a background row towards the subject and back, changing one player at each step.
+class Explainer::Walk {
+ public:
+  Walk(Explainer& explainer, const Subject& start, const Subject& subject, std::size_t index)
+      : explainer_(explainer),
+        statistics_(explainer.runner_->model().preprocessing.statistics),
+        ends_{&start, &subject},
+        index_(index),
+        inputs_(start.inputs),
+        sides_(start.values.size()) {}
+
+  [[nodiscard]] bool changes(std::span<const std::size_t> features) const {
+    const std::vector<std::size_t>& offsets = explainer_.offsets_;
+    return std::ranges::any_of(features, [&](std::size_t i) {
+      const float* const start = ends_[0]->inputs.data();
+      // Rare categories have the same inputs, but statistics of their own.
+      return !std::equal(start + offsets[i], start + offsets[i + 1],
+                         ends_[1]->inputs.data() + offsets[i]) ||
+             (!statistics_.empty() && ends_[0]->values[i] != ends_[1]->values[i]);
+    });
+  }
+
+  void change(std::span<const std::size_t> features) {
+    for (const std::size_t feature : features) take(feature, sides_[feature] ^= 1);
+    for (std::size_t i = 0; i < statistics_.size(); ++i) {
+      const std::vector<std::size_t>& columns = statistics_[i]->features();
+      if (std::ranges::find_first_of(columns, features) == columns.end()) continue;
+      if (sides_[columns.front()] == sides_[columns.back()]) {
+        take(sides_.size() + i, sides_[columns.front()]);
+        continue;
+      }
+      float* const inputs = &inputs_[explainer_.offsets_[sides_.size() + i]];
+      std::fill_n(inputs, statistics_[i]->width(), 0.0F);
+      statistics_[i]->encode(
+          [&](std::size_t column) {
+            return static_cast<int>(ends_[sides_[column]]->values[column]);
+          },
+          inputs);
+    }
+  }
+
+  /// Notes the row as it is now.
+  void visit() {
+    std::ranges::copy(inputs_, &explainer_.batch_.inputs(waiting_++, 0));
+    if (waiting_ == explainer_.batch_.rows()) score();
+  }
+
+  /// The output at each visit.
+  const std::vector<double>& score() {
+    const Array outputs =
+        explainer_.runner_->scorer().outputs(explainer_.batch_, all_rows(waiting_));
+    for (std::size_t row = 0; row < waiting_; ++row)
+      outputs_.push_back(explainer_.additive(outputs, row, index_));
+    waiting_ = 0;
+    return outputs_;
+  }
+
+  /// The effects of the players, from every subset of them.
+  std::vector<double> enumerate(std::span<const std::uint32_t> players) {
+    visit();
+    for (std::size_t step = 1; step < std::size_t{1} << players.size(); ++step) {
+      change(explainer_.players_[players[static_cast<std::size_t>(std::countr_zero(step))]]);
+      visit();
+    }
+    return exact_effects(score(), players.size());
+  }
+
+  /// From some orders. Players leave in the order in which they came, which is the reverse order's
+  /// walk, and makes up for every interaction of two. `ends` has the outputs of the two rows.
+  std::vector<double> sample(std::span<const std::uint32_t> players, std::array<double, 2> ends,
+                             std::size_t rounds, Random random) {
+    RowList order = all_rows(players.size());
+    RowList steps;
+    for (std::size_t half = 0; half < 2 * rounds; ++half) {
+      if (half % 2 == 0) random.shuffle(order);
+      for (const std::uint32_t i : order) {
+        change(explainer_.players_[players[i]]);
+        if (i != order.back()) visit();
+        steps.push_back(i);
+      }
+    }
+    std::vector<double> effects(players.size());
+    auto output = score().begin();
+    double before = ends[0];
+    for (std::size_t step = 0; step < steps.size(); ++step) {
+      const bool joins = step / players.size() % 2 == 0;
+      const double after = (step + 1) % players.size() == 0 ? ends.at(joins ? 1 : 0) : *output++;
+      effects[steps[step]] +=
+          (joins ? after - before : before - after) / static_cast<double>(2 * rounds);
+      before = after;
+    }
+    return effects;
+  }
+
+ private:
+  void take(std::size_t part, std::size_t side) {
+    const std::size_t first = explainer_.offsets_[part];
+    std::copy_n(ends_.at(side)->inputs.data() + first, explainer_.offsets_[part + 1] - first,
+                inputs_.data() + first);
+  }
+
+  Explainer& explainer_;
+  std::span<const std::shared_ptr<const Statistic>> statistics_;
+  std::array<const Subject*, 2> ends_;
+  std::size_t index_;
+  std::vector<float> inputs_;
+  std::vector<std::size_t> sides_;  // for each feature, the end whose value it has now
+  std::size_t waiting_ = 0;
+  std::vector<double> outputs_;
+};
+
+Explainer::Explainer(Runner& runner, std::span<const Subject> background,
+                     const ExplainOptions& options, Players players)
+    : runner_(&runner),
+      background_(background),
+      players_(std::move(players)),
+      output_(explained_output(runner.model().objective(), options.output)),
+      rounds_(std::max<std::size_t>(options.samples / (2 * background.size()), 1)),
+      link_(head_of(runner.members().front(), runner.model().spec.training.loss).link),
+      offsets_{0},
+      background_outputs_(outputs_of(background)) {
+  const Preprocessing& preprocessing = runner.model().preprocessing;
+  for (const Feature& feature : preprocessing.features)
+    offsets_.push_back(offsets_.back() + feature.width());
+  for (const auto& statistic : preprocessing.statistics)
+    offsets_.push_back(offsets_.back() + statistic->width());
+  if (players_.empty()) {
+    for (std::size_t i = 0; i < preprocessing.features.size(); ++i) players_.push_back({i});
+  }
+  batch_.inputs.resize({256, preprocessing.width()});
+}
+
+Array Explainer::outputs_of(std::span<const Subject> subjects) {
+  Dataset data;
+  data.inputs.resize({subjects.size(), subjects.front().inputs.size()});
+  for (std::size_t row = 0; row < subjects.size(); ++row)
+    std::ranges::copy(subjects[row].inputs, &data.inputs(row, 0));
+  return runner_->scorer().outputs(data, all_rows(subjects.size()));
+}
+
+double Explainer::additive(const Array& outputs, std::size_t row, std::size_t index) const {
+  return runner_->model().objective().additive({&outputs(row, 0), outputs.shape(1)}, link_, index);
+}
+
+Explanation Explainer::explain(const Subject& subject) {
+  const Objective& objective = runner_->model().objective();
+  const Array outputs = outputs_of({&subject, 1});
+  Explanation result{.prediction = std::vector<double>(objective.width()),
+                     .effects = std::vector<double>(players_.size())};
+  objective.predict({outputs.data(), outputs.size()}, link_, result.prediction);
+  result.index =
+      output_.value_or(objective.decide(result.prediction, runner_->model().threshold).value_or(0));
+  result.output = additive(outputs, 0, result.index);
+
+  const auto rows = static_cast<double>(background_.size());
+  for (std::size_t row = 0; row < background_.size(); ++row) {
+    const double start = additive(background_outputs_, row, result.index);
+    result.base += start / rows;
+    Walk walk(*this, background_[row], subject, result.index);
+    RowList active = all_rows(players_.size());
+    std::erase_if(active, [&](std::uint32_t player) { return !walk.changes(players_[player]); });
+    if (active.empty()) continue;
+    // With few columns an order is cheap, and one interaction of three weighs more.
+    constexpr std::size_t many = 32;
+    const std::size_t rounds = rounds_ * std::max(many, players_.size()) / players_.size();
+    const bool can_enumerate =
+        active.size() < many && std::size_t{1} << active.size() <= 2 * rounds * active.size();
+    const std::vector<double> effects =
+        can_enumerate ? walk.enumerate(active)
+                      : walk.sample(active, {start, result.output}, rounds, Random(row));
+    for (std::size_t i = 0; i < active.size(); ++i) result.effects[active[i]] += effects[i] / rows;
+  }
+  return result;
+}
+
+}  // namespace vnet

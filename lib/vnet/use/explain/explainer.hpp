@@ -1,0 +1,81 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "vnet/use/runner.hpp"
+
+namespace vnet {
+
+/// A row as explanations handle it.
+struct Subject {
+  std::vector<float> inputs;
+  std::vector<double> values;  ///< A number or a code for each feature.
+};
+
+[[nodiscard]] std::vector<Subject> subjects_of(const Table& table, const Encoder& encoder);
+
+/// Of a row that is already encoded, with the values that its inputs still tell.
+[[nodiscard]] Subject subject_at(const Dataset& data, std::size_t row,
+                                 std::span<const Feature> features);
+
+/// The rows of the model's profile. Refuses a model that has none.
+[[nodiscard]] std::vector<Subject> background_of(const ModelData& model);
+
+/// A sample of a source's rows, in place of those.
+[[nodiscard]] std::vector<Subject> read_background(const Source& source, const ModelData& model,
+                                                   const DataSpec& data, Notes& notes);
+
+struct ExplainOptions {
+  std::optional<std::string> output{};  ///< The class or the target to explain.
+  std::size_t samples = 128;            ///< Orders of the columns that are tried for a row.
+};
+
+/// The index of the output that all rows have explained; nothing if each has its predicted class.
+[[nodiscard]] std::optional<std::size_t> explained_output(const Objective& objective,
+                                                          const std::optional<std::string>& name);
+
+/// What `base`, `output` and the effects are measured in.
+[[nodiscard]] std::string unit_of(const Objective& objective, std::optional<std::size_t> output);
+
+struct Explanation {
+  std::vector<double> prediction;
+  std::size_t index = 0;  ///< Of the explained output.
+  double base = 0;        ///< Its mean over the background.
+  double output = 0;
+  std::vector<double> effects{};  ///< One for each player. They lead from `base` to `output`.
+};
+
+/// Shapley values, in a game where a player that is absent takes its values from a background row.
+/// One serves one thread at a time.
+class Explainer {
+ public:
+  /// The features of each.
+  using Players = std::vector<std::vector<std::size_t>>;
+
+  /// The runner and the background must outlive it. Without players, each feature is one.
+  Explainer(Runner& runner, std::span<const Subject> background, const ExplainOptions& options,
+            Players players = {});
+
+  [[nodiscard]] Explanation explain(const Subject& subject);
+
+ private:
+  class Walk;
+
+  [[nodiscard]] Array outputs_of(std::span<const Subject> subjects);
+  [[nodiscard]] double additive(const Array& outputs, std::size_t row, std::size_t index) const;
+
+  Runner* runner_;
+  std::span<const Subject> background_;
+  Players players_;
+  std::optional<std::size_t> output_;
+  std::size_t rounds_;  // for each background row; a round tries an order and its reverse
+  Link link_;
+  std::vector<std::size_t> offsets_;  // of the inputs of each feature, and then of each statistic
+  Array background_outputs_;
+  Dataset batch_;
+};
+
+}  // namespace vnet

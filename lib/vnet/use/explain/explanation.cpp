@@ -1,0 +1,160 @@
+#include "vnet/use/explain/explanation.hpp"
+
+#include "vnet/core/machine.hpp"
+#include "vnet/core/parallel.hpp"
+#include "vnet/data/features/feature_inputs.hpp"
+#include "vnet/data/features/scoring_reader.hpp"
+#include "vnet/data/io/table_reader.hpp"
+#include "vnet/use/predict/row_stream.hpp"
+
+namespace vnet {
+
+namespace {
+
+RowList largest_first(std::span<const double> effects) {
+  RowList order = all_rows(effects.size());
+  std::ranges::stable_sort(order, std::greater{}, [&](std::uint32_t i) {
+    return std::isnan(effects[i]) ? 0 : std::abs(effects[i]);
+  });
+  return order;
+}
+
+// `column` is null for pixels.
+std::string shown_value(const Feature& feature, double value, const Column* column,
+                        std::size_t row) {
+  constexpr std::size_t longest_text = 60;
+  if (column != nullptr && column->is_missing(row)) return "(missing)";
+  if (column == nullptr || feature.is_numeric()) return value_text(feature, value);
+  return feature.text ? shortened(column->text(row), longest_text) : std::string(column->text(row));
+}
+
+class ExplanationFormat {
+ public:
+  ExplanationFormat(const ModelData& model, const ExplanationJob& job,
+                    std::vector<std::string> kept)
+      : features_(model.preprocessing.features),
+        top_(std::min(job.top, features_.size())),
+        prediction_(model.objective(), job.rows.style),
+        format_(std::move(kept), names(), job.rows.style.rows) {}
+
+  [[nodiscard]] RowText header() const { return format_.header(); }
+
+  void append(const Explanation& explanation, const Subject& subject, const Block& block,
+              std::size_t index, RowText& out) const {
+    RowFormat::Row row = format_.start_row(block.copied, index, out);
+    prediction_.append(explanation.prediction, row);
+    row.number(explanation.base);
+    row.number(explanation.output);
+    if (top_ == 0) {
+      for (const double effect : explanation.effects) row.number(effect);
+      return;
+    }
+    const RowList order = largest_first(explanation.effects);
+    for (const std::uint32_t i : std::span(order).first(top_)) {
+      row.text(features_[i].name);
+      row.text(shown_value(features_[i], subject.values[i],
+                           block.table.pixels ? nullptr : &block.table.columns[i], index));
+      row.number(explanation.effects[i], true);
+    }
+  }
+
+ private:
+  [[nodiscard]] std::vector<std::string> names() const {
+    std::vector<std::string> all = prediction_.names();
+    all.insert(all.end(), {"base", "output"});
+    for (std::size_t i = 1; i <= top_; ++i) {
+      for (const char* name : {"reason_", "value_", "effect_"})
+        all.push_back(name + std::to_string(i));
+    }
+    for (std::size_t i = 0; i < features_.size() && top_ == 0; ++i)
+      all.push_back("effect_" + features_[i].name);
+    return all;
+  }
+
+  const std::vector<Feature>& features_;
+  std::size_t top_;
+  PredictionFormat prediction_;
+  RowFormat format_;
+};
+
+RowText summary_of(std::span<const double> sums, std::size_t rows, const ModelData& model,
+                   const ExplanationJob& job) {
+  const RowFormat format({}, std::array<std::string, 2>{"column", "mean_absolute_effect"},
+                         job.rows.style.rows);
+  RowText out = format.header();
+  RowList order = largest_first(sums);
+  if (job.top > 0) order.resize(std::min(order.size(), job.top));
+  for (const std::uint32_t i : rows > 0 ? order : RowList()) {
+    RowFormat::Row row(format, out);
+    row.text(model.preprocessing.features[i].name);
+    row.number(sums[i] / static_cast<double>(rows), true);
+  }
+  return out;
+}
+
+}  // namespace
+
+ExplainerPool::ExplainerPool(const ModelData& model, std::vector<Subject> background,
+                             ExplainOptions options, const Device& device)
+    : model_(&model),
+      background_(std::move(background)),
+      options_(std::move(options)),
+      // Other back ends have threads of their own.
+      device_(device.backend == BackendKind::cpu ? Device{.threads = 1} : device),
+      workers_(device.backend == BackendKind::cpu ? threads_for_streaming(device.usable_threads())
+                                                  : 1) {
+  workers_.front() = std::make_unique<Worker>(*this);
+}
+
+void ExplainerPool::explain(
+    std::span<const Subject> subjects,
+    const std::function<void(std::size_t, std::span<const Explanation>)>& take) {
+  const std::size_t slice_rows = 32 * workers_.size();
+  for (std::size_t first = 0; first < subjects.size(); first += slice_rows) {
+    std::vector<Explanation> explanations(std::min(slice_rows, subjects.size() - first));
+    parallel_for(workers_.size(), explanations.size(), [&](std::size_t i, std::size_t worker) {
+      if (!workers_[worker]) workers_[worker] = std::make_unique<Worker>(*this);
+      explanations[i] = workers_[worker]->explainer.explain(subjects[first + i]);
+    });
+    take(first, explanations);
+  }
+}
+
+std::size_t explain(const ModelData& model, const ExplanationJob& job, const Device& device,
+                    const std::function<void(std::string_view)>& write, Notes& notes) {
+  ExplainerPool pool(model,
+                     job.background ? read_background(*job.background, model, job.rows.data, notes)
+                                    : background_of(model),
+                     job.options, device);
+  RowStream stream(model, job.rows, notes);
+  ScoringReader& reader = stream.reader();
+  const ExplanationFormat format(model, job, reader.copied_names());
+
+  // The header waits for the first rows, so that a file refused at once leaves no output.
+  RowText out = job.is_summary ? RowText() : format.header();
+  std::vector<double> sums(model.preprocessing.features.size());
+  UnusualValues unusual;
+  const auto explain_rows = [&](const Block& block) {
+    const std::vector<Subject> subjects = subjects_of(block.table, reader.encoder());
+    pool.explain(subjects, [&](std::size_t row, std::span<const Explanation> explanations) {
+      for (const Explanation& explanation : explanations) {
+        for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += std::abs(explanation.effects[i]);
+        if (!job.is_summary) format.append(explanation, subjects[row], block, row, out);
+        ++row;
+      }
+      write(std::exchange(out.text, {}));
+    });
+  };
+  std::size_t refused = 0;
+  for (Block block; reader.take(block);) {
+    refused += stream.answer(block, unusual, out, explain_rows);
+    write(std::exchange(out.text, {}));
+  }
+  if (job.is_summary) out = summary_of(sums, unusual.rows, model, job);
+  write(out.text);
+
+  stream.conclude(unusual, refused, out.escaped, notes);
+  return unusual.rows;
+}
+
+}  // namespace vnet

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "vnet/use/explain/explainer.hpp"
+#include "vnet/use/predict/prediction.hpp"
+
+namespace vnet {
+
+/// Explainers for the threads of a device.
+class ExplainerPool {
+ public:
+  /// `model` must outlive it.
+  ExplainerPool(const ModelData& model, std::vector<Subject> background, ExplainOptions options,
+                const Device& device);
+
+  /// Passes on the explanations in order, a few rows at a time, with the index of the first.
+  void explain(std::span<const Subject> subjects,
+               const std::function<void(std::size_t, std::span<const Explanation>)>& take);
+
+ private:
+  struct Worker {
+    Runner runner;
+    Explainer explainer;
+
+    explicit Worker(const ExplainerPool& pool)
+        : runner(*pool.model_, pool.device_), explainer(runner, pool.background_, pool.options_) {}
+  };
+
+  const ModelData* model_;
+  std::vector<Subject> background_;
+  ExplainOptions options_;
+  Device device_;
+  std::vector<std::unique_ptr<Worker>> workers_;
+};
+
+struct ExplanationJob {
+  PredictionJob rows{};
+  ExplainOptions options{};
+  std::optional<Source> background{};
+  std::size_t top = 0;  ///< If not 0, so many reasons stand in place of all effects.
+  bool is_summary = false;
+};
+
+/// Streams a file through a model, as `predict` does. Returns the number of rows.
+std::size_t explain(const ModelData& model, const ExplanationJob& job, const Device& device,
+                    const std::function<void(std::string_view)>& write, Notes& notes);
+
+}  // namespace vnet

@@ -1,0 +1,228 @@
+// A whole model as a C header: its names, features, members, and the outputs of train/scorer.cpp.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <span>
+
+#include "vnet/core/array.hpp"
+#include "vnet/use/export/c_routines.hpp"
+#include "vnet/use/export/c_stages.hpp"
+#include "vnet/use/export/c_values.hpp"
+#include "vnet/use/export/columns.hpp"
+#include "vnet/use/export/export.hpp"
+
+namespace vnet {
+namespace {
+
+constexpr std::string_view c_introduction =
+    R"(/* A model exported by vnet. C99; link with -lm. It allocates nothing and keeps no state.
+ *
+ *   int @predict(const double *numbers, const char *const *categories, double *outputs);
+ *
+ * numbers     $NUMBERS values, in the order of @number_names.
+ *             NAN is a missing one, and a date is a count of days since 1970-01-01.
+ * categories  $CATEGORIES texts in UTF-8, in the order of @category_names.
+ *             A null pointer is a missing one.
+ * outputs     Gets $OUTPUTS values, in the order of @output_names:
+ *             the probabilities of the classes, or the targets in the units of the data.
+ *
+ * It returns the index of the predicted class, or -1 if the model picks none.
+ * The end of this file has @unusual and, for most regressions, @predict_interval.
+ */
+#ifndef $MODEL_H
+#define $MODEL_H
+
+#include <math.h>
+#include <string.h>
+
+)";
+
+class CHeader {
+ public:
+  CHeader(const ModelData& model, std::string_view name)
+      : model_(model),
+        targets_(model.preprocessing.targets()),
+        inference_(inference_of(model)),
+        source_(name) {}
+
+  std::string write() {
+    source_.add(c_introduction);
+    add_names();
+    source_.add("\n/* The rest is internal, apart from @predict and what follows it. */\n");
+    source_.add(fmt::format(
+        "#define $HAS_DATES {:d}\n",
+        std::ranges::count(model_.preprocessing.features, ColumnKind::date, &Feature::kind) > 0));
+    source_.add(c_routines::features);
+    source_.add(c_routines::stages);
+    source_.add("\n");
+    add_encoder();
+    std::size_t stack_floats = 0;
+    for (std::size_t i = 0; i < inference_.members.size(); ++i)
+      stack_floats = std::max(
+          stack_floats, add_c_function(source_, fmt::format("@member{}", i), inference_.members[i],
+                                       model_.preprocessing.width()));
+    add_predict(stack_floats + model_.preprocessing.width() + model_.objective().width());
+    source_.add(
+        fmt::format("\n/* Sets a flag for each number and then each category: 1 if training never "
+                    "saw the like of its\n * value. Returns how many it has set to 1. */\n"
+                    "static inline int @unusual(const double *numbers, const char *const "
+                    "*categories, int *flags) {{\n"
+                    "  int count = 0, *number = flags, *category = flags + $NUMBERS;\n"
+                    "  (void)numbers, (void)categories, (void)number, (void)category;\n{}"
+                    "  for (int i = 0; i < $NUMBERS + $CATEGORIES; ++i) count += flags[i];\n  "
+                    "return count;\n}}\n",
+                    flagging_));
+    if (model_.intervals) add_c_intervals(source_, model_);
+    source_.add("\n#endif\n");
+    source_.drop_unused_functions(
+        std::array<std::string_view, 3>{"predict", "unusual", "predict_interval"});
+    return source_.text();
+  }
+
+ private:
+  void add_names() {
+    std::vector<std::string> numbers;
+    std::vector<std::string> categories;
+    for (const Feature& feature : model_.preprocessing.features)
+      (feature.kind == ColumnKind::category ? categories : numbers).push_back(feature.name);
+    source_.add(fmt::format(
+        "#define $NUMBERS {}\n#define $CATEGORIES {}\n#define $OUTPUTS {}\n#define $THRESHOLD "
+        "{}\n\n"
+        "/* Each list ends with a null pointer. */\n",
+        numbers.size(), categories.size(), model_.objective().width(),
+        CSource::literal(model_.threshold)));
+    const auto define = [&](const char* name, const std::vector<std::string>& names) {
+      std::vector<std::string> items = c_literals(names);
+      items.emplace_back("0");
+      source_.define("const char *", name, items);
+    };
+    define("number_names", numbers);
+    define("category_names", categories);
+    define("output_names", model_.objective().output_names());
+  }
+
+  std::string describe_number(const Feature& feature) {
+    const std::vector<double> markers = missing_numbers(model_, feature);
+    const std::string marker_array = source_.array(markers);
+    const auto [low, high] = feature.usual_bounds();
+    const bool is_bounded = std::isfinite(high - low);
+    const std::vector reals{feature.scaling.center, feature.scaling.scale, feature.soft_bound,
+                            feature.fill,           is_bounded ? low : 0,   is_bounded ? high : 0};
+    return fmt::format("{{{}, {}, {}, {}, {}, {}, {:d}}}", join(c_literals(reals), ", "),
+                       marker_array, source_.array(feature.edges), markers.size(),
+                       feature.edges.size(), feature.cycles(), feature.flags_missing);
+  }
+
+  std::string describe_category(std::size_t index) {
+    const Feature& feature = model_.preprocessing.features[index];
+    std::vector<std::string> spellings;
+    for (const auto& [text, level] : spellings_of(model_, index))
+      spellings.push_back(fmt::format("{{{}, {}}}", CSource::literal(text), level));
+    return fmt::format("{{{}, {}, {}, {:d}, {}}}", source_.array("struct @spelling", spellings),
+                       spellings.size(), feature.levels(), feature.is_embedded_category,
+                       feature.categories.size());
+  }
+
+  void add_encoder() {
+    const std::vector<Feature>& features = model_.preprocessing.features;
+    const auto is_category = [&](std::size_t i) {
+      return features[i].kind == ColumnKind::category;
+    };
+    std::map<std::size_t, std::string> codes;  // by feature, as an expression after all are encoded
+    auto later_categories = std::ranges::count(features, ColumnKind::category, &Feature::kind);
+    std::string code;
+    for (std::size_t first = 0, end = 0; first < features.size();
+         first = end) {  // a run of one kind
+      const bool category = is_category(first);
+      std::vector<std::string> columns;
+      for (; end < features.size() && is_category(end) == category; ++end)
+        columns.push_back(category ? describe_category(end) : describe_number(features[end]));
+      const std::string kind = category ? "category" : "number";
+      const std::string array = source_.array("struct @" + kind, columns);
+      code += fmt::format("  for (int i = 0; i < {}; ++i) x = @encode_{}(&{}[i], *{}++, x);\n",
+                          columns.size(), kind, array, category ? "categories" : "numbers");
+      flagging_ += fmt::format("  for (int i = 0; i < {}; ++i) *{}++ = {};\n", columns.size(), kind,
+                               category ? fmt::format("@code(&{}[i], *categories++) < 0", array)
+                                        : fmt::format("@is_unusual(&{}[i], *numbers++)", array));
+      for (std::size_t i = first; i < end && category; ++i)
+        codes[i] =
+            fmt::format("@code(&{}[{}], categories[-{}])", array, i - first, later_categories--);
+    }
+    for (const auto& statistic : model_.preprocessing.statistics) {
+      const Array& table = statistic->table();
+      const std::vector<std::size_t>& columns = statistic->features();
+      code += fmt::format("  x = @look_up({}, {}, {}, {}, {}, x);\n",
+                          source_.array(std::span(table.data(), table.size())), table.shape(0),
+                          statistic->width(), codes[columns.front()],
+                          columns.size() > 1 ? codes[columns.back()] : "0");
+    }
+    source_.add(
+        fmt::format("\nstatic inline void @encode(const double *numbers, const char *const "
+                    "*categories, float *x) {{\n"
+                    "  (void)numbers, (void)categories;\n{}}}\n\n",
+                    code));
+  }
+
+  // From the mean of the members in `y` to `outputs`.
+  [[nodiscard]] std::vector<std::string> output_lines() const {
+    const std::size_t count = inference_.outputs;
+    std::vector<std::string> lines;
+    if (inference_.link == Link::softmax) lines.push_back(fmt::format("@softmax(y, {});", count));
+    if (inference_.link == Link::sigmoid)
+      lines.push_back(c_activation({ActivationKind::sigmoid}, "y", count));
+    if (targets_.form == TargetForm::values) {
+      std::ranges::move(c_value_lines(targets_), std::back_inserter(lines));
+      return lines;
+    }
+    if (count < model_.objective().width())
+      lines.insert(lines.end(), {"y[1] = y[0];", "y[0] = 1 - y[1];"});
+    if (count == model_.objective().width() && targets_.picks_one_class() &&
+        inference_.link != Link::softmax)
+      lines.push_back(fmt::format("@share_out(y, {});", count));
+    lines.emplace_back("for (int i = 0; i < $OUTPUTS; ++i) outputs[i] = (double)y[i];");
+    return lines;
+  }
+
+  [[nodiscard]] std::string decision() const {
+    if (!targets_.picks_one_class()) return "-1";
+    if (!targets_.is_binary()) return "@largest(y, $OUTPUTS)";
+    return fmt::format("outputs[{0}] >= $THRESHOLD ? {0} : {1}", targets_.positive,
+                       1 - targets_.positive);
+  }
+
+  void add_predict(std::size_t stack_floats) {
+    const std::size_t members = inference_.members.size();
+    std::vector<std::string> lines{
+        fmt::format("float x[{}], y[$OUTPUTS] = {{0}};", model_.preprocessing.width()),
+        "@encode(numbers, categories, x);"};
+    for (std::size_t i = 0; i < members; ++i)
+      lines.push_back(fmt::format("@member{}(x, {}, y);", i,
+                                  CSource::literal(static_cast<float>(inference_.weights[i]))));
+    if (members > 1)
+      lines.push_back(fmt::format("for (int i = 0; i < $OUTPUTS; ++i) y[i] /= {};", members));
+    std::ranges::move(output_lines(), std::back_inserter(lines));
+    source_.add(fmt::format(
+        "/* Its arrays take {} of stack. */\n"
+        "static inline int @predict(const double *numbers, const char *const *categories, double "
+        "*outputs) {{\n"
+        "  {}\n  return {};\n}}\n",
+        counted(stack_floats * sizeof(float), "byte"), join(lines, "\n  "), decision()));
+  }
+
+  const ModelData& model_;
+  const Targets& targets_;
+  Inference inference_;
+  CSource source_;
+  std::string flagging_;  // the statements of @unusual
+};
+
+}  // namespace
+
+std::string export_c_header(const Model& model, std::string_view name) {
+  return CHeader(model.data(), name).write();
+}
+
+}  // namespace vnet

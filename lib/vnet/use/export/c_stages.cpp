@@ -1,0 +1,140 @@
+#include "vnet/use/export/c_stages.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace vnet {
+namespace {
+
+std::string c_formula(Activation activation) {
+  const std::string alpha = CSource::literal(activation.alpha);
+  switch (activation.kind) {
+    case ActivationKind::relu:
+      return "v <= 0 ? 0 : v";
+    case ActivationKind::leaky_relu:
+      return "v <= 0 ? " + alpha + " * v : v";
+    case ActivationKind::tanh:
+      return "tanhf(v)";
+    case ActivationKind::sigmoid:
+      return "1 / (1 + expf(-v))";
+    case ActivationKind::silu:
+      return "v / (1 + expf(-v))";
+    case ActivationKind::elu:
+      return "v <= 0 ? " + alpha + " * expm1f(v) : v";
+    case ActivationKind::gelu:
+      break;
+  }
+  return "0.5f * v * erfcf(-0.70710678f * v)";
+}
+
+// The body of one function. Values go back and forth between the buffers `a` and `b`.
+class CBody {
+ public:
+  CBody(CSource& source, std::size_t inputs) : source_(source), width_(inputs), widest_(inputs) {
+    line(fmt::format("memcpy(a, x, {} * sizeof(float));", inputs));
+  }
+
+  void add_all(const Stages& stages) {
+    for (const Stage& stage : stages) {
+      std::visit([&](const auto& work) { this->add(work); }, stage.work);
+      width_ = stage.outputs;
+      widest_ = std::max(widest_, width_);
+    }
+  }
+
+  std::size_t finish(const std::string& name) {
+    line(fmt::format("for (int i = 0; i < {}; ++i) sum[i] += weight * {}[i];", width_, now_));
+    source_.add(
+        fmt::format("\nstatic inline void {}(const float *x, float weight, float *sum) {{\n  float "
+                    "a[{}]{};\n{}}}\n\n",
+                    name, widest_, uses_both_ ? fmt::format(", b[{}]", widest_) : "", code_));
+    return 2 * widest_ + kept_;
+  }
+
+ private:
+  void line(const std::string& code) { code_ += "  " + code + '\n'; }
+
+  void swap_buffers() {
+    std::swap(now_, next_);
+    uses_both_ = true;
+  }
+
+  // Arguments are evaluated in no fixed order, so the arrays are defined from a list.
+  std::string arrays(std::initializer_list<const stage::Values*> all) {
+    std::vector<std::string> names;
+    for (const stage::Values* values : all) names.push_back(source_.array(*values));
+    return join(names, ", ");
+  }
+
+  void add(const stage::Affine& affine) {
+    line(fmt::format("@affine({}, {}, {}, {}, {});", now_, width_,
+                     arrays({&affine.weights, &affine.bias}), next_, affine.bias.size()));
+    swap_buffers();
+  }
+
+  void add(const Activation& activation) { line(c_activation(activation, now_, width_)); }
+
+  void add(const stage::Softmax& /*softmax*/) {
+    line(fmt::format("@softmax({}, {});", now_, width_));
+  }
+
+  void add(const stage::Rescale& rescale) {
+    line(fmt::format("@rescale({}, {}, {});", now_, width_,
+                     arrays({&rescale.mean, &rescale.scale, &rescale.shift})));
+  }
+
+  void add(const stage::LayerNorm& norm) {
+    line(fmt::format("@layer_norm({}, {}, {}, {});", now_, width_,
+                     arrays({&norm.scale, &norm.shift}), CSource::literal(norm.epsilon)));
+  }
+
+  void add(const stage::Embedding& embedding) {
+    std::vector<std::string> routes;
+    routes.reserve(embedding.routes.size());
+    for (const Route& route : embedding.routes) {
+      routes.push_back(fmt::format(
+          "{{{}, {}, {}, {}}}", static_cast<int>(route.kind), route.first_entry, route.entries,
+          route.kind == Route::Kind::number ? embedding.number_width : embedding.category_width));
+    }
+    const std::string route_array = source_.array("struct @route", routes);
+    line(fmt::format("@embed({}, {}, {}, {}, {});", now_, width_, route_array,
+                     arrays({&embedding.sums, &embedding.steps, &embedding.categories}), next_));
+    swap_buffers();
+  }
+
+  void add(const stage::Residual& residual) {
+    const std::string kept = fmt::format("kept{}", kept_);
+    kept_ += width_;
+    line(fmt::format("float {}[{}];", kept, width_));
+    line(fmt::format("memcpy({0}, {1}, sizeof {0});", kept, now_));
+    add_all(residual.branch);
+    line(fmt::format("for (int i = 0; i < {}; ++i) {}[i] += {}[i];", width_, now_, kept));
+  }
+
+  CSource& source_;
+  std::string code_;
+  std::string now_ = "a";
+  std::string next_ = "b";
+  bool uses_both_ = false;
+  std::size_t width_;
+  std::size_t widest_;
+  std::size_t kept_ = 0;
+};
+
+}  // namespace
+
+std::size_t add_c_function(CSource& source, const std::string& name, const Stages& stages,
+                           std::size_t inputs) {
+  CBody body(source, inputs);
+  body.add_all(stages);
+  return body.finish(name);
+}
+
+std::string c_activation(Activation activation, const std::string& buffer, std::size_t count) {
+  return fmt::format("for (int i = 0; i < {0}; ++i) {{ const float v = {1}[i]; {1}[i] = {2}; }}",
+                     count, buffer, c_formula(activation));
+}
+
+}  // namespace vnet

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstddef>
+#include <variant>
+#include <vector>
+
+#include "vnet/engine/compute/activation.hpp"
+#include "vnet/engine/compute/route.hpp"
+#include "vnet/model/model_data.hpp"
+#include "vnet/engine/nn/head.hpp"
+
+// What a model computes at inference, in the few kinds of arithmetic that every exporter writes.
+namespace vnet {
+
+struct Stage;
+using Stages = std::vector<Stage>;
+
+namespace stage {
+
+using Values = std::vector<float>;
+
+struct Affine {
+  Values weights;  ///< (inputs, outputs), row-major.
+  Values bias;
+};
+
+struct Softmax {};
+
+/// output = (input - mean) * scale + shift
+struct Rescale {
+  Values mean, scale, shift;
+};
+
+struct LayerNorm {
+  Values scale, shift;
+  float epsilon;
+};
+
+/// A number at `bin + share` gives `sums[bin] + share * steps[bin]`, and a category its own row.
+struct Embedding {
+  std::vector<Route> routes;
+  std::size_t number_width = 0;
+  std::size_t category_width = 0;
+  Values sums{}, steps{}, categories{};
+};
+
+struct Residual {
+  Stages branch;
+};
+
+}  // namespace stage
+
+struct Stage {
+  std::size_t inputs, outputs;
+  std::variant<stage::Affine, Activation, stage::Softmax, stage::Rescale, stage::LayerNorm,
+               stage::Embedding, stage::Residual>
+      work;
+};
+
+/// The members' outputs are averaged, and then go through the link.
+struct Inference {
+  std::vector<Stages> members;
+  std::vector<double> weights;  ///< With a mean of 1.
+  std::size_t outputs;
+  Link link;
+};
+
+/// Refuses a layer that is not built in.
+[[nodiscard]] Inference inference_of(const ModelData& model);
+
+/// Those of the network in a model's intervals.
+[[nodiscard]] Stages interval_stages(const ModelData& model);
+
+}  // namespace vnet

@@ -1,0 +1,98 @@
+#include "vnet/use/intervals.hpp"
+
+#include "vnet/data/table/numbers.hpp"
+
+namespace vnet {
+
+std::vector<double> stretches_for(const ModelData& model, double level) {
+  if (!model.preprocessing.targets().classes.empty())
+    throw Error(Failure::usage,
+                "prediction intervals are for a regression, but this model is a classifier",
+                "use its probabilities");
+  if (std::isnan(level) || level <= 0 || level >= 1)
+    throw Error(Failure::usage,
+                "the level " + number_text(level) + " of an interval is not between 0 and 1",
+                "pass a share, such as 0.9");
+  if (!model.intervals) {
+    throw Error(
+        Failure::usage,
+        "the model has no intervals, since none were calibrated on rows that it did not train on",
+        model.format == FileFormat::first
+            ? "train it again with this version of vnet, with --set data.validation=0.2 or an "
+              "ensemble"
+            : "train with --set data.validation=0.2, or with --set ensemble=5");
+  }
+  // The conformal rank: a new row is as likely to take any of the n + 1 places among these.
+  const std::size_t rows = model.intervals->calibration_rows();
+  constexpr double rounding = 1e-9;
+  const auto rank = static_cast<std::size_t>(
+      std::max(std::ceil(static_cast<double>(rows + 1) * level - rounding), 1.0));
+  if (rank > rows) {
+    throw Error(
+        Failure::usage,
+        fmt::format("an interval at {} needs {:.0f} calibration rows, but the model has {}",
+                    number_text(level), std::ceil(level / (1 - level) - rounding), rows),
+        fmt::format(
+            "ask for at most {}, or train on more rows or with a larger data.validation",
+            std::floor(1e4 * static_cast<double>(rows) / static_cast<double>(rows + 1)) / 1e4));
+  }
+  std::vector<double> stretches;
+  stretches.reserve(model.intervals->targets.size());
+  for (const IntervalModel::OfTarget& target : model.intervals->targets)
+    stretches.push_back(target.stretches[rank - 1]);
+  return stretches;
+}
+
+IntervalRunner::IntervalRunner(const IntervalModel& spread, const Preprocessing& preprocessing)
+    : intervals_(&spread),
+      targets_(&preprocessing.targets()),
+      network_(spread.network(preprocessing)),
+      parameters_(*backend_, network_.parameters(), 0),
+      scorer_({&network_, 1}, parameters_, {.type = LossKind::mean_squared_error},
+              *preprocessing.objective) {}
+
+Dataset IntervalRunner::inputs_for(const Dataset& data, std::span<const std::uint32_t> rows,
+                                 const Predictions& predictions) const {
+  Dataset widened;
+  widened.inputs.resize({rows.size(), network_.inputs()});
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    data.read_inputs(rows[row], &widened.inputs(row, 0));
+    for (std::size_t i = 0; i < intervals_->targets.size(); ++i)
+      widened.inputs(row, data.width() + i) =
+          intervals_->input_for(targets_->transformed(predictions(row, i)), i);
+  }
+  return widened;
+}
+
+std::vector<IntervalModel::Band> IntervalRunner::bands(const Dataset& inputs,
+                                              std::span<const std::uint32_t> rows) {
+  const Array outputs = scorer_.outputs(inputs, rows);
+  std::vector<IntervalModel::Band> bands;
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    for (std::size_t i = 0; i < intervals_->targets.size(); ++i)
+      bands.push_back(intervals_->band({&outputs(row, 0), outputs.shape(1)}, i));
+  }
+  return bands;
+}
+
+std::vector<Interval> IntervalRunner::intervals(const Dataset& data,
+                                              std::span<const std::uint32_t> rows,
+                                              const Predictions& predictions,
+                                              std::span<const double> stretches) {
+  std::vector<Interval> intervals;
+  for (const IntervalModel::Band& band :
+       bands(inputs_for(data, rows, predictions), all_rows(rows.size()))) {
+    const std::size_t target = intervals.size() % stretches.size();
+    const double prediction = predictions(intervals.size() / stretches.size(), target);
+    const auto bound = [&](double reach) {
+      return targets_->untransformed(targets_->transformed(prediction) + band.center +
+                                     stretches[target] * reach);
+    };
+    const auto [min, max] = intervals_->range;
+    intervals.push_back({std::clamp(std::min(bound(-band.below), prediction), min, max),
+                         std::clamp(std::max(bound(band.above), prediction), min, max)});
+  }
+  return intervals;
+}
+
+}  // namespace vnet

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <functional>
+
+#include "vnet/data/features/scoring_reader.hpp"
+#include "vnet/use/predict/prediction.hpp"
+
+namespace vnet {
+
+/// The input of a command that answers each row with a line.
+class RowStream {
+ public:
+  /// The model and the job must outlive it.
+  RowStream(const ModelData& model, const PredictionJob& job, Notes& notes);
+
+  [[nodiscard]] ScoringReader& reader() { return reader_; }
+
+  /// Types a block that was taken, and has `append` add its lines to `out`. If the job keeps going,
+  /// a line that is refused gets its error instead. Returns how many did.
+  std::size_t answer(Block& block, UnusualValues& unusual, RowText& out,
+                     const std::function<void(const Block&)>& append);
+
+  /// The warnings about all blocks.
+  void conclude(const UnusualValues& unusual, std::size_t refused, std::size_t escaped,
+                Notes& notes) const;
+
+ private:
+  const Preprocessing* preprocessing_;
+  bool keeps_going_;
+  ScoringReader reader_;
+};
+
+}  // namespace vnet

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <memory>
+
+#include "vnet/model/metrics/evaluation.hpp"
+#include "vnet/model/model_data.hpp"
+#include "vnet/model/networks.hpp"
+#include "vnet/spec/members.hpp"
+#include "vnet/model/metrics/scorer.hpp"
+
+namespace vnet {
+
+/// A model at work on a back end. One serves one thread at a time; on the cpu, all share its
+/// weights.
+class Runner {
+ public:
+  /// `model` must outlive it.
+  Runner(const ModelData& model, const Device& device)
+      : model_(&model),
+        backend_(make_backend(device)),
+        members_(outline_members(model.spec, model.preprocessing, *model.weights)),
+        parameters_(*backend_, parameters_of(members_), *model.weights),
+        scorer_(members_, parameters_, model.spec.training.loss, model.objective(),
+                member_weights(model.spec)) {}
+  Runner(const Runner&) = delete;
+  Runner& operator=(const Runner&) = delete;
+  ~Runner() = default;
+
+  [[nodiscard]] const ModelData& model() const { return *model_; }
+  [[nodiscard]] Members& members() { return members_; }
+
+  [[nodiscard]] Scorer& scorer() { return scorer_; }
+
+  [[nodiscard]] Predictions predict(const Dataset& data, const RowList& rows) {
+    return scorer_.predict(data, rows);
+  }
+
+  [[nodiscard]] Evaluation evaluate(const Rows& rows, double threshold, Reference reference = {}) {
+    Evaluation evaluation(model_->objective(), threshold, reference);
+    scorer_.score(rows, evaluation);
+    return evaluation;
+  }
+
+ private:
+  const ModelData* model_;
+  std::unique_ptr<Backend> backend_;
+  Members members_;
+  Parameters parameters_;
+  Scorer scorer_;
+};
+
+}  // namespace vnet

@@ -1,0 +1,82 @@
+#include <nlohmann/json.hpp>
+
+#include <tuple>
+
+#include "vnet/model/metrics/evaluation.hpp"
+#include "vnet/model/metrics/gates.hpp"
+#include "vnet/model/metrics/registry.hpp"
+#include "vnet/model/metrics/scorer.hpp"
+
+#include "support/scratch.hpp"
+
+namespace vnet::test {
+namespace {
+
+Truth as_matrix(const nlohmann::json& rows) {
+  Truth matrix = Truth::from_shape({rows.size(), rows[0].size()});
+  for (std::size_t i = 0; i < matrix.size(); ++i)
+    matrix.flat(i) = rows[i / rows[0].size()][i % rows[0].size()];
+  return matrix;
+}
+
+TEST_CASE("metrics equal scikit-learn's, on ties and absent classes too") {
+  const auto cases =
+      nlohmann::json::parse(contents(source_path("tests/fixtures/sklearn-metrics.json")));
+  REQUIRE(cases.size() > 5);
+  for (const auto& [name, entry] : cases.items()) {
+    const Truth truth = as_matrix(entry["truth"]);
+    const Predictions predictions = as_matrix(entry["predictions"]);
+    const auto objective =
+        make_objective({target_form_names.parse(entry["form"].get<std::string>()),
+                        std::vector<Target>(truth.shape(1)), Words(predictions.shape(1))});
+    Evaluation evaluation(*objective, 0.5);
+    for (std::size_t row = 0; row < truth.shape(0); ++row) {
+      std::vector<double> observed;
+      objective->append_observed(row_of(truth, row), observed);
+      evaluation.add({row_of(predictions, row), observed});
+    }
+    for (const auto& [metric, expected] : entry["metrics"].items()) {
+      INFO(name, ": ", metric);
+      const double value = score_of(evaluation, metric_names.parse(metric));
+      CHECK((expected.is_null() ? std::isnan(value)
+                                : value == doctest::Approx(expected.get<double>()).epsilon(1e-9)));
+    }
+  }
+}
+
+TEST_CASE("a fitted threshold meets its goal, between two scores") {
+  using Goal = ThresholdSpec::Goal;
+  const Ranking ranking = rank({{0.875F, true},
+                                {0.75F, true},
+                                {0.625F, false},
+                                {0.5F, true},
+                                {0.375F, false},
+                                {0.25F, false},
+                                {0.125F, false}});
+  CHECK(fit_threshold(ranking, {Goal::f1}).value == 0.4375);
+  CHECK(fit_threshold(ranking, {Goal::precision, 0.9}).value == 0.6875);
+  CHECK(fit_threshold(ranking, {Goal::recall, 0.9}).value == 0.4375);
+  CHECK(fit_threshold(ranking, {Goal::recall, 0.3}).value == 0.6875);
+  CHECK(fit_threshold(ranking, {.goal = Goal::cost, .false_positive = 1, .false_negative = 3})
+            .value == 0.4375);
+  CHECK(fit_threshold(ranking, {.goal = Goal::cost, .false_positive = 3, .false_negative = 1})
+            .value == 0.6875);
+  CHECK_FALSE(fit_threshold(rank({{0.9F, false}, {0.5F, true}}), {Goal::precision, 0.9}).reached);
+}
+
+TEST_CASE("a gate compares as written, and an undefined metric fails it") {
+  const auto passes = [](const char* rule, double value) {
+    return judge(std::vector{Requirement::parse(rule)}, {{"f1", value}}).front().passed;
+  };
+  CHECK(passes("f1 >= 0.5", 0.5));
+  CHECK(passes("f1<=0.5", 0.5));
+  CHECK_FALSE(passes("f1>0.5", 0.5));
+  CHECK_FALSE(passes("f1<0.5", 0.5));
+  CHECK_FALSE(passes("f1<=1", NAN));
+  for (const char* rule : {"f1", "f1=0.5", ">=1", "f1>=", "f1>=88%", "f1>=nan"}) {
+    check_refused(Failure::usage, {rule}, [&] { std::ignore = Requirement::parse(rule); });
+  }
+}
+
+}  // namespace
+}  // namespace vnet::test
