@@ -5,11 +5,12 @@
 #include <pybind11/stl.h>
 #include <pybind11/stl/filesystem.h>
 
+#include "vnet/model/file/model_file.hpp"
+#include "vnet/model/file/safetensors.hpp"
+#include "vnet/spec/config.hpp"
+#include "vnet/use/evaluate/drift.hpp"
 #include "vnet/use/export/export.hpp"
 #include "vnet/use/export/formats.hpp"
-#include "vnet/model/file/safetensors.hpp"
-#include "vnet/use/evaluate/drift.hpp"
-#include "vnet/spec/config.hpp"
 
 #include "session.hpp"
 
@@ -68,11 +69,11 @@ py::array_t<double> array_of(const Rectangle& rectangle) {
 
 py::dict describe(const Session& session) {
   const ModelData& model = session.model().data();
-  const Targets& targets = model.preprocessing.targets();
+  const Targets& targets = model.preprocessing.targets;
   py::list features;
   for (const Feature& feature : model.preprocessing.features) features.append(feature.name);
   return py::dict("features"_a = features, "targets"_a = targets.names(),
-                  "classes"_a = targets.classes, "outputs"_a = model.objective().output_names(),
+                  "classes"_a = targets.classes, "outputs"_a = model.targets().output_names(),
                   "has_numeric_labels"_a = targets.columns.size() == 1 &&
                                            targets.columns.front().kind == ColumnKind::number,
                   "threshold"_a = model.threshold);
@@ -110,12 +111,12 @@ void define_model(py::module_& module) {
            })
       .def("find_class",
            [](const Session& session, const std::string& label) {
-             return find_class(session.model().data().preprocessing.targets(), label, "y");
+             return find_class(session.model().data().preprocessing.targets, label, "y");
            })
       .def("unit",
            [](const Session& session, const std::optional<std::string>& output) {
-             const Objective& objective = session.model().data().objective();
-             return unit_of(objective, explained_output(objective, output));
+             const Targets& targets = session.model().data().targets();
+             return unit_of(targets, explained_output(targets, output));
            })
       .def("predict",
            [](Session& session, const py::list& given, std::optional<double> level,
@@ -124,16 +125,16 @@ void define_model(py::module_& module) {
              return array_of(call(
                  host, [&](Caller& caller) { return session.predict(columns, level, caller); }));
            })
-      .def("explain", [](const Session& session, const py::list& given,
-                         const std::optional<std::string>& output, std::size_t samples,
-                         const py::list& others, const py::object& host) {
-        const DataColumns columns = columns_from(given);
-        const DataColumns background = columns_from(others);
-        return array_of(call(host, [&](Caller& caller) {
-          return session.explain(columns, {output, samples},
-                                 background.empty() ? nullptr : &background, caller);
-        }));
-      });
+      .def("explain",
+           [](Session& session, const py::list& given, const std::optional<std::string>& output,
+              std::size_t samples, const py::list& others, const py::object& host) {
+             const DataColumns columns = columns_from(given);
+             const DataColumns background = columns_from(others);
+             return array_of(call(host, [&](Caller& caller) {
+               return session.explain(columns, {output, samples},
+                                      background.empty() ? nullptr : &background, caller);
+             }));
+           });
 }
 
 py::tuple train_from(const py::list& given, const std::string& config,

@@ -2,14 +2,14 @@
 
 #include <functional>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <vector>
 
 #include "vnet/model/model.hpp"
-#include "vnet/use/explain/explanation.hpp"
-#include "vnet/use/intervals.hpp"
 #include "vnet/spec/config.hpp"
+#include "vnet/use/explain/explanation.hpp"
+#include "vnet/use/inference.hpp"
+#include "vnet/use/intervals.hpp"
 
 namespace vnet::python {
 
@@ -33,7 +33,7 @@ struct Rectangle {
 /// A model at work on tables in memory. Several threads may share one.
 class Session {
  public:
-  explicit Session(Model model) : model_(std::move(model)) {}
+  explicit Session(Model model) : model_(std::move(model)), inference_(model_.data()) {}
 
   [[nodiscard]] const Model& model() const { return model_; }
 
@@ -44,13 +44,11 @@ class Session {
 
   /// Each row has the index of its output, its base, its output and its effects.
   [[nodiscard]] Rectangle explain(const DataColumns& columns, const ExplainOptions& options,
-                                  const DataColumns* background, Caller& caller) const;
+                                  const DataColumns* background, Caller& caller);
 
  private:
   Model model_;
-  // Making a runner takes longer than scoring a row, so they are kept.
-  std::mutex mutex_;
-  std::vector<std::unique_ptr<Runner>> idle_;
+  Inference inference_;  // kept, since making a runner takes longer than scoring a row
 };
 
 }  // namespace vnet::python

@@ -7,10 +7,10 @@
 #include <string>
 #include <vector>
 
+#include "vnet/core/names.hpp"
 #include "vnet/engine/cluster/ranks.hpp"
 #include "vnet/engine/compute/device.hpp"
-#include "vnet/core/names.hpp"
-#include "vnet/fit/search/time_budget.hpp"
+#include "vnet/fit/search/deadline.hpp"
 
 namespace vnet::app {
 

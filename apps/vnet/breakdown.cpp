@@ -25,15 +25,15 @@ std::string classes_text(const Evaluation& evaluation) {
     by_class.push_back({label(by_class.size() - 1, 32), figure(score.precision()),
                         figure(score.recall()), figure(score.f1()), std::to_string(score.rows())});
   }
-  if (evaluation.objective().strata() == 1 || evaluation.objective().width() > most_printed_classes)
+  if (evaluation.targets().strata() == 1 || evaluation.targets().width() > most_printed_classes)
     return aligned(by_class);
 
   const auto counts = evaluation.confusion_matrix();
   Grid matrix{{"actual \\ predicted"}};
-  for (std::size_t actual = 0; actual < evaluation.objective().width(); ++actual) {
+  for (std::size_t actual = 0; actual < evaluation.targets().width(); ++actual) {
     matrix.front().push_back(label(actual, 12));
     matrix.push_back({label(actual, 32)});
-    for (std::size_t guess = 0; guess < evaluation.objective().width(); ++guess)
+    for (std::size_t guess = 0; guess < evaluation.targets().width(); ++guess)
       matrix.back().push_back(std::to_string(counts(actual, guess)));
   }
   return aligned(by_class) + '\n' + aligned(matrix);
@@ -42,7 +42,7 @@ std::string classes_text(const Evaluation& evaluation) {
 std::string residuals_text(const Evaluation& evaluation) {
   Grid rows{{"actual - predicted"}};
   rows.front().insert(rows.front().end(), residual_names.begin(), residual_names.end());
-  for (std::size_t i = 0; i < evaluation.objective().point_width(); ++i) {
+  for (std::size_t i = 0; i < evaluation.targets().point_width(); ++i) {
     rows.push_back({shortened(evaluation.targets().columns[i].name, 32)});
     for (const double value : evaluation.residual_quantiles(i, residual_shares))
       rows.back().push_back(figure(value));
@@ -62,7 +62,7 @@ void add_breakdown(Json& json, const Evaluation& evaluation) {
   json["classes"] = targets.classes;
   json["confusion_matrix"] = Json::array();
   if (evaluation.totals().classes.empty()) {
-    for (std::size_t i = 0; i < evaluation.objective().point_width(); ++i) {
+    for (std::size_t i = 0; i < evaluation.targets().point_width(); ++i) {
       const std::vector<double> values = evaluation.residual_quantiles(i, residual_shares);
       for (std::size_t q = 0; q < values.size(); ++q)
         json["residuals"][targets.columns[i].name][residual_names.at(q)] = values[q];
@@ -77,12 +77,11 @@ void add_breakdown(Json& json, const Evaluation& evaluation) {
                     {"f1", score.f1()},
                     {"rows", score.rows()}});
   }
-  if (evaluation.objective().strata() == 1 || evaluation.objective().width() > most_json_classes)
+  if (evaluation.targets().strata() == 1 || evaluation.targets().width() > most_json_classes)
     return;
   const auto counts = evaluation.confusion_matrix();
-  for (std::size_t actual = 0; actual < evaluation.objective().width(); ++actual)
-    json["confusion_matrix"].push_back(
-        std::span(&counts(actual, 0), evaluation.objective().width()));
+  for (std::size_t actual = 0; actual < evaluation.targets().width(); ++actual)
+    json["confusion_matrix"].push_back(std::span(&counts(actual, 0), evaluation.targets().width()));
 }
 
 }  // namespace vnet::app

@@ -1,8 +1,8 @@
 #include <nlohmann/json.hpp>
 
 #include "vnet/core/random.hpp"
+#include "vnet/fit/strategies/search_space.hpp"
 #include "vnet/spec/write_spec.hpp"
-#include "vnet/fit/search/search_space.hpp"
 
 #include "commands.hpp"
 #include "outcome.hpp"
@@ -12,33 +12,36 @@
 namespace vnet::app {
 
 int run_check(const Arguments& arguments, Console& console) {
-  Plan plan = make_plan(training_config(arguments), fresh_seed(), arguments.device.usable_threads(),
-                        console.notes());
-  check_search(plan.spec);
-  const std::string training = describe_training(plan);
-  if (plan.is_on_trial) {  // only training tells the members, so the network that they vary stands
-                           // for them
-    plan.spec.ensemble = fold_count(plan.spec);
-    plan.spec.members.clear();
-    plan.members = make_members(plan.spec, plan.preprocessing);
+  const Prepared prepared =
+      prepare(training_config(arguments), {fresh_seed(), arguments.device.usable_threads()},
+              console.notes());
+  Spec spec = prepared.spec;
+  check_search(spec);
+  // Only training tells the members, so the network that they vary stands for them.
+  if (prepared.recipe.has_trials) {
+    spec.ensemble = fold_count(spec);
+    spec.members.clear();
   }
+  Members networks = prepared.networks_for(spec);
   std::vector<Verdict> verdicts;
   judge_warnings(arguments, console.notes(), verdicts);
   if (arguments.json) {
-    Json json{{"rows", plan.rows.train.size()},
-              {"validation_rows", plan.rows.validation.size()},
-              {"test_rows", plan.rows.test.size()}};
-    json.update(describe_model(plan.spec, plan.preprocessing, plan.members));
-    add_decision(json, plan.objective(), plan.threshold);
+    Json json{{"rows", prepared.rows.train.size()},
+              {"validation_rows", prepared.rows.validation.size()},
+              {"test_rows", prepared.rows.test.size()}};
+    json.update(describe_model(spec, prepared.preprocessing, networks));
+    add_decision(json, prepared.targets(), prepared.threshold);
     json["left_out"] = Json::array();
-    for (const auto& [name, reason] : plan.left_out)
+    for (const auto& [name, reason] : prepared.left_out)
       json["left_out"].push_back({{"name", name}, {"reason", reason}});
-    for (const auto& [low, high] : plan.target_ranges) json["target_ranges"].push_back({low, high});
-    json["config"] = write_spec(plan.spec, SpecScope::config);
-    json["seconds"] = {{"load", plan.load_seconds}};
+    for (const auto& [low, high] : prepared.target_ranges)
+      json["target_ranges"].push_back({low, high});
+    json["config"] = write_spec(spec, SpecScope::config);
+    json["seconds"] = {{"load", prepared.load_seconds}};
     console.result_json(std::move(json));
   } else {
-    console.result(describe_data(plan) + describe_layers(plan.members) + training);
+    console.result(describe_data(prepared) + describe_layers(networks) +
+                   describe_training(prepared));
   }
   return conclude(verdicts, console);
 }

@@ -21,7 +21,8 @@ class CommandLine {
     app_.require_subcommand(0, 1);
     app_.get_formatter()->column_width(28);
     app_.footer(
-        "Example:\n  vnet train --data houses.csv --target price --set data.validation=0.2\n\n"
+        "A first command:\n  vnet train --data houses.csv --target price --set "
+        "data.validation=0.2\n\n"
         "Exit codes: 0 done, 1 a gate failed, 2 wrong usage or config, 3 a bad file,\n"
         "4 training diverged, 5 out of memory or no such back end, 130 and 143 interrupted.");
     add_train();
@@ -29,7 +30,8 @@ class CommandLine {
     add_predict();
     add_explain();
     add_drift();
-    add_command("inspect", run_inspect, "Show a model's layers, features and classes",
+    add_command("inspect", run_inspect,
+                "Show the layers, features and classes of a model or a checkpoint",
                 "mlp.safetensors");
     current_->add_option("model,--weights", to_.weights, "The model")
         ->type_name("FILE")
@@ -61,8 +63,10 @@ class CommandLine {
     } catch (const CLI::ParseError& error) {
       throw Error(Failure::usage, error.what(), help_hint());
     }
-    if (app_.get_subcommands().empty())
-      throw Error(Failure::usage, "no command is given", help_hint());
+    if (app_.get_subcommands().empty()) {
+      app_.exit(CLI::CallForHelp());
+      return nullptr;
+    }
     to_.device.backend = backend_names.parse(backend_);
     const CLI::Option* const data = app_.get_subcommands().front()->get_option_no_throw("--data");
     to_.has_several_data = data != nullptr && data->count() > 1;
@@ -266,7 +270,7 @@ class CommandLine {
   }
 
   void add_cv() {
-    add_command("cv", run_cv, "Cross-validate: the mean and spread of each metric over folds",
+    add_command("cv", run_cv, "Cross-validate: the mean and deviation of each metric over folds",
                 "--config mlp.json --folds 5 --require 'auc>=0.9'");
     add_config_flags();
     option("--folds", to_.folds, "K", "How many folds (default 5)")

@@ -66,6 +66,14 @@ void Console::result(std::string_view text) {
 void Console::result_json(Json object) {
   object["notices"] = notes_.notices();
   object["warnings"] = notes_.warnings();
+  object["findings"] = Json::array();
+  for (const Notes::Finding& finding : notes_.all()) {
+    Json& entry = object["findings"].emplace_back(
+        Json{{"kind", topic_names(finding.about.topic)},
+             {"level", finding.level == Notes::Level::warning ? "warning" : "notice"}});
+    if (!finding.about.column.empty()) entry["column"] = finding.about.column;
+    entry["message"] = finding.text;
+  }
   result(
       object.dump(-1, ' ', /*ensure_ascii=*/output_is_terminal_, Json::error_handler_t::replace) +
       '\n');

@@ -34,7 +34,7 @@ class Console {
   void write(std::string_view bytes);
   /// For a command whose exit code matters more than whether anyone reads on.
   void result(std::string_view text);
-  /// With the notices and warnings added.
+  /// With the findings added.
   void result_json(Json object);
 
   /// Summaries and progress, unless the run is quiet.

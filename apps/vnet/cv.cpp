@@ -2,10 +2,10 @@
 #include <nlohmann/json.hpp>
 
 #include "vnet/engine/nn/factory.hpp"
+#include "vnet/fit/cross_validation.hpp"
+#include "vnet/fit/search/across_ranks.hpp"
 #include "vnet/report/junit.hpp"
 #include "vnet/report/markup.hpp"
-#include "vnet/fit/search/across_ranks.hpp"
-#include "vnet/fit/cross_validation.hpp"
 #include "vnet/spec/read_spec.hpp"
 
 #include "commands.hpp"
@@ -30,8 +30,8 @@ Json folds_json(const CrossValidation& result) {
 std::string means_text(const CrossValidation& result) {
   Grid rows{{"metric", "mean", "std"}};
   for (std::size_t i = 0; i < result.means.size(); ++i)
-    rows.push_back(
-        {result.means[i].first, figure(result.means[i].second), figure(result.deviations[i].second)});
+    rows.push_back({result.means[i].first, figure(result.means[i].second),
+                    figure(result.deviations[i].second)});
   return aligned(rows);
 }
 
@@ -40,8 +40,8 @@ int cross_validate_config(const Arguments& arguments, const Config& config, cons
   arguments.device.check();
   const std::vector<Requirement> gates = held_out_gates(arguments, spec.require, "val_", "cv");
   const std::uint64_t seed = agreed_seed(*arguments.ranks, spec.seed);
-  const auto describe = [&](Plan& plan) {
-    console.status(describe_columns(plan) + describe_training(plan));
+  const auto describe = [&](const Prepared& prepared) {
+    console.status(describe_columns(prepared) + describe_training(prepared));
   };
   const auto show = [&](std::size_t index, const FoldResult& fold) {
     console.status(fmt::format("fold {}/{}  {}{}\n", index + 1, arguments.folds,
@@ -62,7 +62,7 @@ int cross_validate_config(const Arguments& arguments, const Config& config, cons
                          {"folds", folds_json(result)},
                          {"requirements", verdicts_json(verdicts)}});
   } else {
-    console.result('\n' + means_text(result) + findings_text(console) +
+    console.result('\n' + means_text(result) + caveats_text(console) +
                    verdicts_text(verdicts, console));
   }
   return conclude(verdicts, console);

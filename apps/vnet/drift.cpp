@@ -14,7 +14,6 @@
 #include "vnet/core/text.hpp"
 #include "vnet/model/metrics/gates.hpp"
 #include "vnet/model/model.hpp"
-#include "vnet/use/evaluate/held_out.hpp"
 #include "vnet/report/drift_report.hpp"
 #include "vnet/report/junit.hpp"
 #include "vnet/report/score_grid.hpp"
@@ -22,6 +21,7 @@
 #include "vnet/spec/json.hpp"
 #include "vnet/spec/requirement.hpp"
 #include "vnet/spec/spec.hpp"
+#include "vnet/use/evaluate/held_out.hpp"
 
 #include "arguments.hpp"
 #include "commands.hpp"

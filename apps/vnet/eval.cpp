@@ -4,24 +4,25 @@
 #include <span>
 
 #include "vnet/core/notes.hpp"
+#include "vnet/core/scores.hpp"
 #include "vnet/core/text.hpp"
 #include "vnet/model/metrics/estimates.hpp"
 #include "vnet/model/metrics/findings.hpp"
 #include "vnet/model/metrics/registry.hpp"
-#include "vnet/core/scores.hpp"
+#include "vnet/model/metrics/tally.hpp"
 #include "vnet/model/model.hpp"
 #include "vnet/model/model_data.hpp"
-#include "vnet/model/objective/choice.hpp"
-#include "vnet/use/evaluate/baseline.hpp"
-#include "vnet/use/evaluate/coverage.hpp"
-#include "vnet/use/evaluate/held_out.hpp"
-#include "vnet/use/evaluate/importance.hpp"
-#include "vnet/use/intervals.hpp"
-#include "vnet/use/evaluate/segments.hpp"
+#include "vnet/model/objective/prediction.hpp"
 #include "vnet/report/junit.hpp"
 #include "vnet/report/report.hpp"
 #include "vnet/report/score_grid.hpp"
 #include "vnet/spec/write_spec.hpp"
+#include "vnet/use/evaluate/baseline.hpp"
+#include "vnet/use/evaluate/coverage.hpp"
+#include "vnet/use/evaluate/held_out.hpp"
+#include "vnet/use/evaluate/importance.hpp"
+#include "vnet/use/evaluate/segments.hpp"
+#include "vnet/use/intervals.hpp"
 
 #include "breakdown.hpp"
 #include "commands.hpp"
@@ -57,7 +58,7 @@ Json results_json(const Results& results) {
             {"requirements", verdicts_json(results.verdicts)}};
   add_estimates(json, results.estimates);
   add_breakdown(json, results.evaluation);
-  add_decision(json, results.evaluation.objective(), results.threshold);
+  add_decision(json, results.evaluation.targets(), results.threshold);
   if (const auto& with = results.comparison) {
     json["baseline"] = {{"metric", with->metric},
                         {"value", with->value},
@@ -76,7 +77,7 @@ Json results_json(const Results& results) {
 
 std::string results_text(const Results& results, const char* row_noun, Console& console) {
   const Evaluation& evaluation = results.evaluation;
-  const std::optional<std::size_t> positive = evaluation.objective().positive();
+  const std::optional<std::size_t> positive = evaluation.targets().positive_class();
   const std::string decision =
       positive ? fmt::format("; {} is positive from {:.4g}",
                              quote(evaluation.targets().classes[*positive]), results.threshold)
@@ -87,29 +88,32 @@ std::string results_text(const Results& results, const char* row_noun, Console& 
                   breakdown_text(evaluation));
   for (const Grid& grid : segment_grids(results.segments)) text += '\n' + aligned(grid);
   if (results.comparison) text += '\n' + printable(comparison_text(*results.comparison)) + '\n';
-  return text + findings_text(console) + verdicts_text(results.verdicts, console);
+  return text + caveats_text(console) + verdicts_text(results.verdicts, console);
 }
 
 void note_doubts(const Evaluation& evaluation, std::span<const Requirement> gates,
                  const Scores& scores, Notes& notes) {
   note_duplicates(evaluation, "scored rows", notes);
   if (const double unknown = evaluation.totals().unknown; unknown > 0)
-    notes.finding(counted(static_cast<std::size_t>(unknown), "row") +
-                  " with a label that training never saw: each counts as a mistake, and is in no "
-                  "row of the confusion matrix");
+    notes.caveat(
+        {Topic::rare_classes},
+        counted(static_cast<std::size_t>(unknown), "row") +
+            " with a label that training never saw: each counts as a mistake, and is in no "
+            "row of the confusion matrix");
   if (is_no_better_than_naive(evaluation)) {
-    notes.finding(
+    notes.caveat(
+        {Topic::no_skill},
         "on these rows the model is no better than the naive prediction: it has learned nothing "
         "general, or the rows differ from its training rows, which vnet drift shows; skill gates "
         "on this");
   }
   for (const Requirement& gate : gates) {
     if (find_score(scores, gate.metric)) continue;
-    notes.finding(
-        fmt::format("{} is undefined, since {}", gate.metric,
-                    ScoreName(gate.metric).is_weighted()
-                        ? "the rows have no weights"
-                        : "the model's record of its training rows covers none of these"));
+    notes.caveat({Topic::settings},
+                 fmt::format("{} is undefined, since {}", gate.metric,
+                             ScoreName(gate.metric).is_weighted()
+                                 ? "the rows have no weights"
+                                 : "the model's record of its training rows covers none of these"));
   }
 }
 
@@ -117,22 +121,21 @@ int evaluate(const Arguments& arguments, const Spec& spec, const Path& weights, 
              Console& console) {
   arguments.device.check();
   ModelData model = Model::load(weights).data();
-  if (arguments.unknown_labels == "wrong")
-    model.preprocessing.objective = admitting_unknown_labels(model.objective());
-  const Objective& objective = model.objective();
+  model.preprocessing.targets.admits_unknown_labels = arguments.unknown_labels == "wrong";
+  const Targets& targets = model.targets();
   const std::vector<Requirement> gates = held_out_gates(arguments, spec.require, "test_", "eval");
   std::vector<Metric> all_are_reported;
   for (const Requirement& gate : gates) {
     const std::string place = "the requirement " + quote(gate.rule);
-    if (std::ranges::count(coverage_names(objective), gate.metric) == 0) {
-      demand_score(gate.metric, objective, model.spec.data, place, all_are_reported);
+    if (std::ranges::count(coverage_names(targets), gate.metric) == 0) {
+      demand_score(gate.metric, targets, model.spec.data, place, all_are_reported);
     } else if (!arguments.interval) {
       throw Error(Failure::usage, place + " is about prediction intervals",
                   "give their level, as in --interval 0.9");
     }
   }
   if (arguments.interval) std::ignore = stretches_for(model, *arguments.interval);
-  if (arguments.threshold) objective.check_threshold_applies("--threshold");
+  if (arguments.threshold) check_threshold_applies(targets, "--threshold");
   const double threshold = arguments.threshold.value_or(model.threshold);
 
   Notes& notes = console.notes();
@@ -141,7 +144,7 @@ int evaluate(const Arguments& arguments, const Spec& spec, const Path& weights, 
       read_held_out(rows, model, arguments.device.usable_threads(), notes, &segments);
   Runner runner(model, arguments.device);
   Results results{runner.evaluate(samples, threshold, model.reference()), threshold};
-  results.estimates = estimate(results.evaluation, objective.metrics());
+  results.estimates = estimate(results.evaluation, metrics_for(targets));
   if (arguments.interval)
     std::ranges::move(measure_coverage(runner, samples, *arguments.interval).estimates,
                       std::back_inserter(results.estimates));

@@ -31,6 +31,7 @@ int run_export(const Arguments& arguments, Console& console) {
   for (const auto& [name, tensor] : model.tensors()) weights_count += tensor.size();
   if (constexpr std::size_t large = 1'000'000; is_header && bytes.size() > large) {
     console.notes().notice(
+        {Topic::output},
         fmt::format("the header is {:.1f} MB of text, and its {} take {:.1f} MB in a program; for "
                     "a small device, train with --set ensemble=1 or smaller layers",
                     static_cast<double>(bytes.size()) / 1e6, counted(weights_count, "weight"),

@@ -1,6 +1,7 @@
 
 
 #include "vnet/core/random.hpp"
+#include "vnet/fit/training.hpp"
 
 #include "commands.hpp"
 #include "file_uses.hpp"
@@ -9,18 +10,18 @@
 
 namespace vnet::app {
 int run_init(const Arguments& arguments, Console& console) {
-  Plan plan = make_plan(training_config(arguments), fresh_seed(), arguments.device.usable_threads(),
-                        console.notes());
+  Prepared prepared = prepare(training_config(arguments),
+                              {fresh_seed(), arguments.device.usable_threads()}, console.notes());
   FileUses files;
   files.reads(arguments.config);
-  files.reads_data_of(plan.spec);
+  files.reads_data_of(prepared.spec);
   files.writes(arguments.output, "--output");
   files.check();
-  console.status(describe_data(plan));
+  console.status(describe_data(prepared));
 
   arguments.device.check();
-  hold_trials(plan, arguments.device, console.notes());
-  const std::string text = config_text(plan.spec, arguments.output);
+  const std::string text = config_text(
+      spec_after_trials(std::move(prepared), arguments.device, console.notes()), arguments.output);
   if (arguments.output) write_file(*arguments.output, text);
   if (!arguments.output || arguments.json) console.result(text);
   return 0;

@@ -29,6 +29,7 @@ void share_with_neighbours(Arguments& arguments, Notes& notes) {
   arguments.device.threads = fair;
   if (usable_cpus() == 1 && fair > 1)
     notes.notice(
+        {Topic::resources},
         fmt::format("each rank may use only one core, of the {} that it could have; mpirun "
                     "--bind-to none frees the others",
                     fair));
@@ -46,6 +47,7 @@ int run_command(std::span<char*> words, std::unique_ptr<Ranks>& ranks) {
   share_with_neighbours(arguments, console.notes());
   if (arguments.has_several_data) {
     console.notes().notice(
+        {Topic::settings},
         "--data is given more than once, and only the last counts; for several files, pass a "
         "pattern in quotes such as --data 'days/*.csv', or a list as data.train");
   }

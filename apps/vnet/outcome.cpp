@@ -8,9 +8,9 @@
 #include "vnet/core/files.hpp"
 #include "vnet/model/metrics/estimates.hpp"
 #include "vnet/model/metrics/registry.hpp"
-#include "vnet/use/evaluate/importance.hpp"
 #include "vnet/report/junit.hpp"
 #include "vnet/report/markup.hpp"
+#include "vnet/use/evaluate/importance.hpp"
 
 namespace vnet::app {
 
@@ -89,11 +89,11 @@ std::string verdicts_text(std::span<const Verdict> verdicts, const Console& cons
   return text;
 }
 
-std::string findings_text(Console& console) {
+std::string caveats_text(Console& console) {
   std::string text;
-  for (const std::string& finding : console.notes().findings())
+  for (const std::string& caveat : console.notes().caveats())
     text += fmt::format("\n  {}  {}\n", console.paint_result("NOTE", Colour::yellow),
-                        printable(finding));
+                        printable(caveat));
   return text;
 }
 

@@ -41,8 +41,8 @@ void add_importances(Json& json, const std::optional<Importances>& importances);
 [[nodiscard]] Json verdicts_json(std::span<const Verdict> verdicts);
 [[nodiscard]] std::string verdicts_text(std::span<const Verdict> verdicts, const Console& console);
 
-/// Repeats the findings, which progress lines may have scrolled away.
-[[nodiscard]] std::string findings_text(Console& console);
+/// Repeats the caveats, which progress lines may have scrolled away.
+[[nodiscard]] std::string caveats_text(Console& console);
 
 /// Shows how far it is on a terminal.
 [[nodiscard]] Importances importances_with_progress(Runner& runner, const Rows& rows,

@@ -4,8 +4,9 @@
 
 #include "vnet/core/machine.hpp"
 #include "vnet/model/model.hpp"
-#include "vnet/use/explain/explanation.hpp"
+#include "vnet/model/objective/prediction.hpp"
 #include "vnet/use/evaluate/held_out.hpp"
+#include "vnet/use/explain/explanation.hpp"
 #include "vnet/use/predict/prediction.hpp"
 
 #include "commands.hpp"
@@ -23,7 +24,7 @@ bool may_be_a_terminal(const Path& output) {
 
 PredictionJob job_for(const Arguments& arguments, const Source& source, const Spec& spec,
                       const ModelData& model, bool to_terminal) {
-  if (arguments.threshold) model.objective().check_threshold_applies("--threshold");
+  if (arguments.threshold) check_threshold_applies(model.targets(), "--threshold");
   const bool jsonl = arguments.format == "jsonl" || (arguments.json && !arguments.output);
   return {.source = source,
           .data = data_spec_for(model, spec.data),
@@ -108,8 +109,8 @@ int run_explain(const Arguments& arguments, Console& console) {
     job.options.samples = arguments.samples.value_or(job.options.samples);
     if (arguments.background) job.background = Source{*arguments.background};
     const std::string unit =
-        unit_of(model.objective(), explained_output(model.objective(), arguments.explained));
-    console.notes().notice("the effects are in this unit: " + unit);
+        unit_of(model.targets(), explained_output(model.targets(), arguments.explained));
+    console.notes().notice({Topic::output}, "the effects are in this unit: " + unit);
     return Json{{"rows", explain(model, job, arguments.device, write, console.notes())},
                 {"unit", unit}};
   };

@@ -6,9 +6,9 @@
 
 #include <cerrno>
 
-#include "vnet/model/metrics/registry.hpp"
 #include "vnet/core/scores.hpp"
 #include "vnet/model/file/checkpoint.hpp"
+#include "vnet/model/metrics/registry.hpp"
 #include "vnet/report/markup.hpp"
 
 #include "outcome.hpp"

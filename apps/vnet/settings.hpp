@@ -25,11 +25,6 @@ namespace vnet::app {
 /// `--output`, or else where the config's model goes.
 [[nodiscard]] Path output_model_path(const Arguments& arguments, const Spec& spec);
 
-/// Where the config goes that trains a model of a search again.
-[[nodiscard]] inline Path tuned_config_path(Path model) {
-  return model.replace_extension(".tuned.json");
-}
-
 /// `--weights`, or else the config's model.
 [[nodiscard]] Path weights_path(const Arguments& arguments, const Spec& spec);
 

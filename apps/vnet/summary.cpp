@@ -6,12 +6,12 @@
 #include <algorithm>
 
 #include "vnet/core/text.hpp"
-#include "vnet/model/metrics/registry.hpp"
-#include "vnet/model/file/preprocessing_json.hpp"
+#include "vnet/data/table/dates.hpp"
 #include "vnet/engine/nn/layer_traits.hpp"
+#include "vnet/model/file/preprocessing_json.hpp"
+#include "vnet/model/metrics/registry.hpp"
 #include "vnet/report/layer_rows.hpp"
 #include "vnet/spec/write_spec.hpp"
-#include "vnet/data/table/dates.hpp"
 
 #include "console.hpp"
 
@@ -53,23 +53,22 @@ std::string describe_left_out(const std::vector<LeftOut>& left_out) {
   return text;
 }
 
-std::string describe_target(const Plan& plan) {
-  const Objective& objective = plan.objective();
-  const Targets& targets = objective.targets();
+std::string describe_target(const Prepared& prepared) {
+  const Targets& targets = prepared.targets();
   std::string text = fmt::format("target    {}: {} ({})\n", quote_list(targets.names(), 6),
-                                 objective.name(), plan.task_reason);
+                                 targets.task_name(), prepared.task_reason);
   std::vector<std::string> ranges;
-  for (const auto& [low, high] : plan.target_ranges)
+  for (const auto& [low, high] : prepared.target_ranges)
     ranges.push_back(fmt::format("{:.7g} to {:.7g}", low, high));
   if (!ranges.empty()) text += "range     " + shortened(join(ranges, ", "), 88) + '\n';
-  if (objective.strata() == 1) return text;
+  if (targets.strata() == 1) return text;
 
   constexpr std::size_t most_classes = 12;
-  const std::vector<std::size_t> counts = plan.rows.train->count_strata(objective);
+  const std::vector<std::size_t> counts = prepared.rows.train->count_strata(targets);
   std::vector<std::string> classes;
   for (std::size_t i = 0; i < counts.size() && counts.size() <= most_classes; ++i) {
     classes.push_back(fmt::format("{} {}{}", quote(targets.classes[i]), counts[i],
-                                  i == objective.positive() ? " (positive)" : ""));
+                                  i == targets.positive_class() ? " (positive)" : ""));
   }
   if (classes.empty()) {
     classes.push_back(fmt::format("{}, from {} to {}, with {} to {} rows each", counts.size(),
@@ -108,16 +107,17 @@ std::string describe_features(const Preprocessing& preprocessing) {
                      counted(preprocessing.width(), "input"), aligned(rows, 3));
 }
 
-std::string describe_data(const Plan& plan) {
-  std::string rows = counted(plan.rows.train.size(), "training row");
-  if (plan.rows.validation) rows += ", " + counted(plan.rows.validation.size(), "validation row");
-  if (plan.rows.test) rows += ", " + counted(plan.rows.test.size(), "test row");
-  return fmt::format("data      {}\n{}", rows, describe_columns(plan));
+std::string describe_data(const Prepared& prepared) {
+  std::string rows = counted(prepared.rows.train.size(), "training row");
+  if (prepared.rows.validation)
+    rows += ", " + counted(prepared.rows.validation.size(), "validation row");
+  if (prepared.rows.test) rows += ", " + counted(prepared.rows.test.size(), "test row");
+  return fmt::format("data      {}\n{}", rows, describe_columns(prepared));
 }
 
-std::string describe_columns(const Plan& plan) {
-  return describe_features(plan.preprocessing) + describe_left_out(plan.left_out) +
-         describe_target(plan);
+std::string describe_columns(const Prepared& prepared) {
+  return describe_features(prepared.preprocessing) + describe_left_out(prepared.left_out) +
+         describe_target(prepared);
 }
 
 std::string describe_layers(Members& members) {
@@ -136,18 +136,21 @@ std::string describe_layers(Members& members) {
       aligned(rows, 2));
 }
 
-std::string describe_training(Plan& plan) {
-  const Spec& spec = plan.spec;
-  if (plan.is_on_trial)
-    return fmt::format("trials    of several settings, on folds of the training rows, seed {}\n",
-                       spec.training.seed);
+std::string describe_training(const Prepared& prepared) {
+  if (!prepared.recipe.has_trials) return describe_training(prepared, prepared.spec);
+  return fmt::format("trials    of several settings, on folds of the training rows, seed {}\n",
+                     prepared.spec.training.seed);
+}
+
+std::string describe_training(const Prepared& prepared, const Spec& spec) {
+  const Members networks = prepared.networks_for(spec);
+  const std::vector<MemberSettings> members = members_of(spec);
   std::vector<std::pair<std::string, std::size_t>> kinds;
-  for (std::size_t i = 0; i < plan.members.size(); ++i) {
-    const TrainingOptions training = training_of(spec, i);
-    const std::string kind =
-        fmt::format("{} with {} and {}, {}", widths_text(plan.members[i]),
-                    optimizer_names(training.optimizer.type), loss_names(training.loss.type),
-                    counted(training.epochs, "epoch"));
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    const TrainingOptions& training = members[i].training;
+    const std::string kind = fmt::format(
+        "{} with {} and {}, {}", widths_text(networks[i]), optimizer_names(training.optimizer.type),
+        loss_names(training.loss.type), counted(training.epochs, "epoch"));
     const auto known =
         std::ranges::find(kinds, kind, [](const auto& entry) { return entry.first; });
     ++(known != kinds.end() ? *known : kinds.emplace_back(kind, 0)).second;
@@ -155,7 +158,7 @@ std::string describe_training(Plan& plan) {
   std::vector<std::string> lines;
   lines.reserve(kinds.size());
   for (const auto& [kind, count] : kinds)
-    lines.push_back(plan.members.size() > 1 ? counted(count, "network") + " of " + kind : kind);
+    lines.push_back(members.size() > 1 ? counted(count, "network") + " of " + kind : kind);
   return fmt::format("training  {}, seed {}\n", join(lines, "\n          "), spec.training.seed);
 }
 
@@ -164,9 +167,10 @@ namespace {
 // With the tensors of the members from `first` up to `end`, which have the same layers.
 Json layers_json(const Spec& spec, Members& members, std::size_t first, std::size_t end) {
   const Sequential& network = members[first];
+  const std::span entries = members_of(spec)[first].layers;
   Json layers = Json::array();
   for (std::size_t i = 0; i < network.size(); ++i) {
-    Json layer = write_layer(layers_of(spec, first)[i], SpecScope::model);
+    Json layer = write_layer(entries[i], SpecScope::model);
     layer["inputs"] = network[i].inputs();
     layer["outputs"] = network[i].outputs();
     layer["parameters"] = parameter_count(network[i]);
@@ -190,7 +194,7 @@ Json describe_model(const Spec& spec, const Preprocessing& preprocessing, Member
   for (std::size_t i = 0; i < members.size(); ++i)
     each.push_back({{"weight", weights[i]}, {"layers", layers_json(spec, members, i, i + 1)}});
   const Json fitted = write_preprocessing(preprocessing);
-  const Targets& targets = preprocessing.targets();
+  const Targets& targets = preprocessing.targets;
   return {{"parameters", parameter_count(members)},
           {"ensemble", members.size()},
           {"layers", layers},
@@ -203,10 +207,9 @@ Json describe_model(const Spec& spec, const Preprocessing& preprocessing, Member
           {"seed", spec.seed.value_or(0)}};
 }
 
-void add_decision(Json& json, const Objective& objective, double threshold) {
-  if (const auto positive = objective.positive())
-    json["positive"] = objective.targets().classes[*positive];
-  if (objective.has_threshold()) json["threshold"] = threshold;
+void add_decision(Json& json, const Targets& targets, double threshold) {
+  if (const auto positive = targets.positive_class()) json["positive"] = targets.classes[*positive];
+  if (targets.has_threshold()) json["threshold"] = threshold;
 }
 
 }  // namespace vnet::app

@@ -5,23 +5,23 @@
 #include <cstdint>
 
 #include "vnet/core/files.hpp"
-#include "vnet/core/format.hpp"
 #include "vnet/core/notes.hpp"
 #include "vnet/data/dataset/rows.hpp"
 #include "vnet/engine/nn/factory.hpp"
-#include "vnet/use/evaluate/importance.hpp"
+#include "vnet/fit/search/across_ranks.hpp"
+#include "vnet/fit/training.hpp"
+#include "vnet/model/metrics/tally.hpp"
 #include "vnet/report/junit.hpp"
 #include "vnet/report/markup.hpp"
 #include "vnet/report/report.hpp"
 #include "vnet/report/score_grid.hpp"
-#include "vnet/fit/search/across_ranks.hpp"
-#include "vnet/fit/training.hpp"
 #include "vnet/spec/read_spec.hpp"
 #include "vnet/spec/write_spec.hpp"
+#include "vnet/use/evaluate/importance.hpp"
 
 #include "commands.hpp"
-#include "file_uses.hpp"
 #include "interrupts.hpp"
+#include "model_files.hpp"
 #include "outcome.hpp"
 #include "progress.hpp"
 #include "settings.hpp"
@@ -30,44 +30,14 @@
 namespace vnet::app {
 namespace {
 
-struct Destinations {
-  Path model;
-  Path rejected;  ///< For a model that failed a gate.
-  CheckpointOptions checkpoint;
-};
-
-Destinations check_destinations(const Arguments& arguments, const Spec& spec) {
-  const Path model = output_model_path(arguments, spec);
-  const bool is_device = is_stream(model);
-  const Path checkpoint = arguments.checkpoint ? Path(*arguments.checkpoint)
-                          : is_device          ? Path()
-                                               : with_suffix(model, ".checkpoint");
-  const Destinations to{
-      model,
-      is_device ? "/dev/null" : with_suffix(model, ".rejected"),
-      {checkpoint, arguments.checkpoint_every, arguments.resume, arguments.checkpoint.has_value()}};
-  FileUses files;
-  files.reads(arguments.config);
-  files.reads_data_of(spec);
-  files.writes(to.model, "the model");
-  if (!spec.require.empty() || arguments.strict) files.writes(to.rejected, "a rejected model");
-  if (arguments.checkpoint || !is_device) files.writes(checkpoint, "the checkpoint");
-  if (std::isfinite(arguments.deadline.seconds) && !is_device)
-    files.writes(tuned_config_path(model), "the model's config");
-  files.writes(arguments.log, "--log");
-  files.writes(arguments.report, "--report");
-  files.writes(arguments.junit, "--junit");
-  if (arguments.ranks->leads()) files.check();
-  return to;
-}
-
 class TrainCommand {
  public:
   TrainCommand(const Arguments& arguments, Console& console)
       : arguments_(arguments),
         console_(console),
         config_(training_config(arguments)),
-        to_(check_destinations(arguments, read_spec(config_, layer_types()))) {}
+        spec_(read_spec(config_, layer_types())),
+        to_(arguments, spec_, false) {}
 
   int run() {
     arguments_.device.check();
@@ -75,24 +45,31 @@ class TrainCommand {
     if (has_budget() && ranks.size() > 1)
       throw Error(Failure::usage, "--time-budget is for one process, which uses all its cores",
                   "run it without mpirun, or use vnet tune");
-    Checkpoints checkpoints(has_budget() ? CheckpointOptions() : to_.checkpoint, ranks);
-    const std::uint64_t seed = agreed_seed(ranks, checkpoints.seed());
-    Notes once = console_.notes().without_repeats();
-    plan_ = checkpoints.plan_with([&](FileFormat format, const ResolvedRecipe* recipe) {
-      return make_plan(config_, seed, arguments_.device.usable_threads(), once,
-                       {.share = ranks.share(), .format = format, .recipe = recipe});
-    });
-    console_.status(describe_data(plan_) + describe_training(plan_));
+    Checkpoints checkpoints(has_budget() ? CheckpointOptions() : to_.checkpoint, config_, ranks);
+    Prepared prepared = checkpoints.prepare(
+        {.threads = arguments_.device.usable_threads(), .share = ranks.share()}, console_.notes());
+    console_.status(describe_data(prepared) + describe_training(prepared));
 
+    Progress progress(console_, ranks.leads() ? arguments_.log : std::nullopt);
+    catch_interrupts();
+    const Stopwatch training;
     const std::optional<Trained> trained =
-        has_budget() ? train_within_budget() : train_with_progress(checkpoints);
+        train(std::move(prepared),
+              {arguments_.device, arguments_.deadline,
+               has_budget() ? watch_budget(progress) : watch_epochs(progress),
+               has_budget() ? nullptr : &checkpoints, &ranks},
+              console_.notes());
+    train_seconds_ = training.seconds();
     if (!trained) return report_interruption();
-    verdicts_ = judge(plan_.spec.require, trained->scores);
+    if (has_budget()) progress.log_all(trained->run.history);
+
+    verdicts_ = judge(trained->spec.require, trained->scores);
     judge_warnings(arguments_, console_.notes(), verdicts_);
     saved_as_ = all_passed(verdicts_) ? to_.model : to_.rejected;
     if (ranks.leads()) {
       if (arguments_.junit) write_file(*arguments_.junit, junit_xml("train", verdicts_));
-      if (!is_saved_ || saved_as_ != to_.model) save(*trained, saved_as_);
+      if (!all_passed(verdicts_)) trained->model.save(to_.rejected);
+      if (all_passed(verdicts_) && !is_saved_) to_.write(*trained, trained->spec);
       checkpoints.clean_up();
     }
     // The report can take long, and Ctrl-C must then cost no more than the report.
@@ -111,76 +88,50 @@ class TrainCommand {
   }
 
  private:
-  [[nodiscard]] bool has_budget() const { return std::isfinite(arguments_.deadline.seconds); }
-  [[nodiscard]] bool writes_config() const {
-    return has_budget() && !is_stream(to_.model) && all_passed(verdicts_);
-  }
+  [[nodiscard]] bool has_budget() const { return arguments_.deadline.is_set(); }
 
-  void save(const Trained& trained, const Path& file) const {
-    trained.model.save(file);
-    if (!writes_config()) return;
-    Spec spec = plan_.spec;
-    spec.output = file;
-    write_file(tuned_config_path(file), config_text(spec, tuned_config_path(file)));
-  }
-
-  std::optional<Trained> train_within_budget() {
-    Progress progress(console_, arguments_.log);
+  Watcher watch_budget(Progress& progress) {
     const Deadline& deadline = arguments_.deadline;
-    std::string best;
-    const auto tick = [&] {
-      progress.show("budget", deadline.clock.seconds() / deadline.seconds, best);
+    const auto tick = [this, &progress, &deadline](const Proposal&, const Ensemble&) {
+      progress.show("budget", deadline.clock.seconds() / deadline.seconds, best_score_);
       return !is_interrupted();
     };
-    const auto improved = [&](const Trained& trained) {
-      const std::string name = (plan_.members.size() > 1 ? "fold_"
-                                : plan_.rows.validation  ? "val_"
-                                                         : "train_") +
-                               metric_names(plan_.objective().error_metric());
-      best = fmt::format("{} {}", name,
-                         figure(find_score(trained.scores, name).value_or(std::nan(""))));
-      console_.status(fmt::format("{:5.1f} s  {}  {}\n", deadline.clock.seconds(), best,
-                                  counted(plan_.members.size(), "network")));
-      // So that a kill loses little. A model that might yet fail a gate must not replace the old
-      // one.
-      is_saved_ = !is_stream(to_.model) && !arguments_.strict &&
-                  all_passed(judge(plan_.spec.require, trained.scores));
-      if (is_saved_) save(trained, to_.model);
+    const auto improved = [this, &deadline](const Trained& trained) {
+      const std::string name = "fold_" + metric_names(error_metric(trained.prepared->targets()));
+      best_score_ = fmt::format("{} {}", name,
+                                figure(find_score(trained.scores, name).value_or(std::nan(""))));
+      console_.status(fmt::format("{:5.1f} s  {}  {}\n", deadline.clock.seconds(), best_score_,
+                                  counted(trained.spec.ensemble, "network")));
+      // So that a kill loses little. A run that might yet fail a gate must not replace the old
+      // model.
+      is_saved_ = !is_stream(to_.model) && !arguments_.strict && spec_.require.empty();
+      if (is_saved_) to_.write(trained, trained.spec);
     };
-    catch_interrupts();
-    const Stopwatch training;
-    auto trained =
-        train_best_in_time(plan_, arguments_.device, deadline, {tick, improved}, console_.notes());
-    train_seconds_ = training.seconds();
-    if (trained) progress.log_all(trained->history);
-    return trained;
+    return {.tick = tick, .improved = improved};
   }
 
-  std::optional<Trained> train_with_progress(Checkpoints& checkpoints) {
-    Progress progress(console_, arguments_.ranks->leads() ? arguments_.log : std::nullopt);
-    const bool has_trials = plan_.is_on_trial;
-    const Callbacks callbacks{.started =
-                                  [&](const Ensemble& ensemble) {
-                                    if (has_trials) console_.status(describe_training(plan_));
-                                    progress.start(ensemble);
-                                  },
-                              .tick =
-                                  [&](const Ensemble& ensemble) {
-                                    progress.tick(ensemble);
-                                    return !is_interrupted();
-                                  },
-                              .epoch_done = [&](const Epoch& epoch) { progress.epoch_done(epoch); },
-                              .trial_tick =
-                                  [&](const Ensemble& ensemble) {
-                                    progress.show("trials", ensemble.progress().share);
-                                    return !is_interrupted();
-                                  }};
-    catch_interrupts();
-    const Stopwatch training;
-    auto trained = train(plan_, arguments_.device, checkpoints, callbacks, console_.notes(),
-                         *arguments_.ranks);
-    train_seconds_ = training.seconds();
-    return trained;
+  Watcher watch_epochs(Progress& progress) {
+    static constexpr auto is_model = [](const Proposal& proposal) {
+      return proposal.role == Proposal::Role::model;
+    };
+    const auto started = [this, &progress, had_trials = false](const Proposal& proposal,
+                                                               const Ensemble& ensemble) mutable {
+      if (std::exchange(had_trials, true))
+        console_.status(describe_training(*proposal.prepared, proposal.blend.spec));
+      if (is_model(proposal)) progress.start(ensemble);
+    };
+    const auto tick = [&progress](const Proposal& proposal, const Ensemble& ensemble) {
+      if (is_model(proposal)) {
+        progress.tick(ensemble);
+      } else {
+        progress.show("trials", ensemble.progress().share);
+      }
+      return !is_interrupted();
+    };
+    const auto epoch_done = [&progress](const Proposal& proposal, const Epoch& epoch) {
+      if (is_model(proposal)) progress.epoch_done(epoch);
+    };
+    return {started, tick, epoch_done};
   }
 
   int report_interruption() {
@@ -197,49 +148,48 @@ class TrainCommand {
 
   std::string report(const Trained& trained) {
     Runner runner(trained.model.data(), arguments_.device);
-    const Rows& rows = plan_.rows.test         ? plan_.rows.test
-                       : plan_.rows.validation ? plan_.rows.validation
-                                               : plan_.rows.train;
+    const PreparedRows& all = trained.prepared->rows;
+    const Rows& rows = all.test ? all.test : all.validation ? all.validation : all.train;
     return html_report(
         {.model_name = saved_as_.filename().string(),
-         .rows_name = plan_.rows.test         ? "test rows"
-                      : plan_.rows.validation ? "validation rows"
-                                              : "training rows",
+         .rows_name = all.test         ? "test rows"
+                      : all.validation ? "validation rows"
+                                       : "training rows",
          .scores = trained.scores,
          .estimates = trained.estimates,
-         .threshold = plan_.threshold,
-         .history = trained.history,
+         .threshold = trained.model.data().threshold,
+         .history = trained.run.history,
          .best_epochs = trained.best_epochs,
          .verdicts = verdicts_,
          .notes = console_.notes(),
          .importances = importances_.emplace(importances_with_progress(runner, rows, console_)),
-         .config = readable_json(write_spec(plan_.spec, SpecScope::config))},
+         .config = readable_json(write_spec(trained.spec, SpecScope::config))},
         runner, rows);
   }
 
   [[nodiscard]] Json as_json(const Trained& trained) const {
     Json history = Json::array();
-    for (const Epoch& epoch : trained.history) history.push_back(write_epoch(epoch));
+    for (const Epoch& epoch : trained.run.history) history.push_back(write_epoch(epoch));
     Json json{{"model", saved_as_.string()},
-              {"seed", plan_.spec.training.seed},
-              {"task", task_names(plan_.spec.data.task.value_or(Task{}))},
-              {"rows", plan_.rows.train.size()},
-              {"epochs", trained.history.size()},
+              {"seed", trained.spec.training.seed},
+              {"task", task_names(trained.spec.data.task.value_or(Task{}))},
+              {"rows", trained.prepared->rows.train.size()},
+              {"epochs", trained.run.history.size()},
               {"backend", backend_names(arguments_.device.backend)},
-              {"simd", trained.simd},
-              {"threads", trained.threads},
+              {"simd", trained.run.simd},
+              {"threads", trained.run.threads},
               {"ranks", arguments_.ranks->size()},
-              {"on_disk", !plan_.rows.train->is_resident()},
-              {"resumed_from_step", trained.resumed_from_step},
-              {"samples_per_second", trained.rows_per_second},
-              {"seconds", {{"load", plan_.load_seconds}, {"train", train_seconds_}}},
+              {"on_disk", !trained.prepared->rows.train->is_resident()},
+              {"resumed_from_step", trained.run.resumed_from_step},
+              {"samples_per_second", trained.run.rows_per_second},
+              {"seconds", {{"load", trained.prepared->load_seconds}, {"train", train_seconds_}}},
               {"metrics", scores_json(trained.scores)},
               {"history", history},
               {"requirements", verdicts_json(verdicts_)}};
-    if (writes_config()) json["config"] = tuned_config_path(to_.model).string();
+    if (to_.config && all_passed(verdicts_)) json["config"] = to_.config->string();
     if (trained.best_epochs.size() == 1) json["best_epoch"] = trained.best_epochs.front();
     if (trained.best_epochs.size() > 1) json["best_epochs"] = trained.best_epochs;
-    add_decision(json, plan_.objective(), plan_.threshold);
+    add_decision(json, trained.prepared->targets(), trained.model.data().threshold);
     add_estimates(json, trained.estimates);
     add_importances(json, importances_);
     return json;
@@ -247,25 +197,27 @@ class TrainCommand {
 
   [[nodiscard]] std::string as_text(const Trained& trained) const {
     std::string text = '\n' + aligned(score_grid(trained.scores, trained.estimates)) +
-                       findings_text(console_) + verdicts_text(verdicts_, console_) + '\n';
+                       caveats_text(console_) + verdicts_text(verdicts_, console_) + '\n';
     if (!trained.best_epochs.empty()) {
       const auto [first, last] = std::ranges::minmax(trained.best_epochs);
       text += fmt::format("The weights are from {}, the best of {}.\n",
                           first == last ? fmt::format("epoch {}", first)
                                         : fmt::format("epochs {} to {}", first, last),
-                          trained.history.size());
+                          trained.run.history.size());
     }
-    if (plan_.spec.training.loss.label_smoothing > 0)
+    if (trained.spec.training.loss.label_smoothing > 0)
       text +=
           "loss: includes label smoothing, so even a perfect model stays above 0. Compare models "
           "by log_loss.\n";
-    if (plan_.members.size() > 1)
+    if (trained.spec.ensemble > 1)
       text +=
           "fold: out-of-fold scores. Each training row is scored only by networks that did not "
           "train on it.\n";
-    if (plan_.spec.threshold) text += fmt::format("The threshold is {:.4g}.\n", plan_.threshold);
+    if (trained.spec.threshold)
+      text += fmt::format("The threshold is {:.4g}.\n", trained.model.data().threshold);
     if (arguments_.report) text += "Wrote " + printable(*arguments_.report) + '\n';
-    if (writes_config()) text += "Wrote " + printable(tuned_config_path(to_.model).string()) + '\n';
+    if (to_.config && all_passed(verdicts_))
+      text += "Wrote " + printable(to_.config->string()) + '\n';
     text += "Wrote " + printable(saved_as_.string());
     return text + (all_passed(verdicts_)
                        ? "\n"
@@ -275,8 +227,9 @@ class TrainCommand {
   const Arguments& arguments_;
   Console& console_;
   Config config_;
-  Destinations to_;
-  Plan plan_;
+  Spec spec_;
+  ModelFiles to_;
+  std::string best_score_;
   std::vector<Verdict> verdicts_;
   std::optional<Importances> importances_;
   Path saved_as_;

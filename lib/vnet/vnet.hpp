@@ -3,9 +3,6 @@
 // The public interface. Any header that this one does not reach is internal.
 
 #include "vnet/core/error.hpp"
-#include "vnet/use/export/export.hpp"
-#include "vnet/model/model.hpp"
-#include "vnet/use/predictor.hpp"
 #include "vnet/engine/nn/activations.hpp"
 #include "vnet/engine/nn/affine.hpp"
 #include "vnet/engine/nn/array_layer.hpp"
@@ -13,5 +10,8 @@
 #include "vnet/engine/nn/factory.hpp"
 #include "vnet/engine/nn/normalization.hpp"
 #include "vnet/engine/nn/sequential.hpp"
-#include "vnet/fit/train_model.hpp"
 #include "vnet/engine/train/trainer.hpp"
+#include "vnet/fit/train_model.hpp"
+#include "vnet/model/model.hpp"
+#include "vnet/use/export/export.hpp"
+#include "vnet/use/predictor.hpp"

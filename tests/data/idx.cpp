@@ -43,13 +43,13 @@ TEST_CASE_FIXTURE(Scratch, "IDX is read in every element type, gzipped or not") 
   CHECK(*bytes.rows.train->sample().data->pixels == Pixels{{0, 255}, {1, 2}});
   CHECK(bytes.rows.train->sample().data->inputs.size() == 0);
   CHECK(bytes.rows.train->sample().data->divisor == 255);
-  CHECK(bytes.preprocessing.targets().classes == Words{"1", "2"});
+  CHECK(bytes.preprocessing.targets.classes == Words{"1", "2"});
 }
 
 TEST_CASE_FIXTURE(Scratch, "of several integer labels the first is the class") {
   const Planned plan = plan_idx(idx_bytes(0x08, {2, 1}, "ab"),
                                 idx_bytes(0x0c, {2, 2}, "\0\0\0\7\0\0\0\1\0\0\0\3\0\0\0\2"s));
-  CHECK(plan.preprocessing.targets().classes == Words{"3", "7"});
+  CHECK(plan.preprocessing.targets.classes == Words{"3", "7"});
   check_mentions(plan.notices, {"the first is taken"});
 }
 
@@ -58,8 +58,7 @@ TEST_CASE_FIXTURE(Scratch,
   std::string letters;
   for (char label = 1; label <= 26; ++label) letters += label;
   CHECK(plan_idx(idx_bytes(0x08, {26, 1}, letters), idx_bytes(0x08, {26}, letters))
-            .preprocessing.targets()
-            .classes.size() == 26);
+            .preprocessing.targets.classes.size() == 26);
 }
 
 TEST_CASE_FIXTURE(Scratch, "pixels train to the same weights from IDX and from CSV") {

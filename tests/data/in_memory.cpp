@@ -4,8 +4,9 @@
 
 #include <tuple>
 
-#include "vnet/fit/train_model.hpp"
 #include "vnet/data/table/dates.hpp"
+#include "vnet/fit/train_model.hpp"
+#include "vnet/model/file/model_file.hpp"
 
 #include "support/tables.hpp"
 

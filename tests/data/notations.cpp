@@ -11,12 +11,13 @@
 #include "vnet/core/error.hpp"
 #include "vnet/core/random.hpp"
 #include "vnet/data/features/preprocessing.hpp"
+#include "vnet/data/table/dates.hpp"
+#include "vnet/data/table/table.hpp"
+#include "vnet/model/file/model_file.hpp"
+#include "vnet/model/file/safetensors.hpp"
 #include "vnet/model/model.hpp"
 #include "vnet/model/model_data.hpp"
 #include "vnet/use/predictor.hpp"
-#include "vnet/model/file/safetensors.hpp"
-#include "vnet/data/table/dates.hpp"
-#include "vnet/data/table/table.hpp"
 
 #include "support/made_up.hpp"
 #include "support/scratch.hpp"
@@ -118,7 +119,7 @@ TEST_CASE_FIXTURE(
   for (const char* setting : {"data.task=classification", "data.categorical=y"})
     CHECK(classes({"3.1", "3.10"}, {setting}) == Words{"3.1", "3.10"});
   CHECK(classes({"1", "1.0", "2"}, {"data.categorical=y"}) == Words{"1", "2"});
-  CHECK(plan_for("x,y\n1,Yes\n2,no\n").objective().positive() == 0);
+  CHECK(plan_for("x,y\n1,Yes\n2,no\n").targets().positive_class() == 0);
 
   for (const auto& [trained, given] : {std::pair<Words, std::string>({"True", "False"}, "1"),
                                        {{"1", "0"}, "TRUE"},

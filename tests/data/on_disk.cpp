@@ -7,11 +7,12 @@
 #include <tuple>
 
 #include "vnet/core/machine.hpp"
+#include "vnet/engine/train/batches.hpp"
+#include "vnet/fit/training.hpp"
+#include "vnet/model/file/model_file.hpp"
 #include "vnet/model/metrics/registry.hpp"
 #include "vnet/use/evaluate/held_out.hpp"
 #include "vnet/use/runner.hpp"
-#include "vnet/fit/training.hpp"
-#include "vnet/engine/train/batches.hpp"
 
 #include "support/tables.hpp"
 
@@ -36,20 +37,20 @@ struct WithLittleMemory : Scratch {
   WithLittleMemory& operator=(const WithLittleMemory&) = delete;
   ~WithLittleMemory() { lower_memory_limit(HUGE_VAL); }
 
-  static Plan plan_on_disk(const Words& assignments, std::size_t threads = 1,
-                           std::optional<Fold> fold = {}) {
+  static Prepared plan_on_disk(const Words& assignments, std::size_t threads = 1,
+                               std::optional<Fold> fold = {}) {
     Config config = Config::parse(
         R"({"data": {"train": "data.csv", "target": "y", "features": ["n", "x"], "scale": "none"},
         "layers": [{"type": "Linear", "out_features": 3}], "optimizer": "Adam", "train": {"epochs": 2}})");
     for (const std::string& assignment : assignments) config = config.with_assignment(assignment);
     Notes notes;
-    return make_plan(config, 1, threads, notes, {.fold = fold, .extent = Extent::sample});
+    return prepare(config, {.seed = 1, .threads = threads, .fold = fold, .extent = Extent::sample},
+                   notes);
   }
 
-  static Trained trained(Plan plan) {
-    Checkpoints none({});
+  static Trained trained(Prepared plan) {
     Notes notes;
-    return train(plan, {}, none, {}, notes).value();
+    return train(plan, {}, notes).value();
   }
 
   static std::set<int> numbers_in(const Rows& samples) {
@@ -65,13 +66,12 @@ struct WithLittleMemory : Scratch {
 
 TEST_CASE_FIXTURE(WithLittleMemory,
                   "an epoch on disk has every row once, and mixes a sorted file") {
-  const Plan plan = plan_on_disk({});
-  CHECK(plan.preprocessing.targets().classes == Words{"a", "b", "rare"});
-  CHECK(plan.rows.train->count_strata(plan.objective()) ==
-        std::vector<std::size_t>{3'000, 2'999, 1});
+  const Prepared plan = plan_on_disk({});
+  CHECK(plan.preprocessing.targets.classes == Words{"a", "b", "rare"});
+  CHECK(plan.rows.train->count_strata(plan.targets()) == std::vector<std::size_t>{3'000, 2'999, 1});
   CHECK(plan.rows.train->chunk_sizes().size() > 10);
 
-  Batches batches(plan.rows.train, {.batch_size = 100});
+  Batches batches(plan.rows.train.feed(), {.batch_size = 100});
   std::multiset<float> seen;
   for (std::size_t step = batches.steps_per_epoch(); step < 2 * batches.steps_per_epoch(); ++step) {
     const Batches::Batch batch = batches.at(step);
@@ -86,7 +86,7 @@ TEST_CASE_FIXTURE(WithLittleMemory,
 
 TEST_CASE_FIXTURE(WithLittleMemory, "shares and folds on disk follow data.split") {
   const Words shares{"data.test=0.2", "data.validation=0.1"};
-  const Plan by_chance = plan_on_disk(shares);
+  const Prepared by_chance = plan_on_disk(shares);
   CHECK(by_chance.rows.test.size() == doctest::Approx(1'200).epsilon(0.08));
   CHECK(by_chance.rows.validation.size() == doctest::Approx(600).epsilon(0.12));
   CHECK(by_chance.rows.train.size() + by_chance.rows.validation.size() +
@@ -94,23 +94,23 @@ TEST_CASE_FIXTURE(WithLittleMemory, "shares and folds on disk follow data.split"
         rows);
 
   const std::string time = R"(data.split={"time": "n"})";
-  const Plan by_time = plan_on_disk({shares[0], shares[1], time});
+  const Prepared by_time = plan_on_disk({shares[0], shares[1], time});
   CHECK(*numbers_in(by_time.rows.train).rbegin() + 1 ==
         *numbers_in(by_time.rows.validation).begin());
   CHECK(*numbers_in(by_time.rows.validation).rbegin() + 1 ==
         *numbers_in(by_time.rows.test).begin());
-  const Plan round = plan_on_disk({time}, 1, Fold{1, 3});
+  const Prepared round = plan_on_disk({time}, 1, Fold{1, 3});
   CHECK(*numbers_in(round.rows.train).rbegin() + 1 == *numbers_in(round.rows.test).begin());
   CHECK(round.rows.train.size() == doctest::Approx(3'000).epsilon(0.2));
   CHECK(round.rows.test.size() == doctest::Approx(1'500).epsilon(0.3));
 
-  const Plan by_group = plan_on_disk({shares[0], R"(data.split={"group": "shop"})"});
+  const Prepared by_group = plan_on_disk({shares[0], R"(data.split={"group": "shop"})"});
   const std::set<int> held_out = numbers_in(by_group.rows.test);
   CHECK(std::ranges::all_of(held_out, [&](int n) { return held_out.contains((n + 400) % 6'000); }));
 
-  const Plan ensemble = plan_on_disk({"ensemble=5"});
+  const Prepared ensemble = plan_on_disk({"ensemble=5"});
   std::set<int> out_of_fold;
-  for (const auto& [own, fold] : ensemble.rows.members) {
+  for (const auto& [own, fold] : ensemble.rows.of_members(ensemble.spec)) {
     CHECK(own.size() + fold.size() == rows);
     out_of_fold.merge(numbers_in(fold));
   }
@@ -134,7 +134,7 @@ TEST_CASE_FIXTURE(WithLittleMemory,
   CHECK(score_of(evaluate(model, true), Metric::log_loss) ==
         doctest::Approx(find_score(run.scores, "test_log_loss").value_or(0)));
 
-  const Plan whole = plan_on_disk({"data.scale=standard"});
+  const Prepared whole = plan_on_disk({"data.scale=standard"});
   const Trained other = trained(plan_on_disk({"data.scale=standard"}));
   Runner other_runner(other.model.data(), {});
   const Evaluation on_disk = other_runner.evaluate(whole.rows.train, 0.5);

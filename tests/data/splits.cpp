@@ -10,15 +10,15 @@
 
 #include "vnet/core/notes.hpp"
 #include "vnet/core/random.hpp"
+#include "vnet/core/scores.hpp"
 #include "vnet/data/dataset/rows.hpp"
 #include "vnet/data/io/table_reader.hpp"
-#include "vnet/core/scores.hpp"
-#include "vnet/model/model.hpp"
-#include "vnet/fit/prepare/plan.hpp"
-#include "vnet/use/evaluate/held_out.hpp"
+#include "vnet/fit/prepare/prepare.hpp"
 #include "vnet/fit/search/checkpoints.hpp"
 #include "vnet/fit/training.hpp"
+#include "vnet/model/model.hpp"
 #include "vnet/spec/config.hpp"
+#include "vnet/use/evaluate/held_out.hpp"
 
 #include "support/made_up.hpp"
 #include "support/scratch.hpp"
@@ -65,10 +65,10 @@ Run run(const MadeUp& table, const std::string& split, std::uint64_t seed, Exten
     "layers": [{{"type": "DenseLayer", "n_neurons": 64, "init": "he"}}, "ReLU", {{"type": "DenseLayer", "n_neurons": 1}}], "optimizer": {{"type": "Adam", "learning_rate": 0.02}}, "train": {{"epochs": 30}}{}}})",
       seed, split, more);
   Notes notes;
-  Plan plan = make_plan(Config::parse(config), 0, 1, notes, {.extent = extent});
+  Prepared plan =
+      prepare(Config::parse(config), {.seed = 0, .threads = 1, .extent = extent}, notes);
   REQUIRE(plan.rows.train->is_resident() == (extent == Extent::whole));
-  Checkpoints none({});
-  const Trained trained = train(plan, {.threads = 1}, none, {}, notes).value();
+  const Trained trained = train(plan, {.device = {.threads = 1}}, notes).value();
   CHECK(notes.warnings() == Words{});
   const double error = 0.5 / std::sqrt(static_cast<double>(plan.rows.test.size()));
   CHECK(std::abs(find_score(trained.scores, "test_accuracy").value() - 0.5) < 4 * error);
@@ -141,16 +141,16 @@ TEST_CASE_FIXTURE(Scratch, "a small table gets shares of the right size, with ev
     });
     const Planned plan = plan_for(table.text(), {"data.test=0.2", "data.validation=0.2"});
     for (const Rows& rows : {plan.rows.test, plan.rows.validation})
-      CHECK(rows->count_strata(plan.objective()) == std::vector<std::size_t>{1, 5});
+      CHECK(rows->count_strata(plan.targets()) == std::vector<std::size_t>{1, 5});
   }
 }
 
-TEST_CASE_FIXTURE(Scratch, "copies stay together, and rows that must repeat are dealt out") {
+TEST_CASE_FIXTURE(Scratch, "copies stay together, and rows that must repeat are assigned one by one") {
   MadeUp copies = coin_flips(60, 1);
   for (std::size_t i = 0; i < 540; ++i) copies.rows.push_back(copies.rows[i % 60]);
   const Planned together = plan_for(copies.text(), {"data.test=0.2", "ensemble=5"});
   CHECK_FALSE(meet(fingerprints_of(together.rows.train), fingerprints_of(together.rows.test)));
-  for (const auto& [train, fold] : together.rows.members)
+  for (const auto& [train, fold] : together.rows.of_members(together.spec))
     CHECK_FALSE(meet(fingerprints_of(train), fingerprints_of(fold)));
 
   const MadeUp parity = made_up("a,b,y", 400, 1, [](Random&, std::size_t row) {

@@ -1,7 +1,7 @@
 #include <limits>
 
-#include "vnet/engine/compute/cpu/cpu_backend.hpp"
 #include "vnet/core/digest.hpp"
+#include "vnet/engine/compute/cpu/cpu_backend.hpp"
 
 #include "support/networks.hpp"
 #include "support/references.hpp"

@@ -1,6 +1,6 @@
-#include "vnet/engine/compute/cpu/cpu_backend.hpp"
 #include "vnet/core/digest.hpp"
 #include "vnet/data/features/bins.hpp"
+#include "vnet/engine/compute/cpu/cpu_backend.hpp"
 #include "vnet/engine/nn/factory.hpp"
 
 #include "support/networks.hpp"

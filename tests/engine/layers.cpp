@@ -3,8 +3,8 @@
 
 #include <cmath>
 
-#include "vnet/engine/nn/review.hpp"
 #include "vnet/data/table/statistics.hpp"
+#include "vnet/engine/nn/review.hpp"
 #include "vnet/vnet.hpp"
 
 #include "support/networks.hpp"

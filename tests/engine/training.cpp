@@ -7,6 +7,7 @@
 #include "support/allocations.hpp"
 #include "support/networks.hpp"
 #include "support/scratch.hpp"
+#include "vnet/data/dataset/rows.hpp"
 
 namespace vnet::test {
 namespace {
@@ -22,7 +23,7 @@ struct SmallRun {
       : spec(spec_of(config)),
         network(make_network(spec.layers, {.inputs = 3})),
         samples(zero_class(rows)),
-        loop(network, *backend, spec.training, samples) {}
+        loop(network, *backend, spec.training, samples.feed()) {}
 
   static Rows zero_class(std::size_t rows) {
     Random random(4);
@@ -36,7 +37,8 @@ struct SmallRun {
   /// Runs with the given validation losses, one an epoch.
   void run_with(const std::vector<double>& losses) {
     loop.run(
-        {.validate = [&] { return Scores{{"val_loss", losses.at(loop.state().history.size())}}; }});
+        {.validate = [&] { const double loss = losses.at(loop.state().history.size());
+ return Validation{{{"val_loss", loss}}, loss, loss}; }});
     loop.finish();
   }
 };

@@ -25,27 +25,27 @@ std::string towns_table() {
   return text;
 }
 
-Plan fold_of(const std::string& split, std::size_t index) {
+Prepared fold_of(const std::string& split, std::size_t index) {
   write_file("data.csv", towns_table());
   Notes notes;
-  return make_plan(Config::parse(R"({"data": {"train": "data.csv", "target": "y"}})")
-                       .with_assignment(linear_layers)
-                       .with_assignment(split),
-                   1, 1, notes, {.fold = Fold{index, 3}});
+  return prepare(Config::parse(R"({"data": {"train": "data.csv", "target": "y"}})")
+                     .with_assignment(linear_layers)
+                     .with_assignment(split),
+                 {.seed = 1, .threads = 1, .fold = Fold{index, 3}}, notes);
 }
 
-TEST_CASE_FIXTURE(Scratch, "each member watches its own stratified fold and trains on the rest") {
+TEST_CASE_FIXTURE(Scratch, "each member is judged on its own stratified fold and trains on the rest") {
   const Planned plan = plan_for(towns_table(), {linear_layers, "ensemble=6"});
-  std::set<std::uint32_t> watched;
-  for (const auto& [train, own] : plan.rows.members) {
+  std::set<std::uint32_t> judged;
+  for (const auto& [train, own] : plan.rows.of_members(plan.spec)) {
     CHECK(train->sample().rows == without(plan.rows.train->sample().rows, own->sample().rows));
     CHECK(std::ranges::count_if(own->sample().rows,
                                 [](std::uint32_t row) { return row % 4 == 0; }) == 5);
-    watched.insert(own->sample().rows.begin(), own->sample().rows.end());
+    judged.insert(own->sample().rows.begin(), own->sample().rows.end());
   }
-  CHECK(watched.size() == 120);
+  CHECK(judged.size() == 120);
   CHECK(plan_for(towns_table(), {linear_layers, "ensemble=2"})
-            .rows.members.front()
+            .rows.folds.back()
             .train->sample()
             .rows.size() == 96);
   check_refused(Failure::file, {"24 rows are too few", "ensemble"},
@@ -55,19 +55,19 @@ TEST_CASE_FIXTURE(Scratch, "each member watches its own stratified fold and trai
 TEST_CASE_FIXTURE(Scratch,
                   "folds follow data.split, and the preprocessing sees only training rows") {
   for (std::size_t index = 0; index < 3; ++index) {
-    const Plan by_time = fold_of(R"(data.split={"time": "day"})", index);
+    const Prepared by_time = fold_of(R"(data.split={"time": "day"})", index);
     CHECK(by_time.rows.train->sample().rows.size() == 30 * (index + 1));
     CHECK(by_time.rows.test->sample().rows.front() == by_time.rows.train->sample().rows.back() + 1);
     CHECK(by_time.preprocessing.features.back().highest == 3 * index + 2);
 
-    const Plan by_group = fold_of(R"(data.split={"group": "town"})", index);
+    const Prepared by_group = fold_of(R"(data.split={"group": "town"})", index);
     std::set<std::uint32_t> towns;
     for (const std::uint32_t row : by_group.rows.test->sample().rows) towns.insert(row % 30);
     CHECK(towns.size() == 10);
     CHECK(std::ranges::none_of(by_group.rows.train->sample().rows,
                                [&](std::uint32_t row) { return towns.contains(row % 30); }));
 
-    const Plan with_test = fold_of("data.test=0.25", index);
+    const Prepared with_test = fold_of("data.test=0.25", index);
     const RowList test =
         plan_for(towns_table(), {linear_layers, "data.test=0.25"}).rows.test->sample().rows;
     CHECK(without(with_test.rows.train->sample().rows, test).size() == 60);
@@ -92,8 +92,8 @@ TEST_CASE_FIXTURE(Scratch, "an ensemble predicts from the mean of its members' l
 }
 
 TEST_CASE("calibration finds the factor that makes probabilities honest") {
-  const auto objective = make_objective({TargetForm::label, {{"y"}}, {"no", "yes"}});
-  Evaluation evaluation(*objective, 0.5);
+  const auto targets = Targets({TargetForm::label, {{"y"}}, {"no", "yes"}});
+  Evaluation evaluation(targets, 0.5);
   for (int row = 0; row < 1'000; ++row)  // odds of 9, where the model says 3
     evaluation.add({std::array{0.25, 0.75}, std::array{row % 10 == 0 ? 0.0 : 1.0}});
   CHECK(fit_logit_factor(evaluation) == doctest::Approx(2).epsilon(0.015));
@@ -141,7 +141,7 @@ TEST_CASE_FIXTURE(Scratch, "the recipe counts the groups of a split as the split
     for (int i = 0; i < 120; ++i)
       text += std::to_string(i % 7) + (i < 60 ? ",shop " : ",SHOP ") + std::to_string(i % groups) +
               (i % 3 == 0 ? ",a\n" : ",b\n");
-    return plan_for(text, {"layers=null", "data.split.group=shop"}).members.size();
+    return plan_for(text, {"layers=null", "data.split.group=shop"}).spec.ensemble;
   };
   CHECK(members_for(12) == 1);  // in 24 spellings
   CHECK(members_for(20) == 8);

@@ -93,7 +93,7 @@ TEST_CASE_FIXTURE(Scratch, "an imported regression gives its own predictions") {
 TEST_CASE_FIXTURE(Scratch, "a table of counts trains as its rows written out would") {
   made_up("x,n,y", 160, 1, [](Random&, std::size_t row) {
     const double x = static_cast<double>(row - row % 2) / 40 - 2;
-    const long yes = std::lround(100 * logistic(2 * x));
+    const long yes = std::lround(100 / (1 + std::exp(-2 * x)));
     return fmt::format("{:.2f},{},{}", x, row % 2 == 0 ? yes : 100 - yes,
                        row % 2 == 0 ? "yes" : "no");
   }).save("t.csv");

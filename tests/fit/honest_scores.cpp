@@ -99,7 +99,7 @@ TEST_CASE_FIXTURE(
 }
 
 TEST_CASE_FIXTURE(Scratch,
-                  "copies of rows pass no gate, and twins in a test file are pointed out") {
+                  "copies of rows pass no gate, and duplicates in a test file are pointed out") {
   MadeUp table = coin_flips(60, 1);
   for (std::size_t i = 0; i < 540; ++i) table.rows.push_back(table.rows[i % 60]);
   table.save("data.csv");
@@ -108,7 +108,7 @@ TEST_CASE_FIXTURE(Scratch,
   const Finished leaky =
       shell(memorise("--seed 1 --set data.test=test.csv --require 'twin_share<=0.05'"));
   CHECK(leaky.code == 1);
-  check_mentions(leaky.out, {"50% of the test rows have a twin", "60 rows without one"});
+  check_mentions(leaky.out, {"50% of the test rows have a duplicate", "60 rows without one"});
 }
 
 TEST_CASE_FIXTURE(

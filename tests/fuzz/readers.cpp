@@ -6,16 +6,16 @@
 
 #include <tuple>
 
-#include "vnet/core/format.hpp"
-#include "vnet/model/file/checkpoint.hpp"
-#include "vnet/model/networks.hpp"
-#include "vnet/model/file/sealed.hpp"
 #include "vnet/engine/nn/factory.hpp"
 #include "vnet/engine/nn/review.hpp"
-#include "vnet/fit/prepare/plan.hpp"
-#include "vnet/use/predict/prediction.hpp"
+#include "vnet/fit/prepare/prepare.hpp"
+#include "vnet/model/file/checkpoint.hpp"
+#include "vnet/model/file/model_file.hpp"
+#include "vnet/model/file/sealed.hpp"
+#include "vnet/model/networks.hpp"
 #include "vnet/spec/read_spec.hpp"
 #include "vnet/spec/write_spec.hpp"
+#include "vnet/use/predict/prediction.hpp"
 
 namespace vnet::fuzz {
 namespace {
@@ -56,11 +56,11 @@ void predict_all(const ModelData& model, const Path& file) {
 bool read_twice(const Json& data) {
   return accepted([&] {
     Notes notes;
-    Plan plan = make_plan(Config(Json{{"data", data}}), 1, 1, notes);
+    Prepared plan = prepare(Config(Json{{"data", data}}), {.seed = 1, .threads = 1}, notes);
     plan.spec.ensemble = 1;
     plan.spec.members.resize(std::min<std::size_t>(plan.spec.members.size(), 1));
-    plan.members.resize(1);
-    predict_all({plan.spec, plan.preprocessing, 0.5, weights_of(plan.members)},
+    Members networks = plan.networks_for(plan.spec);
+    predict_all({plan.spec, plan.preprocessing, 0.5, weights_of(networks)},
                 plan.spec.data.train.value_or(Source{}).file);
   });
 }
@@ -114,7 +114,7 @@ bool read_model(std::string_view bytes) {
     if (!description.is_object()) return;
     description.erase("checksum");
     const TensorFile sealed =
-        decode_safetensors(seal(kind, FileFormat::current, description, file));
+        decode_safetensors(seal(kind, description, file));
     if (kind == SealedKind::checkpoint) {
       std::ignore = decode_checkpoint(sealed);
     } else {

@@ -64,7 +64,7 @@ TEST_CASE_FIXTURE(Scratch, "all absent columns are named, and an absent target p
 TEST_CASE_FIXTURE(Scratch, "a column in single quotes is found without them") {
   const Planned plan =
       plan_for(replaced(clean_table(), "colour,y", "'colour','y'"), {"data.ignore=colour"});
-  CHECK(plan.preprocessing.targets().names() == Words{"'y'"});
+  CHECK(plan.preprocessing.targets.names() == Words{"'y'"});
   CHECK(plan.feature_names() == Words{"size", "count"});
 }
 

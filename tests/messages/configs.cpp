@@ -88,7 +88,7 @@ TEST_CASE_FIXTURE(Scratch, "the rank that was given another config is named") {
   Planned plan = plan_for(clean_table(), {one_layer(2)});
   WithOddRank ranks;
   check_refused(Failure::usage, {"ranks 0 and 2 were given different configs", "the same command"},
-                [&] { require_same_plans(plan, ranks); });
+                [&] { require_same_runs(plan, ranks); });
 }
 
 }  // namespace

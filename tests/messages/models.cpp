@@ -2,7 +2,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include "vnet/core/format.hpp"
 #include "vnet/core/limits.hpp"
 #include "vnet/model/file/checkpoint.hpp"
 #include "vnet/model/file/sealed.hpp"
@@ -70,7 +69,7 @@ TEST_CASE_FIXTURE(Scratch, "a description with a good checksum is still checked"
   const auto with = [&](const char* pointer, const Json& value) {
     Json description = original;
     description[Json::json_pointer(pointer)] = value;
-    return seal(SealedKind::model, FileFormat::current, description, file);
+    return seal(SealedKind::model, description, file);
   };
   check_model_refused(with("/threshold", nullptr), {"incomplete", "train the model anew"});
   check_model_refused(with("/preprocessing/columns", 1), {"contradicts itself"});
@@ -81,7 +80,7 @@ TEST_CASE("a checkpoint must be one, and whole") {
   const auto check_checkpoint = [](SealedKind kind, const Words& parts) {
     check_refused(Failure::file, parts, [&] {
       std::ignore = decode_checkpoint(decode_safetensors(
-          seal(kind, FileFormat::current, Json::object(), HostTensors(Tensors()))));
+          seal(kind, Json::object(), HostTensors(Tensors()))));
     });
   };
   check_checkpoint(SealedKind::model, {"not a vnet checkpoint", "--checkpoint"});
@@ -119,7 +118,7 @@ TEST_CASE_FIXTURE(Scratch, "starting weights must fit the run") {
   const std::string clean = clean_table();
   write_file("own", model_bytes_for(clean, {one_layer(2)}));
   write_file("foreign", with_one_tensor("F32", "[1]"));
-  write_file("checkpoint", seal(SealedKind::checkpoint, FileFormat::current, Json::object(),
+  write_file("checkpoint", seal(SealedKind::checkpoint, Json::object(),
                                 HostTensors(Tensors())));
   check_plans_refused(
       Failure::usage,

@@ -5,7 +5,6 @@
 #include <csignal>
 #include <cstdlib>
 
-#include "vnet/core/format.hpp"
 #include "vnet/data/dataset/spooling.hpp"
 #include "vnet/model/model_data.hpp"
 #include "vnet/use/evaluate/held_out.hpp"
@@ -20,19 +19,20 @@ struct WithCleanTable : Scratch {
   WithCleanTable() { write_file("data.csv", clean_table()); }
 };
 
-Plan plan_streamed(const Words& assignments) {
+Prepared plan_streamed(const Words& assignments) {
   Config config = Config::parse(R"({"data": {"train": "data.csv", "target": "y"}})");
   for (const std::string& assignment : assignments) config = config.with_assignment(assignment);
   Notes notes;
-  return make_plan(config.with_assignment(one_layer(2)), 1, 1, notes, {.extent = Extent::sample});
+  return prepare(config.with_assignment(one_layer(2)),
+                 {.seed = 1, .threads = 1, .extent = Extent::sample}, notes);
 }
 
 TEST_CASE_FIXTURE(WithCleanTable, "a streamed share that leaves or holds no rows is refused") {
   check_refused(Failure::file, {"data.csv has too few different rows", "data.split"}, [] {
     Notes notes;
-    std::ignore = make_plan(
-        Config::parse(R"({"data": {"train": "data.csv", "target": "y", "test": 0.999999}})"), 1, 1,
-        notes, {.extent = Extent::sample, .format = FileFormat::first});
+    std::ignore = prepare(
+        Config::parse(R"({"data": {"train": "data.csv", "target": "y", "test": 0.999999}})"),
+        {.seed = 1, .threads = 1, .extent = Extent::sample, .format = FileFormat::first}, notes);
   });
 
   ModelData model = model_for(clean_table(), {one_layer(2), "data.test=0.2"}).data();
@@ -43,10 +43,11 @@ TEST_CASE_FIXTURE(WithCleanTable, "a streamed share that leaves or holds no rows
 }
 
 TEST_CASE_FIXTURE(WithCleanTable, "a file that has no rows at its second reading is refused") {
-  const Plan plan = plan_streamed({});
+  const Prepared plan = plan_streamed({});
   write_file("data.csv", "size,count,colour,y\n");
   Notes notes;
-  ScoringReader reader({"data.csv"}, plan.preprocessing, plan.spec.data, {.targets = true}, notes);
+  ScoringReader reader({"data.csv"}, Encoder(plan.preprocessing), plan.spec.data, {.targets = true},
+                       notes);
   check_refused(Failure::file, {"data.csv has no rows"},
                 [&] { std::ignore = spool_rows(reader, {}, notes); });
 }

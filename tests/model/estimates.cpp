@@ -1,3 +1,5 @@
+#include "vnet/model/metrics/estimates.hpp"
+
 #include <doctest/doctest.h>
 
 #include <array>
@@ -9,14 +11,14 @@
 #include <vector>
 
 #include "vnet/core/random.hpp"
+#include "vnet/core/scores.hpp"
 #include "vnet/data/dataset/row_facts.hpp"
-#include "vnet/model/metrics/estimates.hpp"
+#include "vnet/data/targets/targets.hpp"
+#include "vnet/data/targets/truth.hpp"
 #include "vnet/model/metrics/evaluation.hpp"
 #include "vnet/model/metrics/ranking.hpp"
 #include "vnet/model/metrics/registry.hpp"
-#include "vnet/core/scores.hpp"
-#include "vnet/data/targets/objective.hpp"
-#include "vnet/data/targets/targets.hpp"
+#include "vnet/model/metrics/tally.hpp"
 #include "vnet/spec/spec.hpp"
 
 #include "support/scratch.hpp"
@@ -28,16 +30,16 @@ constexpr std::size_t rows_in_a_trial = 1'000;
 
 // Of how many trials the interval of each metric holds its truth.
 std::vector<double> coverage(
-    const Objective& objective, const std::vector<Metric>& metrics,
-    const std::vector<double>& truths, std::size_t trials,
+    const Targets& targets, const std::vector<Metric>& metrics, const std::vector<double>& truths,
+    std::size_t trials,
     const std::function<void(Random&, std::span<double> prediction, double& observed)>& draw) {
   Random random(1);
   std::vector<RowFacts> facts(rows_in_a_trial);
   number_rows(facts, 0);
   std::vector<double> shares(metrics.size());
-  std::vector<double> prediction(objective.width());
+  std::vector<double> prediction(targets.width());
   for (std::size_t trial = 0; trial < trials; ++trial) {
-    Evaluation evaluation(objective, 0.5);
+    Evaluation evaluation(targets, 0.5);
     for (const RowFacts& row : facts) {
       double observed = 0;
       draw(random, prediction, observed);
@@ -63,25 +65,25 @@ double normal_below(double x) { return std::erfc(-x / std::numbers::sqrt2) / 2; 
 
 TEST_CASE("the intervals of accuracy, AUC and recall hold the truth about 95 times in 100") {
   // The classes' scores are normal, two deviations apart.
-  const auto objective = make_objective({TargetForm::label, {Target{}}, {"no", "yes"}});
-  check_coverage(coverage(*objective, {Metric::accuracy, Metric::auc, Metric::recall},
+  const auto targets = Targets({TargetForm::label, {Target{}}, {"no", "yes"}});
+  check_coverage(coverage(targets, {Metric::accuracy, Metric::auc, Metric::recall},
                           {normal_below(1), normal_below(std::numbers::sqrt2), normal_below(1)},
                           2'000, [](Random& random, std::span<double> prediction, double& label) {
                             label = random.uniform() < 0.2 ? 1 : 0;
-                            prediction[1] = logistic(random.normal() + 2 * label - 1);
+                            prediction[1] = 1 / (1 + std::exp(-(random.normal() + 2 * label - 1)));
                             prediction[0] = 1 - prediction[1];
                           }));
 }
 
 TEST_CASE("so do those of RMSE and R², with errors of a long tail") {
   // Laplace's errors have a variance of 2.
-  const auto objective = make_objective({TargetForm::values, {Target{}}});
-  check_coverage(
-      coverage(*objective, {Metric::rmse, Metric::r2}, {std::numbers::sqrt2, 1 - 2.0 / 6}, 2'000,
-               [](Random& random, std::span<double> prediction, double& value) {
-                 prediction[0] = 2 * random.normal();
-                 value = prediction[0] + std::log((1 - random.uniform()) / (1 - random.uniform()));
-               }));
+  const auto targets = Targets({TargetForm::values, {Target{}}});
+  check_coverage(coverage(targets, {Metric::rmse, Metric::r2}, {std::numbers::sqrt2, 1 - 2.0 / 6},
+                          2'000, [](Random& random, std::span<double> prediction, double& value) {
+                            prediction[0] = 2 * random.normal();
+                            value = prediction[0] +
+                                    std::log((1 - random.uniform()) / (1 - random.uniform()));
+                          }));
 }
 
 TEST_CASE("a cluster's influence is how the areas change with its rows' weight") {
@@ -106,11 +108,11 @@ TEST_CASE("a cluster's influence is how the areas change with its rows' weight")
 
 TEST_CASE(
     "a weighted score is that of rows repeated as often, and a perfect share is not certain") {
-  const auto objective = make_objective({TargetForm::label, {Target{}}, {"no", "yes"}});
+  const auto targets = Targets({TargetForm::label, {Target{}}, {"no", "yes"}});
   Random random(3);
-  Evaluation weighted(*objective, 0.5);
-  Evaluation repeated(*objective, 0.5);
-  Evaluation perfect(*objective, 0.5);
+  Evaluation weighted(targets, 0.5);
+  Evaluation repeated(targets, 0.5);
+  Evaluation perfect(targets, 0.5);
   for (std::uint32_t row = 0; row < 100; ++row) {
     const double p = random.uniform();
     const std::array prediction{1 - p, p};
@@ -120,8 +122,8 @@ TEST_CASE(
     for (std::uint32_t i = 0; i < count; ++i) repeated.add({prediction, label});
     perfect.add({prediction, std::array{std::round(p)}, 0, {.cluster = row}});
   }
-  const Scores scores = scores_of(weighted, objective->metrics());
-  for (const auto& [name, value] : scores_of(repeated, objective->metrics()))
+  const Scores scores = scores_of(weighted, metrics_for(targets));
+  for (const auto& [name, value] : scores_of(repeated, metrics_for(targets)))
     CHECK(find_score(scores, "weighted_" + name).value() == doctest::Approx(value));
   CHECK(estimate(perfect, std::array{Metric::accuracy}).back().interval.low ==
         doctest::Approx(0.963).epsilon(0.001));

@@ -6,6 +6,7 @@
 #include "vnet/model/metrics/gates.hpp"
 #include "vnet/model/metrics/registry.hpp"
 #include "vnet/model/metrics/scorer.hpp"
+#include "vnet/model/metrics/tally.hpp"
 
 #include "support/scratch.hpp"
 
@@ -26,13 +27,13 @@ TEST_CASE("metrics equal scikit-learn's, on ties and absent classes too") {
   for (const auto& [name, entry] : cases.items()) {
     const Truth truth = as_matrix(entry["truth"]);
     const Predictions predictions = as_matrix(entry["predictions"]);
-    const auto objective =
-        make_objective({target_form_names.parse(entry["form"].get<std::string>()),
-                        std::vector<Target>(truth.shape(1)), Words(predictions.shape(1))});
-    Evaluation evaluation(*objective, 0.5);
+    const auto targets =
+        Targets({target_form_names.parse(entry["form"].get<std::string>()),
+                 std::vector<Target>(truth.shape(1)), Words(predictions.shape(1))});
+    Evaluation evaluation(targets, 0.5);
     for (std::size_t row = 0; row < truth.shape(0); ++row) {
       std::vector<double> observed;
-      objective->append_observed(row_of(truth, row), observed);
+      append_observed(targets, row_of(truth, row), observed);
       evaluation.add({row_of(predictions, row), observed});
     }
     for (const auto& [metric, expected] : entry["metrics"].items()) {

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "vnet/model/metrics/registry.hpp"
+#include "vnet/model/metrics/tally.hpp"
 
 #include "support/made_up.hpp"
 #include "support/tables.hpp"
@@ -12,11 +13,11 @@ namespace {
 double own_error(Targets targets, const std::vector<std::vector<double>>& predictions,
                  const std::vector<double>& truth) {
   targets.columns = {{.name = "y"}};
-  const SharedObjective objective = make_objective(std::move(targets));
-  Evaluation evaluation(*objective, 0.5);
+  
+  Evaluation evaluation(targets, 0.5);
   for (std::size_t row = 0; row < truth.size(); ++row)
     evaluation.add({predictions[row], {&truth[row], 1}});
-  return score_of(evaluation, objective->error_metric());
+  return score_of(evaluation, error_metric(targets));
 }
 
 TEST_CASE("the deviances and the pinball loss are scikit-learn's") {

@@ -3,6 +3,10 @@
 
 #include <fmt/format.h>
 
+#include <sstream>
+
+#include "vnet/model/file/checkpoint.hpp"
+
 #include "support/networks.hpp"
 #include "support/process.hpp"
 #include "support/tables.hpp"
@@ -10,67 +14,120 @@
 namespace vnet::test {
 namespace {
 
-TEST_CASE_FIXTURE(Scratch, "the model and the checkpoint of format 1 still open, whole") {
-  succeed(R"(cp -r "$SOURCE"/tests/fixtures/format-1/* .)");
-  const Words expected = lines_of(contents("predictions.csv"));
-  const Words found = lines_of(
-      succeed("vnet predict --weights model.safetensors --data data.csv --probabilities").out);
-  REQUIRE(found.size() == expected.size());
-  const auto label = [](const std::string& line) { return line.substr(0, line.find(',')); };
-  const auto probability = [](const std::string& line) {
-    return std::stod(line.substr(line.find(',') + 1));
-  };
-  for (std::size_t i = 1; i < found.size(); ++i) {
-    CHECK(label(found[i]) == label(expected[i]));
-    CHECK(probability(found[i]) == doctest::Approx(probability(expected[i])));
+// For as many of the table's first rows as the file of expected predictions has.
+void check_predictions(const std::string& model, const std::string& table,
+                       const std::string& expected, const std::string& flags = "") {
+  CAPTURE(model);
+  std::string wanted = contents(expected);
+  std::string found = succeed(fmt::format("head -n {} {} | vnet predict --weights {} --data - {}",
+                                          lines_of(wanted).size(), table, model, flags))
+                          .out;
+  for (std::string* text : {&wanted, &found}) std::ranges::replace(*text, ',', '\n');
+  const Words wanted_cells = lines_of(wanted);
+  const Words cells = lines_of(found);
+  REQUIRE(cells.size() == wanted_cells.size());
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    if (cells[i] != wanted_cells[i])
+      CHECK(std::stod(cells[i]) == doctest::Approx(std::stod(wanted_cells[i])).epsilon(1e-5));
   }
-
-  const auto run = succeed(
-                       "vnet train --config config.json --checkpoint two-epochs.checkpoint "
-                       "--resume --json --output resumed")
-                       .json();
-  CHECK(run["resumed_from_step"] == 8);
-  const Model resumed = Model::load("resumed");
-  const Model whole = Model::load("model.safetensors");
-  for (const auto& [name, tensor] : whole.tensors())
-    CHECK(distance(values_of(resumed.tensors().at(name)), values_of(tensor)) < 1e-4);
 }
 
-struct WithReleasedRuns : Scratch {
-  Words names{"config", "grouped", "continued", "recipe"};
-  nlohmann::json test_scores;
+struct WithReleasedFiles : Scratch {
+  WithReleasedFiles() { succeed(R"(cp -r "$SOURCE"/tests/fixtures/format-* .)"); }
 
-  WithReleasedRuns() {
-    succeed(R"(cp "$SOURCE"/tests/fixtures/format-1/cars/* .)");
-    test_scores = nlohmann::json::parse(contents("test-scores.json"));
-  }
-
-  void check_test_scores(const std::string& name, const std::string& flags) const {
-    const auto found =
-        succeed(fmt::format("vnet eval --config {}.json --json {}", name, flags)).json();
-    CHECK(found["rows"] == test_scores[name]["rows"]);
-    for (const auto& [metric, value] : test_scores[name]["metrics"].items())
-      CHECK(found["metrics"][metric].get<double>() == doctest::Approx(value.get<double>()));
+  static Finished resume(const std::string& config, const std::string& checkpoint) {
+    return succeed(
+        fmt::format("vnet train --config {} --checkpoint {} --resume --json --output resumed",
+                    config, checkpoint));
   }
 };
 
-TEST_CASE_FIXTURE(WithReleasedRuns, "a model of format 1 keeps its test rows and its reading") {
-  for (const std::string& name : names) {
-    CAPTURE(name);
-    check_test_scores(name, "");
+TEST_CASE_FIXTURE(WithReleasedFiles,
+                  "every released model predicts what it did, also once it is saved anew") {
+  struct Released {
+    std::string name, table, flags;
+  };
+  const std::string cars = "format-1/cars/cars.csv";
+  for (const auto& [name, table, flags] :
+       std::vector<Released>{{"format-1/cars/config", cars, "--probabilities"},
+                             {"format-1/cars/continued", cars, "--probabilities"},
+                             {"format-1/cars/recipe", cars, "--probabilities"},
+                             {"format-1/cars/grouped", cars, ""},
+                             {"format-1/plain/model", "format-1/plain/doses.csv", ""},
+                             {"format-2/blend", "format-2/orders.csv", "--interval 0.9"},
+                             {"format-2/by-hand", "format-2/orders.csv", "--probabilities"},
+                             {"format-2/units-as-text", cars, ""}}) {
+    Model::load(name + ".safetensors").save("anew");
+    CHECK(succeed("vnet inspect --json anew").json()["format"] == 3);
+    for (const std::string& model : {name + ".safetensors", std::string("anew")})
+      check_predictions(model, table, name + ".predictions.csv", flags);
   }
+  check_predictions("format-1/model.safetensors", "format-1/data.csv", "format-1/predictions.csv",
+                    "--probabilities");
 }
 
-TEST_CASE_FIXTURE(WithReleasedRuns, "the unchanged command resumes a checkpoint of format 1") {
-  for (const std::string& name : names) {
-    CAPTURE(name);
-    const auto run = succeed(fmt::format("vnet train --config {0}.json --checkpoint {0}.checkpoint "
-                                         "--resume --json --output resumed",
-                                         name))
-                         .json();
-    CHECK(run["resumed_from_step"] > 0);
-    CHECK((contents("resumed") == contents(name + ".safetensors")));
-    check_test_scores(name, "--weights resumed");
+TEST_CASE_FIXTURE(WithReleasedFiles,
+                  "a model of format 2 keeps its test rows, and one of format 1 asks for some") {
+  const auto expected = nlohmann::json::parse(contents("format-2/test-scores.json"));
+  for (const auto& [name, scores] : expected.items()) {
+    const auto found =
+        succeed(
+            fmt::format(
+                "vnet eval --config format-2/{0}.json --weights format-2/{0}.safetensors --json",
+                name))
+            .json();
+    CHECK(found["rows"] == scores["rows"]);
+    for (const auto& [metric, value] : scores["metrics"].items())
+      CHECK(found["metrics"][metric].get<double>() == doctest::Approx(value.get<double>()));
+  }
+  check_fails(2, "cd format-1/cars && vnet eval --config config.json",
+              {"does not record", "--data"});
+}
+
+TEST_CASE_FIXTURE(WithReleasedFiles,
+                  "a released checkpoint resumes if today's reading gives its rows") {
+  CHECK(resume("format-1/plain/config.json", "format-1/plain/two-epochs.checkpoint")
+            .json()["resumed_from_step"] > 0);
+  check_predictions("resumed", "format-1/plain/doses.csv",
+                    "format-1/plain/resumed.predictions.csv");
+  CHECK(resume("format-2/by-hand.json", "format-2/by-hand.checkpoint").json()["resumed_from_step"] >
+        0);
+  check_predictions("resumed", "format-2/orders.csv", "format-2/by-hand.predictions.csv",
+                    "--probabilities");
+  CHECK(resume("format-2/trials.json", "format-2/trials.checkpoint").json()["resumed_from_step"] ==
+        672);
+  check_predictions("resumed", "format-2/curve.csv", "format-2/trials.predictions.csv");
+  check_mentions(succeed("vnet tune --config format-2/by-hand.json --trials 4 --checkpoint "
+                         "format-2/by-hand.trials --resume")
+                     .err,
+                 {"after 3 trials"});
+}
+
+TEST_CASE_FIXTURE(WithReleasedFiles,
+                  "one whose rows were split by position is kept, with the reason") {
+  const std::string checkpoint = "format-1/cars/config.checkpoint";
+  const std::string before = contents(checkpoint);
+  const Finished run = resume("format-1/cars/config.json", checkpoint);
+  CHECK(run.json()["resumed_from_step"] == 0);
+  check_mentions(run.err, {"starting afresh", "other data"});
+  CHECK((contents(checkpoint + ".old") == before));
+}
+
+TEST_CASE_FIXTURE(WithReleasedFiles, "inspect and init_from take every released checkpoint") {
+  for (const auto& [config, checkpoint] : std::vector<std::pair<std::string, std::string>>{
+           {"format-1/config.json", "format-1/two-epochs.checkpoint"},
+           {"format-1/cars/recipe.json --set 'data.categorical=[\"sold\",\"power\"]'",
+            "format-1/cars/recipe.checkpoint"},
+           {"format-2/by-hand.json", "format-2/by-hand.checkpoint"},
+           {"format-2/trials.json", "format-2/trials.checkpoint"}}) {
+    CAPTURE(checkpoint);
+    CHECK(succeed("vnet inspect --json " + checkpoint).json()["checkpoint"]["steps"] > 0);
+    succeed(
+        fmt::format("vnet train --config {} --set init_from={} --epochs 0 --set "
+                    "train.calibrate=false --output m",
+                    config, checkpoint));
+    const Model model = Model::load("m");
+    CHECK((model.tensors() == decode_checkpoint(read_safetensors(checkpoint)).weights()));
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <tuple>
 
+#include "vnet/model/file/model_file.hpp"
 #include "vnet/model/model_data.hpp"
 
 #include "support/process.hpp"

@@ -1,4 +1,5 @@
-// The folders of lib include each other in one direction only.
+// The rooms of lib include each other in one direction only, and each keeps its knowledge to
+// itself.
 
 #include <algorithm>
 #include <regex>
@@ -8,77 +9,117 @@
 namespace vnet::test {
 namespace {
 
+// A file's folder is the first of these that its path starts with.
 Words folders_from_the_bottom() {
-  return {"core",    "cluster", "spec", "table",   "io",    "objective", "features",
-          "dataset", "compute", "nn",   "metrics", "train", "model",     "predict",
-          "export",  "plan",    "run",  "tune",    "report"};
+  return {"core/",
+          "spec/",
+          "engine/cluster/",
+          "engine/compute/",
+          "engine/nn/",
+          "engine/train/",
+          "data/table/",
+          "data/io/",
+          "data/targets/",
+          "data/features/",
+          "data/dataset/",
+          "model/objective/",
+          "model/metrics/",
+          "model/",
+          "use/",
+          "fit/",
+          "report/",
+          "vnet.hpp"};
 }
 
-// The folders that `code` includes although they stand above its own.
-Words upward_includes(const std::string& folder, const std::string& code) {
+std::size_t level_of(const std::string& path) {
   const Words order = folders_from_the_bottom();
-  static const std::regex include(R"(^#\s*include\s*["<](?:vnet/|\.\./)+(\w+)[/.])");
+  return std::ranges::find_if(order,
+                              [&](const std::string& folder) { return path.starts_with(folder); }) -
+         order.begin();
+}
+
+// Paths under lib/vnet, however the include spells them.
+Words includes_of(const Path& file, const std::string& code) {
+  static const std::regex include(R"(^#\s*include\s*["<](vnet/|\.\./)([^">]+))");
   Words found;
   for (const std::string& line : lines_of(code)) {
     std::smatch match;
-    if (line.starts_with('#') && std::regex_search(line, match, include) &&
-        std::ranges::find(order, match.str(1)) > std::ranges::find(order, folder))
-      found.push_back(match.str(1));
+    if (!line.starts_with('#') || !std::regex_search(line, match, include)) continue;
+    found.push_back(match[1] == "vnet/"
+                        ? match.str(2)
+                        : (file.parent_path() / ".." / match.str(2)).lexically_normal().string());
   }
   return found;
 }
 
-TEST_CASE("no folder of lib includes one above it") {
-  std::size_t folders = 0;
-  for (const auto& folder : std::filesystem::directory_iterator(source_path("lib/vnet"))) {
-    if (!folder.is_directory()) continue;
-    const std::string name = folder.path().filename();
-    CAPTURE(name);
-    REQUIRE(std::ranges::count(folders_from_the_bottom(), name) == 1);
-    ++folders;
-    for (const auto& file : std::filesystem::recursive_directory_iterator(folder)) {
-      CAPTURE(file.path());
-      if (file.is_regular_file()) CHECK(upward_includes(name, contents(file)).empty());
-    }
+Words forbidden_includes(const std::string& file, const std::string& code) {
+  Words found = includes_of(file, code);
+  std::erase_if(found, [&](const std::string& header) {
+    // Data may be shared out among ranks, but knows no network.
+    const bool is_network = header.starts_with("engine/") && !header.starts_with("engine/cluster/");
+    return level_of(header) <= level_of(file) && !(file.starts_with("data/") && is_network);
+  });
+  return found;
+}
+
+// The files under a root that satisfy the test, which gets their path from there and their text.
+Words files_where(const std::string& root,
+                  const std::function<bool(const std::string&, const std::string&)>& test) {
+  Words found;
+  for (const auto& file : std::filesystem::recursive_directory_iterator(source_path(root))) {
+    const std::string path = file.path().lexically_relative(source_path(root));
+    if (file.is_regular_file() && test(path, contents(file))) found.push_back(path);
   }
-  CHECK(folders == folders_from_the_bottom().size());
+  std::ranges::sort(found);
+  return found;
 }
 
 // The files of lib and apps that use any of the words, apart from those under the given paths.
 Words files_with(const Words& words, const Words& homes) {
-  Words found;
-  for (const char* root : {"lib/vnet", "apps/vnet"}) {
-    for (const auto& file : std::filesystem::recursive_directory_iterator(source_path(root))) {
-      const std::string path = file.path().lexically_relative(source_path(root));
-      if (!file.is_regular_file() ||
-          std::ranges::any_of(homes, [&](const auto& home) { return path.starts_with(home); }))
-        continue;
-      const std::string code = contents(file);
-      if (std::ranges::any_of(
-              words, [&](const auto& word) { return code.find(word) != std::string::npos; }))
-        found.push_back(path);
-    }
-  }
+  const auto test = [&](const std::string& path, const std::string& code) {
+    return std::ranges::none_of(homes, [&](const auto& home) { return path.starts_with(home); }) &&
+           std::ranges::any_of(
+               words, [&](const auto& word) { return code.find(word) != std::string::npos; });
+  };
+  Words found = files_where("lib/vnet", test);
+  std::ranges::copy(files_where("apps/vnet", test), std::back_inserter(found));
   return found;
 }
 
-TEST_CASE("only the objectives and the writers of formats know the form of the targets") {
-  const Words words{"TargetForm::", "picks_one_class", "is_binary", "== Task::", "!= Task::"};
-  CHECK(files_with(words, {"objective/", "export/", "model/preprocessing_json",
-                           "predict/prediction_format", "report/prediction_cards"}) == Words{});
+TEST_CASE("no folder of lib includes one above it, so the engine knows no table") {
+  CHECK(files_where("lib/vnet", [](const std::string& path, const std::string& code) {
+          return level_of(path) == folders_from_the_bottom().size() ||
+                 !forbidden_includes(path, code).empty();
+        }) == Words{});
+}
+
+TEST_CASE("a forbidden include is found however it is written") {
+  CHECK(
+      forbidden_includes("engine/nn/layer.hpp",
+                         "#include \"vnet/core/text.hpp\"\n#include \"vnet/data/table/table.hpp\"\n"
+                         "#include <vnet/vnet.hpp>\n#include \"../train/loop.hpp\"\n") ==
+      Words{"data/table/table.hpp", "vnet.hpp", "engine/train/loop.hpp"});
+  CHECK(forbidden_includes("data/io/open.cpp", "#include \"vnet/engine/nn/layer.hpp\"\n").size() ==
+        1);
+}
+
+TEST_CASE("only the migration knows the formats of earlier releases") {
+  CHECK(files_with({"ormat 1", "ormat_1", "ormat 2"}, {}) == Words{"model/file/migration.cpp"});
+}
+
+TEST_CASE("only the jobs of an objective and the writers of formats ask for its form") {
+  const Words words{"TargetForm::", "Objective::", "picks_one_class", "is_binary"};
+  CHECK(files_with(words, {"data/targets/", "model/objective/", "model/metrics/tally",
+                           "use/export/", "model/file/preprocessing_json",
+                           "use/predict/prediction_format", "report/prediction_cards"}) == Words{});
   CHECK_FALSE(files_with(words, {}).empty());
 }
 
-TEST_CASE("only io knows the formats of tables, and only the plan's rows know the spool") {
-  CHECK(files_with({"vnet/io/idx/", "vnet/io/csv/"}, {"io/", "predict/row_format"}) == Words{});
-  CHECK(files_with({"SpoolPart", "Spool::"}, {"dataset/", "plan/plan_rows"}) == Words{});
-}
-
-TEST_CASE("an upward include is found however it is written") {
-  CHECK(upward_includes("table",
-                        "#include \"vnet/core/text.hpp\"\n#include \"vnet/engine/nn/layer.hpp\"\n"
-                        "#include <vnet/vnet.hpp>\n#include \"../run/plan.hpp\"\n") ==
-        Words{"nn", "vnet", "run"});
+TEST_CASE("only io knows the formats of tables, and only the prepared rows know the spool") {
+  CHECK(files_with({"vnet/data/io/idx/", "vnet/data/io/csv/"},
+                   {"data/io/", "use/predict/row_format"}) == Words{});
+  CHECK(files_with({"SpoolPart", "Spool::"}, {"data/dataset/", "fit/prepare/prepared_rows"}) ==
+        Words{});
 }
 
 }  // namespace

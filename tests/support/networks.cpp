@@ -4,8 +4,9 @@
 #include <fmt/format.h>
 
 #include "vnet/engine/nn/factory.hpp"
-#include "vnet/spec/read_spec.hpp"
 #include "vnet/engine/train/loop.hpp"
+#include "vnet/spec/read_spec.hpp"
+#include "vnet/data/dataset/rows.hpp"
 
 namespace vnet::test {
 
@@ -62,7 +63,7 @@ Outcome train_on_noise(const std::string& config, std::size_t rows, std::size_t 
           static_cast<float>(random.below(std::max(2U, static_cast<unsigned>(network.outputs()))));
   }
   const Rows samples{data, all_rows(rows)};
-  Loop loop(network, backend, spec.training, samples);
+  Loop loop(network, backend, spec.training, samples.feed());
   loop.run({});
   loop.finish();
   return {network.state_dict(), loop.state().history.back().loss};

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <string>
 
-#include "vnet/engine/compute/backend.hpp"
 #include "vnet/core/random.hpp"
+#include "vnet/engine/compute/backend.hpp"
 #include "vnet/engine/nn/sequential.hpp"
 #include "vnet/spec/spec.hpp"
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "vnet/engine/compute/backend.hpp"
 #include "vnet/core/files.hpp"
+#include "vnet/engine/compute/backend.hpp"
 
 // What every back end must agree with.
 namespace vnet::test {

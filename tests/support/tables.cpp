@@ -2,8 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "vnet/use/evaluate/held_out.hpp"
 #include "vnet/fit/training.hpp"
+#include "vnet/model/file/model_file.hpp"
+#include "vnet/use/evaluate/held_out.hpp"
 
 namespace vnet::test {
 
@@ -60,15 +61,15 @@ Planned plan_for(const std::string& file, const Words& assignments) {
       Config::parse(R"({"data": {"train": "data.csv", "target": "y"}, "train": {"epochs": 2}})");
   for (const std::string& assignment : assignments) config = config.with_assignment(assignment);
   Notes notes;
-  Plan plan = make_plan(config, 1, 2, notes);
+  Prepared plan = prepare(config, {1, 2}, notes);
   return {std::move(plan), join(notes.notices(), "\n"), join(notes.warnings(), "\n")};
 }
 
 Model model_for(const std::string& file, const Words& assignments) {
   Planned plan = plan_for(file, assignments);
-  Checkpoints none({});
+
   Notes notes;
-  return train(plan, {}, none, {}, notes).value().model;
+  return train(plan, {}, notes).value().model;
 }
 
 std::string model_bytes_for(const std::string& file, const Words& assignments) {

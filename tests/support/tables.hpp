@@ -2,8 +2,8 @@
 
 #include <string>
 
+#include "vnet/fit/prepare/prepare.hpp"
 #include "vnet/model/model.hpp"
-#include "vnet/fit/prepare/plan.hpp"
 #include "vnet/use/predict/prediction.hpp"
 
 #include "support/scratch.hpp"
@@ -20,7 +20,7 @@ namespace vnet::test {
 [[nodiscard]] std::string idx_bytes(char type, const std::vector<std::uint32_t>& sizes,
                                     std::string_view elements);
 
-struct Planned : Plan {
+struct Planned : Prepared {
   std::string notices;
   std::string warnings;
 

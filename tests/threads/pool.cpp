@@ -3,8 +3,8 @@
 #include <chrono>
 #include <numeric>
 
-#include "vnet/engine/compute/cpu/cpu_backend.hpp"
 #include "vnet/core/parallel.hpp"
+#include "vnet/engine/compute/cpu/cpu_backend.hpp"
 #include "vnet/use/predictor.hpp"
 
 #include "support/networks.hpp"

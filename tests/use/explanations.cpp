@@ -2,8 +2,8 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "vnet/use/predictor.hpp"
 #include "vnet/use/explain/explanation.hpp"
+#include "vnet/use/predictor.hpp"
 
 #include "support/made_up.hpp"
 #include "support/tables.hpp"

@@ -6,8 +6,8 @@
 #include <numeric>
 #include <sstream>
 
-#include "vnet/use/predictor.hpp"
 #include "vnet/fit/finish/fit_intervals.hpp"
+#include "vnet/use/predictor.hpp"
 
 #include "support/made_up.hpp"
 #include "support/process.hpp"

@@ -16,6 +16,9 @@ namespace vnet {
 /// A batch of (rows, features).
 using Array = xt::xtensor<float, 2>;
 
+/// Images of bytes, as (images, values). They are never widened, except a batch at a time.
+using Pixels = xt::xtensor<std::uint8_t, 2>;
+
 /// A parameter of any rank, row-major.
 using Tensor = xt::xarray<float>;
 

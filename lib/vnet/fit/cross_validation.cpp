@@ -5,13 +5,13 @@
 #include <cmath>
 
 #include "vnet/core/text.hpp"
-#include "vnet/model/metrics/findings.hpp"
-#include "vnet/model/metrics/registry.hpp"
+#include "vnet/data/table/statistics.hpp"
 #include "vnet/fit/search/across_ranks.hpp"
 #include "vnet/fit/training.hpp"
+#include "vnet/model/metrics/findings.hpp"
+#include "vnet/model/metrics/registry.hpp"
 #include "vnet/spec/json.hpp"
 #include "vnet/spec/spec.hpp"
-#include "vnet/data/table/statistics.hpp"
 
 namespace vnet {
 namespace {
@@ -24,16 +24,17 @@ bool needs_positives(const std::string& name) {
 }
 
 // As JSON text, for other ranks.
-std::string train_fold(Plan& plan, const Device& device, Notes& notes) {
-  Checkpoints none({});
-  const bool has_positives = !lacks_positives(plan.objective(), plan.rows.test);
-  Json result{{"training_rows", plan.rows.train.size()}, {"rows", plan.rows.test.size()}};
-  // Every fold would word the same finding with its own figures.
-  Notes own([&](Notes::Level level, const std::string& text) {
-    if (level == Notes::Level::warning) notes.warn(text);
-  });
-  const Trained trained = train(plan, device, none, {}, notes.findings().empty() ? notes : own)
-                              .value();  // nothing interrupts it
+std::string train_fold(Prepared prepared, const Device& device, Notes& notes) {
+  const bool has_positives = !lacks_positives(prepared.targets(), prepared.rows.test);
+  Json result{{"training_rows", prepared.rows.train.size()}, {"rows", prepared.rows.test.size()}};
+  Notes own;
+  const Trained trained =
+      train(std::move(prepared), {.device = device}, own).value();  // nothing interrupts it
+  // Every fold would word the same notice with its own figures.
+  for (const Notes::Finding& finding : own.all()) {
+    if (finding.level == Notes::Level::warning || !notes.has(finding.about.topic))
+      notes.add(finding);
+  }
   for (const auto& [full_name, value] : trained.scores) {
     const ScoreName name(full_name);
     if (name.prefix == "test_")
@@ -67,7 +68,8 @@ void summarise(CrossValidation& result, Notes& notes) {
     result.deviations.emplace_back(name, deviation * std::sqrt(count / (count - 1)));
   }
   if (partial.empty()) return;
-  notes.finding(
+  notes.caveat(
+      {Topic::rare_classes},
       fmt::format("some folds lack a class, and are left out of the mean of {}; lower --folds to "
                   "score every fold",
                   join(partial, ", ")));
@@ -78,28 +80,29 @@ void summarise(CrossValidation& result, Notes& notes) {
 CrossValidation cross_validate(const Config& config, const CrossValidationJob& job,
                                const Device& device, Notes& notes, Ranks& ranks) {
   const Config ungated = config.with_assignment("require=null");
-  Notes once = notes.without_repeats();
   SharedTable table;
   CrossValidation result;
-  const auto plan_fold = [&](std::size_t index) {
-    Plan plan = make_plan(ungated, job.seed, device.usable_threads(), once,
-                          {.shared = &table, .fold = Fold{index, job.folds}});
-    for (const Requirement& gate : job.gates) {
-      demand_score(gate.metric, plan.objective(), plan.spec.data,
-                   "the requirement " + quote(gate.rule), plan.spec.metrics);
-    }
-    return plan;
+  const auto prepare_fold = [&](std::size_t index) {
+    Prepared prepared = prepare(ungated,
+                                {.seed = job.seed,
+                                 .threads = device.usable_threads(),
+                                 .shared = &table,
+                                 .fold = Fold{index, job.folds}},
+                                notes);
+    for (const Requirement& gate : job.gates)
+      demand_score(gate.metric, prepared.targets(), prepared.spec.data,
+                   "the requirement " + quote(gate.rule), prepared.spec.metrics);
+    return prepared;
   };
-  std::optional<Plan> plan = plan_fold(0);
-  require_same_plans(*plan, ranks);
-  job.first_planned(*plan);
-
+  std::optional<Prepared> first_fold = prepare_fold(0);
+  require_same_runs(*first_fold, ranks);
+  job.first_prepared(*first_fold);
+  if (!ranks.leads()) first_fold.reset();
   for (std::size_t first = 0; first < job.folds; first += ranks.size()) {
     std::string own;
-    if (const std::size_t index = first + ranks.rank(); index < job.folds) {
-      if (index > 0) plan.reset();  // so that two are never in memory
-      own = train_fold(plan ? *plan : plan.emplace(plan_fold(index)), device, once);
-    }
+    if (const std::size_t index = first + ranks.rank(); index < job.folds)
+      own = train_fold(index == 0 ? std::exchange(first_fold, {}).value() : prepare_fold(index),
+                       device, notes);
     for (const std::string& text : ranks.gather(own)) {
       if (text.empty()) continue;
       result.folds.push_back(read_fold(Json::parse(text)));

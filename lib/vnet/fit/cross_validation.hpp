@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
+#include "vnet/fit/prepare/prepare.hpp"
 #include "vnet/model/metrics/gates.hpp"
-#include "vnet/fit/prepare/plan.hpp"
 
 namespace vnet {
 
@@ -26,7 +26,7 @@ struct CrossValidationJob {
   std::size_t folds;
   std::uint64_t seed;                  ///< Used if the config has none.
   std::span<const Requirement> gates;  ///< Their metrics are checked and reported.
-  std::function<void(Plan&)> first_planned;
+  std::function<void(const Prepared&)> first_prepared;
   std::function<void(std::size_t index, const FoldResult&)> fold_done;
 };
 

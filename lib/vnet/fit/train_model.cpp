@@ -7,24 +7,25 @@ namespace vnet {
 
 namespace {
 
-Model train_quietly(std::string_view config, const PlanOptions& options, const Device& device,
+Model train_quietly(std::string_view config, const DataColumns* columns, const Device& device,
                     Notes::Listener listener) {
   Notes notes(std::move(listener));
-  Plan plan =
-      make_plan(Config::parse(config), fresh_seed(), device.usable_threads(), notes, options);
-  Checkpoints none({});
-  return train(plan, device, none, {}, notes).value().model;  // no callback interrupts it
+  const PrepareJob job{
+      .seed = fresh_seed(), .threads = device.usable_threads(), .columns = columns};
+  return train(prepare(Config::parse(config), job, notes), {.device = device}, notes)
+      .value()
+      .model;  // nothing interrupts it
 }
 
 }  // namespace
 
 Model train_model(std::string_view config, const Device& device, Notes::Listener listener) {
-  return train_quietly(config, {}, device, std::move(listener));
+  return train_quietly(config, nullptr, device, std::move(listener));
 }
 
 Model train_model(const DataColumns& columns, std::string_view config, const Device& device,
                   Notes::Listener listener) {
-  return train_quietly(config, {.columns = &columns}, device, std::move(listener));
+  return train_quietly(config, &columns, device, std::move(listener));
 }
 
 }  // namespace vnet

@@ -2,8 +2,8 @@
 
 #include <string_view>
 
-#include "vnet/engine/compute/device.hpp"
 #include "vnet/core/notes.hpp"
+#include "vnet/engine/compute/device.hpp"
 #include "vnet/model/model.hpp"
 
 namespace vnet {

@@ -1,8 +1,8 @@
 #include "vnet/model/interval_model.hpp"
 
 #include "vnet/core/error.hpp"
-#include "vnet/model/networks.hpp"
 #include "vnet/engine/nn/factory.hpp"
+#include "vnet/model/networks.hpp"
 #include "vnet/spec/config.hpp"
 #include "vnet/spec/read_spec.hpp"
 
@@ -61,20 +61,20 @@ Json write_intervals(const IntervalModel& intervals, Tensors& tensors) {
 }
 
 IntervalModel read_intervals(const Json& json, const TensorSource& tensors,
-                   const Preprocessing& preprocessing) {
+                             const Preprocessing& preprocessing) {
   IntervalModel intervals{.layers = compact_json(json.at("layers")),
-                .range = {json.value("min", -HUGE_VAL), json.value("max", HUGE_VAL)}};
+                          .range = {json.value("min", -HUGE_VAL), json.value("max", HUGE_VAL)}};
   for (const auto& [name, shape] : tensors.shapes()) {
     if (name.starts_with(intervals_prefix))
       intervals.tensors.emplace(name.substr(intervals_prefix.size()), tensors.tensor(name));
   }
-  const std::size_t count = preprocessing.objective->point_width();
+  const std::size_t count = preprocessing.targets.point_width();
   const auto stretches = intervals.tensors.extract(stretches_name);
   const auto require_fit = [](bool fits) {
     if (!fits)
       throw Error(Failure::file, "its intervals do not fit its targets", "train the model anew");
   };
-  require_fit(stretches && !intervals.tensors.empty() && preprocessing.targets().classes.empty() &&
+  require_fit(stretches && !intervals.tensors.empty() && preprocessing.targets.classes.empty() &&
               json.at("targets").size() == count && stretches.mapped().dimension() == 2 &&
               stretches.mapped().shape(0) == count && intervals.range.min <= intervals.range.max);
   const std::size_t rows = stretches.mapped().shape(1);
@@ -83,7 +83,8 @@ IntervalModel read_intervals(const Json& json, const TensorSource& tensors,
     intervals.targets.push_back(
         {{target.at("center"), target.at("spread")}, target.at("unit"), {first, first + rows}});
   }
-  require_fit(intervals.network(preprocessing).outputs() == count * IntervalModel::quantiles.size());
+  require_fit(intervals.network(preprocessing).outputs() ==
+              count * IntervalModel::quantiles.size());
   return intervals;
 }
 

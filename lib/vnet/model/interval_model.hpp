@@ -11,6 +11,7 @@
 #include "vnet/data/features/preprocessing.hpp"
 #include "vnet/engine/nn/sequential.hpp"
 #include "vnet/spec/json.hpp"
+#include "vnet/spec/layer_spec.hpp"
 
 namespace vnet {
 
@@ -62,6 +63,6 @@ struct IntervalModel {
 /// Adds its tensors, and returns the rest.
 [[nodiscard]] Json write_intervals(const IntervalModel& intervals, Tensors& tensors);
 [[nodiscard]] IntervalModel read_intervals(const Json& json, const TensorSource& tensors,
-                                 const Preprocessing& preprocessing);
+                                           const Preprocessing& preprocessing);
 
 }  // namespace vnet

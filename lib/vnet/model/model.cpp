@@ -1,5 +1,6 @@
 #include "vnet/model/model.hpp"
 
+#include "vnet/model/file/model_file.hpp"
 #include "vnet/model/model_data.hpp"
 
 namespace vnet {
@@ -15,7 +16,7 @@ void Model::save(const Path& file) const { write_file(file, encode_model(*data_)
 const Tensors& Model::tensors() const { return data_->weights->on_host(); }
 
 const std::vector<std::string>& Model::classes() const {
-  return data_->preprocessing.targets().classes;
+  return data_->preprocessing.targets.classes;
 }
 
 }  // namespace vnet

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "vnet/engine/compute/device.hpp"
 #include "vnet/core/array.hpp"
 #include "vnet/core/columns.hpp"
+#include "vnet/engine/compute/device.hpp"
 
 namespace vnet {
 

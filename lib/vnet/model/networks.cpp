@@ -9,9 +9,10 @@
 #include "vnet/core/error.hpp"
 #include "vnet/core/random.hpp"
 #include "vnet/data/features/bins.hpp"
-#include "vnet/model/file/preprocessing_json.hpp"
 #include "vnet/engine/nn/factory.hpp"
 #include "vnet/engine/nn/head.hpp"
+#include "vnet/model/file/preprocessing_json.hpp"
+#include "vnet/model/objective/last_layers.hpp"
 #include "vnet/spec/members.hpp"
 
 namespace vnet {
@@ -21,7 +22,8 @@ void check_all_used(std::span<Sequential> members, const TensorSource& tensors) 
   std::set<std::string> used;
   for (const NamedParameter& parameter : parameters_of(members)) used.insert(parameter.name);
   for (const auto& [name, shape] : tensors.shapes()) {
-    if (used.contains(name) || name.starts_with(lookup_prefix) || name.starts_with(intervals_prefix))
+    if (used.contains(name) || name.starts_with(lookup_prefix) ||
+        name.starts_with(intervals_prefix))
       continue;
     throw Error(Failure::usage,
                 fmt::format("no layer takes the saved tensor {} of shape ({})", quote(name),
@@ -37,9 +39,10 @@ Members build_members(const Spec& spec, const Preprocessing& preprocessing, Site
   site.inputs = site.routes.size();
   for (const auto& statistic : preprocessing.statistics) site.statistics += statistic->width();
   site.source = "the data";
+  const std::vector<MemberSettings> settings = members_of(spec);
   Members members;
   const auto for_each_member = [&](const auto& action) {
-    for (std::size_t i = 0; i < spec.ensemble; ++i) {
+    for (std::size_t i = 0; i < settings.size(); ++i) {
       try {
         action(i);
       } catch (const Error& error) {
@@ -49,16 +52,16 @@ Members build_members(const Spec& spec, const Preprocessing& preprocessing, Site
     }
   };
   for_each_member([&](std::size_t i) {
-    site.seed = seed_of(spec, i);
+    site.seed = settings[i].training.seed;
     site.prefix = member_prefix(i, saved_members);
-    members.push_back(make_network(layers_of(spec, i), site));
+    members.push_back(make_network(settings[i].layers, site));
   });
   // A layer that was left out also changes the outputs, and is the better thing to name.
   if (site.saved != nullptr)
     check_all_used(std::span(members).first(saved_members), HostTensors(*site.saved));
   if (site.shared != nullptr) check_all_used(members, *site.shared);
   for_each_member([&](std::size_t i) {
-    preprocessing.objective->check_outputs(members[i].outputs());
+    check_outputs(preprocessing.targets, members[i].outputs());
     std::ignore = head_of(members[i], spec.training.loss);
   });
   return members;

@@ -5,10 +5,11 @@
 
 #include "vnet/data/features/preprocessing.hpp"
 #include "vnet/engine/nn/members.hpp"
+#include "vnet/spec/spec.hpp"
 
 namespace vnet {
 
-// A spec's layers as built networks. Each function refuses layers that do not fit the objective.
+// A spec's layers as built networks. Each function refuses layers that do not fit the targets.
 
 /// What each input of a network is.
 [[nodiscard]] std::vector<Route> routes_of(const Preprocessing& preprocessing);

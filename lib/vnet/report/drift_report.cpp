@@ -9,12 +9,12 @@
 
 #include "vnet/core/text.hpp"
 #include "vnet/data/features/histogram.hpp"
-#include "vnet/use/evaluate/drift.hpp"
+#include "vnet/data/table/dates.hpp"
+#include "vnet/data/table/table.hpp"
 #include "vnet/report/html.hpp"
 #include "vnet/report/result_cards.hpp"
 #include "vnet/report/score_grid.hpp"
-#include "vnet/data/table/dates.hpp"
-#include "vnet/data/table/table.hpp"
+#include "vnet/use/evaluate/drift.hpp"
 
 namespace vnet {
 namespace {

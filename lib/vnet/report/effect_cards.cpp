@@ -1,10 +1,10 @@
 #include "vnet/report/effect_cards.hpp"
 
 #include "vnet/core/random.hpp"
-#include "vnet/use/explain/explainer.hpp"
 #include "vnet/report/chart.hpp"
 #include "vnet/report/markup.hpp"
 #include "vnet/report/score_grid.hpp"
+#include "vnet/use/explain/explainer.hpp"
 
 namespace vnet {
 
@@ -141,9 +141,9 @@ std::string effect_cards(Runner& runner, const Rows& rows, const Importances& im
     columns.push_back({&features[player.front()]});
 
   // One output for all rows, or their effects could not stand in one plot.
-  const std::size_t output = model.objective().positive().value_or(0);
-  const std::vector<Subject> background = background_of(model);
-  Explainer explainer(runner, background, {model.objective().output_names()[output], orders_tried},
+  const std::size_t output = model.targets().positive_class().value_or(0);
+  const std::vector<Subject> background = background_of(Encoder(model.preprocessing));
+  Explainer explainer(runner, background, {model.targets().output_names()[output], orders_tried},
                       players);
   constexpr std::size_t multiply_adds = 30'000'000'000;
   const RowList chosen = even_sample(
@@ -162,7 +162,7 @@ std::string effect_cards(Runner& runner, const Rows& rows, const Importances& im
   }
 
   std::ranges::stable_sort(columns, std::greater{}, &ColumnEffects::size);
-  std::string cards = overview_card(columns, unit_of(model.objective(), output));
+  std::string cards = overview_card(columns, unit_of(model.targets(), output));
   for (const ColumnEffects& column :
        std::span(columns).first(std::min(columns.size(), most_dependences))) {
     if (!column.feature->text)

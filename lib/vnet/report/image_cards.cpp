@@ -1,5 +1,6 @@
 #include "vnet/report/image_cards.hpp"
 
+#include "vnet/model/objective/prediction.hpp"
 #include "vnet/use/explain/explainer.hpp"
 
 namespace vnet {
@@ -47,11 +48,11 @@ std::string mistakes_card(Runner& runner, const Chunk& rows, std::size_t side) {
     std::size_t row, guess, actual;
   };
   std::vector<Mistake> mistakes;
-  const std::vector<std::string>& classes = model.preprocessing.targets().classes;
+  const std::vector<std::string>& classes = model.preprocessing.targets.classes;
   for (std::size_t i = 0; i < sample.size(); ++i) {
     const auto guess =
-        model.objective().decide({&predictions(i, 0), predictions.shape(1)}, model.threshold);
-    const std::size_t actual = model.objective().stratum_of(row_of(rows.data->truth, sample[i]));
+        decide(model.targets(), {&predictions(i, 0), predictions.shape(1)}, model.threshold);
+    const std::size_t actual = stratum_of(model.targets(), row_of(rows.data->truth, sample[i]));
     if (guess && *guess != actual && actual < classes.size() && predictions(i, *guess) > 0)
       mistakes.push_back({predictions(i, *guess), sample[i], *guess, actual});
   }

@@ -118,7 +118,7 @@ std::string calibration_card(const Evaluation& evaluation) {
   };
   std::array<Bin, 10> bins{};
   const Targets& targets = evaluation.targets();
-  for (std::size_t i = 0; i < evaluation.objective().width(); ++i) {
+  for (std::size_t i = 0; i < evaluation.targets().width(); ++i) {
     if (targets.is_binary() && i != targets.positive) continue;
     for (std::size_t row = 0; row < evaluation.kept_rows(); ++row) {
       const double p = evaluation.predicted(row, i);
@@ -166,13 +166,13 @@ std::string prediction_cards(const Evaluation& evaluation) {
   const Targets& targets = evaluation.targets();
   if (targets.form == TargetForm::values) {
     std::string cards;
-    for (std::size_t i = 0; i < std::min(evaluation.objective().point_width(), most_curves); ++i)
+    for (std::size_t i = 0; i < std::min(evaluation.targets().point_width(), most_curves); ++i)
       cards += regression_cards(evaluation, i);
     return html::section("Predictions", cards);
   }
   const std::vector<ClassScore>& scores = evaluation.totals().classes;
   const bool has_matrix =
-      targets.picks_one_class() && evaluation.objective().width() <= most_table_classes;
+      targets.picks_one_class() && evaluation.targets().width() <= most_table_classes;
   return html::section("Decisions", (has_matrix ? confusion_card(evaluation) : "") +
                                         class_card(evaluation, scores)) +
          html::section("Probabilities",

@@ -6,10 +6,10 @@
 #include <cmath>
 #include <sstream>
 
+#include "vnet/data/targets/truth.hpp"
 #include "vnet/model/metrics/registry.hpp"
-#include "vnet/data/targets/regression.hpp"
-#include "vnet/use/evaluate/coverage.hpp"
-#include "vnet/use/evaluate/importance.hpp"
+#include "vnet/model/metrics/tally.hpp"
+#include "vnet/model/objective/prediction.hpp"
 #include "vnet/report/chart.hpp"
 #include "vnet/report/effect_cards.hpp"
 #include "vnet/report/html.hpp"
@@ -19,6 +19,8 @@
 #include "vnet/report/prediction_cards.hpp"
 #include "vnet/report/result_cards.hpp"
 #include "vnet/report/score_grid.hpp"
+#include "vnet/use/evaluate/coverage.hpp"
+#include "vnet/use/evaluate/importance.hpp"
 
 namespace vnet {
 namespace {
@@ -28,16 +30,16 @@ std::string header(const ReportContent& content, const Evaluation& evaluation) {
   const std::string target =
       html::name(targets.columns.front().name) +
       (targets.columns.size() > 1 ? fmt::format(" and {} more", targets.columns.size() - 1) : "");
-  std::string task = task_names(evaluation.objective().task());
+  std::string task = task_names(evaluation.targets().task());
   task.front() = static_cast<char>(std::toupper(task.front()));
   std::string about = fmt::format("{} of <b>{}</b>, scored on {} {}.", task, target,
                                   with_commas(evaluation.rows()), escape_markup(content.rows_name));
-  if (evaluation.objective().positive()) {
+  if (evaluation.targets().positive_class()) {
     about += fmt::format(" The positive class is <b>{}</b>, from a probability of {:.4g}.",
                          html::name(targets.classes[targets.positive]), content.threshold);
   }
   std::string tiles;
-  for (const auto& [name, value] : scores_of(evaluation, evaluation.objective().metrics())) {
+  for (const auto& [name, value] : scores_of(evaluation, metrics_for(evaluation.targets()))) {
     if (metric_names.find(name))
       tiles += fmt::format("<div>{}<b>{}</b></div>", name, figure(value));
   }

@@ -5,13 +5,13 @@
 #include <string>
 
 #include "vnet/core/notes.hpp"
+#include "vnet/engine/train/epoch.hpp"
 #include "vnet/model/metrics/estimates.hpp"
 #include "vnet/model/metrics/gates.hpp"
 #include "vnet/use/evaluate/baseline.hpp"
 #include "vnet/use/evaluate/importance.hpp"
-#include "vnet/use/runner.hpp"
 #include "vnet/use/evaluate/segments.hpp"
-#include "vnet/engine/train/epoch.hpp"
+#include "vnet/use/runner.hpp"
 
 namespace vnet {
 

@@ -38,7 +38,7 @@ std::string notes_cards(const Notes& notes) {
     for (const std::string& text : texts) items += "<li>" + escape_markup(text) + "</li>";
     return items.empty() ? "" : html::card(title, "<ul>" + items + "</ul>");
   };
-  return list_card("Warnings", notes.warnings()) + list_card("Take note", notes.findings());
+  return list_card("Warnings", notes.warnings()) + list_card("Take note", notes.caveats());
 }
 
 std::string text_table(Grid grid) {

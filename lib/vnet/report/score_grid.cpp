@@ -8,10 +8,10 @@
 #include <string>
 #include <vector>
 
+#include "vnet/core/scores.hpp"
 #include "vnet/core/text.hpp"
 #include "vnet/model/metrics/estimates.hpp"
 #include "vnet/model/metrics/registry.hpp"
-#include "vnet/core/scores.hpp"
 #include "vnet/report/markup.hpp"
 #include "vnet/spec/spec.hpp"
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "vnet/model/metrics/estimates.hpp"
 #include "vnet/core/scores.hpp"
+#include "vnet/model/metrics/estimates.hpp"
 #include "vnet/use/evaluate/baseline.hpp"
 #include "vnet/use/evaluate/drift.hpp"
 #include "vnet/use/evaluate/segments.hpp"

@@ -92,8 +92,6 @@ struct CellRules {
   ByColumn<std::vector<std::string>> missing;
   ByColumn<std::string> date_format;
   bool case_sensitive = false;
-  /// Only the forms of numbers, dates and labels that format 1 knew. No config says this.
-  bool as_in_format_1 = false;
 };
 
 /// A model's rules, with those replaced that a later run gives anew.

@@ -7,37 +7,29 @@
 
 namespace vnet {
 
-namespace {
-
-const MemberSpec& entry_of(const Spec& spec, std::size_t member) {
+std::vector<MemberSettings> members_of(const Spec& spec) {
   static const MemberSpec plain;
-  return spec.members.empty() ? plain : spec.members[member % spec.members.size()];
-}
-
-}  // namespace
-
-std::span<const LayerSpec> layers_of(const Spec& spec, std::size_t member) {
-  const MemberSpec& entry = entry_of(spec, member);
-  return entry.layers.empty() ? spec.layers : entry.layers;
-}
-
-TrainingOptions training_of(const Spec& spec, std::size_t member) {
-  TrainingOptions training = with_keys(spec.training, Json::parse(entry_of(spec, member).training));
-  training.seed = seed_of(spec, member);
-  return training;
-}
-
-std::uint64_t seed_of(const Spec& spec, std::size_t member) {
-  const std::uint64_t run = spec.seed.value_or(0);
-  const std::optional<std::uint64_t> own = entry_of(spec, member).seed;
-  if (!own || member >= spec.members.size()) return member_seed(run, member, spec.ensemble);
-  return derive_seed(derive_seed(run, SeedUse::trial, *own), SeedUse::member,
-                     fold_of(spec, member));
+  const std::uint64_t seed = spec.seed.value_or(0);
+  const std::size_t folds = fold_count(spec);
+  std::vector<MemberSettings> members;
+  for (std::size_t i = 0; i < spec.ensemble; ++i) {
+    const MemberSpec& entry = spec.members.empty() ? plain : spec.members[i % spec.members.size()];
+    const std::size_t fold =
+        names_folds(spec) ? entry.fold.value_or(i % folds) : folds - spec.ensemble + i;
+    TrainingOptions training = with_keys(spec.training, Json::parse(entry.training));
+    training.seed =
+        entry.seed && i < spec.members.size()
+            ? derive_seed(derive_seed(seed, SeedUse::trial, *entry.seed), SeedUse::member, fold)
+            : member_seed(seed, i, spec.ensemble);
+    members.push_back({entry.layers.empty() ? spec.layers : entry.layers, std::move(training),
+                       entry.weight, fold});
+  }
+  return members;
 }
 
 std::vector<double> member_weights(const Spec& spec) {
-  std::vector<double> weights(spec.ensemble);
-  for (std::size_t i = 0; i < weights.size(); ++i) weights[i] = entry_of(spec, i).weight;
+  std::vector<double> weights;
+  for (const MemberSettings& member : members_of(spec)) weights.push_back(member.weight);
   return weights;
 }
 
@@ -52,9 +44,10 @@ std::size_t fold_count(const Spec& spec) {
   return std::max(count, fewest_folds);
 }
 
-std::size_t fold_of(const Spec& spec, std::size_t member) {
-  if (!names_folds(spec)) return fold_count(spec) - spec.ensemble + member;
-  return entry_of(spec, member).fold.value_or(member % fold_count(spec));
+Spec with_members(Spec spec, std::vector<MemberSpec> members) {
+  spec.ensemble = members.size();
+  spec.members = std::move(members);
+  return spec;
 }
 
 Spec with_fewer_epochs(Spec spec, double share) {

@@ -1,23 +1,22 @@
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
 #include <span>
 #include <vector>
 
-#include "vnet/spec/layer_spec.hpp"
 #include "vnet/spec/spec.hpp"
-#include "vnet/spec/training_options.hpp"
 
 namespace vnet {
 
-// What a spec says about each of its `ensemble` networks.
+/// All that a spec says about one of its networks.
+struct MemberSettings {
+  std::span<const LayerSpec> layers;  ///< In the spec.
+  TrainingOptions training;           ///< With the member's own seed.
+  double weight;                      ///< In proportion to its share of the mean.
+  std::size_t fold;                   ///< That judges it, if there are several members.
+};
 
-[[nodiscard]] std::span<const LayerSpec> layers_of(const Spec& spec, std::size_t member);
-/// With the member's own seed.
-[[nodiscard]] TrainingOptions training_of(const Spec& spec, std::size_t member);
-[[nodiscard]] std::uint64_t seed_of(const Spec& spec, std::size_t member);
-/// In proportion to each member's share of the mean.
+/// The one place where `ensemble` and `members` are spelled out as a list of networks.
+[[nodiscard]] std::vector<MemberSettings> members_of(const Spec& spec);
 [[nodiscard]] std::vector<double> member_weights(const Spec& spec);
 
 /// With as few folds as members, each of two would see only half of the rows.
@@ -25,9 +24,9 @@ inline constexpr std::size_t fewest_folds = 5;
 
 /// Into which an ensemble cuts its training rows.
 [[nodiscard]] std::size_t fold_count(const Spec& spec);
-[[nodiscard]] std::size_t fold_of(const Spec& spec, std::size_t member);
 [[nodiscard]] bool names_folds(const Spec& spec);
 
+[[nodiscard]] Spec with_members(Spec spec, std::vector<MemberSpec> members);
 /// The spec with each member's epochs cut to this share, but not below one.
 [[nodiscard]] Spec with_fewer_epochs(Spec spec, double share);
 

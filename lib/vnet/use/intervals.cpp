@@ -5,7 +5,7 @@
 namespace vnet {
 
 std::vector<double> stretches_for(const ModelData& model, double level) {
-  if (!model.preprocessing.targets().classes.empty())
+  if (!model.preprocessing.targets.classes.empty())
     throw Error(Failure::usage,
                 "prediction intervals are for a regression, but this model is a classifier",
                 "use its probabilities");
@@ -17,10 +17,7 @@ std::vector<double> stretches_for(const ModelData& model, double level) {
     throw Error(
         Failure::usage,
         "the model has no intervals, since none were calibrated on rows that it did not train on",
-        model.format == FileFormat::first
-            ? "train it again with this version of vnet, with --set data.validation=0.2 or an "
-              "ensemble"
-            : "train with --set data.validation=0.2, or with --set ensemble=5");
+        "train it again with --set data.validation=0.2, or with --set ensemble=5");
   }
   // The conformal rank: a new row is as likely to take any of the n + 1 places among these.
   const std::size_t rows = model.intervals->calibration_rows();
@@ -43,16 +40,16 @@ std::vector<double> stretches_for(const ModelData& model, double level) {
   return stretches;
 }
 
-IntervalRunner::IntervalRunner(const IntervalModel& spread, const Preprocessing& preprocessing)
-    : intervals_(&spread),
-      targets_(&preprocessing.targets()),
-      network_(spread.network(preprocessing)),
+IntervalRunner::IntervalRunner(const IntervalModel& intervals, const Preprocessing& preprocessing)
+    : intervals_(&intervals),
+      targets_(&preprocessing.targets),
+      network_(intervals.network(preprocessing)),
       parameters_(*backend_, network_.parameters(), 0),
       scorer_({&network_, 1}, parameters_, {.type = LossKind::mean_squared_error},
-              *preprocessing.objective) {}
+              preprocessing.targets) {}
 
 Dataset IntervalRunner::inputs_for(const Dataset& data, std::span<const std::uint32_t> rows,
-                                 const Predictions& predictions) const {
+                                   const Predictions& predictions) const {
   Dataset widened;
   widened.inputs.resize({rows.size(), network_.inputs()});
   for (std::size_t row = 0; row < rows.size(); ++row) {
@@ -65,7 +62,7 @@ Dataset IntervalRunner::inputs_for(const Dataset& data, std::span<const std::uin
 }
 
 std::vector<IntervalModel::Band> IntervalRunner::bands(const Dataset& inputs,
-                                              std::span<const std::uint32_t> rows) {
+                                                       std::span<const std::uint32_t> rows) {
   const Array outputs = scorer_.outputs(inputs, rows);
   std::vector<IntervalModel::Band> bands;
   for (std::size_t row = 0; row < rows.size(); ++row) {
@@ -76,9 +73,9 @@ std::vector<IntervalModel::Band> IntervalRunner::bands(const Dataset& inputs,
 }
 
 std::vector<Interval> IntervalRunner::intervals(const Dataset& data,
-                                              std::span<const std::uint32_t> rows,
-                                              const Predictions& predictions,
-                                              std::span<const double> stretches) {
+                                                std::span<const std::uint32_t> rows,
+                                                const Predictions& predictions,
+                                                std::span<const double> stretches) {
   std::vector<Interval> intervals;
   for (const IntervalModel::Band& band :
        bands(inputs_for(data, rows, predictions), all_rows(rows.size()))) {

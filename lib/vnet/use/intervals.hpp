@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "vnet/model/metrics/estimates.hpp"
-#include "vnet/model/model_data.hpp"
 #include "vnet/model/metrics/scorer.hpp"
+#include "vnet/model/model_data.hpp"
 
 namespace vnet {
 
@@ -14,15 +14,11 @@ namespace vnet {
 /// model that cannot give that level, and says what would.
 [[nodiscard]] std::vector<double> stretches_for(const ModelData& model, double level);
 
-/// A spread's network at work, always on the cpu. One serves one thread at a time.
+/// An interval model's network at work, always on the cpu. One serves one thread at a time.
 class IntervalRunner {
  public:
   /// Both must outlive it.
-  IntervalRunner(const IntervalModel& spread, const Preprocessing& preprocessing);
-
-  /// For a model that has a spread.
-  explicit IntervalRunner(const ModelData& model)
-      : IntervalRunner(*model.intervals, model.preprocessing) {}
+  IntervalRunner(const IntervalModel& intervals, const Preprocessing& preprocessing);
 
   /// What the network takes for rows that have these predictions.
   [[nodiscard]] Dataset inputs_for(const Dataset& data, std::span<const std::uint32_t> rows,
@@ -30,7 +26,7 @@ class IntervalRunner {
 
   /// Row by row, one for each target.
   [[nodiscard]] std::vector<IntervalModel::Band> bands(const Dataset& inputs,
-                                                std::span<const std::uint32_t> rows);
+                                                       std::span<const std::uint32_t> rows);
 
   /// Row by row, the prediction interval of each target, in the units of the data.
   [[nodiscard]] std::vector<Interval> intervals(const Dataset& data,

@@ -1,19 +1,23 @@
 // The members of Model that put it to work.
 
-#include "vnet/data/features/scoring_reader.hpp"
 #include "vnet/model/model.hpp"
-#include "vnet/use/runner.hpp"
+#include "vnet/use/inference.hpp"
 
 namespace vnet {
 namespace {
 
 Array predict_source(const ModelData& model, const Source& source, const Device& device) {
   Notes unheard;
-  const std::size_t threads = device.usable_threads();
-  ScoringReader reader(source, model.preprocessing, model.spec.data, {}, unheard);
-  const Table table = reader.read_all(threads, unheard);
-  const Dataset inputs = encode_inputs(table, reader.encoder(), threads);
-  return xt::cast<float>(Runner(model, device).predict(inputs, all_rows(table.rows)));
+  std::vector<float> values;
+  const auto take = [&](const Inference::Answers& answers) {
+    for (const double value : answers.predictions.storage())
+      values.push_back(static_cast<float>(value));
+  };
+  Inference(model, device).answer_all(source, {}, take, unheard);
+  Array predictions =
+      Array::from_shape({values.size() / model.targets().width(), model.targets().width()});
+  std::ranges::copy(values, predictions.data());
+  return predictions;
 }
 
 }  // namespace

@@ -1,4 +1,3 @@
-
 #include "vnet/use/predictor.hpp"
 
 #include <fmt/format.h>
@@ -6,35 +5,36 @@
 #include <set>
 #include <tuple>
 
-#include "vnet/engine/compute/scalar_formulas.hpp"
 #include "vnet/core/notes.hpp"
 #include "vnet/data/features/encoder.hpp"
-#include "vnet/data/features/feature_inputs.hpp"
 #include "vnet/data/features/scoring_reader.hpp"
-#include "vnet/model/metrics/estimates.hpp"
-#include "vnet/model/model.hpp"
-#include "vnet/use/explain/explainer.hpp"
-#include "vnet/use/intervals.hpp"
-#include "vnet/use/runner.hpp"
-#include "vnet/spec/data_spec.hpp"
 #include "vnet/data/table/categories.hpp"
 #include "vnet/data/table/dates.hpp"
 #include "vnet/data/table/missing.hpp"
 #include "vnet/data/table/numbers.hpp"
 #include "vnet/data/table/table.hpp"
 #include "vnet/data/table/type_inference.hpp"
+#include "vnet/engine/compute/scalar_formulas.hpp"
+#include "vnet/model/metrics/estimates.hpp"
+#include "vnet/model/model.hpp"
+#include "vnet/model/objective/prediction.hpp"
+#include "vnet/spec/data_spec.hpp"
+#include "vnet/use/explain/explainer.hpp"
+#include "vnet/use/inference.hpp"
+#include "vnet/use/intervals.hpp"
 
 namespace vnet {
 
-// One column's rules, from a value to its number and from that to the network's inputs.
+// One column's rules, from a value to its number.
 class ValueReader {
  public:
-  ValueReader(const Feature& feature, const ModelData& model)
-      : feature_(&feature),
-        markers_(model.spec.data.cells, feature.name),
-        codes_(index_of_codes(feature, model.preprocessing.case_sensitive)),
-        missing_code_(codes_.of("")),
-        rules_(&model.spec.data.cells) {}
+  ValueReader(const Inference& inference, std::size_t index)
+      : encoder_(&inference.encoder()),
+        index_(index),
+        feature_(&inference.model().preprocessing.features[index]),
+        rules_(&inference.model().spec.data.cells),
+        markers_(*rules_, feature_->name),
+        missing_code_(encoder_->code_of(index, "")) {}
 
   [[nodiscard]] double number_of(const Predictor::Value& value) const {
     if (feature_->kind == ColumnKind::text)
@@ -44,7 +44,7 @@ class ValueReader {
       return *number;
     const std::string text = text_of(value);
     if (text.empty()) return missing_value;
-    if (feature_->kind == ColumnKind::category) return codes_.of(text);
+    if (feature_->kind == ColumnKind::category) return encoder_->code_of(index_, text);
     return read_as_in_a_file(text);
   }
 
@@ -68,18 +68,11 @@ class ValueReader {
 
   /// A category's code, or else the number, with NaN for one that marks a gap.
   [[nodiscard]] double value_of(double number) const {
+    if (feature_->kind == ColumnKind::text) return number_of(number);  // which refuses it
     if (feature_->kind == ColumnKind::category) return code_of(number);
+    if (std::isinf(number))
+      throw refusal(number_text(number), "finite", "pass NaN for a missing value");
     return std::ranges::count(markers_.numbers(), number) > 0 ? missing_value : number;
-  }
-
-  void encode(double number, float* inputs) const {
-    if (feature_->kind == ColumnKind::text) std::ignore = number_of(number);
-    if (feature_->kind != ColumnKind::category) {
-      if (std::isinf(number))
-        throw refusal(number_text(number), "finite", "pass NaN for a missing value");
-      return encode_number(*feature_, value_of(number), inputs);
-    }
-    encode_code(*feature_, code_of(number), inputs);
   }
 
  private:
@@ -106,25 +99,17 @@ class ValueReader {
     return table.columns.front().value(0);
   }
 
+  const Encoder* encoder_;
+  std::size_t index_;
   const Feature* feature_;
-  MissingMarkers markers_;
-  CategoryIndex codes_;
-  int missing_code_;
   const CellRules* rules_;
-};
-
-struct Workspace {
-  Runner runner;
-  Dataset row;
-  std::optional<IntervalRunner> spread;  // once it was needed
-
-  explicit Workspace(const ModelData& model) : runner(model, {.threads = 1}) {
-    row.inputs = xt::zeros<float>({std::size_t{1}, model.preprocessing.width()});
-    std::ignore = runner.predict(row, {0});  // the first call makes its buffers
-  }
+  MissingMarkers markers_;
+  int missing_code_;
 };
 
 namespace {
+
+constexpr std::array<std::uint32_t, 1> first_row{0};
 
 // A row's values in the order of the features. Each has a number, and free text a text too.
 struct ReadRow {
@@ -137,11 +122,16 @@ struct ReadRow {
 class Predictor::State {
  public:
   Model model;
+  Inference inference;
   std::vector<ValueReader> readers;
 
-  State(Model loaded, std::size_t callers) : model(std::move(loaded)) {
-    for (const Feature& feature : features()) readers.emplace_back(feature, model.data());
-    for (std::size_t i = 0; i < callers; ++i) idle_.emplace_back(model.data());
+  State(Model loaded, std::size_t callers) : model(std::move(loaded)), inference(model.data()) {
+    for (std::size_t i = 0; i < features().size(); ++i) readers.emplace_back(inference, i);
+    std::list<Inference::Lease> leases;
+    for (std::size_t i = 0; i < callers; ++i) {
+      Inference::Lease& lease = leases.emplace_back(inference);
+      std::ignore = lease.runner().predict(lease.row(), {0});  // the first call makes its buffers
+    }
   }
 
   [[nodiscard]] const std::vector<Feature>& features() const {
@@ -171,79 +161,20 @@ class Predictor::State {
     return read;
   }
 
-  // `texts` is empty, or has one for each feature.
-  std::string_view score(std::span<const double> numbers, std::span<const std::string> texts,
-                         std::span<double> values) {
-    Lease lease(*this);
-    encode(numbers, texts, lease.workspace().row);
-    lease.workspace().runner.scorer().score_into(lease.workspace().row, first_row, values);
+  // Encodes a row into the lease.
+  void encode(const Row& row, Inference::Lease& lease) const {
+    const ReadRow values = read(row);
+    std::ranges::copy(values.numbers, lease.values().begin());
+    inference.encoder().encode_row(values.numbers, values.texts, lease.row().inputs.storage());
+  }
+
+  // Of the lease's row. Returns its label.
+  std::string_view score(Inference::Lease& lease, std::span<double> values) const {
+    lease.runner().scorer().score_into(lease.row(), first_row, values);
     const std::optional<std::size_t> label =
-        model.data().objective().decide(values, model.data().threshold);
+        decide(model.data().targets(), values, model.data().threshold);
     return label ? std::string_view(model.classes()[*label]) : std::string_view();
   }
-
-  std::vector<Interval> intervals(const ReadRow& read, double level) {
-    const std::vector<double> stretches = stretches_for(model.data(), level);
-    Lease lease(*this);
-    auto& [runner, row, spread] = lease.workspace();
-    encode(read.numbers, read.texts, row);
-    return (spread ? *spread : spread.emplace(model.data()))
-        .intervals(row, first_row, runner.predict(row, {0}), stretches);
-  }
-
-  Explanation explain(const ReadRow& read, const ExplainOptions& options) {
-    const std::vector<Subject> background = background_of(model.data());
-    Lease lease(*this);
-    auto& [runner, row, spread] = lease.workspace();
-    encode(read.numbers, read.texts, row);
-    return Explainer(runner, background, options)
-        .explain({{row.inputs.begin(), row.inputs.end()}, read.numbers});
-  }
-
- private:
-  static constexpr std::array<std::uint32_t, 1> first_row{0};
-
-  void encode(std::span<const double> numbers, std::span<const std::string> texts,
-              Dataset& row) const {
-    row.inputs.fill(0);
-    float* inputs = row.inputs.data();
-    for (std::size_t i = 0; i < readers.size(); inputs += features()[i++].width()) {
-      if (features()[i].text && !texts.empty()) {
-        features()[i].text->encode(texts[i], inputs);
-      } else {
-        readers[i].encode(numbers[i], inputs);
-      }
-    }
-    for (const auto& statistic : model.data().preprocessing.statistics) {
-      statistic->encode([&](std::size_t i) { return readers[i].code_of(numbers[i]); }, inputs);
-      inputs += statistic->width();
-    }
-  }
-  // Holds a workspace while it lives. Splicing lists moves one without allocating.
-  class Lease {
-   public:
-    explicit Lease(State& state) : state_(&state) {
-      std::unique_lock lock(state.mutex_);
-      if (!state.idle_.empty()) held_.splice(held_.end(), state.idle_, state.idle_.begin());
-      lock.unlock();
-      if (held_.empty()) held_.emplace_back(state.model.data());
-    }
-    Lease(const Lease&) = delete;
-    Lease& operator=(const Lease&) = delete;
-    ~Lease() {
-      const std::scoped_lock lock(state_->mutex_);
-      state_->idle_.splice(state_->idle_.begin(), held_);
-    }
-
-    [[nodiscard]] Workspace& workspace() { return held_.front(); }
-
-   private:
-    State* state_;
-    std::list<Workspace> held_;
-  };
-
-  std::mutex mutex_;
-  std::list<Workspace> idle_;
 };
 
 Predictor::Predictor(Model model, std::size_t callers)
@@ -258,7 +189,7 @@ std::vector<std::string> Predictor::columns() const {
   return names;
 }
 
-std::size_t Predictor::outputs() const { return state_->model.data().objective().width(); }
+std::size_t Predictor::outputs() const { return state_->model.data().targets().width(); }
 
 double Predictor::code(std::string_view column, const Value& value) const {
   const std::vector<Feature>& features = state_->features();
@@ -269,15 +200,21 @@ double Predictor::code(std::string_view column, const Value& value) const {
 }
 
 Predictor::Prediction Predictor::predict(const Row& row) const {
-  const ReadRow read = state_->read(row);
+  Inference::Lease lease(state_->inference);
+  state_->encode(row, lease);
   Prediction prediction{{}, std::vector<double>(outputs())};
-  prediction.label = state_->score(read.numbers, read.texts, prediction.values);
+  prediction.label = state_->score(lease, prediction.values);
   return prediction;
 }
 
 std::vector<Predictor::Bounds> Predictor::predict_interval(const Row& row, double level) const {
+  const std::vector<double> stretches = stretches_for(state_->model.data(), level);
+  Inference::Lease lease(state_->inference);
+  state_->encode(row, lease);
+  const Predictions predictions = lease.runner().predict(lease.row(), {0});
   std::vector<Bounds> bounds;
-  for (const auto& [low, high] : state_->intervals(state_->read(row), level))
+  for (const auto& [low, high] :
+       lease.runner().intervals(lease.row(), first_row, predictions, stretches))
     bounds.push_back({low, high});
   return bounds;
 }
@@ -294,8 +231,14 @@ std::vector<std::string> Predictor::unusual(const Row& row) const {
 
 Predictor::Effects Predictor::explain(const Row& row,
                                       const std::optional<std::string>& output) const {
-  Explanation explanation = state_->explain(state_->read(row), {.output = output});
-  return {unit_of(state_->model.data().objective(), explanation.index), explanation.base,
+  const std::vector<Subject> background = background_of(state_->inference.encoder());
+  Inference::Lease lease(state_->inference);
+  state_->encode(row, lease);
+  const Array& inputs = lease.row().inputs;
+  Explanation explanation = Explainer(lease.runner(), background, {.output = output})
+                                .explain({{inputs.begin(), inputs.end()},
+                                          {lease.values().begin(), lease.values().end()}});
+  return {unit_of(state_->model.data().targets(), explanation.index), explanation.base,
           explanation.output, std::move(explanation.effects)};
 }
 
@@ -309,7 +252,11 @@ std::string_view Predictor::predict(std::span<const double> numbers,
             counted(numbers.size(), "number"), values.size(), state_->readers.size(), outputs()),
         "size them by columns() and outputs()");
   }
-  return state_->score(numbers, {}, values);
+  Inference::Lease lease(state_->inference);
+  for (std::size_t i = 0; i < numbers.size(); ++i)
+    lease.values()[i] = state_->readers[i].value_of(numbers[i]);
+  state_->inference.encoder().encode_row(lease.values(), {}, lease.row().inputs.storage());
+  return state_->score(lease, values);
 }
 
 }  // namespace vnet

@@ -3,15 +3,16 @@
 #include <memory>
 
 #include "vnet/model/metrics/evaluation.hpp"
+#include "vnet/model/metrics/scorer.hpp"
 #include "vnet/model/model_data.hpp"
 #include "vnet/model/networks.hpp"
 #include "vnet/spec/members.hpp"
-#include "vnet/model/metrics/scorer.hpp"
+#include "vnet/use/intervals.hpp"
 
 namespace vnet {
 
-/// A model at work on a back end. One serves one thread at a time; on the cpu, all share its
-/// weights.
+/// A model's networks on a back end, for rows that are encoded. One serves one thread at a time; on
+/// the cpu, all share its weights.
 class Runner {
  public:
   /// `model` must outlive it.
@@ -20,7 +21,7 @@ class Runner {
         backend_(make_backend(device)),
         members_(outline_members(model.spec, model.preprocessing, *model.weights)),
         parameters_(*backend_, parameters_of(members_), *model.weights),
-        scorer_(members_, parameters_, model.spec.training.loss, model.objective(),
+        scorer_(members_, parameters_, model.spec.training.loss, model.targets(),
                 member_weights(model.spec)) {}
   Runner(const Runner&) = delete;
   Runner& operator=(const Runner&) = delete;
@@ -35,8 +36,17 @@ class Runner {
     return scorer_.predict(data, rows);
   }
 
+  /// Row by row, the interval of each target around these predictions.
+  [[nodiscard]] std::vector<Interval> intervals(const Dataset& data,
+                                                std::span<const std::uint32_t> rows,
+                                                const Predictions& predictions,
+                                                std::span<const double> stretches) {
+    if (stretches.empty()) return {};
+    if (!intervals_) intervals_.emplace(*model_->intervals, model_->preprocessing);
+    return intervals_->intervals(data, rows, predictions, stretches);
+  }
   [[nodiscard]] Evaluation evaluate(const Rows& rows, double threshold, Reference reference = {}) {
-    Evaluation evaluation(model_->objective(), threshold, reference);
+    Evaluation evaluation(model_->targets(), threshold, reference);
     scorer_.score(rows, evaluation);
     return evaluation;
   }
@@ -47,6 +57,7 @@ class Runner {
   Members members_;
   Parameters parameters_;
   Scorer scorer_;
+  std::optional<IntervalRunner> intervals_;  // once it was needed
 };
 
 }  // namespace vnet

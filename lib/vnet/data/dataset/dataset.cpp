@@ -1,5 +1,7 @@
 #include "vnet/data/dataset/dataset.hpp"
 
+#include "vnet/data/targets/encoding.hpp"
+
 namespace vnet {
 namespace {
 
@@ -68,18 +70,17 @@ Dataset encode_inputs(const Table& table, const Encoder& encoder, std::size_t th
 }
 
 Dataset encode_rows(const Table& table, Truth truth, const Encoder& encoder, std::size_t threads) {
-  const Objective& objective = *encoder.preprocessing().objective;
+  const Targets& targets = encoder.preprocessing().targets;
   Dataset dataset = encode_inputs(table, encoder, threads);
-  dataset.targets = objective.encode(truth);
-  dataset.has_class_indices = objective.encodes_class_indices();
+  dataset.targets = encode_targets(targets, truth);
+  dataset.has_class_indices = targets.has_labels();
   dataset.truth = std::move(truth);
   return dataset;
 }
 
 Dataset encode_rows(const Table& table, const Encoder& encoder, std::size_t threads) {
   const Preprocessing& preprocessing = encoder.preprocessing();
-  return encode_rows(table,
-                     preprocessing.objective->read_truth(table, preprocessing.case_sensitive),
+  return encode_rows(table, read_truth(table, preprocessing.targets, preprocessing.case_sensitive),
                      encoder, threads);
 }
 

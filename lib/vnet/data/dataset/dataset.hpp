@@ -6,28 +6,20 @@
 
 #include "vnet/core/array.hpp"
 #include "vnet/core/limits.hpp"
+#include "vnet/core/samples.hpp"
 #include "vnet/data/dataset/row_facts.hpp"
 #include "vnet/data/features/encoder.hpp"
 #include "vnet/data/table/table.hpp"
 
 namespace vnet {
 
-/// Rows as a network takes them.
-struct Dataset {
-  Array inputs;                    ///< Empty if there are pixels.
-  std::shared_ptr<Pixels> pixels;  ///< Inputs of `pixel / divisor`.
-  float divisor = 1;
-  Array targets;                   ///< What the loss compares with.
-  bool has_class_indices = false;  ///< As its targets, in one column.
+/// Samples, with what scoring must know about them.
+struct Dataset : Samples {
   Truth truth;
-  Array weights;                ///< (rows, 1), or empty if all rows count alike.
-  std::vector<RowFacts> facts;  ///< Empty where nothing is scored, and in a run of format 1.
+  std::vector<RowFacts> facts;  ///< Empty where nothing is scored.
   /// For each group of cross-fitting in turn: the inputs that depend on the target, for a member
   /// that is judged on that group.
   Array member_inputs;
-
-  [[nodiscard]] std::size_t rows() const { return pixels ? pixels->shape(0) : inputs.shape(0); }
-  [[nodiscard]] std::size_t width() const { return pixels ? pixels->shape(1) : inputs.shape(1); }
 
   /// Writes a row's `width()` inputs, also if they are kept as pixels.
   void read_inputs(std::size_t row, float* to) const;

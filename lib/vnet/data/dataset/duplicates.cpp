@@ -8,9 +8,9 @@
 
 #include "vnet/core/digest.hpp"
 #include "vnet/data/dataset/row_sketch.hpp"
-#include "vnet/data/targets/truth.hpp"
 #include "vnet/data/table/categories.hpp"
 #include "vnet/data/table/table.hpp"
+#include "vnet/data/targets/truth.hpp"
 
 namespace vnet {
 namespace {
@@ -37,7 +37,8 @@ struct DuplicateCounts {
 };
 
 // On whole sets of duplicates, chosen by their fingerprints, so that the rows' order plays no part.
-DuplicateCounts count_duplicates(const Truth& truth, const RowList& rows, std::span<const RowFacts> facts) {
+DuplicateCounts count_duplicates(const Truth& truth, const RowList& rows,
+                                 std::span<const RowFacts> facts) {
   std::vector<std::uint64_t> fingerprints;
   fingerprints.reserve(rows.size());
   for (const std::uint32_t row : rows) fingerprints.push_back(facts[row].fingerprint);
@@ -62,7 +63,7 @@ DuplicateCounts count_duplicates(const Truth& truth, const RowList& rows, std::s
 }  // namespace
 
 Duplicates judge_duplicates(const Splitting& splitting, const RowList& rows,
-                  std::span<const RowFacts> facts) {
+                            std::span<const RowFacts> facts) {
   constexpr std::size_t fewest_sets = 20;  // for shares and folds of about the right size
   const DuplicateCounts counts = count_duplicates(splitting.truth, rows, facts);
   if (10 * counts.sets > 9 * counts.rows) return Duplicates::together;

@@ -12,6 +12,6 @@ namespace vnet {
 /// Whether rows with equal features are copies of each other, or separate events that look alike
 /// because the columns take few values.
 [[nodiscard]] Duplicates judge_duplicates(const Splitting& splitting, const RowList& rows,
-                                std::span<const RowFacts> facts);
+                                          std::span<const RowFacts> facts);
 
 }  // namespace vnet

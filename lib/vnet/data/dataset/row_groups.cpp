@@ -69,14 +69,15 @@ Picks pick_by_chance(const RowGroups& pool, double wanted, std::size_t groups_to
 
 }  // namespace
 
-RowGroups group_rows(const Splitting& splitting, const RowList& rows, std::span<const double> places) {
-  const std::vector<std::size_t> counts = splitting.objective.count_strata(splitting.truth, rows);
+RowGroups group_rows(const Splitting& splitting, const RowList& rows,
+                     std::span<const double> places) {
+  const std::vector<std::size_t> counts = count_strata(splitting.targets, splitting.truth, rows);
   RowGroups singles;
   singles.reserve(rows.size());
   for (const std::uint32_t row : rows)
     singles.push_back(
         {places[row], 1,
-         static_cast<std::uint32_t>(splitting.objective.stratum_of(row_of(splitting.truth, row)))});
+         static_cast<std::uint32_t>(stratum_of(splitting.targets, row_of(splitting.truth, row)))});
   std::ranges::sort(singles, {}, &RowGroup::place);
   RowGroups groups;
   for (const RowGroup& single : singles) {
@@ -96,7 +97,8 @@ double rows_in(const RowGroups& groups) {
                          [](double sum, const RowGroup& group) { return sum + group.rows; });
 }
 
-std::optional<Places> take_groups(RowGroups& pool, double wanted, std::size_t groups_to_leave, bool by_time) {
+std::optional<Places> take_groups(RowGroups& pool, double wanted, std::size_t groups_to_leave,
+                                  bool by_time) {
   wanted = std::round(wanted);
   if (wanted == 0 || pool.size() <= groups_to_leave) return std::nullopt;
   const Picks picks = by_time ? pick_first(pool, wanted, pool.size() - groups_to_leave)

@@ -22,13 +22,13 @@ struct RowGroup {
 using RowGroups = std::vector<RowGroup>;
 
 [[nodiscard]] RowGroups group_rows(const Splitting& splitting, const RowList& rows,
-                             std::span<const double> places);
+                                   std::span<const double> places);
 [[nodiscard]] double rows_in(const RowGroups& groups);
 
-/// Takes about `wanted` rows out of the pool, and leaves at least `groups_to_leave` groups. A split by
-/// time takes the first groups. Any other takes the first of each stratum, in proportion, and at
+/// Takes about `wanted` rows out of the pool, and leaves at least `groups_to_leave` groups. A split
+/// by time takes the first groups. Any other takes the first of each stratum, in proportion, and at
 /// least one of each if it can. Gives nothing if the groups are too few.
-[[nodiscard]] std::optional<Places> take_groups(RowGroups& pool, double wanted, std::size_t groups_to_leave,
-                                            bool by_time);
+[[nodiscard]] std::optional<Places> take_groups(RowGroups& pool, double wanted,
+                                                std::size_t groups_to_leave, bool by_time);
 
 }  // namespace vnet

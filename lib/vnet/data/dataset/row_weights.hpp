@@ -3,9 +3,8 @@
 #include <span>
 #include <vector>
 
-#include "vnet/core/format.hpp"
 #include "vnet/data/dataset/row_facts.hpp"
-#include "vnet/data/targets/objective.hpp"
+#include "vnet/data/targets/truth.hpp"
 #include "vnet/spec/spec.hpp"
 
 namespace vnet {
@@ -14,8 +13,8 @@ namespace vnet {
 /// keeps its meaning.
 class RowWeights {
  public:
-  RowWeights(const Table& table, const Truth& truth, const Objective& objective,
-             const RowList& training_rows, const ClassWeights& class_weights, FileFormat format);
+  RowWeights(const Table& table, const Truth& truth, const Targets& targets,
+             const RowList& training_rows, const ClassWeights& class_weights);
 
   /// False if nothing is weighted.
   explicit operator bool() const { return mean_ > 0; }
@@ -27,7 +26,7 @@ class RowWeights {
  private:
   [[nodiscard]] double unscaled(const Table& table, const Truth& truth, std::size_t row) const;
 
-  const Objective* objective_;
+  const Targets* targets_;
   std::vector<double> by_class_;
   double mean_ = 0;
 };

@@ -16,8 +16,8 @@ class RowsInMemory final : public Rows::Store {
   [[nodiscard]] Chunk load(std::size_t /*chunk*/) const override { return own_; }
   [[nodiscard]] const Chunk& sample() const override { return own_; }
   [[nodiscard]] bool is_resident() const override { return true; }
-  [[nodiscard]] std::vector<std::size_t> count_strata(const Objective& objective) const override {
-    return objective.count_strata(own_.data->truth, own_.rows);
+  [[nodiscard]] std::vector<std::size_t> count_strata(const Targets& targets) const override {
+    return vnet::count_strata(targets, own_.data->truth, own_.rows);
   }
   [[nodiscard]] Ranks& ranks() const override { return *ranks_; }
 
@@ -60,8 +60,8 @@ class ChangedRows final : public Rows::Store {
   void prefetch(std::size_t chunk) const override { rows_->prefetch(chunk); }
   [[nodiscard]] const Chunk& sample() const override { return sample_; }
   [[nodiscard]] bool is_resident() const override { return false; }
-  [[nodiscard]] std::vector<std::size_t> count_strata(const Objective& objective) const override {
-    return rows_->count_strata(objective);
+  [[nodiscard]] std::vector<std::size_t> count_strata(const Targets& targets) const override {
+    return rows_->count_strata(targets);
   }
   [[nodiscard]] Ranks& ranks() const override { return rows_->ranks(); }
   [[nodiscard]] Rows shared_out(Ranks& ranks) const override {
@@ -86,6 +86,20 @@ Rows::Rows(std::shared_ptr<const Dataset> data, RowList rows) {
 std::size_t Rows::size() const {
   const std::span sizes = store_->chunk_sizes();
   return std::accumulate(sizes.begin(), sizes.end(), std::size_t{0});
+}
+
+Feed Rows::feed() const {
+  const std::span sizes = store_->chunk_sizes();
+  return {.chunk_sizes = {sizes.begin(), sizes.end()},
+          .load =
+              [store = store_](std::size_t index) {
+                auto [data, rows] = store->load(index);
+                return Feed::Chunk{std::move(data), std::move(rows)};
+              },
+          .prefetch = [store = store_](std::size_t index) { store->prefetch(index); },
+          .example = store_->sample().data,
+          .is_resident = store_->is_resident(),
+          .ranks = &store_->ranks()};
 }
 
 void Rows::for_each_chunk(const std::function<void(const Chunk&)>& visit) const {

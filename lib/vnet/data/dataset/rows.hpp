@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
-#include "vnet/engine/cluster/ranks.hpp"
 #include "vnet/data/dataset/dataset.hpp"
+#include "vnet/engine/cluster/ranks.hpp"
 
 namespace vnet {
 
@@ -35,8 +35,7 @@ class Rows {
     /// The rows that stay in memory: all of them if they are resident, and else a random sample.
     [[nodiscard]] virtual const Chunk& sample() const = 0;
     [[nodiscard]] virtual bool is_resident() const = 0;
-    [[nodiscard]] virtual std::vector<std::size_t> count_strata(
-        const Objective& objective) const = 0;
+    [[nodiscard]] virtual std::vector<std::size_t> count_strata(const Targets& targets) const = 0;
     /// That hold a share each.
     [[nodiscard]] virtual Ranks& ranks() const = 0;
     /// The same rows as the ranks' common work. In memory, it keeps only those that this rank owns.
@@ -53,6 +52,8 @@ class Rows {
   explicit operator bool() const { return size() > 0; }
   [[nodiscard]] std::size_t size() const;
 
+  /// As the training loop takes them.
+  [[nodiscard]] Feed feed() const;
   /// Loads one chunk after another.
   void for_each_chunk(const std::function<void(const Chunk&)>& visit) const;
 

@@ -8,10 +8,9 @@
 
 #include "vnet/core/error.hpp"
 #include "vnet/data/dataset/dataset.hpp"
-#include "vnet/data/targets/objective.hpp"
+#include "vnet/data/table/table.hpp"
 #include "vnet/data/targets/truth.hpp"
 #include "vnet/spec/data_spec.hpp"
-#include "vnet/data/table/table.hpp"
 
 namespace vnet {
 
@@ -20,7 +19,7 @@ namespace vnet {
 struct Splitting {
   const Table& table;
   const Truth& truth;
-  const Objective& objective;
+  const Targets& targets;
   const DataSpec& data;
   std::uint64_t seed;
 };
@@ -37,6 +36,10 @@ inline constexpr std::size_t test = 0;
 inline constexpr std::size_t validation = 1;
 inline constexpr std::size_t first_training = 2;
 inline constexpr std::size_t unused = SIZE_MAX;
+
+[[nodiscard]] constexpr bool trains(std::size_t part) {
+  return part >= first_training && part != unused;
+}
 }  // namespace part
 
 struct Split {
@@ -48,9 +51,9 @@ struct Split {
   }
 };
 
-/// Says which part each row of a table goes to. It gets the blocks of a file in their order, and
-/// may complete their facts.
-using Router = std::function<std::vector<std::size_t>(const Table& table, Dataset& rows)>;
+/// Gets the blocks of a file in their order, once they are encoded, and returns the part that each
+/// row goes to.
+using BlockStep = std::function<std::vector<std::size_t>(const Table& table, Dataset& rows)>;
 
 /// Refuses a column that holds no times, and a row that has none.
 [[nodiscard]] double time_at(const Table& table, const Column& column, std::size_t row);
@@ -59,6 +62,7 @@ using Router = std::function<std::vector<std::size_t>(const Table& table, Datase
 
 [[nodiscard]] Error too_few_for_share(const Splitting& splitting, std::size_t rows, double share,
                                       std::string_view key);
+[[nodiscard]] Error too_few_to_stream(const std::string& source);
 /// Names the `setting` that asks for the folds, and its `remedy`.
 [[nodiscard]] Error too_few_for_folds(const Splitting& splitting, std::size_t rows,
                                       std::size_t folds, const std::string& setting,

@@ -11,8 +11,8 @@
 #include "vnet/data/dataset/dataset.hpp"
 #include "vnet/data/dataset/row_facts.hpp"
 #include "vnet/data/dataset/split.hpp"
-#include "vnet/data/targets/truth.hpp"
 #include "vnet/data/table/table.hpp"
+#include "vnet/data/targets/truth.hpp"
 
 namespace vnet {
 namespace {
@@ -49,7 +49,7 @@ std::size_t SplitRule::part_of(std::uint64_t fingerprint, double place, bool by_
 
 SeenRows Provenance::seen() const {
   const Places own = combined(rule.test, rule.validation,
-                            std::max(rule.test.limit, rule.validation.limit), std::logical_or{});
+                              std::max(rule.test.limit, rule.validation.limit), std::logical_or{});
   if (!rule.inherited) return {trained, own};
   const auto& [rows, spared] = *rule.inherited;
   return {trained.with(rows.lowest()),
@@ -59,7 +59,8 @@ SeenRows Provenance::seen() const {
 std::uint64_t Placer::key_of(std::uint64_t fingerprint, std::span<const double> truth) {
   if (duplicates_ == Duplicates::together) return fingerprint;
   const std::uint64_t key = Digest().add_values(truth).value() ^ fingerprint;
-  return duplicates_ == Duplicates::apart ? derive_seed(key, SeedUse::split, occurrences_[key]++) : key;
+  return duplicates_ == Duplicates::apart ? derive_seed(key, SeedUse::split, occurrences_[key]++)
+                                          : key;
 }
 
 std::vector<double> Placer::places(const Table& table, const Truth& truth,
@@ -86,21 +87,17 @@ std::vector<double> Placer::places(const Table& table, const Truth& truth,
   return places;
 }
 
-Router router_for(const SplitRule& rule, const DataSpec& data, const Places& spared) {
-  return
-      [rule, spared, placer = Placer(data, rule), by_time = data.split.by == SplitSpec::By::time](
-          const Table& table, Dataset& rows) mutable {
-        const std::vector<double> places = placer.places(table, rows.truth, rows.facts);
-        std::vector<std::size_t> parts(table.rows, part::unused);
-        for (std::size_t row = 0; row < table.rows; ++row) {
-          if (std::isnan(places[row])) continue;
-          RowFacts& facts = rows.facts[row];
-          parts[row] = rule.part_of(facts.fingerprint, places[row], by_time);
-          facts.is_spared = spared.takes(places[row]) ? 1 : 0;
-          if (!by_time) facts.cluster = static_cast<std::uint64_t>(places[row]) % cluster_count;
-        }
-        return parts;
-      };
+std::vector<std::size_t> Router::parts_of(const Table& table, const Truth& truth,
+                                          std::span<RowFacts> facts, const Places& spared) {
+  const std::vector<double> places = placer_.places(table, truth, facts);
+  std::vector<std::size_t> parts(table.rows, part::unused);
+  for (std::size_t row = 0; row < table.rows; ++row) {
+    if (std::isnan(places[row])) continue;
+    parts[row] = rule_.part_of(facts[row].fingerprint, places[row], by_time_);
+    facts[row].is_spared = spared.takes(places[row]) ? 1 : 0;
+    if (!by_time_) facts[row].cluster = static_cast<std::uint64_t>(places[row]) % cluster_count;
+  }
+  return parts;
 }
 
 }  // namespace vnet

@@ -12,9 +12,9 @@
 #include "vnet/data/dataset/row_facts.hpp"
 #include "vnet/data/dataset/row_sketch.hpp"
 #include "vnet/data/dataset/split.hpp"
+#include "vnet/data/table/table.hpp"
 #include "vnet/data/targets/truth.hpp"
 #include "vnet/spec/data_spec.hpp"
-#include "vnet/data/table/table.hpp"
 
 namespace vnet {
 
@@ -35,9 +35,9 @@ struct Places {
 /// What a random split does with rows whose features are equal.
 enum class Duplicates : std::uint8_t {
   together,   ///< They are copies, and share a place.
-  by_target,  ///< The features take few values, so duplicates are separate events, with a place for each
-              ///< target.
-  apart,      ///< So do the targets: the first, second and third of equal rows each have a place.
+  by_target,  ///< The features take few values, so duplicates are separate events, with a place for
+              ///< each target.
+  apart,  ///< So do the targets: the first, second and third of equal rows each have a place.
 };
 inline constexpr Names<Duplicates, 3> duplicates_names{{"together", "by_target", "apart"}};
 
@@ -63,6 +63,8 @@ struct SplitRule {
   std::optional<SeenRows> inherited{};  ///< Of the weights that training started from.
   bool bars_inherited = false;          ///< Whether their rows are kept out of the shares.
 
+  /// Of the training rows.
+  [[nodiscard]] std::size_t fold_count() const { return folds.size() + 1; }
   [[nodiscard]] bool bars(std::uint64_t fingerprint, double place) const {
     return bars_inherited && inherited && inherited->may_include(fingerprint, place);
   }
@@ -100,8 +102,23 @@ class Placer {
   std::unordered_map<std::uint64_t, std::uint64_t> occurrences_;
 };
 
-/// It also marks the rows that are at a `spared` place.
-[[nodiscard]] Router router_for(const SplitRule& rule, const DataSpec& data,
-                                const Places& spared = {});
+/// Applies a rule to the blocks of one file, in their order.
+class Router {
+ public:
+  Router(SplitRule rule, const DataSpec& data)
+      : rule_(std::move(rule)),
+        placer_(data, rule_),
+        by_time_(data.split.by == SplitSpec::By::time) {}
+
+  /// Also puts rows of one place into one cluster, and marks those at a `spared` place.
+  [[nodiscard]] std::vector<std::size_t> parts_of(const Table& table, const Truth& truth,
+                                                  std::span<RowFacts> facts,
+                                                  const Places& spared = {});
+
+ private:
+  SplitRule rule_;
+  Placer placer_;
+  bool by_time_;
+};
 
 }  // namespace vnet

@@ -12,12 +12,12 @@
 
 #include "vnet/core/random.hpp"
 #include "vnet/core/text.hpp"
+#include "vnet/data/dataset/duplicates.hpp"
 #include "vnet/data/dataset/row_groups.hpp"
 #include "vnet/data/dataset/split.hpp"
 #include "vnet/data/dataset/split_rule.hpp"
-#include "vnet/data/dataset/duplicates.hpp"
-#include "vnet/spec/data_spec.hpp"
 #include "vnet/data/table/table.hpp"
+#include "vnet/spec/data_spec.hpp"
 
 namespace vnet {
 namespace {
@@ -39,15 +39,17 @@ void note_missing_groups(const Splitting& splitting, const RowList& rows, Notes&
   const auto gaps = static_cast<std::size_t>(
       std::ranges::count_if(rows, [&](std::uint32_t row) { return column.is_missing(row); }));
   if (gaps == 0) return;
-  notes.finding(fmt::format(
-      "the {} {} is missing in {} of {}, so each of those is held out or trained on by itself",
-      SplitSpec::names(split.by), quote(column.name), with_commas(gaps),
-      counted(rows.size(), "row")));
+  notes.caveat(
+      {Topic::held_out_rows, column.name},
+      fmt::format(
+          "the {} {} is missing in {} of {}, so each of those is held out or trained on by itself",
+          SplitSpec::names(split.by), quote(column.name), with_commas(gaps),
+          counted(rows.size(), "row")));
 }
 
 // The first `count` of `parts` equal parts.
 std::optional<std::vector<Places>> take_folds(RowGroups& pool, std::size_t count, std::size_t parts,
-                                            bool by_time) {
+                                              bool by_time) {
   std::vector<Places> sets;
   for (std::size_t left = parts; left > parts - count; --left) {
     std::optional<Places> places =
@@ -61,7 +63,7 @@ std::optional<std::vector<Places>> take_folds(RowGroups& pool, std::size_t count
 }  // namespace
 
 Splitter::Splitter(const Splitting& splitting, RowList rows, std::span<const RowFacts> facts,
-               std::optional<Fold> fold, const std::optional<Parent>& parent, Notes& notes)
+                   std::optional<Fold> fold, const std::optional<Parent>& parent, Notes& notes)
     : rows_(std::move(rows)) {
   if (parent) rule_.inherited = parent->provenance.seen();
   if (parent && parent->split == splitting.data.split) {
@@ -82,14 +84,15 @@ Splitter::Splitter(const Splitting& splitting, RowList rows, std::span<const Row
 
 // Where it can, it keeps the rows that the parent may have trained on out of the shares.
 RowList Splitter::rows_to_assign(const Splitting& splitting, std::span<const RowFacts> facts,
-                             std::optional<Fold> fold, Notes& notes) {
+                                 std::optional<Fold> fold, Notes& notes) {
   if (!rule_.inherited) return rows_;
   const SeenRows& inherited = *rule_.inherited;
   RowList unseen;
   for (const std::uint32_t row : rows_) {
     if (!inherited.may_include(facts[row].fingerprint, places_[row])) {
       unseen.push_back(row);
-    } else if (rule_.duplicates == Duplicates::together && inherited.rows.contains(facts[row].fingerprint)) {
+    } else if (rule_.duplicates == Duplicates::together &&
+               inherited.rows.contains(facts[row].fingerprint)) {
       meets_parent_ = true;
     }
   }
@@ -102,15 +105,19 @@ RowList Splitter::rows_to_assign(const Splitting& splitting, std::span<const Row
   rule_.bars_inherited = (are_enough || meets_parent_) && unseen.size() < rows_.size() &&
                          group_rows(splitting, unseen, places_).size() >= fewest_groups;
   if (rule_.bars_inherited && !are_enough) {
-    notes.finding(fmt::format(
-        "only {} of {} are surely new to the model of init_from, and no other is held out",
-        with_commas(unseen.size()), counted(rows_.size(), "row")));
+    notes.caveat(
+        {Topic::held_out_rows},
+        fmt::format(
+            "only {} of {} are surely new to the model of init_from, and no other is held out",
+            with_commas(unseen.size()), counted(rows_.size(), "row")));
   } else if (!rule_.bars_inherited && meets_parent_) {
     notes.warn(
+        {Topic::held_out_rows},
         "the model of init_from has trained on rows that are now held out, so their scores are too "
         "good; add new rows, or train that model with the same data.test and data.validation");
   } else if (!rule_.bars_inherited && !are_enough) {
-    notes.finding(
+    notes.caveat(
+        {Topic::held_out_rows},
         "vnet cannot rule out that the model of init_from has trained on some of the held-out "
         "rows, since it keeps only a sample of their fingerprints; train it with data.test to be "
         "sure");
@@ -119,7 +126,7 @@ RowList Splitter::rows_to_assign(const Splitting& splitting, std::span<const Row
 }
 
 void Splitter::assign_shares(const Splitting& splitting, const RowList& free_rows,
-                         std::optional<Fold> fold) {
+                             std::optional<Fold> fold) {
   const DataSpec& data = splitting.data;
   if (data.test.share == 0 && data.validation.share == 0 && !fold) return;
   const bool by_time = is_by_time(splitting);
@@ -160,7 +167,7 @@ void Splitter::assign_shares(const Splitting& splitting, const RowList& free_row
 }
 
 SplitRule Splitter::rule_with_folds(const Splitting& splitting, std::size_t count, bool for_members,
-                                  Notes& notes) const {
+                                    Notes& notes) const {
   SplitRule rule = rule_;
   if (count == 1) return rule;
   RowGroups pool = group_rows(splitting, split_.train, places_);
@@ -175,6 +182,7 @@ SplitRule Splitter::rule_with_folds(const Splitting& splitting, std::size_t coun
   }
   if (meets_parent_ && for_members)
     notes.warn(
+        {Topic::held_out_rows},
         "the model of init_from has trained on rows of the ensemble's folds, so the fold scores "
         "are too good; judge by data.test, or set ensemble to 1");
   const auto folds = take_folds(pool, count - 1, count, is_by_time(splitting));

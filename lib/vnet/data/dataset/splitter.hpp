@@ -8,8 +8,8 @@
 #include "vnet/data/dataset/row_facts.hpp"
 #include "vnet/data/dataset/split.hpp"
 #include "vnet/data/dataset/split_rule.hpp"
-#include "vnet/spec/data_spec.hpp"
 #include "vnet/data/table/table.hpp"
+#include "vnet/spec/data_spec.hpp"
 
 namespace vnet {
 
@@ -22,10 +22,10 @@ struct Parent {
 /// Fits a SplitRule to a table, or to the sample of a file.
 class Splitter {
  public:
-  /// Deals the shares of `data.test` and `data.validation`. With a `fold`, that takes the place of
+  /// Draws the shares of `data.test` and `data.validation`. With a `fold`, that takes the place of
   /// the test rows, which are then in no part.
   Splitter(const Splitting& splitting, RowList rows, std::span<const RowFacts> facts,
-         std::optional<Fold> fold, const std::optional<Parent>& parent, Notes& notes);
+           std::optional<Fold> fold, const std::optional<Parent>& parent, Notes& notes);
 
   /// The test rows do not depend on the validation share.
   [[nodiscard]] const Split& split() const { return split_; }
@@ -42,8 +42,9 @@ class Splitter {
 
  private:
   [[nodiscard]] RowList rows_to_assign(const Splitting& splitting, std::span<const RowFacts> facts,
-                                     std::optional<Fold> fold, Notes& notes);
-  void assign_shares(const Splitting& splitting, const RowList& free_rows, std::optional<Fold> fold);
+                                       std::optional<Fold> fold, Notes& notes);
+  void assign_shares(const Splitting& splitting, const RowList& free_rows,
+                     std::optional<Fold> fold);
 
   SplitRule rule_;
   RowList rows_;

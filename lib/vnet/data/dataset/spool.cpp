@@ -56,8 +56,7 @@ class RowsOnDisk final : public Rows::Store {
   void prefetch(std::size_t chunk) const override { part_.spool->prefetch(part_.chunks[chunk]); }
   [[nodiscard]] const Chunk& sample() const override { return part_.sample; }
   [[nodiscard]] bool is_resident() const override { return false; }
-  [[nodiscard]] std::vector<std::size_t> count_strata(
-      const Objective& /*objective*/) const override {
+  [[nodiscard]] std::vector<std::size_t> count_strata(const Targets& /*targets*/) const override {
     return part_.strata;
   }
   [[nodiscard]] Ranks& ranks() const override { return *ranks_; }

@@ -7,8 +7,8 @@
 #include "vnet/core/random.hpp"
 #include "vnet/data/dataset/row_facts.hpp"
 #include "vnet/data/dataset/spool.hpp"
-#include "vnet/data/targets/truth.hpp"
 #include "vnet/data/table/table.hpp"
+#include "vnet/data/targets/truth.hpp"
 
 namespace vnet {
 namespace {
@@ -17,12 +17,12 @@ namespace {
 struct SpoolSizes {
   std::size_t chunk_rows, chunks_in_a_part, buffer_bytes, sample_rows;
 
-  SpoolSizes(const SpoolingJob& job, const Objective& objective, std::size_t record_bytes,
+  SpoolSizes(const SpoolingJob& job, const Targets& targets, std::size_t record_bytes,
              std::size_t parts) {
     constexpr double largest_chunk = 64e6;
     constexpr std::size_t largest_buffer = std::size_t{1} << 20;
     // Scoring a chunk also holds a prediction for each row.
-    const std::size_t row_bytes = record_bytes + 2 * sizeof(double) * objective.width();
+    const std::size_t row_bytes = record_bytes + 2 * sizeof(double) * targets.width();
     const double chunk_bytes =
         std::min(largest_chunk, memory_limit() / 8 / static_cast<double>(job.chunks_at_once));
     chunk_rows = std::max<std::size_t>(static_cast<std::size_t>(chunk_bytes) / row_bytes, 1);
@@ -36,21 +36,21 @@ struct SpoolSizes {
 // One part's chunks, and a sample of its rows that stays in memory.
 class PartWriter {
  public:
-  PartWriter(Spool& spool, const SpoolSizes& sizes, const Dataset& example,
-             const Objective& objective, std::size_t part)
+  PartWriter(Spool& spool, const SpoolSizes& sizes, const Dataset& example, const Targets& targets,
+             std::size_t part)
       : spool_(&spool),
         sizes_(sizes),
         random_(part),
         sample_(std::make_shared<Dataset>(example.with_rows(sizes.sample_rows))),
         record_(example.record_bytes()),
-        objective_(&objective),
-        strata_(objective.strata()) {
+        targets_(&targets),
+        strata_(targets.strata()) {
     while (chunks_.size() < sizes.chunks_in_a_part) chunks_.push_back(spool.add_chunk());
   }
 
   void add(const Dataset& data, std::size_t row) {
     spool_->append(next_chunk(), data, row);
-    ++strata_[objective_->stratum_of(row_of(data.truth, row))];
+    ++strata_[stratum_of(*targets_, row_of(data.truth, row))];
     const auto slot =
         rows_ < sizes_.sample_rows
             ? rows_
@@ -84,7 +84,7 @@ class PartWriter {
   Random random_;
   std::shared_ptr<Dataset> sample_;
   std::vector<std::byte> record_;
-  const Objective* objective_;
+  const Targets* targets_;
   std::vector<std::size_t> strata_;
   std::vector<std::size_t> chunks_;
   std::size_t rows_ = 0;
@@ -98,8 +98,8 @@ struct EncodedBlock {
 
 class Spooler {
  public:
-  Spooler(const SpoolingJob& job, const Objective& objective)
-      : job_(job), router_(job.router), objective_(objective) {}
+  Spooler(const SpoolingJob& job, const Targets& targets)
+      : job_(job), step_(job.step), targets_(targets) {}
 
   void add(EncodedBlock& encoded) {
     const Table& table = encoded.block.table;
@@ -109,7 +109,7 @@ class Spooler {
     unusual_.add(encoded.unusual);
     number_rows(data.facts, rows_);
     const std::vector<std::size_t> parts =
-        router_ ? router_(table, data) : std::vector<std::size_t>(table.rows);
+        step_ ? step_(table, data) : std::vector<std::size_t>(table.rows);
     if (!spool_) start(data);
     for (std::size_t row = 0; row < table.rows; ++row, ++rows_) {
       if (!has_targets(data.truth, row)) {
@@ -138,16 +138,16 @@ class Spooler {
   void start(const Dataset& example) {
     const std::size_t parts = job_.parts;
     record_.resize(example.record_bytes());
-    const SpoolSizes sizes(job_, objective_, record_.size(), parts);
+    const SpoolSizes sizes(job_, targets_, record_.size(), parts);
     digest_.add(std::to_string(sizes.chunk_rows));
     spool_ = std::make_shared<Spool>(sizes.buffer_bytes, job_.share);
     for (std::size_t part = 0; part < parts; ++part)
-      writers_.emplace_back(*spool_, sizes, example, objective_, part);
+      writers_.emplace_back(*spool_, sizes, example, targets_, part);
   }
 
   const SpoolingJob& job_;
-  Router router_;
-  const Objective& objective_;
+  BlockStep step_;
+  const Targets& targets_;
   std::shared_ptr<Spool> spool_;
   std::vector<PartWriter> writers_;
   std::vector<std::byte> record_;
@@ -161,20 +161,19 @@ class Spooler {
 }  // namespace
 
 Spooled spool_rows(ScoringReader& reader, const SpoolingJob& job, Notes& notes) {
-  Spooler spooler(job, *reader.encoder().preprocessing().objective);
+  Spooler spooler(job, reader.encoder().preprocessing().targets);
   std::vector<EncodedBlock> blocks(threads_for_streaming(job.threads));
   const auto encode = [&](std::size_t worker) {
     EncodedBlock& own = blocks[worker];
     own.unusual = reader.finish(own.block);
     own.data = encode_rows(own.block.table, reader.encoder(), 1);
-    if (job.with_facts)
-      own.data.facts =
-          facts_of(own.block.table, reader.encoder().preprocessing().case_sensitive, 1);
+    own.data.facts = facts_of(own.block.table, reader.encoder().preprocessing().case_sensitive, 1);
   };
   run_in_order(blocks.size(),
                {[&](std::size_t worker) { return reader.take(blocks[worker].block); }, encode,
                 [&](std::size_t worker) { spooler.add(blocks[worker]); }});
-  notes.notice(fmt::format("{} does not fit in memory, so its rows are kept in {} during the run",
+  notes.notice({Topic::resources},
+               fmt::format("{} does not fit in memory, so its rows are kept in {} during the run",
                            reader.heading().source, Spool::folder().string()));
   return spooler.finish(reader.heading().source, notes);
 }
@@ -187,32 +186,30 @@ void require_second_reading(const Source& source, const TooMuchData& refusal) {
 
 Rows read_rows(const Source& source, const Preprocessing& preprocessing, const DataSpec& data,
                const RowsJob& job, Notes& notes) {
-  const auto make_router = [&] { return job.make_router ? job.make_router() : Router(); };
+  const auto make_step = [&] { return job.make_step ? job.make_step() : BlockStep(); };
   try {
-    ScoringReader reader(source, preprocessing, data, job.wanted, notes);
+    ScoringReader reader(source, Encoder(preprocessing), data, job.wanted, notes);
     const Table table = reader.read_all(job.threads, notes);
     // The training file, of which only a share is scored, has nothing unusual to tell.
     if (!job.wanted.split_column)
       reader.encoder().find_unusual(table).report(table.source, preprocessing, notes);
     const auto encoded =
         std::make_shared<Dataset>(encode_rows(table, reader.encoder(), job.threads));
-    if (job.with_facts) encoded->facts = facts_of(table, preprocessing.case_sensitive, job.threads);
+    encoded->facts = facts_of(table, preprocessing.case_sensitive, job.threads);
     RowList rows = rows_with_targets(table, encoded->truth, notes);
-    if (const Router router = make_router()) {
-      const std::vector<std::size_t> parts = router(table, *encoded);
+    if (const BlockStep step = make_step()) {
+      const std::vector<std::size_t> parts = step(table, *encoded);
       std::erase_if(rows, [&](std::uint32_t row) { return parts[row] != 0; });
     }
     return {encoded, std::move(rows)};
   } catch (const TooMuchData& refusal) {
     require_second_reading(source, refusal);
   }
-  Notes once = notes.without_repeats();
-  ScoringReader reader(source, preprocessing, data, job.wanted, once);
-  const Spooled spooled = spool_rows(
-      reader, {.threads = job.threads, .router = make_router(), .with_facts = job.with_facts},
-      once);
+
+  ScoringReader reader(source, Encoder(preprocessing), data, job.wanted, notes);
+  const Spooled spooled = spool_rows(reader, {.threads = job.threads, .step = make_step()}, notes);
   if (!job.wanted.split_column)
-    spooled.unusual.report(reader.heading().source, preprocessing, once);
+    spooled.unusual.report(reader.heading().source, preprocessing, notes);
   return spooled.rows(0);
 }
 

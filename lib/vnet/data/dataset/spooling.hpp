@@ -9,7 +9,6 @@
 #include "vnet/data/dataset/row_weights.hpp"
 #include "vnet/data/dataset/split.hpp"
 #include "vnet/data/dataset/spool.hpp"
-#include "vnet/data/dataset/stream_split.hpp"
 #include "vnet/data/features/scoring_reader.hpp"
 
 // From a file that does not fit in memory to rows on disk.
@@ -17,9 +16,8 @@ namespace vnet {
 
 struct SpoolingJob {
   std::size_t threads = 1;
-  Router router{};  ///< Without one, all rows are part 0.
+  BlockStep step{};  ///< Without one, all rows are part 0.
   std::size_t parts = 1;
-  bool with_facts = true;
   const RowWeights* weights = nullptr;
   /// If known, rows are scattered at random, so that each chunk is a fair sample of the file.
   std::size_t rows = 0;
@@ -41,9 +39,8 @@ struct Spooled {
 struct RowsJob {
   ScoringReader::Wanted wanted{.targets = true};
   std::size_t threads = 1;
-  bool with_facts = true;
-  /// Makes the router for one reading of the file. Only the rows of part 0 are kept.
-  std::function<Router()> make_router{};
+  /// Makes the step for one reading of the file. Only the rows of part 0 are kept.
+  std::function<BlockStep()> make_step{};
 };
 
 /// A file's rows that have a target, ready to be scored: in memory if they fit, and else on disk.

@@ -6,6 +6,7 @@
 
 #include "vnet/data/table/statistics.hpp"
 #include "vnet/data/table/table.hpp"
+#include "vnet/data/targets/encoding.hpp"
 
 namespace vnet {
 
@@ -26,26 +27,26 @@ CrossSets::CrossSets(bool by_time) {
   }
 }
 
-void add_signals(Supervision& supervision, const Objective& objective, const Truth& truth) {
+void add_signals(Supervision& supervision, const Targets& targets, const Truth& truth) {
   const RowList& rows = supervision.rows;
-  RowList outputs = all_rows(objective.point_width());
-  if (objective.strata() > 1) {
-    const std::vector<std::size_t> counts = objective.count_strata(truth, rows);
+  RowList outputs = all_rows(targets.point_width());
+  if (targets.strata() > 1) {
+    const std::vector<std::size_t> counts = count_strata(targets, truth, rows);
     if (outputs.size() > most_signals)
       std::ranges::stable_sort(outputs, std::greater{},
                                [&](std::uint32_t output) { return counts[output]; });
-    if (objective.positive()) outputs = {1};
+    if (targets.positive_class()) outputs = {1};
   }
   outputs.resize(std::min(outputs.size(), most_signals));
 
-  const Array encoded = objective.encode(truth);
+  const Array encoded = encode_targets(targets, truth);
   supervision.signals.resize({rows.size(), outputs.size()});
   std::vector<double> values(rows.size());
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     double sum = 0;
     for (std::size_t row = 0; row < rows.size(); ++row) {
       values[row] =
-          objective.encodes_class_indices()
+          targets.has_labels()
               ? static_cast<float>(encoded(rows[row], 0) == static_cast<float>(outputs[i]))
               : encoded(rows[row], outputs[i]);
       sum += values[row] * supervision.weights[row];

@@ -8,9 +8,8 @@
 
 #include "vnet/core/array.hpp"
 #include "vnet/data/features/encoder.hpp"
-#include "vnet/data/targets/objective.hpp"
-#include "vnet/data/targets/truth.hpp"
 #include "vnet/data/table/table.hpp"
+#include "vnet/data/targets/truth.hpp"
 
 namespace vnet {
 
@@ -57,7 +56,7 @@ struct Supervision {
 inline constexpr std::size_t most_signals = 32;
 
 /// Fills in the signals of the supervision's rows.
-void add_signals(Supervision& supervision, const Objective& objective, const Truth& truth);
+void add_signals(Supervision& supervision, const Targets& targets, const Truth& truth);
 
 /// Gives a training row's inputs from every set.
 class CrossFit {

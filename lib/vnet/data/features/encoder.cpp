@@ -43,7 +43,8 @@ void note_gaps(const UnusualValues& unusual, const std::string& source,
   if (columns.empty()) return;
   const std::size_t count = columns.size();
   columns.resize(std::min(count, most_shown));
-  notes.finding(
+  notes.caveat(
+      {Topic::unusual_values},
       fmt::format("{}: far more values are missing than in training, in {}: {}; check where they "
                   "come from, and see vnet drift",
                   source, counted(count, "column"), join(columns, ", ")));
@@ -96,7 +97,8 @@ void UnusualValues::report(const std::string& source, const Preprocessing& prepr
   std::size_t shown = 0;
   for (const auto& [index, tally] : by_feature) {
     if (shown++ == most_warnings) {
-      notes.warn(fmt::format("{}: {} more have values that training never saw the like of", source,
+      notes.warn({Topic::unusual_values},
+                 fmt::format("{}: {} more have values that training never saw the like of", source,
                              counted(by_feature.size() - most_warnings, "column")));
       break;
     }
@@ -104,17 +106,20 @@ void UnusualValues::report(const std::string& source, const Preprocessing& prepr
     const std::string start = fmt::format("{}: column {} has {}", source, quote(feature.name),
                                           counted(tally.rows, "row"));
     if (feature.kind == ColumnKind::category) {
-      notes.warn(fmt::format("{} with a category never seen in training, scored as unknown: {}",
+      notes.warn({Topic::unusual_values, feature.name},
+                 fmt::format("{} with a category never seen in training, scored as unknown: {}",
                              start, quote_list(tally.examples)));
     } else {
       notes.warn(
+          {Topic::unusual_values, feature.name},
           fmt::format("{} far outside the training range of {} to {}, such as {}; check its unit",
                       start, value_text(feature, feature.lowest),
                       value_text(feature, feature.highest), tally.examples.front()));
     }
   }
   for (const auto& [column, count] : bad_cells) {
-    notes.warn(fmt::format("{}: column {} has {} taken as missing", source, quote(column),
+    notes.warn({Topic::reading, column},
+               fmt::format("{}: column {} has {} taken as missing", source, quote(column),
                            counted(count, "unreadable cell")));
   }
 }
@@ -129,8 +134,28 @@ CategoryIndex index_of_codes(const Feature& feature, bool case_sensitive) {
 }
 
 Encoder::Encoder(const Preprocessing& preprocessing) : preprocessing_(&preprocessing) {
+  std::vector<CategoryIndex> codes;
   for (const Feature& feature : preprocessing.features)
-    codes_.push_back(index_of_codes(feature, preprocessing.case_sensitive));
+    codes.push_back(index_of_codes(feature, preprocessing.case_sensitive));
+  codes_ = std::make_shared<const std::vector<CategoryIndex>>(std::move(codes));
+}
+
+void Encoder::encode_row(std::span<const double> values, std::span<const std::string> texts,
+                         std::span<float> inputs) const {
+  std::ranges::fill(inputs, 0);
+  float* next = inputs.data();
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const Feature& feature = preprocessing_->features[i];
+    if (feature.text) feature.text->encode(texts.empty() ? std::string_view() : texts[i], next);
+    if (feature.is_numeric()) encode_number(feature, values[i], next);
+    if (feature.kind == ColumnKind::category)
+      encode_code(feature, static_cast<int>(values[i]), next);
+    next += feature.width();
+  }
+  for (const auto& statistic : preprocessing_->statistics) {
+    statistic->encode([&](std::size_t i) { return static_cast<int>(values[i]); }, next);
+    next += statistic->width();
+  }
 }
 
 std::vector<int> Encoder::codes_by_text(std::size_t feature, const Column& column) const {
@@ -138,7 +163,7 @@ std::vector<int> Encoder::codes_by_text(std::size_t feature, const Column& colum
   const Dictionary& texts = column.cells.texts();
   std::vector<int> inputs(texts.size());
   for (std::size_t i = 0; i < texts.size(); ++i) {
-    inputs[i] = codes_[feature].of(std::isnan(column.text_values[i]) ? "" : texts[i]);
+    inputs[i] = (*codes_)[feature].of(std::isnan(column.text_values[i]) ? "" : texts[i]);
   }
   return inputs;
 }

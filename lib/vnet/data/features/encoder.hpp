@@ -35,7 +35,7 @@ struct UnusualValues {
 /// value.
 [[nodiscard]] CategoryIndex index_of_codes(const Feature& feature, bool case_sensitive);
 
-/// Typed columns to the network's inputs. Several threads may share one.
+/// Typed columns to the network's inputs. Several threads may share one, and it is cheap to copy.
 class Encoder {
  public:
   explicit Encoder(const Preprocessing& preprocessing);
@@ -44,6 +44,14 @@ class Encoder {
 
   /// The table's feature columns must be those of the preprocessing, in its order.
   [[nodiscard]] Array encode(const Table& table, std::size_t threads) const;
+  /// One row, from a number or a code for each feature. `texts` has one for each too, or is empty.
+  /// Allocates nothing without them.
+  void encode_row(std::span<const double> values, std::span<const std::string> texts,
+                  std::span<float> inputs) const;
+  /// -1 for a category that training never saw. The empty text is the missing value.
+  [[nodiscard]] int code_of(std::size_t feature, std::string_view text) const {
+    return (*codes_)[feature].of(text);
+  }
   [[nodiscard]] UnusualValues find_unusual(const Table& table) const;
 
   [[nodiscard]] std::vector<std::int32_t> codes_of(std::size_t feature, const Column& column,
@@ -60,7 +68,7 @@ class Encoder {
   [[nodiscard]] std::vector<int> codes_by_text(std::size_t feature, const Column& column) const;
 
   const Preprocessing* preprocessing_;
-  std::vector<CategoryIndex> codes_;
+  std::shared_ptr<const std::vector<CategoryIndex>> codes_;
 };
 
 /// Whether every input is just its column divided by one number that suits bytes.

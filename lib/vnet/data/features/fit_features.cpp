@@ -17,7 +17,8 @@ namespace {
 constexpr double soft_bound = 3;
 
 // Of a column that is mostly one value, as counts and word frequencies are, the step away from that
-// value says the most. A scale from the smaller steps lets the soft bound press the larger together.
+// value says the most. A scale from the smaller steps lets the soft bound press the larger
+// together.
 Scaling soft_scaling(std::span<const double> values) {
   const double median = quantile(values, 0.5);
   std::vector<double> steps;

@@ -10,9 +10,9 @@
 
 #include "vnet/data/features/histogram.hpp"
 #include "vnet/data/features/lookups.hpp"
-#include "vnet/data/targets/objective.hpp"
 #include "vnet/data/table/conventions.hpp"
 #include "vnet/data/table/table.hpp"
+#include "vnet/data/targets/truth.hpp"
 
 // All that is fitted to the training rows outside the network. A model keeps it, so that scoring
 // guesses nothing again.
@@ -86,9 +86,9 @@ struct Preprocessing {
   bool case_sensitive = false;
   bool takes_images = false;
   std::vector<Feature> features{};
-  SharedObjective objective{};
-  /// Of the training rows: one for each feature, or one for all pixels. A model of format 1 has
-  /// none.
+  Targets targets{};
+  /// Of the training rows: one for each feature, or one for all pixels. An old model may
+  /// have none.
   std::vector<Histogram> profile{};
   /// Made-up rows that explanations compare with, as a number or a code for each feature.
   std::vector<std::vector<double>> background{};
@@ -98,8 +98,6 @@ struct Preprocessing {
   [[nodiscard]] bool has_text() const {
     return std::ranges::count(features, ColumnKind::text, &Feature::kind) > 0;
   }
-
-  [[nodiscard]] const Targets& targets() const { return objective->targets(); }
 
   /// The network's fan-in.
   [[nodiscard]] std::size_t width() const {

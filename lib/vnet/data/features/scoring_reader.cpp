@@ -24,11 +24,11 @@ Expected expected_of(const Preprocessing& preprocessing, const ScoringReader::Wa
   if (trained_with_names(preprocessing)) {
     for (const Feature& feature : preprocessing.features) expected.names.push_back(feature.name);
     expected.needed = expected.names.size();
-    for (const Target& target : preprocessing.targets().columns)
+    for (const Target& target : preprocessing.targets.columns)
       expected.names.push_back(target.name);
   }
   expected.widths = {preprocessing.file_columns,
-                     preprocessing.file_columns - preprocessing.targets().columns.size()};
+                     preprocessing.file_columns - preprocessing.targets.columns.size()};
   if (!expected.names.empty() && preprocessing.features.size() == 1) expected.widths.push_back(1);
   return expected;
 }
@@ -40,7 +40,7 @@ class Matcher {
       : heading_(heading),
         names_(heading),
         features_(preprocessing.features),
-        targets_(preprocessing.targets().columns),
+        targets_(preprocessing.targets.columns),
         by_name_(heading.is_named && trained_with_names(preprocessing)) {
     for (const Feature& feature : features_) own_names_.insert(feature.name);
     for (const Target& target : targets_) own_names_.insert(target.name);
@@ -122,8 +122,8 @@ Selection select(const Heading& heading, const Preprocessing& preprocessing, con
   selection.copied = matcher.names().resolve_all(wanted.copied, "--keep");
   selection.empty_rows = wanted.targets ? EmptyRows::skip : EmptyRows::keep;
   std::vector<Column> others;
-  for (std::size_t i = 0; i < preprocessing.targets().columns.size() && wanted.targets; ++i) {
-    const Target& target = preprocessing.targets().columns[i];
+  for (std::size_t i = 0; i < preprocessing.targets.columns.size() && wanted.targets; ++i) {
+    const Target& target = preprocessing.targets.columns[i];
     others.push_back({.name = target.name,
                       .position = matcher.target(i),
                       .role = Role::target,
@@ -169,13 +169,14 @@ Column column_for(const Feature& feature, std::size_t position) {
           .is_free_text = feature.kind == ColumnKind::text};
 }
 
-ScoringReader::ScoringReader(const Source& source, const Preprocessing& preprocessing,
-                             const DataSpec& data, const Wanted& wanted, Notes& notes)
+ScoringReader::ScoringReader(const Source& source, const Encoder& encoder, const DataSpec& data,
+                             const Wanted& wanted, Notes& notes)
     : data_(&data),
       bad_cells_(wanted.bad_cells),
-      reader_(open_table(source, data.dialect, expected_of(preprocessing, wanted), notes)),
-      selection_(select(reader_->heading(), preprocessing, data, wanted)),
-      encoder_(preprocessing),
+      reader_(
+          open_table(source, data.dialect, expected_of(encoder.preprocessing(), wanted), notes)),
+      selection_(select(reader_->heading(), encoder.preprocessing(), data, wanted)),
+      encoder_(encoder),
       conventions_(wanted.conventions) {}
 
 std::vector<std::string> ScoringReader::copied_names() const {

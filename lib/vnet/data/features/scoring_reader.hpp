@@ -32,8 +32,8 @@ class ScoringReader {
     bool is_streamed = false;                  ///< Each row as soon as it has come.
   };
 
-  /// `preprocessing` and `data` must outlive the reader.
-  ScoringReader(const Source& source, const Preprocessing& preprocessing, const DataSpec& data,
+  /// The encoder's preprocessing and `data` must outlive the reader.
+  ScoringReader(const Source& source, const Encoder& encoder, const DataSpec& data,
                 const Wanted& wanted, Notes& notes);
 
   [[nodiscard]] const Heading& heading() const { return reader_->heading(); }

@@ -83,10 +83,12 @@ bool gives_away(const Column& column, const Column& target) {
 
 void check_against_target(const Column& feature, const Column& target, Notes& notes) {
   if (are_equal(feature, target)) {
-    notes.warn(fmt::format("column {} equals the target {}; put it in data.ignore",
+    notes.warn({Topic::leak, feature.name},
+               fmt::format("column {} equals the target {}; put it in data.ignore",
                            quote(feature.name), quote(target.name)));
   } else if (gives_away(feature, target)) {
     notes.notice(
+        {Topic::leak, feature.name},
         fmt::format("column {} alone settles the target {} in every row; if it is not known before "
                     "the target is, put it in data.ignore",
                     quote(feature.name), quote(target.name)));
@@ -164,15 +166,19 @@ void suggest_other_kinds(Table& table, const std::set<std::size_t>& requested, N
     if (looks_like_codes(column)) codes.push_back(column.name);
     if (!looks_like_prose(column)) continue;
     column.is_free_text = is_all_text;
-    notes.notice(fmt::format(
-        is_all_text
-            ? fmt::runtime("column {0} is all there is to learn from, so it is read as free text")
-            : fmt::runtime(
-                  "column {0} looks like free text; --text {0} would learn from its words"),
-        quote(column.name)));
+    notes.notice(
+        {Topic::reading, column.name},
+        fmt::format(
+            is_all_text
+                ? fmt::runtime(
+                      "column {0} is all there is to learn from, so it is read as free text")
+                : fmt::runtime(
+                      "column {0} looks like free text; --text {0} would learn from its words"),
+            quote(column.name)));
   }
   if (!codes.empty())
     notes.notice(
+        {Topic::reading},
         fmt::format("the whole numbers of {} look like codes; if their size means nothing, list "
                     "them in data.categorical",
                     quote_list(codes, 6)));
@@ -196,6 +202,7 @@ void screen_features(Table& table, const std::set<std::size_t>& requested,
   });
   if (!dropped.empty()) {
     notes.notice(
+        {Topic::left_out},
         fmt::format("left out {}, from which nothing general can be learned; data.features "
                     "brings a column back",
                     quote_list(dropped)));
@@ -205,10 +212,11 @@ void screen_features(Table& table, const std::set<std::size_t>& requested,
   const std::vector<const Column*> splits = table.with_role(Role::split);
   for (const Column* feature : table.with_role(Role::feature)) {
     if (feature->count_missing() == table.rows)
-      notes.notice("column " + quote(feature->name) + " is empty");
+      notes.notice({Topic::reading, feature->name}, "column " + quote(feature->name) + " is empty");
     const bool is_the_time = !splits.empty() && splits.front()->position == feature->position;
     if (!requested.contains(feature->position) && !is_the_time && counts_rows(*feature)) {
       notes.warn(
+          {Topic::leak, feature->name},
           fmt::format("column {} counts the rows; put it in data.ignore unless the order matters",
                       quote(feature->name)));
     }

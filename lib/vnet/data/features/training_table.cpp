@@ -134,6 +134,7 @@ void note_dim_images(const Table& table, Notes& notes) {
   const int highest = std::ranges::max(table.pixels->storage());
   if (highest > 0)
     notes.notice(
+        {Topic::settings},
         fmt::format("the bytes of {} go up to only {}, but are divided by 255; --set data.scale={} "
                     "may train much better",
                     table.source, highest, highest));
@@ -179,9 +180,11 @@ TrainingTable read_training_table(const Source& source, const DataSpec& data, Ex
       data.scale.value_or(heading.holds_bytes ? Scale{Scale::Kind::divide, 255} : Scale{});
   Choice choice = choose_columns(heading, data, scale);
   if (!heading.is_named && heading.traits.is_text && !data.dialect.header.has_value()) {
-    notes.notice(fmt::format(
-        "{} has no header, so its columns are named 1 to {}; data.header overrides this",
-        heading.source, heading.names.size()));
+    notes.notice(
+        {Topic::layout},
+        fmt::format(
+            "{} has no header, so its columns are named 1 to {}; data.header overrides this",
+            heading.source, heading.names.size()));
   }
 
   choice.selection.extent = extent;
@@ -206,8 +209,7 @@ TrainingTable read_training_table(const Source& source, const DataSpec& data, Ex
           .file_columns = heading.names.size(),
           .scale = scale,
           .left_out = std::move(choice.left_out),
-          .conventions = std::move(typed.conventions),
-          .read_anew = std::move(typed.read_anew)};
+          .conventions = std::move(typed.conventions)};
 }
 
 }  // namespace vnet

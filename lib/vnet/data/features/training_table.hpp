@@ -6,8 +6,8 @@
 
 #include "vnet/core/notes.hpp"
 #include "vnet/data/io/table_reader.hpp"
-#include "vnet/spec/data_spec.hpp"
 #include "vnet/data/table/type_inference.hpp"
+#include "vnet/spec/data_spec.hpp"
 
 namespace vnet {
 
@@ -23,7 +23,6 @@ struct TrainingTable {
   Scale scale{};  ///< The config's, or the default for this kind of file.
   std::vector<LeftOut> left_out{};
   Conventions conventions{};
-  std::vector<std::string> read_anew{};  ///< The columns that format 1 read as another kind.
 };
 
 [[nodiscard]] TrainingTable read_training_table(const Source& source, const DataSpec& data,

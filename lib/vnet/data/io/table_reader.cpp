@@ -28,7 +28,8 @@ Error footer_error(const std::string& source, std::size_t line, const std::strin
 
 void note_nested(const std::string& source, const std::vector<std::string>& names, Notes& notes) {
   if (!names.empty())
-    notes.notice(fmt::format("{}: left out {} whose values are nested or binary: {}", source,
+    notes.notice({Topic::left_out},
+                 fmt::format("{}: left out {} whose values are nested or binary: {}", source,
                              counted(names.size(), "column"), quote_list(names)));
 }
 

@@ -10,8 +10,8 @@
 
 #include "vnet/core/error.hpp"
 #include "vnet/core/notes.hpp"
-#include "vnet/spec/data_spec.hpp"
 #include "vnet/data/table/table.hpp"
+#include "vnet/spec/data_spec.hpp"
 
 namespace vnet {
 

@@ -91,6 +91,7 @@ void note_spellings(const std::string& column, const std::vector<Category>& cate
   });
   if (stopped != spellings.end()) {
     notes.warn(
+        {Topic::reading, std::string(column)},
         fmt::format("in column {}, {} differ only by a full stop, and are two values; if they are "
                     "one, spell them alike",
                     quote(column), quote_both(stopped->substr(0, stopped->size() - 1), *stopped)));
@@ -100,6 +101,7 @@ void note_spellings(const std::string& column, const std::vector<Category>& cate
       categories, [](const Category& c) { return !c.other_spellings.empty(); });
   if (merged == categories.end()) return;
   notes.notice(
+      {Topic::reading, std::string(column)},
       fmt::format("in column {}, spellings such as {} are one value; data.case_sensitive keeps "
                   "letter cases apart",
                   quote(column), quote_both(merged->spelling, merged->other_spellings.back())));

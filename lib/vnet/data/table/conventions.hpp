@@ -17,6 +17,9 @@ struct Notation {
   std::optional<char> decimal{};
   std::optional<std::size_t> date_order{};  ///< An index of `date_orders`.
   std::string unit{};                       ///< A word beside each number.
+  /// Only plain numbers count as such: a marker of gaps is found in no other spelling, and as a
+  /// category `2.50` is `2.5`.
+  bool has_plain_numbers = false;
 };
 
 /// What a file has shown about how it writes numbers and dates. When a file is typed a block at a

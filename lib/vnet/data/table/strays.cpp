@@ -11,9 +11,9 @@
 #include <vector>
 
 #include "vnet/core/text.hpp"
-#include "vnet/spec/json.hpp"
 #include "vnet/data/table/cells.hpp"
 #include "vnet/data/table/missing.hpp"
+#include "vnet/spec/json.hpp"
 
 namespace vnet {
 namespace {

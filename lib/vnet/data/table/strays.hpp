@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "vnet/spec/data_spec.hpp"
 #include "vnet/data/table/table.hpp"
+#include "vnet/spec/data_spec.hpp"
 
 namespace vnet {
 

@@ -35,12 +35,6 @@ std::string Table::place_of(std::size_t row, const Column& column) const {
   return fmt::format("{}, {}, column {}", source, place_of(row), quote(column.name));
 }
 
-RowList all_rows(std::size_t count) {
-  RowList rows(count);
-  std::iota(rows.begin(), rows.end(), 0);
-  return rows;
-}
-
 std::string category_spelling(std::string_view text) {
   // A whole number that has been through floats.
   if (const std::size_t point = text.find('.');

@@ -13,6 +13,7 @@
 
 #include "vnet/core/array.hpp"
 #include "vnet/core/names.hpp"
+#include "vnet/core/row_list.hpp"
 #include "vnet/data/table/cells.hpp"
 #include "vnet/data/table/conventions.hpp"
 
@@ -57,9 +58,6 @@ struct Column {
   [[nodiscard]] std::size_t count_missing() const;
 };
 
-/// Images of bytes, as (images, values). They are never widened, except a batch at a time.
-using Pixels = xt::xtensor<std::uint8_t, 2>;
-
 /// How a table that holds only a sample of its file relates to that file.
 struct Subsample {
   std::size_t file_rows = 0;
@@ -98,10 +96,6 @@ struct Table {
   [[nodiscard]] std::string place_of(std::size_t row, const Column& column) const;
 };
 
-/// Indices into a table, in file order.
-using RowList = std::vector<std::uint32_t>;
-
-[[nodiscard]] RowList all_rows(std::size_t count);
 /// At most so many of the rows, from all over the list.
 [[nodiscard]] RowList even_sample(const RowList& rows, std::size_t most);
 

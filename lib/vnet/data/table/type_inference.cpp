@@ -12,7 +12,6 @@
 
 #include "vnet/core/error.hpp"
 #include "vnet/core/text.hpp"
-#include "vnet/spec/json.hpp"
 #include "vnet/data/table/categories.hpp"
 #include "vnet/data/table/cells.hpp"
 #include "vnet/data/table/dates.hpp"
@@ -23,6 +22,7 @@
 #include "vnet/data/table/readings.hpp"
 #include "vnet/data/table/strays.hpp"
 #include "vnet/data/table/units.hpp"
+#include "vnet/spec/json.hpp"
 
 namespace vnet {
 namespace {
@@ -78,7 +78,7 @@ class TypeInference {
   Typed run() {
     for (Column& column : table_.columns) {
       mark_missing(column);
-      if (is_open(column) && !is_format_1()) strip_unit(column);
+      if (is_open(column) && !column.notation.has_plain_numbers) strip_unit(column);
     }
     const DecimalMarks marks(table_, typing_, result_.conventions);
     for (std::size_t i = 0; i < table_.columns.size(); ++i) {
@@ -98,7 +98,6 @@ class TypeInference {
   [[nodiscard]] static bool is_open(const Column& column) {
     return !column.is_typed && column.role != Role::segment;
   }
-  [[nodiscard]] bool is_format_1() const { return typing_.rules.as_in_format_1; }
 
   void mark_missing(Column& column) const {
     const MissingMarkers markers(typing_.rules, column.name);
@@ -109,9 +108,9 @@ class TypeInference {
       column.text_values[i] = markers.marks(texts[i]) ? missing_value : 0;
   }
 
-  void note_new_reading(const Column& column, const std::string& what) {
-    result_.read_anew.push_back(column.name);
-    notes_.notice(fmt::format("column {} is read as {}; data.categorical would read it as text",
+  void note_reading(const Column& column, const std::string& what) {
+    notes_.notice({Topic::reading, column.name},
+                  fmt::format("column {} is read as {}; data.categorical would read it as text",
                               quote(column.name), what));
   }
 
@@ -119,7 +118,7 @@ class TypeInference {
     if (!column.kind) {
       column.notation.unit = common_unit(column).value_or("");
       if (column.notation.unit.empty()) return;
-      note_new_reading(column, "numbers in " + quote(column.notation.unit));
+      note_reading(column, "numbers in " + quote(column.notation.unit));
     } else if (column.kind != ColumnKind::number ||
                !has_text(column, [](std::string_view text) { return !read_number(text); })) {
       return;
@@ -132,7 +131,7 @@ class TypeInference {
   }
 
   void spell_out(Column& column) const {
-    if (is_format_1()) {  // which took 2.50 and 25e-1 for one category
+    if (column.notation.has_plain_numbers) {
       column.cells.spell_out();
       column.cells.rewrite([](std::string_view text) {
         const std::optional<double> number =
@@ -161,7 +160,7 @@ class TypeInference {
     // thousands.
     if (reading.ambiguous && table_.traits.separator == ',' && column.cells.count_numbers() > 0)
       reading = read_numbers(column, decimal = '.');
-    if (is_format_1()) return reading;
+    if (column.notation.has_plain_numbers) return reading;
     const MissingMarkers markers(typing_.rules, column.name);
     std::ranges::replace_if(
         reading.values,
@@ -200,7 +199,7 @@ class TypeInference {
     const bool holds_codes = column.holds_strings && column.role == Role::feature &&
                              column.notation.unit.empty() && has_only_numbers(column.cells);
     if (!holds_codes && !has_text(column, is_zero_padded) &&
-        !(is_target && !is_format_1() && has_labels_like_numbers(column, typing_.has_classes))) {
+        !(is_target && has_labels_like_numbers(column, typing_.has_classes))) {
       Reading reading = numbers_of(column, decimal);
       if (settle(column, ColumnKind::number, std::move(reading)))
         return note_decimal(column, decimal);
@@ -212,11 +211,11 @@ class TypeInference {
   // The further forms are looser, so they must fit every cell.
   bool infer_date(Column& column) {
     Reading usual = dates_of(column, false);
-    if (!usual.strays.empty() && !is_format_1() &&
+    if (!usual.strays.empty() &&
         !has_text(column, [&](std::string_view text) { return !read_any_date(text); })) {
       Reading any = dates_of(column, true);
       if (any.strays.empty() && !any.ambiguous) {
-        note_new_reading(column, "dates or times");
+        note_reading(column, "dates or times");
         return settle(column, ColumnKind::date, std::move(any));
       }
     }
@@ -232,6 +231,7 @@ class TypeInference {
                             [](const Column& other) { return count_decimal_points(other) > 0; }))
       return;
     notes_.warn(
+        {Topic::reading, column.name},
         fmt::format("the points in column {} are read as decimal points, but may stand between "
                     "thousands; pass {} if they do, and else {}",
                     quote(column.name), "--set data.decimal=,", "--set data.decimal=."));
@@ -248,16 +248,19 @@ class TypeInference {
     if (!reading.mostly_read()) return false;
     const Strays strays{&column, kind, reading.strays};
     if (reading.strays.size() > most_strays) {
-      notes_.warn(fmt::format(
-          "column {} is mostly {}s, but has {} such as {}, so it is read as text",
-          quote(column.name), column_kind_names(kind), counted(reading.strays.size(), "other text"),
-          show_strays(table_, strays, 2)));
+      notes_.warn(
+          {Topic::reading, column.name},
+          fmt::format("column {} is mostly {}s, but has {} such as {}, so it is read as text",
+                      quote(column.name), column_kind_names(kind),
+                      counted(reading.strays.size(), "other text"),
+                      show_strays(table_, strays, 2)));
       return false;
     }
     const std::size_t spellings = count_spellings(column, most_grades);
     if (kind == ColumnKind::number && spellings <= most_grades && 3 * spellings <= table_.rows &&
         !are_at_an_end(table_, strays)) {
       notes_.notice(
+          {Topic::reading, column.name},
           fmt::format("column {} has few values, among them {}, so it is read as categories; if "
                       "those are gaps, list them in data.missing",
                       quote(column.name), show_strays(table_, strays, 2)));
@@ -297,10 +300,12 @@ class TypeInference {
     if (reading.date_order) result_.conventions.date_order[column.name] = *reading.date_order;
     if (reading.date_order &&
         (reading.date_order != column.notation.date_order || !typing_.is_for_a_model)) {
-      notes_.notice(fmt::format(
-          "the dates of column {} are read as {}; data.date_format overrides this",
-          quote(column.name),
-          format_of_date(column.cells.texts()[reading.date_example], *reading.date_order)));
+      notes_.notice(
+          {Topic::reading, column.name},
+          fmt::format(
+              "the dates of column {} are read as {}; data.date_format overrides this",
+              quote(column.name),
+              format_of_date(column.cells.texts()[reading.date_example], *reading.date_order)));
     }
     column.text_values = std::move(reading.values);
   }

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "vnet/core/notes.hpp"
-#include "vnet/spec/data_spec.hpp"
 #include "vnet/data/table/table.hpp"
+#include "vnet/spec/data_spec.hpp"
 
 // Cells to typed columns.
 namespace vnet {
@@ -30,7 +30,6 @@ struct Typing {
 struct Typed {
   Conventions conventions;
   std::map<std::string, std::size_t> bad_cells;  ///< Taken as missing, by column.
-  std::vector<std::string> read_anew{};  ///< The columns that format 1 read as another kind.
 };
 
 /// Gives every column its kind, unless it has one, and its `text_values`.

@@ -59,6 +59,16 @@ std::vector<std::string> Targets::names() const {
   return all;
 }
 
+std::vector<std::string> Targets::output_names() const {
+  std::vector<std::string> all = form == TargetForm::values ? names() : classes;
+  for (const double level : quantiles) all.push_back("q_" + number_text(level));
+  return all;
+}
+
+std::string Targets::task_name() const {
+  return (form == TargetForm::multi_label ? "multi-label " : "") + task_names(task());
+}
+
 double Targets::transformed(double value) const {
   if (transform == TargetTransform::none) return value;
   return transform == TargetTransform::log ? std::log(value) : std::log1p(value);
@@ -89,7 +99,7 @@ Targets describe_targets(const Table& table, TargetForm form, const DataSpec& da
     // By their bytes "Yes" comes before "no", but the positive class must not depend on letter
     // case.
     const std::vector<std::string>& classes = targets.classes;
-    if (classes.size() == 2 && !data.cells.as_in_format_1 && classes[0] < classes[1] &&
+    if (classes.size() == 2 && classes[0] < classes[1] &&
         case_folded(classes[0]) > case_folded(classes[1]) && !plain_number(classes[0]))
       targets.positive = 0;
   }

@@ -8,11 +8,11 @@
 #include <vector>
 
 #include "vnet/core/notes.hpp"
-#include "vnet/spec/data_spec.hpp"
 #include "vnet/data/table/categories.hpp"
 #include "vnet/data/table/conventions.hpp"
 #include "vnet/data/table/statistics.hpp"
 #include "vnet/data/table/table.hpp"
+#include "vnet/spec/data_spec.hpp"
 
 namespace vnet {
 
@@ -34,8 +34,19 @@ struct Target {
   Notation notation{};
 };
 
-/// What a model saves about its targets. An Objective gives it meaning, and apart from those only
-/// the writers of formats ask for the form.
+/// What a model predicts. Every job that depends on it switches over this, so that a new kind does
+/// not compile until each has its case.
+enum class Objective : std::uint8_t {
+  two_classes,   ///< One of them is the positive.
+  many_classes,  ///< Each row has one.
+  labels,        ///< Each is a question of its own.
+  values,        ///< Each target's typical value.
+  means,         ///< Of counts or amounts, whose logarithms the network gives.
+  quantiles,     ///< The central one, and then all of them.
+};
+
+/// What a model saves about its targets. truth.hpp reads them, model/objective fits a network's
+/// head to them, and model/metrics scores them.
 struct Targets {
   TargetForm form = TargetForm::values;
   std::vector<Target> columns{};
@@ -51,11 +62,43 @@ struct Targets {
   /// saved.
   bool admits_unknown_labels = false;
 
+  [[nodiscard]] Objective objective() const {
+    if (picks_one_class()) return is_binary() ? Objective::two_classes : Objective::many_classes;
+    if (form == TargetForm::multi_label) return Objective::labels;
+    if (!quantiles.empty()) return Objective::quantiles;
+    return variance_power ? Objective::means : Objective::values;
+  }
+  [[nodiscard]] Task task() const {
+    return form == TargetForm::values ? Task::regression : Task::classification;
+  }
+  /// For people, such as `multi-label classification`.
+  [[nodiscard]] std::string task_name() const;
+  [[nodiscard]] bool has_labels() const { return form == TargetForm::label; }
   [[nodiscard]] bool picks_one_class() const {
     return form == TargetForm::label || form == TargetForm::one_hot;
   }
   [[nodiscard]] bool is_binary() const { return picks_one_class() && classes.size() == 2; }
+  /// Of two classes, the one that metrics and the threshold are about.
+  [[nodiscard]] std::optional<std::size_t> positive_class() const {
+    return is_binary() ? std::optional(positive) : std::nullopt;
+  }
+  [[nodiscard]] bool has_threshold() const {
+    return is_binary() || form == TargetForm::multi_label;
+  }
+
+  /// Of the columns.
   [[nodiscard]] std::vector<std::string> names() const;
+  /// Of each value of a prediction.
+  [[nodiscard]] std::vector<std::string> output_names() const;
+  /// How many of a prediction's first values answer to a class or a target. Quantiles follow them.
+  [[nodiscard]] std::size_t point_width() const {
+    return form == TargetForm::values ? columns.size() : classes.size();
+  }
+  [[nodiscard]] std::size_t width() const { return point_width() + quantiles.size(); }
+  /// The sets of rows that a split keeps in proportion: the classes if each row has one, and else
+  /// just one set.
+  [[nodiscard]] std::size_t strata() const { return picks_one_class() ? classes.size() : 1; }
+
   /// Between a regression's values and the scale that it is fitted on.
   [[nodiscard]] double transformed(double value) const;
   [[nodiscard]] double untransformed(double value) const;

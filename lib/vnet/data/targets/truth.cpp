@@ -2,10 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <functional>
+#include <numeric>
+
 #include "vnet/core/error.hpp"
-#include "vnet/data/targets/targets.hpp"
 #include "vnet/data/table/categories.hpp"
 #include "vnet/data/table/numbers.hpp"
+#include "vnet/data/targets/targets.hpp"
 
 namespace vnet {
 namespace {
@@ -18,7 +21,13 @@ std::optional<double> as_flag(std::string_view text) {
   return std::nullopt;
 }
 
-}  // namespace
+// How the cells of numeric targets are read.
+struct ValueRules {
+  std::optional<double> (*read_text)(std::string_view);  //< For a column that is not numbers.
+  const char* text_hint;
+  // Null if the value will do, and else the hint.
+  std::function<const char*(double)> objection;
+};
 
 Truth read_labels(const Table& table, const Targets& targets, bool case_sensitive) {
   const std::vector<std::string>& classes = targets.classes;
@@ -86,12 +95,79 @@ Truth read_values(const Table& table, const ValueRules& rules) {
   return truth;
 }
 
+// For targets of 0 and 1, which may also be written as true and false, or yes and no.
 Truth read_flags(const Table& table, std::function<const char*(double)> objection) {
   return read_values(
       table,
       {.read_text = as_flag,
        .text_hint = "several target columns must hold 0 and 1, true and false, or yes and no",
        .objection = std::move(objection)});
+}
+
+Truth read_shares(const Table& table) {
+  Truth truth = read_flags(table, [](double value) -> const char* {
+    if (value >= 0 && value <= 1) return nullptr;
+    return "with one column for each class, targets are from 0 to 1; for quantities, pass --task "
+           "regression";
+  });
+  for (std::size_t row = 0; row < table.rows; ++row) {
+    const std::span shares = row_of(truth, row);
+    const double total = std::accumulate(shares.begin(), shares.end(), 0.0);
+    if (!(std::abs(total - 1) > 0.01)) continue;  // a NaN is a missing target
+    throw Error(Failure::file,
+                fmt::format("{}, {}: the targets add up to {}, not to 1", table.source,
+                            table.place_of(row), total),
+                "if a row can have any number of labels, use BinaryCrossEntropy");
+  }
+  return truth;
+}
+
+const char* objection_to(double value, const Targets& targets) {
+  if (targets.variance_power && value < 0)
+    return "the losses Poisson and Tweedie need targets of at least 0";
+  if (targets.variance_power == 2 && value == 0)
+    return "Tweedie with a power of 2 needs targets above 0; a lower power takes 0 too";
+  if (targets.transform == TargetTransform::log && value <= 0)
+    return R"(data.target_transform "log" needs targets above 0; "log1p" takes 0 too)";
+  if (targets.transform == TargetTransform::log1p && value <= -1)
+    return R"(data.target_transform "log1p" needs targets above -1)";
+  if (std::abs(value) <= 1e30) return nullptr;
+  return "it is too large; if it marks a missing value, list it in data.missing";
+}
+
+}  // namespace
+
+Truth read_truth(const Table& table, const Targets& targets, bool case_sensitive) {
+  switch (targets.form) {
+    case TargetForm::label:
+      return read_labels(table, targets, case_sensitive);
+    case TargetForm::one_hot:
+      return read_shares(table);
+    case TargetForm::multi_label:
+      return read_flags(table, [](double value) -> const char* {
+        if (value == 0 || value == 1) return nullptr;
+        return "multi-label targets are 0 or 1; for quantities, pass --task regression";
+      });
+    case TargetForm::values:
+      break;
+  }
+  return read_values(
+      table, {.read_text = plain_number,
+              .text_hint = "a regression needs numbers; for classes, pass --task classification",
+              .objection = [&](double value) { return objection_to(value, targets); }});
+}
+
+std::size_t stratum_of(const Targets& targets, std::span<const double> truth) {
+  if (targets.has_labels())
+    return std::min(static_cast<std::size_t>(truth.front()), targets.classes.size() - 1);
+  return targets.picks_one_class() ? std::ranges::max_element(truth) - truth.begin() : 0;
+}
+
+std::vector<std::size_t> count_strata(const Targets& targets, const Truth& truth,
+                                      const RowList& rows) {
+  std::vector<std::size_t> counts(targets.strata());
+  for (const std::uint32_t row : rows) ++counts[stratum_of(targets, row_of(truth, row))];
+  return counts;
 }
 
 bool has_targets(const Truth& truth, std::size_t row) {
@@ -105,7 +181,8 @@ void report_missing_targets(const std::string& source, const MissingTargets& mis
                 "for rows without a target, use vnet predict");
   }
   if (missing.count > 0) {
-    notes.warn(fmt::format("{}: left out {} with a missing target, the first at {}", source,
+    notes.warn({Topic::missing_targets},
+               fmt::format("{}: left out {} with a missing target, the first at {}", source,
                            counted(missing.count, "row"), missing.first));
   }
 }

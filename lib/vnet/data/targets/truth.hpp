@@ -1,14 +1,13 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 
 #include "vnet/core/notes.hpp"
-#include "vnet/data/targets/targets.hpp"
 #include "vnet/data/table/table.hpp"
+#include "vnet/data/targets/targets.hpp"
 
 namespace vnet {
 
@@ -20,21 +19,11 @@ using Truth = xt::xtensor<double, 2>;
   return {truth.data() + row * truth.shape(1), truth.shape(1)};
 }
 
-/// How the cells of numeric targets are read.
-struct ValueRules {
-  std::optional<double> (*read_text)(std::string_view);  ///< For a column that is not numbers.
-  const char* text_hint;
-  /// Null if the value will do, and else the hint.
-  std::function<const char*(double)> objection;
-};
+[[nodiscard]] Truth read_truth(const Table& table, const Targets& targets, bool case_sensitive);
 
-[[nodiscard]] Truth read_values(const Table& table, const ValueRules& rules);
-
-/// For targets of 0 and 1, which may also be written as true and false, or yes and no.
-[[nodiscard]] Truth read_flags(const Table& table, std::function<const char*(double)> objection);
-
-/// The index of each row's label among the classes.
-[[nodiscard]] Truth read_labels(const Table& table, const Targets& targets, bool case_sensitive);
+[[nodiscard]] std::size_t stratum_of(const Targets& targets, std::span<const double> truth);
+[[nodiscard]] std::vector<std::size_t> count_strata(const Targets& targets, const Truth& truth,
+                                                    const RowList& rows);
 
 [[nodiscard]] bool has_targets(const Truth& truth, std::size_t row);
 

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "vnet/engine/cluster/mpi/entry.hpp"
 #include "vnet/core/error.hpp"
 #include "vnet/core/machine.hpp"
 #include "vnet/core/module.hpp"
+#include "vnet/engine/cluster/mpi/entry.hpp"
 
 namespace vnet {
 namespace {

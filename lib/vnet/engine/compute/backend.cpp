@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <tuple>
 
+#include "vnet/core/machine.hpp"
+#include "vnet/core/module.hpp"
 #include "vnet/engine/compute/blas/entry.hpp"
 #include "vnet/engine/compute/cpu/cpu_backend.hpp"
 #include "vnet/engine/compute/cuda/entry.hpp"
-#include "vnet/core/machine.hpp"
-#include "vnet/core/module.hpp"
 
 namespace vnet {
 

@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-#include "vnet/engine/compute/operations.hpp"
 #include "vnet/core/random.hpp"
+#include "vnet/engine/compute/operations.hpp"
 
 namespace vnet {
 

@@ -18,14 +18,19 @@ std::size_t without_idle_end(const Sequential& network, std::size_t count) {
 
 }  // namespace
 
+Link link_of(const LossOptions& loss) {
+  if (!loss.is_cross_entropy()) return Link::none;
+  return loss.type == LossKind::categorical_cross_entropy ? Link::softmax : Link::sigmoid;
+}
+
 Head head_of(const Sequential& network, const LossOptions& loss) {
-  if (!loss.is_cross_entropy()) return {network.size(), Link::none};
-  const bool categorical = loss.type == LossKind::categorical_cross_entropy;
+  const Link link = link_of(loss);
+  if (link == Link::none) return {network.size(), link};
+  const bool categorical = link == Link::softmax;
   if (categorical && network.outputs() == 1) {
     throw Error(Failure::usage, "CategoricalCrossEntropy needs an output for each class, not one",
                 "use BinaryCrossEntropy with one output, or widen the last layer");
   }
-  const Link link = categorical ? Link::softmax : Link::sigmoid;
 
   const std::size_t end = without_idle_end(network, network.size());
   const std::string last = end > 0 ? network[end - 1].type() : "";

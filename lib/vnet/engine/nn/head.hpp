@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <span>
 
+#include "vnet/engine/nn/layer_traits.hpp"
 #include "vnet/engine/nn/sequential.hpp"
-#include "vnet/data/targets/objective.hpp"
 #include "vnet/spec/training_options.hpp"
 
 namespace vnet {
@@ -16,6 +16,7 @@ struct Head {
   Link link;
 };
 
+[[nodiscard]] Link link_of(const LossOptions& loss);
 [[nodiscard]] Head head_of(const Sequential& network, const LossOptions& loss);
 
 /// The trainable affine layer whose outputs are the network's logits, or null.

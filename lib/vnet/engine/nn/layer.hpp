@@ -9,8 +9,8 @@
 #include <string>
 #include <vector>
 
-#include "vnet/engine/compute/route.hpp"
 #include "vnet/core/array.hpp"
+#include "vnet/engine/compute/route.hpp"
 
 namespace vnet {
 

@@ -1,11 +1,21 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
-#include "vnet/data/targets/objective.hpp"
-
 namespace vnet {
+
+/// What turns a network's outputs into probabilities.
+enum class Link : std::uint8_t { none, softmax, sigmoid };
+
+/// How a list of layers ends.
+struct NetworkEnd {
+  Link link = Link::none;              ///< That its last layer applies.
+  bool is_unbounded = true;            ///< Whether its outputs can reach any value.
+  std::optional<std::size_t> width{};  ///< Of its last affine layer.
+};
 
 /// What a layer type's entry in the registry says about it, so that nothing else goes by its name.
 struct LayerTraits {

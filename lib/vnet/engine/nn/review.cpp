@@ -14,7 +14,8 @@ void review_activation_key(std::span<const LayerSpec> from_here, const std::stri
                                        "sigmoid", "softmax",    "linear"};
   const std::string& activation = from_here.front().text("activation");
   if (std::ranges::count(known, activation) == 0) {
-    notes.warn(fmt::format("{}.activation is {}, which is unknown and gives Xavier weights; {}",
+    notes.warn({Topic::network},
+               fmt::format("{}.activation is {}, which is unknown and gives Xavier weights; {}",
                            place, quote(activation), suggest(activation, known)));
     return;
   }
@@ -25,10 +26,10 @@ void review_activation_key(std::span<const LayerSpec> from_here, const std::stri
         return !traits.passes_through && !traits.normalizes;
       });
   if (activation != "linear" && (next == from_here.end() || !same_name(next->type, activation))) {
-    notes.warn(
-        fmt::format("{}.activation is {}, but that only chooses the first weights and the "
-                    "next entry does not apply it; add an entry for it after this layer",
-                    place, quote(activation)));
+    notes.warn({Topic::network},
+               fmt::format("{}.activation is {}, but that only chooses the first weights and the "
+                           "next entry does not apply it; add an entry for it after this layer",
+                           place, quote(activation)));
   }
 }
 
@@ -40,10 +41,10 @@ void review(std::span<const LayerSpec> layers, const std::string& path, Notes& n
     }
     if (i > 0 && traits_of(layers[i - 1].type).is_affine() &&
         traits_of(layers[i].type).is_affine()) {
-      notes.warn(
-          fmt::format("{}[{}] and {} are affine layers with nothing between them, so they "
-                      "act as one; put an activation such as ReLU between them",
-                      path, i - 1, place));
+      notes.warn({Topic::network},
+                 fmt::format("{}[{}] and {} are affine layers with nothing between them, so they "
+                             "act as one; put an activation such as ReLU between them",
+                             path, i - 1, place));
     }
     review(layers[i].layers, place + ".layers", notes);
   }

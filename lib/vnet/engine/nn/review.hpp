@@ -2,7 +2,9 @@
 
 #include <span>
 
-#include "vnet/data/targets/objective.hpp"
+#include "vnet/core/notes.hpp"
+#include "vnet/engine/nn/layer_traits.hpp"
+#include "vnet/spec/layer_spec.hpp"
 
 namespace vnet {
 

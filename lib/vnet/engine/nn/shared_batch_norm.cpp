@@ -46,7 +46,8 @@ op::BatchNorm measure_across_ranks(Program& program, op::BatchNorm forward) {
       });
       for (std::size_t f = 0; f < mean.size(); ++f) {
         mean[f] += running.momentum * static_cast<float>(centre[f] - mean[f]);
-        variance[f] += running.momentum * static_cast<float>(batch_variance[f] * n / (n - 1) - variance[f]);
+        variance[f] +=
+            running.momentum * static_cast<float>(batch_variance[f] * n / (n - 1) - variance[f]);
       }
       write_vector(program, std::exchange(mean, {centre.begin(), centre.end()}),
                    running.running_mean);

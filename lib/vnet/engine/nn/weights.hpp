@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "vnet/engine/compute/backend.hpp"
 #include "vnet/core/tensor_source.hpp"
+#include "vnet/engine/compute/backend.hpp"
 #include "vnet/engine/nn/layer.hpp"
 
 namespace vnet {

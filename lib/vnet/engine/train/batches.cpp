@@ -6,20 +6,20 @@
 
 namespace vnet {
 
-Batches::Batches(Rows rows, const TrainingOptions& options)
-    : rows_(std::move(rows)),
+Batches::Batches(Feed feed, const TrainingOptions& options)
+    : feed_(std::move(feed)),
       shuffle_(options.shuffle),
       seed_(options.seed),
-      sizes_(rows_->chunk_sizes()),
-      batch_size_(std::min(options.batch_size, std::ranges::max(sizes_))),
-      chunk_order_(sizes_.size()) {
-  for (std::size_t chunk = 0; chunk < sizes_.size(); ++chunk) steps_per_epoch_ += steps_in(chunk);
+      batch_size_(std::min(options.batch_size, std::ranges::max(feed_.chunk_sizes))),
+      chunk_order_(feed_.chunk_sizes.size()) {
+  for (std::size_t chunk = 0; chunk < feed_.chunk_sizes.size(); ++chunk)
+    steps_per_epoch_ += steps_in(chunk);
 }
 
-std::size_t Batches::capacity() const { return (batch_size_ - 1) / rows_->ranks().size() + 1; }
+std::size_t Batches::capacity() const { return (batch_size_ - 1) / feed_.ranks->size() + 1; }
 
 std::size_t Batches::steps_in(std::size_t chunk) const {
-  return (sizes_[chunk] + batch_size_ - 1) / batch_size_;
+  return (feed_.chunk_sizes[chunk] + batch_size_ - 1) / batch_size_;
 }
 
 void Batches::enter(std::uint64_t step) {
@@ -36,13 +36,13 @@ void Batches::enter(std::uint64_t step) {
   const std::size_t index = *(next - 1);
   if (index_ != index) {
     chunk_ = {};  // so that two are never in memory
-    chunk_ = rows_->load(index);
+    chunk_ = feed_.load(index);
     index_ = index;
   }
-  if (next != chunk_order_.end()) rows_->prefetch(*next);
+  if (next != chunk_order_.end()) feed_.prefetch(*next);
 
-  const Ranks& ranks = rows_->ranks();
-  if (sizes_.size() > 1 || ranks.size() > 1)
+  const Ranks& ranks = *feed_.ranks;
+  if (feed_.chunk_sizes.size() > 1 || ranks.size() > 1)
     seed = derive_seed(seed, SeedUse::shuffle, index * ranks.size() + ranks.rank());
   order_ = chunk_.rows;
   if (shuffle_) Random(seed).shuffle(order_);
@@ -50,8 +50,8 @@ void Batches::enter(std::uint64_t step) {
 
 Batches::Batch Batches::at(std::uint64_t step) {
   if (step < first_step_ || step >= end_step_) enter(step);
-  const Ranks& ranks = rows_->ranks();
-  const std::size_t rows = sizes_[index_.value_or(0)];
+  const Ranks& ranks = *feed_.ranks;
+  const std::size_t rows = feed_.chunk_sizes[index_.value_or(0)];
   const std::size_t first = (step - first_step_) * batch_size_;
   const auto own = [&](std::size_t batches) {
     return ranks.share().owned_below(std::min(first + batches * batch_size_, rows));

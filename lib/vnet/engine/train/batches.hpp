@@ -5,8 +5,8 @@
 #include <optional>
 #include <span>
 
-#include "vnet/data/dataset/dataset.hpp"
-#include "vnet/data/dataset/rows.hpp"
+#include "vnet/core/samples.hpp"
+#include "vnet/engine/cluster/ranks.hpp"
 #include "vnet/spec/training_options.hpp"
 
 namespace vnet {
@@ -17,14 +17,14 @@ class Batches {
  public:
   /// This rank's share of a batch.
   struct Batch {
-    const Dataset& data;
+    const Samples& data;
     std::span<const std::uint32_t> rows, upcoming;
     std::size_t size;          ///< On all ranks together.
     std::size_t first_sample;  ///< The position of `rows.front()` in the whole batch.
   };
 
   /// Of a set of rows that is not empty.
-  Batches(Rows rows, const TrainingOptions& options);
+  Batches(Feed feed, const TrainingOptions& options);
 
   [[nodiscard]] std::size_t batch_size() const { return batch_size_; }
   /// The most rows that this rank has in a batch.
@@ -38,16 +38,16 @@ class Batches {
   [[nodiscard]] std::size_t steps_in(std::size_t chunk) const;
   void enter(std::uint64_t step);
 
-  Rows rows_;
+  Feed feed_;
   bool shuffle_;
   std::uint64_t seed_;
-  std::span<const std::size_t> sizes_;
+
   std::size_t batch_size_;
   std::size_t steps_per_epoch_ = 0;
   RowList chunk_order_;
 
   std::optional<std::size_t> index_;  // of the chunk at hand
-  Chunk chunk_;
+  Feed::Chunk chunk_;
   RowList order_;
   std::uint64_t first_step_ = 0;
   std::uint64_t end_step_ = 0;

@@ -2,10 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "vnet/engine/compute/matrix.hpp"
 #include "vnet/core/error.hpp"
 #include "vnet/core/stopwatch.hpp"
-#include "vnet/model/metrics/registry.hpp"
+#include "vnet/engine/compute/matrix.hpp"
 
 namespace vnet {
 namespace {
@@ -40,11 +39,11 @@ bool BestScore::tolerate(double value, bool higher_is_better, double tolerance,
   return close;
 }
 
-Loop::Loop(Sequential& network, Backend& backend, TrainingOptions options, const Rows& rows)
+Loop::Loop(Sequential& network, Backend& backend, TrainingOptions options, const Feed& feed)
     : options_(std::move(options)),
-      ranks_(&rows->ranks()),
-      rows_(rows.size()),
-      batches_(rows, options_),
+      ranks_(feed.ranks),
+      rows_(std::reduce(feed.chunk_sizes.begin(), feed.chunk_sizes.end())),
+      batches_(feed, options_),
       length_{batches_.steps_per_epoch(), options_.epochs},
       burst_steps_(steps_in_a_burst(backend.multiply_adds_in_a_burst(), parameter_count(network),
                                     batches_.batch_size())),
@@ -55,8 +54,8 @@ Loop::Loop(Sequential& network, Backend& backend, TrainingOptions options, const
              .updates = true,
              .clip_norm = options_.optimizer.clip_norm,
              .ranks = ranks_},
-            *rows->sample().data) {
-  if (rows->is_resident()) pass_.make_resident(*rows->sample().data);
+            *feed.example) {
+  if (feed.is_resident) pass_.make_resident(*feed.example);
   if (options_.average <= 0) return;
   Parameters& average = average_.emplace(backend, network.parameters(), 0);
   for (const auto& [name, parameter] : network.parameters()) {
@@ -101,17 +100,17 @@ void Loop::run_burst() {
   state_.epoch_seconds += clock.seconds();
 }
 
-void Loop::diverge(std::uint64_t step, const std::string& symptom) const {
-  throw Error(Failure::diverged,
-              fmt::format("training diverged in epoch {}, at step {}: {}",
-                          step / length_.steps_per_epoch + 1, step + 1, symptom),
-              fmt::format("lower optimizer.learning_rate from {:g} to {:g} or less, set "
-                          "optimizer.clip_norm, or check data.scale",
-                          options_.optimizer.base_rate(), options_.optimizer.base_rate() / 10));
+Error divergence(const OptimizerOptions& optimizer, const std::string& how) {
+  return {Failure::diverged, "training diverged " + how,
+          fmt::format("lower optimizer.learning_rate from {:g} to {:g} or less, set "
+                      "optimizer.clip_norm, or check data.scale",
+                      optimizer.base_rate(), optimizer.base_rate() / 10)};
 }
 
-void Loop::diverge_at_end(const std::string& symptom) const {
-  diverge(std::max<std::uint64_t>(state_.step, 1) - 1, symptom);
+void Loop::diverge(std::uint64_t step, const std::string& symptom) const {
+  throw divergence(options_.optimizer,
+                   fmt::format("in epoch {}, at step {}: {}", step / length_.steps_per_epoch + 1,
+                               step + 1, symptom));
 }
 
 double Loop::running_loss() const {
@@ -121,13 +120,12 @@ double Loop::running_loss() const {
   return state_.epoch_loss / static_cast<double>(std::min(rows, rows_));
 }
 
-void Loop::check_plateau_and_stopping(const Epoch& epoch) {
+void Loop::check_plateau_and_stopping(const Epoch& epoch, const Validation& validation) {
   const ScheduleOptions& schedule = options_.optimizer.schedule;
   if (schedule.type == ScheduleKind::plateau) {
     constexpr double relative_gain = 1e-4;  // PyTorch's
     BestScore& record = state_.plateau;
-    const double loss = find_score(epoch.validation, "val_loss").value_or(epoch.loss);
-    record.offer(find_score(epoch.validation, "val_weighted_loss").value_or(loss), false,
+    record.offer(validation.loss.value_or(epoch.loss), false,
                  relative_gain * record.best.value_or(0), epoch.number);
     if (record.stalled > schedule.patience) {
       ++state_.plateau_cuts;
@@ -135,13 +133,8 @@ void Loop::check_plateau_and_stopping(const Epoch& epoch) {
     }
   }
   if (const auto& rule = options_.early_stopping) {
-    // Rows that have weights are judged by them.
-    const double unweighted = find_score(epoch.validation, rule->metric).value_or(epoch.loss);
-    const ScoreName name(rule->metric);
-    const double value =
-        find_score(epoch.validation, name.prefix + std::string(weighted_prefix) + name.base)
-            .value_or(unweighted);
-    const bool upward = higher_is_better(rule->metric);
+    const double value = validation.stopping.value_or(epoch.loss);
+    const bool upward = validation.higher_is_better;
     BestScore& record = state_.stopping;
     if (record.offer(value, upward, rule->min_delta, epoch.number) ||
         record.tolerate(value, upward, rule->tolerance, epoch.number)) {
@@ -153,14 +146,15 @@ void Loop::check_plateau_and_stopping(const Epoch& epoch) {
 }
 
 void Loop::end_epoch(const Hooks& hooks) {
+  const Validation validation = hooks.validate ? hooks.validate() : Validation{};
   const Epoch epoch{.number = epochs_done() + 1,
                     .loss = running_loss(),
                     .learning_rate = rate_at(state_.step - 1),
                     .seconds = state_.epoch_seconds,
-                    .validation = hooks.validate ? hooks.validate() : Scores{}};
+                    .validation = validation.scores};
   state_.history.push_back(epoch);
   state_.epoch_loss = state_.epoch_seconds = 0;
-  check_plateau_and_stopping(epoch);
+  check_plateau_and_stopping(epoch, validation);
 }
 
 void Loop::run(const Hooks& hooks) {
@@ -177,7 +171,8 @@ void Loop::finish() {
   for (const auto& [name, tensor] : result().snapshot(Parameters::Parts::values)) {
     if (std::ranges::all_of(tensor.storage(), [](float value) { return std::isfinite(value); }))
       continue;
-    diverge_at_end(fmt::format("the tensor {} is no longer finite", name));
+    diverge(std::max<std::uint64_t>(state_.step, 1) - 1,
+            fmt::format("the tensor {} is no longer finite", name));
   }
   result().download();
 }

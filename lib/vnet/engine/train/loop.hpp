@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "vnet/core/error.hpp"
 #include "vnet/engine/train/batches.hpp"
 #include "vnet/engine/train/epoch.hpp"
 #include "vnet/engine/train/optimizer.hpp"
@@ -46,18 +47,30 @@ struct Snapshot {
   Tensors best{};     ///< The parameters of early stopping's best epoch.
 };
 
+/// How the weights did on rows that they do not train on. Where a figure is absent, the training
+/// loss stands in.
+struct Validation {
+  Scores scores;
+  std::optional<double> loss{};      ///< For the plateau schedule.
+  std::optional<double> stopping{};  ///< For early stopping.
+  bool higher_is_better = false;     ///< Of that one.
+};
+
+/// The error of a run that diverged. `how` says when, and what showed it.
+[[nodiscard]] Error divergence(const OptimizerOptions& optimizer, const std::string& how);
+
 /// The one training loop.
 class Loop {
  public:
   struct Hooks {
     /// Scores the parameters as they are after an epoch.
-    std::function<Scores()> validate{};
+    std::function<Validation()> validate{};
     /// Called every few milliseconds, where a snapshot may be taken. False interrupts the run.
     std::function<bool()> tick{};
   };
 
   /// The network must be built, and it and the back end must outlive the loop.
-  Loop(Sequential& network, Backend& backend, TrainingOptions options, const Rows& rows);
+  Loop(Sequential& network, Backend& backend, TrainingOptions options, const Feed& feed);
 
   /// Trains to the end, or until it is interrupted.
   void run(const Hooks& hooks);
@@ -80,12 +93,11 @@ class Loop {
   void restore(Snapshot snapshot);
   /// After `run`: goes back to early stopping's best epoch, and copies the parameters out.
   void finish();
-  [[noreturn]] void diverge_at_end(const std::string& symptom) const;
 
  private:
   void run_burst();
   void end_epoch(const Hooks& hooks);
-  void check_plateau_and_stopping(const Epoch& epoch);
+  void check_plateau_and_stopping(const Epoch& epoch, const Validation& validation);
   [[nodiscard]] double rate_at(std::uint64_t step) const;
   [[nodiscard]] std::size_t epochs_done() const { return state_.history.size(); }
   [[noreturn]] void diverge(std::uint64_t step, const std::string& symptom) const;

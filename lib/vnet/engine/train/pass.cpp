@@ -3,7 +3,7 @@
 namespace vnet {
 
 Pass::Pass(std::span<Sequential> members, Parameters& parameters, const LossOptions& loss,
-           const Program::Options& options, const Dataset& example, std::span<const double> weights)
+           const Program::Options& options, const Samples& example, std::span<const double> weights)
     : program_(parameters, options), head_(head_of(members.front(), loss)) {
   const Signal input = program_.new_signal(members.front().inputs(), false);
   const Signal output = lower_mean(members, weights, loss, program_, input);
@@ -19,7 +19,7 @@ Pass::Pass(std::span<Sequential> members, Parameters& parameters, const LossOpti
   program_.seal();
 }
 
-std::array<op::Gather, 3> Pass::gathers_from(const Dataset& data) const {
+std::array<op::Gather, 3> Pass::gathers_from(const Samples& data) const {
   const RowSource inputs = data.pixels
                                ? RowSource{.bytes = data.pixels->data(), .divisor = data.divisor}
                                : RowSource{.floats = data.inputs.data()};
@@ -28,7 +28,7 @@ std::array<op::Gather, 3> Pass::gathers_from(const Dataset& data) const {
            {{data.weights.data()}, {}, {}, weights_}}};
 }
 
-void Pass::make_resident(const Dataset& data) {
+void Pass::make_resident(const Samples& data) {
   for (const op::Gather& gather : gathers_from(data)) {
     if (gather.output)
       kept_.push_back(program_.parameters().backend().make_resident(
@@ -36,7 +36,7 @@ void Pass::make_resident(const Dataset& data) {
   }
 }
 
-void Pass::run(const Dataset& data, std::span<const std::uint32_t> rows,
+void Pass::run(const Samples& data, std::span<const std::uint32_t> rows,
                std::span<const std::uint32_t> upcoming, const Step& step) {
   program_.begin(step);
   for (const op::Gather& gather : gathers_from(data)) {

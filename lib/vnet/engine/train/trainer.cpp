@@ -41,14 +41,19 @@ std::vector<Epoch> Trainer::fit(Sequential& network, const Array& inputs,
                 "set loss.quantiles and loss.quantile_count");
   check_targets(inputs, targets, network.build({.inputs = inputs.shape(1), .seed = options_.seed}),
                 options_.loss);
-  const auto data = std::make_shared<Dataset>();
+  const auto data = std::make_shared<Samples>();
   data->inputs = inputs;
   data->targets = targets;
   data->has_class_indices = targets.shape(1) != network.outputs();
-  const Rows rows{data, all_rows(inputs.shape(0))};
+  const Feed feed{.chunk_sizes = {data->rows()},
+                  .load = [&](std::size_t) { return Feed::Chunk{data, all_rows(data->rows())}; },
+                  .prefetch = {},
+                  .example = data,
+                  .is_resident = true,
+                  .ranks = &alone()};
 
   const auto backend = make_backend(device_);
-  Loop loop(network, *backend, options_, rows);
+  Loop loop(network, *backend, options_, feed);
   loop.run({});
   loop.finish();
   return loop.state().history;

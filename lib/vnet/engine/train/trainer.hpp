@@ -5,8 +5,8 @@
 
 #include "vnet/engine/compute/device.hpp"
 #include "vnet/engine/nn/sequential.hpp"
-#include "vnet/spec/training_options.hpp"
 #include "vnet/engine/train/epoch.hpp"
+#include "vnet/spec/training_options.hpp"
 
 namespace vnet {
 

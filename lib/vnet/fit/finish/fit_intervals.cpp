@@ -1,15 +1,17 @@
 #include "vnet/fit/finish/fit_intervals.hpp"
 
 #include "vnet/core/random.hpp"
-#include "vnet/fit/recipe/table_outline.hpp"
-#include "vnet/use/intervals.hpp"
+#include "vnet/data/targets/encoding.hpp"
 #include "vnet/fit/finish/out_of_fold.hpp"
+#include "vnet/fit/recipe/table_outline.hpp"
+#include "vnet/model/objective/prediction.hpp"
+#include "vnet/use/intervals.hpp"
 
 namespace vnet {
 
 namespace {
 
-// docs/intervals.md states these rules.
+// docs/predicting.md states these rules.
 constexpr std::size_t fewest_rows = 100;
 constexpr std::size_t most_calibration_rows = 3'000;
 
@@ -20,9 +22,28 @@ struct Cases {
   std::vector<RowFacts> facts;
 
   // Of many rows it takes a sample, which depends on neither the chunks nor the ranks.
-  void add(const Rows& rows, Scorer& scorer, const Objective& objective, int halvings) {
+  void add(const Dataset& data, std::uint32_t row, std::span<const double> prediction,
+           const Targets& targets, int halvings) {
+    const std::span point = prediction.first(targets.point_width());
+    const auto is_usable = [&](double value) { return std::isfinite(targets.transformed(value)); };
+    if (data.facts[row].weight == 0 || !survives(data.facts[row].number, halvings) ||
+        !std::ranges::all_of(point, is_usable))
+      return;
+    inputs.resize(inputs.size() + data.width());
+    data.read_inputs(row, &inputs[inputs.size() - data.width()]);
+    predictions.insert(predictions.end(), point.begin(), point.end());
+    std::ranges::copy(row_of(data.truth, row), std::back_inserter(truth));
+    facts.push_back(data.facts[row]);
+  }
+
+  void add_of_all_ranks(const Rows& rows, Runner& runner, int halvings) {
     Cases own;
-    rows.for_each_chunk([&](const Chunk& chunk) { own.add(chunk, scorer, objective, halvings); });
+    rows.for_each_chunk([&](const Chunk& chunk) {
+      const Predictions predicted = runner.predict(*chunk.data, chunk.rows);
+      for (std::size_t i = 0; i < chunk.rows.size(); ++i)
+        own.add(*chunk.data, chunk.rows[i], {&predicted(i, 0), predicted.shape(1)},
+                runner.model().targets(), halvings);
+    });
     const auto append = [&]<class Value>(std::vector<Value>& all, const std::vector<Value>& some) {
       std::ranges::copy(rows->ranks().concatenate<Value>(some), std::back_inserter(all));
     };
@@ -30,27 +51,6 @@ struct Cases {
     append(predictions, own.predictions);
     append(truth, own.truth);
     append(facts, own.facts);
-  }
-
-  void add(const Chunk& chunk, Scorer& scorer, const Objective& objective, int halvings) {
-    const Dataset& data = *chunk.data;
-    RowList chosen = chunk.rows;
-    std::erase_if(chosen, [&](std::uint32_t row) {
-      return data.facts[row].weight == 0 || !survives(data.facts[row].number, halvings);
-    });
-    const Predictions predicted = scorer.predict(data, chosen);
-    for (std::size_t i = 0; i < chosen.size(); ++i) {
-      const std::span point(&predicted(i, 0), objective.point_width());
-      if (!std::ranges::all_of(point, [&](double value) {
-            return std::isfinite(objective.targets().transformed(value));
-          }))
-        continue;
-      inputs.resize(inputs.size() + data.width());
-      data.read_inputs(chosen[i], &inputs[inputs.size() - data.width()]);
-      predictions.insert(predictions.end(), point.begin(), point.end());
-      std::ranges::copy(row_of(data.truth, chosen[i]), std::back_inserter(truth));
-      facts.push_back(data.facts[chosen[i]]);
-    }
   }
 
   [[nodiscard]] RowList in_file_order(std::size_t first, std::size_t end) const {
@@ -69,29 +69,29 @@ Json interval_layers(const Preprocessing& preprocessing) {
     layers.push_back(
         {{"type", "Embedding"}, {"number_width", 2}, {"category_width", has_many_levels ? 0 : 2}});
   }
-  layers.insert(
-      layers.end(),
-      {dense_layer(32, "he"), "GELU", dense_layer(32, "he"), "GELU",
-       dense_layer(preprocessing.objective->point_width() * IntervalModel::quantiles.size(), "xavier")});
+  layers.insert(layers.end(),
+                {dense_layer(32, "he"), "GELU", dense_layer(32, "he"), "GELU",
+                 dense_layer(preprocessing.targets.point_width() * IntervalModel::quantiles.size(),
+                             "xavier")});
   return layers;
 }
 
 class IntervalFit {
  public:
-  IntervalFit(const Plan& plan, Cases cases, RowList learning, RowList calibrating)
-      : preprocessing_(plan.preprocessing),
-        count_(plan.objective().point_width()),
+  IntervalFit(const Prepared& prepared, Cases cases, RowList learning, RowList calibrating)
+      : preprocessing_(prepared.preprocessing),
+        count_(prepared.targets().point_width()),
         learning_(std::move(learning)),
         calibrating_(std::move(calibrating)),
         intervals_{.layers = compact_json(interval_layers(preprocessing_))} {
-    const Targets& targets = preprocessing_.targets();
+    const Targets& targets = preprocessing_.targets;
     for (std::size_t i = 0; i < cases.truth.size(); ++i)
       errors_.push_back(targets.transformed(cases.truth[i]) -
                         targets.transformed(cases.predictions[i]));
     for (std::size_t i = 0; i < count_; ++i) intervals_.targets.push_back(scales_of(cases, i));
-    const Chunk& trained = plan.rows.train->sample();
-    const bool can_be_negative = plan.rows.train->ranks().any(
-        plan.objective().natural_range(trained.data->truth, trained.rows).min < 0);
+    const Chunk& trained = prepared.rows.train->sample();
+    const bool can_be_negative = prepared.rows.train->ranks().any(
+        natural_range(prepared.targets(), trained.data->truth, trained.rows).min < 0);
     intervals_.range = targets.range;
     if (!can_be_negative && std::ranges::min(cases.truth) >= 0)
       intervals_.range.min = std::clamp(0.0, targets.range.min, targets.range.max);
@@ -103,8 +103,8 @@ class IntervalFit {
     std::ranges::copy(std::exchange(cases.inputs, {}), rows.inputs.data());
     Predictions predictions = Predictions::from_shape({cases.facts.size(), count_});
     std::ranges::copy(cases.predictions, predictions.data());
-    *data_ =
-        IntervalRunner(intervals_, preprocessing_).inputs_for(rows, all_rows(rows.rows()), predictions);
+    *data_ = IntervalRunner(intervals_, preprocessing_)
+                 .inputs_for(rows, all_rows(rows.rows()), predictions);
   }
 
   IntervalModel fit() {
@@ -126,7 +126,7 @@ class IntervalFit {
     std::vector<double> sizes;
     for (const std::uint32_t row : learning_.empty() ? calibrating_ : learning_) {
       predictions.push_back(
-          preprocessing_.targets().transformed(cases.predictions[row * count_ + target]));
+          preprocessing_.targets.transformed(cases.predictions[row * count_ + target]));
       sizes.push_back(std::abs(errors_[row * count_ + target]));
     }
     const double unit = std::max(quantile(sizes, 0.5), standard_scaling(sizes).center / 10);
@@ -154,7 +154,7 @@ class IntervalFit {
     const auto backend = make_backend({.threads = 1});
     const Rows rows(data_, learning_);
     try {
-      Loop loop(network, *backend, options, rows);
+      Loop loop(network, *backend, options, rows.feed());
       loop.run({});
       loop.finish();
     } catch (const Error& error) {
@@ -229,29 +229,36 @@ void sort_and_protect_fifths(std::vector<float>& stretches) {
   }
 }
 
-std::shared_ptr<const IntervalModel> fit_intervals(Plan& plan, Runner& runner, const Device& device) {
-  const Objective& objective = plan.objective();
-  if (!objective.targets().classes.empty() || plan.format == FileFormat::first) return nullptr;
-  const std::size_t width = plan.preprocessing.width();
+std::shared_ptr<const IntervalModel> fit_intervals(const Prepared& prepared, const OutOfFold* folds,
+                                                   Runner& runner) {
+  const Targets& targets = prepared.targets();
+  if (targets.task() != Task::regression) return nullptr;
+  const std::size_t width = prepared.preprocessing.width();
   Cases cases;
   std::size_t last_part = 0;  // where the last fold, or the validation rows, begin
-  if (plan.members.size() > 1) {
-    OutOfFold(plan, device).for_each_fold([&](const Rows& rows, Scorer& scorer) {
-      last_part = cases.facts.size();
-      cases.add(rows, scorer, objective, halvings_for(plan.rows.train.size(), width));
-    });
-  }
-  const Rows& validation = plan.rows.validation;
+  std::size_t fold = 0;
+  std::vector<double> prediction(targets.width());
+  const auto add_slice = [&](const OutOfFold::Slice& slice) {
+    if (std::exchange(fold, slice.fold) != slice.fold) last_part = cases.facts.size();
+    for (std::size_t i = 0; i < slice.rows.size(); ++i) {
+      to_prediction(targets, {&slice.outputs(i, 0), slice.outputs.shape(1)}, Link::none,
+                    prediction);
+      cases.add(slice.data, slice.rows[i], prediction, targets,
+                halvings_for(prepared.rows.train.size(), width));
+    }
+  };
+  if (folds != nullptr) folds->for_each_slice(add_slice);
+  const Rows& validation = prepared.rows.validation;
   if (validation.size() >= fewest_rows) last_part = cases.facts.size();
   if (validation)
-    cases.add(validation, runner.scorer(), objective, halvings_for(validation.size(), width));
+    cases.add_of_all_ranks(validation, runner, halvings_for(validation.size(), width));
   if (cases.facts.empty()) return nullptr;
 
   // Validation rows have the whole model's errors, and after a split by time the last part is
   // latest.
   const bool calibrates_on_last_part =
       last_part > 0 &&
-      (validation.size() >= fewest_rows || plan.spec.data.split.by == SplitSpec::By::time);
+      (validation.size() >= fewest_rows || prepared.spec.data.split.by == SplitSpec::By::time);
   RowList learning =
       cases.in_file_order(0, calibrates_on_last_part ? last_part : cases.facts.size());
   RowList calibrating = cases.in_file_order(learning.size(), cases.facts.size());
@@ -268,9 +275,10 @@ std::shared_ptr<const IntervalModel> fit_intervals(Plan& plan, Runner& runner, c
       calibrating = cases.in_file_order(0, cases.facts.size());
     learning.clear();
   }
-  return std::make_shared<IntervalModel>(IntervalFit(plan, std::move(cases), std::move(learning),
-                                            even_sample(calibrating, 2 * most_calibration_rows))
-                                      .fit());
+  return std::make_shared<IntervalModel>(
+      IntervalFit(prepared, std::move(cases), std::move(learning),
+                  even_sample(calibrating, 2 * most_calibration_rows))
+          .fit());
 }
 
 }  // namespace vnet

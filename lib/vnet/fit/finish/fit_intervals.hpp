@@ -3,14 +3,16 @@
 #include <memory>
 #include <vector>
 
-#include "vnet/fit/prepare/plan.hpp"
+#include "vnet/fit/finish/out_of_fold.hpp"
+#include "vnet/fit/prepare/prepare.hpp"
 #include "vnet/use/runner.hpp"
 
 namespace vnet {
 
 /// From the errors of a regression on out-of-fold and validation rows. Null if there are none.
-[[nodiscard]] std::shared_ptr<const IntervalModel> fit_intervals(Plan& plan, Runner& runner,
-                                                       const Device& device);
+[[nodiscard]] std::shared_ptr<const IntervalModel> fit_intervals(const Prepared& prepared,
+                                                                 const OutOfFold* folds,
+                                                                 Runner& runner);
 
 /// Rows that are easy to cover, such as sure zeros, would let a band miss too many of the others.
 /// So each stretch is raised until no fifth of the predictions misses much more than its share.

@@ -1,36 +1,111 @@
 #include "vnet/fit/finish/out_of_fold.hpp"
 
-#include "vnet/spec/members.hpp"
+#include <numeric>
+
+#include "vnet/engine/nn/members.hpp"
 
 namespace vnet {
+namespace {
 
-OutOfFold::OutOfFold(Plan& plan, const Device& device)
-    : plan_(&plan),
-      backend_(make_backend(device)),
-      parameters_(*backend_, parameters_of(plan.members), 0) {}
+// Of the rows from `first` on, in the very arithmetic of `lower_mean`.
+Array mean_of_outputs(const Blend& blend, std::span<const double> weights, std::size_t first,
+                      std::size_t count) {
+  std::vector<std::size_t> members;
+  for (std::size_t i = 0; i < weights.size(); ++i) {
+    if (weights[i] > 0) members.push_back(i);
+  }
+  Array mean = xt::zeros<float>({count, blend.members.front()->outputs.value().shape(1)});
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    const double unit = i + 1 < members.size()
+                            ? weights[members[i + 1]]
+                            : std::accumulate(weights.begin(), weights.end(), 0.0);
+    const float factor = static_cast<float>(weights[members[i]]) / static_cast<float>(unit);
+    const float* const own = &blend.members[members[i]]->outputs.value()(first, 0);
+    for (std::size_t j = 0; j < mean.size(); ++j) mean.flat(j) = (own[j] + mean.flat(j)) * factor;
+  }
+  return mean;
+}
 
-void OutOfFold::for_each_fold(const std::function<void(const Rows&, Scorer&)>& visit) {
-  const Spec& spec = plan_->spec;
-  for (std::size_t fold = 0; fold < fold_count(spec); ++fold) {
-    std::vector<double> weights = member_weights(spec);
-    const Rows* rows = nullptr;
-    for (std::size_t i = 0; i < weights.size(); ++i) {
-      if (fold_of(spec, i) == fold) {
-        rows = &plan_->rows.members[i].validation;
-      } else {
-        weights[i] = 0;
+// The slice as rows of their own, whose inputs are its outputs.
+Rows outputs_as_rows(const OutOfFold::Slice& slice) {
+  const auto data = std::make_shared<Dataset>();
+  data->inputs = slice.outputs;
+  data->has_class_indices = slice.data.has_class_indices;
+  data->targets.resize({slice.rows.size(), slice.data.targets.shape(1)});
+  data->truth.resize({slice.rows.size(), slice.data.truth.shape(1)});
+  for (std::size_t i = 0; i < slice.rows.size(); ++i) {
+    std::copy_n(&slice.data.targets(slice.rows[i], 0), data->targets.shape(1),
+                &data->targets(i, 0));
+    std::ranges::copy(row_of(slice.data.truth, slice.rows[i]), &data->truth(i, 0));
+    data->facts.push_back(slice.data.facts[slice.rows[i]]);
+  }
+  return {data, all_rows(slice.rows.size())};
+}
+
+// Networks on a back end.
+struct Loaded {
+  Members networks;
+  std::unique_ptr<Backend> backend;
+  Parameters parameters;
+
+  Loaded(Members members, const Device& device)
+      : networks(std::move(members)),
+        backend(make_backend(device)),
+        parameters(*backend, parameters_of(networks), 0) {}
+};
+
+}  // namespace
+
+Members networks_of(const Blend& blend, const Preprocessing& preprocessing) {
+  Tensors tensors;
+  for (std::size_t i = 0; i < blend.members.size(); ++i) {
+    for (const auto& [name, tensor] : blend.members[i]->weights)
+      tensors.emplace(member_prefix(i, blend.members.size()) + name, tensor);
+  }
+  return load_members(blend.spec, preprocessing, tensors, blend.members.size());
+}
+
+void OutOfFold::for_each_slice(const std::function<void(const Slice&)>& visit) const {
+  const std::size_t slice_rows = std::max<std::size_t>(32'768 / prepared_.targets().width(), 256);
+  const std::vector<MemberSettings> members = members_of(blend_.spec);
+  std::optional<Loaded> loaded;
+  if (!std::ranges::all_of(blend_.members,
+                           [](const SharedFitted& member) { return member->outputs.has_value(); }))
+    loaded.emplace(networks_of(blend_, prepared_.preprocessing), device_);
+  for (std::size_t fold = 0; fold < prepared_.rows.folds.size(); ++fold) {
+    if (std::ranges::count(members, fold, &MemberSettings::fold) == 0) continue;
+    std::vector<double> weights;
+    for (const MemberSettings& member : members)
+      weights.push_back(member.fold == fold ? member.weight : 0);
+    std::optional<Scorer> scorer;
+    if (loaded)
+      scorer.emplace(loaded->networks, loaded->parameters, blend_.spec.training.loss,
+                     prepared_.targets(), weights);
+    prepared_.rows.folds[fold].validation.for_each_chunk([&](const Chunk& chunk) {
+      for (std::size_t first = 0; first < chunk.rows.size(); first += slice_rows) {
+        const std::span rows =
+            std::span(chunk.rows).subspan(first, std::min(slice_rows, chunk.rows.size() - first));
+        Array outputs = scorer ? scorer->outputs(*chunk.data, rows)
+                               : mean_of_outputs(blend_, weights, first, rows.size());
+        for (float& output : outputs.storage()) output *= factor_;
+        visit({fold, *chunk.data, rows, std::move(outputs)});
       }
-    }
-    if (rows == nullptr) continue;
-    Scorer scorer(plan_->members, parameters_, spec.training.loss, plan_->objective(),
-                  std::move(weights));
-    visit(*rows, scorer);
+    });
   }
 }
 
-Evaluation OutOfFold::evaluate(double threshold, const Naive* naive) {
-  Evaluation evaluation(plan_->objective(), threshold, {.naive = naive});
-  for_each_fold([&](const Rows& rows, Scorer& scorer) { scorer.score(rows, evaluation); });
+Evaluation OutOfFold::evaluate(double threshold) const {
+  Evaluation evaluation(prepared_.targets(), threshold, {.naive = &prepared_.rows.naive});
+  evaluation.expect(prepared_.rows.train.size());
+  // A network without layers hands the outputs to the loss.
+  Loaded loss_only(Members(1), {.threads = 1});
+  Scorer scorer(loss_only.networks, loss_only.parameters, blend_.spec.training.loss,
+                prepared_.targets());
+  for_each_slice([&](const Slice& slice) {
+    if (Sequential& network = loss_only.networks.front(); network.inputs() == 0)
+      network.build({.inputs = slice.outputs.shape(1)});
+    scorer.score(outputs_as_rows(slice), [&](const ScoredRow& row) { evaluation.add(row); });
+  });
   return evaluation;
 }
 

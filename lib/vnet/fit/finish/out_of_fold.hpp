@@ -1,33 +1,43 @@
 #pragma once
 
 #include <functional>
-#include <memory>
 
-#include "vnet/engine/compute/backend.hpp"
-#include "vnet/engine/compute/device.hpp"
-#include "vnet/data/dataset/rows.hpp"
-#include "vnet/model/metrics/evaluation.hpp"
-#include "vnet/engine/nn/parameters.hpp"
-#include "vnet/fit/prepare/plan.hpp"
+#include "vnet/fit/blend.hpp"
+#include "vnet/fit/prepare/prepare.hpp"
 #include "vnet/model/metrics/scorer.hpp"
 
 namespace vnet {
 
-/// Scores each of a plan's folds with the members that did not train on it, and a lone network's
-/// validation rows with that network.
+/// What an ensemble predicts for each training row, by the members that did not train on it.
 class OutOfFold {
  public:
-  /// Copies the weights that the plan's networks hold now. The plan must outlive it.
-  OutOfFold(Plan& plan, const Device& device);
+  /// Some rows of one fold, with the mean of its members' outputs for them.
+  struct Slice {
+    std::size_t fold;
+    const Dataset& data;
+    std::span<const std::uint32_t> rows;
+    Array outputs;
+  };
+
+  /// The arguments must outlive it.
+  OutOfFold(const Prepared& prepared, const Blend& blend, const Device& device)
+      : prepared_(prepared), blend_(blend), device_(device) {}
+
+  /// As calibration does to the networks.
+  void scale_outputs(double factor) { factor_ = static_cast<float>(factor); }
 
   /// In the order of the folds.
-  void for_each_fold(const std::function<void(const Rows&, Scorer&)>& visit);
-  [[nodiscard]] Evaluation evaluate(double threshold, const Naive* naive = nullptr);
+  void for_each_slice(const std::function<void(const Slice&)>& visit) const;
+  [[nodiscard]] Evaluation evaluate(double threshold) const;
 
  private:
-  Plan* plan_;
-  std::unique_ptr<Backend> backend_;
-  Parameters parameters_;
+  const Prepared& prepared_;
+  const Blend& blend_;
+  Device device_;
+  float factor_ = 1;
 };
+
+/// The blend's networks, with their trained weights.
+[[nodiscard]] Members networks_of(const Blend& blend, const Preprocessing& preprocessing);
 
 }  // namespace vnet

@@ -41,9 +41,10 @@ void remove_given(Json& keys, const Json& given) {
 }  // namespace
 
 LayerSpec shared_first_layer(const Spec& spec) {
-  LayerSpec shared = layers_of(spec, 0).front();
-  for (std::size_t i = 0; i < std::min(spec.members.size(), spec.ensemble); ++i) {
-    const LayerSpec& own = layers_of(spec, i).front();
+  const std::vector<MemberSettings> members = members_of(spec);
+  LayerSpec shared = members.front().layers.front();
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    const LayerSpec& own = members[i].layers.front();
     if (!encode_alike(shared, own)) {
       throw Error(
           Failure::usage,
@@ -52,8 +53,8 @@ LayerSpec shared_first_layer(const Spec& spec) {
           "start all or none with an Embedding, and give each the same bins and min_categories; a "
           "width of 0 leaves its part out");
     }
-    if (const LossOptions loss = training_of(spec, i).loss;
-        !give_alike_outputs(spec.training.loss, loss)) {
+    if (!spec.members.empty() &&
+        !give_alike_outputs(spec.training.loss, members[i].training.loss)) {
       throw Error(
           Failure::usage,
           fmt::format("members[{}].loss gives outputs that cannot be averaged with those of {}", i,
@@ -65,7 +66,7 @@ LayerSpec shared_first_layer(const Spec& spec) {
   if (!embeds(shared) || spec.members.empty()) return shared;
   // What the config's own Embedding asks for stays, whichever members were chosen.
   std::vector<const LayerSpec*> all{&spec.layers.front()};
-  for (std::size_t i = 0; i < spec.ensemble; ++i) all.push_back(&layers_of(spec, i).front());
+  for (const MemberSettings& member : members) all.push_back(&member.layers.front());
   for (LayerSpec::Entry& entry : shared.entries) {
     for (const LayerSpec* other : all) {
       if (entry.key.ends_with("_width") && embeds(*other))

@@ -15,13 +15,13 @@
 #include "vnet/data/features/encoder.hpp"
 #include "vnet/data/features/fit_features.hpp"
 #include "vnet/data/features/preprocessing.hpp"
-#include "vnet/model/networks.hpp"
-#include "vnet/engine/nn/layer_traits.hpp"
-#include "vnet/engine/nn/members.hpp"
-#include "vnet/spec/layer_spec.hpp"
-#include "vnet/spec/members.hpp"
 #include "vnet/data/table/categories.hpp"
 #include "vnet/data/table/table.hpp"
+#include "vnet/engine/nn/layer_traits.hpp"
+#include "vnet/engine/nn/members.hpp"
+#include "vnet/model/networks.hpp"
+#include "vnet/spec/layer_spec.hpp"
+#include "vnet/spec/members.hpp"
 
 namespace vnet {
 namespace {
@@ -113,17 +113,17 @@ Growth growth_between(const Preprocessing& before, const Preprocessing& after,
 }
 
 bool has_room_to_grow(const Spec& spec) {
-  for (std::size_t member = 0; member < spec.ensemble; ++member) {
-    if (!first_affine(layers_of(spec, member))) return false;
-  }
-  return true;
+  return std::ranges::all_of(members_of(spec), [](const MemberSettings& member) {
+    return first_affine(member.layers).has_value();
+  });
 }
 
 Tensors grown_tensors(const ModelData& model, const Preprocessing& grown) {
   Tensors tensors = model.weights->tensors();
   Members members = outline_members(model.spec, model.preprocessing, *model.weights);
+  const std::vector<MemberSettings> settings = members_of(model.spec);
   for (std::size_t member = 0; member < members.size(); ++member) {
-    const std::span layers = layers_of(model.spec, member);
+    const std::span layers = settings[member].layers;
     const Growth growth = growth_between(model.preprocessing, grown, layers.front());
     const std::size_t affine = first_affine(layers).value_or(0);
     for (std::size_t layer = 0; layer <= affine; ++layer) {
@@ -161,7 +161,8 @@ ModelData with_new_categories(const ModelData& model, const Table& table, const 
     if (added.empty() || (!model.preprocessing.statistics.empty() && !feature.rare.empty()))
       continue;
     feature.categories.insert(feature.categories.end(), added.begin(), added.end());
-    notes.notice(fmt::format("column {} gains categories that the model of init_from lacks: {}",
+    notes.notice({Topic::parent, feature.name},
+                 fmt::format("column {} gains categories that the model of init_from lacks: {}",
                              quote(feature.name), quote_list(added, 6)));
     has_grown = true;
   }

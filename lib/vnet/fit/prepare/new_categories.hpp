@@ -1,8 +1,8 @@
 #pragma once
 
 #include "vnet/core/notes.hpp"
-#include "vnet/model/model_data.hpp"
 #include "vnet/data/table/table.hpp"
+#include "vnet/model/model_data.hpp"
 
 namespace vnet {
 

@@ -4,23 +4,23 @@
 #include <optional>
 #include <vector>
 
-#include "vnet/core/format.hpp"
 #include "vnet/core/notes.hpp"
-#include "vnet/data/dataset/splitter.hpp"
 #include "vnet/data/dataset/row_facts.hpp"
 #include "vnet/data/dataset/split.hpp"
-#include "vnet/model/model_data.hpp"
+#include "vnet/data/dataset/splitter.hpp"
 #include "vnet/data/targets/truth.hpp"
 #include "vnet/fit/prepare/problem.hpp"
+#include "vnet/model/model_data.hpp"
 
 namespace vnet {
 
 struct PartitionJob {
   std::uint64_t seed;
-  FileFormat format;
+
   std::optional<Fold> fold;
   const ModelData* parent;  ///< That training starts from, if any.
   std::size_t threads;
+  const SplitRule* rule = nullptr;  ///< To follow, in place of fitting one.
 };
 
 /// Which of a table's rows go where.
@@ -30,9 +30,7 @@ struct Partition {
   Split split{};                  ///< Statistics may be fitted on `split.train` only.
   std::size_t training_rows = 0;  ///< In the whole file; an estimate if the table is a sample.
   std::optional<Fold> fold{};
-  /// Absent if rows are held out by position: in format 1, and after a model that was trained so.
-  std::optional<Splitter> splitter{};
-  std::optional<std::vector<double>> stream_times{};  ///< By position, if the table is a sample.
+  std::optional<Splitter> splitter{};  ///< Absent if the rule was given.
 };
 
 [[nodiscard]] Partition partition_rows(const Problem& problem, const PartitionJob& job,

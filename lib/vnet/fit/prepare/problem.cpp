@@ -11,8 +11,8 @@ namespace vnet {
 namespace {
 
 Problem with_positive_class(Problem problem) {
-  problem.objective = with_positive(problem.objective, problem.data.positive);
-  const Targets& targets = problem.objective->targets();
+  problem.targets = with_positive(problem.targets, problem.data.positive);
+  const Targets& targets = problem.targets;
   if (problem.data.positive) problem.data.positive = targets.classes[targets.positive];
   return problem;
 }
@@ -20,7 +20,7 @@ Problem with_positive_class(Problem problem) {
 SharedTable read_as(const ModelData& model, const DataSpec& data, const DataSpec& requested,
                     const ReadJob& job, Notes& notes) {
   ScoringReader reader(
-      job.source, model.preprocessing, data,
+      job.source, Encoder(model.preprocessing), data,
       {.targets = true, .weights = true, .split_column = true, .extent = job.extent}, notes);
   Table table = reader.read_all(job.threads, notes);
   const bool same_target =
@@ -31,8 +31,8 @@ SharedTable read_as(const ModelData& model, const DataSpec& data, const DataSpec
     throw Error(
         Failure::usage,
         fmt::format("init_from names a model for the {} of {}, which this run would have to keep",
-                    task_names(model.objective().task()),
-                    quote_list(model.preprocessing.targets().names())),
+                    task_names(model.targets().task()),
+                    quote_list(model.preprocessing.targets.names())),
         "leave data.target and data.task out, or train without init_from");
   }
 
@@ -50,16 +50,15 @@ Problem read_problem(const Spec& request, const ReadJob& job, Notes& notes) {
     read = std::make_shared<const TrainingTable>(
         read_training_table(job.source, request.data, job.extent, job.threads, notes));
 
-  const ChosenObjective chosen =
-      choose_objective(request, end_of(request.layers), read->table, notes);
+  const ChosenTargets chosen = choose_targets(request, end_of(request.layers), read->table, notes);
   DataSpec data = request.data;
   data.train = job.source;
   data.scale = data.scale.value_or(read->scale);
-  data.task = chosen.objective->task();
+  data.task = chosen.targets.task();
   // The labels of images need no name, and without one the images can stay bytes.
-  if (!data.target.empty()) data.target = chosen.objective->targets().names();
+  if (!data.target.empty()) data.target = chosen.targets.names();
   return with_positive_class({.table = read,
-                              .objective = chosen.objective,
+                              .targets = chosen.targets,
                               .task_reason = chosen.reason,
                               .data = std::move(data)});
 }
@@ -77,7 +76,7 @@ Problem read_problem_of(const ModelData& model, const Spec& request, const ReadJ
   data.cells = with_overrides(fitted.cells, data.cells);
   return with_positive_class(
       {.table = job.earlier ? job.earlier : read_as(model, data, request.data, job, notes),
-       .objective = model.preprocessing.objective,
+       .targets = model.preprocessing.targets,
        .task_reason = "as in init_from",
        .data = data});
 }

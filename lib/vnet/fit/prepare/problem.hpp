@@ -8,15 +8,15 @@
 
 namespace vnet {
 
-/// A training file that is read once for several plans, which must choose the same columns.
+/// A training file that is read once for several runs, which must choose the same columns.
 using SharedTable = std::shared_ptr<const TrainingTable>;
 
 /// The rows to learn from, and what is to be learned.
 struct Problem {
   SharedTable table;
-  SharedObjective objective;
+  Targets targets;
   std::string task_reason;  ///< Why the task is what it is.
-  DataSpec data;            ///< The request's, with what the table and the objective have settled.
+  DataSpec data;            ///< The request's, with what the table and the targets have settled.
 };
 
 struct ReadJob {
@@ -26,7 +26,7 @@ struct ReadJob {
   std::size_t threads;
 };
 
-/// Infers the kinds of the columns, and the objective.
+/// Infers the kinds of the columns, and the targets.
 [[nodiscard]] Problem read_problem(const Spec& request, const ReadJob& job, Notes& notes);
 
 /// Takes both from a model that training starts from.

@@ -3,11 +3,12 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "vnet/model/networks.hpp"
-#include "vnet/model/file/pytorch.hpp"
-#include "vnet/model/file/sealed.hpp"
 #include "vnet/fit/prepare/member_checks.hpp"
 #include "vnet/fit/prepare/new_categories.hpp"
+#include "vnet/model/file/model_file.hpp"
+#include "vnet/model/file/pytorch.hpp"
+#include "vnet/model/file/sealed.hpp"
+#include "vnet/model/networks.hpp"
 #include "vnet/spec/write_spec.hpp"
 
 namespace vnet {
@@ -24,28 +25,32 @@ void remove_key(Json& json, const std::string& key) {
 
 }  // namespace
 
-StartingWeights::StartingWeights(Path file) : file_(std::move(file)) {
-  const TensorFile content = read_safetensors(file_);
-  if (is_sealed(content, SealedKind::model) || is_sealed(content, SealedKind::checkpoint)) {
-    model_.emplace(decode_model(content, file_.string()));
+StartingWeights::StartingWeights(const Path& file) {
+  const TensorFile content = read_safetensors(file);
+  if (is_sealed(content, SealedKind::checkpoint)) {
+    checkpoint_ = decode_checkpoint(content);
+    if (checkpoint_->run) model_ = checkpoint_->model();
+  } else if (is_sealed(content, SealedKind::model)) {
+    model_ = decode_model(content, file.string());
   } else {
-    tensors_ = content.tensors();
+    bare_ = content.tensors();
   }
 }
 
 Config StartingWeights::inherited_by(const Config& config, const Spec& request,
                                      Notes& notes) const {
-  if (!model_ && request.layers.empty())
+  const bool has_recipe = checkpoint_ && checkpoint_->recipe;
+  if (!model_ && !has_recipe && request.layers.empty())
     throw Error(Failure::usage, "init_from names weights without their layers",
                 "list the layers in the config");
-  if (!model_ && !request.data.scale) {
-    notes.warn(
-        "init_from names weights from elsewhere, and data.scale is not given; set it to the "
-        "scaling that they were trained with, such as \"none\"");
+  if (is_from_elsewhere() && !request.data.scale) {
+    notes.warn({Topic::parent},
+               "init_from names weights from elsewhere, and data.scale is not given; set it to the "
+               "scaling that they were trained with, such as \"none\"");
   }
-  if (!model_) return config;
-
-  Json stored = write_spec(model_->data().spec, SpecScope::model);
+  if (!model_ && !has_recipe) return config;
+  Json stored = model_ ? write_spec(model_->spec, SpecScope::model)
+                       : Json::parse(checkpoint_.value().recipe.value().keys);
   for (const char* key : keys_of_a_run) remove_key(stored, key);
   // A config with layers of its own says all about its network, and a data key counts whole.
   if (!request.layers.empty()) stored = {{"data", stored["data"]}};
@@ -56,34 +61,30 @@ Config StartingWeights::inherited_by(const Config& config, const Spec& request,
   }
   const Json given = config.document().value("data", Json());
   for (const auto& [key, value] : given.items()) {
-    if (!value.is_null()) stored["data"].erase(key);
+    if (!value.is_null()) remove_key(stored, "/data/" + key);
   }
   return config.with_defaults(stored);
 }
 
 void StartingWeights::add_categories(const Table& table, const RowList& rows, Notes& notes) {
-  if (model_) model_ = Model(with_new_categories(model_->data(), table, rows, notes));
+  if (model_) model_ = with_new_categories(*model_, table, rows, notes);
 }
 
-Members StartingWeights::load(const Spec& spec, const Preprocessing& preprocessing,
-                              Notes& notes) const {
-  const std::size_t saved_members = model_ ? model_->data().spec.ensemble : 1;
+StartingTensors StartingWeights::tensors_for(const Spec& spec, Notes& notes) const {
+  if (is_from_elsewhere()) {
+    // Bare tensors have only their names to say that they are an ensemble's.
+    const bool by_member = !bare_.empty() && bare_.rbegin()->first.starts_with('m');
+    return {from_pytorch(bare_, spec.layers, notes), by_member ? spec.ensemble : 1};
+  }
+  const std::size_t saved_members =
+      model_ ? model_->spec.ensemble : checkpoint_.value().members.size();
   if (saved_members > 1 && saved_members != spec.ensemble) {
     throw Error(Failure::usage,
                 fmt::format("init_from names an ensemble of {}, but ensemble is {}", saved_members,
                             spec.ensemble),
                 fmt::format("set ensemble to {}", saved_members));
   }
-  try {
-    if (model_)
-      return load_members(spec, preprocessing, model_->data().weights->tensors(), saved_members);
-    // Bare tensors have only their names to say that they are an ensemble's.
-    const bool by_member = !tensors_.empty() && tensors_.rbegin()->first.starts_with('m');
-    return load_members(spec, preprocessing, from_pytorch(tensors_, spec.layers, notes),
-                        by_member ? spec.ensemble : 1);
-  } catch (const Error& error) {
-    throw error.within("init_from " + file_.string());
-  }
+  return {model_ ? model_->weights->tensors() : checkpoint_.value().weights(), saved_members};
 }
 
 }  // namespace vnet

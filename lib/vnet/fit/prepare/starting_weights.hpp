@@ -2,36 +2,41 @@
 
 #include <optional>
 
+#include "vnet/data/table/table.hpp"
+#include "vnet/engine/nn/members.hpp"
+#include "vnet/model/file/checkpoint.hpp"
 #include "vnet/model/model.hpp"
 #include "vnet/model/model_data.hpp"
-#include "vnet/engine/nn/members.hpp"
 #include "vnet/spec/config.hpp"
-#include "vnet/data/table/table.hpp"
 
 namespace vnet {
 
-/// What `init_from` names: a vnet model, or the bare tensors of a PyTorch `nn.Sequential`.
+/// The first weights of a run, if they are not drawn by chance.
+struct StartingTensors {
+  Tensors tensors;
+  std::size_t members;  ///< As many as the run has, or one that serves for each.
+};
+
+/// What `init_from` names: a model, a checkpoint, or the bare tensors of a PyTorch `nn.Sequential`.
 class StartingWeights {
  public:
-  explicit StartingWeights(Path file);
+  explicit StartingWeights(const Path& file);
 
-  /// Null for bare tensors.
-  [[nodiscard]] const ModelData* model() const { return model_ ? &model_->data() : nullptr; }
+  /// Null if the file holds no preprocessing.
+  [[nodiscard]] const ModelData* model() const { return model_ ? &*model_ : nullptr; }
+  [[nodiscard]] bool is_from_elsewhere() const { return !model_ && !checkpoint_; }
 
-  /// The config, with the model's own merged under it. `request` is the config as it was read.
+  /// The config, with the file's own merged under it. `request` is the config as it was read.
   [[nodiscard]] Config inherited_by(const Config& config, const Spec& request, Notes& notes) const;
-
   /// Gives the model levels for the common categories of these rows that it lacks.
   void add_categories(const Table& table, const RowList& rows, Notes& notes);
-
-  /// Builds the spec's layers with these weights.
-  [[nodiscard]] Members load(const Spec& spec, const Preprocessing& preprocessing,
-                             Notes& notes) const;
+  /// Under the names and in the layouts of the spec's layers.
+  [[nodiscard]] StartingTensors tensors_for(const Spec& spec, Notes& notes) const;
 
  private:
-  Path file_;
-  std::optional<Model> model_;
-  Tensors tensors_;
+  std::optional<ModelData> model_;
+  std::optional<Checkpoint> checkpoint_;
+  Tensors bare_;
 };
 
 }  // namespace vnet

@@ -18,8 +18,8 @@
 #include "vnet/data/features/fit_statistics.hpp"
 #include "vnet/data/features/fit_text.hpp"
 #include "vnet/data/features/preprocessing.hpp"
-#include "vnet/spec/data_spec.hpp"
 #include "vnet/data/table/table.hpp"
+#include "vnet/spec/data_spec.hpp"
 
 namespace vnet {
 namespace {
@@ -52,18 +52,17 @@ TargetFitting::TargetFitting(Preprocessing& preprocessing, const Job& job, bool 
     : sets_(job.data.split.by == SplitSpec::By::time), folds_(job.folds) {
   Supervision supervision{sets_};
   for (std::uint32_t row = 0; row < job.parts.size(); ++row) {
-    if (job.parts[row] < part::first_training || job.parts[row] == part::unused) continue;
+    if (!part::trains(job.parts[row])) continue;
     supervision.rows.push_back(row);
     supervision.groups.push_back(
         static_cast<std::uint8_t>(group_of(job.parts[row] - part::first_training)));
-    supervision.weights.push_back(
-        job.facts.empty() || std::isnan(job.facts[row].weight) ? 1 : job.facts[row].weight);
+    supervision.weights.push_back(std::isnan(job.facts[row].weight) ? 1 : job.facts[row].weight);
   }
   const double mean = std::accumulate(supervision.weights.begin(), supervision.weights.end(), 0.0) /
                       static_cast<double>(supervision.rows.size());
   for (float& weight : supervision.weights)
     weight = mean > 0 ? static_cast<float>(weight / mean) : 1;
-  add_signals(supervision, *preprocessing.objective, job.truth);
+  add_signals(supervision, preprocessing.targets, job.truth);
 
   std::size_t input = 0;
   const auto add = [&](std::shared_ptr<const CrossFit> fit, std::size_t count) {
@@ -74,7 +73,7 @@ TargetFitting::TargetFitting(Preprocessing& preprocessing, const Job& job, bool 
   for (std::size_t i = 0; i < features.size(); input += features[i++].width()) {
     if (features[i].kind != ColumnKind::text) continue;
     const auto [model, fit] =
-        fit_text(job.table, i, supervision, !preprocessing.targets().classes.empty(), job.threads);
+        fit_text(job.table, i, supervision, !preprocessing.targets.classes.empty(), job.threads);
     features[i].text = model;
     add(fit, model->width() - 1);
   }
@@ -100,10 +99,9 @@ TargetFitting::TargetFitting(Preprocessing& preprocessing, const Job& job, bool 
 
 void TargetFitting::cross_fit(const Table& table, Dataset& data, std::span<const std::size_t> parts,
                               const Encoder& encoder, bool has_members) const {
+  if (fits_.empty()) return;
   RowList rows = all_rows(table.rows);
-  std::erase_if(rows, [&](std::uint32_t row) {
-    return parts[row] < part::first_training || parts[row] == part::unused;
-  });
+  std::erase_if(rows, [&](std::uint32_t row) { return !part::trains(parts[row]); });
   const std::size_t judged_groups = has_members ? cross_groups : 0;
   data.member_inputs = xt::zeros<float>({table.rows, judged_groups * inputs_.size()});
   std::size_t first = 0;
@@ -121,16 +119,6 @@ void TargetFitting::cross_fit(const Table& table, Dataset& data, std::span<const
     });
     first += count;
   }
-}
-
-Router TargetFitting::cross_fitting(Router router, const Encoder& encoder, bool has_members) const {
-  if (fits_.empty()) return router;
-  return
-      [this, &encoder, has_members, router = std::move(router)](const Table& table, Dataset& data) {
-        std::vector<std::size_t> parts = router(table, data);
-        cross_fit(table, data, parts, encoder, has_members);
-        return parts;
-      };
 }
 
 MemberRows TargetFitting::for_member(const MemberRows& rows, std::size_t fold) const {

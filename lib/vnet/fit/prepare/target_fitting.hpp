@@ -11,9 +11,9 @@
 #include "vnet/data/features/cross_fitting.hpp"
 #include "vnet/data/features/encoder.hpp"
 #include "vnet/data/features/preprocessing.hpp"
+#include "vnet/data/table/table.hpp"
 #include "vnet/data/targets/truth.hpp"
 #include "vnet/spec/data_spec.hpp"
-#include "vnet/data/table/table.hpp"
 
 namespace vnet {
 
@@ -37,10 +37,9 @@ class TargetFitting {
   /// columns.
   TargetFitting(Preprocessing& preprocessing, const Job& job, bool keeps_statistics);
 
-  /// The router, which now also replaces those inputs of each training row. The arguments must
-  /// outlive it.
-  [[nodiscard]] Router cross_fitting(Router router, const Encoder& encoder, bool has_members) const;
-
+  /// Replaces those inputs of each training row in a block.
+  void cross_fit(const Table& table, Dataset& data, std::span<const std::size_t> parts,
+                 const Encoder& encoder, bool has_members) const;
   /// For the member that is judged on this fold.
   [[nodiscard]] MemberRows for_member(const MemberRows& rows, std::size_t fold) const;
 
@@ -48,8 +47,6 @@ class TargetFitting {
   [[nodiscard]] std::size_t group_of(std::size_t fold) const {
     return fold * cross_groups / folds_;
   }
-  void cross_fit(const Table& table, Dataset& data, std::span<const std::size_t> parts,
-                 const Encoder& encoder, bool has_members) const;
 
   CrossSets sets_{false};
   std::size_t folds_ = cross_groups;

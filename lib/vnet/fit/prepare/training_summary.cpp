@@ -1,38 +1,39 @@
 #include "vnet/fit/prepare/training_summary.hpp"
 
+#include <bit>
 #include <cstdint>
 #include <span>
 #include <utility>
 #include <vector>
 
+#include "vnet/core/random.hpp"
 #include "vnet/data/dataset/row_facts.hpp"
-#include "vnet/data/targets/truth.hpp"
+#include "vnet/data/dataset/split.hpp"
 #include "vnet/data/table/table.hpp"
+#include "vnet/data/targets/truth.hpp"
+#include "vnet/model/metrics/tally.hpp"
 
 namespace vnet {
-
-Router TrainingSummary::counting(Router router) {
-  return [this, router = std::move(router)](const Table& table, Dataset& data) {
-    std::vector<std::size_t> parts = router(table, data);
-    if (!data.facts.empty()) add(data, parts);
-    return parts;
-  };
-}
 
 void TrainingSummary::add(const Dataset& data, std::span<const std::size_t> parts) {
   std::vector<std::uint64_t> fingerprints;
   std::vector<double> observed;
   for (std::size_t row = 0; row < parts.size(); ++row) {
-    if (parts[row] < part::first_training || parts[row] == part::unused) continue;
+    if (parts[row] == part::unused) continue;
     const RowFacts& facts = data.facts[row];
+    digest_ = derive_seed(digest_ ^ facts.fingerprint, SeedUse::split,
+                          parts[row] << 32 | std::bit_cast<std::uint32_t>(facts.weight));
+    for (const double value : row_of(data.truth, row))
+      digest_ = derive_seed(digest_, SeedUse::split, std::bit_cast<std::uint64_t>(value));
+    if (!part::trains(parts[row])) continue;
     fingerprints.push_back(facts.fingerprint);
     const double weight = facts.weight > 0 ? facts.weight : 0;
     ++rows_;
     weight_ += weight;
     observed.clear();
-    objective_->append_observed(row_of(data.truth, row), observed);
+    append_observed(*targets_, row_of(data.truth, row), observed);
     for (std::size_t i = 0; i < sums_.size(); ++i) {
-      const double actual = objective_->actual(observed, i);
+      const double actual = actual_output(*targets_, observed, i);
       sums_[i] += actual;
       weighted_sums_[i] += weight * actual;
     }

@@ -1,36 +1,32 @@
 #pragma once
 
-#include <span>
-#include <vector>
-
 #include "vnet/data/dataset/dataset.hpp"
 #include "vnet/data/dataset/row_sketch.hpp"
-#include "vnet/data/dataset/split.hpp"
 #include "vnet/model/metrics/evaluation.hpp"
-#include "vnet/data/targets/objective.hpp"
 
 namespace vnet {
 
-/// What a model keeps of its training rows, gathered as they are routed.
+/// What a model and a checkpoint keep of the training file's rows, gathered a block at a time.
 class TrainingSummary {
  public:
-  explicit TrainingSummary(const Objective& objective)
-      : objective_(&objective), sums_(objective.width()), weighted_sums_(objective.width()) {}
+  /// The targets must outlive it.
+  explicit TrainingSummary(const Targets& targets)
+      : targets_(&targets), sums_(targets.width()), weighted_sums_(targets.width()) {}
 
-  /// The router, which now also counts. The summary must outlive it.
-  [[nodiscard]] Router counting(Router router);
+  void add(const Dataset& data, std::span<const std::size_t> parts);
 
   [[nodiscard]] Naive naive() const;
   [[nodiscard]] const RowSketch& trained() const { return trained_; }
+  /// Of each row's values, weight and part. It depends on no encoding.
+  [[nodiscard]] std::uint64_t digest() const { return digest_; }
 
  private:
-  void add(const Dataset& data, std::span<const std::size_t> parts);
-
-  const Objective* objective_;
+  const Targets* targets_;
   std::vector<double> sums_, weighted_sums_;
   double rows_ = 0;
   double weight_ = 0;
   RowSketch trained_;
+  std::uint64_t digest_ = 0;
 };
 
 }  // namespace vnet

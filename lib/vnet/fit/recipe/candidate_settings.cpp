@@ -112,7 +112,7 @@ TrialSettings settings_for(const TableOutline& data, StatisticsUse statistics) {
   };
   add(std::span(variants).first(default_variants));
   // Counts of categories cannot tell whether statistics beat vectors, so the trials do.
-  if (statistics == StatisticsUse::on_trial) {
+  if (statistics == StatisticsUse::tried) {
     for (const TrialVariant& setting : std::span(variants).first(variants_also_without_statistics))
       all.emplace_back(keys_of(setting, data, false))["layers"][0]["statistics"] = false;
   }

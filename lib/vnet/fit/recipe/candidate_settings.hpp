@@ -15,7 +15,7 @@ namespace vnet {
 enum class StatisticsUse : std::uint8_t {
   none,
   demanded,  ///< By the config, so every setting takes them.
-  on_trial,  ///< Some settings take them, and others the categories' vectors.
+  tried,     ///< Some settings take them, and others the categories' vectors.
 };
 
 struct TrialSettings {

@@ -1,10 +1,11 @@
 #include "vnet/fit/recipe/recipe.hpp"
 
 #include "vnet/core/digest.hpp"
+#include "vnet/data/targets/encoding.hpp"
 #include "vnet/engine/nn/factory.hpp"
 #include "vnet/fit/prepare/member_checks.hpp"
-#include "vnet/fit/recipe/plain_recipe.hpp"
 #include "vnet/fit/recipe/candidate_settings.hpp"
+#include "vnet/fit/recipe/plain_recipe.hpp"
 #include "vnet/fit/recipe/table_outline.hpp"
 #include "vnet/spec/read_spec.hpp"
 #include "vnet/spec/write_spec.hpp"
@@ -48,7 +49,7 @@ bool is_rich_in_codes(const Table& table, const RowList& rows, bool case_sensiti
 
 Json range_of_targets(const RecipeJob& job) {
   const TargetRange range =
-      job.problem.objective->natural_range(job.partition.truth, job.partition.split.train);
+      natural_range(job.problem.targets, job.partition.truth, job.partition.split.train);
   Json json = Json::object();
   if (std::isfinite(range.min)) json["min"] = range.min;
   if (std::isfinite(range.max)) json["max"] = range.max;
@@ -77,7 +78,7 @@ Json with_full_embedding(Json setting) {
   return setting;
 }
 
-Recipe on_trial(const Config& config, const TableOutline& data, StatisticsUse statistics) {
+Recipe with_trials(const Config& config, const TableOutline& data, StatisticsUse statistics) {
   auto [settings, tried_by_default] = settings_for(data, statistics);
   Json recipe =
       recipe_around(with_full_embedding(settings.front()), data, statistics != StatisticsUse::none);
@@ -96,7 +97,7 @@ Recipe on_trial(const Config& config, const TableOutline& data, StatisticsUse st
       recipe["members"].push_back(setting);
     }
   }
-  return {config.with_defaults(recipe), std::move(all)};
+  return {config.with_defaults(recipe), {.has_trials = true, .settings = std::move(all)}};
 }
 
 Config fast_recipe(const Config& config, const TableOutline& data, bool has_statistics) {
@@ -107,12 +108,10 @@ Config fast_recipe(const Config& config, const TableOutline& data, bool has_stat
   return config.with_defaults(recipe);
 }
 
-}  // namespace
-
-Recipe default_recipe(const RecipeJob& job) {
+Recipe choose_recipe(const RecipeJob& job) {
   const Spec& spec = job.spec;
   const Table& table = job.problem.table->table;
-  const TableOutline data(table, *job.problem.objective, spec, job.partition.training_rows);
+  const TableOutline data(table, job.problem.targets, spec, job.partition.training_rows);
   if (spec.recipe == RecipeChoice::first)
     return {job.config.with_defaults(plain_recipe(job.config, spec, data))};
 
@@ -125,7 +124,7 @@ Recipe default_recipe(const RecipeJob& job) {
     if (spec.data.statistics.automatic == false ||
         !is_rich_in_codes(table, job.partition.split.train, spec.data.cells.case_sensitive))
       return StatisticsUse::none;
-    return spec.data.statistics ? StatisticsUse::demanded : StatisticsUse::on_trial;
+    return spec.data.statistics ? StatisticsUse::demanded : StatisticsUse::tried;
   };
   if (spec.recipe == RecipeChoice::fast && has_folds && (!counts_members || spec.ensemble > 1))
     return {fast_recipe(config, data, statistics() != StatisticsUse::none)};
@@ -133,7 +132,7 @@ Recipe default_recipe(const RecipeJob& job) {
                             data.fits_in_memory && data.rows >= fewest_rows_for_trials &&
                             spec.search.empty() && spec.training.epochs > 0;
   if (holds_trials && spec.recipe == RecipeChoice::second)
-    return on_trial(config, data, statistics());
+    return with_trials(config, data, statistics());
 
   Json plain = plain_recipe(config, spec, data);
   if (spec.recipe == RecipeChoice::fast)
@@ -141,11 +140,20 @@ Recipe default_recipe(const RecipeJob& job) {
   return {config.with_defaults(plain)};
 }
 
-std::string digest_of_request(const Config& config) {
-  return Digest()
-      .add(compact_json(recipe_keys_in(config.document())))
-      .add(compact_json(config.document().value("recipe", Json())))
-      .hex();
+}  // namespace
+
+Recipe default_recipe(const RecipeJob& job, const ResolvedRecipe* earlier) {
+  const Json& given = job.config.document();
+  const std::string request = Digest()
+                                  .add(compact_json(recipe_keys_in(given)))
+                                  .add(compact_json(given.value("recipe", Json())))
+                                  .hex();
+  Recipe recipe = earlier != nullptr && earlier->request == request
+                      ? Recipe{job.config.with_defaults(Json::parse(earlier->keys)),
+                               {.has_trials = earlier->has_trials}}
+                      : choose_recipe(job);
+  recipe.outcome.request = request;
+  return recipe;
 }
 
 Json recipe_keys_of(const Spec& spec) {

@@ -5,18 +5,24 @@
 
 #include "vnet/fit/prepare/partition.hpp"
 #include "vnet/fit/prepare/problem.hpp"
+#include "vnet/model/file/checkpoint.hpp"
 #include "vnet/spec/config.hpp"
 #include "vnet/spec/json.hpp"
 #include "vnet/spec/spec.hpp"
 
 namespace vnet {
 
+/// What a recipe leaves for the search to know.
+struct RecipeOutcome {
+  std::string request{};  ///< A digest of what the config gave itself. Empty if it had its layers.
+  bool has_trials = false;             ///< Whether the members are only candidates, on a few folds.
+  std::vector<MemberSpec> settings{};  ///< All that a time budget could try.
+};
+
 /// A config that lacked layers, with the recipe's choice for each key that it left out.
 struct Recipe {
   Config config;
-  /// If there are any, the config's members are the first of these, on a few folds, and trials have
-  /// yet to choose the model's.
-  std::vector<MemberSpec> settings{};
+  RecipeOutcome outcome{};
 };
 
 struct RecipeJob {
@@ -27,10 +33,9 @@ struct RecipeJob {
   bool may_hold_trials;
 };
 
-[[nodiscard]] Recipe default_recipe(const RecipeJob& job);
+/// `earlier` is what a checkpoint's recipe chose, which holds if the config asks for the same.
+[[nodiscard]] Recipe default_recipe(const RecipeJob& job, const ResolvedRecipe* earlier);
 
-/// A hash of the keys that a recipe fills in or looks at, as the config gives them.
-[[nodiscard]] std::string digest_of_request(const Config& config);
 /// The keys that a recipe may have chosen, as a resolved spec has them.
 [[nodiscard]] Json recipe_keys_of(const Spec& spec);
 

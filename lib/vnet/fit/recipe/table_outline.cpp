@@ -1,6 +1,7 @@
 #include "vnet/fit/recipe/table_outline.hpp"
 
 #include "vnet/model/objective/choice.hpp"
+#include "vnet/model/objective/last_layers.hpp"
 
 namespace vnet {
 
@@ -44,18 +45,17 @@ bool is_mostly_zeros(const Table& table) {
 
 }  // namespace
 
-TableOutline::TableOutline(const Table& table, const Objective& objective, const Spec& spec,
+TableOutline::TableOutline(const Table& table, const Targets& targets, const Spec& spec,
                            std::size_t training_rows)
     : rows(training_rows),
       is_images(table.traits.holds_images),
       can_be_folded(has_units_for_folds(table, spec.data.cells.case_sensitive)),
       fits_in_memory(!table.subsample),
-      end(objective.default_end(spec.loss_is_chosen ? std::optional(spec.training.loss.type)
-                                                    : std::nullopt)),
-      loss(choose_loss(spec, end, objective)) {
+      end(default_end(targets, spec)),
+      loss(choose_loss(spec, end, targets)) {
   for (const Column* column : table.with_role(Role::feature))
     ++(column->kind == ColumnKind::category ? categories : numbers);
-  const TaskRules& task = task_rules.at(static_cast<std::size_t>(objective.task()));
+  const TaskRules& task = task_rules.at(static_cast<std::size_t>(targets.task()));
   // Sparse counts are no such mixtures.
   mixes_numbers = task.mixes_many_numbers && categories == 0 && numbers >= 12 &&
                   (numbers > most_number_outputs || !is_mostly_zeros(table));

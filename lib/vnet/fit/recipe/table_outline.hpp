@@ -4,11 +4,12 @@
 #include <cmath>
 #include <cstddef>
 
-#include "vnet/data/targets/objective.hpp"
+#include "vnet/data/table/table.hpp"
+#include "vnet/data/targets/truth.hpp"
+#include "vnet/engine/nn/layer_traits.hpp"
 #include "vnet/spec/json.hpp"
 #include "vnet/spec/spec.hpp"
 #include "vnet/spec/training_options.hpp"
-#include "vnet/data/table/table.hpp"
 
 namespace vnet {
 
@@ -17,7 +18,7 @@ struct TableOutline {
   /// Fewer rows than this cannot spare folds, nor fill bins.
   static constexpr std::size_t fewest_rows_for_folds = 50;
 
-  TableOutline(const Table& table, const Objective& objective, const Spec& spec,
+  TableOutline(const Table& table, const Targets& targets, const Spec& spec,
                std::size_t training_rows);
 
   std::size_t rows;
@@ -29,7 +30,7 @@ struct TableOutline {
   /// Classes that are told from many numbers alone, as in signals and shapes, lie along mixtures of
   /// them. There a function of each number by itself only fits noise.
   bool mixes_numbers = false;
-  /// Of the last layers and the loss that the objective needs.
+  /// Of the last layers and the loss that the targets needs.
   NetworkEnd end;
   LossOptions loss;
 

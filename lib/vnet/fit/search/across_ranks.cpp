@@ -5,7 +5,7 @@
 
 #include "vnet/core/digest.hpp"
 #include "vnet/core/random.hpp"
-#include "vnet/fit/prepare/identity.hpp"
+#include "vnet/fit/search/identity.hpp"
 #include "vnet/spec/write_spec.hpp"
 
 namespace vnet {
@@ -27,29 +27,29 @@ std::uint64_t agreed_seed(Ranks& ranks, std::optional<std::uint64_t> known) {
   return ranks.each(known ? *known : fresh_seed()).front();
 }
 
-void require_same_plans(Plan& plan, Ranks& ranks) {
+void require_same_runs(const Prepared& prepared, Ranks& ranks) {
   if (ranks.size() == 1) return;
   // All of the spec but its paths, which may differ between machines.
-  Json spec = write_spec(plan.spec, SpecScope::config);
+  Json spec = write_spec(prepared.spec, SpecScope::config);
   spec.erase("output");
   spec.erase("init_from");
   spec.erase("data");
-  const RunIdentity& identity = identify(plan);
+  const RunIdentity identity = identify(prepared, prepared.spec);
   require_same(ranks, identity.config + compact_json(spec), "configs");
 
   Digest rows;
   rows.add(identity.rows);
-  for (const Rows& part : {plan.rows.validation, plan.rows.test}) {
+  for (const Rows& part : {prepared.rows.validation, prepared.rows.test}) {
     if (part) rows.add_values(part->chunk_sizes()).add(digest_of(part));
   }
   require_same(ranks, rows.hex(), "data");
 }
 
-void keep_own_share(Plan& plan, Ranks& ranks) {
-  if (ranks.size() == 1 || plan.members.size() > 1) return;
-  PlanRows& rows = plan.rows;
+Prepared own_share_of(Prepared prepared, Ranks& ranks) {
+  if (ranks.size() == 1 || prepared.spec.ensemble > 1) return prepared;
+  PreparedRows& rows = prepared.rows;
   for (Rows* part : {&rows.train, &rows.validation, &rows.test}) *part = (*part)->shared_out(ranks);
-  rows.members = {{rows.train, rows.validation}};
+  return prepared;
 }
 
 void exchange_members(Ensemble& ensemble, Ranks& ranks, Ensemble::Parts parts) {

@@ -5,10 +5,10 @@
 #include <functional>
 #include <utility>
 
-#include "vnet/data/targets/regression.hpp"
-#include "vnet/fit/prepare/identity.hpp"
+#include "vnet/data/targets/truth.hpp"
 #include "vnet/fit/recipe/recipe.hpp"
 #include "vnet/fit/search/across_ranks.hpp"
+#include "vnet/fit/search/identity.hpp"
 #include "vnet/spec/members.hpp"
 
 namespace vnet {
@@ -23,6 +23,7 @@ bool CheckpointOptions::settle_earlier(const std::optional<std::string>& objecti
   if (!is_there()) {
     if (resume)
       notes.notice(
+          {Topic::checkpoint},
           fmt::format("there is no checkpoint {}, so training starts afresh", file.string()));
     return false;
   }
@@ -32,7 +33,8 @@ bool CheckpointOptions::settle_earlier(const std::optional<std::string>& objecti
   std::filesystem::rename(file, aside, failed);
   if (failed && is_there())
     throw file_error(fmt::format("rename {} to", file.string()), aside, failed.value());
-  notes.warn(fmt::format("starting afresh, and keeping the checkpoint as {}: {}", aside.string(),
+  notes.warn({Topic::checkpoint},
+             fmt::format("starting afresh, and keeping the checkpoint as {}: {}", aside.string(),
                          resume ? objection.value_or("") : "--resume was not given"));
   return false;
 }
@@ -42,73 +44,109 @@ void CheckpointOptions::remove_unless_kept() const {
   if (!keep && is_there()) std::filesystem::remove(file, ignored);
 }
 
-Checkpoints::Checkpoints(CheckpointOptions options, Ranks& ranks)
-    : options_(std::move(options)), ranks_(&ranks) {
-  if (!ranks.leads()) options_ = {};
-  if (!options_.resume || !options_.is_there()) return;
-  try {
-    earlier_ = decode_checkpoint(read_safetensors(options_.file));
-  } catch (const Error& error) {
-    if (error.failure() != Failure::file) throw;
-    unreadable_ = error.what();
-  }
-}
+namespace {
 
-std::optional<std::uint64_t> Checkpoints::seed() const {
-  return earlier_ ? std::optional(earlier_->identity.seed) : std::nullopt;
-}
-
-Plan Checkpoints::plan_with(
-    const std::function<Plan(FileFormat, const ResolvedRecipe*)>& make) const {
-  const bool is_old = ranks_->any(earlier_ && earlier_->identity.format == FileFormat::first);
-  const ResolvedRecipe own =
-      earlier_ ? earlier_->recipe.value_or(ResolvedRecipe()) : ResolvedRecipe();
-  const ResolvedRecipe recipe{ranks_->gather(own.request).front(), ranks_->gather(own.keys).front(),
-                              ranks_->any(own.is_on_trial)};
-  if (is_old || !recipe.request.empty()) {
-    Plan plan = make(is_old ? FileFormat::first : FileFormat::current, &recipe);
-    const bool can_read_again = !plan.spec.data.train.value().is_pipe();
-    if (!ranks_->any(earlier_ && can_read_again && objection_to(*earlier_, plan))) return plan;
-  }
-  return make(FileFormat::current, nullptr);
-}
-
-std::optional<std::string> Checkpoints::objection_to(const Checkpoint& checkpoint, Plan& plan) {
-  if (auto difference = checkpoint.identity.difference_from(identify(plan))) return difference;
-  if (checkpoint.members.size() != plan.members.size()) return "it has another number of members";
-  for (const Snapshot& member : checkpoint.members) {
-    const LoopState& state = member.state;
-    if (state.history.size() + (state.epoch_seconds > 0 ? 1 : 0) >
-        training_of(plan.spec, &member - checkpoint.members.data()).epochs)
+std::optional<std::string> objection_to_members(const Checkpoint& checkpoint, const Spec& spec) {
+  const std::vector<MemberSettings> members = members_of(spec);
+  if (checkpoint.members.size() != members.size()) return "it has another number of members";
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    const LoopState& state = checkpoint.members[i].state;
+    if (state.history.size() + (state.epoch_seconds > 0 ? 1 : 0) > members[i].training.epochs)
       return "it is from further on than train.epochs";
   }
   return std::nullopt;
 }
 
-bool Checkpoints::start(Plan& plan, Ensemble& ensemble, Notes& notes) {
-  plan_ = &plan;
-  since_saving_ = {};
-  if (!options_.settle_earlier(earlier_ ? objection_to(*earlier_, plan) : unreadable_, notes))
-    earlier_.reset();
-  if (ranks_->size() > 1) {
-    const std::string bytes =
-        ranks_->gather(earlier_ ? encode_checkpoint(std::move(*earlier_)) : "").front();
-    if (!bytes.empty()) earlier_ = decode_checkpoint(decode_safetensors(bytes));
+}  // namespace
+
+Checkpoints::Checkpoints(CheckpointOptions options, Config config, Ranks& ranks)
+    : options_(std::move(options)), config_(std::move(config)), ranks_(&ranks) {
+  if (!ranks.leads()) options_ = {.file = {}, .keep = options_.keep};
+  try {
+    if (options_.resume && options_.is_there())
+      earlier_ = decode_checkpoint(read_safetensors(options_.file));
+  } catch (const Error& error) {
+    objection_ = error.what();
   }
+  if (ranks.size() == 1) return;
+  const std::string bytes =
+      ranks.gather(earlier_ ? read_file(options_.file, SIZE_MAX) : "").front();
+  if (!bytes.empty()) earlier_ = decode_checkpoint(decode_safetensors(bytes));
+}
+
+std::optional<Prepared> Checkpoints::prepare_as_earlier(PrepareJob job, Notes& notes) {
+  const Checkpoint& earlier = earlier_.value();
+  if (earlier.recipe) job.recipe = &*earlier.recipe;
+  std::optional<Prepared> prepared = vnet::prepare(config_, job, notes);
+  objection_ = earlier.identity.difference_from(
+      identify(*prepared, prepared->spec, earlier.identity.format));
+  if (!objection_ || prepared->spec.data.train.value().is_pipe()) return prepared;
+
+  // With the same seed and config, either the rows have changed or this release reads them
+  // differently.
+  const std::optional<RecordedRun>& run = earlier.run;
+  if (!run || earlier.identity.seed != prepared->spec.training.seed ||
+      run->request != digest_of_request(config_, run->model.spec) ||
+      run->model.preprocessing.file_columns != prepared->preprocessing.file_columns)
+    return std::nullopt;
+  const RecipeOutcome recipe = prepared->recipe;
+  prepared.reset();  // so that two are never in memory
+  try {
+    Notes told_already;
+    prepared = prepare_as_recorded(config_, *run, job, told_already);
+  } catch (const Error&) {
+    return std::nullopt;  // as for any other file that no longer has the recorded rows
+  }
+  if (digest_of_source(*prepared) != run->source) return std::nullopt;
+  prepared->recipe = recipe;
+  objection_.reset();
+  return prepared;
+}
+
+Prepared Checkpoints::prepare(PrepareJob job, Notes& notes) {
+  job.seed = agreed_seed(*ranks_, earlier_ ? std::optional(earlier_->identity.seed) : std::nullopt);
+  std::optional<Prepared> prepared = earlier_ ? prepare_as_earlier(job, notes) : std::nullopt;
+  if (earlier_ && prepared && !objection_)
+    objection_ = objection_to_members(*earlier_, prepared->spec);
+  if (objection_) earlier_.reset();
+  if (!prepared) prepared = vnet::prepare(config_, job, notes);
+  // Later on, each rank of a lone network holds only its share of the rows.
+  if (ranks_->size() > 1)
+    heading_ = heading_for(*prepared, prepared->spec, prepared->recipe.has_trials);
+  return std::move(*prepared);
+}
+
+Checkpoint Checkpoints::heading_for(const Prepared& prepared, const Spec& spec,
+                                    bool has_trials) const {
+  Checkpoint heading{identify(prepared, spec), {}};
+  if (!prepared.recipe.request.empty())
+    heading.recipe = {prepared.recipe.request, compact_json(recipe_keys_of(spec)), has_trials};
+  heading.run = {prepared.model_for(spec), digest_of_request(config_, spec),
+                 digest_of_source(prepared), prepared.cross_fits};
+  return heading;
+}
+
+bool Checkpoints::start(const Proposal& proposal, Ensemble& ensemble, Notes& notes) {
+  since_saving_ = {};
+  if (std::exchange(proposal_, &proposal) != nullptr) {
+    heading_.reset();
+    return false;
+  }
+  std::ignore = options_.settle_earlier(objection_, notes);
   if (!earlier_) return false;
-  ensemble.restore(std::move(earlier_->members));
-  notes.notice(fmt::format("resuming from {} after {}", options_.file.string(),
-                           counted(ensemble.progress().steps, "step")));
+  ensemble.restore(std::exchange(earlier_, {}).value().members);
+  notes.notice({Topic::checkpoint}, fmt::format("resuming from {} after {}", options_.file.string(),
+                                                counted(ensemble.progress().steps, "step")));
   return true;
 }
 
 void Checkpoints::save(Ensemble& ensemble) {
   exchange_members(ensemble, *ranks_, Ensemble::Parts::state_and_tensors);
   if (!options_.file.empty()) {
-    Checkpoint checkpoint{identify(*plan_), {}};
-    if (plan_->request && plan_->format != FileFormat::first)
-      checkpoint.recipe = {*plan_->request, compact_json(recipe_keys_of(plan_->spec)),
-                           plan_->is_on_trial};
+    if (!heading_)
+      heading_ = heading_for(*proposal_->prepared, proposal_->blend.spec,
+                             proposal_->role == Proposal::Role::candidates);
+    Checkpoint checkpoint = *heading_;
     for (std::size_t i = 0; i < ensemble.size(); ++i)
       checkpoint.members.push_back(ensemble.snapshot(i, Ensemble::Parts::state_and_tensors));
     write_file(options_.file, encode_checkpoint(std::move(checkpoint)));
@@ -120,11 +158,5 @@ void Checkpoints::save_if_due(Ensemble& ensemble) {
   if (ranks_->any(ranks_->leads() && since_saving_.seconds() >= options_.every_seconds))
     save(ensemble);
 }
-
-void Checkpoints::save_final(Ensemble& ensemble) {
-  if (ranks_->any(options_.keep)) save(ensemble);
-}
-
-void Checkpoints::clean_up() const { options_.remove_unless_kept(); }
 
 }  // namespace vnet

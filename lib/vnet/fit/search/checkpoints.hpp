@@ -5,11 +5,11 @@
 #include <optional>
 #include <string>
 
-#include "vnet/core/format.hpp"
 #include "vnet/core/stopwatch.hpp"
-#include "vnet/model/file/checkpoint.hpp"
-#include "vnet/fit/prepare/plan.hpp"
+#include "vnet/fit/prepare/prepare.hpp"
 #include "vnet/fit/search/ensemble.hpp"
+#include "vnet/fit/search/strategy.hpp"
+#include "vnet/model/file/checkpoint.hpp"
 
 namespace vnet {
 
@@ -31,36 +31,34 @@ class Checkpoints {
  public:
   /// Reads an earlier checkpoint if the run is to resume. Changes nothing on disk. Only the
   /// leading rank ever touches the file.
-  explicit Checkpoints(CheckpointOptions options, Ranks& ranks = alone());
+  Checkpoints(CheckpointOptions options, Config config, Ranks& ranks);
 
-  /// The seed that an earlier checkpoint was trained with.
-  [[nodiscard]] std::optional<std::uint64_t> seed() const;
+  /// Prepares the run as the earlier checkpoint's was, if that fits it, and else afresh.
+  [[nodiscard]] Prepared prepare(PrepareJob job, Notes& notes);
 
-  /// Makes the run's plan: in the earlier checkpoint's format and with its recipe if that one fits
-  /// it, and else afresh.
-  [[nodiscard]] Plan plan_with(
-      const std::function<Plan(FileFormat, const ResolvedRecipe*)>& make) const;
-
-  /// Continues from the earlier checkpoint if it fits, and else sets it aside. Returns which.
-  /// `plan` must outlive this.
-  bool start(Plan& plan, Ensemble& ensemble, Notes& notes);
+  /// For each proposal of the run. The first goes on from the earlier checkpoint, or sets it aside.
+  /// Returns whether it went on. The proposal must outlive its training.
+  bool start(const Proposal& proposal, Ensemble& ensemble, Notes& notes);
   void save_if_due(Ensemble& ensemble);
   void save(Ensemble& ensemble);
-  /// When the last epoch is done: a file to keep gets the final state.
-  void save_final(Ensemble& ensemble);
+  /// Then it gets the final state too.
+  [[nodiscard]] bool is_kept() const { return options_.keep; }
   /// Once the model is safely written.
-  void clean_up() const;
+  void clean_up() const { options_.remove_unless_kept(); }
 
  private:
-  [[nodiscard]] static std::optional<std::string> objection_to(const Checkpoint& checkpoint,
-                                                               Plan& plan);
+  [[nodiscard]] std::optional<Prepared> prepare_as_earlier(PrepareJob job, Notes& notes);
+  [[nodiscard]] Checkpoint heading_for(const Prepared& prepared, const Spec& spec,
+                                       bool has_trials) const;
 
   CheckpointOptions options_;
+  Config config_;
   Ranks* ranks_;
   std::optional<Checkpoint> earlier_;
-  std::string unreadable_;  // why there is no `earlier_`
-  Plan* plan_ = nullptr;
-
+  std::optional<std::string> objection_;  // to resuming from the file
+  const Proposal* proposal_ = nullptr;
+  // All but the members. Hashing the rows is spared to a short run, which never saves.
+  std::optional<Checkpoint> heading_;
   Stopwatch since_saving_;
 };
 

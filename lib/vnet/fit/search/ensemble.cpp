@@ -4,8 +4,8 @@
 #include "vnet/core/random.hpp"
 #include "vnet/core/stopwatch.hpp"
 #include "vnet/model/metrics/registry.hpp"
-#include "vnet/spec/members.hpp"
 #include "vnet/model/metrics/scorer.hpp"
+#include "vnet/spec/members.hpp"
 
 namespace vnet {
 namespace {
@@ -15,11 +15,12 @@ constexpr double seconds_in_a_round = 0.05;
 // Processes also send each other their histories.
 constexpr double seconds_between_exchanges = 0.25;
 
-TrainingOptions member_options(const Spec& spec, std::size_t index) {
-  TrainingOptions options = training_of(spec, index);
-  if (spec.ensemble > 1 && !options.early_stopping)
-    options.early_stopping = {.patience = options.epochs};
-  return options;
+// Rows that have weights are judged by them.
+std::optional<double> judged_score(const Scores& scores, const std::string& full_name) {
+  const ScoreName name(full_name);
+  const std::optional<double> weighted =
+      find_score(scores, name.prefix + std::string(weighted_prefix) + name.base);
+  return weighted ? weighted : find_score(scores, full_name);
 }
 
 }  // namespace
@@ -31,35 +32,47 @@ struct Ensemble::Member {
   Loop loop;
   Scorer scorer;
 
-  Member(Sequential& own_network, MemberRows own_rows, const TrainingOptions& options,
-         const Objective& objective, const Device& device)
-      : weight_count(static_cast<double>(parameter_count(own_network) + 1)),
+  const Prepared& prepared;
+  std::vector<Metric> metrics;
+  std::string stopping_metric;
+
+  Member(Sequential& network, MemberRows own_rows, const TrainingOptions& options,
+         const Prepared& data, const Spec& spec, const Device& device)
+      : weight_count(static_cast<double>(parameter_count(network) + 1)),
         rows(std::move(own_rows)),
         backend(make_backend(device)),
-        loop(own_network, *backend, options, rows.train),
-        scorer({&own_network, 1}, loop.result(), options.loss, objective) {}
+        loop(network, *backend, options, rows.train.feed()),
+        scorer({&network, 1}, loop.result(), options.loss, data.targets()),
+        prepared(data),
+        metrics(spec.metrics),
+        stopping_metric(options.early_stopping.value_or(EarlyStopping()).metric) {}
 
-  [[nodiscard]] Scores validate(const Scoring& scoring) {
+  [[nodiscard]] Validation validate() {
     if (!rows.validation) return {};
-    Evaluation evaluation(*scoring.objective, scoring.threshold);
+    Evaluation evaluation(prepared.targets(), prepared.threshold);
     scorer.score(rows.validation, evaluation);
-    return prefixed("val_", scores_of(evaluation, scoring.metrics));
+    const Scores scores = prefixed("val_", scores_of(evaluation, metrics));
+    return {scores, judged_score(scores, "val_loss"), judged_score(scores, stopping_metric),
+            higher_is_better(stopping_metric)};
   }
 };
 
-Ensemble::Ensemble(std::span<Sequential> networks, std::span<const MemberRows> rows,
-                   const Spec& spec, Scoring scoring, const Device& device, Share share)
-    : scoring_(std::move(scoring)),
-      share_(networks.size() > 1 ? share : Share{}),
+Ensemble::Ensemble(const Prepared& prepared, const Spec& spec, const Device& device, Share share)
+    : networks_(prepared.networks_for(spec)),
+      share_(networks_.size() > 1 ? share : Share{}),
       // Other back ends have threads of their own, which they do not share well.
       side_by_side_(device.backend == BackendKind::cpu
-                        ? std::clamp<std::size_t>(share_.owned_below(networks.size()), 1,
+                        ? std::clamp<std::size_t>(share_.owned_below(networks_.size()), 1,
                                                   device.usable_threads())
                         : 1) {
   const Device own_device{device.backend, device.usable_threads() / side_by_side_};
-  for (std::size_t i = 0; i < networks.size(); ++i) {
-    members_.push_back(std::make_unique<Member>(networks[i], rows[i], member_options(spec, i),
-                                                *scoring_.objective, own_device));
+  const std::vector<MemberRows> rows = prepared.rows.of_members(spec);
+  for (MemberSettings& member : members_of(spec)) {
+    TrainingOptions& options = member.training;
+    if (rows.size() > 1 && !options.early_stopping)
+      options.early_stopping = {.patience = options.epochs};
+    members_.push_back(std::make_unique<Member>(networks_[size()], rows[size()], options, prepared,
+                                                spec, own_device));
   }
 }
 
@@ -80,7 +93,7 @@ void Ensemble::run_round() {
   parallel_for(side_by_side_, waiting.size(), [&](std::size_t index, std::size_t) {
     Member& member = *waiting[index];
     if (index > 0 && !has_time()) return;
-    member.loop.run({[&] { return member.validate(scoring_); }, has_time});
+    member.loop.run({[&] { return member.validate(); }, has_time});
   });
 }
 
@@ -158,6 +171,11 @@ double Ensemble::rows_per_second() const {
 }
 
 const Loop& Ensemble::loop(std::size_t member) const { return members_.at(member)->loop; }
+
+Array Ensemble::out_of_fold_outputs(std::size_t member) {
+  const Chunk& fold = members_[member]->rows.validation->sample();
+  return members_[member]->scorer.outputs(*fold.data, fold.rows);
+}
 
 const Backend& Ensemble::backend() const { return *members_.front()->backend; }
 

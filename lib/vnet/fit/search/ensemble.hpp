@@ -8,8 +8,9 @@
 #include <string>
 #include <vector>
 
-#include "vnet/model/metrics/evaluation.hpp"
 #include "vnet/engine/train/loop.hpp"
+#include "vnet/fit/prepare/prepare.hpp"
+#include "vnet/model/metrics/evaluation.hpp"
 
 namespace vnet {
 
@@ -33,17 +34,8 @@ class Ensemble {
     std::function<void()> exchange{};
   };
   enum class Parts : std::uint8_t { state, state_and_tensors };
-  /// How validation rows are scored.
-  struct Scoring {
-    const Objective* objective;
-    std::vector<Metric> metrics;
-    double threshold;
-  };
-
-  /// The networks and the objective must outlive the ensemble. Of several members, it trains only
-  /// those of `share`.
-  Ensemble(std::span<Sequential> networks, std::span<const MemberRows> rows, const Spec& spec,
-           Scoring scoring, const Device& device, Share share);
+  /// `prepared` must outlive the ensemble. Of several members, it trains only those of `share`.
+  Ensemble(const Prepared& prepared, const Spec& spec, const Device& device, Share share);
   Ensemble(const Ensemble&) = delete;
   Ensemble& operator=(const Ensemble&) = delete;
   ~Ensemble();
@@ -61,6 +53,9 @@ class Ensemble {
   [[nodiscard]] double rows_per_second() const;
   [[nodiscard]] std::size_t size() const { return members_.size(); }
   [[nodiscard]] const Loop& loop(std::size_t member) const;
+  /// After `finish`: a member's weights, and its outputs for its own fold.
+  [[nodiscard]] Tensors weights(std::size_t member) { return networks_[member].state_dict(); }
+  [[nodiscard]] Array out_of_fold_outputs(std::size_t member);
   /// The first member's; all are of one kind.
   [[nodiscard]] const Backend& backend() const;
   [[nodiscard]] std::size_t threads() const;
@@ -76,7 +71,7 @@ class Ensemble {
   void run_round();
   void extend_history(const std::function<void(const Epoch&)>& epoch_done);
 
-  Scoring scoring_;
+  Members networks_;
   Share share_;
   std::size_t side_by_side_;
   std::vector<std::unique_ptr<Member>> members_;

@@ -2,8 +2,11 @@
 
 #include <nlohmann/json.hpp>
 
-#include "vnet/model/file/sealed.hpp"
 #include "vnet/engine/nn/members.hpp"
+#include "vnet/model/file/model_file.hpp"
+#include "vnet/model/file/preprocessing_json.hpp"
+#include "vnet/model/file/sealed.hpp"
+#include "vnet/model/networks.hpp"
 
 namespace vnet {
 namespace {
@@ -78,6 +81,25 @@ Json write_epoch(const Epoch& epoch) {
   return json;
 }
 
+Tensors Checkpoint::weights() const {
+  Tensors all;
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    const auto& [state, tensors, average, best] = members[i];
+    for (const auto& [name, tensor] : !best.empty() ? best : !average.empty() ? average : tensors) {
+      const bool is_moment = tensors.contains(name.substr(0, name.rfind('.')));
+      if (!is_moment) all.emplace(member_prefix(i, members.size()) + name, tensor);
+    }
+  }
+  return all;
+}
+
+ModelData Checkpoint::model() const {
+  ModelData model = run.value().model;
+  Members networks = load_members(model.spec, model.preprocessing, weights(), members.size());
+  model.weights = weights_of(networks);
+  return model;
+}
+
 std::string encode_checkpoint(Checkpoint checkpoint) {
   const RunIdentity& identity = checkpoint.identity;
   std::vector<Snapshot>& members = checkpoint.members;
@@ -85,38 +107,44 @@ std::string encode_checkpoint(Checkpoint checkpoint) {
   if (const auto& recipe = checkpoint.recipe)
     json["recipe"] = {{"request", recipe->request},
                       {"config", Json::parse(recipe->keys)},
-                      {"on_trial", recipe->is_on_trial}};
+                      {"on_trial", recipe->has_trials}};
   Tensors tensors;
+  if (const auto& run = checkpoint.run)
+    json["run"] = {{"model", write_description(run->model, tensors)},
+                   {"request", run->request},
+                   {"source", run->source},
+                   {"cross_fits", run->cross_fits}};
   for (std::size_t i = 0; i < members.size(); ++i) {
-    const Json state = write_state(members[i].state);
-    if (members.size() == 1) {
-      json.update(state);
-    } else {
-      json["members"].push_back(state);
-    }
+    json["members"].push_back(write_state(members[i].state));
     for (const auto& [prefix, set] : tensor_sets(members, i)) {
       for (auto& [name, tensor] : *set) tensors.emplace(prefix + name, std::move(tensor));
     }
   }
-  return seal(SealedKind::checkpoint, identity.format, json, HostTensors(tensors));
+  return seal(SealedKind::checkpoint, json, HostTensors(tensors));
 }
 
 Checkpoint decode_checkpoint(const TensorFile& file) {
   const Json json = unseal(SealedKind::checkpoint, file);
   Checkpoint checkpoint;
   try {
-    checkpoint.identity = {json.at("seed"), json.at("config"), json.at("rows"), format_of(json)};
+    checkpoint.identity = {json.at("seed"), json.at("config"), json.at("rows"), json.at("format")};
     if (json.contains("recipe")) {
       const Json& recipe = json["recipe"];
       checkpoint.recipe = {recipe.at("request"), compact_json(recipe.at("config")),
                            recipe.at("on_trial")};
     }
-    for (const Json& state : json.value("members", Json::array({json})))
+    if (json.contains("run")) {
+      const Json& run = json["run"];
+      checkpoint.run = {read_description(run.at("model"), file), run.at("request"),
+                        run.at("source"), run.at("cross_fits")};
+    }
+    for (const Json& state : json.at("members"))
       checkpoint.members.push_back({.state = read_state(state)});
   } catch (const Json::exception&) {
     throw Error(Failure::file, "its description is incomplete", "start the run afresh");
   }
   Tensors tensors = file.tensors();
+  std::erase_if(tensors, [](const auto& named) { return named.first.starts_with(lookup_prefix); });
   for (std::size_t i = 0; i < checkpoint.members.size(); ++i) {
     for (const auto& [prefix, set] : tensor_sets(checkpoint.members, i)) {
       auto found = tensors.lower_bound(prefix);

@@ -39,13 +39,15 @@ Json write_notation(const Notation& notation, const std::vector<std::string>& sp
   if (notation.decimal) json["decimal"] = std::string(1, *notation.decimal);
   if (notation.date_order) json["date_order"] = date_orders.at(*notation.date_order);
   if (!notation.unit.empty()) json["unit"] = notation.unit;
+  if (notation.has_plain_numbers) json["plain_numbers"] = true;
   if (!spellings.empty()) json["spellings"] = spellings;
   return json;
 }
 
 Notation read_notation(const Json& json) {
   Notation notation{.date_order = order_of_format(json.value("date_order", "")),
-                    .unit = json.value("unit", "")};
+                    .unit = json.value("unit", ""),
+                    .has_plain_numbers = json.value("plain_numbers", false)};
   if (json.contains("decimal")) notation.decimal = json["decimal"] == "," ? ',' : '.';
   return notation;
 }
@@ -174,12 +176,12 @@ void check(const Preprocessing& preprocessing, const Targets& targets) {
 
 }  // namespace
 
-Json write_preprocessing(const Preprocessing& preprocessing, FileFormat format) {
-  const Targets& targets = preprocessing.targets();
+Json write_preprocessing(const Preprocessing& preprocessing) {
+  const Targets& targets = preprocessing.targets;
   Json json{{"columns", preprocessing.file_columns},
             {"case_sensitive", preprocessing.case_sensitive}};
   const auto add = [&](const char* key, Json column, const Json& notation) {
-    if (format != FileFormat::first) column.update(notation);
+    column.update(notation);
     json[key].push_back(std::move(column));
   };
   for (const Feature& feature : preprocessing.features)
@@ -235,7 +237,7 @@ Preprocessing read_preprocessing(const Json& json, const TensorSource& tensors) 
   check(preprocessing, targets);
   read_lookups(json, tensors, preprocessing);
   preprocessing.takes_images = is_of_images(preprocessing.features, targets);
-  preprocessing.objective = make_objective(std::move(targets));
+  preprocessing.targets = std::move(targets);
   return preprocessing;
 }
 

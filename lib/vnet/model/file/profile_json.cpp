@@ -12,8 +12,8 @@
 #include "vnet/core/error.hpp"
 #include "vnet/data/features/histogram.hpp"
 #include "vnet/data/features/preprocessing.hpp"
-#include "vnet/model/metrics/evaluation.hpp"
 #include "vnet/data/table/table.hpp"
+#include "vnet/model/metrics/evaluation.hpp"
 
 namespace vnet {
 namespace {
@@ -80,7 +80,7 @@ void read_profile(const Json& json, ModelData& model) {
     }
   }
   model.naive = {json.at("naive"), json.at("weighted_naive")};
-  const std::size_t width = model.objective().width();
+  const std::size_t width = model.targets().width();
   require_fit(model.prediction_profile.size() <= width && model.naive.equal.size() == width &&
               model.naive.of(Weighing::by_weight).size() == width);
 }

@@ -42,7 +42,9 @@ RowSketch read_sketch(const Json& json) {
   return RowSketch(std::move(fingerprints));
 }
 
-Json write_places(const Places& places) { return {{"below", places.limit}, {"except", places.exceptions}}; }
+Json write_places(const Places& places) {
+  return {{"below", places.limit}, {"except", places.exceptions}};
+}
 
 Places read_places(const Json& json) {
   Places places{json.at("below"), json.at("except")};
@@ -69,7 +71,8 @@ Json write_provenance(const Provenance& provenance) {
 }
 
 Provenance read_provenance(const Json& json) {
-  const std::optional<Duplicates> duplicates = duplicates_names.find(json.at("twins").get<std::string>());
+  const std::optional<Duplicates> duplicates =
+      duplicates_names.find(json.at("twins").get<std::string>());
   if (!duplicates) throw unreadable();
   SplitRule rule{.salt = json.at("salt"),
                  .duplicates = *duplicates,

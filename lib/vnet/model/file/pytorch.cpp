@@ -11,9 +11,10 @@ void adapt(std::span<const LayerSpec> layers, const std::string& path, const std
     const std::string place = fmt::format("{}[{}]", path, i);
     const std::string name = fmt::format("{}{}.", prefix, i);
     if (layers[i].type == "LeakyReLU" && !layers[i].written("alpha")) {
-      notes.warn(place +
-                 " is a LeakyReLU with no alpha: vnet's default is 0.1, but PyTorch's is 0.01; "
-                 "write the one that the weights were trained with");
+      notes.warn({Topic::network},
+                 place +
+                     " is a LeakyReLU with no alpha: vnet's default is 0.1, but PyTorch's is 0.01; "
+                     "write the one that the weights were trained with");
     }
     if (layers[i].type == "DenseLayer") {  // the same map as a Linear, stored the other way round
       if (auto weight = tensors.extract(name + "weight"))

@@ -7,13 +7,12 @@
 
 #include "vnet/core/digest.hpp"
 #include "vnet/core/machine.hpp"
+#include "vnet/model/file/migration.hpp"
 
 namespace vnet {
 namespace {
 
 constexpr std::string_view checksum_key = R"(,"checksum":")";
-
-constexpr auto format_version = static_cast<std::uint64_t>(FileFormat::current);
 
 std::string metadata_key(SealedKind kind) {
   return kind == SealedKind::model ? "vnet" : "vnet_checkpoint";
@@ -55,9 +54,8 @@ bool is_sealed(const TensorFile& file, SealedKind kind) {
   return file.metadata().contains(metadata_key(kind));
 }
 
-std::string seal(SealedKind kind, FileFormat format, const Json& description,
-                 const TensorSource& tensors) {
-  Json versioned{{"format", format}};
+std::string seal(SealedKind kind, const Json& description, const TensorSource& tensors) {
+  Json versioned{{"format", current_format}};
   versioned.update(description);
   std::string text = compact_json(versioned);
   text.pop_back();
@@ -82,18 +80,14 @@ Json unseal(SealedKind kind, const TensorFile& file) {
   }
   // Before the checksum, which a later format may compute differently.
   if (description.contains("format") && description["format"].is_number() &&
-      description["format"] > format_version) {
+      description["format"] > current_format) {
     throw Error(Failure::file,
                 fmt::format("it is of format {}, from a newer vnet; this one reads up to format {}",
-                            compact_json(description["format"]), format_version),
+                            compact_json(description["format"]), current_format),
                 "upgrade vnet");
   }
   if (text != with_checksum(text.substr(0, text.rfind(checksum_key)), file)) throw damaged();
-  return description;
-}
-
-FileFormat format_of(const Json& description) {
-  return description.value("format", 1) == 1 ? FileFormat::first : FileFormat::current;
+  return migrated(kind, std::move(description));
 }
 
 }  // namespace vnet

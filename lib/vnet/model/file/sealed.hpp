@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <string>
 
-#include "vnet/core/format.hpp"
 #include "vnet/model/file/safetensors.hpp"
 #include "vnet/spec/json.hpp"
 
@@ -11,16 +10,16 @@
 // version and ends with a checksum of both.
 namespace vnet {
 
+inline constexpr int current_format = 3;
+
 enum class SealedKind : std::uint8_t { model, checkpoint };
 
 [[nodiscard]] bool is_sealed(const TensorFile& file, SealedKind kind);
 
-[[nodiscard]] std::string seal(SealedKind kind, FileFormat format, const Json& description,
+[[nodiscard]] std::string seal(SealedKind kind, const Json& description,
                                const TensorSource& tensors);
 
-/// The description, once its version and checksum have been checked.
+/// The description, in today's form, once its version and checksum have been checked.
 [[nodiscard]] Json unseal(SealedKind kind, const TensorFile& file);
-
-[[nodiscard]] FileFormat format_of(const Json& description);
 
 }  // namespace vnet

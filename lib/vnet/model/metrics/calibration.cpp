@@ -1,5 +1,7 @@
 #include "vnet/model/metrics/calibration.hpp"
 
+#include "vnet/model/metrics/tally.hpp"
+
 namespace vnet {
 namespace {
 
@@ -29,14 +31,14 @@ struct Choices {
 };
 
 Choices choices_of(const Evaluation& evaluation) {
-  const Objective& objective = evaluation.objective();
+  const Targets& targets = evaluation.targets();
   Choices choices;
-  std::vector<double> actual(objective.width());
+  std::vector<double> actual(targets.width());
   for (std::size_t row = 0; row < evaluation.kept_rows(); ++row) {
     for (std::size_t i = 0; i < actual.size(); ++i) actual[i] = evaluation.actual(row, i);
-    objective.append_choices(actual, choices.truths);
+    append_choices(targets, actual, choices.truths);
     choices.outcomes =
-        objective.append_choices(evaluation.prediction(row), choices.log_probabilities);
+        append_choices(targets, evaluation.prediction(row), choices.log_probabilities);
     choices.weights.resize(choices.truths.size() / choices.outcomes,
                            evaluation.weight(row, evaluation.weighing()));
   }

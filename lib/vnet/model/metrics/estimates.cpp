@@ -10,10 +10,11 @@
 #include <vector>
 
 #include "vnet/data/dataset/row_facts.hpp"
+#include "vnet/data/targets/truth.hpp"
 #include "vnet/model/metrics/evaluation.hpp"
 #include "vnet/model/metrics/ranking.hpp"
 #include "vnet/model/metrics/registry.hpp"
-#include "vnet/data/targets/objective.hpp"
+#include "vnet/model/metrics/tally.hpp"
 #include "vnet/model/metrics/totals.hpp"
 #include "vnet/spec/spec.hpp"
 
@@ -59,7 +60,7 @@ double cases_of(const ScoreName& name, const Evaluation& evaluation) {
   double cases = totals.rows;
   for (std::size_t i = 0; i < totals.classes.size() && name.metric() != Metric::accuracy; ++i) {
     const double actual = totals.classes[i].actual;
-    if (actual > 0 && evaluation.objective().averages(i, true)) cases = std::min(cases, actual);
+    if (actual > 0 && is_averaged(evaluation.targets(), i, true)) cases = std::min(cases, actual);
   }
   return cases;
 }
@@ -79,7 +80,7 @@ Interval interval_of(const Estimate& estimate, const Evaluation& evaluation) {
 std::vector<double> naive_values(const Evaluation& evaluation, Weighing weighing,
                                  std::span<const Metric> metrics) {
   const std::vector<double> naive = evaluation.naive(weighing);
-  const Objective& objective = evaluation.objective();
+  const Targets& targets = evaluation.targets();
   Totals totals;
   for (std::size_t row = 0; row < evaluation.kept_rows(); ++row) {
     ScoredRow scored = evaluation.kept(row);
@@ -90,13 +91,13 @@ std::vector<double> naive_values(const Evaluation& evaluation, Weighing weighing
   // Equal scores rank by chance, and their precision is the class's share.
   std::vector<double> shares;
   for (std::size_t i = 0; i < totals.classes.size(); ++i) {
-    if (objective.averages(i, totals.classes[i].actual > 0))
+    if (is_averaged(targets, i, totals.classes[i].actual > 0))
       shares.push_back(totals.classes[i].actual / totals.rows);
   }
   if (std::ranges::any_of(shares, [](double share) { return share > 0 && share < 1; }))
     totals.auc = 0.5;
   if (!shares.empty()) totals.average_precision = standard_scaling(shares).center;
-  std::vector<double> values = measure({objective, totals, naive}, metrics);
+  std::vector<double> values = measure({targets, totals, naive}, metrics);
   for (double& value : values)
     value = std::abs(value) < 1e-12 ? 0 : value;  // its own skill, but for rounding
   return values;
@@ -104,15 +105,15 @@ std::vector<double> naive_values(const Evaluation& evaluation, Weighing weighing
 
 void add_estimates(const Evaluation& evaluation, Weighing weighing, std::span<const Metric> metrics,
                    Estimates& estimates) {
-  const Objective& objective = evaluation.objective();
+  const Targets& targets = evaluation.targets();
   const std::vector<double> naive = evaluation.naive(weighing);
   std::vector<Areas> influence(cluster_count);
   const Totals totals = ranked_totals(evaluation, weighing, metrics, influence);
-  const std::vector<double> values = measure({objective, totals, naive}, metrics);
+  const std::vector<double> values = measure({targets, totals, naive}, metrics);
   const std::vector<double> naives = naive_values(evaluation, weighing, metrics);
 
   const std::size_t first = estimates.size();
-  for (const std::string& name : score_names(objective, metrics)) {
+  for (const std::string& name : score_names(targets, metrics)) {
     const std::size_t i = estimates.size() - first;
     const bool has_naive =
         !naives.empty() && name != "loss" && name != metric_names(Metric::twin_share);
@@ -136,7 +137,7 @@ void add_estimates(const Evaluation& evaluation, Weighing weighing, std::span<co
     Totals rest = totals.without(clusters[cluster]);
     rest.auc -= influence[cluster].under_roc / thinning;
     rest.average_precision -= influence[cluster].average_precision / thinning;
-    const std::vector<double> moved = measure({objective, rest, naive}, metrics);
+    const std::vector<double> moved = measure({targets, rest, naive}, metrics);
     for (std::size_t i = 0; i < values.size(); ++i)
       estimates[first + i].shifts.push_back((moved[i] - values[i]) * thinning);
   }

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "vnet/model/metrics/evaluation.hpp"
 #include "vnet/core/scores.hpp"
+#include "vnet/model/metrics/evaluation.hpp"
 #include "vnet/spec/spec.hpp"
 
 namespace vnet {

@@ -6,16 +6,17 @@
 
 #include "vnet/data/dataset/row_facts.hpp"
 #include "vnet/data/dataset/row_sketch.hpp"
-#include "vnet/model/metrics/ranking.hpp"
-#include "vnet/data/targets/objective.hpp"
 #include "vnet/data/targets/targets.hpp"
+#include "vnet/data/targets/truth.hpp"
+#include "vnet/model/metrics/ranking.hpp"
+#include "vnet/model/metrics/tally.hpp"
 #include "vnet/model/metrics/totals.hpp"
 
 namespace vnet {
 
 struct ScoredRow {
   std::span<const double> prediction;
-  std::span<const double> observed;  ///< Its truth, as the objective observes it.
+  std::span<const double> observed;  ///< Its truth, as the targets observes it.
   float loss = 0;
   RowFacts facts{};
 };
@@ -41,8 +42,8 @@ struct Reference {
 /// unless they would outgrow the memory limit, and then they are a random sample.
 class Evaluation {
  public:
-  /// `objective` must outlive it.
-  Evaluation(const Objective& objective, double threshold, Reference reference = {});
+  /// `targets` must outlive it.
+  Evaluation(const Targets& targets, double threshold, Reference reference = {});
 
   /// Makes room for so many more rows.
   void expect(std::size_t rows);
@@ -50,8 +51,8 @@ class Evaluation {
   /// Adds a row to other totals, as `add` does to this evaluation's.
   void tally(const ScoredRow& row, Weighing weighing, Totals& totals) const;
 
-  [[nodiscard]] const Objective& objective() const { return *objective_; }
-  [[nodiscard]] const Targets& targets() const { return objective_->targets(); }
+  [[nodiscard]] const Targets& targets() const { return *targets_; }
+
   [[nodiscard]] const Totals& totals(Weighing weighing = Weighing::equal) const {
     return weighing == Weighing::equal ? totals_ : weighted_;
   }
@@ -77,7 +78,7 @@ class Evaluation {
   }
   /// For a class, 1 if the row has it and else 0.
   [[nodiscard]] double actual(std::size_t row, std::size_t output) const {
-    return objective_->actual({&observed_[row * observed_width_], observed_width_}, output);
+    return actual_output(*targets_, {&observed_[row * observed_width_], observed_width_}, output);
   }
   [[nodiscard]] float weight(std::size_t row, Weighing weighing) const {
     return weighing == Weighing::equal ? 1 : kept_[row].facts.weight;
@@ -105,11 +106,11 @@ class Evaluation {
 
   void halve();
 
-  const Objective* objective_;
+  const Targets* targets_;
   double threshold_;
   Reference reference_;
-  std::size_t width_ = objective_->width();
-  std::size_t observed_width_ = objective_->observed_width();
+  std::size_t width_ = targets_->width();
+  std::size_t observed_width_ = observed_width(*targets_);
   std::size_t most_kept_;
   Totals totals_{.mistakes = Totals::Mistakes()};
   Totals weighted_;

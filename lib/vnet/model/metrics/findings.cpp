@@ -11,6 +11,7 @@
 #include "vnet/model/metrics/estimates.hpp"
 #include "vnet/model/metrics/evaluation.hpp"
 #include "vnet/model/metrics/registry.hpp"
+#include "vnet/model/metrics/tally.hpp"
 #include "vnet/model/metrics/totals.hpp"
 #include "vnet/spec/spec.hpp"
 
@@ -25,17 +26,19 @@ void note_duplicates(const Evaluation& evaluation, std::string_view rows, Notes&
     if (evaluation.is_surely_new(row))
       evaluation.tally(evaluation.kept(row), Weighing::equal, others);
   }
-  const Metric metric = evaluation.objective().headline_metric();
+  const Metric metric = headline_metric(evaluation.targets());
   const std::string rest =
       others.rows == 0
           ? "so the scores say nothing about rows that are new"
           : fmt::format("and on {} without one the {} is {:.4g}",
                         counted(static_cast<std::size_t>(others.rows), "row"), metric_names(metric),
-                        traits_of(metric).of_all({evaluation.objective(), others, {}}));
-  notes.finding(
-      fmt::format("{:.0f}% of the {} have a twin with the same features among the training rows, "
-                  "{}; twin_share gates on this",
-                  100 * totals.duplicates / totals.judged, rows, rest));
+                        traits_of(metric).of_all({evaluation.targets(), others, {}}));
+  notes.caveat(
+      {Topic::duplicates},
+      fmt::format(
+          "{:.0f}% of the {} have a duplicate, with the same features, among the training rows, "
+          "{}; twin_share gates on this",
+          100 * totals.duplicates / totals.judged, rows, rest));
 }
 
 bool is_no_better_than_naive(const Evaluation& evaluation) {
@@ -47,9 +50,9 @@ bool is_no_better_than_naive(const Evaluation& evaluation) {
          estimate(evaluation, std::array{Metric::skill}).back().interval.low <= 0;
 }
 
-bool lacks_positives(const Objective& objective, const Rows& rows) {
-  const std::optional<std::size_t> positive = objective.positive();
-  return positive && rows && rows->count_strata(objective)[*positive] == 0;
+bool lacks_positives(const Targets& targets, const Rows& rows) {
+  const std::optional<std::size_t> positive = targets.positive_class();
+  return positive && rows && rows->count_strata(targets)[*positive] == 0;
 }
 
 }  // namespace vnet

@@ -4,22 +4,23 @@
 
 #include "vnet/core/error.hpp"
 #include "vnet/model/metrics/registry.hpp"
+#include "vnet/model/metrics/tally.hpp"
 
 namespace vnet {
 
-void demand_score(const std::string& base, const Objective& objective, const DataSpec& data,
+void demand_score(const std::string& base, const Targets& targets, const DataSpec& data,
                   const std::string& place, std::vector<Metric>& metrics) {
   const ScoreName name(base);
   if (name.is_weighted() && !data.weight)
     throw Error(Failure::usage,
                 fmt::format("{}: {} needs rows that have weights", place, quote(base)),
                 "name their column in data.weight");
-  const std::vector<std::string> names = score_names(objective, objective.metrics());
+  const std::vector<std::string> names = score_names(targets, metrics_for(targets));
   if (!name.prefix.empty() || std::ranges::count(names, name.unweighted()) == 0) {
-    throw Error(Failure::usage,
-                fmt::format("{}: a {} does not report {}", place, task_names(objective.task()),
-                            quote(base)),
-                suggest(base, names));
+    throw Error(
+        Failure::usage,
+        fmt::format("{}: a {} does not report {}", place, task_names(targets.task()), quote(base)),
+        suggest(base, names));
   }
   const auto metric = name.metric();
   if (metric && std::ranges::count(metrics, *metric) == 0) metrics.push_back(*metric);

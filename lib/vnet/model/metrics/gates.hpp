@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "vnet/core/scores.hpp"
-#include "vnet/data/targets/objective.hpp"
+#include "vnet/data/targets/truth.hpp"
 #include "vnet/spec/data_spec.hpp"
 #include "vnet/spec/spec.hpp"
 
@@ -18,9 +18,9 @@ struct Verdict {
   bool passed = false;
 };
 
-/// Refuses a name that is no score of this objective, and adds its metric to `metrics` if need be.
+/// Refuses a name that is no score of these targets, and adds its metric to `metrics` if need be.
 /// `place` says in messages where the name stood.
-void demand_score(const std::string& base, const Objective& objective, const DataSpec& data,
+void demand_score(const std::string& base, const Targets& targets, const DataSpec& data,
                   const std::string& place, std::vector<Metric>& metrics);
 
 /// Each requirement's `metric` must be the exact name of one of the scores.

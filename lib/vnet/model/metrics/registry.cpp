@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "vnet/data/targets/truth.hpp"
 #include "vnet/model/metrics/ranking.hpp"
-#include "vnet/data/targets/regression.hpp"
+#include "vnet/model/metrics/tally.hpp"
 
 namespace vnet {
 namespace {
@@ -16,7 +17,7 @@ template <class ValueOf>
 double mean_over_outputs(const Measured& of, const ValueOf& value_of) {
   double sum = 0;
   double count = 0;
-  for (std::size_t i = 0; i < of.objective.point_width(); ++i) {
+  for (std::size_t i = 0; i < of.targets.point_width(); ++i) {
     const std::optional<double> value = value_of(i);
     sum += value.value_or(0);
     count += value ? 1 : 0;
@@ -27,14 +28,14 @@ double mean_over_outputs(const Measured& of, const ValueOf& value_of) {
 double accuracy(const Measured& of) { return of.totals.right / of.totals.rows; }
 
 double log_loss(const Measured& of) {
-  return of.totals.log_loss / (of.totals.rows * static_cast<double>(of.objective.observed_width()));
+  return of.totals.log_loss / (of.totals.rows * static_cast<double>(observed_width(of.targets)));
 }
 
 template <double (ClassScore::*measure)() const>
 double of_decisions(const Measured& of) {
   return mean_over_outputs(of, [&](std::size_t i) -> std::optional<double> {
     const ClassScore& counts = of.totals.classes[i];
-    if (!of.objective.averages(i, counts.actual + counts.predicted > 0)) return std::nullopt;
+    if (!is_averaged(of.targets, i, counts.actual + counts.predicted > 0)) return std::nullopt;
     return (counts.*measure)();
   });
 }
@@ -59,7 +60,7 @@ double r2(const Measured& of, std::size_t output) {
 }
 
 double skill(const Measured& of) {
-  const double ratio = of.objective.error_over_naive(of.totals, of.naive);
+  const double ratio = error_over_naive(of.targets, of.totals, of.naive);
   return std::isfinite(ratio) ? 1 - ratio : undefined;
 }
 
@@ -94,10 +95,9 @@ constexpr std::array all_metrics{
 };
 static_assert(all_metrics.size() == metric_names.names.size());
 
-std::size_t outputs_scored_apart(Metric metric, const Objective& objective) {
-  return traits_of(metric).of_output != nullptr && objective.point_width() > 1
-             ? objective.point_width()
-             : 0;
+std::size_t outputs_scored_apart(Metric metric, const Targets& targets) {
+  return traits_of(metric).of_output != nullptr && targets.point_width() > 1 ? targets.point_width()
+                                                                             : 0;
 }
 
 }  // namespace
@@ -129,12 +129,12 @@ bool higher_is_better(const std::string& score_name) {
   return bounds == Bounds::share || bounds == Bounds::at_most_one;
 }
 
-std::vector<std::string> score_names(const Objective& objective, std::span<const Metric> metrics) {
+std::vector<std::string> score_names(const Targets& targets, std::span<const Metric> metrics) {
   std::vector<std::string> names{"loss"};
   for (const Metric metric : metrics) {
     names.push_back(metric_names(metric));
-    for (std::size_t i = 0; i < outputs_scored_apart(metric, objective); ++i)
-      names.push_back(metric_names(metric) + "." + objective.targets().columns[i].name);
+    for (std::size_t i = 0; i < outputs_scored_apart(metric, targets); ++i)
+      names.push_back(metric_names(metric) + "." + targets.columns[i].name);
   }
   return names;
 }
@@ -149,7 +149,7 @@ Totals ranked_totals(const Evaluation& evaluation, Weighing weighing,
   Areas sums{0, 0};
   Areas counts{0, 0};
   for (std::size_t i = 0; i < totals.classes.size(); ++i) {
-    if (!evaluation.objective().averages(i, totals.classes[i].actual > 0)) continue;
+    if (!is_averaged(evaluation.targets(), i, totals.classes[i].actual > 0)) continue;
     const Areas areas = areas_of(evaluation.ranked_rows(i, weighing), influence);
     sums.average_precision += areas.average_precision;
     ++counts.average_precision;
@@ -172,7 +172,7 @@ std::vector<double> measure(const Measured& measured, std::span<const Metric> me
       measured.totals.unknown > 0 ? undefined : measured.totals.loss / measured.totals.rows};
   for (const Metric metric : metrics) {
     values.push_back(traits_of(metric).of_all(measured));
-    for (std::size_t i = 0; i < outputs_scored_apart(metric, measured.objective); ++i)
+    for (std::size_t i = 0; i < outputs_scored_apart(metric, measured.targets); ++i)
       values.push_back(traits_of(metric).of_output(measured, i));
   }
   return values;
@@ -186,11 +186,11 @@ std::vector<Metric> measurable(const Evaluation& evaluation, std::span<const Met
 
 Scores scores_of(const Evaluation& evaluation, std::span<const Metric> metrics) {
   const std::vector<Metric> kept = measurable(evaluation, metrics);
-  const std::vector<std::string> names = score_names(evaluation.objective(), kept);
+  const std::vector<std::string> names = score_names(evaluation.targets(), kept);
   Scores scores;
   const auto add = [&](Weighing weighing, std::string_view prefix) {
     const std::vector<double> values =
-        measure({evaluation.objective(), ranked_totals(evaluation, weighing, kept),
+        measure({evaluation.targets(), ranked_totals(evaluation, weighing, kept),
                  evaluation.naive(weighing)},
                 kept);
     for (std::size_t i = 0; i < names.size(); ++i)
@@ -203,7 +203,7 @@ Scores scores_of(const Evaluation& evaluation, std::span<const Metric> metrics) 
 
 double score_of(const Evaluation& evaluation, Metric metric) {
   const Weighing weighing = evaluation.weighing();
-  return traits_of(metric).of_all({evaluation.objective(),
+  return traits_of(metric).of_all({evaluation.targets(),
                                    ranked_totals(evaluation, weighing, {&metric, 1}),
                                    evaluation.naive(weighing)});
 }

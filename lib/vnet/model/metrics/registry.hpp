@@ -7,10 +7,10 @@
 #include <string_view>
 #include <vector>
 
+#include "vnet/core/scores.hpp"
+#include "vnet/data/targets/truth.hpp"
 #include "vnet/model/metrics/evaluation.hpp"
 #include "vnet/model/metrics/ranking.hpp"
-#include "vnet/core/scores.hpp"
-#include "vnet/data/targets/objective.hpp"
 #include "vnet/model/metrics/totals.hpp"
 #include "vnet/spec/spec.hpp"
 
@@ -20,7 +20,7 @@ namespace vnet {
 
 /// All that a metric is computed from.
 struct Measured {
-  const Objective& objective;
+  const Targets& targets;
   const Totals& totals;
   std::span<const double> naive;
 };
@@ -64,7 +64,7 @@ struct ScoreName {
 [[nodiscard]] bool higher_is_better(const std::string& score_name);
 
 /// The unweighted names that `scores_of` may give, `loss` first.
-[[nodiscard]] std::vector<std::string> score_names(const Objective& objective,
+[[nodiscard]] std::vector<std::string> score_names(const Targets& targets,
                                                    std::span<const Metric> metrics);
 
 /// The evaluation's totals, with the areas if the metrics need them. `influence` is as for

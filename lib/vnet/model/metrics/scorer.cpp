@@ -5,6 +5,8 @@
 
 #include "vnet/core/machine.hpp"
 #include "vnet/data/dataset/row_facts.hpp"
+#include "vnet/model/metrics/tally.hpp"
+#include "vnet/model/objective/prediction.hpp"
 
 namespace vnet {
 namespace {
@@ -30,7 +32,7 @@ struct Slice {
 }  // namespace
 
 Predictions Scorer::predict(const Dataset& data, const RowList& rows) {
-  const std::size_t width = objective_->width();
+  const std::size_t width = targets_->width();
   require_memory(static_cast<double>(rows.size() * width * sizeof(double)), "scoring");
   Predictions predictions = Predictions::from_shape({rows.size(), width});
   score_into(data, rows, {predictions.data(), predictions.size()});
@@ -38,8 +40,8 @@ Predictions Scorer::predict(const Dataset& data, const RowList& rows) {
 }
 
 void Scorer::score(const Rows& rows, const std::function<void(const ScoredRow&)>& visit) {
-  const std::size_t width = objective_->width();
-  const std::size_t observed_width = objective_->observed_width();
+  const std::size_t width = targets_->width();
+  const std::size_t observed = observed_width(*targets_);
   const std::size_t slice_rows = batch_rows * std::max<std::size_t>(128 / width, 1);
   Ranks& ranks = rows->ranks();
   Slice slice;
@@ -54,17 +56,14 @@ void Scorer::score(const Rows& rows, const std::function<void(const ScoredRow&)>
       slice.facts.clear();
       score_into(data, own, slice.predictions, slice.losses);
       for (const std::uint32_t row : own) {
-        objective_->append_observed(row_of(data.truth, row), slice.observed);
-        slice.facts.push_back(
-            data.facts.empty()
-                ? RowFacts{.number = row, .cluster = row % std::uint32_t{cluster_count}}
-                : data.facts[row]);
+        append_observed(*targets_, row_of(data.truth, row), slice.observed);
+        slice.facts.push_back(data.facts[row]);
       }
       slice.gather(ranks);
       for (std::size_t i = 0; i < slice.facts.size(); ++i) {
         visit({std::span(slice.predictions).subspan(i * width, width),
-               std::span(slice.observed).subspan(i * observed_width, observed_width),
-               slice.losses[i], slice.facts[i]});
+               std::span(slice.observed).subspan(i * observed, observed), slice.losses[i],
+               slice.facts[i]});
       }
     }
   });
@@ -103,15 +102,15 @@ void Scorer::score_into(const Dataset& data, std::span<const std::uint32_t> rows
   Pass& pass = pass_for(data, rows.size());
   const bool has_loss = pass_has_loss_;
   const std::size_t outputs = members_.front().outputs();
-  const std::size_t width = objective_->width();
+  const std::size_t width = targets_->width();
   for (std::size_t first = 0; first < rows.size(); first += batch_rows) {
     const std::size_t count = std::min(batch_rows, rows.size() - first);
     pass.run(data, rows.subspan(first, count), {}, {.samples = count});
     pass.read_outputs(count, outputs_.data());
     if (has_loss && !losses.empty()) pass.read_losses(count, &losses[first]);
     for (std::size_t i = 0; i < count; ++i) {
-      objective_->predict(std::span(outputs_).subspan(i * outputs, outputs), pass.link(),
-                          predictions.subspan((first + i) * width, width));
+      to_prediction(*targets_, std::span(outputs_).subspan(i * outputs, outputs), pass.link(),
+                    predictions.subspan((first + i) * width, width));
     }
   }
   // The back end's tally is training's, and must not keep these losses.

@@ -9,12 +9,12 @@
 #include <vector>
 
 #include "vnet/data/dataset/rows.hpp"
-#include "vnet/model/metrics/evaluation.hpp"
 #include "vnet/engine/train/pass.hpp"
+#include "vnet/model/metrics/evaluation.hpp"
 
 namespace vnet {
 
-/// Class probabilities, or values in the file's units, of (rows, `Objective::width()`).
+/// Class probabilities, or values in the file's units, of (rows, `Targets::width()`).
 using Predictions = xt::xtensor<double, 2>;
 
 /// Runs a network or an ensemble in inference mode. A row's result does not depend on the rows
@@ -23,12 +23,12 @@ class Scorer {
  public:
   /// The arguments must outlive the scorer, which sees later changes to the parameters.
   Scorer(std::span<Sequential> members, Parameters& parameters, const LossOptions& loss,
-         const Objective& objective, std::vector<double> weights = {})
+         const Targets& targets, std::vector<double> weights = {})
       : members_(members),
         weights_(std::move(weights)),
         parameters_(&parameters),
         loss_(loss),
-        objective_(&objective) {}
+        targets_(&targets) {}
 
   [[nodiscard]] Predictions predict(const Dataset& data, const RowList& rows);
 
@@ -51,7 +51,7 @@ class Scorer {
   std::vector<double> weights_;
   Parameters* parameters_;
   LossOptions loss_;
-  const Objective* objective_;
+  const Targets* targets_;
   std::optional<Pass> pass_;
   bool pass_has_loss_ = false;
   std::vector<float> outputs_;

@@ -22,7 +22,7 @@ struct ClassScore {
   [[nodiscard]] std::size_t rows() const { return static_cast<std::size_t>(actual); }
 };
 
-/// The sums behind every metric. Their size does not grow with the rows. An objective fills those
+/// The sums behind every metric. Their size does not grow with the rows. Each task fills those
 /// that its metrics need.
 struct Totals {
   struct Errors {

@@ -95,8 +95,8 @@ TargetForm form_of_classes(const Spec& spec, const NetworkEnd& end, const Column
 
 }  // namespace
 
-ChosenObjective choose_objective(const Spec& spec, const NetworkEnd& end, const Table& table,
-                                 Notes& notes) {
+ChosenTargets choose_targets(const Spec& spec, const NetworkEnd& end, const Table& table,
+                             Notes& notes) {
   const auto [task, reason] = infer_task(spec, end, table);
   if (task == Task::classification && spec.data.target_transform != TargetTransform::none) {
     throw Error(
@@ -118,47 +118,23 @@ ChosenObjective choose_objective(const Spec& spec, const NetworkEnd& end, const 
                               : form_of_classes(spec, end, table.with_role(Role::target));
   Targets targets = describe_targets(table, form, spec.data, notes);
   if (task == Task::regression) add_loss(targets, spec.training.loss);
-  return {make_objective(std::move(targets)), reason};
+  return {std::move(targets), reason};
 }
 
-SharedObjective with_positive(SharedObjective objective, const std::optional<std::string>& label) {
-  if (!label) return objective;
-  if (!objective->positive())
+Targets with_positive(Targets targets, const std::optional<std::string>& label) {
+  if (!label) return targets;
+  if (!targets.is_binary())
     throw Error(Failure::usage, "data.positive is for a target with two classes", "remove it");
-  Targets targets = objective->targets();
   targets.positive = find_class(targets, *label, "data.positive");
-  return make_objective(std::move(targets));
+  return targets;
 }
 
-SharedObjective with_range(SharedObjective objective, const TargetRange& range) {
-  if (range == objective->targets().range) return objective;
-  if (objective->task() != Task::regression)
+Targets with_range(Targets targets, const TargetRange& range) {
+  if (range != targets.range && targets.task() != Task::regression)
     throw Error(Failure::usage, "data.target_range is for a regression",
                 "remove it, or pass --task regression");
-  Targets targets = objective->targets();
   targets.range = range;
-  return make_objective(std::move(targets));
-}
-
-SharedObjective admitting_unknown_labels(const Objective& objective) {
-  Targets targets = objective.targets();
-  targets.admits_unknown_labels = true;
-  return make_objective(std::move(targets));
-}
-
-LossOptions choose_loss(const Spec& spec, const NetworkEnd& end, const Objective& objective) {
-  LossOptions loss = spec.training.loss;
-  if (!spec.loss_is_chosen) loss.type = objective.default_loss(end);
-  if (loss.label_smoothing > 0 && !loss.is_cross_entropy())
-    throw Error(Failure::usage, "loss.label_smoothing does not apply to " + loss_names(loss.type),
-                "remove it");
-  if (objective.task() != Task::regression &&
-      (loss.has_log_link() || loss.type == LossKind::quantile))
-    throw Error(Failure::usage,
-                loss_names(loss.type) + " is for a regression, but this is a classification",
-                "choose another loss, or pass --task regression");
-  objective.check_loss(loss, end);
-  return loss;
+  return targets;
 }
 
 }  // namespace vnet

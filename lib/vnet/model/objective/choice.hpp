@@ -1,36 +1,23 @@
 #pragma once
 
-#include <optional>
-#include <string>
-
 #include "vnet/core/notes.hpp"
-#include "vnet/data/targets/objective.hpp"
+#include "vnet/data/targets/targets.hpp"
+#include "vnet/engine/nn/layer_traits.hpp"
 #include "vnet/spec/spec.hpp"
-#include "vnet/data/table/table.hpp"
 
 namespace vnet {
 
 // What a config leaves open about the kind of problem, settled by its loss, layers and target.
 
-struct ChosenObjective {
-  SharedObjective objective;
+struct ChosenTargets {
+  Targets targets;
   std::string reason;  ///< Why the task is what it is.
 };
 
-[[nodiscard]] ChosenObjective choose_objective(const Spec& spec, const NetworkEnd& end,
-                                               const Table& table, Notes& notes);
-
+[[nodiscard]] ChosenTargets choose_targets(const Spec& spec, const NetworkEnd& end,
+                                           const Table& table, Notes& notes);
 /// With the class that `data.positive` names, if it names one, as the positive class.
-[[nodiscard]] SharedObjective with_positive(SharedObjective objective,
-                                            const std::optional<std::string>& label);
-
-[[nodiscard]] SharedObjective with_range(SharedObjective objective, const TargetRange& range);
-
-/// For scoring rows whose label may be no class.
-[[nodiscard]] SharedObjective admitting_unknown_labels(const Objective& objective);
-
-/// The spec's loss, or else the objective's. Refuses one that does not fit.
-[[nodiscard]] LossOptions choose_loss(const Spec& spec, const NetworkEnd& end,
-                                      const Objective& objective);
+[[nodiscard]] Targets with_positive(Targets targets, const std::optional<std::string>& label);
+[[nodiscard]] Targets with_range(Targets targets, const TargetRange& range);
 
 }  // namespace vnet

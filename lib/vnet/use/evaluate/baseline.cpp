@@ -17,41 +17,40 @@
 #include "vnet/data/dataset/split.hpp"
 #include "vnet/data/dataset/split_rule.hpp"
 #include "vnet/data/dataset/spooling.hpp"
+#include "vnet/data/table/table.hpp"
+#include "vnet/data/targets/targets.hpp"
+#include "vnet/data/targets/truth.hpp"
 #include "vnet/model/metrics/estimates.hpp"
 #include "vnet/model/metrics/evaluation.hpp"
 #include "vnet/model/metrics/gates.hpp"
 #include "vnet/model/metrics/registry.hpp"
+#include "vnet/model/metrics/tally.hpp"
 #include "vnet/model/model.hpp"
 #include "vnet/model/model_data.hpp"
-#include "vnet/model/objective/choice.hpp"
-#include "vnet/data/targets/objective.hpp"
-#include "vnet/data/targets/targets.hpp"
-#include "vnet/data/targets/truth.hpp"
-#include "vnet/use/evaluate/held_out.hpp"
 #include "vnet/spec/data_spec.hpp"
 #include "vnet/spec/spec.hpp"
-#include "vnet/data/table/table.hpp"
+#include "vnet/use/evaluate/held_out.hpp"
 
 namespace vnet {
 namespace {
 
-std::optional<std::string> positive_label(const Objective& objective) {
-  const std::optional<std::size_t> index = objective.positive();
-  return index ? std::optional(objective.targets().classes[*index]) : std::nullopt;
+std::optional<std::string> positive_label(const Targets& targets) {
+  const std::optional<std::size_t> index = targets.positive_class();
+  return index ? std::optional(targets.classes[*index]) : std::nullopt;
 }
 
-void check_comparable(const Objective& ours, const Objective& theirs, const Path& file) {
-  const bool same_positive =
-      !ours.positive() || !theirs.positive() || positive_label(ours) == positive_label(theirs);
-  const bool same_columns = std::ranges::equal(
-      ours.targets().columns, theirs.targets().columns, [](const Target& a, const Target& b) {
+void check_comparable(const Targets& ours, const Targets& theirs, const Path& file) {
+  const bool same_positive = !ours.positive_class() || !theirs.positive_class() ||
+                             positive_label(ours) == positive_label(theirs);
+  const bool same_columns =
+      std::ranges::equal(ours.columns, theirs.columns, [](const Target& a, const Target& b) {
         const auto is_unnamed = [](const Target& target) {
           return target.name == std::to_string(target.position + 1);
         };
         return is_unnamed(a) || is_unnamed(b) ? a.position == b.position
                                               : case_folded(a.name) == case_folded(b.name);
       });
-  if (ours.name() == theirs.name() && same_positive && same_columns) return;
+  if (ours.task_name() == theirs.task_name() && same_positive && same_columns) return;
   throw Error(Failure::usage,
               fmt::format("--baseline {} has another {}", file.string(),
                           same_positive ? "task or target" : "positive class"),
@@ -62,7 +61,6 @@ void check_comparable(const Objective& ours, const Objective& theirs, const Path
 struct BaselineRows {
   Rows rows;
   std::vector<bool> has_target{}, is_suspect{};
-  bool is_known = true;  // whether `is_suspect` can be relied on
 };
 
 // The training file is suspect but for the rows that the baseline is known to have left out. Any
@@ -73,22 +71,19 @@ BaselineRows read_for_baseline(const HeldOut& held_out, const ModelData& model,
   const std::optional<Provenance>& provenance = model.provenance;
   const SeenRows seen = provenance ? provenance->seen() : SeenRows{};
   BaselineRows read;
-  const auto make_router = [&]() -> Router {
+  const auto make_step = [&]() -> BlockStep {
     read = {};
-    Router own;
-    if (held_out.is_test_share)
-      own = provenance ? router_for(provenance->rule, data, seen.spared)
-                       : router_by_position(model, data, read.is_known);
-    return [&, own](const Table& table, Dataset& rows) {
-      const std::vector<std::size_t> parts = own ? own(table, rows) : std::vector<std::size_t>();
+    std::optional<Router> router;
+    if (held_out.is_test_share && provenance) router.emplace(provenance->rule, data);
+    return [&, router](const Table& table, Dataset& rows) mutable {
+      if (router) std::ignore = router->parts_of(table, rows.truth, rows.facts, seen.spared);
       for (std::size_t row = 0; row < table.rows; ++row) {
         const RowFacts& facts = rows.facts[row];
         bool is_suspect = provenance && provenance->rule.duplicates == Duplicates::together &&
                           seen.rows.contains(facts.fingerprint);
-        if (own)
-          is_suspect = provenance
-                           ? facts.is_spared == 0 && !seen.rows.excludes(facts.fingerprint)
-                           : parts[row] >= part::first_training;
+        if (held_out.is_test_share)
+          is_suspect =
+              !provenance || (facts.is_spared == 0 && !seen.rows.excludes(facts.fingerprint));
         read.has_target.push_back(has_targets(rows.truth, row));
         read.is_suspect.push_back(is_suspect);
       }
@@ -99,7 +94,7 @@ BaselineRows read_for_baseline(const HeldOut& held_out, const ModelData& model,
   read.rows = read_rows(held_out.source, model.preprocessing, data,
                         {.wanted = {.targets = true, .split_column = held_out.is_test_share},
                          .threads = threads,
-                         .make_router = make_router},
+                         .make_step = make_step},
                         already_told);
   return read;
 }
@@ -119,19 +114,12 @@ std::unordered_map<std::uint32_t, RowFacts> common_rows(const Rows& ours,
       }))
     throw Error(Failure::usage, fmt::format("--baseline {} takes other targets for missing", file),
                 "give both models the same markers with --set data.missing");
-  if (!theirs.is_known) {
-    notes.warn(fmt::format(
-        "the baseline {} holds out rows by their positions, and the file has changed since, so it "
-        "may be scored on rows that it trained on; pass --data with rows that it has not seen",
-        file));
-    return rows;
-  }
-
   const auto is_suspect = [&](const auto& row) { return theirs.is_suspect[row.first]; };
   const std::size_t all = rows.size();
   const std::size_t fair = all - static_cast<std::size_t>(std::ranges::count_if(rows, is_suspect));
   if (fair == 0) {
     notes.warn(
+        {Topic::held_out_rows},
         fmt::format("the baseline {} may have trained on every one of the rows, so its score is "
                     "too good; pass --data with rows that it has not seen",
                     file));
@@ -140,13 +128,15 @@ std::unordered_map<std::uint32_t, RowFacts> common_rows(const Rows& ours,
   std::erase_if(rows, is_suspect);
   if (fair < all && fair < fewest_rows) {
     notes.warn(
+        {Topic::held_out_rows},
         fmt::format("only {} of {} are new to the baseline {}, too few to compare on; train both "
                     "models with the same seed and data.test",
                     with_commas(fair), counted(all, "row"), file));
   } else if (10 * fair < 9 * all) {
-    notes.finding(fmt::format(
-        "the models are compared on {} of {}, since the baseline {} may have trained on the others",
-        with_commas(fair), counted(all, "row"), file));
+    notes.caveat({Topic::held_out_rows},
+                 fmt::format("the models are compared on {} of {}, since the baseline {} may have "
+                             "trained on the others",
+                             with_commas(fair), counted(all, "row"), file));
   }
   return rows;
 }
@@ -156,21 +146,20 @@ std::unordered_map<std::uint32_t, RowFacts> common_rows(const Rows& ours,
 Comparison compare_with_baseline(const Baseline& baseline, const Candidate& candidate,
                                  const Device& device, Notes& notes) {
   const ModelData& ours = candidate.runner.model();
-  const std::string name =
-      baseline.metric.value_or(metric_names(ours.objective().headline_metric()));
+  const std::string name = baseline.metric.value_or(metric_names(headline_metric(ours.targets())));
   const std::string file = baseline.file.string();
   std::vector<Metric> metrics;
-  demand_score(name, ours.objective(), ours.spec.data, "--metric", metrics);
+  demand_score(name, ours.targets(), ours.spec.data, "--metric", metrics);
   // A class that is new since the baseline is one that it gets wrong.
   ModelData earlier = Model::load(baseline.file).data();
-  earlier.preprocessing.objective = admitting_unknown_labels(earlier.objective());
-  check_comparable(ours.objective(), earlier.objective(), baseline.file);
+  earlier.preprocessing.targets.admits_unknown_labels = true;
+  check_comparable(ours.targets(), earlier.targets(), baseline.file);
 
   const BaselineRows theirs =
       read_for_baseline(candidate.held_out, earlier, device.usable_threads());
   const auto common = common_rows(candidate.rows, theirs, file, notes);
   const auto estimate_for = [&](Runner& runner, const Rows& rows, double threshold) {
-    Evaluation evaluation(runner.model().objective(), threshold, runner.model().reference());
+    Evaluation evaluation(runner.model().targets(), threshold, runner.model().reference());
     runner.scorer().score(rows, [&](ScoredRow row) {
       const auto found = common.find(row.facts.number);
       if (found == common.end()) return;

@@ -3,10 +3,10 @@
 #include <optional>
 #include <string>
 
-#include "vnet/engine/compute/device.hpp"
 #include "vnet/core/files.hpp"
 #include "vnet/core/notes.hpp"
 #include "vnet/data/dataset/rows.hpp"
+#include "vnet/engine/compute/device.hpp"
 #include "vnet/model/metrics/estimates.hpp"
 #include "vnet/model/metrics/gates.hpp"
 #include "vnet/use/evaluate/held_out.hpp"

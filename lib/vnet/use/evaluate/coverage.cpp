@@ -31,12 +31,12 @@ std::vector<Coverage::Part> fifths_of(std::vector<Outcome> outcomes) {
 
 }  // namespace
 
-std::vector<std::string> coverage_names(const Objective& objective) {
+std::vector<std::string> coverage_names(const Targets& targets) {
   std::vector<std::string> names;
   for (const std::string base : {"coverage", "interval_width"}) {
     names.push_back(base);
-    for (const Target& target : objective.targets().columns) {
-      if (objective.point_width() > 1) names.push_back(base + "." + target.name);
+    for (const Target& target : targets.columns) {
+      if (targets.point_width() > 1) names.push_back(base + "." + target.name);
     }
   }
   return names;
@@ -46,8 +46,8 @@ Coverage measure_coverage(Runner& runner, const Rows& rows, double level) {
   constexpr std::size_t slice_rows = 2'048;
   const ModelData& model = runner.model();
   const std::vector<double> stretches = stretches_for(model, level);
-  IntervalRunner spread(model);
-  const std::vector<std::string> names = coverage_names(model.objective());
+
+  const std::vector<std::string> names = coverage_names(model.targets());
   const std::size_t first_width = names.size() / 2;
   std::vector sums(names.size(), std::vector<ClusterSum>(cluster_count));
   std::vector<Outcome> outcomes;
@@ -55,7 +55,7 @@ Coverage measure_coverage(Runner& runner, const Rows& rows, double level) {
 
   const auto add_slice = [&](const Dataset& data, const RowList& slice) {
     const Predictions predictions = runner.predict(data, slice);
-    const std::vector<Interval> intervals = spread.intervals(data, slice, predictions, stretches);
+    const std::vector<Interval> intervals = runner.intervals(data, slice, predictions, stretches);
     for (std::size_t i = 0; i < intervals.size(); ++i) {
       const std::size_t row = i / stretches.size();
       const std::size_t target = i % stretches.size();

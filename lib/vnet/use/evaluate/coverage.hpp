@@ -22,7 +22,7 @@ struct Coverage {
 };
 
 /// `coverage` and `interval_width`: the means over the targets and, of several, each one's too.
-[[nodiscard]] std::vector<std::string> coverage_names(const Objective& objective);
+[[nodiscard]] std::vector<std::string> coverage_names(const Targets& targets);
 
 [[nodiscard]] Coverage measure_coverage(Runner& runner, const Rows& rows, double level);
 

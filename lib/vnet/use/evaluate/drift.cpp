@@ -9,10 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "vnet/engine/compute/device.hpp"
 #include "vnet/core/error.hpp"
-#include "vnet/core/machine.hpp"
-#include "vnet/core/parallel.hpp"
 #include "vnet/core/text.hpp"
 #include "vnet/data/dataset/dataset.hpp"
 #include "vnet/data/features/encoder.hpp"
@@ -21,10 +18,11 @@
 #include "vnet/data/features/profile.hpp"
 #include "vnet/data/features/scoring_reader.hpp"
 #include "vnet/data/io/table_reader.hpp"
-#include "vnet/use/runner.hpp"
 #include "vnet/data/table/table.hpp"
 #include "vnet/data/table/type_inference.hpp"
+#include "vnet/engine/compute/device.hpp"
 #include "vnet/model/metrics/scorer.hpp"
+#include "vnet/use/inference.hpp"
 
 namespace vnet {
 namespace {
@@ -32,6 +30,7 @@ namespace {
 struct Counts {
   std::vector<Histogram> columns{}, predictions{};
   std::vector<double> unseen{};  // by feature
+  UnusualValues unreadable{};
   std::size_t rows = 0;
 
   explicit Counts(const ModelData& model) : unseen(model.preprocessing.features.size()) {
@@ -40,14 +39,14 @@ struct Counts {
       predictions.push_back(output.emptied());
   }
 
-  void add(const Table& table, const Encoder& encoder, Runner& runner) {
+  void add(const Table& table, Inference& inference) {
+    const Encoder& encoder = inference.encoder();
     rows += table.rows;
     count_rows(table, encoder.preprocessing().case_sensitive, columns);
     const std::vector<const Column*> features = table.with_role(Role::feature);
     for (std::size_t i = 0; i < features.size(); ++i)
       unseen[i] += static_cast<double>(encoder.count_unseen(i, *features[i]));
-    const Predictions predicted =
-        runner.predict(encode_inputs(table, encoder, 1), all_rows(table.rows));
+    const Predictions predicted = inference.answer(table).predictions;
     for (std::size_t row = 0; row < table.rows; ++row) {
       for (std::size_t i = 0; i < predictions.size(); ++i)
         predictions[i].add_number(predicted(row, i));
@@ -56,6 +55,7 @@ struct Counts {
 
   void add(const Counts& more) {
     rows += more.rows;
+    unreadable.add(more.unreadable);
     for (std::size_t i = 0; i < columns.size(); ++i) columns[i].add(more.columns[i]);
     for (std::size_t i = 0; i < predictions.size(); ++i) predictions[i].add(more.predictions[i]);
     std::ranges::transform(unseen, more.unseen, unseen.begin(), std::plus{});
@@ -63,36 +63,20 @@ struct Counts {
 };
 
 Counts count_file(const ModelData& model, const DriftJob& job, const Device& device, Notes& notes) {
-  struct Counter {
-    Block block;
-    std::optional<Runner> runner;
-    std::optional<Counts> counts;
-    UnusualValues unusual;
-  };
+  Inference inference(model, device);
   // A column that has turned into text is drift too, and shows as gaps.
-  ScoringReader reader(job.source, model.preprocessing, job.data, {.bad_cells = BadCells::missing},
+  ScoringReader reader(job.source, inference.encoder(), job.data, {.bad_cells = BadCells::missing},
                        notes);
-  const bool by_blocks =
-      device.backend == BackendKind::cpu;  // other back ends have threads of their own
-  std::vector<Counter> workers(by_blocks ? threads_for_streaming(device.usable_threads()) : 1);
-  Counts all(model);
-  UnusualValues unreadable;
-  const auto work = [&](std::size_t index) {
-    Counter& own = workers[index];
-    Runner& runner = own.runner
-                         ? *own.runner
-                         : own.runner.emplace(model, by_blocks ? Device{.threads = 1} : device);
-    own.unusual.bad_cells = reader.finish(own.block).bad_cells;
-    own.counts.emplace(model).add(own.block.table, reader.encoder(), runner);
+  const auto count = [&](Block& block) {
+    Counts counts(model);
+    counts.unreadable.bad_cells = reader.finish(block).bad_cells;
+    counts.add(block.table, inference);
+    return counts;
   };
-  run_in_order(workers.size(),
-               {[&](std::size_t index) { return reader.take(workers[index].block); }, work,
-                [&](std::size_t index) {
-                  all.add(workers[index].counts.value());
-                  unreadable.add(workers[index].unusual);
-                }});
+  Counts all(model);
+  inference.stream(reader, count, [&](const Counts& more) { all.add(more); });
   if (all.rows == 0) throw no_rows(reader.heading().source);
-  unreadable.report(reader.heading().source, model.preprocessing, notes);
+  all.unreadable.report(reader.heading().source, model.preprocessing, notes);
   return all;
 }
 
@@ -125,7 +109,7 @@ Drift measure_drift(const ModelData& model, const DriftJob& job, const Device& d
   const std::vector<Histogram>& profile = model.preprocessing.profile;
   if (profile.empty())
     throw Error(Failure::file,
-                "the model has no profile of its training rows, since it is of format 1",
+                "the model has no profile of its training rows, since an earlier release wrote it",
                 "train it again with this version of vnet");
   const Counts counts = count_file(model, job, device, notes);
 
@@ -142,7 +126,7 @@ Drift measure_drift(const ModelData& model, const DriftJob& job, const Device& d
                              .is_gated = features[i].kind != ColumnKind::date});
   }
   drop_ignored(drift.columns, job.ignore);
-  const std::vector<std::string> outputs = model.objective().output_names();
+  const std::vector<std::string> outputs = model.targets().output_names();
   for (std::size_t i = 0; i < counts.predictions.size(); ++i) {
     const Histogram& expected = model.prediction_profile[i];
     drift.predictions.push_back({outputs[i], ColumnKind::number, expected, counts.predictions[i],
@@ -157,7 +141,8 @@ Drift measure_drift(const ModelData& model, const DriftJob& job, const Device& d
   constexpr std::size_t fewest_rows = 100;
   const std::size_t fewer = std::min(counts.rows, static_cast<std::size_t>(profile.front().rows()));
   if (fewer < fewest_rows) {
-    notes.finding(
+    notes.caveat(
+        {Topic::unusual_values},
         fmt::format("{}{} are too few to judge drift by, since chance alone can give them a psi "
                     "above 0.25; that takes {} or more",
                     counted(fewer, "row"), fewer < counts.rows ? " in training" : "", fewest_rows));

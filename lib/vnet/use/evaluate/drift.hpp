@@ -3,13 +3,13 @@
 #include <string>
 #include <vector>
 
-#include "vnet/engine/compute/device.hpp"
 #include "vnet/core/notes.hpp"
-#include "vnet/data/features/histogram.hpp"
 #include "vnet/core/scores.hpp"
+#include "vnet/data/features/histogram.hpp"
+#include "vnet/data/table/table.hpp"
+#include "vnet/engine/compute/device.hpp"
 #include "vnet/model/model_data.hpp"
 #include "vnet/spec/data_spec.hpp"
-#include "vnet/data/table/table.hpp"
 
 namespace vnet {
 

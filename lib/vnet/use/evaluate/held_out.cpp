@@ -10,16 +10,14 @@
 
 #include "vnet/core/error.hpp"
 #include "vnet/data/dataset/dataset.hpp"
-#include "vnet/data/dataset/positional_split.hpp"
 #include "vnet/data/dataset/rows.hpp"
 #include "vnet/data/dataset/split.hpp"
 #include "vnet/data/dataset/split_rule.hpp"
 #include "vnet/data/dataset/spooling.hpp"
-#include "vnet/data/dataset/stream_split.hpp"
 #include "vnet/data/features/scoring_reader.hpp"
+#include "vnet/data/table/table.hpp"
 #include "vnet/data/targets/truth.hpp"
 #include "vnet/spec/data_spec.hpp"
-#include "vnet/data/table/table.hpp"
 
 namespace vnet {
 namespace {
@@ -35,6 +33,7 @@ void warn_about_inherited_rows(const Rows& rows, const SplitRule& rule, Notes& n
   });
   if (found)
     notes.warn(
+        {Topic::held_out_rows},
         "the model started from one that has trained on some of the test rows, so their scores are "
         "too good; pass --data with rows that neither has seen");
 }
@@ -48,27 +47,6 @@ DataSpec data_spec_for(const ModelData& model, const DataSpec& reading) {
   return data;
 }
 
-Router router_by_position(const ModelData& model, const DataSpec& data, bool& is_unchanged) {
-  const std::uint64_t seed = model.spec.seed.value_or(0);
-  if (model.stream_times) return StreamSplit(data, seed, *model.stream_times).router();
-  return [&model, &data, &is_unchanged, seed, is_first = true](const Table& table,
-                                                               Dataset& rows) mutable {
-    if (!std::exchange(is_first, false)) {
-      throw Error(Failure::resources,
-                  table.source + " does not fit in memory, where the model's test share was drawn",
-                  "raise --memory-limit, or train the model again");
-    }
-    Notes already_told;
-    const Split split = split_rows({table, rows.truth, model.objective(), data, seed},
-                                   rows_with_targets(table, rows.truth, already_told));
-    is_unchanged = were_fitted_to(model.preprocessing, table, split.train);
-    std::vector<std::size_t> parts(table.rows, part::first_training);
-    for (const std::uint32_t row : split.test) parts[row] = part::test;
-    for (const std::uint32_t row : split.validation) parts[row] = part::validation;
-    return parts;
-  };
-}
-
 Rows read_held_out(const HeldOut& rows, const ModelData& model, std::size_t threads, Notes& notes,
                    Segments* segments) {
   const DataSpec data = data_spec_for(model, rows.reading);
@@ -78,25 +56,28 @@ Rows read_held_out(const HeldOut& rows, const ModelData& model, std::size_t thre
                 "train it again with this config, or pass --data");
   }
 
-  bool is_unchanged = true;
-  const auto make_router = [&]() -> Router {
-    Router router = [](const Table& table, Dataset&) {
-      return std::vector<std::size_t>(table.rows, part::test);
-    };
+  if (rows.is_test_share && !model.provenance)
+    throw Error(Failure::usage,
+                "the model does not record which rows of its training file were test rows",
+                "pass --data with rows that it has not seen, or train it again");
+  const auto make_step = [&]() -> BlockStep {
+    if (segments != nullptr) segments->clear();
     // The model's own rule, whatever the config says now, so that no row that it trained on is
     // scored.
-    if (rows.is_test_share)
-      router = model.provenance ? router_for(model.provenance->rule, data)
-                                : router_by_position(model, data, is_unchanged);
-    return segments != nullptr ? segments->collecting(std::move(router)) : router;
+    std::optional<Router> router;
+    if (rows.is_test_share) router.emplace(model.provenance.value().rule, data);
+    return [segments, router](const Table& table, Dataset& block) mutable {
+      if (segments != nullptr) segments->collect(table);
+      return router ? router->parts_of(table, block.truth, block.facts)
+                    : std::vector(table.rows, part::test);
+    };
   };
   const ScoringReader::Wanted wanted{
       .targets = true,
       .split_column = rows.is_test_share,
       .segments = segments != nullptr ? segments->names() : std::vector<std::string>()};
-  Rows scored =
-      read_rows(rows.source, model.preprocessing, data,
-                {.wanted = wanted, .threads = threads, .make_router = make_router}, notes);
+  Rows scored = read_rows(rows.source, model.preprocessing, data,
+                          {.wanted = wanted, .threads = threads, .make_step = make_step}, notes);
   if (!rows.is_test_share) return scored;
 
   if (!scored)
@@ -105,11 +86,6 @@ Rows read_held_out(const HeldOut& rows, const ModelData& model, std::size_t thre
         rows.source.file.string() + " has none of the rows that the model holds out for testing",
         "train it again on this file, or pass --data to score every row");
   if (model.provenance) warn_about_inherited_rows(scored, model.provenance->rule, notes);
-  if (!is_unchanged)
-    notes.finding(
-        "the model holds out rows by their positions, and the file seems to have changed since, so "
-        "the test rows may include some that it trained on; train it again, without init_from, to "
-        "hold rows out by their values");
   return scored;
 }
 

@@ -4,8 +4,8 @@
 #include "vnet/data/dataset/rows.hpp"
 #include "vnet/data/dataset/split.hpp"
 #include "vnet/model/model_data.hpp"
-#include "vnet/use/evaluate/segments.hpp"
 #include "vnet/spec/data_spec.hpp"
+#include "vnet/use/evaluate/segments.hpp"
 
 namespace vnet {
 
@@ -21,11 +21,6 @@ struct HeldOut {
 /// `segments` gets the cells of its columns, for every row of the file.
 [[nodiscard]] Rows read_held_out(const HeldOut& rows, const ModelData& model, std::size_t threads,
                                  Notes& notes, Segments* segments = nullptr);
-
-/// For a model that holds rows out by position: a router that gives its training file's rows the
-/// parts that they had. `is_unchanged` becomes false if the file no longer fits the model.
-[[nodiscard]] Router router_by_position(const ModelData& model, const DataSpec& data,
-                                        bool& is_unchanged);
 
 /// A model's own data settings, with the dialect and the overrides of `reading`.
 [[nodiscard]] DataSpec data_spec_for(const ModelData& model, const DataSpec& reading);

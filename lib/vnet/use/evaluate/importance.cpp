@@ -7,6 +7,7 @@
 
 #include "vnet/core/random.hpp"
 #include "vnet/model/metrics/registry.hpp"
+#include "vnet/model/metrics/tally.hpp"
 
 namespace vnet {
 namespace {
@@ -24,9 +25,7 @@ std::shared_ptr<Dataset> copy_rows(const Dataset& data, const RowList& rows) {
   auto copy = std::make_shared<Dataset>();
   copy->inputs.resize({rows.size(), data.width()});
   copy->truth.resize({rows.size(), data.truth.shape(1)});
-  for (const std::uint32_t row : rows) {
-    if (!data.facts.empty()) copy->facts.push_back(data.facts[row]);
-  }
+  for (const std::uint32_t row : rows) copy->facts.push_back(data.facts[row]);
   for (std::size_t i = 0; i < rows.size(); ++i) {
     data.read_inputs(rows[i], &copy->inputs(i, 0));
     std::copy_n(&data.truth(rows[i], 0), data.truth.shape(1), &copy->truth(i, 0));
@@ -46,7 +45,7 @@ Importances permutation_importances(Runner& runner, const Rows& scored,
   chosen.resize(std::min(chosen.size(), affordable_rows(std::min(features.size(), 2 * most_passes),
                                                         parameter_count(runner.members()))));
 
-  const Metric metric = model.objective().error_metric();
+  const Metric metric = error_metric(model.targets());
   if (chosen.empty()) return {metric, 0, {}};  // of a rank that owns none
 
   const auto data = copy_rows(*scored->sample().data, chosen);

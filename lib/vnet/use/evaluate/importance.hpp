@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "vnet/data/dataset/rows.hpp"
 #include "vnet/core/scores.hpp"
+#include "vnet/data/dataset/rows.hpp"
 #include "vnet/use/runner.hpp"
 
 namespace vnet {

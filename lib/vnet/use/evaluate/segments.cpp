@@ -14,15 +14,16 @@
 #include "vnet/core/notes.hpp"
 #include "vnet/data/dataset/dataset.hpp"
 #include "vnet/data/dataset/rows.hpp"
-#include "vnet/model/metrics/evaluation.hpp"
-#include "vnet/model/metrics/registry.hpp"
-#include "vnet/model/model_data.hpp"
 #include "vnet/data/table/categories.hpp"
 #include "vnet/data/table/cells.hpp"
 #include "vnet/data/table/dates.hpp"
 #include "vnet/data/table/numbers.hpp"
 #include "vnet/data/table/table.hpp"
 #include "vnet/data/table/type_inference.hpp"
+#include "vnet/model/metrics/evaluation.hpp"
+#include "vnet/model/metrics/registry.hpp"
+#include "vnet/model/metrics/tally.hpp"
+#include "vnet/model/model_data.hpp"
 
 namespace vnet {
 namespace {
@@ -115,21 +116,17 @@ Grouping by_range(const Column& column, const RowList& rows) {
 
 }  // namespace
 
-Router Segments::collecting(Router router) {
-  cells_ = {};
-  if (names_.empty()) return router;
-  return [this, router = std::move(router)](const Table& table, Dataset& rows) {
-    const std::vector<const Column*> columns = table.with_role(Role::segment);
-    for (std::size_t i = 0; i < columns.size(); ++i) {
-      if (cells_.columns.size() == i)
-        cells_.columns.push_back(
-            {.name = columns[i]->name, .kind = columns[i]->kind, .is_typed = columns[i]->is_typed});
-      cells_.columns[i].cells.append(columns[i]->cells);
-    }
-    cells_.rows += table.rows;
-    cells_.lines.resize(cells_.rows);
-    return router(table, rows);
-  };
+void Segments::collect(const Table& table) {
+  if (names_.empty()) return;
+  const std::vector<const Column*> columns = table.with_role(Role::segment);
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    if (cells_.columns.size() == i)
+      cells_.columns.push_back(
+          {.name = columns[i]->name, .kind = columns[i]->kind, .is_typed = columns[i]->is_typed});
+    cells_.columns[i].cells.append(columns[i]->cells);
+  }
+  cells_.rows += table.rows;
+  cells_.lines.resize(cells_.rows);
 }
 
 std::vector<Segment> Segments::score(Runner& runner, const Rows& rows, double threshold) const {
@@ -146,14 +143,14 @@ std::vector<Segment> Segments::score(Runner& runner, const Rows& rows, double th
                                   ? by_category(column, numbers, data_.cells.case_sensitive)
                                   : by_range(column, numbers);
     std::vector<Evaluation> evaluations(grouping.labels.size(),
-                                        {model.objective(), threshold, model.reference()});
+                                        {model.targets(), threshold, model.reference()});
     runner.scorer().score(rows, [&](const ScoredRow& row) {
       evaluations[grouping.of_row[row.facts.number]].add(row);
     });
     for (std::size_t i = 0; i < evaluations.size(); ++i) {
       if (evaluations[i].rows() > 0)
         segments.push_back({column.name, grouping.labels[i], evaluations[i].rows(),
-                            scores_of(evaluations[i], model.objective().metrics())});
+                            scores_of(evaluations[i], metrics_for(model.targets()))});
     }
   }
   return segments;

@@ -4,12 +4,12 @@
 #include <utility>
 #include <vector>
 
+#include "vnet/core/scores.hpp"
 #include "vnet/data/dataset/rows.hpp"
 #include "vnet/data/dataset/split.hpp"
-#include "vnet/core/scores.hpp"
-#include "vnet/use/runner.hpp"
-#include "vnet/spec/data_spec.hpp"
 #include "vnet/data/table/table.hpp"
+#include "vnet/spec/data_spec.hpp"
+#include "vnet/use/runner.hpp"
 
 namespace vnet {
 
@@ -29,8 +29,9 @@ class Segments {
 
   [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
 
-  /// The router, which now also keeps the columns' cells. Each call starts afresh.
-  [[nodiscard]] Router collecting(Router router);
+  /// Keeps the cells of its columns, for each block of a file in turn.
+  void collect(const Table& table);
+  void clear() { cells_ = {}; }
 
   /// Of rows that were read with that router.
   [[nodiscard]] std::vector<Segment> score(Runner& runner, const Rows& rows,

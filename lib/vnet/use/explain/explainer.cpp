@@ -4,26 +4,16 @@
 #include "vnet/data/features/feature_inputs.hpp"
 #include "vnet/data/features/scoring_reader.hpp"
 #include "vnet/data/io/table_reader.hpp"
+#include "vnet/model/objective/prediction.hpp"
 
 namespace vnet {
 
 namespace {
 
-void encode_subject(const Preprocessing& preprocessing, Subject& subject) {
-  subject.inputs.assign(preprocessing.width(), 0);
-  float* inputs = subject.inputs.data();
-  for (std::size_t i = 0; i < subject.values.size();
-       inputs += preprocessing.features[i++].width()) {
-    const Feature& feature = preprocessing.features[i];
-    if (feature.text) feature.text->encode("", inputs);
-    if (feature.is_numeric()) encode_number(feature, subject.values[i], inputs);
-    if (feature.kind == ColumnKind::category)
-      encode_code(feature, static_cast<int>(subject.values[i]), inputs);
-  }
-  for (const auto& statistic : preprocessing.statistics) {
-    statistic->encode([&](std::size_t i) { return static_cast<int>(subject.values[i]); }, inputs);
-    inputs += statistic->width();
-  }
+Subject subject_of(std::vector<double> values, const Encoder& encoder) {
+  Subject subject{std::vector<float>(encoder.preprocessing().width()), std::move(values)};
+  encoder.encode_row(subject.values, {}, subject.inputs);
+  return subject;
 }
 
 // `values` has the output for each subset of the players, in the order of a Gray code.
@@ -76,21 +66,21 @@ Subject subject_at(const Dataset& data, std::size_t row, std::span<const Feature
   return subject;
 }
 
-std::vector<Subject> background_of(const ModelData& model) {
-  if (model.preprocessing.background.empty())
+std::vector<Subject> background_of(const Encoder& encoder) {
+  if (encoder.preprocessing().background.empty())
     throw Error(
         Failure::usage, "the model has no profile of its training rows to compare a row with",
         "pass --background FILE with some of them, or train it again with this version of vnet");
   std::vector<Subject> subjects;
-  for (const std::vector<double>& values : model.preprocessing.background)
-    encode_subject(model.preprocessing, subjects.emplace_back(Subject{{}, values}));
+  for (const std::vector<double>& values : encoder.preprocessing().background)
+    subjects.push_back(subject_of(values, encoder));
   return subjects;
 }
 
-std::vector<Subject> read_background(const Source& source, const ModelData& model,
+std::vector<Subject> read_background(const Source& source, const Encoder& encoder,
                                      const DataSpec& data, Notes& notes) {
   constexpr std::size_t most_rows = 64;
-  ScoringReader reader(source, model.preprocessing, data, {}, notes);
+  ScoringReader reader(source, encoder, data, {}, notes);
   std::vector<Subject> sample;
   Random random(0);
   std::uint32_t seen = 0;
@@ -106,33 +96,33 @@ std::vector<Subject> read_background(const Source& source, const ModelData& mode
   }
   if (sample.empty()) throw no_rows(reader.heading().source);
   for (Subject& subject : sample) {
-    if (model.preprocessing.has_text()) encode_subject(model.preprocessing, subject);  // as empty
+    if (encoder.preprocessing().has_text())
+      subject = subject_of(subject.values, encoder);  // as empty
   }
   return sample;
 }
 
-std::optional<std::size_t> explained_output(const Objective& objective,
+std::optional<std::size_t> explained_output(const Targets& targets,
                                             const std::optional<std::string>& name) {
-  const std::vector<std::string> names = objective.output_names();
+  const std::vector<std::string> names = targets.output_names();
   if (name) {
-    if (!objective.targets().classes.empty())
-      return find_class(objective.targets(), *name, "--class");
+    if (!targets.classes.empty()) return find_class(targets, *name, "--class");
     if (const auto found = std::ranges::find(names, *name); found != names.end())
       return found - names.begin();
     throw Error(Failure::usage, "--class " + quote(*name) + " is not a target of the model",
                 suggest(*name, names));
   }
-  if (objective.strata() > 1) return objective.positive();
-  if (objective.point_width() == 1) return 0;
+  if (targets.strata() > 1) return targets.positive_class();
+  if (targets.point_width() == 1) return 0;
   throw Error(Failure::usage,
-              "the model has " + counted(objective.point_width(), "target") +
+              "the model has " + counted(targets.point_width(), "target") +
                   ", and an explanation is of one",
               "pass --class with one of " + quote_list(names));
 }
 
-std::string unit_of(const Objective& objective, std::optional<std::size_t> output) {
-  return objective.additive_unit(output ? quote(objective.output_names()[*output])
-                                        : "the predicted class");
+std::string unit_of(const Targets& targets, std::optional<std::size_t> output) {
+  return additive_unit(targets,
+                       output ? quote(targets.output_names()[*output]) : "the predicted class");
 }
 
 // Goes from a background row towards the subject and back, changing one player at each step.
@@ -251,7 +241,7 @@ Explainer::Explainer(Runner& runner, std::span<const Subject> background,
     : runner_(&runner),
       background_(background),
       players_(std::move(players)),
-      output_(explained_output(runner.model().objective(), options.output)),
+      output_(explained_output(runner.model().targets(), options.output)),
       rounds_(std::max<std::size_t>(options.samples / (2 * background.size()), 1)),
       link_(head_of(runner.members().front(), runner.model().spec.training.loss).link),
       offsets_{0},
@@ -276,17 +266,18 @@ Array Explainer::outputs_of(std::span<const Subject> subjects) {
 }
 
 double Explainer::additive(const Array& outputs, std::size_t row, std::size_t index) const {
-  return runner_->model().objective().additive({&outputs(row, 0), outputs.shape(1)}, link_, index);
+  return additive_output(runner_->model().targets(), {&outputs(row, 0), outputs.shape(1)}, link_,
+                         index);
 }
 
 Explanation Explainer::explain(const Subject& subject) {
-  const Objective& objective = runner_->model().objective();
+  const Targets& targets = runner_->model().targets();
   const Array outputs = outputs_of({&subject, 1});
-  Explanation result{.prediction = std::vector<double>(objective.width()),
+  Explanation result{.prediction = std::vector<double>(targets.width()),
                      .effects = std::vector<double>(players_.size())};
-  objective.predict({outputs.data(), outputs.size()}, link_, result.prediction);
+  to_prediction(targets, {outputs.data(), outputs.size()}, link_, result.prediction);
   result.index =
-      output_.value_or(objective.decide(result.prediction, runner_->model().threshold).value_or(0));
+      output_.value_or(decide(targets, result.prediction, runner_->model().threshold).value_or(0));
   result.output = additive(outputs, 0, result.index);
 
   const auto rows = static_cast<double>(background_.size());

@@ -22,10 +22,10 @@ struct Subject {
                                  std::span<const Feature> features);
 
 /// The rows of the model's profile. Refuses a model that has none.
-[[nodiscard]] std::vector<Subject> background_of(const ModelData& model);
+[[nodiscard]] std::vector<Subject> background_of(const Encoder& encoder);
 
 /// A sample of a source's rows, in place of those.
-[[nodiscard]] std::vector<Subject> read_background(const Source& source, const ModelData& model,
+[[nodiscard]] std::vector<Subject> read_background(const Source& source, const Encoder& encoder,
                                                    const DataSpec& data, Notes& notes);
 
 struct ExplainOptions {
@@ -34,11 +34,11 @@ struct ExplainOptions {
 };
 
 /// The index of the output that all rows have explained; nothing if each has its predicted class.
-[[nodiscard]] std::optional<std::size_t> explained_output(const Objective& objective,
+[[nodiscard]] std::optional<std::size_t> explained_output(const Targets& targets,
                                                           const std::optional<std::string>& name);
 
 /// What `base`, `output` and the effects are measured in.
-[[nodiscard]] std::string unit_of(const Objective& objective, std::optional<std::size_t> output);
+[[nodiscard]] std::string unit_of(const Targets& targets, std::optional<std::size_t> output);
 
 struct Explanation {
   std::vector<double> prediction;

@@ -34,7 +34,7 @@ class ExplanationFormat {
                     std::vector<std::string> kept)
       : features_(model.preprocessing.features),
         top_(std::min(job.top, features_.size())),
-        prediction_(model.objective(), job.rows.style),
+        prediction_(model.targets(), job.rows.style),
         format_(std::move(kept), names(), job.rows.style.rows) {}
 
   [[nodiscard]] RowText header() const { return format_.header(); }
@@ -94,15 +94,14 @@ RowText summary_of(std::span<const double> sums, std::size_t rows, const ModelDa
 
 }  // namespace
 
-ExplainerPool::ExplainerPool(const ModelData& model, std::vector<Subject> background,
-                             ExplainOptions options, const Device& device)
-    : model_(&model),
-      background_(std::move(background)),
+ExplainerPool::ExplainerPool(Inference& inference, const std::optional<Source>& background,
+                             const DataSpec& data, ExplainOptions options, Notes& notes,
+                             std::size_t threads)
+    : inference_(&inference),
+      background_(background ? read_background(*background, inference.encoder(), data, notes)
+                             : background_of(inference.encoder())),
       options_(std::move(options)),
-      // Other back ends have threads of their own.
-      device_(device.backend == BackendKind::cpu ? Device{.threads = 1} : device),
-      workers_(device.backend == BackendKind::cpu ? threads_for_streaming(device.usable_threads())
-                                                  : 1) {
+      workers_(inference.workers(threads)) {
   workers_.front() = std::make_unique<Worker>(*this);
 }
 
@@ -122,11 +121,9 @@ void ExplainerPool::explain(
 
 std::size_t explain(const ModelData& model, const ExplanationJob& job, const Device& device,
                     const std::function<void(std::string_view)>& write, Notes& notes) {
-  ExplainerPool pool(model,
-                     job.background ? read_background(*job.background, model, job.rows.data, notes)
-                                    : background_of(model),
-                     job.options, device);
-  RowStream stream(model, job.rows, notes);
+  Inference inference(model, device);
+  ExplainerPool pool(inference, job.background, job.rows.data, job.options, notes);
+  RowStream stream(inference, job.rows, notes);
   ScoringReader& reader = stream.reader();
   const ExplanationFormat format(model, job, reader.copied_names());
 

@@ -8,16 +8,17 @@
 #include <vector>
 
 #include "vnet/use/explain/explainer.hpp"
+#include "vnet/use/inference.hpp"
 #include "vnet/use/predict/prediction.hpp"
 
 namespace vnet {
 
-/// Explainers for the threads of a device.
+/// Explainers for the threads of an inference, which must outlive it.
 class ExplainerPool {
  public:
-  /// `model` must outlive it.
-  ExplainerPool(const ModelData& model, std::vector<Subject> background, ExplainOptions options,
-                const Device& device);
+  /// Without a source, the background is the model's own.
+  ExplainerPool(Inference& inference, const std::optional<Source>& background, const DataSpec& data,
+                ExplainOptions options, Notes& notes, std::size_t threads = 0);
 
   /// Passes on the explanations in order, a few rows at a time, with the index of the first.
   void explain(std::span<const Subject> subjects,
@@ -25,17 +26,16 @@ class ExplainerPool {
 
  private:
   struct Worker {
-    Runner runner;
+    Inference::Lease lease;
     Explainer explainer;
 
     explicit Worker(const ExplainerPool& pool)
-        : runner(*pool.model_, pool.device_), explainer(runner, pool.background_, pool.options_) {}
+        : lease(*pool.inference_), explainer(lease.runner(), pool.background_, pool.options_) {}
   };
 
-  const ModelData* model_;
+  Inference* inference_;
   std::vector<Subject> background_;
   ExplainOptions options_;
-  Device device_;
   std::vector<std::unique_ptr<Worker>> workers_;
 };
 

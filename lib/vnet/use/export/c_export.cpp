@@ -44,7 +44,7 @@ class CHeader {
  public:
   CHeader(const ModelData& model, std::string_view name)
       : model_(model),
-        targets_(model.preprocessing.targets()),
+        targets_(model.preprocessing.targets),
         inference_(inference_of(model)),
         source_(name) {}
 
@@ -64,7 +64,7 @@ class CHeader {
       stack_floats = std::max(
           stack_floats, add_c_function(source_, fmt::format("@member{}", i), inference_.members[i],
                                        model_.preprocessing.width()));
-    add_predict(stack_floats + model_.preprocessing.width() + model_.objective().width());
+    add_predict(stack_floats + model_.preprocessing.width() + model_.targets().width());
     source_.add(
         fmt::format("\n/* Sets a flag for each number and then each category: 1 if training never "
                     "saw the like of its\n * value. Returns how many it has set to 1. */\n"
@@ -92,7 +92,7 @@ class CHeader {
         "#define $NUMBERS {}\n#define $CATEGORIES {}\n#define $OUTPUTS {}\n#define $THRESHOLD "
         "{}\n\n"
         "/* Each list ends with a null pointer. */\n",
-        numbers.size(), categories.size(), model_.objective().width(),
+        numbers.size(), categories.size(), model_.targets().width(),
         CSource::literal(model_.threshold)));
     const auto define = [&](const char* name, const std::vector<std::string>& names) {
       std::vector<std::string> items = c_literals(names);
@@ -101,7 +101,7 @@ class CHeader {
     };
     define("number_names", numbers);
     define("category_names", categories);
-    define("output_names", model_.objective().output_names());
+    define("output_names", model_.targets().output_names());
   }
 
   std::string describe_number(const Feature& feature) {
@@ -110,7 +110,7 @@ class CHeader {
     const auto [low, high] = feature.usual_bounds();
     const bool is_bounded = std::isfinite(high - low);
     const std::vector reals{feature.scaling.center, feature.scaling.scale, feature.soft_bound,
-                            feature.fill,           is_bounded ? low : 0,   is_bounded ? high : 0};
+                            feature.fill,           is_bounded ? low : 0,  is_bounded ? high : 0};
     return fmt::format("{{{}, {}, {}, {}, {}, {}, {:d}}}", join(c_literals(reals), ", "),
                        marker_array, source_.array(feature.edges), markers.size(),
                        feature.edges.size(), feature.cycles(), feature.flags_missing);
@@ -177,9 +177,9 @@ class CHeader {
       std::ranges::move(c_value_lines(targets_), std::back_inserter(lines));
       return lines;
     }
-    if (count < model_.objective().width())
+    if (count < model_.targets().width())
       lines.insert(lines.end(), {"y[1] = y[0];", "y[0] = 1 - y[1];"});
-    if (count == model_.objective().width() && targets_.picks_one_class() &&
+    if (count == model_.targets().width() && targets_.picks_one_class() &&
         inference_.link != Link::softmax)
       lines.push_back(fmt::format("@share_out(y, {});", count));
     lines.emplace_back("for (int i = 0; i < $OUTPUTS; ++i) outputs[i] = (double)y[i];");

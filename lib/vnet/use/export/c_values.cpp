@@ -1,7 +1,8 @@
 #include "vnet/use/export/c_values.hpp"
 
+#include "vnet/data/targets/truth.hpp"
+#include "vnet/model/objective/prediction.hpp"
 #include "vnet/use/export/c_stages.hpp"
-#include "vnet/data/targets/regression.hpp"
 
 namespace vnet {
 
@@ -58,7 +59,7 @@ void add_c_intervals(CSource& source, const ModelData& model) {
   add_c_function(source, "@errors", interval_stages(model), width + intervals.targets.size());
   const std::string scale_array = source.array(scales);
   const std::string stretch_array = source.array(stretches);
-  const auto [to_scale, from_scale] = c_transform(model.preprocessing.targets().transform);
+  const auto [to_scale, from_scale] = c_transform(model.preprocessing.targets.transform);
   source.add(fmt::format(
       R"(
 #define $TARGETS {targets}

@@ -3,12 +3,12 @@
 #include <string>
 #include <vector>
 
-#include "vnet/use/export/c_source.hpp"
 #include "vnet/model/model_data.hpp"
+#include "vnet/use/export/c_source.hpp"
 
 namespace vnet {
 
-// A regression's outputs, as model/objective/prediction.cpp and use/intervals.cpp compute them.
+// A regression's outputs, as model/targets/prediction.cpp and use/intervals.cpp compute them.
 
 /// Statements that turn the network's outputs in `y` into `outputs`.
 [[nodiscard]] std::vector<std::string> c_value_lines(const Targets& targets);

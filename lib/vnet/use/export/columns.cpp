@@ -57,7 +57,7 @@ std::vector<double> missing_numbers(const ModelData& model, const Feature& featu
 std::optional<std::size_t> image_width(const ModelData& model) {
   const Preprocessing& preprocessing = model.preprocessing;
   if (!preprocessing.takes_images) return std::nullopt;
-  return preprocessing.file_columns - preprocessing.targets().columns.size();
+  return preprocessing.file_columns - preprocessing.targets.columns.size();
 }
 
 }  // namespace vnet

@@ -2,10 +2,10 @@
 
 #include <map>
 
-#include "vnet/use/export/columns.hpp"
-#include "vnet/use/export/graph_parts.hpp"
 #include "vnet/data/features/feature_inputs.hpp"
 #include "vnet/data/features/lookups.hpp"
+#include "vnet/use/export/columns.hpp"
+#include "vnet/use/export/graph_parts.hpp"
 
 namespace vnet::onnx_graph {
 namespace {

@@ -1,9 +1,10 @@
-#include "vnet/use/export/graph_parts.hpp"
-#include "vnet/data/targets/regression.hpp"
-#include "vnet/use/intervals.hpp"
 #include "vnet/data/table/numbers.hpp"
+#include "vnet/data/targets/truth.hpp"
+#include "vnet/model/objective/prediction.hpp"
+#include "vnet/use/export/graph_parts.hpp"
+#include "vnet/use/intervals.hpp"
 
-// A regression's outputs, as model/objective/prediction.cpp and use/intervals.cpp compute them.
+// A regression's outputs, as model/targets/prediction.cpp and use/intervals.cpp compute them.
 
 namespace vnet::onnx_graph {
 namespace {
@@ -65,10 +66,9 @@ std::string add_values(Graph& graph, const Targets& targets, const std::string& 
       targets.variance_power
           ? graph.apply("Exp", {graph.cast(clamped(graph, outputs, -bound, bound), Type::float64)})
           : graph.cast(outputs, Type::float64);
-  values = graph.apply("Mul",
-                       {values, row_of_constants(graph, targets.columns, [](const Target& target) {
-                          return target.scaling.scale;
-                        })});
+  values = graph.apply(
+      "Mul", {values, row_of_constants(graph, targets.columns,
+                                       [](const Target& target) { return target.scaling.scale; })});
   values = graph.apply("Add",
                        {values, row_of_constants(graph, targets.columns, [](const Target& target) {
                           return target.scaling.center;
@@ -88,7 +88,7 @@ void add_bounds(Graph& graph, const ModelData& model, double level, const std::s
                 const std::string& values) {
   const std::string stretches = graph.constant(stretches_for(model, level));
   const IntervalModel& intervals = *model.intervals;
-  const Targets& targets = model.preprocessing.targets();
+  const Targets& targets = model.preprocessing.targets;
   const auto by_target = [&](const auto& part) {
     return row_of_constants(graph, intervals.targets, part);
   };
@@ -101,9 +101,10 @@ void add_bounds(Graph& graph, const ModelData& model, double level, const std::s
   scaled = graph.apply("Asinh", {graph.cast(clamped(graph, scaled, -1e6, 1e6), Type::float32)});
   const std::string outputs = add_stages(graph, interval_stages(model),
                                          graph.apply("Concat", {inputs, scaled}, {{"axis", 1}}));
-  const std::string errors = graph.cast(
-      graph.apply("Sinh", {clamped(graph, outputs, -IntervalModel::output_bound, IntervalModel::output_bound)}),
-      Type::float64);
+  const std::string errors =
+      graph.cast(graph.apply("Sinh", {clamped(graph, outputs, -IntervalModel::output_bound,
+                                              IntervalModel::output_bound)}),
+                 Type::float64);
   const auto quantile = [&](std::size_t index) {
     Integers columns;
     for (std::size_t i = 0; i < intervals.targets.size(); ++i)
@@ -124,7 +125,8 @@ void add_bounds(Graph& graph, const ModelData& model, double level, const std::s
         is_upper ? "Max" : "Min",
         {untransformed(graph, targets, graph.apply("Add", {predictions, error})), values});
     add_output(graph, targets, is_upper ? "upper" : "lower",
-               clamped(graph, bound, intervals.range.min, intervals.range.max), intervals.targets.size());
+               clamped(graph, bound, intervals.range.min, intervals.range.max),
+               intervals.targets.size());
   }
   graph.metadata.emplace_back("interval", number_text(level));
 }

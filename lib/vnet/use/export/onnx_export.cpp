@@ -3,12 +3,12 @@
 #include <nlohmann/json.hpp>
 
 #include "vnet/core/module.hpp"
+#include "vnet/data/table/numbers.hpp"
+#include "vnet/model/model.hpp"
 #include "vnet/use/export/export.hpp"
 #include "vnet/use/export/graph_parts.hpp"
 #include "vnet/use/export/onnx/entry.hpp"
-#include "vnet/model/model.hpp"
 #include "vnet/use/intervals.hpp"
-#include "vnet/data/table/numbers.hpp"
 
 namespace vnet {
 namespace onnx_graph {
@@ -40,7 +40,7 @@ std::optional<Integers> whole_labels(const Targets& targets) {
 }
 
 void add_label(Graph& graph, const ModelData& model, const std::string& probabilities) {
-  const Targets& targets = model.preprocessing.targets();
+  const Targets& targets = model.preprocessing.targets;
   const auto reaches_threshold = [&](const std::string& p) {
     return graph.cast(graph.apply("GreaterOrEqual",
                                   {graph.cast(p, Type::float64), graph.scalar(model.threshold)}),
@@ -69,7 +69,7 @@ void add_label(Graph& graph, const ModelData& model, const std::string& probabil
 Graph graph_of(const ModelData& model, std::optional<double> level) {
   if (level) std::ignore = stretches_for(model, *level);
   const Inference inference = inference_of(model);
-  const Targets& targets = model.preprocessing.targets();
+  const Targets& targets = model.preprocessing.targets;
   Graph graph;
   const std::string inputs = add_features(graph, model);
   Texts members;

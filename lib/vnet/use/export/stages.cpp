@@ -1,10 +1,10 @@
 #include "vnet/use/export/stages.hpp"
 
 #include "vnet/core/error.hpp"
-#include "vnet/model/metrics/registry.hpp"
-#include "vnet/model/networks.hpp"
 #include "vnet/engine/nn/embedding.hpp"
 #include "vnet/engine/nn/layer_traits.hpp"
+#include "vnet/model/metrics/registry.hpp"
+#include "vnet/model/networks.hpp"
 #include "vnet/spec/members.hpp"
 
 namespace vnet {
@@ -103,6 +103,7 @@ Inference inference_of(const ModelData& model) {
                 "predict with vnet predict or vnet::Predictor, or train without --text");
   const Members members =
       load_members(model.spec, model.preprocessing, model.weights->tensors(), model.spec.ensemble);
+  const std::vector<MemberSettings> settings = members_of(model.spec);
   const LossOptions& loss = model.spec.training.loss;
   Inference inference{{},
                       member_weights(model.spec),
@@ -112,7 +113,7 @@ Inference inference_of(const ModelData& model) {
   for (std::size_t i = 0; i < members.size(); ++i) {
     inference.weights[i] /= mean_weight;
     inference.members.push_back(
-        stages_of(members[i], layers_of(model.spec, i).first(head_of(members[i], loss).layers)));
+        stages_of(members[i], settings[i].layers.first(head_of(members[i], loss).layers)));
   }
   return inference;
 }

@@ -6,8 +6,8 @@
 
 #include "vnet/engine/compute/activation.hpp"
 #include "vnet/engine/compute/route.hpp"
-#include "vnet/model/model_data.hpp"
 #include "vnet/engine/nn/head.hpp"
+#include "vnet/model/model_data.hpp"
 
 // What a model computes at inference, in the few kinds of arithmetic that every exporter writes.
 namespace vnet {

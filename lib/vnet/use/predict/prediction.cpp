@@ -1,27 +1,14 @@
 #include "vnet/use/predict/prediction.hpp"
 
-#include "vnet/core/machine.hpp"
-#include "vnet/core/parallel.hpp"
 #include "vnet/data/features/scoring_reader.hpp"
 #include "vnet/data/io/table_reader.hpp"
-#include "vnet/use/intervals.hpp"
-#include "vnet/use/predict/row_stream.hpp"
-#include "vnet/use/runner.hpp"
 #include "vnet/model/metrics/scorer.hpp"
+#include "vnet/use/inference.hpp"
+#include "vnet/use/predict/row_stream.hpp"
 
 namespace vnet {
 
 namespace {
-
-struct Worker {
-  Block block;
-  // Loaded with the worker's first block, if it ever gets one.
-  std::optional<Runner> runner;
-  std::optional<IntervalRunner> spread;
-  UnusualValues unusual;
-  RowText output;
-  std::size_t refused = 0;
-};
 
 // For each row, the names of its unusual columns.
 std::vector<std::string> name_unusual(const Table& table, const Encoder& encoder) {
@@ -38,101 +25,60 @@ std::vector<std::string> name_unusual(const Table& table, const Encoder& encoder
   return names;
 }
 
-// From a block's cells to its lines of output.
-class BlockPredictor {
- public:
-  BlockPredictor(const ModelData& model, const PredictionJob& job, std::vector<double> stretches,
-                 RowStream& stream)
-      : model_(model),
-        job_(job),
-        stream_(stream),
-        stretches_(std::move(stretches)),
-        columns_(model.objective(), job.style),
-        format_(stream.reader().copied_names(), names(), job.style.rows) {}
+std::vector<std::string> names_of(const PredictionFormat& columns, const PredictionJob& job) {
+  std::vector<std::string> all = columns.names();
+  if (job.interval) std::ranges::move(columns.interval_names(), std::back_inserter(all));
+  if (job.flags_unusual) all.emplace_back("unusual");
+  return all;
+}
 
-  [[nodiscard]] RowText header() const { return format_.header(); }
-
-  void work(Worker& worker, const Device& device) const {
-    Runner& runner = worker.runner ? *worker.runner : worker.runner.emplace(model_, device);
-    worker.output.text.clear();
-    worker.output.escaped = 0;
-    worker.unusual = {};
-    worker.refused =
-        stream_.answer(worker.block, worker.unusual, worker.output,
-                       [&](const Block& block) { append_rows(block, runner, worker); });
-  }
-
- private:
-  void append_rows(const Block& block, Runner& runner, Worker& worker) const {
-    const Table& table = block.table;
-    const Dataset data = encode_inputs(table, stream_.reader().encoder(), 1);
-    const RowList rows = all_rows(table.rows);
-    const Predictions predictions = runner.predict(data, rows);
-    std::vector<Interval> intervals;
-    if (job_.interval)
-      intervals = (worker.spread ? *worker.spread : worker.spread.emplace(model_))
-                      .intervals(data, rows, predictions, stretches_);
-    const auto unusual = job_.flags_unusual ? name_unusual(table, stream_.reader().encoder())
-                                            : std::vector<std::string>();
-
-    for (const std::size_t i : rows) {
-      RowFormat::Row row = format_.start_row(block.copied, i, worker.output);
-      columns_.append(std::span(&predictions(i, 0), predictions.shape(1)), row);
-      columns_.append(std::span(intervals).subspan(i * stretches_.size(), stretches_.size()), row);
-      if (job_.flags_unusual) row.text(unusual[i]);
-    }
-  }
-
-  [[nodiscard]] std::vector<std::string> names() const {
-    std::vector<std::string> all = columns_.names();
-    if (job_.interval) std::ranges::move(columns_.interval_names(), std::back_inserter(all));
-    if (job_.flags_unusual) all.emplace_back("unusual");
-    return all;
-  }
-
-  const ModelData& model_;
-  const PredictionJob& job_;
-  RowStream& stream_;
-  std::vector<double> stretches_;
-  PredictionFormat columns_;
-  RowFormat format_;
+// What one block gives.
+struct Lines {
+  RowText output;
+  UnusualValues unusual;
+  std::size_t refused = 0;
 };
 
 }  // namespace
 
 std::size_t predict(const ModelData& model, const PredictionJob& job, const Device& device,
                     const std::function<void(std::string_view)>& write, Notes& notes) {
-  std::vector<double> stretches =
+  const std::vector<double> stretches =
       job.interval ? stretches_for(model, *job.interval) : std::vector<double>();
-  RowStream stream(model, job, notes);
-  const BlockPredictor predictor(model, job, std::move(stretches), stream);
+  Inference inference(model, device);
+  RowStream stream(inference, job, notes);
+  const PredictionFormat columns(model.targets(), job.style);
+  const RowFormat format(stream.reader().copied_names(), names_of(columns, job), job.style.rows);
 
-  // Other back ends have threads of their own.
-  const bool by_blocks = device.backend == BackendKind::cpu;
-  std::vector<Worker> workers(by_blocks ? threads_for_streaming(device.usable_threads()) : 1);
-
-  // The header waits for the first block, so that a file refused at once leaves no output.
-  RowText header = predictor.header();
-  std::size_t refused = 0;
-  std::size_t escaped = header.escaped;
-  UnusualValues unusual;
-  const auto finish = [&](std::size_t index) {
-    const Worker& worker = workers[index];
-    write(std::exchange(header.text, {}));
-    write(worker.output.text);
-    refused += worker.refused;
-    escaped += worker.output.escaped;
-    unusual.add(worker.unusual);
+  const auto append_rows = [&](const Block& block, RowText& output) {
+    const Inference::Answers answers = inference.answer(block.table, stretches);
+    const auto unusual = job.flags_unusual ? name_unusual(block.table, inference.encoder())
+                                           : std::vector<std::string>();
+    for (std::size_t i = 0; i < block.table.rows; ++i) {
+      RowFormat::Row row = format.start_row(block.copied, i, output);
+      columns.append(answers.of(i), row);
+      columns.append(std::span(answers.intervals).subspan(i * stretches.size(), stretches.size()),
+                     row);
+      if (job.flags_unusual) row.text(unusual[i]);
+    }
   };
-  run_in_order(workers.size(),
-               {[&](std::size_t index) { return stream.reader().take(workers[index].block); },
-                [&](std::size_t index) {
-                  predictor.work(workers[index], by_blocks ? Device{.threads = 1} : device);
-                },
-                finish, [&](std::size_t index) { return workers[index].block.is_awaited; }});
-
-  stream.conclude(unusual, refused, escaped, notes);
-  return unusual.rows;
+  const auto work = [&](Block& block) {
+    Lines lines;
+    lines.refused = stream.answer(block, lines.unusual, lines.output,
+                                  [&](const Block& rows) { append_rows(rows, lines.output); });
+    return lines;
+  };
+  // The header waits for the first block, so that a file refused at once leaves no output.
+  Lines all{format.header(), {}};
+  inference.stream(stream.reader(), work, [&](const Lines& lines) {
+    write(std::exchange(all.output.text, {}));
+    write(lines.output.text);
+    all.refused += lines.refused;
+    all.output.escaped += lines.output.escaped;
+    all.unusual.add(lines.unusual);
+  });
+  stream.conclude(all.unusual, all.refused, all.output.escaped, notes);
+  return all.unusual.rows;
 }
 
 }  // namespace vnet

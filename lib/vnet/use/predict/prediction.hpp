@@ -6,9 +6,9 @@
 #include <string_view>
 #include <vector>
 
+#include "vnet/data/table/type_inference.hpp"
 #include "vnet/model/model_data.hpp"
 #include "vnet/use/predict/prediction_format.hpp"
-#include "vnet/data/table/type_inference.hpp"
 
 namespace vnet {
 

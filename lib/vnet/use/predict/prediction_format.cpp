@@ -1,20 +1,19 @@
 #include "vnet/use/predict/prediction_format.hpp"
 
 #include "vnet/core/error.hpp"
+#include "vnet/model/objective/prediction.hpp"
 
 namespace vnet {
 
-PredictionFormat::PredictionFormat(const Objective& objective, const PredictionStyle& style)
-    : objective_(&objective), style_(style) {
-  const Targets& targets = objective.targets();
+PredictionFormat::PredictionFormat(const Targets& targets, const PredictionStyle& style)
+    : targets_(&targets), style_(style) {
   if (targets.picks_one_class() || targets.columns.size() == 1) {
     names_.emplace_back("prediction");
   } else {
     for (const Target& target : targets.columns) names_.push_back("prediction_" + target.name);
   }
-  const std::vector<std::string> outputs = objective.output_names();
-  std::ranges::copy(std::span(outputs).subspan(objective.point_width()),
-                    std::back_inserter(names_));
+  const std::vector<std::string> outputs = targets.output_names();
+  std::ranges::copy(std::span(outputs).subspan(targets.point_width()), std::back_inserter(names_));
   if (style.probabilities && targets.form == TargetForm::values)
     throw Error(Failure::usage,
                 "--probabilities is for a classifier, but this model is a regression",
@@ -28,15 +27,15 @@ PredictionFormat::PredictionFormat(const Objective& objective, const PredictionS
 }
 
 bool PredictionFormat::suits_floats(std::size_t output) const {
-  const std::vector<Target>& columns = objective_->targets().columns;
+  const std::vector<Target>& columns = targets_->columns;
   return columns[std::min(output, columns.size() - 1)].scaling.suits_floats();
 }
 
 void PredictionFormat::append(std::span<const double> prediction, RowFormat::Row& row) const {
-  const std::optional<std::size_t> decided = objective_->decide(prediction, style_.threshold);
+  const std::optional<std::size_t> decided = decide(*targets_, prediction, style_.threshold);
   if (decided) row.cell(labels_[*decided]);
   for (std::size_t i = 0; i < prediction.size() && !decided; ++i) {
-    if (objective_->targets().form == TargetForm::values) {
+    if (targets_->form == TargetForm::values) {
       row.number(prediction[i], suits_floats(i));
     } else {
       row.cell({prediction[i] >= style_.threshold ? "1" : "0"});
@@ -48,8 +47,8 @@ void PredictionFormat::append(std::span<const double> prediction, RowFormat::Row
 
 std::vector<std::string> PredictionFormat::interval_names() const {
   std::vector<std::string> names;
-  for (const Target& target : objective_->targets().columns) {
-    const std::string suffix = objective_->point_width() > 1 ? "_" + target.name : "";
+  for (const Target& target : targets_->columns) {
+    const std::string suffix = targets_->point_width() > 1 ? "_" + target.name : "";
     names.insert(names.end(), {"lower" + suffix, "upper" + suffix});
   }
   return names;

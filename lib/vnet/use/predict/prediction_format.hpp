@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "vnet/data/targets/truth.hpp"
 #include "vnet/model/metrics/estimates.hpp"
-#include "vnet/data/targets/objective.hpp"
 #include "vnet/use/predict/row_format.hpp"
 
 namespace vnet {
@@ -19,8 +19,8 @@ struct PredictionStyle {
 /// The columns of output that a prediction fills. Several threads may share one.
 class PredictionFormat {
  public:
-  /// `objective` must outlive it.
-  PredictionFormat(const Objective& objective, const PredictionStyle& style);
+  /// `targets` must outlive it.
+  PredictionFormat(const Targets& targets, const PredictionStyle& style);
 
   [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
   void append(std::span<const double> prediction, RowFormat::Row& row) const;
@@ -32,7 +32,7 @@ class PredictionFormat {
  private:
   [[nodiscard]] bool suits_floats(std::size_t output) const;
 
-  const Objective* objective_;
+  const Targets* targets_;
   PredictionStyle style_;
   std::vector<std::string> names_;
   std::vector<RowText> labels_;

@@ -4,11 +4,11 @@
 
 namespace vnet {
 
-RowStream::RowStream(const ModelData& model, const PredictionJob& job, Notes& notes)
-    : preprocessing_(&model.preprocessing),
+RowStream::RowStream(const Inference& inference, const PredictionJob& job, Notes& notes)
+    : preprocessing_(&inference.model().preprocessing),
       keeps_going_(job.keeps_going),
       // Where the first block may fail, no other can rely on what it shows.
-      reader_(job.source, model.preprocessing, job.data,
+      reader_(job.source, inference.encoder(), job.data,
               {.copied = job.keep,
                .bad_cells = job.bad_cells,
                .conventions = job.keeps_going ? std::optional(Conventions{}) : std::nullopt,
@@ -52,13 +52,16 @@ void RowStream::conclude(const UnusualValues& unusual, std::size_t refused, std:
                          Notes& notes) const {
   const std::string& source = reader_.heading().source;
   unusual.report(source, *preprocessing_, notes);
-  if (unusual.rows + refused == 0) notes.warn(source + " has no rows of data");
+  if (unusual.rows + refused == 0) notes.warn({Topic::layout}, source + " has no rows of data");
   if (refused > 0)
-    notes.warn(fmt::format("{}: {} got an error for an answer", source, counted(refused, "line")));
+    notes.warn({Topic::reading},
+               fmt::format("{}: {} got an error for an answer", source, counted(refused, "line")));
   if (escaped > 0)
-    notes.warn(counted(escaped, "cell") +
-               " that a spreadsheet would run as a formula got a leading apostrophe; --no-escape "
-               "or --format jsonl gives the exact text");
+    notes.warn(
+        {Topic::output},
+        counted(escaped, "cell") +
+            " that a spreadsheet would run as a formula got a leading apostrophe; --no-escape "
+            "or --format jsonl gives the exact text");
 }
 
 }  // namespace vnet

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "vnet/data/features/scoring_reader.hpp"
+#include "vnet/use/inference.hpp"
 #include "vnet/use/predict/prediction.hpp"
 
 namespace vnet {
@@ -10,8 +10,8 @@ namespace vnet {
 /// The input of a command that answers each row with a line.
 class RowStream {
  public:
-  /// The model and the job must outlive it.
-  RowStream(const ModelData& model, const PredictionJob& job, Notes& notes);
+  /// The inference and the job must outlive it.
+  RowStream(const Inference& inference, const PredictionJob& job, Notes& notes);
 
   [[nodiscard]] ScoringReader& reader() { return reader_; }
 

@@ -27,17 +27,20 @@ File::File(ByteSource bytes, const Dialect& dialect, const Expected& expected, N
   read_head(dialect, expected);
 
   if (!layout_.skipped.empty()) {
-    notes.notice(fmt::format("{}: skipped {} above the table: {}; data.skip_rows overrides this",
-                             name(), counted(layout_.skipped.size(), "line"),
-                             quote_list(layout_.skipped, 3)));
+    notes.notice(
+        {Topic::layout},
+        fmt::format("{}: skipped {} above the table: {}; data.skip_rows overrides this", name(),
+                    counted(layout_.skipped.size(), "line"), quote_list(layout_.skipped, 3)));
   }
   if (layout_.has_row_names) {
-    notes.notice(name() +
-                 ": the header is one cell short, so the first column is taken for row "
-                 "names and left out");
+    notes.notice({Topic::layout},
+                 name() +
+                     ": the header is one cell short, so the first column is taken for row "
+                     "names and left out");
   }
   if (!layout_.repeated.empty()) {
-    notes.warn(fmt::format("{}: the header repeats {}; later ones are named like {}", name(),
+    notes.warn({Topic::layout},
+               fmt::format("{}: the header repeats {}; later ones are named like {}", name(),
                            quote_list(layout_.repeated), quote(layout_.repeated.front() + ".1")));
   }
 }

@@ -100,7 +100,8 @@ class IdxReader final : public TableReader {
       heading_.names.push_back(heading_.labels == 1 ? "label" : fmt::format("label{}", i));
     }
     if (heading_.labels < labels.width()) {
-      notes.notice(fmt::format("{} has {} values for each sample; the first is taken as its label",
+      notes.notice({Topic::layout},
+                   fmt::format("{} has {} values for each sample; the first is taken as its label",
                                labels.name(), labels.width()));
     }
   }

@@ -8,11 +8,11 @@
 #include <cmath>
 #include <utility>
 
+#include "vnet/core/array.hpp"
 #include "vnet/engine/compute/blas/entry.hpp"
 #include "vnet/engine/compute/deviance.hpp"
 #include "vnet/engine/compute/dropout_mask.hpp"
 #include "vnet/engine/compute/scalar_formulas.hpp"
-#include "vnet/core/array.hpp"
 
 extern "C" void openblas_set_num_threads(int threads);
 

@@ -4,11 +4,11 @@
 #include <new>
 #include <utility>
 
-#include "vnet/engine/compute/cpu/panels.hpp"
-#include "vnet/engine/compute/cpu/processor.hpp"
 #include "vnet/core/error.hpp"
 #include "vnet/core/machine.hpp"
 #include "vnet/core/text.hpp"
+#include "vnet/engine/compute/cpu/panels.hpp"
+#include "vnet/engine/compute/cpu/processor.hpp"
 
 namespace vnet::cpu {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <optional>
 
-#include "vnet/engine/compute/cpu/processor.hpp"
 #include "vnet/core/stopwatch.hpp"
+#include "vnet/engine/compute/cpu/processor.hpp"
 
 namespace vnet::cpu {
 namespace {

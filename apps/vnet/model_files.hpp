@@ -1,0 +1,24 @@
+#pragma once
+
+#include "vnet/fit/finish/finish.hpp"
+#include "vnet/fit/search/checkpoints.hpp"
+
+#include "arguments.hpp"
+
+namespace vnet::app {
+
+/// Where `train` and `tune` leave their work.
+struct ModelFiles {
+  Path model;
+  Path rejected;               ///< For a model that failed a gate.
+  std::optional<Path> config;  ///< That trains the model of a search again.
+  CheckpointOptions checkpoint;
+
+  /// Refuses paths that cannot be written, or that the run reads.
+  ModelFiles(const Arguments& arguments, const Spec& spec, bool is_tuning);
+
+  /// The model with its config.
+  void write(const Trained& trained, const Spec& spec) const;
+};
+
+}  // namespace vnet::app

@@ -1,0 +1,198 @@
+#include "vnet/fit/finish/finish.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "vnet/core/scores.hpp"
+#include "vnet/data/dataset/row_sketch.hpp"
+#include "vnet/data/dataset/rows.hpp"
+#include "vnet/data/features/histogram.hpp"
+#include "vnet/engine/nn/head.hpp"
+#include "vnet/fit/finish/fit_intervals.hpp"
+#include "vnet/fit/finish/out_of_fold.hpp"
+#include "vnet/fit/prepare/prepared_rows.hpp"
+#include "vnet/model/metrics/calibration.hpp"
+#include "vnet/model/metrics/estimates.hpp"
+#include "vnet/model/metrics/evaluation.hpp"
+#include "vnet/model/metrics/findings.hpp"
+#include "vnet/model/metrics/ranking.hpp"
+#include "vnet/model/metrics/registry.hpp"
+#include "vnet/spec/spec.hpp"
+#include "vnet/spec/training_options.hpp"
+#include "vnet/use/runner.hpp"
+
+namespace vnet {
+namespace {
+
+double fitted_threshold(const Evaluation& held_out, const ThresholdSpec& goal, Notes& notes) {
+  const FittedThreshold fitted = fit_threshold(
+      rank(held_out.ranked_rows(held_out.targets().positive, held_out.weighing())), goal);
+  if (!fitted.reached) {
+    notes.warn(
+        {Topic::settings},
+        fmt::format(
+            "no threshold reaches a precision of {} on the validation rows; {:.4g} comes nearest",
+            goal.value, fitted.value));
+  }
+  return fitted.value;
+}
+
+std::vector<Histogram> profile_predictions(const Evaluation& evaluation) {
+  constexpr std::size_t most_outputs = 20;
+  std::vector<Histogram> histograms;
+  for (std::size_t i = 0; i < std::min(evaluation.targets().width(), most_outputs); ++i) {
+    std::vector<double> values(evaluation.kept_rows());
+    for (std::size_t row = 0; row < values.size(); ++row)
+      values[row] = evaluation.predicted(row, i);
+    // The quantiles of probabilities would tell 0.001 from 0.002, which decides nothing.
+    Histogram& histogram =
+        histograms.emplace_back(evaluation.totals().classes.empty()
+                                    ? Histogram::for_numbers(values)
+                                    : Histogram::with_edges({0.02, 0.1, 0.3, 0.5, 0.7, 0.9}));
+    for (const double value : values) histogram.add_number(value);
+  }
+  return histograms;
+}
+
+std::string likely_cause(const Prepared& prepared, const Spec& spec, double training_skill) {
+  const OptimizerOptions& optimizer = spec.training.optimizer;
+  if (prepared.has_extreme_targets) return "the target's extreme values are the likely cause";
+  if (training_skill > 0.1)
+    return "it has learned its training rows by heart, so the columns may say little about the "
+           "target, or the rows be too few";
+  if (optimizer.base_rate() > (optimizer.type == OptimizerKind::sgd ? 0.9 : 0.04) ||
+      training_skill < -1)
+    return fmt::format(
+        "the learning rate of {:g} is probably too high; try --set optimizer.learning_rate={:g}",
+        optimizer.base_rate(),
+        std::min(optimizer.base_rate() / 10, optimizer.type == OptimizerKind::sgd ? 0.05 : 0.003));
+  return "it fits not even its training rows, so it needs more epochs or a higher learning rate, "
+         "or the columns say nothing about the target";
+}
+
+void note_duplicates_across_folds(const MemberRows& member, Notes& notes) {
+  const auto fingerprints = [](const Rows& some) {
+    const Chunk& sample = some->sample();
+    std::vector<std::uint64_t> all;
+    for (const std::uint32_t row : sample.rows) all.push_back(sample.data->facts[row].fingerprint);
+    return all;
+  };
+
+  const RowSketch trained = RowSketch().with(fingerprints(member.train));
+  double judged = 0;
+  double duplicates = 0;
+  for (const std::uint64_t fingerprint : fingerprints(member.validation)) {
+    judged += trained.judges(fingerprint) ? 1 : 0;
+    duplicates += trained.contains(fingerprint) ? 1 : 0;
+  }
+  if (!are_many_duplicates(duplicates, judged)) return;
+  notes.caveat({Topic::duplicates},
+               fmt::format("about {:.0f}% of each fold's rows have a duplicate in another "
+                           "fold, so the fold scores say little about rows that are new",
+                           100 * duplicates / judged));
+}
+
+// The networks' weights, with the confidence that fits their held-out rows.
+void calibrate(ModelData& model, Members& networks, const Prepared& prepared, OutOfFold* folds,
+               const Device& device) {
+  if (folds == nullptr) model.weights = weights_of(networks);
+  const double factor = fit_logit_factor(
+      folds != nullptr ? folds->evaluate(model.threshold)
+                       : Runner(model, device).evaluate(prepared.rows.validation, model.threshold));
+  scale_logits(networks, model.spec.training.loss, factor);
+  if (folds != nullptr) folds->scale_outputs(factor);
+}
+
+// A run's rows of one kind, and how to score them.
+struct RowSet {
+  const char* prefix;
+  const char* name;
+  std::function<Evaluation()> evaluate;
+};
+
+// From the training rows to those that are furthest from them.
+std::vector<RowSet> row_sets(const PreparedRows& rows, const OutOfFold* folds, Runner& runner) {
+  const ModelData& model = runner.model();
+  const auto scoring = [&](const Rows& some, Reference reference) {
+    return [&, reference] { return runner.evaluate(some, model.threshold, reference); };
+  };
+  std::vector<RowSet> sets{
+      {"train_", "training rows", scoring(rows.train, {.naive = &rows.naive})}};
+  if (folds != nullptr)
+    sets.push_back({"fold_", "out-of-fold rows",
+                    [&model, folds] { return folds->evaluate(model.threshold); }});
+  if (rows.validation)
+    sets.push_back({"val_", "validation rows", scoring(rows.validation, model.reference())});
+  if (rows.test) sets.push_back({"test_", "test rows", scoring(rows.test, model.reference())});
+  return sets;
+}
+
+// Also gives the model what is fitted to its predictions: the threshold, and their profile.
+std::pair<Scores, Estimates> score(ModelData& model, const Prepared& prepared,
+                                   std::span<const RowSet> sets, Notes& notes) {
+  const Spec& spec = model.spec;
+  const RowSet& for_fitting = sets[sets.size() - (prepared.rows.test ? 2 : 1)];
+  if (spec.threshold && spec.threshold->goal != ThresholdSpec::Goal::fixed)
+    model.threshold = fitted_threshold(for_fitting.evaluate(), *spec.threshold, notes);
+  Scores scores;
+  Estimates estimates;
+  double training_skill = 0;
+  for (const RowSet& set : sets) {
+    const Evaluation evaluation = set.evaluate();
+    const bool is_training = &set == &sets.front();
+    const bool is_last = &set == &sets.back();
+    if (is_training && !std::isfinite(evaluation.totals().loss))
+      throw divergence(spec.training.optimizer,
+                       "at its end: the final weights give a loss that is not finite");
+    if (is_training) training_skill = score_of(evaluation, Metric::skill);
+    if (&set == &for_fitting) model.prediction_profile = profile_predictions(evaluation);
+    note_duplicates(evaluation, set.name, notes);
+    if (is_last && !is_training) estimates = estimate(evaluation, spec.metrics);
+    std::ranges::move(prefixed(set.prefix, estimates.empty() ? scores_of(evaluation, spec.metrics)
+                                                             : scores_in(estimates)),
+                      std::back_inserter(scores));
+    if (is_last && spec.training.epochs > 0 && is_no_better_than_naive(evaluation)) {
+      notes.caveat(
+          {Topic::no_skill},
+          fmt::format(
+              "on the {} the model is no better than the naive prediction: {}; skill gates on this",
+              set.name, likely_cause(prepared, spec, training_skill)));
+    }
+  }
+  for (Estimate& one : estimates) one.name.insert(0, sets.back().prefix);
+  return {std::move(scores), std::move(estimates)};
+}
+
+}  // namespace
+
+Trained finish(const SharedPrepared& prepared, const Blend& blend, const Device& device,
+               Notes& notes) {
+  ModelData model = prepared->model_for(blend.spec);
+  OutOfFold out_of_fold(*prepared, blend, device);
+  OutOfFold* const folds = blend.members.size() > 1 ? &out_of_fold : nullptr;
+  {
+    Members networks = networks_of(blend, model.preprocessing);
+    if (blend.spec.calibrate) calibrate(model, networks, *prepared, folds, device);
+    model.weights = weights_of(networks);
+  }
+  Runner runner(model, device);
+  auto [scores, estimates] =
+      score(model, *prepared, row_sets(prepared->rows, folds, runner), notes);
+  model.intervals = fit_intervals(*prepared, folds, runner);
+  if (folds != nullptr)
+    note_duplicates_across_folds(prepared->rows.of_members(blend.spec).front(), notes);
+
+  Trained trained{Model(model), prepared, blend.spec, std::move(scores), std::move(estimates)};
+  for (const SharedFitted& member : blend.members) {
+    if (member->state.stopping.best) trained.best_epochs.push_back(member->state.stopping.epoch);
+  }
+  return trained;
+}
+
+}  // namespace vnet

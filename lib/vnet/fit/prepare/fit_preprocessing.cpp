@@ -1,0 +1,70 @@
+#include "vnet/fit/prepare/fit_preprocessing.hpp"
+
+#include "vnet/data/dataset/row_weights.hpp"
+#include "vnet/data/features/fit_features.hpp"
+#include "vnet/data/features/profile.hpp"
+#include "vnet/data/targets/encoding.hpp"
+#include "vnet/engine/nn/layer_traits.hpp"
+#include "vnet/engine/nn/review.hpp"
+#include "vnet/fit/prepare/member_checks.hpp"
+#include "vnet/model/objective/choice.hpp"
+
+namespace vnet {
+namespace {
+
+FeatureOptions feature_options(const Spec& spec, const Table& table, Notes& notes) {
+  FeatureOptions options{.scale = spec.data.scale.value(),
+                         .case_sensitive = spec.data.cells.case_sensitive,
+                         .has_statistics = static_cast<bool>(spec.data.statistics)};
+  const LayerSpec first = shared_first_layer(spec);
+  if (!traits_of(first.type).embeds_columns) return options;
+  if (table.pixels)
+    notes.warn({Topic::network},
+               "layers[0] (Embedding) passes the bytes of images on unchanged; remove it");
+  options.embeds_sparsely = first.flag_or("sparse", false);
+  if (first.whole("number_width") > 0) options.bins = first.whole("bins");
+  if (first.whole("category_width") > 0)
+    options.fewest_embedded_categories = first.whole("min_categories");
+  return options;
+}
+
+Preprocessing fit_anew(const PreprocessingJob& job, FeatureOptions options, Notes& notes) {
+  const auto& [request, spec, problem, partition, threads] = job;
+  const Table& table = problem.table->table;
+  const RowList& rows = partition.split.train;
+  const RowList weighted = resampled_by_weight(partition.facts, rows);
+  if (!weighted.empty()) options.weighted_rows = &weighted;
+  // Weights from elsewhere give the target in its own units.
+  const bool scales_targets =
+      !(request.start && request.start->is_from_elsewhere()) &&
+      (spec.training.loss.has_log_link() ||
+       (options.scale.kind != Scale::Kind::none && end_of(spec.layers).is_unbounded));
+  return {.file_columns = problem.table->file_columns,
+          .case_sensitive = options.case_sensitive,
+          .takes_images = table.traits.holds_images,
+          .features = fit_features(table, rows, options, threads, notes),
+          .targets = scales_targets ? with_fitted_scales(problem.targets, partition.truth,
+                                                         weighted.empty() ? rows : weighted)
+                                    : problem.targets};
+}
+
+}  // namespace
+
+Preprocessing fit_preprocessing(const PreprocessingJob& job, Notes& notes) {
+  const Table& table = job.problem.table->table;
+  const RowList& rows = job.partition.split.train;
+  const FeatureOptions options = feature_options(job.spec, table, notes);
+  const ModelData* const parent = job.request.parent();
+  Preprocessing fitted = parent != nullptr ? parent->preprocessing : fit_anew(job, options, notes);
+  if (parent != nullptr) {
+    fitted.targets = job.problem.targets;
+    Encoder(fitted).find_unusual(table).report(table.source, fitted, notes);
+  }
+  fitted.targets = with_range(fitted.targets, job.spec.data.target_range);
+  fitted.profile = table.pixels ? std::vector{profile_pixels(*table.pixels, rows)}
+                                : profile_columns(table, rows, fitted.case_sensitive, job.threads);
+  fitted.background = make_background(table, rows, Encoder(fitted));
+  return fitted;
+}
+
+}  // namespace vnet

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "vnet/fit/prepare/partition.hpp"
+#include "vnet/fit/prepare/request.hpp"
+
+namespace vnet {
+
+struct PreprocessingJob {
+  const Request& request;
+  const Spec& spec;  ///< With its layers and its loss.
+  const Problem& problem;
+  const Partition& partition;
+  std::size_t threads;
+};
+
+/// Fitted to the training rows, or else the parent's. Text models and statistics need the folds,
+/// and are left to TargetFitting.
+[[nodiscard]] Preprocessing fit_preprocessing(const PreprocessingJob& job, Notes& notes);
+
+}  // namespace vnet

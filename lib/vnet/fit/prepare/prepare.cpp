@@ -1,0 +1,240 @@
+#include "vnet/fit/prepare/prepare.hpp"
+
+#include <algorithm>
+
+#include "vnet/core/stopwatch.hpp"
+#include "vnet/data/dataset/spooling.hpp"
+#include "vnet/engine/nn/layer_traits.hpp"
+#include "vnet/engine/nn/review.hpp"
+#include "vnet/fit/prepare/fit_preprocessing.hpp"
+#include "vnet/fit/prepare/score_settings.hpp"
+#include "vnet/model/objective/last_layers.hpp"
+
+namespace vnet {
+namespace {
+
+// The request with its layers, which may be the default recipe's, and its loss.
+std::pair<Spec, RecipeOutcome> resolve_network(const Request& request, const Problem& problem,
+                                               const Partition& partition, const PrepareJob& job) {
+  Spec spec = request.spec;
+  DataSpec data = problem.data;
+  RecipeOutcome outcome;
+  if (spec.layers.empty()) {
+    Recipe recipe = default_recipe(
+        {request.config, request.spec, problem, partition, job.may_hold_trials}, job.recipe);
+    spec = seeded_spec(recipe.config, spec.training.seed);
+    outcome = std::move(recipe.outcome);
+    if (spec.data.scale) data.scale = spec.data.scale;
+    data.statistics = spec.data.statistics;
+    data.target_range = spec.data.target_range;
+  }
+  spec.data = std::move(data);
+  spec.training.loss = choose_loss(spec, end_of(spec.layers), problem.targets);
+  spec.loss_is_chosen = true;
+  return {std::move(spec), std::move(outcome)};
+}
+
+// What a parent has fitted stays as it is for rows that are new to it, and has seen the labels of
+// any others.
+bool needs_cross_fitting(const Request& request, const Prepared& prepared,
+                         const Splitter& splitter) {
+  const Preprocessing& preprocessing = prepared.preprocessing;
+  if (request.parent() == nullptr) return preprocessing.has_text() || prepared.spec.data.statistics;
+  return (preprocessing.has_text() || !preprocessing.statistics.empty()) &&
+         prepared.spec.training.epochs > 0 && splitter.may_meet_parent();
+}
+
+// Gives the run its rows, and its preprocessing all that is fitted to the target.
+void encode(Prepared& prepared, const Problem& problem, Partition partition, const SplitRule& rule,
+            bool keeps_statistics, const PrepareJob& job, Notes& notes) {
+  const Table& table = problem.table->table;
+  const DataSpec& data = prepared.spec.data;
+  TargetFitting target_fitting;
+  if (prepared.cross_fits) {
+    const std::vector<std::size_t> parts =
+        Router(rule, data).parts_of(table, partition.truth, partition.facts);
+    target_fitting = {
+        prepared.preprocessing,
+        {table, partition.truth, partition.facts, parts, rule.fold_count(), data, job.threads},
+        keeps_statistics};
+  }
+  prepared.rows = prepare_rows(*problem.table, std::move(partition),
+                               {prepared.spec, prepared.preprocessing, rule, target_fitting,
+                                job.threads, job.share, !job.without_test},
+                               notes);
+}
+
+std::vector<Interval> ranges_of(const Truth& truth, const Targets& targets) {
+  if (targets.task() != Task::regression) return {};
+  std::vector<Interval> ranges(truth.shape(1), {HUGE_VAL, -HUGE_VAL});
+  for (std::size_t row = 0; row < truth.shape(0); ++row) {
+    for (std::size_t i = 0; i < ranges.size(); ++i)
+      ranges[i] = {std::min(ranges[i].low, truth(row, i)), std::max(ranges[i].high, truth(row, i))};
+  }
+  return ranges;
+}
+
+double first_threshold(const Request& request, const Targets& targets) {
+  const std::optional<ThresholdSpec>& given = request.spec.threshold;
+  if (given && given->goal == ThresholdSpec::Goal::fixed) return given->value;
+  const ModelData* const parent = request.parent();
+  if (parent == nullptr) return 0.5;
+  // The same decisions, said of the other class.
+  return targets.positive == parent->targets().positive ? parent->threshold : 1 - parent->threshold;
+}
+
+// A new category would not fit a first layer whose width the config states.
+bool states_fan_in(const Spec& spec) {
+  const auto first = std::ranges::find_if(
+      spec.layers, [](const LayerSpec& layer) { return traits_of(layer.type).is_affine(); });
+  return first != spec.layers.end() && first->has(traits_of(first->type).fan_in_key);
+}
+
+// Builds the networks once, so that nothing about them or their scores can fail after training.
+Spec checked_spec(const Prepared& prepared, const Request& request, Notes& notes) {
+  Members networks = prepared.networks_for(prepared.spec);
+  Spec spec = prepared.spec;
+  const auto is_trainable = [](const NamedParameter& named) { return named.parameter->trainable; };
+  if (spec.training.epochs > 0 && std::ranges::none_of(networks.front().parameters(), is_trainable))
+    notes.warn({Topic::network}, "no layer is trainable, so training changes nothing");
+  if (const ModelData* parent = request.parent())
+    spec = with_inherited_fitting(spec, *parent, request.config, prepared.targets(), prepared.rows,
+                                  networks, notes);
+  return with_checked_scores(spec, prepared.targets(), prepared.rows, networks, notes);
+}
+
+Prepared prepare_anew(Request request, const ReadJob& reading, const PrepareJob& job,
+                      Notes& notes) {
+  const Problem problem = request.parent() != nullptr
+                              ? read_problem_of(*request.parent(), request.spec, reading, notes)
+                              : read_problem(request.spec, reading, notes);
+  if (job.shared != nullptr) *job.shared = problem.table;
+  const Table& table = problem.table->table;
+  Partition partition = partition_rows(
+      problem, {request.spec.training.seed, job.fold, request.parent(), job.threads}, notes);
+  if (request.start && !request.start->is_from_elsewhere() &&
+      (request.parent() == nullptr || !request.parent()->provenance) &&
+      partition.split.test.size() + partition.split.validation.size() > 0) {
+    notes.caveat(
+        {Topic::held_out_rows},
+        "the model of init_from does not record its training rows, so some held-out rows may be "
+        "among them; for a sure score, give data.test a file of rows that it has not seen");
+  }
+
+  Prepared prepared;
+  std::tie(prepared.spec, prepared.recipe) = resolve_network(request, problem, partition, job);
+  const Spec& spec = prepared.spec;
+  if (request.start && spec.training.epochs > 0 && !states_fan_in(spec))
+    request.start->add_categories(table, partition.split.train, notes);
+  prepared.preprocessing =
+      fit_preprocessing({request, spec, problem, partition, job.threads}, notes);
+  prepared.threshold = first_threshold(request, problem.targets);
+  if (request.start) prepared.start = request.start->tensors_for(spec, notes);
+  prepared.left_out = problem.table->left_out;
+  prepared.task_reason = problem.task_reason;
+  prepared.has_extreme_targets = notes.has(Topic::extreme_targets);
+  prepared.target_ranges = ranges_of(partition.truth, problem.targets);
+
+  static_assert(fewest_folds >= cross_groups);
+  const Splitter& splitter = partition.splitter.value();
+  prepared.cross_fits = needs_cross_fitting(request, prepared, splitter);
+  const SplitRule rule = splitter.rule_with_folds(
+      {table, partition.truth, problem.targets, spec.data, spec.training.seed},
+      spec.ensemble > 1 || prepared.cross_fits ? fold_count(spec) : 1, spec.ensemble > 1, notes);
+  encode(prepared, problem, std::move(partition), rule, request.parent() != nullptr, job, notes);
+  prepared.spec = checked_spec(prepared, request, notes);
+  return prepared;
+}
+
+Prepared prepare_again(const Request& request, const RecordedRun& run, const ReadJob& reading,
+                       const PrepareJob& job, Notes& notes) {
+  // A model's spec lacks all that names a file or only shapes the report.
+  Spec spec = run.model.spec;
+  spec.training.seed = request.spec.training.seed;
+  if (request.config.document().contains(Json::json_pointer("/train/epochs")))
+    spec.training.epochs = request.spec.training.epochs;
+  spec.data.validation.source = request.spec.data.validation.source;
+  spec.data.test.source = request.spec.data.test.source;
+  spec.data.dialect = request.spec.data.dialect;
+  spec.metrics = request.spec.metrics;
+  spec.require = request.spec.require;
+  spec.output = request.spec.output;
+
+  const Problem problem = read_problem_of(run.model, spec, reading, notes);
+  spec.data = problem.data;
+  const SplitRule& rule = run.model.provenance.value().rule;
+  Prepared prepared{
+      std::move(spec), run.model.preprocessing, run.model.threshold, {}, run.cross_fits};
+  prepared.task_reason = "as in the checkpoint";
+  encode(prepared, problem, partition_rows(problem, {0, {}, nullptr, job.threads, &rule}, notes),
+         rule, true, job, notes);
+  prepared.spec = checked_spec(prepared, {request.config, request.spec}, notes);
+  return prepared;
+}
+
+// Falling back to disk is the one retry.
+template <class Prepare>
+Prepared in_memory_or_on_disk(const Config& config, const PrepareJob& job, Notes& notes,
+                              const Prepare& from) try {
+  const Stopwatch clock;
+  const Request request = make_request(config, job.seed, notes);
+  if (job.columns == nullptr && !request.spec.data.train)
+    throw Error(Failure::usage, "there is no data to train on",
+                "pass --data FILE, or set data.train in a config");
+  const Source source = job.columns != nullptr ? Source{.file = {}, .columns = job.columns}
+                                               : request.spec.data.train.value();
+  const auto attempt = [&](Extent extent) {
+    Prepared prepared =
+        from(request, {source, job.shared != nullptr ? *job.shared : nullptr, extent, job.threads});
+    prepared.load_seconds = clock.seconds();
+    return prepared;
+  };
+  try {
+    return attempt(job.extent);
+  } catch (const TooMuchData& refusal) {
+    require_second_reading(source, refusal);
+  }
+  if (job.shared != nullptr) job.shared->reset();
+  return attempt(Extent::sample);
+} catch (const Error& error) {
+  if (error.failure() != Failure::usage) throw;
+  throw error.within(config.name());
+}
+
+}  // namespace
+
+Members Prepared::networks_for(const Spec& proposed) const {
+  if (!start) return make_members(proposed, preprocessing);
+  try {
+    return load_members(proposed, preprocessing, start->tensors, start->members);
+  } catch (const Error& error) {
+    throw error.within("init_from " + spec.init_from.value_or("").string());
+  }
+}
+
+ModelData Prepared::model_for(const Spec& proposed) const {
+  ModelData model{.spec = proposed,
+                  .preprocessing = preprocessing,
+                  .threshold = threshold,
+                  .provenance = rows.provenance,
+                  .naive = rows.naive};
+  model.spec.data.train.reset();  // which may point at the caller's columns
+  return model;
+}
+
+Prepared prepare(const Config& config, const PrepareJob& job, Notes& notes) {
+  return in_memory_or_on_disk(config, job, notes,
+                              [&](const Request& request, const ReadJob& reading) {
+                                return prepare_anew(request, reading, job, notes);
+                              });
+}
+
+Prepared prepare_as_recorded(const Config& config, const RecordedRun& run, const PrepareJob& job,
+                             Notes& notes) {
+  return in_memory_or_on_disk(config, job, notes,
+                              [&](const Request& request, const ReadJob& reading) {
+                                return prepare_again(request, run, reading, job, notes);
+                              });
+}
+
+}  // namespace vnet

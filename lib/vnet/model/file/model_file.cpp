@@ -1,0 +1,75 @@
+#include "vnet/model/file/model_file.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "vnet/engine/nn/factory.hpp"
+#include "vnet/model/file/preprocessing_json.hpp"
+#include "vnet/model/file/profile_json.hpp"
+#include "vnet/model/file/provenance_json.hpp"
+#include "vnet/model/file/sealed.hpp"
+#include "vnet/model/networks.hpp"
+#include "vnet/spec/read_spec.hpp"
+#include "vnet/spec/write_spec.hpp"
+
+namespace vnet {
+namespace {
+
+ModelData checked_model(const TensorFile& file) {
+  const Json description = unseal(SealedKind::model, file);
+  try {
+    ModelData model = read_description(description, file);
+    model.format = description.at("format");
+    Members members = outline_members(model.spec, model.preprocessing, file);
+    model.weights = std::make_shared<const Weights>(parameters_of(members), file);
+    return model;
+  } catch (const Json::exception&) {
+    throw Error(Failure::file, "its description is incomplete", "train the model anew");
+  } catch (const Error& error) {
+    if (error.failure() != Failure::usage) throw;
+    throw Error(Failure::file, error.what(),
+                "a model with a layer of your own opens only in a program that registers it, and "
+                "one from a newer vnet needs that version");
+  }
+}
+
+}  // namespace
+
+Json write_description(const ModelData& model, Tensors& tensors) {
+  Json description{{"spec", write_spec(model.spec, SpecScope::model)},
+                   {"preprocessing", write_preprocessing(model.preprocessing)},
+                   {"threshold", model.threshold}};
+  if (model.provenance) description["provenance"] = write_provenance(*model.provenance);
+  if (!model.preprocessing.profile.empty()) description["profile"] = write_profile(model);
+  tensors.merge(lookup_tensors(model.preprocessing));
+  if (model.intervals) description["spread"] = write_intervals(*model.intervals, tensors);
+  return description;
+}
+
+ModelData read_description(const Json& description, const TensorSource& tensors) {
+  ModelData model{.spec = read_spec(Config(description.at("spec")), layer_types()),
+                  .preprocessing = read_preprocessing(description.at("preprocessing"), tensors),
+                  .threshold = description.at("threshold").get<double>()};
+  if (description.contains("provenance"))
+    model.provenance = read_provenance(description["provenance"]);
+  if (description.contains("profile")) read_profile(description["profile"], model);
+  if (description.contains("spread"))
+    model.intervals = std::make_shared<IntervalModel>(
+        read_intervals(description["spread"], tensors, model.preprocessing));
+  return model;
+}
+
+std::string encode_model(const ModelData& model) {
+  Tensors tensors = model.weights->tensors();
+  const Json description = write_description(model, tensors);
+  return seal(SealedKind::model, description, HostTensors(tensors));
+}
+
+ModelData decode_model(const TensorFile& file, const std::string& origin) {
+  try {
+    return checked_model(file);
+  } catch (const Error& error) {
+    throw error.within(origin);
+  }
+}
+
+}  // namespace vnet
