@@ -1,10 +1,12 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -17,9 +19,14 @@
 
 namespace vnet {
 
-inline constexpr Names<LossKind, 8> loss_names{{"CategoricalCrossEntropy", "BinaryCrossEntropy",
-                                                "MeanSquaredError", "MeanAbsoluteError", "Huber",
-                                                "Quantile", "Poisson", "Tweedie"}};
+inline constexpr auto loss_names = [] {
+  constexpr std::array names{
+#define VNET_LOSS(kind, name, ...) std::string_view(name),
+#include "vnet/spec/losses.inc"
+#undef VNET_LOSS
+  };
+  return Names<LossKind, names.size()>{names};
+}();
 inline constexpr Names<OptimizerKind, 3> optimizer_names{{"SGD", "Adam", "AdamW"}};
 inline constexpr Names<ScheduleKind, 5> schedule_names{
     {"constant", "cosine", "step", "exponential", "plateau"}};

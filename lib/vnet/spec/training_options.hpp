@@ -11,14 +11,9 @@
 namespace vnet {
 
 enum class LossKind : std::uint8_t {
-  categorical_cross_entropy,
-  binary_cross_entropy,
-  mean_squared_error,
-  mean_absolute_error,
-  huber,
-  quantile,
-  poisson,
-  tweedie,
+#define VNET_LOSS(kind, ...) kind,
+#include "vnet/spec/losses.inc"
+#undef VNET_LOSS
 };
 
 struct LossOptions {

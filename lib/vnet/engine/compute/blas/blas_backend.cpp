@@ -10,7 +10,6 @@
 
 #include "vnet/core/array.hpp"
 #include "vnet/engine/compute/blas/entry.hpp"
-#include "vnet/engine/compute/deviance.hpp"
 #include "vnet/engine/compute/dropout_mask.hpp"
 #include "vnet/engine/compute/scalar_formulas.hpp"
 
@@ -63,51 +62,24 @@ Dense log_softmax(const Dense& logits) {
   return shifted - xt::log(sum_over(xt::exp(shifted), Over::features));
 }
 
-/// Each output's loss and its derivative.
-std::pair<Dense, Dense> loss_terms(const LossOptions& loss, const Dense& y, Dense target) {
+/// Each output's share of its sample's loss, and the derivative of that.
+std::pair<Dense, Dense> loss_terms(const LossOptions& loss, const Dense& outputs, Dense targets) {
+  const bool categorical = loss.type == LossKind::categorical_cross_entropy;
+  const auto count = static_cast<float>(outputs.shape(0));
   const auto smoothing = static_cast<float>(loss.label_smoothing);
-  const auto outputs = static_cast<float>(y.shape(0));
-  const Dense error = y - target;
-  switch (loss.type) {
-    case LossKind::categorical_cross_entropy: {
-      target = target * (1 - smoothing) + smoothing / outputs;
-      const Dense log_p = log_softmax(y);
-      return {-target * log_p, xt::exp(log_p) - target};
+  targets = targets * (1 - smoothing) + smoothing / (categorical ? count : 2);
+  const Dense y = categorical ? log_softmax(outputs) : outputs;
+  Dense losses = xt::empty_like(y);
+  Dense slopes = xt::empty_like(y);
+  scalar::with_loss(loss, [&](auto term_of) {
+    for (std::size_t i = 0; i < y.size(); ++i) {
+      const scalar::LossTerm term = term_of(i / y.shape(1), y.flat(i), targets.flat(i));
+      losses.flat(i) = term.loss;
+      slopes.flat(i) = term.slope;
     }
-    case LossKind::binary_cross_entropy: {
-      target = target * (1 - smoothing) + smoothing / 2;
-      const Dense softplus = xt::maximum(y, 0.0F) + xt::log1p(xt::exp(-xt::abs(y)));
-      return {(softplus - y * target) / outputs, (1 / (1 + xt::exp(-y)) - target) / outputs};
-    }
-    case LossKind::mean_squared_error:
-      return {error * error / outputs, 2 * error / outputs};
-    case LossKind::mean_absolute_error:
-      return {xt::abs(error) / outputs, xt::sign(error) / outputs};
-    case LossKind::quantile: {
-      Dense levels = xt::zeros<float>({y.shape(0), std::size_t{1}});
-      for (std::size_t i = 0; i < y.shape(0); ++i) levels(i, 0) = loss.quantile_of(i);
-      const Dense slope =
-          xt::abs(xt::sign(error)) * (xt::maximum(xt::sign(error), 0.0F) - levels) / outputs;
-      return {slope * error, slope};
-    }
-    case LossKind::poisson:
-    case LossKind::tweedie: {
-      Dense losses = y;
-      Dense slopes = y;
-      for (std::size_t i = 0; i < y.size(); ++i) {
-        const scalar::Term term = scalar::deviance_of(y.flat(i), target.flat(i),
-                                                      static_cast<float>(loss.variance_power()));
-        losses.flat(i) = term.loss / outputs;
-        slopes.flat(i) = term.slope / outputs;
-      }
-      return {losses, slopes};
-    }
-    case LossKind::huber:
-      break;
-  }
-  const auto delta = static_cast<float>(loss.delta);
-  const Dense clipped = xt::clip(error, -delta, delta);
-  return {clipped * (error - clipped / 2) / outputs, clipped / outputs};
+  });
+  const float divisor = categorical ? 1 : count;
+  return {losses / divisor, slopes / divisor};
 }
 
 /// How much each entry of a route counts for each sample: (entries, samples).

@@ -30,6 +30,7 @@ namespace {
 #include "vnet/engine/compute/cpu/kernels/vectors.inc"
 #include "vnet/engine/compute/cpu/kernels/math.inc"
 #include "vnet/engine/compute/activation_formulas.inc"
+#include "vnet/engine/compute/loss_formulas.inc"
 #include "vnet/engine/compute/cpu/kernels/transpose.inc"
 #include "vnet/engine/compute/cpu/kernels/elementwise.inc"
 #include "vnet/engine/compute/cpu/kernels/update.inc"

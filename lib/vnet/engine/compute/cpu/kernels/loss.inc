@@ -66,57 +66,15 @@ Value categorical_loss(const op::Loss& op, std::size_t sample, Value factor) {
   });
 }
 
-struct Term {
-  Value loss, slope;
-};
-
-/// As scalar::deviance_of.
-Term deviance_of(Value y, Value target, float power) {
-  y = clamp(y, LossOptions::log_mean_bound);
-  const Value pull = target * exp_of(splat(1 - power) * y);
-  const Value push = exp_of(splat(2 - power) * y);
-  const Value gap = log_of(hn::Max(target, splat(1e-30F))) - y;
-  const auto rise = [gap](float rate) {
-    return rate == 0 ? gap : expm1_of(splat(rate) * gap) / splat(rate);
-  };
-  const Value half =
-      if_positive(target, pull * rise(1 - power) - push * rise(2 - power), push / splat(2 - power));
-  return {half + half, splat(2) * (push - pull)};
-}
-
 Value mean_over_outputs(const op::Loss& op, std::size_t sample, Value factor) {
   const Value outputs = splat(static_cast<float>(op.outputs.rows));
-  const Value total = sum_down_rows(op.outputs.rows, [&](std::size_t row) {
-    const Value y = load(op.outputs, row, sample);
-    const Value target = target_of(op, row, sample, 2);
-    const Value error = y - target;
-    const auto with_slope = [&](Value loss, Value slope) {
-      if (op.gradient) store(slope * factor / outputs, at(op.gradient, row, sample));
-      return loss;
-    };
-    if (op.loss.type == LossKind::binary_cross_entropy) {
-      const Value softplus = if_positive(y, y, splat(0)) + log1p_of(exp_of(hn::Neg(hn::Abs(y))));
-      return with_slope(softplus - y * target, sigmoid_of(y) - target);
-    }
-    if (op.loss.type == LossKind::mean_absolute_error) {
-      return with_slope(hn::Abs(error),
-                        hn::IfThenZeroElse(error == splat(0), hn::CopySignToAbs(splat(1), error)));
-    }
-    if (op.loss.type == LossKind::quantile) {
-      const float level = op.loss.quantile_of(row);
-      const Value slope = hn::IfThenZeroElse(error == splat(0),
-                                             if_positive(error, splat(1 - level), splat(-level)));
-      return with_slope(slope * error, slope);
-    }
-    if (op.loss.has_log_link()) {
-      const Term term = deviance_of(y, target, static_cast<float>(op.loss.variance_power()));
-      return with_slope(term.loss, term.slope);
-    }
-    if (op.loss.type == LossKind::huber) {
-      const Value clipped = clamp(error, static_cast<float>(op.loss.delta));
-      return with_slope(clipped * fma(clipped, splat(-0.5F), error), clipped);
-    }
-    return with_slope(error * error, error + error);
+  const Value total = with_loss(op.loss, [&](auto term_of) {
+    return sum_down_rows(op.outputs.rows, [&](std::size_t row) {
+      const LossTerm term =
+          term_of(row, load(op.outputs, row, sample), target_of(op, row, sample, 2));
+      if (op.gradient) store(term.slope * factor / outputs, at(op.gradient, row, sample));
+      return term.loss;
+    });
   });
   return total / outputs;
 }

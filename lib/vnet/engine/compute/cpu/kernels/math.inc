@@ -5,6 +5,9 @@ HWY_INLINE Value if_positive(Value x, Value yes, Value no) {
   return hn::IfThenElse(x <= splat(0), no, yes);
 }
 
+HWY_INLINE Value abs_of(Value x) { return hn::Abs(x); }
+HWY_INLINE Value max_of(Value a, Value b) { return hn::Max(a, b); }
+
 HWY_INLINE Value clamp(Value x, float bound) {
   return hn::IfThenElse(hn::Abs(x) > splat(bound), hn::CopySignToAbs(splat(bound), x), x);
 }

@@ -1,11 +1,9 @@
 #pragma once
 
-#include <algorithm>
 #include <cmath>
 #include <cstdint>
 
 #include "vnet/engine/compute/cuda/kernels/shapes.hpp"
-#include "vnet/engine/compute/deviance.hpp"
 #include "vnet/engine/compute/operations.hpp"
 #include "vnet/engine/compute/scalar_formulas.hpp"
 
@@ -51,31 +49,8 @@ struct SoftmaxGradient : PerWarp {
 };
 
 struct Loss : PerWarp {
-  using Term = scalar::Term;
-
   op::Loss op;
   const Step* step;
-
-  /// Of a loss that takes each output by itself.
-  [[nodiscard]] VNET_ON_DEVICE Term term_of(float y, float target, std::size_t output) const {
-    const float error = y - target;
-    if (op.loss.type == LossKind::binary_cross_entropy) {
-      const float softplus = scalar::if_positive(y, y, 0) + std::log1p(std::exp(-std::fabs(y)));
-      return {softplus - y * target, scalar::sigmoid_of(y) - target};
-    }
-    if (op.loss.has_log_link())
-      return scalar::deviance_of(y, target, static_cast<float>(op.loss.variance_power()));
-    if (op.loss.type == LossKind::quantile) {
-      const float slope = error == 0 ? 0 : (error > 0 ? 1.0F : 0.0F) - op.loss.quantile_of(output);
-      return {slope * error, slope};
-    }
-    if (op.loss.type == LossKind::mean_absolute_error)
-      return {std::fabs(error), error == 0 ? 0 : std::copysign(1.0F, error)};
-    if (op.loss.type != LossKind::huber) return {error * error, 2 * error};
-    const auto delta = static_cast<float>(op.loss.delta);
-    const float clipped = std::clamp(error, -delta, delta);
-    return {clipped * (error - clipped / 2), clipped};
-  }
 
   VNET_ON_DEVICE void operator()(std::size_t sample) const {
     const bool categorical = op.loss.type == LossKind::categorical_cross_entropy;
@@ -90,8 +65,8 @@ struct Loss : PerWarp {
                               ? static_cast<float>(at(op.targets, sample) == static_cast<float>(i))
                               : at(op.targets, i, sample);
       const float target = given * (1 - smoothing) + smoothing / (categorical ? outputs : 2);
-      const Term term = categorical ? Term{-target * log_p(y), std::exp(log_p(y)) - target}
-                                    : term_of(y, target, i);
+      const scalar::LossTerm term = scalar::with_loss(
+          op.loss, [&](auto term_of) { return term_of(i, categorical ? log_p(y) : y, target); });
       if (op.gradient)
         at(op.gradient, i, sample) = term.slope * weight / static_cast<float>(step->batch());
       return term.loss;
