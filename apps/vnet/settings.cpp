@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "vnet/engine/nn/factory.hpp"
+#include "vnet/spec/config_shape.hpp"
 #include "vnet/spec/read_spec.hpp"
 #include "vnet/spec/write_spec.hpp"
 
@@ -19,10 +20,7 @@ Config with_assignments(const Arguments& arguments) {
 }
 
 void check_reading_key(const std::string& assignment) {
-  const std::vector<std::string> keys{"data.separator", "data.decimal",     "data.header",
-                                      "data.skip_rows", "data.skip_footer", "data.encoding",
-                                      "data.missing",   "data.date_format", "data.header_rows",
-                                      "data.quotes",    "data.pad_rows",    "data.format"};
+  const std::vector<std::string> keys = reading_keys();
   const std::string path(trim(assignment.substr(0, assignment.find('='))));
   if (std::ranges::any_of(
           keys, [&](const std::string& key) { return path == key || path.starts_with(key + '.'); }))

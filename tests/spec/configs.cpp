@@ -38,6 +38,24 @@ TEST_CASE("a written config reads back as itself, with every key") {
   CHECK(nlohmann::json::parse(written(spec_of(full))) == nlohmann::json::parse(full));
 }
 
+TEST_CASE("a model's config keeps its bytes, since checkpoints hold their digest") {
+  const Spec spec = spec_of(R"({"output": "o", "metrics": "r2", "threshold": 0.5,
+    "members": [{"optimizer": {"momentum": 0.5, "clip_norm": 1}, "fold": 1}],
+    "train": {"calibrate": true, "dtype": "tf32", "early_stopping": true},
+    "optimizer": {"type": "AdamW", "schedule": "step"}, "loss": "Huber",
+    "data": {"scale": 2, "quotes": false, "header": true, "target": ["y"], "validation": "v", "test": 0.25}})");
+  CHECK(compact_json(write_spec(spec, SpecScope::model)) ==
+        R"({"data":{"test":0.25,"target":"y","scale":2.0},"loss":{"type":"Huber","delta":1.0},)"
+        R"("optimizer":{"type":"AdamW","learning_rate":0.001,"beta_1":0.9,"beta_2":0.999,)"
+        R"("epsilon":1e-07,"lr_decay":0.0,"weight_decay":0.01,)"
+        R"("schedule":{"type":"step","warmup":0.0,"min_rate":0.0,"factor":0.1,"every":10}},)"
+        R"("train":{"epochs":10,"batch_size":32,"shuffle":true,)"
+        R"("early_stopping":{"metric":"val_loss","patience":10,"min_delta":0.0},)"
+        R"("dtype":"tf32","calibrate":true},)"
+        R"("members":[{"weight":1.0,"fold":1,"optimizer":{"clip_norm":1,"momentum":0.5}}],)"
+        R"("threshold":0.5})");
+}
+
 std::string with_many_keys() {
   std::string text = "{";
   for (int key = 0; key <= 10'000; ++key) text += '"' + std::to_string(key) + "\": 0,";

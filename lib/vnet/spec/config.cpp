@@ -10,6 +10,7 @@
 #include "vnet/core/files.hpp"
 #include "vnet/core/limits.hpp"
 #include "vnet/core/text.hpp"
+#include "vnet/spec/config_shape.hpp"
 
 namespace vnet {
 namespace {
@@ -28,14 +29,13 @@ std::string rebased(const std::string& path, const Path& folder) {
   return path.empty() || path == "-" ? path : (folder / path).string();
 }
 
-void rebase_paths(Json& document, const Path& folder) {
-  for (const char* place :
-       {"/data/train", "/data/train/images", "/data/train/labels", "/data/validation",
-        "/data/validation/images", "/data/validation/labels", "/data/test", "/data/test/images",
-        "/data/test/labels", "/init_from", "/output"}) {
-    const Json::json_pointer pointer(place);
-    if (!document.contains(pointer) || document[pointer].is_object()) continue;
-    for (Json& entry : document[pointer]) {  // a plain value is a list of one
+void rebase_paths(Json& json, const Shape& shape, const Path& folder) {
+  if (json.is_object()) {
+    for (const Field& field : shape.fields) {
+      if (json.contains(field.key)) rebase_paths(json[field.key], field.shape, folder);
+    }
+  } else if (shape.path) {
+    for (Json& entry : json) {  // a plain value is a list of one
       if (entry.is_string()) entry = rebased(entry.get<std::string>(), folder);
     }
   }
@@ -118,7 +118,7 @@ Config Config::load(const Path& file) {
   }
   try {
     Json document = parse(text).document();
-    rebase_paths(document, file.parent_path());
+    rebase_paths(document, config_shape(), file.parent_path());
     return Config(std::move(document), file.string());
   } catch (const Error& error) {
     throw error.within(file.string());

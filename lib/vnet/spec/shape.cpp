@@ -11,6 +11,7 @@ Shape operator|(Shape a, const Shape& b) {
   a.anything = a.anything || b.anything;
   a.flag = a.flag || b.flag;
   a.text = a.text || b.text;
+  a.path = a.path || b.path;
   a.layer = a.layer || b.layer;
   if (b.number) a.number = b.number;
   append(a.words, b.words);
@@ -36,6 +37,7 @@ Shape only(Member Shape::* member, std::type_identity_t<Member> value) {
 Shape anything() { return only(&Shape::anything, true); }
 Shape flag() { return only(&Shape::flag, true); }
 Shape text() { return only(&Shape::text, true); }
+Shape file_path() { return text() | only(&Shape::path, true); }
 Shape layer() { return only(&Shape::layer, true); }
 Shape one_of(std::vector<std::string> words) { return only(&Shape::words, std::move(words)); }
 Shape number(Shape::Range range) { return only(&Shape::number, range); }
@@ -44,7 +46,12 @@ Shape above(double low) { return number({.low = low, .includes_low = false}); }
 Shape fraction() { return number({.low = 0, .high = 1, .includes_high = false}); }
 Shape whole(double low, double high) { return number({.low = low, .high = high, .whole = true}); }
 Shape seed() { return whole(0, 0x1p64); }
-Shape list_of(Shape item) { return only(&Shape::item, {std::move(item)}); }
+Shape list_of(Shape item) {
+  Shape list;
+  list.item.push_back(std::move(item));  // braces would copy it
+  return list;
+}
+Shape one_or_more(const Shape& item) { return item | list_of(item); }
 Shape map_of(Shape entry) { return only(&Shape::entry, {std::move(entry)}); }
 Shape object(std::vector<Field> fields) { return only(&Shape::fields, std::move(fields)); }
 Shape typed(std::vector<Variant> variants) { return only(&Shape::variants, std::move(variants)); }

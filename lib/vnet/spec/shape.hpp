@@ -25,6 +25,7 @@ struct Shape {
   bool anything = false;
   bool flag = false;
   bool text = false;
+  bool path = false;   ///< The text names a file, and counts from the config's folder.
   bool layer = false;  ///< Any registered layer.
   std::optional<Range> number;
   std::vector<std::string> words;
@@ -55,6 +56,7 @@ namespace shape {
 [[nodiscard]] Shape anything();
 [[nodiscard]] Shape flag();
 [[nodiscard]] Shape text();
+[[nodiscard]] Shape file_path();
 [[nodiscard]] Shape layer();
 /// Matched without regard to case and underscores.
 [[nodiscard]] Shape one_of(std::vector<std::string> words);
@@ -66,6 +68,7 @@ namespace shape {
 [[nodiscard]] Shape whole(double low, double high = 1e15);
 [[nodiscard]] Shape seed();
 [[nodiscard]] Shape list_of(Shape item);
+[[nodiscard]] Shape one_or_more(const Shape& item);
 [[nodiscard]] Shape map_of(Shape entry);
 [[nodiscard]] Shape object(std::vector<Field> fields);
 [[nodiscard]] Shape typed(std::vector<Variant> variants);

@@ -1,0 +1,250 @@
+// The keys of a config's `data`.
+
+#include <fmt/format.h>
+
+#include "vnet/core/error.hpp"
+#include "vnet/core/limits.hpp"
+#include "vnet/spec/config_shape.hpp"
+#include "vnet/spec/key.hpp"
+
+namespace vnet::keys {
+namespace {
+
+using Texts = std::vector<std::string>;
+
+Shape column() {
+  const auto most = static_cast<double>(limits::columns);
+  return text() | whole(-most, most);
+}
+
+Shape columns() { return one_or_more(column()); }
+
+Shape source_shape() {
+  return one_or_more(file_path()) |
+         object({{"images", file_path(), "An IDX file of samples.", {}, "name the IDX images"},
+                 {"labels", file_path(), "An IDX file of labels.", {}, "name the IDX labels"}});
+}
+
+Source read_source(const Json& json) {
+  if (json.is_object())
+    return {json["images"].get<std::string>(), json["labels"].get<std::string>()};
+  const auto files = plain_value<Texts>(json);
+  if (files.empty())
+    throw Error(Failure::usage, "data has an empty list of files", "list some, or remove it");
+  return {files.front(), {}, {files.begin() + 1, files.end()}};
+}
+
+Json write_source(const Source& source) {
+  if (!source.more_files.empty()) {
+    Json files = source.more_files;
+    files.insert(files.begin(), source.file);
+    return files;
+  }
+  if (source.labels.empty()) return source.file;
+  return {{"images", source.file}, {"labels", source.labels}};
+}
+
+Form<Holdout> holdout_form() {
+  return {source_shape() | fraction(),
+          [](const Json& json, Holdout& holdout, LayerTypes) {
+            holdout = json.is_number() ? Holdout{{}, json} : Holdout{read_source(json)};
+          },
+          [](const Holdout& holdout, SpecScope scope) {
+            const bool names_source = holdout.source && scope == SpecScope::config;
+            return names_source ? write_source(*holdout.source) : Json(holdout.share);
+          }};
+}
+
+Form<SplitSpec> split_form() {
+  return form<SplitSpec>(
+      one_of({"random"}) | object({{"time", column(), "Holds out the latest rows."},
+                                   {"group", column(), "Keeps each group together."},
+                                   {"id", column(), "Names each row, and decides its side."}}),
+      [](const Json& json) -> SplitSpec {
+        if (!json.is_object() || json.empty()) return {};
+        if (json.size() > 1) {
+          throw Error(Failure::usage,
+                      fmt::format("data.split has both {} and {}", json.begin().key(),
+                                  std::next(json.begin()).key()),
+                      "choose one of them");
+        }
+        return {SplitSpec::names.parse(json.begin().key()), plain_value<std::string>(json.front())};
+      },
+      [](const SplitSpec& split) {
+        const std::string by = SplitSpec::names(split.by);
+        return split.by == SplitSpec::By::chance ? Json(by) : Json{{by, split.column}};
+      });
+}
+
+Json one_or_list(const Texts& texts) { return texts.size() == 1 ? Json(texts[0]) : Json(texts); }
+
+Form<StatisticsSpec> statistics_form() {
+  return form<StatisticsSpec>(
+      flag() | list_of(columns()),
+      [](const Json& json) -> StatisticsSpec {
+        if (json.is_boolean()) return {json.get<bool>()};
+        StatisticsSpec statistics;
+        for (const Json& entry : json) {
+          const std::size_t count =
+              statistics.listed.emplace_back(plain_value<Texts>(entry)).size();
+          if (count != 1 && count != 2)
+            throw Error(Failure::usage, "data.statistics cannot have " + compact_json(entry),
+                        R"(list columns and pairs, as in ["shop", ["shop", "item"]])");
+        }
+        return statistics;
+      },
+      [](const StatisticsSpec& statistics) {
+        Json json = statistics.automatic ? Json(*statistics.automatic) : Json();
+        for (const Texts& entry : statistics.listed) json.push_back(one_or_list(entry));
+        return json;
+      });
+}
+
+Form<char> separator_form() {
+  return form<char>(
+      text(),
+      [](const Json& json) {
+        const std::string name = json;
+        if (same_name(name, "tab") || name == "\\t") return '\t';
+        if (same_name(name, "whitespace") || same_name(name, "space")) return ' ';
+        if (name.size() == 1 && name.find_first_of("\"\r\n") == std::string::npos) return name[0];
+        throw Error(Failure::usage, "data.separator cannot be " + quote(name),
+                    R"(make it one ASCII character, "tab" or "whitespace")");
+      },
+      [](char separator) { return std::string(1, separator); });
+}
+
+Form<char> decimal_form() {
+  return form<char>(
+      one_of({".", ","}), [](const Json& json) { return json.get<std::string>().front(); },
+      [](char mark) { return std::string(1, mark); });
+}
+
+Form<Scale> scale_form() {
+  return form<Scale>(
+      one_of(scale_names.all()) | above(0),
+      [](const Json& json) {
+        return json.is_number() ? Scale{Scale::Kind::divide, json}
+                                : Scale{scale_names.parse(json.get<std::string>())};
+      },
+      [](const Scale& scale) {
+        return scale.kind == Scale::Kind::divide ? Json(scale.divisor)
+                                                 : Json(scale_names(scale.kind));
+      });
+}
+
+Form<TargetRange> range_form() {
+  const Keys<TargetRange> ends{key("min", &TargetRange::min, number(), "The lowest prediction."),
+                               key("max", &TargetRange::max, number(), "The highest prediction.")};
+  return checked(section(ends), [](const TargetRange& range) {
+    if (range.min > range.max)
+      throw Error(Failure::usage, "data.target_range has a min above its max", "swap them");
+  });
+}
+
+/// One value for all columns, or an object with one for each.
+template <class Value>
+Form<ByColumn<Value>> by_column(const Shape& entry) {
+  return form<ByColumn<Value>>(
+      entry | map_of(entry),
+      [](const Json& json) {
+        const Json each = json.is_object() ? json : Json{{"*", json}};
+        ByColumn<Value> values;
+        for (const auto& [name, value] : each.items())
+          values.emplace_back(name, plain_value<Value>(value));
+        return values;
+      },
+      [](const ByColumn<Value>& values) {
+        Json json;
+        for (const auto& [name, value] : values) json[name] = value;
+        return json;
+      });
+}
+
+Keys<Dialect> dialect_keys() {
+  return config_only<Dialect>({
+      key("header", &Dialect::header, flag(), "Whether the first row names the columns."),
+      key("separator", &Dialect::separator, separator_form(), "One character, tab or whitespace."),
+      key("decimal", &Dialect::decimal, decimal_form(), "The decimal mark."),
+      key("skip_rows", &Dialect::skip_rows, whole(0), "Lines to skip above the table."),
+      key("skip_footer", &Dialect::skip_footer, whole(0, 10'000), "Lines to skip below the table."),
+      key("encoding", &Dialect::encoding, text(), "An iconv name, such as windows-1252 or utf-16."),
+      key("header_rows", &Dialect::header_rows, whole(1, 100),
+          "Rows of the header; the first names the columns."),
+      key("quotes", &Dialect::quotes, flag(), "False reads a quote as any other character."),
+      key("pad_rows", &Dialect::pad_rows, flag(), "Fills a short row up with missing values."),
+      key("format", &Dialect::format, text_format_names,
+          "Of a text file whose name does not tell."),
+  });
+}
+
+/// The rules that a model keeps, and that a later run may replace.
+Keys<CellRules> replaceable_cell_keys() {
+  return {
+      key("missing", &CellRules::missing, by_column<Texts>(one_or_more(text() | number())),
+          "Texts that mark a missing value."),
+      key("date_format", &CellRules::date_format, by_column<std::string>(text()),
+          "A strptime format, such as %d/%m/%Y."),
+  };
+}
+
+Keys<DataSpec> data_keys() {
+  const auto source = config_only<DataSpec>({
+      key("train", &DataSpec::train, form<Source>(source_shape(), read_source, write_source),
+          "CSV paths or patterns, or IDX images and labels."),
+  });
+  const Keys<DataSpec> problem{
+      key("validation", &DataSpec::validation, holdout_form(),
+          "A source, or a share of the training file."),
+      key("test", &DataSpec::test, holdout_form(), "A source, or a share of the training file."),
+      key("split", &DataSpec::split, split_form(), "How shares and folds are drawn."),
+      key("target", &DataSpec::target, form<Texts>(columns(), plain_value<Texts>, one_or_list),
+          "The column or columns to predict."),
+      key("task", &DataSpec::task, task_names,
+          "Decided from the loss, layers and target if absent."),
+  };
+  // A model has the outcome of these: its features and their kinds.
+  const auto choice = config_only<DataSpec>({
+      key("features", &DataSpec::features, columns(), "The only columns to use."),
+      key("ignore", &DataSpec::ignore, columns(), "Columns to leave out."),
+      key("categorical", &DataSpec::categorical, columns(), "Columns to read as categories."),
+      key("text", &DataSpec::text, columns(), "Columns of free text."),
+      key("statistics", &DataSpec::statistics, statistics_form(),
+          "Adds the target's mean for each category: true, or columns and pairs."),
+  });
+  const Keys<DataSpec> values{
+      key("positive", &DataSpec::positive, text() | number() | flag(),
+          "Of two classes, the one that metrics are about."),
+      key("weight", &DataSpec::weight, column(), "A column that weighs each training row."),
+      key("scale", &DataSpec::scale, scale_form(), "How numbers are scaled, or their divisor."),
+      key("target_transform", &DataSpec::target_transform, transform_names,
+          "Fits the logarithm of the target, or of 1 plus the target."),
+      key("target_range", &DataSpec::target_range, range_form(),
+          "What a regression's predictions are kept within."),
+  };
+  const Keys<CellRules> fixed_cell_keys{
+      key("case_sensitive", &CellRules::case_sensitive, flag(),
+          "Keeps categories apart that differ only in case."),
+  };
+  return source + problem + choice + within(&DataSpec::dialect, dialect_keys()) + values +
+         within(&DataSpec::cells, replaceable_cell_keys() + fixed_cell_keys);
+}
+
+}  // namespace
+
+Form<DataSpec> data_form() {
+  return checked(section(data_keys()), [](const DataSpec& data) {
+    if (data.validation.share + data.test.share >= 1)
+      throw Error(Failure::usage, "data.validation and data.test leave no rows to train on",
+                  "make the two shares add up to less than 1");
+  });
+}
+
+}  // namespace vnet::keys
+
+std::vector<std::string> vnet::reading_keys() {
+  std::vector<std::string> paths;
+  for (const auto& key : keys::dialect_keys()) paths.push_back("data." + key.field->key);
+  for (const auto& key : keys::replaceable_cell_keys()) paths.push_back("data." + key.field->key);
+  return paths;
+}
