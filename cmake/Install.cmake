@@ -18,7 +18,7 @@ install(TARGETS ${modules} DESTINATION ${VNET_MODULE_DIR})
 get_property(parquet_runtime GLOBAL PROPERTY VNET_PARQUET_RUNTIME)
 install(FILES ${parquet_runtime} DESTINATION ${VNET_MODULE_DIR} COMPONENT parquet)
 install(DIRECTORY configs data DESTINATION ${shared}/vnet)
-install(FILES README.md TYPE DOC)
+install(FILES README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 foreach(folder configs data)  # for the links in those pages
   file(RELATIVE_PATH target /${CMAKE_INSTALL_DOCDIR} /${shared}/vnet/${folder})

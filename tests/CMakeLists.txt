@@ -44,6 +44,10 @@ foreach(folder core spec engine data model use fit threads program messages)
   endforeach()
 endforeach()
 
+if(VNET_SANITIZE)  # whole recipes, which the other tests run briefly
+  set_tests_properties(fit/accuracy PROPERTIES DISABLED ON)
+endif()
+
 if(TARGET vnet-cuda-host)
   add_subdirectory(gpu)
 endif()

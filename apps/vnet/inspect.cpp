@@ -86,7 +86,7 @@ int run_inspect(const Arguments& arguments, Console& console) {
   const TensorFile file = read_safetensors(path);
   if (!is_sealed(file, SealedKind::checkpoint)) {
     show_model(decode_model(file, path), {}, arguments, console);
-  } else if (const Checkpoint checkpoint = decode_checkpoint(file); checkpoint.run) {
+  } else if (const Checkpoint checkpoint = decode_checkpoint(file, path); checkpoint.run) {
     show_model(checkpoint.model(), stand_of(checkpoint), arguments, console);
   } else {
     show_tensors(checkpoint, arguments, console);

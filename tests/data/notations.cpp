@@ -85,13 +85,10 @@ TEST_CASE_FIXTURE(Scratch,
   CHECK(x_of(table_with({"2010-11", "2011-12", "2012-13"})).kind == ColumnKind::category);
 }
 
-TEST_CASE_FIXTURE(Scratch, "a first layer that was made for a column of text still gets one") {
+TEST_CASE_FIXTURE(Scratch, "a year and a month are a date, unless the column is listed as text") {
   const std::string table = column_of([](int i) { return fmt::format("2022-{:02}", i % 3 + 1); });
   CHECK(x_of(table).kind == ColumnKind::date);
-  const Planned plan =
-      plan_for(table, {R"(layers=[{"type": "DenseLayer", "n_inputs": 4, "n_neurons": 1}])"});
-  CHECK(plan.feature("x").kind == ColumnKind::category);
-  check_mentions(plan.notices, {"\"x\" stays text"});
+  CHECK(x_of(table, {"data.categorical=x"}).kind == ColumnKind::category);
 }
 
 TEST_CASE_FIXTURE(Scratch, "thousands marks are told from decimal marks, or asked about") {

@@ -127,10 +127,10 @@ TEST_CASE_FIXTURE(Scratch, "the split follows from the values, not from their or
                 .rows.test) == test);
   CHECK(fingerprints_of(plan_for(table.text(), {"data.test=0.2", "seed=77"}).rows.test) != test);
   CHECK(fingerprints_of(
-            plan_for(table.text(), {"data.test=0.2", fmt::format("seed={}", fresh_seed())})
+            plan_for(table.text(), {"data.test=0.2", fmt::format("seed={}", first_fresh_seed + 1)})
                 .rows.test) ==
         fingerprints_of(
-            plan_for(table.text(), {"data.test=0.2", fmt::format("seed={}", fresh_seed())})
+            plan_for(table.text(), {"data.test=0.2", fmt::format("seed={}", first_fresh_seed + 77)})
                 .rows.test));
 }
 
@@ -145,7 +145,8 @@ TEST_CASE_FIXTURE(Scratch, "a small table gets shares of the right size, with ev
   }
 }
 
-TEST_CASE_FIXTURE(Scratch, "copies stay together, and rows that must repeat are assigned one by one") {
+TEST_CASE_FIXTURE(Scratch,
+                  "copies stay together, and rows that must repeat are assigned one by one") {
   MadeUp copies = coin_flips(60, 1);
   for (std::size_t i = 0; i < 540; ++i) copies.rows.push_back(copies.rows[i % 60]);
   const Planned together = plan_for(copies.text(), {"data.test=0.2", "ensemble=5"});

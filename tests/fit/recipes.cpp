@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "vnet/core/array.hpp"
+#include "vnet/fit/training.hpp"
 #include "vnet/model/model.hpp"
 
 #include "support/made_up.hpp"
@@ -80,11 +81,17 @@ TEST_CASE_FIXTURE(Scratch, "a run that is stopped during its trials resumes to t
   noisy_line(1'100, 1).save("data.csv");
   const std::string train = std::string("vnet train --epochs 12 --threads 1") + on_line;
   succeed(train + "--output whole");
-  Process stopped("exec " + train + "--output m --checkpoint c --checkpoint-every 0");
-  wait_until([] { return std::filesystem::exists("c"); });
-  stopped.signal(SIGKILL);
-  std::ignore = stopped.wait();
-  succeed(train + "--output m --checkpoint c --resume");
+  // The watcher stops it at its first look, when the trials have only begun.
+  const Config config = Config::parse(
+      R"({"seed": 1, "data": {"train": "data.csv", "target": "y"}, "train": {"epochs": 12}})");
+  Notes notes;
+  Checkpoints checkpoints({.file = "c"}, config, alone());
+  const SearchJob job{.watcher = {.tick = [](const Proposal&, const Ensemble&) { return false; }},
+                      .checkpoints = &checkpoints};
+  CHECK_FALSE(vnet::train(checkpoints.prepare({}, notes), job, notes));
+  CHECK(decode_checkpoint(read_safetensors("c")).recipe.value().has_trials);
+  CHECK(succeed(train + "--output m --checkpoint c --resume --json").json()["resumed_from_step"] >
+        0);
   CHECK(contents("m") == contents("whole"));
 }
 

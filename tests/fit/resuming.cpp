@@ -6,6 +6,9 @@
 #include <csignal>
 #include <thread>
 
+#include "vnet/model/file/checkpoint.hpp"
+
+#include "support/made_up.hpp"
 #include "support/networks.hpp"
 #include "support/process.hpp"
 #include "support/tables.hpp"
@@ -66,7 +69,8 @@ TEST_CASE_FIXTURE(WithRun, "SIGINT and SIGTERM write a checkpoint") {
     check_mentions(ended.err, {"run.safetensors.checkpoint", "--resume"});
     CHECK(ended.err.find("warning") == std::string::npos);
   }
-  check_fails(3, "vnet inspect run.safetensors.checkpoint", {"a checkpoint, not a model"});
+  check_fails(3, "vnet predict --data - --weights run.safetensors.checkpoint",
+              {"a checkpoint, not a model"});
   CHECK_FALSE(fs::exists("run.safetensors"));
 }
 
@@ -143,6 +147,49 @@ TEST_CASE_FIXTURE(Scratch,
   check_fails(2, R"(vnet train --config import.json --set 'layers=["Tanh"]')",
               {"no layer takes", "\"0.bias\""});
   check_fails(3, "vnet inspect torch.safetensors", {"init_from"});
+}
+
+struct WithCheckpoint : Scratch {
+  std::string train =
+      R"(vnet train --data data.csv --target y --seed 1 --set data.test=0.2 --set data.validation=0.2 )"
+      R"(--set 'layers=[{"type":"Linear","out_features":4},"Tanh",{"type":"Linear","out_features":1}]' )";
+
+  WithCheckpoint() {
+    noisy_line(300, 1).save("data.csv");
+    succeed(train + "--epochs 3 --checkpoint c --output early");
+  }
+};
+
+TEST_CASE_FIXTURE(WithCheckpoint, "a checkpoint is a model for inspect and init_from") {
+  const auto about = succeed("vnet inspect --json c").json();
+  CHECK(about["checkpoint"]["epochs"] == 3);
+  CHECK(about["features"] == succeed("vnet inspect --json early").json()["features"]);
+  succeed("vnet train --data data.csv --seed 1 --set init_from=c --epochs 0 --output m");
+  CHECK(Model::load("m").predict_file("data.csv") == Model::load("early").predict_file("data.csv"));
+}
+
+TEST_CASE_FIXTURE(WithCheckpoint,
+                  "a run resumes as it was recorded if this release would prepare it differently") {
+  // As a release would have written it that scaled a column in another way.
+  Checkpoint checkpoint = decode_checkpoint(read_safetensors("c"));
+  checkpoint.run.value().model.preprocessing.features.front().scaling.center = 7;
+  checkpoint.identity.rows = "of another release";
+  const std::string bytes = encode_checkpoint(checkpoint);
+  const auto resume = [&](const std::string& flags) {
+    write_file("c", bytes);
+    return succeed(train + "--epochs 6 --checkpoint c --resume --json --output m " + flags).json();
+  };
+  const auto run = resume("");
+  CHECK(run["resumed_from_step"] > 0);
+  CHECK(run["epochs"] == 6);
+  const Model model = Model::load("m");
+  CHECK(model.data().preprocessing.features.front().scaling.center == 7);
+  CHECK(model.data().provenance.value().rule.test.limit ==
+        checkpoint.run.value().model.provenance.value().rule.test.limit);
+
+  CHECK(resume("--ignore c")["resumed_from_step"] == 0);
+  noisy_line(301, 1).save("data.csv");
+  CHECK(resume("")["resumed_from_step"] == 0);
 }
 
 }  // namespace

@@ -112,8 +112,8 @@ TEST_CASE_FIXTURE(WithFlowers,
 }
 
 TEST_CASE_FIXTURE(WithFlowers, "tune resumes after a kill, a signal or its time budget") {
-  const std::string tune = "vnet tune --config c.json --epochs 200 --trials 12 ";
-  const auto whole = succeed(tune + "--output whole --json").json();
+  const std::string tune = "vnet tune --config c.json --epochs 200 ";
+
   const Finished short_of_time = succeed(tune + "--time-budget 0 --json");
   CHECK(short_of_time.json()["trials"].size() == 1);
   check_mentions(short_of_time.err, {"the time ran out"});
@@ -124,7 +124,12 @@ TEST_CASE_FIXTURE(WithFlowers, "tune resumes after a kill, a signal or its time 
     run.signal(signal);
     CHECK(run.wait().code == 128 + signal);
   }
-  CHECK(succeed(tune + "--resume --json").json()["trials"] == whole["trials"]);
+  // However far the runs got before their signals came.
+  const std::string further =
+      fmt::format("{}--json --trials {} ", tune,
+                  nlohmann::json::parse(contents("c.safetensors.trials"))["trials"].size() + 3);
+  CHECK(succeed(further + "--resume").json()["trials"] ==
+        succeed(further + "--output whole").json()["trials"]);
   CHECK((contents("c.safetensors") == contents("whole")));
 
   write_file("c.safetensors.trials", "{}");

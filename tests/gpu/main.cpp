@@ -29,7 +29,9 @@ vnet::stand_in::State& vnet::test::stand_in_state() {
   return *reinterpret_cast<decltype(&vnet_stand_in_state)>(entry)();
 }
 
-int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
+int main(int argc, char** argv) {
+  setenv("VNET_SEED", "4000000001", 0);  // NOLINT(concurrency-mt-unsafe): no thread runs yet  //
+                                         // NOLINT(bugprone-exception-escape)
   constexpr int skipped = 77;
   if (!stand_in_file().empty()) std::ignore = vnet::test::stand_in_state();
   try {

@@ -79,8 +79,8 @@ TEST_CASE_FIXTURE(Scratch, "a description with a good checksum is still checked"
 TEST_CASE("a checkpoint must be one, and whole") {
   const auto check_checkpoint = [](SealedKind kind, const Words& parts) {
     check_refused(Failure::file, parts, [&] {
-      std::ignore = decode_checkpoint(decode_safetensors(
-          seal(kind, Json::object(), HostTensors(Tensors()))));
+      std::ignore =
+          decode_checkpoint(decode_safetensors(seal(kind, Json::object(), HostTensors(Tensors()))));
     });
   };
   check_checkpoint(SealedKind::model, {"not a vnet checkpoint", "--checkpoint"});
@@ -118,8 +118,7 @@ TEST_CASE_FIXTURE(Scratch, "starting weights must fit the run") {
   const std::string clean = clean_table();
   write_file("own", model_bytes_for(clean, {one_layer(2)}));
   write_file("foreign", with_one_tensor("F32", "[1]"));
-  write_file("checkpoint", seal(SealedKind::checkpoint, Json::object(),
-                                HostTensors(Tensors())));
+  write_file("checkpoint", seal(SealedKind::checkpoint, Json::object(), HostTensors(Tensors())));
   check_plans_refused(
       Failure::usage,
       {{clean, {"init_from=foreign"}, {"weights without their layers", "list the layers"}},
@@ -129,8 +128,9 @@ TEST_CASE_FIXTURE(Scratch, "starting weights must fit the run") {
        {clean,
         {"init_from=own", "data.target=colour"},
         {"the classification of \"y\"", "leave data.target and data.task out"}}});
-  check_plans_refused(Failure::file,
-                      {{clean, {"init_from=checkpoint"}, {"checkpoint: this is a", "--resume"}}});
+  check_plans_refused(
+      Failure::file,
+      {{clean, {"init_from=checkpoint"}, {"checkpoint: its description is incomplete"}}});
 }
 
 }  // namespace

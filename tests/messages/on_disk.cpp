@@ -27,14 +27,7 @@ Prepared plan_streamed(const Words& assignments) {
                  {.seed = 1, .threads = 1, .extent = Extent::sample}, notes);
 }
 
-TEST_CASE_FIXTURE(WithCleanTable, "a streamed share that leaves or holds no rows is refused") {
-  check_refused(Failure::file, {"data.csv has too few different rows", "data.split"}, [] {
-    Notes notes;
-    std::ignore = prepare(
-        Config::parse(R"({"data": {"train": "data.csv", "target": "y", "test": 0.999999}})"),
-        {.seed = 1, .threads = 1, .extent = Extent::sample, .format = FileFormat::first}, notes);
-  });
-
+TEST_CASE_FIXTURE(WithCleanTable, "a test share that holds no rows is refused") {
   ModelData model = model_for(clean_table(), {one_layer(2), "data.test=0.2"}).data();
   model.provenance.value().rule.test = {};
   Notes notes;

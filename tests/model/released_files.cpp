@@ -86,7 +86,7 @@ TEST_CASE_FIXTURE(WithReleasedFiles,
 
 TEST_CASE_FIXTURE(WithReleasedFiles,
                   "a released checkpoint resumes if today's reading gives its rows") {
-  CHECK(resume("format-1/plain/config.json", "format-1/plain/two-epochs.checkpoint")
+  CHECK(resume("format-1/plain/numbers.json", "format-1/plain/two-epochs.checkpoint")
             .json()["resumed_from_step"] > 0);
   check_predictions("resumed", "format-1/plain/doses.csv",
                     "format-1/plain/resumed.predictions.csv");
@@ -116,8 +116,6 @@ TEST_CASE_FIXTURE(WithReleasedFiles,
 TEST_CASE_FIXTURE(WithReleasedFiles, "inspect and init_from take every released checkpoint") {
   for (const auto& [config, checkpoint] : std::vector<std::pair<std::string, std::string>>{
            {"format-1/config.json", "format-1/two-epochs.checkpoint"},
-           {"format-1/cars/recipe.json --set 'data.categorical=[\"sold\",\"power\"]'",
-            "format-1/cars/recipe.checkpoint"},
            {"format-2/by-hand.json", "format-2/by-hand.checkpoint"},
            {"format-2/trials.json", "format-2/trials.checkpoint"}}) {
     CAPTURE(checkpoint);
@@ -128,6 +126,14 @@ TEST_CASE_FIXTURE(WithReleasedFiles, "inspect and init_from take every released 
                     config, checkpoint));
     const Model model = Model::load("m");
     CHECK((model.tensors() == decode_checkpoint(read_safetensors(checkpoint)).weights()));
+  }
+  // These were split by position, and read a column of units as text.
+  for (const std::string name : {"config", "grouped", "recipe"}) {
+    const Finished run =
+        succeed(fmt::format("cd format-1/cars && vnet train --config {0}.json --set "
+                            "init_from={0}.checkpoint --epochs 1 --output m",
+                            name));
+    check_mentions(run.err, {"start afresh"});
   }
 }
 

@@ -1,21 +1,21 @@
 #!/usr/bin/env bash
-# usage: wheel.sh PYTHON FOLDER
-# Builds a wheel into FOLDER. Then installs it, and the last commit by its git URL, each into a fresh
-# environment outside the checkout, and trains and predicts there.
+# usage: wheel.sh PYTHON FOLDER [SOURCE]
+# Builds a wheel into FOLDER, from the checkout or from a SOURCE such as a git URL. Then installs it
+# into a fresh environment outside the checkout, and trains and predicts there.
 set -euo pipefail
 python=$(realpath -s "$1")
 checkout=$(realpath "$(dirname "$0")/../..")
-"$python" -m pip wheel --quiet --no-build-isolation --no-deps --no-index --wheel-dir "$2" "$checkout"
+rm -f "$2"/vnet-*.whl
+"$python" -m pip wheel --quiet --no-build-isolation --no-deps --no-index --wheel-dir "$2" "${3:-$checkout}"
 wheel=$(realpath "$2"/vnet-*.whl)
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 cp "$checkout/data/penguins.csv" .
-for source in "$wheel" "git+file://$checkout"; do
-  "$python" -m venv --clear --system-site-packages fresh
-  fresh/bin/pip install --quiet --no-build-isolation --no-index "$source"
-  fresh/bin/python - <<'PYTHON'
+"$python" -m venv --system-site-packages fresh
+fresh/bin/pip install --quiet --no-index "$wheel"
+fresh/bin/python - <<'PYTHON'
 import pandas as pd
 import vnet
 
@@ -25,6 +25,5 @@ assert model.score(frame, frame.species) > 0.95
 model.save("m.safetensors")
 model.export("m.onnx")
 PYTHON
-  fresh/bin/vnet eval --weights m.safetensors --data penguins.csv --require 'accuracy>0.95' --backend blas >/dev/null
-  echo "$source installs, trains and predicts"
-done
+fresh/bin/vnet eval --weights m.safetensors --data penguins.csv --require 'accuracy>0.95' --backend blas >/dev/null
+echo "$wheel installs, trains and predicts"

@@ -43,7 +43,7 @@ TEST_CASE_FIXTURE(Scratch, "--json has the promised keys, and --log the history"
   CHECK(nlohmann::json::parse("[" + join(lines_of(contents("log")), ",") + "]") == json["history"]);
 
   const auto model = succeed("vnet inspect m --json").json();
-  CHECK(model["format"] == 2);
+  CHECK(model["format"] == 3);
   CHECK(model["parameters"] == 4 * 16 + 16 + 16 * 3 + 3);
   CHECK(model["features"][0]["name"] == "sepal_length");
   CHECK(model["classes"] == Words{"setosa", "versicolor", "virginica"});
@@ -58,7 +58,7 @@ TEST_CASE_FIXTURE(Scratch, "with no seed a run draws one, says it and can be rep
       fmt::format("cat t.csv | vnet train --data - --target y --epochs 2 --seed {} --output again",
                   first["seed"].dump()));
   CHECK((contents("again") == contents("model.safetensors")));
-  CHECK(succeed("vnet train --data t.csv --target y --epochs 2 --json").json()["seed"] !=
+  CHECK(succeed("VNET_SEED= vnet train --data t.csv --target y --epochs 2 --json").json()["seed"] !=
         first["seed"]);
 }
 
@@ -133,7 +133,9 @@ TEST_CASE_FIXTURE(Scratch, "a terminal gets a bar and colour, and a log gets pla
 
 TEST_CASE_FIXTURE(Scratch, "every help has an example") {
   CHECK(succeed("vnet --version").out.starts_with("vnet 0."));
-  for (const char* command : {"", "train", "eval", "predict", "inspect", "init", "check"}) {
+  CHECK(succeed("vnet").out == succeed("vnet --help").out);
+  check_mentions(succeed("vnet").out, {"A first command:\n  vnet train"});
+  for (const char* command : {"train", "eval", "predict", "inspect", "init", "check"}) {
     check_mentions(succeed(fmt::format("vnet {} --help", command)).out,
                    {fmt::format("Example:\n  vnet {}", command)});
   }

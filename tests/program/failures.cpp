@@ -23,7 +23,7 @@ struct WithModel : Scratch {
 };
 
 TEST_CASE_FIXTURE(WithModel, "wrong usage is exit 2") {
-  check_fails(2, "vnet", {"no command"});
+  check_fails(2, "VNET_SEED=x " + train, {"VNET_SEED"});
   check_fails(2, "vnet trian", {"\"train\""});
   check_fails(2, train + "--epoch 3", {"--epochs"});
   check_fails(2, train + "--threads 0", {"--threads"});
@@ -112,8 +112,8 @@ TEST_CASE_FIXTURE(Scratch, "any flipped bit or cut in a model is caught") {
 
   write_file("flipped", model.substr(0, model.size() - 1) + static_cast<char>(model.back() ^ 1));
   check_fails(3, "vnet inspect flipped", {"flipped", "checksum"});
-  write_file("newer", replaced(model, R"(\"format\":2)", R"(\"format\":3)"));
-  check_fails(3, "vnet inspect newer", {"format 3", "upgrade"});
+  write_file("newer", replaced(model, R"(\"format\":3)", R"(\"format\":4)"));
+  check_fails(3, "vnet inspect newer", {"format 4", "upgrade"});
 }
 
 TEST_CASE_FIXTURE(WithModel, "divergence is exit 4, at its step") {

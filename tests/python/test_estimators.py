@@ -27,7 +27,7 @@ def features(orders):
 
 @pytest.mark.filterwarnings("ignore::vnet.DataWarning")
 @parametrize_with_checks(
-    [vnet.Classifier(fast=True), vnet.Regressor(fast=True)],
+    [vnet.Classifier(fast=True, random_state=0), vnet.Regressor(fast=True, random_state=0)],
     expected_failed_checks=lambda _: EXCEPTIONS,
 )
 def test_conventions_of_scikit_learn(estimator, check):
@@ -109,7 +109,7 @@ def test_errors_and_warnings_are_the_command_lines(orders):
     with pytest.warns(vnet.DataWarning, match="never seen"):
         model.predict(orders.assign(carrier="air"))
     with pytest.raises(vnet.Error, match="spellings of one class"):
-        vnet.Classifier(fast=True).fit(features(orders), ["late", "Late", "early", "early"] * 100)
+        vnet.Classifier(fast=True, random_state=0).fit(features(orders), ["late", "Late", "early", "early"] * 100)
 
 
 def test_training_shows_progress_frees_other_threads_and_stops_on_ctrl_c(orders, capsys):

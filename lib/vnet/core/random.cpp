@@ -1,10 +1,15 @@
 #include "vnet/core/random.hpp"
 
 #include <array>
+#include <charconv>
 #include <cmath>
 #include <numbers>
 #include <random>
 #include <utility>
+
+#include "vnet/core/error.hpp"
+#include "vnet/core/machine.hpp"
+#include "vnet/core/text.hpp"
 
 namespace vnet {
 namespace {
@@ -112,6 +117,14 @@ void Random::shuffle(std::span<std::uint32_t> items) {
 }
 
 std::uint64_t fresh_seed() {
+  if (const std::string_view given = environment_variable("VNET_SEED"); !given.empty()) {
+    std::uint64_t seed = 0;
+    if (const auto [end, error] = std::from_chars(given.begin(), given.end(), seed);
+        error == std::errc{} && end == given.end())
+      return seed;
+    throw Error(Failure::usage, "VNET_SEED cannot be " + quote(given),
+                "make it a whole number, or unset it");
+  }
   return first_fresh_seed + std::random_device{}() % ((std::uint64_t{1} << 32) - first_fresh_seed);
 }
 

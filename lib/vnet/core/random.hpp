@@ -88,7 +88,8 @@ enum class SeedUse : std::uint8_t {
 /// Seeds that vnet draws itself are from here up to 2^32. They all hold out the same rows.
 inline constexpr std::uint64_t first_fresh_seed = 4'000'000'000;
 
-/// From the system's entropy; 32 bits, so that it is easy to type and survives any JSON tool.
+/// VNET_SEED, or else from the system's entropy: 32 bits, so that it is easy to type and survives
+/// any JSON tool.
 [[nodiscard]] std::uint64_t fresh_seed();
 
 }  // namespace vnet

@@ -43,12 +43,6 @@ Error too_few_for_share(const Splitting& splitting, std::size_t rows, double sha
           "use more rows, or change the share"};
 }
 
-Error too_few_to_stream(const std::string& source) {
-  return {Failure::file,
-          source + " has too few different rows, groups or times for its shares and folds",
-          "enlarge the shares, use fewer folds, or choose another data.split"};
-}
-
 Error too_few_for_folds(const Splitting& splitting, std::size_t rows, std::size_t folds,
                         const std::string& setting, const std::string& remedy) {
   return {Failure::file,

@@ -62,7 +62,7 @@ using BlockStep = std::function<std::vector<std::size_t>(const Table& table, Dat
 
 [[nodiscard]] Error too_few_for_share(const Splitting& splitting, std::size_t rows, double share,
                                       std::string_view key);
-[[nodiscard]] Error too_few_to_stream(const std::string& source);
+
 /// Names the `setting` that asks for the folds, and its `remedy`.
 [[nodiscard]] Error too_few_for_folds(const Splitting& splitting, std::size_t rows,
                                       std::size_t folds, const std::string& setting,

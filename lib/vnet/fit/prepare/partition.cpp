@@ -44,7 +44,7 @@ Partition partition_rows(const Problem& problem, const PartitionJob& job, Notes&
   }
   partition.training_rows = partition.split.train.size();
   if (!table.subsample) return partition;
-  if (partition.split.train.empty()) throw too_few_to_stream(table.source);
+
   const auto drawn = static_cast<std::size_t>(std::ranges::count(table.subsample.is_drawn, true));
   partition.training_rows = partition.training_rows * table.subsample.file_rows / drawn;
   return partition;

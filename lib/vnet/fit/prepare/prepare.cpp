@@ -129,7 +129,8 @@ Prepared prepare_anew(Request request, const ReadJob& reading, const PrepareJob&
   prepared.preprocessing =
       fit_preprocessing({request, spec, problem, partition, job.threads}, notes);
   prepared.threshold = first_threshold(request, problem.targets);
-  if (request.start) prepared.start = request.start->tensors_for(spec, notes);
+  if (request.start)
+    prepared.start = request.start->tensors_for(spec, prepared.preprocessing, notes);
   prepared.left_out = problem.table->left_out;
   prepared.task_reason = problem.task_reason;
   prepared.has_extreme_targets = notes.has(Topic::extreme_targets);

@@ -81,7 +81,8 @@ PreparedRows encode_to_disk(const TrainingTable& read, const Partition& partitio
   if (std::ranges::any_of(training, [](const SpoolPart& fold) { return fold.chunks.empty(); }) ||
       (spec.data.validation.share > 0 && !rows.validation) ||
       ((spec.data.test.share > 0 || partition.fold) && !rows.test)) {
-    throw too_few_to_stream(read.table.source);
+    throw Error(Failure::file, read.table.source + " has changed since its first reading",
+                "train on a copy that nothing writes to");
   }
   for (std::size_t fold = first_used_fold(job); fold < folds; ++fold) {
     std::vector<SpoolPart> others(training.begin(), training.end());

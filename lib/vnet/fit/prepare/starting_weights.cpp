@@ -23,12 +23,27 @@ void remove_key(Json& json, const std::string& key) {
   if (json.contains(pointer)) json[pointer.parent_pointer()].erase(pointer.back());
 }
 
+// A checkpoint without a preprocessing may have had other inputs than these rows give.
+void renew_misfits(Tensors& tensors, Members fresh, std::size_t members, Notes& notes) {
+  std::vector<std::string> renewed;
+  for (const auto& [name, parameter] : parameters_of(std::span(fresh).first(members))) {
+    const auto saved = tensors.find(name);
+    if (saved == tensors.end() || saved->second.shape() == parameter->value.shape()) continue;
+    saved->second = parameter->value;
+    renewed.push_back(name);
+  }
+  if (!renewed.empty())
+    notes.notice({Topic::parent},
+                 fmt::format("the checkpoint of init_from had other inputs, so {} start afresh",
+                             quote_list(renewed, 6)));
+}
+
 }  // namespace
 
 StartingWeights::StartingWeights(const Path& file) {
   const TensorFile content = read_safetensors(file);
   if (is_sealed(content, SealedKind::checkpoint)) {
-    checkpoint_ = decode_checkpoint(content);
+    checkpoint_ = decode_checkpoint(content, file.string());
     if (checkpoint_->run) model_ = checkpoint_->model();
   } else if (is_sealed(content, SealedKind::model)) {
     model_ = decode_model(content, file.string());
@@ -70,7 +85,8 @@ void StartingWeights::add_categories(const Table& table, const RowList& rows, No
   if (model_) model_ = with_new_categories(*model_, table, rows, notes);
 }
 
-StartingTensors StartingWeights::tensors_for(const Spec& spec, Notes& notes) const {
+StartingTensors StartingWeights::tensors_for(const Spec& spec, const Preprocessing& preprocessing,
+                                             Notes& notes) const {
   if (is_from_elsewhere()) {
     // Bare tensors have only their names to say that they are an ensemble's.
     const bool by_member = !bare_.empty() && bare_.rbegin()->first.starts_with('m');
@@ -84,7 +100,11 @@ StartingTensors StartingWeights::tensors_for(const Spec& spec, Notes& notes) con
                             spec.ensemble),
                 fmt::format("set ensemble to {}", saved_members));
   }
-  return {model_ ? model_->weights->tensors() : checkpoint_.value().weights(), saved_members};
+  if (model_) return {model_->weights->tensors(), saved_members};
+  Tensors tensors = checkpoint_.value().weights();
+  if (spec.training.epochs > 0)
+    renew_misfits(tensors, make_members(spec, preprocessing), saved_members, notes);
+  return {std::move(tensors), saved_members};
 }
 
 }  // namespace vnet

@@ -31,7 +31,8 @@ class StartingWeights {
   /// Gives the model levels for the common categories of these rows that it lacks.
   void add_categories(const Table& table, const RowList& rows, Notes& notes);
   /// Under the names and in the layouts of the spec's layers.
-  [[nodiscard]] StartingTensors tensors_for(const Spec& spec, Notes& notes) const;
+  [[nodiscard]] StartingTensors tensors_for(const Spec& spec, const Preprocessing& preprocessing,
+                                            Notes& notes) const;
 
  private:
   std::optional<ModelData> model_;

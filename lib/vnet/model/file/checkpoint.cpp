@@ -123,7 +123,7 @@ std::string encode_checkpoint(Checkpoint checkpoint) {
   return seal(SealedKind::checkpoint, json, HostTensors(tensors));
 }
 
-Checkpoint decode_checkpoint(const TensorFile& file) {
+Checkpoint decode_checkpoint(const TensorFile& file, const std::string& origin) try {
   const Json json = unseal(SealedKind::checkpoint, file);
   Checkpoint checkpoint;
   try {
@@ -155,6 +155,8 @@ Checkpoint decode_checkpoint(const TensorFile& file) {
     }
   }
   return checkpoint;
+} catch (const Error& error) {
+  throw error.within(origin);
 }
 
 }  // namespace vnet

@@ -57,7 +57,8 @@ struct Checkpoint {
 };
 
 [[nodiscard]] std::string encode_checkpoint(Checkpoint checkpoint);
-[[nodiscard]] Checkpoint decode_checkpoint(const TensorFile& file);
+/// Errors name `origin`.
+[[nodiscard]] Checkpoint decode_checkpoint(const TensorFile& file, const std::string& origin = "");
 
 /// As `--json` and `--log` show it.
 [[nodiscard]] Json write_epoch(const Epoch& epoch);

@@ -1,0 +1,60 @@
+// A guard on the recipe. Each table's truth is known, so a score is held against the best that any
+// model could reach. The bounds leave room for another seed, but not for a clearly worse recipe.
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <numbers>
+
+#include "support/made_up.hpp"
+#include "support/process.hpp"
+
+namespace vnet::test {
+namespace {
+
+// Friedman's first function, with five idle columns and noise of 1.
+std::string friedman_row(Random& random, std::size_t /*row*/) {
+  std::array<double, 10> x{};
+  for (double& value : x) value = random.uniform();
+  const double y = 10 * std::sin(std::numbers::pi * x[0] * x[1]) +
+                   20 * (x[2] - 0.5) * (x[2] - 0.5) + 10 * x[3] + 5 * x[4];
+  return fmt::format("{:.4f},{:.3f}", fmt::join(x, ","), y + random.normal());
+}
+
+// Classes from a step in a skewed amount, from forty shops, and from how two numbers interact.
+std::string orders_row(Random& random, std::size_t /*row*/) {
+  const std::uint32_t shop = random.below(40);
+  const double amount = std::exp(2 * random.normal());
+  const double a = random.normal();
+  const double b = random.normal();
+  const double logit = (amount > 2 ? 2 : -1) + 1.5 * std::sin(shop * 7.0) + 2 * a * b;
+  const bool is_late = random.uniform() < 1 / (1 + std::exp(-logit));
+  return fmt::format("s{},{:.3f},{:.3f},{:.3f},{}", shop, amount, a, b, is_late ? "yes" : "no");
+}
+
+double test_score(const std::string& name, const std::string& flags) {
+  return succeed(
+             "vnet train --data train.csv --target y --set data.test=test.csv --seed 1 --json " +
+             flags)
+      .json()["metrics"][name];
+}
+
+TEST_CASE_FIXTURE(Scratch, "the recipe comes near the noise of a smooth function") {
+  const std::string header = "x0,x1,x2,x3,x4,x5,x6,x7,x8,x9,y";
+  made_up(header, 3'000, 2, friedman_row).save("test.csv");
+  made_up(header, 2'000, 1, friedman_row).save("train.csv");
+  CHECK(test_score("test_rmse", "") < 1.08);
+  CHECK(test_score("test_rmse", "--fast") < 1.12);
+  made_up(header, 400, 1, friedman_row).save("train.csv");
+  CHECK(test_score("test_rmse", "") < 1.4);
+}
+
+TEST_CASE_FIXTURE(Scratch, "the recipe learns steps, categories and interactions") {
+  made_up("shop,amount,a,b,y", 4'000, 2, orders_row).save("test.csv");
+  made_up("shop,amount,a,b,y", 3'000, 1, orders_row).save("train.csv");
+  CHECK(test_score("test_log_loss", "") < 0.44);
+  CHECK(test_score("test_log_loss", "--fast") < 0.448);
+}
+
+}  // namespace
+}  // namespace vnet::test
