@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Trains a model, and makes it the current one only if it passes the config's gates and is no more
-# than a point less accurate than the current one.
+# than 0.01 worse than the current one, by log loss or RMSE.
 #
 # usage: ci.sh CONFIG FOLDER [more flags for vnet train]
 set -euo pipefail
@@ -15,7 +15,11 @@ vnet train --config "$config" --output "$candidate" --resume --strict \
   --log "$folder/train.jsonl" --junit "$folder/train.xml" --report "$folder/report.html" "${@:3}"
 
 baseline=()
-if [[ -f $current ]]; then baseline=(--baseline "$current" --tolerance 0.01); fi
+if [[ -f $current ]]; then
+  # A model that needs a column which the file has lost is no longer a rival.
+  said=$(vnet eval --config "$config" --weights "$current" --quiet 2>&1 || true)
+  [[ $said == *"which the model needs"* ]] || baseline=(--baseline "$current" --tolerance 0.01)
+fi
 vnet eval --config "$config" --weights "$candidate" --junit "$folder/eval.xml" "${baseline[@]}"
 
 mv "$candidate" "$current"

@@ -54,7 +54,7 @@ struct Arguments {
   std::size_t top = 0;
   std::optional<std::size_t> samples;
   bool summary = false;
-  std::string format = "csv";
+  Text format;
   std::string bad_cells = "error";
   std::string unknown_labels = "error";
   bool has_several_data = false;  ///< Of which only the last counts.

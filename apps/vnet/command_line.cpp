@@ -191,7 +191,7 @@ class CommandLine {
     option("--time-budget", to_.deadline.seconds, "SECONDS",
            "The best model that fits this time; writes its config beside it")
         ->check(within(0, 1e12, "a number of seconds"))
-        ->excludes("--checkpoint", "--resume", "--fast");
+        ->excludes("--checkpoint", "--checkpoint-every", "--resume", "--fast");
   }
 
   void add_eval() {
@@ -206,7 +206,7 @@ class CommandLine {
         ->check(CLI::IsMember({"error", "wrong"}));
     CLI::Option* const baseline =
         file("--baseline", to_.baseline, "Fail if the model is worse than this one");
-    option("--metric", to_.metric, "NAME", "What --baseline compares (default accuracy or rmse)")
+    option("--metric", to_.metric, "NAME", "What --baseline compares (default log_loss or rmse)")
         ->needs(baseline);
     option("--tolerance", to_.tolerance, "X", "How much worse is still fine (default 0)")
         ->needs(baseline)
@@ -247,8 +247,9 @@ class CommandLine {
     file("--output", to_.output, "Write here instead of standard output");
     repeatable("--keep", to_.keep, "COLUMN", "Copy a column to the output");
     current_->add_flag("--probabilities", to_.probabilities, "Add each class's probability");
-    option("--format", to_.format, "csv|jsonl", "The output's format")
-        ->check(CLI::IsMember({"csv", "jsonl"}));
+    option("--format", to_.format, "csv|tsv|jsonl",
+           "By default, what the name of --output says, or csv")
+        ->check(CLI::IsMember({"csv", "tsv", "jsonl"}));
     option("--bad-cells", to_.bad_cells, "error|missing",
            "What an unreadable number or date becomes")
         ->check(CLI::IsMember({"error", "missing"}));

@@ -4,6 +4,7 @@
 #include "vnet/engine/nn/factory.hpp"
 #include "vnet/fit/cross_validation.hpp"
 #include "vnet/fit/search/across_ranks.hpp"
+#include "vnet/model/metrics/registry.hpp"
 #include "vnet/report/junit.hpp"
 #include "vnet/report/markup.hpp"
 #include "vnet/spec/read_spec.hpp"
@@ -29,16 +30,19 @@ Json folds_json(const CrossValidation& result) {
 
 std::string means_text(const CrossValidation& result) {
   Grid rows{{"metric", "mean", "std"}};
-  for (std::size_t i = 0; i < result.means.size(); ++i)
-    rows.push_back({result.means[i].first, figure(result.means[i].second),
-                    figure(result.deviations[i].second)});
+  for (std::size_t i = 0; i < result.means.size(); ++i) {
+    const auto& [name, mean] = result.means[i];
+    if (!ScoreName(name).is_weighted())
+      rows.push_back({name, figure(mean), figure(result.deviations[i].second)});
+  }
   return aligned(rows);
 }
 
 int cross_validate_config(const Arguments& arguments, const Config& config, const Spec& spec,
                           Console& console) {
   arguments.device.check();
-  const std::vector<Requirement> gates = held_out_gates(arguments, spec.require, "val_", "cv");
+  std::vector<Requirement> gates = held_out_gates(arguments, spec.require, "val_", "cv");
+  for (Requirement& gate : gates) gate.metric = ScoreName(gate.metric).base;
   const std::uint64_t seed = agreed_seed(*arguments.ranks, spec.seed);
   const auto describe = [&](const Prepared& prepared) {
     console.status(describe_columns(prepared) + describe_training(prepared));
@@ -78,7 +82,7 @@ int run_cv(const Arguments& arguments, Console& console) {
   FileUses files;
   files.reads(arguments.config);
   files.reads_data_of(spec);
-  files.writes(arguments.junit, "--junit");
+  files.writes_results(arguments);
   if (arguments.ranks->leads()) files.check();
   return with_junit_errors(arguments, "cv",
                            [&] { return cross_validate_config(arguments, config, spec, console); });

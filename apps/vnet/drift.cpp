@@ -64,6 +64,7 @@ int judge_drift(const Arguments& arguments, const Spec& spec, const Path& weight
   arguments.device.check();
   const std::vector<Requirement> gates = drift_gates(arguments);
   const Model model = Model::load(weights);
+  check_assignments(arguments, model.data().spec);
   const Drift drift = measure_drift(
       model.data(), {source, data_spec_for(model.data(), spec.data), arguments.ignore},
       arguments.device, console.notes());
@@ -104,8 +105,7 @@ int run_drift(const Arguments& arguments, Console& console) {
                 "pass --data FILE, or --data - for standard input");
   FileUses files;
   files.reads_for_scoring(arguments, spec, weights, *source);
-  files.writes(arguments.report, "--report");
-  files.writes(arguments.junit, "--junit");
+  files.writes_results(arguments);
   files.check();
   return with_junit_errors(arguments, "drift",
                            [&] { return judge_drift(arguments, spec, weights, *source, console); });

@@ -35,9 +35,14 @@ namespace vnet::app {
 namespace {
 
 HeldOut rows_to_score(const Arguments& arguments, const Spec& spec) {
-  if (const auto source = given_source(arguments)) return {*source, spec.data};
-  if (spec.data.test.source) return {*spec.data.test.source, spec.data};
-  if (spec.data.test && spec.data.train) return {*spec.data.train, spec.data, true};
+  using enum HeldOut::Kind;
+  const bool scores_intervals = arguments.interval.has_value();
+  if (const auto source = given_source(arguments))
+    return {*source, spec.data, given, scores_intervals};
+  if (spec.data.test.source)
+    return {*spec.data.test.source, spec.data, test_file, scores_intervals};
+  if (spec.data.test && spec.data.train)
+    return {*spec.data.train, spec.data, test_share, scores_intervals};
   throw Error(Failure::usage, "there is no data to score",
               "pass --data FILE, or set data.test in the config");
 }
@@ -45,6 +50,7 @@ HeldOut rows_to_score(const Arguments& arguments, const Spec& spec) {
 struct Results {
   Evaluation evaluation;
   double threshold;
+  std::size_t seen_rows;
   Estimates estimates{};
   std::vector<Segment> segments{};
   std::optional<Comparison> comparison{};
@@ -54,6 +60,7 @@ struct Results {
 
 Json results_json(const Results& results) {
   Json json{{"rows", results.evaluation.rows()},
+            {"seen_rows", results.seen_rows},
             {"metrics", scores_json(scores_in(results.estimates))},
             {"requirements", verdicts_json(results.verdicts)}};
   add_estimates(json, results.estimates);
@@ -108,7 +115,7 @@ void note_doubts(const Evaluation& evaluation, std::span<const Requirement> gate
         "on this");
   }
   for (const Requirement& gate : gates) {
-    if (find_score(scores, gate.metric)) continue;
+    if (score_called(scores, ScoreName(gate.metric).base)) continue;
     notes.caveat({Topic::settings},
                  fmt::format("{} is undefined, since {}", gate.metric,
                              ScoreName(gate.metric).is_weighted()
@@ -117,46 +124,89 @@ void note_doubts(const Evaluation& evaluation, std::span<const Requirement> gate
   }
 }
 
+Estimates estimates_of(const Evaluation& evaluation, const Rows& rows, Runner& runner,
+                       std::optional<double> level) {
+  Estimates estimates = estimate(evaluation, metrics_for(evaluation.targets()));
+  if (level)
+    std::ranges::move(measure_coverage(runner, rows, *level).estimates,
+                      std::back_inserter(estimates));
+  return estimates;
+}
+
+// What gates with `test_` are about: only rows that are surely new to the model.
+Scores test_scores(const Results& results, const CheckedRows& all, Runner& runner,
+                   std::optional<double> level, Notes& notes) {
+  const Rows rows = all.novelty.only_new(all.rows);
+  if (rows.size() == all.rows.size()) return prefixed("test_", scores_in(results.estimates));
+  const std::string finding =
+      fmt::format("{} of {} are surely new to the model", with_commas(rows.size()),
+                  counted(all.rows.size(), "row"));
+  if (rows.size() < fewest_new_rows) {
+    notes.caveat(
+        {Topic::held_out_rows},
+        finding + ", too few for a gate with test_; pass --data with rows that it has not seen");
+    return {};
+  }
+  notes.notice({Topic::held_out_rows}, finding + ", and gates with test_ judge only those");
+  const Evaluation evaluation =
+      runner.evaluate(rows, results.threshold, runner.model().reference());
+  return prefixed("test_", scores_in(estimates_of(evaluation, rows, runner, level)));
+}
+
+std::vector<Requirement> checked_gates(const Arguments& arguments, const Spec& spec,
+                                       const ModelData& model) {
+  const std::vector<Requirement> gates = held_out_gates(arguments, spec.require, "test_", "eval");
+  std::vector<Metric> all_are_reported;
+  for (const Requirement& gate : gates) {
+    if (std::ranges::count(coverage_names(model.targets()), ScoreName(gate.metric).base) == 0) {
+      demand_gate(gate, model.targets(), model.spec.data, all_are_reported);
+    } else if (!arguments.interval) {
+      throw Error(Failure::usage,
+                  "the requirement " + quote(gate.rule) + " is about prediction intervals",
+                  "give their level, as in --interval 0.9");
+    }
+  }
+  return gates;
+}
+
 int evaluate(const Arguments& arguments, const Spec& spec, const Path& weights, const HeldOut& rows,
              Console& console) {
   arguments.device.check();
   ModelData model = Model::load(weights).data();
+  check_assignments(arguments, model.spec);
   model.preprocessing.targets.admits_unknown_labels = arguments.unknown_labels == "wrong";
-  const Targets& targets = model.targets();
-  const std::vector<Requirement> gates = held_out_gates(arguments, spec.require, "test_", "eval");
-  std::vector<Metric> all_are_reported;
-  for (const Requirement& gate : gates) {
-    const std::string place = "the requirement " + quote(gate.rule);
-    if (std::ranges::count(coverage_names(targets), gate.metric) == 0) {
-      demand_score(gate.metric, targets, model.spec.data, place, all_are_reported);
-    } else if (!arguments.interval) {
-      throw Error(Failure::usage, place + " is about prediction intervals",
-                  "give their level, as in --interval 0.9");
-    }
-  }
+  const std::vector<Requirement> gates = checked_gates(arguments, spec, model);
   if (arguments.interval) std::ignore = stretches_for(model, *arguments.interval);
-  if (arguments.threshold) check_threshold_applies(targets, "--threshold");
+  if (arguments.threshold) check_threshold_applies(model.targets(), "--threshold");
   const double threshold = arguments.threshold.value_or(model.threshold);
 
   Notes& notes = console.notes();
   Segments segments(arguments.by, data_spec_for(model, rows.reading));
-  const Rows samples =
+  const CheckedRows checked =
       read_held_out(rows, model, arguments.device.usable_threads(), notes, &segments);
+  const Rows& samples = checked.rows;
   Runner runner(model, arguments.device);
-  Results results{runner.evaluate(samples, threshold, model.reference()), threshold};
-  results.estimates = estimate(results.evaluation, metrics_for(targets));
-  if (arguments.interval)
-    std::ranges::move(measure_coverage(runner, samples, *arguments.interval).estimates,
-                      std::back_inserter(results.estimates));
+  Results results{runner.evaluate(samples, threshold, model.reference()), threshold,
+                  checked.novelty.count_seen(samples)};
+  results.estimates = estimates_of(results.evaluation, samples, runner, arguments.interval);
   const Scores scores = scores_in(results.estimates);
   note_doubts(results.evaluation, gates, scores, notes);
   results.segments = segments.score(runner, samples, threshold);
 
-  results.verdicts = judge(gates, scores);
+  Scores gated = scores;
+  if (std::ranges::any_of(
+          gates, [](const Requirement& gate) { return !ScoreName(gate.metric).prefix.empty(); })) {
+    // The config's test rows have been cleared already.
+    std::ranges::move(rows.kind == HeldOut::Kind::given
+                          ? test_scores(results, checked, runner, arguments.interval, notes)
+                          : prefixed("test_", scores),
+                      std::back_inserter(gated));
+  }
+  results.verdicts = judge(gates, gated);
   if (arguments.baseline) {
     results.comparison =
         compare_with_baseline({*arguments.baseline, arguments.metric, arguments.tolerance},
-                              {runner, threshold, rows, samples}, arguments.device, notes);
+                              {runner, threshold, rows, checked}, arguments.device, notes);
     results.verdicts.push_back(results.comparison->verdict);
   }
   judge_warnings(arguments, notes, results.verdicts);
@@ -165,7 +215,7 @@ int evaluate(const Arguments& arguments, const Spec& spec, const Path& weights, 
   if (arguments.report) {
     write_file(*arguments.report,
                html_report({.model_name = weights.filename().string(),
-                            .rows_name = (rows.is_test_share ? "test rows of " : "rows of ") +
+                            .rows_name = (rows.is_test_share() ? "test rows of " : "rows of ") +
                                          source_name(rows.source),
                             .scores = scores,
                             .estimates = results.estimates,
@@ -183,7 +233,7 @@ int evaluate(const Arguments& arguments, const Spec& spec, const Path& weights, 
   if (arguments.json) {
     console.result_json(results_json(results));
   } else {
-    console.result(results_text(results, rows.is_test_share ? "test row" : "row", console));
+    console.result(results_text(results, rows.is_test_share() ? "test row" : "row", console));
   }
   return conclude(results.verdicts, console);
 }
@@ -201,8 +251,7 @@ int run_eval(const Arguments& arguments, Console& console) {
   }
   FileUses files;
   files.reads_for_scoring(arguments, spec, weights, rows.source);
-  files.writes(arguments.report, "--report");
-  files.writes(arguments.junit, "--junit");
+  files.writes_results(arguments);
   files.check();
   return with_junit_errors(arguments, "eval",
                            [&] { return evaluate(arguments, spec, weights, rows, console); });

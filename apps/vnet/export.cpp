@@ -21,7 +21,7 @@ int run_export(const Arguments& arguments, Console& console) {
   FileUses files;
   files.reads(arguments.config);
   files.reads(weights);
-  files.writes(output, "--output");
+  files.writes(output, "--output", FileKind::exported);
   files.check();
 
   const Model model = Model::load(weights);

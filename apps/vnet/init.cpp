@@ -15,7 +15,7 @@ int run_init(const Arguments& arguments, Console& console) {
   FileUses files;
   files.reads(arguments.config);
   files.reads_data_of(prepared.spec);
-  files.writes(arguments.output, "--output");
+  files.writes(arguments.output, "--output", FileKind::config);
   files.check();
   console.status(describe_data(prepared));
 

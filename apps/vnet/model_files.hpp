@@ -13,12 +13,13 @@ struct ModelFiles {
   Path rejected;               ///< For a model that failed a gate.
   std::optional<Path> config;  ///< That trains the model of a search again.
   CheckpointOptions checkpoint;
+  bool may_be_rejected;
 
   /// Refuses paths that cannot be written, or that the run reads.
   ModelFiles(const Arguments& arguments, const Spec& spec, bool is_tuning);
 
   /// The model with its config.
-  void write(const Trained& trained, const Spec& spec) const;
+  void write(const Trained& trained, const Spec& spec, Notes& notes) const;
 };
 
 }  // namespace vnet::app

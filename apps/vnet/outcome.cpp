@@ -28,7 +28,7 @@ std::vector<Requirement> held_out_gates(const Arguments& arguments, std::vector<
                             command),
                 "write the metric without " + ScoreName(gates.back().metric).prefix);
   }
-  for (Requirement& gate : gates) gate.metric = ScoreName(gate.metric).base;
+
   return gates;
 }
 

@@ -20,7 +20,7 @@ namespace vnet::app {
 inline constexpr int exit_gate_failed = 1;
 
 /// For a command that scores one kind of rows, whose prefix is `own`: the gates of `--require`, and
-/// those of the config that are about no other rows, all under bare names.
+/// those of the config that are about no other rows.
 [[nodiscard]] std::vector<Requirement> held_out_gates(const Arguments& arguments,
                                                       std::vector<Requirement> gates,
                                                       std::string_view own,

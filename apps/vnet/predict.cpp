@@ -1,8 +1,11 @@
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <sstream>
 
 #include "vnet/core/machine.hpp"
+#include "vnet/data/io/gzip.hpp"
+#include "vnet/model/file/model_file.hpp"
 #include "vnet/model/model.hpp"
 #include "vnet/model/objective/prediction.hpp"
 #include "vnet/use/evaluate/held_out.hpp"
@@ -12,6 +15,7 @@
 #include "commands.hpp"
 #include "file_uses.hpp"
 #include "outcome.hpp"
+#include "output_kinds.hpp"
 #include "settings.hpp"
 
 namespace vnet::app {
@@ -22,15 +26,35 @@ bool may_be_a_terminal(const Path& output) {
   return std::filesystem::is_character_file(output, ignored);
 }
 
+RowStyle::Format format_of(const Arguments& arguments) {
+  constexpr Names<RowStyle::Format, 3> names{{"csv", "tsv", "jsonl"}};
+  if (arguments.json && !arguments.output) return RowStyle::Format::jsonl;
+  const std::string extension = format_extension(arguments.output.value_or(""));
+  const bool is_json = extension == ".json" || extension == ".ndjson";
+  const std::optional<RowStyle::Format> named =
+      is_json ? RowStyle::Format::jsonl : names.find(extension.empty() ? "" : extension.substr(1));
+  if (extension == ".json" && !arguments.format)
+    throw Error(Failure::usage, "--output cannot be one .json document",
+                "end the name with .jsonl, for an object on each line");
+  const RowStyle::Format format =
+      arguments.format ? names.parse(*arguments.format) : named.value_or(RowStyle::Format::csv);
+  if (named && named != format)
+    throw Error(
+        Failure::usage,
+        fmt::format("--format is {}, but the name of --output says {}", names(format), extension),
+        "leave --format out, or change the name");
+  return format;
+}
+
 PredictionJob job_for(const Arguments& arguments, const Source& source, const Spec& spec,
                       const ModelData& model, bool to_terminal) {
   if (arguments.threshold) check_threshold_applies(model.targets(), "--threshold");
-  const bool jsonl = arguments.format == "jsonl" || (arguments.json && !arguments.output);
+
   return {.source = source,
           .data = data_spec_for(model, spec.data),
           .keep = arguments.keep,
           .bad_cells = arguments.bad_cells == "missing" ? BadCells::missing : BadCells::error,
-          .style = {.rows = {.format = jsonl ? RowStyle::Format::jsonl : RowStyle::Format::csv,
+          .style = {.rows = {.format = format_of(arguments),
                              .escape_formulas = !arguments.no_escape,
                              .escape_controls = to_terminal},
                     .probabilities = arguments.probabilities,
@@ -57,27 +81,31 @@ int write_rows(const Arguments& arguments, Console& console, const char* key,
   FileUses files;
   files.reads_for_scoring(arguments, spec, weights, *source);
   files.reads(arguments.background);
-  files.writes(arguments.output, "--output");
+  files.writes(arguments.output, "--output", FileKind::table);
   files.check();
 
   // For a few rows, most of the time would go on page faults for the weights.
   std::error_code no_size;
   if (const auto bytes = std::filesystem::file_size(weights, no_size); !no_size)
     prepare_heap(2 * bytes);
-  const Model model = Model::load(weights);
+  const ModelData model = load_for_predicting(weights);
+  check_assignments(arguments, model.spec);
   const PredictionJob job = job_for(
-      arguments, *source, spec, model.data(),
+      arguments, *source, spec, model,
       arguments.output ? may_be_a_terminal(*arguments.output) : console.output_is_terminal());
   std::optional<AtomicFile> file;
   if (arguments.output) file.emplace(*arguments.output);
+  std::optional<Gzip> gzip;
+  if (names_gzip(arguments.output.value_or(""))) gzip.emplace();
   std::stringstream held;  // --json is one object, so it cannot stream
   const auto write = [&](std::string_view text) {
-    if (file) return file->write(text);
+    if (file) return gzip ? file->write(gzip->add(text)) : file->write(text);
     if (!arguments.json) return console.write(text);
     held << text;
   };
-  Json json = command(model.data(), job, write);
+  Json json = command(model, job, write);
 
+  if (file && gzip) file->write(gzip->finish());
   std::vector<Verdict> verdicts;
   judge_warnings(arguments, console.notes(), verdicts);
   if (file && all_passed(verdicts)) file->commit();

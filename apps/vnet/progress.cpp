@@ -99,8 +99,7 @@ void Progress::epoch_done(const Epoch& epoch) {
   next_drawing_ = 0;
   Scores held_out = epoch.validation;
   // As in the table of scores that follows.
-  for (auto& [name, value] : held_out)
-    name = (ensemble_->size() > 1 ? "fold_" : "val_") + ScoreName(name).base;
+  for (auto& [name, value] : held_out) name = ensemble_->held_out_prefix() + ScoreName(name).base;
   console_->status(fmt::format(
       "epoch {:>{}}/{}  loss {}{}  {}{}\n", epoch.number, std::to_string(epochs_).size(), epochs_,
       figure(epoch.loss), first_scores(held_out), rate_text(ensemble_->rows_per_second()),

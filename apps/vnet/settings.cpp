@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "vnet/engine/nn/factory.hpp"
+#include "vnet/fit/prepare/member_checks.hpp"
 #include "vnet/spec/config_shape.hpp"
 #include "vnet/spec/read_spec.hpp"
 #include "vnet/spec/write_spec.hpp"
@@ -13,21 +14,67 @@
 namespace vnet::app {
 namespace {
 
+std::string path_of(const std::string& assignment) {
+  return std::string(trim(assignment.substr(0, assignment.find('='))));
+}
+
+bool is_within(const std::string& path, std::string_view key) {
+  return path == key || (path.starts_with(key) && path[key.size()] == '.');
+}
+
+// What the command line sets holds for every member of the config's ensemble.
+Config with_members_giving_way(const Config& config, std::span<const std::string> assignments) {
+  Json members = config.document().value("members", Json());
+  const auto sets = [&](std::string_view key) {
+    return std::ranges::any_of(
+        assignments, [&](const std::string& one) { return is_within(path_of(one), key); });
+  };
+  if (!members.is_array() || members.empty()) return config;
+  if (sets("layers") && !sets("members") &&
+      std::ranges::all_of(members, [](const Json& member) { return member.contains("layers"); }))
+    throw Error(Failure::usage,
+                "--set layers would change nothing, since all members have layers of their own",
+                "add --set members=null, or set members.0.layers and the others");
+  Config given;
+  for (const std::string& one : assignments) {
+    if (!is_within(path_of(one), "layers") && !is_within(path_of(one), "members"))
+      given = given.with_assignment(one);
+  }
+  for (Json& member : members) {
+    if (member.is_object()) remove_given_keys(member, given.document());
+  }
+  return config.with("members", members);
+}
+
 Config with_assignments(const Arguments& arguments) {
-  Config config = arguments.config ? Config::load(*arguments.config) : Config();
-  for (const std::string& assignment : arguments.set) config = config.with_assignment(assignment);
+  std::vector<std::string> assignments = arguments.set;
+  if (arguments.seed) assignments.push_back("seed=" + *arguments.seed);
+  if (arguments.epochs) assignments.push_back("train.epochs=" + *arguments.epochs);
+  if (arguments.fast) assignments.emplace_back("recipe=fast");
+  Config config = with_members_giving_way(
+      arguments.config ? Config::load(*arguments.config) : Config(), assignments);
+  for (const std::string& assignment : assignments) config = config.with_assignment(assignment);
+
+  const bool sets_recipe = std::ranges::count(assignments, "recipe", path_of) > 0 &&
+                           !config.document()["recipe"].is_null();
+  if (sets_recipe && !config.document().value("layers", Json()).empty())
+    throw Error(Failure::usage,
+                fmt::format("{} chooses the layers, but the config has its own",
+                            arguments.fast ? "--fast" : "recipe"),
+                "leave one of the two out");
   return config;
 }
 
-void check_reading_key(const std::string& assignment) {
-  const std::vector<std::string> keys = reading_keys();
-  const std::string path(trim(assignment.substr(0, assignment.find('='))));
-  if (std::ranges::any_of(
-          keys, [&](const std::string& key) { return path == key || path.starts_with(key + '.'); }))
-    return;
-  throw Error(Failure::usage,
-              fmt::format("--set {} cannot change a model that is already trained", quote(path)),
-              suggest(path, keys));
+bool is_about_reading(const std::string& assignment) {
+  return std::ranges::any_of(
+      reading_keys(), [&](const std::string& key) { return is_within(path_of(assignment), key); });
+}
+
+Error too_late_to_set(const std::string& assignment) {
+  const std::string path = path_of(assignment);
+  return {Failure::usage,
+          fmt::format("--set {} cannot change a model that is already trained", quote(path)),
+          path == "threshold" ? "pass --threshold" : suggest(path, reading_keys())};
 }
 
 // A config's paths count from its own folder. Where that is unknown, only absolute ones are right.
@@ -73,16 +120,29 @@ Config training_config(const Arguments& arguments) {
     config = config.with_item("data.ignore", column);
   for (const std::string& column : arguments.text) config = config.with_item("data.text", column);
   for (const std::string& rule : arguments.require) config = config.with_item("require", rule);
-  if (arguments.seed) config = config.with_assignment("seed=" + *arguments.seed);
-  if (arguments.epochs) config = config.with_assignment("train.epochs=" + *arguments.epochs);
-  if (arguments.fast) config = config.with_text("recipe", "fast");
   if (arguments.task) config = config.with_text("data.task", *arguments.task);
   return config;
 }
 
 Spec scoring_spec(const Arguments& arguments) {
-  if (!arguments.config) std::ranges::for_each(arguments.set, check_reading_key);
+  for (const std::string& assignment : arguments.set) {
+    if (!arguments.config && !is_about_reading(assignment)) throw too_late_to_set(assignment);
+  }
   return read_spec(with_assignments(arguments), layer_types());
+}
+
+void check_assignments(const Arguments& arguments, const Spec& trained) {
+  const auto settled = [](const Config& config) {
+    return write_spec(read_spec(config, layer_types()), SpecScope::model);
+  };
+  for (const std::string& assignment : arguments.set) {
+    const std::string path = path_of(assignment);
+    if (is_about_reading(assignment) || is_within(path, "data.train") ||
+        is_within(path, "data.test"))
+      continue;
+    const Config own(write_spec(trained, SpecScope::model));
+    if (settled(own.with_assignment(assignment)) != settled(own)) throw too_late_to_set(assignment);
+  }
 }
 
 Path output_model_path(const Arguments& arguments, const Spec& spec) {

@@ -19,6 +19,9 @@ namespace vnet::app {
 /// say how a file is read may be set.
 [[nodiscard]] Spec scoring_spec(const Arguments& arguments);
 
+/// Refuses a `--set` that the trained model, whose spec this is, contradicts.
+void check_assignments(const Arguments& arguments, const Spec& trained);
+
 /// A config that gives this run, with paths that are right for `file`, or anywhere without one.
 [[nodiscard]] std::string config_text(Spec spec, const std::optional<Path>& file);
 

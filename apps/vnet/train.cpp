@@ -15,6 +15,7 @@
 #include "vnet/report/markup.hpp"
 #include "vnet/report/report.hpp"
 #include "vnet/report/score_grid.hpp"
+#include "vnet/spec/members.hpp"
 #include "vnet/spec/read_spec.hpp"
 #include "vnet/spec/write_spec.hpp"
 #include "vnet/use/evaluate/importance.hpp"
@@ -64,12 +65,13 @@ class TrainCommand {
     if (has_budget()) progress.log_all(trained->run.history);
 
     verdicts_ = judge(trained->spec.require, trained->scores);
+    if (trained->unmet_goal) verdicts_.push_back(*trained->unmet_goal);
     judge_warnings(arguments_, console_.notes(), verdicts_);
     saved_as_ = all_passed(verdicts_) ? to_.model : to_.rejected;
     if (ranks.leads()) {
       if (arguments_.junit) write_file(*arguments_.junit, junit_xml("train", verdicts_));
       if (!all_passed(verdicts_)) trained->model.save(to_.rejected);
-      if (all_passed(verdicts_) && !is_saved_) to_.write(*trained, trained->spec);
+      if (all_passed(verdicts_) && !is_saved_) to_.write(*trained, trained->spec, console_.notes());
       checkpoints.clean_up();
     }
     // The report can take long, and Ctrl-C must then cost no more than the report.
@@ -104,8 +106,8 @@ class TrainCommand {
                                   counted(trained.spec.ensemble, "network")));
       // So that a kill loses little. A run that might yet fail a gate must not replace the old
       // model.
-      is_saved_ = !is_stream(to_.model) && !arguments_.strict && spec_.require.empty();
-      if (is_saved_) to_.write(trained, trained.spec);
+      is_saved_ = !is_stream(to_.model) && !to_.may_be_rejected;
+      if (is_saved_) to_.write(trained, trained.spec, console_.notes());
     };
     return {.tick = tick, .improved = improved};
   }
@@ -116,7 +118,7 @@ class TrainCommand {
     };
     const auto started = [this, &progress, had_trials = false](const Proposal& proposal,
                                                                const Ensemble& ensemble) mutable {
-      if (std::exchange(had_trials, true))
+      if (std::exchange(had_trials, true) && is_model(proposal))
         console_.status(describe_training(*proposal.prepared, proposal.blend.spec));
       if (is_model(proposal)) progress.start(ensemble);
     };
@@ -140,7 +142,9 @@ class TrainCommand {
     const Error interrupted =
         is_saved_ ? Error(Failure::usage, "training was interrupted",
                           printable(to_.model.string()) + " is the best model so far")
-                  : interruption("training", has_budget() ? Path() : to_.checkpoint.file);
+                  : interruption("training", !has_budget() && to_.checkpoint.is_there()
+                                                 ? to_.checkpoint.file
+                                                 : Path());
     if (arguments_.junit) write_file(*arguments_.junit, junit_xml("train", interrupted));
     console_.failure(code, interrupted.what(), interrupted.hint());
     return code;
@@ -163,7 +167,8 @@ class TrainCommand {
          .verdicts = verdicts_,
          .notes = console_.notes(),
          .importances = importances_.emplace(importances_with_progress(runner, rows, console_)),
-         .config = readable_json(write_spec(trained.spec, SpecScope::config))},
+         .config = readable_json(write_spec(trained.spec, SpecScope::config)),
+         .tests_intervals = static_cast<bool>(all.test)},
         runner, rows);
   }
 
@@ -210,9 +215,11 @@ class TrainCommand {
           "loss: includes label smoothing, so even a perfect model stays above 0. Compare models "
           "by log_loss.\n";
     if (trained.spec.ensemble > 1)
-      text +=
-          "fold: out-of-fold scores. Each training row is scored only by networks that did not "
-          "train on it.\n";
+      text += std::string_view(fold_prefix(trained.spec)) == "fold_"
+                  ? "fold: out-of-fold scores. Each training row is scored only by networks that "
+                    "did not train on it.\n"
+                  : "part: out-of-fold scores, of only those training rows that some network did "
+                    "not train on.\n";
     if (trained.spec.threshold)
       text += fmt::format("The threshold is {:.4g}.\n", trained.model.data().threshold);
     if (arguments_.report) text += "Wrote " + printable(*arguments_.report) + '\n';

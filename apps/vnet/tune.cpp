@@ -69,7 +69,7 @@ int run_tune(const Arguments& arguments, Console& console) {
   const std::size_t best_index = tuner->best_index().value();
   Spec spec = best->spec;
   spec.require = given.require;
-  to.write(*best, spec);
+  to.write(*best, spec, console.notes());
   const std::string config_path = to.config.value_or("").string();
   if (log.trials().size() < arguments.trials) {
     console.notes().notice({Topic::time_budget},

@@ -29,7 +29,7 @@ TEST_CASE_FIXTURE(Scratch, "neither statistics nor text leak a row's label") {
   const auto scores =
       succeed(std::string(train_on_codes) + "--set data.test=0.25 --json").json()["metrics"];
   // Four standard errors of the AUC, for 1,500 and for 500 rows.
-  CHECK(std::abs(scores["fold_auc"].get<double>() - 0.5) < 0.06);
+  CHECK(std::abs(scores["part_auc"].get<double>() - 0.5) < 0.06);
   CHECK(std::abs(scores["test_auc"].get<double>() - 0.5) < 0.104);
 }
 

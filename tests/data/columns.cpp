@@ -107,8 +107,9 @@ TEST_CASE_FIXTURE(Scratch, "codes are categories, and spellings of one value are
         Words{"Oslo"});
   check_mentions(plan_for(table_with({">50K", ">50K."})).warnings, {"only by a full stop"});
 
-  Words many = numbered("rare{}", 30);
-  for (const std::string& common : numbered("common{}", 100)) many.insert(many.end(), 2, common);
+  Words many;
+  for (const std::string& rare : numbered("rare{}", 30)) many.insert(many.end(), 2, rare);
+  for (const std::string& common : numbered("common{}", 100)) many.insert(many.end(), 3, common);
   const Planned bucketed =
       plan_for(table_with(many), {"layers=[{\"type\": \"Linear\", \"out_features\": 2}]"});
   CHECK(bucketed.feature("x").width() == 101);
@@ -116,19 +117,20 @@ TEST_CASE_FIXTURE(Scratch, "codes are categories, and spellings of one value are
   CHECK(bucketed.input(100).front() == 1);
 }
 
-TEST_CASE_FIXTURE(Scratch, "ids are left out, and other counters and leaks get a warning") {
+TEST_CASE_FIXTURE(Scratch, "ids, counters and copies of the target are left out") {
   const std::string counter = table_with(numbered("{}", 24, 100));
   for (const std::string name : {"", "Unnamed: 0", "id", "PassengerId", "user_id"}) {
     CHECK(plan_for(name + counter.substr(1)).feature_names() == Words{"z"});
   }
   const Planned acid = plan_for("acid" + counter.substr(1));
-  CHECK(acid.feature_names() == Words{"acid", "z"});
-  check_mentions(acid.warnings, {"\"acid\" counts the rows"});
+  CHECK(acid.feature_names() == Words{"z"});
+  check_mentions(acid.notices, {"\"acid\", which is a counter"});
 
   const std::string names = table_with(numbered("Person {}", 24));
   check_mentions(plan_for(names).notices, {"left out \"x\"", "data.features"});
   CHECK(plan_for(names, {R"(data.features=["x", "z"])"}).feature_names() == Words{"x", "z"});
-  check_mentions(plan_for(table_with({"no", "yes"})).warnings, {"\"x\" equals the target"});
+  check_mentions(plan_for(table_with({"no", "no", "yes", "yes"})).notices,
+                 {"\"x\", which is a copy"});
   CHECK(plan_for(clean_table(), {"data.features=co*", "data.ignore=*our"}).feature_names() ==
         Words{"count"});
   CHECK(plan_for(table_with({"1", "2", "oops"}), {"data.ignore=X"}).feature_names() == Words{"z"});

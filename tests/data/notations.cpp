@@ -52,7 +52,7 @@ TEST_CASE_FIXTURE(Scratch, "numbers with one unit or currency throughout are num
        {Words{"A1", "A2", "A3"}, Words{"36 months", "60 months"}, Words{"1st", "2nd", "3rd"}})
     CHECK(x_of(table_with(codes)).kind == ColumnKind::category);
 
-  const Model model = model_for(column_of([](int i) { return fmt::format("{} bhp", i); }));
+  const Model model = model_for(column_of([](int i) { return fmt::format("{} bhp", i * i); }));
   CHECK(predict_for(model, "x;z\n7 bhp;1\n").text == predict_for(model, "x;z\n7;1\n").text);
   check_refused(Failure::file, {"7 kW", "not a number"},
                 [&] { std::ignore = predict_for(model, "x;z\n7 kW;1\n"); });

@@ -129,7 +129,12 @@ TEST_CASE_FIXTURE(WithLittleMemory,
   Notes notes;
   Runner runner(model, {});
   const auto evaluate = [&](const ModelData& reading, bool test_share) {
-    return runner.evaluate(read_held_out({{"data.csv"}, {}, test_share}, reading, 1, notes), 0.5);
+    return runner.evaluate(
+        read_held_out(
+            {{"data.csv"}, {}, test_share ? HeldOut::Kind::test_share : HeldOut::Kind::given},
+            reading, 1, notes)
+            .rows,
+        0.5);
   };
   CHECK(score_of(evaluate(model, true), Metric::log_loss) ==
         doctest::Approx(find_score(run.scores, "test_log_loss").value_or(0)));
@@ -138,8 +143,8 @@ TEST_CASE_FIXTURE(WithLittleMemory,
   const Trained other = trained(plan_on_disk({"data.scale=standard"}));
   Runner other_runner(other.model.data(), {});
   const Evaluation on_disk = other_runner.evaluate(whole.rows.train, 0.5);
-  const Evaluation in_memory =
-      other_runner.evaluate(read_held_out({{"data.csv"}, {}}, other.model.data(), 1, notes), 0.5);
+  const Evaluation in_memory = other_runner.evaluate(
+      read_held_out({{"data.csv"}, {}}, other.model.data(), 1, notes).rows, 0.5);
   CHECK(on_disk.kept_rows() < 2'000);
   CHECK(on_disk.confusion_matrix() == in_memory.confusion_matrix());
   CHECK(on_disk.totals().loss == doctest::Approx(in_memory.totals().loss));

@@ -78,7 +78,8 @@ Run run(const MadeUp& table, const std::string& split, std::uint64_t seed, Exten
 Fingerprints scored_by(const Model& model, const MadeUp& table) {
   table.save("data.csv");
   Notes notes;
-  return fingerprints_of(read_held_out({{"data.csv"}, {}, true}, model.data(), 1, notes));
+  return fingerprints_of(
+      read_held_out({{"data.csv"}, {}, HeldOut::Kind::test_share}, model.data(), 1, notes).rows);
 }
 
 TEST_CASE_FIXTURE(

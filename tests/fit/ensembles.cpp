@@ -34,7 +34,8 @@ Prepared fold_of(const std::string& split, std::size_t index) {
                  {.seed = 1, .threads = 1, .fold = Fold{index, 3}}, notes);
 }
 
-TEST_CASE_FIXTURE(Scratch, "each member is judged on its own stratified fold and trains on the rest") {
+TEST_CASE_FIXTURE(Scratch,
+                  "each member is judged on its own stratified fold and trains on the rest") {
   const Planned plan = plan_for(towns_table(), {linear_layers, "ensemble=6"});
   std::set<std::uint32_t> judged;
   for (const auto& [train, own] : plan.rows.of_members(plan.spec)) {
@@ -120,13 +121,13 @@ TEST_CASE_FIXTURE(Scratch, "the soft scale keeps an outlier near the other value
 }
 
 TEST_CASE_FIXTURE(Scratch,
-                  "a column of many categories is embedded, and a row's own one is pooled") {
+                  "a column of many categories is embedded, and a row's own one is not kept") {
   const Words layers{R"(layers=["Embedding", {"type": "Linear", "out_features": 2}])"};
   const std::string table = towns_table() + "1,alone,1,no\n";
   const Feature town = plan_for(table, layers).feature("town");
   CHECK(town.width() == 1);
   CHECK(town.categories.size() == 30);
-  CHECK(town.rare == Words{"alone"});
+  CHECK(town.rare.empty());
   const Predicted predicted =
       predict_for(model_for(table, layers), "x,town,day\n1,new,1\n1,other,1\n1,t3,1\n");
   const Words lines = lines_of(predicted.text);

@@ -101,7 +101,7 @@ TEST_CASE_FIXTURE(Scratch, "a table of counts trains as its rows written out wou
       succeed(
           R"(vnet train --data t.csv --target y --seed 1 --set data.weight=n --set ensemble=3 --set threshold=f1 --require 'fold_weighted_accuracy>=0.8' --json)")
           .json();
-  CHECK(run["metrics"]["train_accuracy"] == 0.5);
+  CHECK(run["metrics"]["train_unweighted_accuracy"] == 0.5);
   CHECK((run["threshold"] > 0.3 && run["threshold"] < 0.6));
   const auto rows =
       succeed(

@@ -66,11 +66,11 @@ TEST_CASE_FIXTURE(
   const Finished unfair =
       shell("vnet eval --config run.json --data seen.csv --baseline all.safetensors --strict");
   CHECK(unfair.code == 1);
-  check_mentions(unfair.err, {"warning", "every one of the rows"});
-  check_mentions(succeed("vnet train --data seen.csv --target y --epochs 1 --set "
-                         "init_from=all.safetensors --set data.test=0.2")
-                     .err,
-                 {"warning", "too good"});
+  check_mentions(unfair.err, {"too few for a verdict", "pass --data"});
+  check_fails(
+      2,
+      "vnet train --data seen.csv --epochs 1 --set init_from=all.safetensors --set data.test=0.2",
+      {"too few to hold any out"});
 }
 
 TEST_CASE_FIXTURE(
@@ -98,17 +98,17 @@ TEST_CASE_FIXTURE(
   }
 }
 
-TEST_CASE_FIXTURE(Scratch,
-                  "copies of rows pass no gate, and duplicates in a test file are pointed out") {
+TEST_CASE_FIXTURE(Scratch, "copies of rows pass no gate, and those in a test file are not scored") {
   MadeUp table = coin_flips(60, 1);
   for (std::size_t i = 0; i < 540; ++i) table.rows.push_back(table.rows[i % 60]);
   table.save("data.csv");
   CHECK(shell(memorise("--seed 1 --set data.test=0.2 --require 'accuracy>=0.95'")).code == 1);
   coin_flips(120, 1).save("test.csv");
   const Finished leaky =
-      shell(memorise("--seed 1 --set data.test=test.csv --require 'twin_share<=0.05'"));
-  CHECK(leaky.code == 1);
-  check_mentions(leaky.out, {"50% of the test rows have a duplicate", "60 rows without one"});
+      succeed(memorise("--seed 1 --set data.test=test.csv --require 'twin_share<=0'"));
+  check_mentions(leaky.out, {"60 of the 120 rows of data.test", "not scored"});
+  check_mentions(succeed("vnet eval --weights model.safetensors --data test.csv").out,
+                 {"50% of the scored rows have a duplicate", "60 rows without one"});
 }
 
 TEST_CASE_FIXTURE(

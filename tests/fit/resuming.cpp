@@ -131,7 +131,7 @@ TEST_CASE_FIXTURE(Scratch,
 }
 
 TEST_CASE_FIXTURE(Scratch,
-                  "PyTorch's weights are imported, with a warning where its default differs") {
+                  "PyTorch's weights are imported, but no default that differs is guessed") {
   write_file(
       "torch.safetensors",
       encode_safetensors(HostTensors(Tensors{{"0.weight", {{1, -2}}}, {"0.bias", {0.5F}}}), {}));
@@ -140,7 +140,7 @@ TEST_CASE_FIXTURE(Scratch,
       "import.json",
       R"({"data": {"train": "t.csv", "target": "y", "scale": "none"}, "init_from": "torch.safetensors",
                                 "layers": [{"type": "DenseLayer", "n_neurons": 1}, "LeakyReLU"], "train": {"epochs": 0}})");
-  check_mentions(succeed("vnet train --config import.json").err, {"LeakyReLU", "0.01"});
+  check_fails(2, "vnet train --config import.json", {"LeakyReLU", "0.01"});
   succeed("vnet train --config import.json --set layers.1.alpha=0.5 --strict");
   CHECK(succeed("vnet predict --config import.json --data t.csv").out ==
         "prediction\n1.5\n-0.75\n");

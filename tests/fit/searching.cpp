@@ -33,7 +33,7 @@ TEST_CASE_FIXTURE(WithFlowers, "an ensemble is one model to every command, at an
   succeed(train + "--threads 2 --output two");
   CHECK((contents("one") == contents("two")));
   CHECK(run["best_epochs"].size() == 3);
-  CHECK(run["metrics"].contains("fold_accuracy"));
+  CHECK(run["metrics"].contains("part_accuracy"));
   check_mentions(contents("r.html"), {"in 3 such networks"});
   CHECK(succeed("vnet inspect one --json").json()["parameters"] == 3 * (5 * 8 + 9 * 3));
   CHECK(succeed("vnet eval --weights one --data iris.csv --json").json()["rows"] == 150);
@@ -145,8 +145,10 @@ TEST_CASE_FIXTURE(WithFlowers, "a search that cannot work is refused") {
   refused(2, "--set 'search.data.test=[0.1]'", {"search cannot vary"});
   refused(2, "--set 'search.train.epochs=[]'", {"empty list"});
   refused(2, R"(--set 'search.train.epochs={"min": 0, "max": 4, "log": true}')", {"no range"});
-  refused(2, "--set data.validation=null --set ensemble=2 --set 'search.ensemble=[1]'",
-          {"no held-out rows"});
+  check_mentions(succeed("vnet tune --config c.json --trials 2 --set data.validation=null --set "
+                         "ensemble=2 --set 'search.ensemble=[1]'")
+                     .err,
+                 {"data.validation is 0.2"});
   refused(4, "--set optimizer.learning_rate=1e30", {"no trial gave"});
 }
 

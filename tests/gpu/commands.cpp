@@ -33,7 +33,7 @@ TEST_CASE_FIXTURE(Scratch, "the reference cases match on cuda with two ranks") {
 TEST_CASE_FIXTURE(Scratch, "train, cv and tune give cpu's figures") {
   for (const auto& [command, score] : {std::pair<std::string, std::string>("train", "test_loss"),
                                        {"cv --folds 2", "loss"},
-                                       {"tune --trials 2", "fold_loss"}}) {
+                                       {"tune --trials 2", "part_loss"}}) {
     CAPTURE(command);
     check_same_number(run_on("cuda", command + small_ensemble)["metrics"][score],
                       run_on("cpu", command + small_ensemble)["metrics"][score]);

@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "vnet/core/machine.hpp"
+#include "vnet/model/file/file_kind.hpp"
 
 #include "messages/refusals.hpp"
 #include "support/process.hpp"
@@ -29,7 +30,8 @@ TEST_CASE_FIXTURE(WithSmallModel, "a baseline must be scored on the same rows") 
   const std::string table = replaced(clean_table(), "\n1.5,", "\n-1,");
   model_for(table, {one_layer(1), "data.target=size", "data.missing=-1"}).save("fewer");
   model_for(table, {one_layer(1), "data.target=size"}).save("all");
-  check_fails(2, "vnet eval --weights all --baseline fewer --data data.csv",
+  write_file("new.csv", replaced(table, ",red,", "1,red,"));
+  check_fails(2, "vnet eval --weights all --baseline fewer --data new.csv",
               {"--baseline fewer takes other targets for missing", "--set data.missing"});
 }
 
@@ -47,11 +49,14 @@ TEST_CASE_FIXTURE(WithSmallModel, "a path that is no ordinary file is named with
   check_fails(3, train + "--output node", {"cannot write node", "permissions"});
 }
 
-TEST_CASE_FIXTURE(WithSmallModel, "a checkpoint that cannot be set aside is not overwritten") {
+TEST_CASE_FIXTURE(WithSmallModel, "a checkpoint is set aside under a free name, or not at all") {
   write_file("c", "earlier");
   std::filesystem::create_directory("c.old");
-  check_fails(3, train + "--checkpoint c", {"cannot rename c"});
-  CHECK(contents("c") == "earlier");
+  succeed(train + "--checkpoint c");
+  CHECK(contents("c.old2") == "earlier");
+  const std::string longest(254, 'c');
+  std::filesystem::rename("c", longest);
+  check_refused(Failure::file, {"cannot rename"}, [&] { set_aside(longest); });
 }
 
 TEST_CASE_FIXTURE(Scratch, "an output whose place is taken meanwhile leaves no draft") {

@@ -33,9 +33,10 @@ Words proposed_flags(const std::string& text) {
 
 std::string table_of(const std::string& header,
                      const std::function<std::string(std::size_t)>& row) {
-  return made_up(
-             header, 40, 1,
-             [&](Random&, std::size_t i) { return row(i * 7 % 40) + (i % 2 == 0 ? "no" : "yes"); })
+  return made_up(header, 40, 1,
+                 [&](Random&, std::size_t i) {
+                   return row(i * 7 % 40) + (i / 2 % 2 == 0 ? "no" : "yes");
+                 })
       .text();
 }
 
@@ -61,10 +62,11 @@ TEST_CASE_FIXTURE(Scratch, "a proposed setting works as it is typed") {
            "a\tsize\ty",
            [](std::size_t i) { return fmt::format("{}.5\t{}\t", i, i == 5 ? "\"5 disk" : "big"); }),
        ""},
-      {table_of("a;y", [](std::size_t i) { return fmt::format("{},234;", i + 1); }), ""},
-      {table_of(
-           "a;y",
-           [](std::size_t i) { return fmt::format("{}{};", i + 100, i % 2 == 0 ? ".250" : ""); }),
+      {table_of("a;y", [](std::size_t i) { return fmt::format("{},234;", i / 2 + 1); }), ""},
+      {table_of("a;y",
+                [](std::size_t i) {
+                  return fmt::format("{}{};", i / 4 + 100, i % 2 == 0 ? ".250" : "");
+                }),
        ""},
       {table_of(
            "day,y",

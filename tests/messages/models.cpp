@@ -105,11 +105,12 @@ TEST_CASE_FIXTURE(Scratch, "a model of independent labels cannot go on as one of
                         {"for rows that have one class each", "use BinaryCrossEntropy"}}});
 }
 
-TEST_CASE_FIXTURE(Scratch, "weights from elsewhere get a warning until their scale is given") {
+TEST_CASE_FIXTURE(Scratch, "weights from elsewhere are refused until their scale is given") {
   write_file("foreign", encode_safetensors(
                             HostTensors(model_for(clean_table(), {one_layer(2)}).tensors()), {}));
-  check_mentions(plan_for(clean_table(), {"init_from=foreign", one_layer(2)}).warnings,
-                 {"weights from elsewhere", "data.scale"});
+  check_plans_refused(Failure::usage, {{clean_table(),
+                                        {"init_from=foreign", one_layer(2)},
+                                        {"weights from elsewhere", "data.scale"}}});
   CHECK(plan_for(clean_table(), {"init_from=foreign", one_layer(2), "data.scale=none"})
             .warnings.empty());
 }
@@ -123,7 +124,7 @@ TEST_CASE_FIXTURE(Scratch, "starting weights must fit the run") {
       Failure::usage,
       {{clean, {"init_from=foreign"}, {"weights without their layers", "list the layers"}},
        {clean,
-        {"init_from=foreign", one_layer(2)},
+        {"init_from=foreign", one_layer(2), "data.scale=none"},
         {"init_from foreign: layers[0] needs the tensor \"0.weight\"", "the file has \"w\""}},
        {clean,
         {"init_from=own", "data.target=colour"},

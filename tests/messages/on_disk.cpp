@@ -31,8 +31,9 @@ TEST_CASE_FIXTURE(WithCleanTable, "a test share that holds no rows is refused") 
   ModelData model = model_for(clean_table(), {one_layer(2), "data.test=0.2"}).data();
   model.provenance.value().rule.test = {};
   Notes notes;
-  check_refused(Failure::file, {"has none of the rows", "--data"},
-                [&] { std::ignore = read_held_out({{"data.csv"}, {}, true}, model, 1, notes); });
+  check_refused(Failure::file, {"has none of the rows", "--data"}, [&] {
+    std::ignore = read_held_out({{"data.csv"}, {}, HeldOut::Kind::test_share}, model, 1, notes);
+  });
 }
 
 TEST_CASE_FIXTURE(WithCleanTable, "a file that has no rows at its second reading is refused") {

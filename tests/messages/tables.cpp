@@ -84,7 +84,7 @@ TEST_CASE_FIXTURE(Scratch, "scoring needs the target, and the share that trainin
   check_refused(Failure::file, {"new.csv has no target to compare with", "vnet predict"},
                 [&] { read({{"new.csv"}, {}}); });
   check_refused(Failure::usage, {"trained without one", "pass --data"},
-                [&] { read({{"data.csv"}, {}, true}); });
+                [&] { read({{"data.csv"}, {}, HeldOut::Kind::test_share}); });
 }
 
 TEST_CASE_FIXTURE(Scratch, "predictions are refused in a form that makes no sense") {

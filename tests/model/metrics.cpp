@@ -45,6 +45,25 @@ TEST_CASE("metrics equal scikit-learn's, on ties and absent classes too") {
   }
 }
 
+TEST_CASE("brier, lift, mape and wape are what their definitions give by hand") {
+  const Targets classes({TargetForm::label, std::vector<Target>(1), Words(2)});
+  Evaluation decided(classes, 0.5);
+  for (const auto& [p, label] : {std::pair(0.9, 1.0), {0.6, 0.0}, {0.2, 0.0}, {0.1, 0.0}})
+    decided.add({std::array{1 - p, p}, std::array{label}});
+  CHECK(score_of(decided, Metric::brier) == doctest::Approx((0.01 + 0.36 + 0.04 + 0.01) / 4));
+  CHECK(score_of(decided, Metric::lift) == doctest::Approx(0.5 / 0.25));
+
+  const Targets values({TargetForm::values, std::vector<Target>(1), {}});
+  Evaluation predicted(values, 0.5);
+  predicted.add({std::array{11.0}, std::array{10.0}});
+  predicted.add({std::array{-1.0}, std::array{-2.0}});
+  CHECK(score_of(predicted, Metric::mape) == doctest::Approx((0.1 + 0.5) / 2));
+  CHECK(score_of(predicted, Metric::wape) == doctest::Approx(2.0 / 12));
+  predicted.add({std::array{1.0}, std::array{0.0}});
+  CHECK(std::isnan(score_of(predicted, Metric::mape)));
+  CHECK(score_of(predicted, Metric::wape) == doctest::Approx(3.0 / 12));
+}
+
 TEST_CASE("a fitted threshold meets its goal, between two scores") {
   using Goal = ThresholdSpec::Goal;
   const Ranking ranking = rank({{0.875F, true},
@@ -62,6 +81,7 @@ TEST_CASE("a fitted threshold meets its goal, between two scores") {
             .value == 0.4375);
   CHECK(fit_threshold(ranking, {.goal = Goal::cost, .false_positive = 3, .false_negative = 1})
             .value == 0.6875);
+  CHECK(fit_threshold(ranking, {Goal::top, 0.4}).value == 0.5625);
   CHECK_FALSE(fit_threshold(rank({{0.9F, false}, {0.5F, true}}), {Goal::precision, 0.9}).reached);
 }
 

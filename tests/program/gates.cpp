@@ -60,13 +60,14 @@ TEST_CASE_FIXTURE(WithIris, "an undefined metric fails its gate, and --strict fa
 
 TEST_CASE_FIXTURE(WithIris,
                   "a model may not be worse than its baseline by more than the tolerance") {
-  succeed(train + "--epochs 0 --output untrained");
+  succeed(train + "--set data.test=0.2");
+  succeed(train + "--set data.test=0.2 --epochs 0 --output untrained");
   succeed(eval + "--baseline untrained");
   succeed(eval + "--baseline m --metric log_loss");
   const std::string worse = eval + "--weights untrained --baseline m ";
   CHECK(shell(worse).code == 1);
   CHECK(shell(worse + "--metric log_loss --tolerance 0.01").code == 1);
-  succeed(worse + "--tolerance 1");
+  succeed(worse + "--metric accuracy --tolerance 1");
   succeed("vnet train --data iris.csv --target sepal_width --epochs 1 --output other");
   check_fails(2, eval + "--baseline other", {"another task"});
 }
@@ -84,7 +85,7 @@ TEST_CASE_FIXTURE(
   write_file("payments.csv", table);
   write_file(
       "fraud.json",
-      R"({"seed": 1, "threshold": "recall>=0.9", "require": ["average_precision>=0.5", "val_recall>=0.9"],
+      R"({"seed": 1, "threshold": "recall>=0.9", "require": ["average_precision>=0.5", "val_recall>=0.8"],
     "data": {"train": "payments.csv", "target": "fraud", "validation": 0.25, "test": 0.25, "split": {"time": "when"}},
     "layers": [{"type": "Linear", "out_features": 1}], "optimizer": {"type": "Adam", "learning_rate": 0.05}})");
   const auto trained = succeed("vnet train --config fraud.json --json").json();

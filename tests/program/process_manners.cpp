@@ -65,7 +65,7 @@ TEST_CASE_FIXTURE(Scratch, "a long run prints few lines, with the time that is l
   const std::string progress =
       succeed("vnet train --data t.csv --target y --epochs 100 --set ensemble=2").err;
   CHECK(lines_of(progress).size() < 40);
-  check_mentions(progress, {" left\n", "fold_loss", "epoch  10/100"});
+  check_mentions(progress, {" left\n", "part_loss", "epoch  10/100"});
 }
 
 TEST_CASE_FIXTURE(Scratch, "a header of millions of values is refused before it is built") {

@@ -83,7 +83,9 @@ void check_reference_case(const Path& folder, const std::string& backend,
   REQUIRE(run["history"].size() == expected["epoch_loss"].size());
   for (std::size_t i = 0; i < run["history"].size(); ++i)
     CHECK(run["history"][i]["loss"].get<double>() == near(expected["epoch_loss"][i]));
-  CHECK(run["metrics"]["train_loss"].get<double>() == near(expected["final_loss"]));
+  const auto& metrics = run["metrics"];
+  CHECK(metrics.value("train_unweighted_loss", metrics["train_loss"].get<double>()) ==
+        near(expected["final_loss"]));
 
   const Model model = Model::load("m");
   CHECK(model.tensors().size() == expected["tensors"].size());

@@ -21,8 +21,8 @@ std::string clean_table() {
 std::string table_with(const Words& cells) {
   std::string text = "x;z;y\n";
   for (std::size_t i = 0; i < std::max<std::size_t>(24, cells.size()); ++i) {
-    text +=
-        fmt::format("{};{};{}\n", cells[i % cells.size()], i * 7 % 5, i % 2 == 0 ? "no" : "yes");
+    text += fmt::format("{};{};{}\n", cells[i % cells.size()], i * 7 % 5,
+                        i / 2 % 2 == 0 ? "no" : "yes");
   }
   return text;
 }

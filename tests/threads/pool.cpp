@@ -68,7 +68,7 @@ TEST_CASE_FIXTURE(Scratch, "a file of many blocks is read and predicted in order
              (i % 2 == 0 ? "a\n" : "b\n");
   }
   const Words small{R"(layers=[{"type": "Linear", "out_features": 2}])", "data.scale=none",
-                    "train.epochs=0"};
+                    "train.epochs=0", R"(data.features=["n","text"])"};
   std::vector<float> expected(rows);
   std::iota(expected.begin(), expected.end(), 0);
   CHECK(plan_for(table, small).input(0) == expected);

@@ -64,7 +64,7 @@ TEST_CASE_FIXTURE(Scratch, "drift passes like rows, and names the column that ha
         {"far more values are missing", R"("items" 50% against 0%)"});
 
   save_orders("new.csv", 20, 2, {.half_blank = true});
-  check_mentions(shell(drift).err, {"20 rows are too few"});
+  check_mentions(shell(drift).err, {"with only 20 rows"});
   CHECK(succeed("vnet predict --weights model.safetensors --data new.csv").err.empty());
   check_fails(2, drift + " --ignore prize", {"--ignore", "price"});
   check_fails(2, drift + " --require 'rmse<=1'", {"does not report", "prediction_psi"});

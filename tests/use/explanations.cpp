@@ -33,11 +33,12 @@ Model interacting_model() {
   return model_for(interacting().text(), {"ensemble=2", "train.epochs=15"});
 }
 
-// From the definition: the mean gain of each column over all orders of the columns.
-std::vector<double> shapley_values(const Model& model, const std::vector<double>& row) {
+// From the definition: the mean gain of each column over all orders of the columns. `row` has the
+// first columns, and any others stay as in the background.
+std::vector<double> shapley_values(const Model& model, const std::vector<double>& row,
+                                   const std::vector<std::vector<double>>& background) {
   const Predictor predictor(model);
   std::vector<double> by_subset(std::size_t{1} << row.size());
-  const auto& background = model.data().preprocessing.background;
   for (std::size_t subset = 0; subset < by_subset.size(); ++subset) {
     for (std::vector<double> mixed : background) {
       for (std::size_t i = 0; i < row.size(); ++i)
@@ -80,7 +81,8 @@ TEST_CASE_FIXTURE(Scratch, "effects are the Shapley values, and add up to the pr
   std::vector<double> numbers;
   for (const std::string& column : predictor.columns())
     numbers.push_back(predictor.code(column, row.at(column)));
-  const std::vector<double> exact = shapley_values(model, numbers);
+  const std::vector<double> exact =
+      shapley_values(model, numbers, model.data().preprocessing.background);
 
   const Predictor::Effects effects = predictor.explain(row);
   CHECK(effects.output == predictor.predict(row).values[0]);
@@ -98,6 +100,64 @@ TEST_CASE_FIXTURE(Scratch, "effects are the Shapley values, and add up to the pr
   }
   CHECK(miss < 0.05 * size);
   CHECK(enumerated.value("effect_same", 0.0) == 0);
+}
+
+// Holds the effects of the first columns against the definition. Rows are lines of the table.
+void check_exact(const Model& model, const MadeUp& background, const std::string& row,
+                 std::size_t columns) {
+  const Predictor predictor(model);
+  const auto numbers_of = [&](const std::string& line) {
+    const Words cells = lines_of(replaced(line, ",", "\n"));
+    std::vector<double> numbers;
+    for (const std::string& column : predictor.columns())
+      numbers.push_back(predictor.code(column, cells[numbers.size()]));
+    return numbers;
+  };
+  std::vector<std::vector<double>> others;
+  std::ranges::transform(background.rows, std::back_inserter(others), numbers_of);
+  std::vector<double> own = numbers_of(row);
+  own.resize(columns);
+  background.save("background.csv");
+  const Json effects = explained(model, background.header + '\n' + row + '\n',
+                                 {.background = Source{"background.csv"}})[0];
+  const std::vector<double> exact = shapley_values(model, own, others);
+  for (std::size_t i = 0; i < columns; ++i)
+    CHECK(effects["effect_" + predictor.columns()[i]].get<double>() ==
+          doctest::Approx(exact[i]).epsilon(2e-5));
+}
+
+TEST_CASE_FIXTURE(Scratch, "eight columns are exact against 64 rows too") {
+  const MadeUp table = made_up("a,b,c,d,e,f,g,h,y", 300, 1, [](Random& random, std::size_t) {
+    std::array<double, 8> x{};
+    for (double& value : x) value = random.normal();
+    return fmt::format("{:.2f},{:.2f}", fmt::join(x, ","), x[0] * x[1] * x[2] + x[3] * x[4]);
+  });
+  check_exact(model_for(table.text(), {"ensemble=2", "train.epochs=15"}), table.first(64),
+              table.rows.back(), 8);
+}
+
+TEST_CASE_FIXTURE(Scratch, "a wide table gets the same effects by its shorter way") {
+  std::string header = "shop,town";
+  for (int i = 0; i < 130; ++i) header += fmt::format(",x{}", i);
+  const MadeUp table = made_up(header + ",y", 400, 1, [](Random& random, std::size_t) {
+    const std::uint32_t shop = random.below(15);
+    const std::uint32_t town = random.below(4);
+    std::array<double, 130> x{};
+    for (double& value : x) value = random.normal();
+    return fmt::format("s{},t{},{:.2f},{:.2f}", shop, town, fmt::join(x, ","),
+                       (shop + town) % 3 + x[0] * x[1]);
+  });
+  const Words cells = lines_of(replaced(table.rows.front(), ",", "\n"));
+  const std::string row = "s3,t1,2.5,-1.5," + join(Words(cells.begin() + 4, cells.end()), ",");
+  for (
+      const char* layers :
+      {R"(layers=["Embedding","Gain",{"type":"DenseLayer","n_neurons":16},"GELU",{"type":"DenseLayer","n_neurons":1}])",
+       R"(layers=[{"type":"Linear","out_features":1}])"}) {
+    const Model model = model_for(
+        table.text(), {layers, "ensemble=2", R"(data.statistics=["shop",["shop","town"]])"});
+    REQUIRE(Shortcut::suits(model.data()));
+    check_exact(model, table.first(1), row, 4);
+  }
 }
 
 TEST_CASE_FIXTURE(Scratch,

@@ -90,8 +90,7 @@ CrossValidation cross_validate(const Config& config, const CrossValidationJob& j
                                  .fold = Fold{index, job.folds}},
                                 notes);
     for (const Requirement& gate : job.gates)
-      demand_score(gate.metric, prepared.targets(), prepared.spec.data,
-                   "the requirement " + quote(gate.rule), prepared.spec.metrics);
+      demand_gate(gate, prepared.targets(), prepared.spec.data, prepared.spec.metrics);
     return prepared;
   };
   std::optional<Prepared> first_fold = prepare_fold(0);

@@ -4,9 +4,20 @@
 
 #include "vnet/fit/search/across_ranks.hpp"
 #include "vnet/fit/strategies/as_prepared.hpp"
+#include "vnet/fit/strategies/gentle_rate.hpp"
 #include "vnet/fit/strategies/within_budget.hpp"
 
 namespace vnet {
+
+namespace {
+
+std::unique_ptr<Strategy> plain_strategy(const SharedPrepared& prepared, const Deadline& deadline,
+                                         Notes& notes) {
+  if (prepared->tries_rates) return std::make_unique<GentleRate>(prepared, deadline, notes);
+  return std::make_unique<AsPrepared>(prepared);
+}
+
+}  // namespace
 
 std::optional<Trained> train(Prepared prepared, const SearchJob& job, Notes& notes) {
   require_same_runs(prepared, *job.ranks);
@@ -29,16 +40,17 @@ std::optional<Trained> train(Prepared prepared, const SearchJob& job, Notes& not
         "the time budget only limits this run, since the config or the data leaves no settings to "
         "try; vnet tune searches around any config");
   }
-  AsPrepared strategy(shared);
-  return search(strategy, job, notes);
+  return search(*plain_strategy(shared, deadline, notes), job, notes);
 }
 
 Spec spec_after_trials(Prepared prepared, const Device& device, Notes& notes) {
-  if (!prepared.recipe.has_trials) return prepared.spec;
-  AsPrepared strategy(std::make_shared<const Prepared>(std::move(prepared)));
-  strategy.learn(
-      {Outcome::End::finished, train_networks(strategy.propose().value(), device, notes)});
-  return strategy.propose().value().blend.spec;
+  const auto strategy =
+      plain_strategy(std::make_shared<const Prepared>(std::move(prepared)), {}, notes);
+  while (true) {
+    const Proposal proposal = strategy->propose().value();
+    if (proposal.role == Proposal::Role::model) return proposal.blend.spec;
+    strategy->learn({Outcome::End::finished, train_networks(proposal, device, notes)});
+  }
 }
 
 }  // namespace vnet

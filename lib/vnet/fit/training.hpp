@@ -8,7 +8,7 @@ namespace vnet {
 /// run was interrupted.
 [[nodiscard]] std::optional<Trained> train(Prepared prepared, const SearchJob& job, Notes& notes);
 
-/// The prepared spec, with the members that its trials choose.
+/// The prepared spec, with the members or the rate that its trials choose.
 [[nodiscard]] Spec spec_after_trials(Prepared prepared, const Device& device, Notes& notes);
 
 }  // namespace vnet

@@ -147,6 +147,7 @@ std::string importance_card(const Importances& importances) {
 
 std::string interval_card(const ReportContent& content, Runner& runner, const Rows& samples) {
   const auto& intervals = runner.model().intervals;
+  if (!content.tests_intervals) return "";
   if (!content.interval && (!intervals || intervals->calibration_rows() < 9)) return "";
   const Coverage coverage = measure_coverage(runner, samples, content.interval.value_or(0.9));
   const Estimates& all = coverage.estimates;

@@ -29,6 +29,7 @@ struct ReportContent {
   std::span<const Segment> segments{};
   const Importances& importances;
   std::string config{};
+  bool tests_intervals = true;       ///< False for rows that they were fitted on.
   std::optional<double> interval{};  ///< The level to show, if not 90%.
 };
 

@@ -38,7 +38,16 @@ std::string notes_cards(const Notes& notes) {
     for (const std::string& text : texts) items += "<li>" + escape_markup(text) + "</li>";
     return items.empty() ? "" : html::card(title, "<ul>" + items + "</ul>");
   };
-  return list_card("Warnings", notes.warnings()) + list_card("Take note", notes.caveats());
+  // A report is passed around, so it leaves out the cells that a warning quotes as examples.
+  std::vector<std::string> warnings;
+  for (const auto& [about, level, text, is_caveat] : notes.all()) {
+    if (level != Notes::Level::warning) continue;
+    const bool quotes_cells = about.topic == Topic::unusual_values && !about.column.empty();
+    warnings.push_back(quotes_cells ? "column " + quote(about.column) +
+                                          " has values that training never saw the like of"
+                                    : text);
+  }
+  return list_card("Warnings", warnings) + list_card("Take note", notes.caveats());
 }
 
 std::string text_table(Grid grid) {

@@ -26,6 +26,8 @@ Grid score_grid(const Scores& scores, const Estimates& estimates) {
   };
   for (const auto& [full_name, value] : scores) {
     const ScoreName name(full_name);
+    if (name.is_weighted()) continue;  // it repeats the bare one
+
     const std::string head = name.prefix.empty() ? "value"
                              : name.prefix == "val_"
                                  ? "validation"
@@ -38,6 +40,7 @@ Grid score_grid(const Scores& scores, const Estimates& estimates) {
   if (!estimates.empty()) grid.front().insert(grid.front().end(), {"95% interval", "naive"});
   for (auto& row : grid) row.resize(grid.front().size());
   for (const Estimate& one : estimates) {
+    if (ScoreName(one.name).is_weighted()) continue;
     auto& cells = *row_for(ScoreName(one.name).base);
     cells[cells.size() - 2] = interval_text(one.interval);
     cells.back() = one.naive ? figure(*one.naive) : "";
@@ -46,14 +49,17 @@ Grid score_grid(const Scores& scores, const Estimates& estimates) {
 }
 
 std::vector<Grid> segment_grids(std::span<const Segment> segments) {
+  using enum Metric;
+  constexpr std::array too_many{twin_share, average_precision, lift, brier, mape,
+                                wape};  // for a line
   std::vector<Grid> grids;
   std::vector<std::string> names;
   for (const Segment& segment : segments) {
     if (grids.empty() || grids.back().front().front() != segment.column) {
       names.clear();
       for (const auto& [name, value] : segment.scores) {
-        if (metric_names.find(name) && name != metric_names(Metric::twin_share) &&
-            name != metric_names(Metric::average_precision))
+        if (const auto metric = metric_names.find(name);
+            metric && std::ranges::count(too_many, *metric) == 0)
           names.push_back(name);
       }
       auto& heads = grids.emplace_back(Grid{{segment.column, "rows"}}).front();
@@ -84,6 +90,9 @@ std::string interval_text(const Interval& interval) {
 }
 
 std::string comparison_text(const Comparison& comparison) {
+  if (std::isnan(comparison.difference))
+    return fmt::format("The {} cannot be compared with the baseline's on {}.", comparison.metric,
+                       counted(comparison.rows, "row"));
   const bool is_clear = comparison.interval.low > 0 || comparison.interval.high < 0;
   const bool is_better = (comparison.difference > 0) == higher_is_better(comparison.metric);
   return fmt::format(

@@ -57,21 +57,24 @@ Form<Holdout> holdout_form() {
 
 Form<SplitSpec> split_form() {
   return form<SplitSpec>(
-      one_of({"random"}) | object({{"time", column(), "Holds out the latest rows."},
-                                   {"group", column(), "Keeps each group together."},
-                                   {"id", column(), "Names each row, and decides its side."}}),
+      one_of({"auto", "random"}) |
+          object({{"time", column(), "Holds out the latest rows."},
+                  {"group", column(), "Keeps each group together."},
+                  {"id", column(), "Names each row, and decides its side."}}),
       [](const Json& json) -> SplitSpec {
-        if (!json.is_object() || json.empty()) return {};
+        if (!json.is_object() || json.empty())
+          return {.column = {}, .is_automatic = json != "random"};
         if (json.size() > 1) {
           throw Error(Failure::usage,
                       fmt::format("data.split has both {} and {}", json.begin().key(),
                                   std::next(json.begin()).key()),
                       "choose one of them");
         }
-        return {SplitSpec::names.parse(json.begin().key()), plain_value<std::string>(json.front())};
+        return {SplitSpec::names.parse(json.begin().key()), plain_value<std::string>(json.front()),
+                false};
       },
       [](const SplitSpec& split) {
-        const std::string by = SplitSpec::names(split.by);
+        const std::string by = split.is_automatic ? "auto" : SplitSpec::names(split.by);
         return split.by == SplitSpec::By::chance ? Json(by) : Json{{by, split.column}};
       });
 }

@@ -48,10 +48,13 @@ struct SplitSpec {
 
   By by = By::chance;
   std::string column;
+  bool is_automatic = true;  ///< At random, unless the rows show that they must go by group.
 
   /// Whether the column's texts say which rows belong together.
   [[nodiscard]] bool has_keys() const { return by == By::group || by == By::id; }
-  bool operator==(const SplitSpec&) const = default;
+  [[nodiscard]] bool assigns_like(const SplitSpec& other) const {
+    return by == other.by && column == other.column;
+  }
 };
 
 struct Scale {

@@ -1,6 +1,7 @@
 #include "vnet/spec/members.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "vnet/core/random.hpp"
 #include "vnet/spec/read_spec.hpp"
@@ -42,6 +43,24 @@ std::size_t fold_count(const Spec& spec) {
   std::size_t count = names_folds(spec) ? 0 : spec.ensemble;
   for (const MemberSpec& entry : spec.members) count = std::max(count, entry.fold.value_or(0) + 1);
   return std::max(count, fewest_folds);
+}
+
+const char* fold_prefix(const Spec& spec) {
+  std::set<std::size_t> folds;
+  for (const MemberSettings& member : members_of(spec)) folds.insert(member.fold);
+  return folds.size() == fold_count(spec) ? "fold_" : "part_";
+}
+
+Spec with_scaled_rates(Spec spec, double factor) {
+  for (MemberSpec& entry : spec.members) {
+    Json keys = Json::parse(entry.training);
+    if (keys.contains("optimizer"))
+      keys["optimizer"]["learning_rate"] =
+          factor * with_keys(spec.training, keys).optimizer.base_rate();
+    entry.training = compact_json(keys);
+  }
+  spec.training.optimizer.learning_rate = factor * spec.training.optimizer.base_rate();
+  return spec;
 }
 
 Spec with_members(Spec spec, std::vector<MemberSpec> members) {

@@ -26,6 +26,12 @@ inline constexpr std::size_t fewest_folds = 5;
 [[nodiscard]] std::size_t fold_count(const Spec& spec);
 [[nodiscard]] bool names_folds(const Spec& spec);
 
+/// Of an ensemble's out-of-fold scores: `fold_` if they are of all training rows, and else `part_`.
+[[nodiscard]] const char* fold_prefix(const Spec& spec);
+
+/// The spec with each member's learning rate multiplied.
+[[nodiscard]] Spec with_scaled_rates(Spec spec, double factor);
+
 [[nodiscard]] Spec with_members(Spec spec, std::vector<MemberSpec> members);
 /// The spec with each member's epochs cut to this share, but not below one.
 [[nodiscard]] Spec with_fewer_epochs(Spec spec, double share);

@@ -49,17 +49,22 @@ enum class Metric : std::uint8_t {
   pinball,
   poisson_deviance,
   tweedie_deviance,
+  brier,
+  lift,
+  mape,
+  wape,
 };
-inline constexpr Names<Metric, 15> metric_names{
+inline constexpr Names<Metric, 19> metric_names{
     {"accuracy", "precision", "recall", "f1", "auc", "average_precision", "log_loss", "rmse", "mae",
-     "r2", "skill", "twin_share", "pinball", "poisson_deviance", "tweedie_deviance"}};
+     "r2", "skill", "twin_share", "pinball", "poisson_deviance", "tweedie_deviance", "brier",
+     "lift", "mape", "wape"}};
 
 /// How the decision threshold of two classes is chosen.
 struct ThresholdSpec {
-  enum class Goal : std::uint8_t { fixed, f1, precision, recall, cost };
+  enum class Goal : std::uint8_t { fixed, f1, precision, recall, cost, top };
 
   Goal goal = Goal::fixed;
-  double value = 0.5;         ///< The threshold itself, or the precision or recall to reach.
+  double value = 0.5;         ///< The threshold itself, or the precision, recall or share to reach.
   double false_positive = 1;  ///< The costs.
   double false_negative = 1;
 };
@@ -100,6 +105,10 @@ struct Spec {
   Search search;
   std::vector<Requirement> require;
   std::optional<std::filesystem::path> output;
+
+  [[nodiscard]] bool fits_threshold() const {
+    return threshold && threshold->goal != ThresholdSpec::Goal::fixed;
+  }
 };
 
 }  // namespace vnet

@@ -106,13 +106,20 @@ Form<RecipeChoice> recipe_form() {
 
 Shape threshold_shape() {
   return number({.low = 0, .high = 1}) | text() |
-         object({{"false_positive", above(0), "The cost of a false alarm.", {}, "give both costs"},
-                 {"false_negative", above(0), "The cost of a miss.", {}, "give both costs"}});
+         object(
+             {{"false_positive", above(0), "The cost of a false alarm."},
+              {"false_negative", above(0), "The cost of a miss."},
+              {"top", number({.low = 0, .high = 1, .includes_low = false, .includes_high = false}),
+               "The share of the rows that is taken as positive."}});
 }
 
 ThresholdSpec read_threshold(const Json& json) {
   using Goal = ThresholdSpec::Goal;
   if (json.is_number()) return {Goal::fixed, json.get<double>()};
+  if (json.is_object() && json.size() != (json.contains("top") ? 1 : 2))
+    throw Error(Failure::usage, "threshold cannot be " + compact_json(json),
+                "give both costs, false_positive and false_negative, or else only top");
+  if (json.contains("top")) return {Goal::top, json["top"].get<double>()};
   if (json.is_object())
     return {.goal = Goal::cost,
             .false_positive = json["false_positive"],
@@ -134,6 +141,7 @@ Json write_threshold(const ThresholdSpec& threshold) {
   using Goal = ThresholdSpec::Goal;
   if (threshold.goal == Goal::fixed) return threshold.value;
   if (threshold.goal == Goal::f1) return "f1";
+  if (threshold.goal == Goal::top) return {{"top", threshold.value}};
   if (threshold.goal == Goal::cost)
     return {{"false_positive", threshold.false_positive},
             {"false_negative", threshold.false_negative}};
@@ -201,7 +209,8 @@ Keys<Spec> spec_keys() {
       key("recipe", &Spec::recipe, recipe_form(), "Which defaults a config without layers gets."),
       key("threshold", &Spec::threshold,
           form<ThresholdSpec>(threshold_shape(), read_threshold, write_threshold),
-          "For two classes: a number, f1, precision>=X, recall>=X or the costs of mistakes."),
+          "For two classes: a number, f1, precision>=X, recall>=X, the costs of mistakes or a top "
+          "share."),
   };
   const auto run = config_only<Spec>({
       key("metrics", &Spec::metrics, metrics_form(), "What is reported."),

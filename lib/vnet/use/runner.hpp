@@ -45,8 +45,9 @@ class Runner {
     if (!intervals_) intervals_.emplace(*model_->intervals, model_->preprocessing);
     return intervals_->intervals(data, rows, predictions, stretches);
   }
-  [[nodiscard]] Evaluation evaluate(const Rows& rows, double threshold, Reference reference = {}) {
-    Evaluation evaluation(model_->targets(), threshold, reference);
+  [[nodiscard]] Evaluation evaluate(const Rows& rows, const Thresholds& thresholds,
+                                    Reference reference = {}) {
+    Evaluation evaluation(model_->targets(), thresholds, reference);
     scorer_.score(rows, evaluation);
     return evaluation;
   }

@@ -31,9 +31,8 @@ bool has_few_combinations(const Table& table, std::size_t rows) {
 
 struct DuplicateCounts {
   std::size_t rows = 0;
-  std::size_t sets = 0;           // of rows with equal features
-  std::size_t disagreeing = 0;    // sets with several targets
-  std::size_t distinct_rows = 0;  // by features and target
+  std::size_t sets = 0;         // of rows with equal features
+  std::size_t disagreeing = 0;  // sets with several targets
 };
 
 // On whole sets of duplicates, chosen by their fingerprints, so that the rows' order plays no part.
@@ -52,7 +51,6 @@ DuplicateCounts count_duplicates(const Truth& truth, const RowList& rows,
   DuplicateCounts counts{.rows = keys.size(), .sets = sample.lowest().size()};
   std::ranges::sort(keys);
   keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
-  counts.distinct_rows = keys.size();
   for (std::size_t i = 1; i < keys.size(); ++i) {
     if (keys[i].first == keys[i - 1].first && (i == 1 || keys[i].first != keys[i - 2].first))
       ++counts.disagreeing;
@@ -62,19 +60,20 @@ DuplicateCounts count_duplicates(const Truth& truth, const RowList& rows,
 
 }  // namespace
 
-Duplicates judge_duplicates(const Splitting& splitting, const RowList& rows,
-                            std::span<const RowFacts> facts) {
+DuplicateRule judge_duplicates(const Splitting& splitting, const RowList& rows,
+                               std::span<const RowFacts> facts) {
   constexpr std::size_t fewest_sets = 20;  // for shares and folds of about the right size
   const DuplicateCounts counts = count_duplicates(splitting.truth, rows, facts);
-  if (10 * counts.sets > 9 * counts.rows) return Duplicates::together;
-  // In a table of counts, the rows of one case are one observation.
+  // In a table of counts, the rows of one case are one observation, and another table has new ones.
+  const bool holds_counts =
+      splitting.data.weight && has_few_combinations(splitting.table, rows.size());
+  if (10 * counts.sets > 9 * counts.rows) return {Duplicates::together, holds_counts};
   const bool are_events =
       counts.sets < fewest_sets ||
       (!splitting.data.weight &&
        (has_few_combinations(splitting.table, rows.size()) ||
         (2 * counts.sets <= counts.rows && 2 * counts.disagreeing >= counts.sets)));
-  if (!are_events) return Duplicates::together;
-  return 2 * counts.distinct_rows <= counts.rows ? Duplicates::apart : Duplicates::by_target;
+  return {are_events ? Duplicates::one_by_one : Duplicates::together, are_events || holds_counts};
 }
 
 }  // namespace vnet

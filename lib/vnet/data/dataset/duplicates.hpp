@@ -9,9 +9,14 @@
 
 namespace vnet {
 
+struct DuplicateRule {
+  Duplicates duplicates;
+  bool has_events;
+};
+
 /// Whether rows with equal features are copies of each other, or separate events that look alike
 /// because the columns take few values.
-[[nodiscard]] Duplicates judge_duplicates(const Splitting& splitting, const RowList& rows,
-                                          std::span<const RowFacts> facts);
+[[nodiscard]] DuplicateRule judge_duplicates(const Splitting& splitting, const RowList& rows,
+                                             std::span<const RowFacts> facts);
 
 }  // namespace vnet

@@ -19,8 +19,9 @@ struct RowFacts {
   std::uint32_t number = 0;                                ///< In its file, from 0.
   float weight = std::numeric_limits<float>::quiet_NaN();  ///< NaN if the file has no weights.
   std::uint32_t cluster = 0;
-  /// 1 if the model's split kept such rows out of training. As wide as leaves no padding to hash.
-  std::uint32_t is_spared = 0;
+  /// 1 if the weights that training started from may have trained on it. As wide as leaves no
+  /// padding to hash.
+  std::uint32_t is_inherited = 0;
 };
 
 inline constexpr int fingerprint_bits = 48;

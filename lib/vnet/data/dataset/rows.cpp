@@ -38,40 +38,39 @@ class RowsInMemory final : public Rows::Store {
   Ranks* ranks_;
 };
 
-Chunk changed(const Chunk& chunk, const std::function<void(Dataset&)>& change) {
-  const auto data = std::make_shared<Dataset>(*chunk.data);
-  change(*data);
-  return {data, chunk.rows};
-}
-
+// Rows on disk, of which each chunk is changed as it is loaded.
 class ChangedRows final : public Rows::Store {
  public:
-  ChangedRows(Rows rows, std::function<void(Dataset&)> change)
+  ChangedRows(Rows rows, std::function<Chunk(Chunk)> change, std::span<const std::size_t> sizes)
       : rows_(std::move(rows)),
         change_(std::move(change)),
-        sample_(changed(rows_->sample(), change_)) {}
+        sample_(change_(rows_->sample())),
+        sizes_(sizes.begin(), sizes.end()) {}
 
-  [[nodiscard]] std::span<const std::size_t> chunk_sizes() const override {
-    return rows_->chunk_sizes();
-  }
-  [[nodiscard]] Chunk load(std::size_t chunk) const override {
-    return changed(rows_->load(chunk), change_);
-  }
+  [[nodiscard]] std::span<const std::size_t> chunk_sizes() const override { return sizes_; }
+  [[nodiscard]] Chunk load(std::size_t chunk) const override { return change_(rows_->load(chunk)); }
   void prefetch(std::size_t chunk) const override { rows_->prefetch(chunk); }
   [[nodiscard]] const Chunk& sample() const override { return sample_; }
   [[nodiscard]] bool is_resident() const override { return false; }
   [[nodiscard]] std::vector<std::size_t> count_strata(const Targets& targets) const override {
-    return rows_->count_strata(targets);
+    std::vector<std::size_t> counts(targets.strata());
+    for (std::size_t i = 0; i < sizes_.size(); ++i) {
+      const auto [data, rows] = load(i);
+      std::ranges::transform(counts, vnet::count_strata(targets, data->truth, rows), counts.begin(),
+                             std::plus{});
+    }
+    return counts;
   }
   [[nodiscard]] Ranks& ranks() const override { return rows_->ranks(); }
   [[nodiscard]] Rows shared_out(Ranks& ranks) const override {
-    return Rows(std::make_shared<ChangedRows>(rows_->shared_out(ranks), change_));
+    return Rows(std::make_shared<ChangedRows>(rows_->shared_out(ranks), change_, sizes_));
   }
 
  private:
   Rows rows_;
-  std::function<void(Dataset&)> change_;
+  std::function<Chunk(Chunk)> change_;
   Chunk sample_;
+  std::vector<std::size_t> sizes_;
 };
 
 }  // namespace
@@ -112,15 +111,32 @@ void Rows::for_each_chunk(const std::function<void(const Chunk&)>& visit) const 
   }
 }
 
+Rows rows_where(const Rows& rows, std::function<bool(const RowFacts&)> passes) {
+  const auto thinned = [passes = std::move(passes)](Chunk chunk) {
+    std::erase_if(chunk.rows, [&](std::uint32_t row) { return !passes(chunk.data->facts[row]); });
+    return chunk;
+  };
+  if (rows->is_resident()) return {rows->sample().data, thinned(rows->sample()).rows};
+  std::vector<std::size_t> sizes;
+  rows.for_each_chunk([&](const Chunk& chunk) { sizes.push_back(thinned(chunk).rows.size()); });
+  return Rows(std::make_shared<ChangedRows>(rows, thinned, sizes));
+}
+
 MemberRows with_changed_inputs(const MemberRows& rows,
                                const std::function<void(Dataset&)>& change) {
-  if (!rows.train->is_resident())
-    return {Rows(std::make_shared<ChangedRows>(rows.train, change)),
-            Rows(std::make_shared<ChangedRows>(rows.validation, change))};
+  const auto changed = [change](Chunk chunk) {
+    const auto data = std::make_shared<Dataset>(*chunk.data);
+    change(*data);
+    return Chunk{data, std::move(chunk.rows)};
+  };
+  const auto on_disk = [&](const Rows& some) {
+    return Rows(std::make_shared<ChangedRows>(some, changed, some->chunk_sizes()));
+  };
+  if (!rows.train->is_resident()) return {on_disk(rows.train), on_disk(rows.validation)};
   const Chunk& train = rows.train->sample();
   require_room_for_rows(static_cast<double>(train.data->rows() * train.data->record_bytes()),
                         "a member's own inputs");
-  const auto data = changed(train, change).data;
+  const auto data = changed(train).data;
   return {{data, train.rows}, {data, rows.validation->sample().rows}};
 }
 

@@ -61,6 +61,9 @@ class Rows {
   std::shared_ptr<const Store> store_;
 };
 
+/// Those of the rows whose facts pass the test.
+[[nodiscard]] Rows rows_where(const Rows& rows, std::function<bool(const RowFacts&)> passes);
+
 /// The rows that one network trains on, and those by which its epochs are judged: in an ensemble,
 /// its own fold.
 struct MemberRows {

@@ -36,8 +36,8 @@ std::size_t first_taker(std::span<const Places> sets, double place) {
 
 }  // namespace
 
-std::size_t SplitRule::part_of(std::uint64_t fingerprint, double place, bool by_time) const {
-  if (!bars(fingerprint, place)) {
+std::size_t SplitRule::part_of(bool is_inherited, double place, bool by_time) const {
+  if (!is_inherited || !bars_inherited) {
     if (test.takes(place)) return rounds.empty() ? part::test : part::unused;
     const std::size_t round = first_taker(rounds, place);
     if (round + 1 == rounds.size()) return part::test;
@@ -47,20 +47,43 @@ std::size_t SplitRule::part_of(std::uint64_t fingerprint, double place, bool by_
   return part::first_training + folds.size() - first_taker(folds, place);
 }
 
-SeenRows Provenance::seen() const {
-  const Places own = combined(rule.test, rule.validation,
-                              std::max(rule.test.limit, rule.validation.limit), std::logical_or{});
-  if (!rule.inherited) return {trained, own};
-  const auto& [rows, spared] = *rule.inherited;
-  return {trained.with(rows.lowest()),
-          combined(own, spared, std::min(own.limit, spared.limit), std::logical_and{})};
+KnownRows Provenance::all_trained() const {
+  return rule.inherited ? trained.with(rule.inherited->rows) : trained;
+}
+
+Places Provenance::spared(bool with_validation) const {
+  Places own = with_validation
+                   ? combined(rule.test, rule.validation,
+                              std::max(rule.test.limit, rule.validation.limit), std::logical_or{})
+                   : rule.test;
+  if (!rule.inherited || rule.inherited->first_rows == 0) return own;
+  const Places& earlier = rule.inherited->spared;
+  return combined(own, earlier, std::min(own.limit, earlier.limit), std::logical_and{});
+}
+
+bool Provenance::keeps_places(const FileMarker& file, const SplitSpec& split) const {
+  if (rule.duplicates != Duplicates::one_by_one || split.by != SplitSpec::By::chance) return true;
+  return !trained.files.empty() && file.starts_exactly_with(trained.files.front());
+}
+
+std::size_t Provenance::first_rows_of(const FileMarker& file, bool is_own) const {
+  if (!rule.has_events) return SIZE_MAX;
+  const std::vector<FileMark> files = all_trained().files;
+  if (is_own && (files.empty() || !file.starts_with(files.front()))) return SIZE_MAX;
+  std::size_t rows = 0;
+  for (const FileMark& known : files)
+    rows = std::max(rows, file.starts_with(known) ? known.rows : 0);
+  return rows;
 }
 
 std::uint64_t Placer::key_of(std::uint64_t fingerprint, std::span<const double> truth) {
   if (duplicates_ == Duplicates::together) return fingerprint;
-  const std::uint64_t key = Digest().add_values(truth).value() ^ fingerprint;
-  return duplicates_ == Duplicates::apart ? derive_seed(key, SeedUse::split, occurrences_[key]++)
-                                          : key;
+  const std::uint64_t key = duplicates_ == Duplicates::one_by_one
+                                ? fingerprint
+                                : Digest().add_values(truth).value() ^ fingerprint;
+  return duplicates_ == Duplicates::by_target
+             ? key
+             : derive_seed(key, SeedUse::split, occurrences_[key]++);
 }
 
 std::vector<double> Placer::places(const Table& table, const Truth& truth,
@@ -88,14 +111,16 @@ std::vector<double> Placer::places(const Table& table, const Truth& truth,
 }
 
 std::vector<std::size_t> Router::parts_of(const Table& table, const Truth& truth,
-                                          std::span<RowFacts> facts, const Places& spared) {
-  const std::vector<double> places = placer_.places(table, truth, facts);
+                                          std::span<RowFacts> facts) {
+  places_ = placer_.places(table, truth, facts);
   std::vector<std::size_t> parts(table.rows, part::unused);
   for (std::size_t row = 0; row < table.rows; ++row) {
-    if (std::isnan(places[row])) continue;
-    parts[row] = rule_.part_of(facts[row].fingerprint, places[row], by_time_);
-    facts[row].is_spared = spared.takes(places[row]) ? 1 : 0;
-    if (!by_time_) facts[row].cluster = static_cast<std::uint64_t>(places[row]) % cluster_count;
+    const double place = places_[row];
+    if (std::isnan(place)) continue;
+    const bool is_inherited = rule_.inherited && rule_.inherited->may_include(facts[row], place);
+    parts[row] = rule_.part_of(is_inherited, place, by_time_);
+    facts[row].is_inherited = is_inherited ? 1 : 0;
+    if (!by_time_) facts[row].cluster = static_cast<std::uint64_t>(place) % cluster_count;
   }
   return parts;
 }

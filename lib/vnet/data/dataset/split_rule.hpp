@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "vnet/core/names.hpp"
+#include "vnet/data/dataset/known_rows.hpp"
 #include "vnet/data/dataset/row_facts.hpp"
 #include "vnet/data/dataset/row_sketch.hpp"
 #include "vnet/data/dataset/split.hpp"
@@ -34,26 +35,30 @@ struct Places {
 
 /// What a random split does with rows whose features are equal.
 enum class Duplicates : std::uint8_t {
-  together,   ///< They are copies, and share a place.
-  by_target,  ///< The features take few values, so duplicates are separate events, with a place for
-              ///< each target.
-  apart,  ///< So do the targets: the first, second and third of equal rows each have a place.
+  together,    ///< They are copies, and share a place.
+  one_by_one,  ///< They are separate events: the first, second and third each have a place.
+  // No new rule gets these, which hash the target too. Saved models find their test rows by them.
+  by_target,
+  apart,
 };
-inline constexpr Names<Duplicates, 3> duplicates_names{{"together", "by_target", "apart"}};
+inline constexpr Names<Duplicates, 4> duplicates_names{
+    {"together", "one_by_one", "by_target", "apart"}};
 
-/// The rows that some weights have trained on.
+/// The rows of one file that some weights may have trained on.
 struct SeenRows {
-  RowSketch rows{};
-  Places spared{};  ///< Places that they have never trained on.
+  KnownRows rows{};
+  Places spared{};                    ///< That they have never trained on.
+  std::size_t first_rows = SIZE_MAX;  ///< The file's later rows are new, whatever they look like.
 
-  [[nodiscard]] bool may_include(std::uint64_t fingerprint, double place) const {
-    return !spared.takes(place) && !rows.excludes(fingerprint);
+  [[nodiscard]] bool may_include(const RowFacts& facts, double place) const {
+    return facts.number < first_rows && !spared.takes(place) && !rows.excludes(facts.fingerprint);
   }
 };
 
 struct SplitRule {
   std::uint64_t salt = 0;
   Duplicates duplicates = Duplicates::together;
+  bool has_events = false;  ///< Whether an equal row in another file is a new one.
   // A row goes to the first of these that takes it.
   Places test{};
   std::vector<Places> rounds{};  ///< Of a cross-validation; the last is this run's fold.
@@ -63,21 +68,29 @@ struct SplitRule {
   std::optional<SeenRows> inherited{};  ///< Of the weights that training started from.
   bool bars_inherited = false;          ///< Whether their rows are kept out of the shares.
 
+  /// Whether each member goes on from one that has never trained on its fold.
+  bool keeps_folds = false;
+
   /// Of the training rows.
   [[nodiscard]] std::size_t fold_count() const { return folds.size() + 1; }
-  [[nodiscard]] bool bars(std::uint64_t fingerprint, double place) const {
-    return bars_inherited && inherited && inherited->may_include(fingerprint, place);
-  }
-  [[nodiscard]] std::size_t part_of(std::uint64_t fingerprint, double place, bool by_time) const;
+  [[nodiscard]] std::size_t part_of(bool is_inherited, double place, bool by_time) const;
 };
 
 /// What a model keeps so that no row is called held-out after it has trained on it.
 struct Provenance {
   SplitRule rule;
-  RowSketch trained{};
+  KnownRows trained{};
+  KnownRows validated{};  ///< The rows on which a threshold and intervals are fitted.
 
-  /// Its own and that of the weights it started from.
-  [[nodiscard]] SeenRows seen() const;
+  /// Its own and those of the weights that it started from.
+  [[nodiscard]] KnownRows all_trained() const;
+  /// The places that none of those weights trained on. Validation rows may be barred from them.
+  [[nodiscard]] Places spared(bool with_validation) const;
+  /// Whether a file's rows have the places that they had in training.
+  [[nodiscard]] bool keeps_places(const FileMarker& file, const SplitSpec& split) const;
+  /// How many of a file's first rows may be known ones. `is_own` says that the file is the training
+  /// file as it is now.
+  [[nodiscard]] std::size_t first_rows_of(const FileMarker& file, bool is_own) const;
 };
 
 /// Gives the rows of a file their places, a table at a time. Rows without a target get NaN.
@@ -110,15 +123,17 @@ class Router {
         placer_(data, rule_),
         by_time_(data.split.by == SplitSpec::By::time) {}
 
-  /// Also puts rows of one place into one cluster, and marks those at a `spared` place.
+  /// Also puts rows of one place into one cluster, and marks those that are inherited.
   [[nodiscard]] std::vector<std::size_t> parts_of(const Table& table, const Truth& truth,
-                                                  std::span<RowFacts> facts,
-                                                  const Places& spared = {});
+                                                  std::span<RowFacts> facts);
+  /// Of the last block's rows.
+  [[nodiscard]] const std::vector<double>& places() const { return places_; }
 
  private:
   SplitRule rule_;
   Placer placer_;
   bool by_time_;
+  std::vector<double> places_;
 };
 
 }  // namespace vnet

@@ -65,64 +65,71 @@ std::optional<std::vector<Places>> take_folds(RowGroups& pool, std::size_t count
 Splitter::Splitter(const Splitting& splitting, RowList rows, std::span<const RowFacts> facts,
                    std::optional<Fold> fold, const std::optional<Parent>& parent, Notes& notes)
     : rows_(std::move(rows)) {
-  if (parent) rule_.inherited = parent->provenance.seen();
-  if (parent && parent->split == splitting.data.split) {
-    rule_.salt = parent->provenance.rule.salt;
-    rule_.duplicates = parent->provenance.rule.duplicates;
-    parent_folds_ = parent->provenance.rule.folds;
-  } else {
-    rule_.salt = salt_of(splitting.seed);
-    rule_.duplicates = judge_duplicates(splitting, rows_, facts);
-    if (rule_.inherited) rule_.inherited->spared = {};  // its places are on another line
-  }
+  const auto [duplicates, has_events] = judge_duplicates(splitting, rows_, facts);
+  rule_ = {.salt = salt_of(splitting.seed), .duplicates = duplicates, .has_events = has_events};
+  if (parent) inherit(*parent, splitting, facts);
   note_missing_groups(splitting, rows_, notes);
   places_ = Placer(splitting.data, rule_).places(splitting.table, splitting.truth, facts);
-  assign_shares(splitting, rows_to_assign(splitting, facts, fold, notes), fold);
-  for (const std::uint32_t row : rows_)
-    split_.add(row, rule_.part_of(facts[row].fingerprint, places_[row], is_by_time(splitting)));
+  const RowList free_rows = rows_to_assign(splitting, facts, fold, notes);
+  assign_shares(splitting, free_rows, fold);
+  for (const std::uint32_t row : rows_) {
+    const bool is_barred = rule_.bars_inherited && !std::ranges::binary_search(free_rows, row);
+    split_.add(row, rule_.part_of(is_barred, places_[row], is_by_time(splitting)));
+  }
 }
 
-// Where it can, it keeps the rows that the parent may have trained on out of the shares.
+// Takes over the parent's line of places if it can, so that the rows that it spared are known.
+void Splitter::inherit(const Parent& parent, const Splitting& splitting,
+                       std::span<const RowFacts> facts) {
+  const Provenance& earlier = parent.provenance;
+  const SplitRule& rule = earlier.rule;
+  SeenRows& seen = rule_.inherited.emplace(SeenRows{earlier.all_trained()});
+  FileMarker file(seen.rows.files);
+  file.add(splitting.truth, facts);
+  // A sample does not show which file it is of.
+  if (!splitting.table.subsample) seen.first_rows = earlier.first_rows_of(file, false);
+  const bool hashes_targets =
+      rule.duplicates == Duplicates::by_target || rule.duplicates == Duplicates::apart;
+  if (!parent.split.assigns_like(splitting.data.split) || hashes_targets) return;
+  rule_.salt = rule.salt;
+  rule_.duplicates = rule.duplicates;
+  rule_.has_events = rule.has_events;
+  parent_folds_ = rule.folds;
+  if (!earlier.keeps_places(file, parent.split)) return;
+  seen.spared = earlier.spared(true);
+  if (parent.members > 1 && (!rule.inherited || rule.keeps_folds))
+    members_with_clean_folds_ = parent.members;
+}
+
+// The rows that the parent may have trained on are kept out of the shares.
 RowList Splitter::rows_to_assign(const Splitting& splitting, std::span<const RowFacts> facts,
                                  std::optional<Fold> fold, Notes& notes) {
   if (!rule_.inherited) return rows_;
   const SeenRows& inherited = *rule_.inherited;
   RowList unseen;
+  double met = 0;
   for (const std::uint32_t row : rows_) {
-    if (!inherited.may_include(facts[row].fingerprint, places_[row])) {
+    if (!inherited.may_include(facts[row], places_[row])) {
       unseen.push_back(row);
-    } else if (rule_.duplicates == Duplicates::together &&
-               inherited.rows.contains(facts[row].fingerprint)) {
-      meets_parent_ = true;
+    } else if (inherited.rows.contains(facts[row].fingerprint)) {
+      ++met;
     }
   }
+  meets_parent_ = is_beyond_chance(met, static_cast<double>(rows_.size()), inherited.rows);
   const double share = splitting.data.test.share + splitting.data.validation.share;
-  if (share == 0 && !fold) return rows_;
+  if ((share == 0 && !fold) || unseen.size() == rows_.size()) return rows_;
 
-  const bool are_enough = static_cast<double>(unseen.size()) >=
-                          0.9 * (fold ? 1 : share) * static_cast<double>(rows_.size());
-  const std::size_t fewest_groups = fold ? 2 * fold->count + 4 : 4;
-  rule_.bars_inherited = (are_enough || meets_parent_) && unseen.size() < rows_.size() &&
-                         group_rows(splitting, unseen, places_).size() >= fewest_groups;
-  if (rule_.bars_inherited && !are_enough) {
-    notes.caveat(
-        {Topic::held_out_rows},
-        fmt::format(
-            "only {} of {} are surely new to the model of init_from, and no other is held out",
-            with_commas(unseen.size()), counted(rows_.size(), "row")));
-  } else if (!rule_.bars_inherited && meets_parent_) {
-    notes.warn(
-        {Topic::held_out_rows},
-        "the model of init_from has trained on rows that are now held out, so their scores are too "
-        "good; add new rows, or train that model with the same data.test and data.validation");
-  } else if (!rule_.bars_inherited && !are_enough) {
-    notes.caveat(
-        {Topic::held_out_rows},
-        "vnet cannot rule out that the model of init_from has trained on some of the held-out "
-        "rows, since it keeps only a sample of their fingerprints; train it with data.test to be "
-        "sure");
-  }
-  return rule_.bars_inherited ? unseen : rows_;
+  const std::string finding = fmt::format("only {} of {} are surely new to the model of init_from",
+                                          with_commas(unseen.size()), counted(rows_.size(), "row"));
+  if (group_rows(splitting, unseen, places_).size() < (fold ? 2 * fold->count + 4 : 4))
+    throw Error(Failure::usage, finding + ", too few to hold any out",
+                "add new rows, give data.test a file of them, or train that model with the same "
+                "data.test and data.validation");
+  if (static_cast<double>(unseen.size()) <
+      0.9 * (fold ? 1 : share) * static_cast<double>(rows_.size()))
+    notes.caveat({Topic::held_out_rows}, finding + ", and no other is held out");
+  rule_.bars_inherited = true;
+  return unseen;
 }
 
 void Splitter::assign_shares(const Splitting& splitting, const RowList& free_rows,
@@ -166,8 +173,13 @@ void Splitter::assign_shares(const Splitting& splitting, const RowList& free_row
   rule_.validation = hold_out(data.validation.share, 0, rows, "data.validation");
 }
 
-SplitRule Splitter::rule_with_folds(const Splitting& splitting, std::size_t count, bool for_members,
-                                    Notes& notes) const {
+std::size_t Splitter::training_groups(const Splitting& splitting) const {
+  return group_rows(splitting, split_.train, places_).size();
+}
+
+SplitRule Splitter::rule_with_folds(const Splitting& splitting, std::size_t count,
+                                    std::size_t members) const {
+  const bool for_members = members > 1;
   SplitRule rule = rule_;
   if (count == 1) return rule;
   RowGroups pool = group_rows(splitting, split_.train, places_);
@@ -176,15 +188,11 @@ SplitRule Splitter::rule_with_folds(const Splitting& splitting, std::size_t coun
   if (parent_folds_.size() + 1 == count) {
     const SplitRule folds{.folds = parent_folds_};
     std::set<std::size_t> filled;
-    for (const RowGroup& group : pool) filled.insert(folds.part_of(0, group.place, false));
+    for (const RowGroup& group : pool) filled.insert(folds.part_of(false, group.place, false));
     rule.folds = parent_folds_;
+    rule.keeps_folds = filled.size() == count && members == members_with_clean_folds_;
     if (filled.size() == count) return rule;
   }
-  if (meets_parent_ && for_members)
-    notes.warn(
-        {Topic::held_out_rows},
-        "the model of init_from has trained on rows of the ensemble's folds, so the fold scores "
-        "are too good; judge by data.test, or set ensemble to 1");
   const auto folds = take_folds(pool, count - 1, count, is_by_time(splitting));
   if (!folds)
     throw too_few_for_folds(

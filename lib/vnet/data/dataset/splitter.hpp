@@ -17,6 +17,7 @@ namespace vnet {
 struct Parent {
   const Provenance& provenance;
   const SplitSpec& split;
+  std::size_t members;
 };
 
 /// Fits a SplitRule to a table, or to the sample of a file.
@@ -33,14 +34,15 @@ class Splitter {
   /// The rule, with the training rows in so many folds: for the members of an ensemble, or else for
   /// cross-fitting.
   [[nodiscard]] SplitRule rule_with_folds(const Splitting& splitting, std::size_t count,
-                                          bool for_members, Notes& notes) const;
+                                          std::size_t members) const;
+  /// How many sets of training rows could each go to a fold of its own.
+  [[nodiscard]] std::size_t training_groups(const Splitting& splitting) const;
 
-  /// Whether the parent may well have trained on some of the rows.
-  [[nodiscard]] bool may_meet_parent() const {
-    return meets_parent_ || rule_.duplicates != Duplicates::together;
-  }
+  /// Whether the parent has evidently trained on some of the rows.
+  [[nodiscard]] bool meets_parent() const { return meets_parent_; }
 
  private:
+  void inherit(const Parent& parent, const Splitting& splitting, std::span<const RowFacts> facts);
   [[nodiscard]] RowList rows_to_assign(const Splitting& splitting, std::span<const RowFacts> facts,
                                        std::optional<Fold> fold, Notes& notes);
   void assign_shares(const Splitting& splitting, const RowList& free_rows,
@@ -51,7 +53,8 @@ class Splitter {
   std::vector<double> places_;  // by row of the table
   Split split_;
   std::vector<Places> parent_folds_;
-  bool meets_parent_ = false;  // whether it surely trained on some of the rows
+  std::size_t members_with_clean_folds_ = 0;  // the parent's, if none has trained on its own fold
+  bool meets_parent_ = false;
 };
 
 }  // namespace vnet

@@ -89,6 +89,7 @@ void fit_number(Feature& feature, const Column& column, const RowList& rows,
 
 void fit_category(Feature& feature, std::vector<Category> categories,
                   const FeatureOptions& options) {
+  const bool is_many = categories.size() > most_revealed_categories;
   const std::size_t fewest_embedded = options.fewest_embedded_categories;
   const bool embedded = fewest_embedded > 0 && categories.size() >= fewest_embedded;
   const std::size_t most = !embedded                 ? most_categories
@@ -97,6 +98,13 @@ void fit_category(Feature& feature, std::vector<Category> categories,
   // A vector that only one row trains would learn that row's target by heart.
   const std::size_t fewest_rows = embedded ? 2 : 1;
   feature.is_embedded_category = embedded;
+  if (is_many)
+    std::erase_if(categories, [](const Category& category) {
+      return category.rows == 1 && !category.spelling.empty();
+    });
+  if (categories.empty())
+    categories.push_back(
+        {.spelling = "", .rows = 2, .other_spellings = {}});  // so that it has an input
   std::ranges::stable_sort(categories, std::greater{}, &Category::rows);
   categories.resize(
       std::min(categories.size(),

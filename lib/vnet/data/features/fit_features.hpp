@@ -16,6 +16,9 @@ inline constexpr std::size_t most_rare_categories = 10'000;
 /// With a sparse Embedding or with statistics, whose cost does not grow with them.
 inline constexpr std::size_t most_sparse_categories = 500'000;
 
+/// A column of more may name people, so a model lists none of its categories that only one row has.
+inline constexpr std::size_t most_revealed_categories = 20;
+
 struct FeatureOptions {
   Scale scale{};
   bool case_sensitive = false;

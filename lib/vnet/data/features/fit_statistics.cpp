@@ -35,12 +35,15 @@ class GroupSums {
       const std::uint32_t entry = entries_.try_emplace(key, entries_.size()).first->second;
       entry_of_row_.push_back(entry);
       sums_.resize(entries_.size() * stride());
+      rows_.resize(entries_.size());
       if (key < 0) continue;
       const std::size_t group = supervision.groups[row];
       const float weight = supervision.weights[row];
       for (std::size_t i = 0; i < signals_; ++i)
         sums_[entry * stride() + i][group] += weight * supervision.signals(row, i);
       sums_[entry * stride() + signals_][group] += weight;
+      for (std::size_t set = 0; set < cross_sets && weight > 0; ++set)
+        rows_[entry][set] += sets_.holding(group)[set];
     }
     for (std::size_t group = 0; group < cross_groups; ++group) {
       for (std::size_t set = 0; set < cross_sets; ++set)
@@ -53,6 +56,10 @@ class GroupSums {
   }
   [[nodiscard]] std::size_t stride() const { return signals_ + 1; }
 
+  [[nodiscard]] bool has_several_rows(std::uint32_t entry) const {
+    return rows_[entry][CrossSets::whole] > 1;
+  }
+
   /// The means, and then the count as it would be in all groups.
   void inputs(std::uint32_t entry, std::span<BySet> inputs) const {
     for (std::size_t i = 0; i < stride(); ++i) {
@@ -63,6 +70,8 @@ class GroupSums {
       }
     }
     for (std::size_t set = 0; set < cross_sets; ++set) {
+      // The mean of one row would be that row's target.
+      for (std::size_t i = 0; i < stride() && rows_[entry][set] < 2; ++i) inputs[i][set] = 0;
       float& count = inputs[signals_][set];
       for (std::size_t i = 0; i < signals_; ++i) inputs[i][set] /= count + prior_rows;
       count = count > 0 ? log_count(count / shares_[set]) : 0;
@@ -85,7 +94,8 @@ class GroupSums {
   std::unordered_map<std::int64_t, std::uint32_t> entries_;
   std::vector<std::uint32_t> entry_of_row_;
   std::vector<std::array<float, cross_groups>> sums_;
-  BySet shares_{};  // of the groups
+  std::vector<BySet> rows_;  // by entry
+  BySet shares_{};           // of the groups
 };
 
 class StatisticCrossFit final : public CrossFit {
@@ -172,11 +182,13 @@ FittedStatistic fit_statistic(const FeatureTuple& features, const Codes& codes,
   std::vector<std::pair<std::int64_t, std::uint32_t>> entries(sums.entries().begin(),
                                                               sums.entries().end());
   std::ranges::sort(entries);
-  if (entries.size() > 1 && entries.front().first < 0) entries.erase(entries.begin());
+  const std::uint32_t any_entry = entries.front().second;
+  std::erase_if(entries, [&](const auto& entry) { return !sums.has_several_rows(entry.second); });
+  if (entries.empty()) entries.emplace_back(0, any_entry);  // zeros, since a tensor cannot be empty
   Array table = Array::from_shape({entries.size(), 2 + sums.stride()});
   std::vector<BySet> inputs(sums.stride());
   for (std::size_t row = 0; row < entries.size(); ++row) {
-    const std::int64_t key = std::max<std::int64_t>(entries[row].first, 0);
+    const std::int64_t key = entries[row].first;
     const auto [first, second] = std::div(key, Statistic::key_stride);
     table(row, 0) = static_cast<float>(first);
     table(row, 1) = static_cast<float>(second);

@@ -33,7 +33,14 @@ double index_of(std::span<const double> expected, std::span<const double> found)
     const double after = std::max(found[i] / found_rows, least);
     index += (after - before) * std::log(after / before);
   }
-  return index;
+  // Chance alone gives an index that follows chi-squared. Among few rows that could pass the usual
+  // bound, so the excess of its 99.9% point over the bound is taken off.
+  constexpr double usual_bound = 0.25;
+  const auto freedom = static_cast<double>(std::max<std::ptrdiff_t>(
+      std::ranges::count_if(expected, [](double rows) { return rows > 0; }) - 1, 1));
+  const double by_chance =
+      (freedom + 3.1 * std::sqrt(2 * freedom) + 5.7) * (1 / expected_rows + 1 / found_rows);
+  return std::max(index - std::max(by_chance - usual_bound, 0.0), 0.0);
 }
 
 }  // namespace
@@ -95,12 +102,14 @@ double stability_index(const Histogram& expected, const Histogram& found) {
     counts.push_back(histogram.gaps);
     return counts;
   };
-  // Among few values, chance alone would pass any bound.
-  constexpr double fewest_values = 200;
-  const bool has_values =
-      std::min(expected.rows() - expected.gaps, found.rows() - found.gaps) >= fewest_values;
   return std::max(index_of(with_gaps(expected), with_gaps(found)),
-                  has_values ? index_of(expected.counts, found.counts) : 0);
+                  index_of(expected.counts, found.counts));
+}
+
+double stability_index(const Histogram& expected, double expected_rows, const Histogram& found,
+                       double found_rows) {
+  return index_of(std::array{expected_rows, expected.rows() - expected_rows},
+                  std::array{found_rows, found.rows() - found_rows});
 }
 
 }  // namespace vnet

@@ -15,6 +15,8 @@ struct Histogram {
   std::vector<std::string> common{};
   std::vector<double> counts{};
   double gaps = 0;
+  double novel =
+      0;  ///< Of training rows: so many of as many new ones would have an unknown category.
 
   /// Empty bins at the values' deciles and beyond their range, and one for each very common value.
   [[nodiscard]] static Histogram for_numbers(std::vector<double> values);
@@ -36,5 +38,8 @@ struct Histogram {
 /// The population stability index of `found` against `expected`, which have the same bins: the
 /// larger of that over all rows and that over the rows that have a value.
 [[nodiscard]] double stability_index(const Histogram& expected, const Histogram& found);
+/// The same for only two bins: so many rows of each, and their others.
+[[nodiscard]] double stability_index(const Histogram& expected, double expected_rows,
+                                     const Histogram& found, double found_rows);
 
 }  // namespace vnet

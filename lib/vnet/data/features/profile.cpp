@@ -37,13 +37,17 @@ Histogram profile_categories(const Column& column, const RowList& rows, bool cas
   const std::vector<Category> categories = count_categories(column, rows, case_sensitive);
   std::vector<std::string> common;
   for (const Category& category : categories) {
-    if (!category.spelling.empty() && most_common * category.rows >= rows.size())
+    if (category.rows > 1 && !category.spelling.empty() &&
+        most_common * category.rows >= rows.size())
       common.push_back(category_key(category.spelling, case_sensitive));
   }
   Histogram histogram = Histogram::for_categories(std::move(common));
-  for (const Category& category : categories)
+  for (const Category& category : categories) {
     histogram.add_category(category_key(category.spelling, case_sensitive),
                            static_cast<double>(category.rows));
+    // Good and Turing: without such a row, a model would not list its category.
+    if (category.rows <= 2) histogram.novel += static_cast<double>(category.rows);
+  }
   return histogram;
 }
 

@@ -9,6 +9,7 @@
 #include <unordered_set>
 
 #include "vnet/core/text.hpp"
+#include "vnet/data/features/leaks.hpp"
 #include "vnet/data/table/dictionary.hpp"
 
 namespace vnet {
@@ -19,21 +20,6 @@ constexpr std::size_t rows_to_judge_by = 8;
 
 bool is_unnamed(const Column& column) { return column.name.starts_with("Unnamed: "); }
 
-bool is_named_like_an_id(const std::string& name) {
-  constexpr std::array<std::string_view, 11> whole{
-      "index", "idx", "row", "rowid", "rownames", "rownumber", "key", "no", "no.", "uid", "serial"};
-  const std::string lower = ascii_lower(name);
-  const auto is_mark = [](char c) { return c == '_' || c == ' ' || c == '.' || c == '-'; };
-  if (lower == "id" || std::ranges::any_of(whole, [&](auto word) { return same_name(word, name); }))
-    return true;
-  if (name.size() < 3) return false;
-  // customer_id, PassengerId and id_client, but not "acid" or "LIPID".
-  const char before = name[name.size() - 3];
-  const bool camel = name[name.size() - 2] == 'I' && before >= 'a' && before <= 'z';
-  return (lower.ends_with("id") && (is_mark(before) || camel)) ||
-         (lower.starts_with("id") && is_mark(name[2]));
-}
-
 bool holds_distinct_integers(const Column& column) {
   std::vector<double> values(column.cells.size());
   for (std::size_t row = 0; row < values.size(); ++row) {
@@ -42,57 +28,6 @@ bool holds_distinct_integers(const Column& column) {
   }
   if (!std::ranges::is_sorted(values)) std::ranges::sort(values);
   return std::ranges::adjacent_find(values) == values.end();
-}
-
-bool counts_rows(const Column& column) {
-  for (std::size_t row = 1; row < column.cells.size(); ++row) {
-    if (column.value(row) != column.value(row - 1) + 1) return false;
-  }
-  return column.kind == ColumnKind::number && column.cells.size() >= rows_to_judge_by;
-}
-
-bool are_equal(const Column& a, const Column& b) {
-  if (a.kind != b.kind) return false;
-  for (std::size_t row = 0; row < a.cells.size(); ++row) {
-    if (b.is_missing(row)) continue;
-    const bool same = a.kind == ColumnKind::category ? a.cells.texts()[a.cells[row].index()] ==
-                                                           b.cells.texts()[b.cells[row].index()]
-                                                     : a.value(row) == b.value(row);
-    if (!same) return false;
-  }
-  return b.count_missing() < b.cells.size();
-}
-
-// Whether each of the column's categories, or else each of having a value and having none, always
-// comes with the same target, over so many rows that chance is no explanation.
-bool gives_away(const Column& column, const Column& target) {
-  constexpr std::size_t rows_for_each_group = 25;
-  const bool by_category = column.kind == ColumnKind::category;
-  std::vector<std::optional<std::uint32_t>> targets(by_category ? column.cells.texts().size() : 2);
-  if (targets.size() * rows_for_each_group > column.cells.size()) return false;
-  for (std::size_t row = 0; row < column.cells.size(); ++row) {
-    if (target.is_missing(row)) continue;
-    auto& seen = targets[by_category ? column.cells[row].index()
-                                     : static_cast<std::size_t>(column.is_missing(row))];
-    if (seen && *seen != target.cells[row].bits()) return false;
-    seen = target.cells[row].bits();
-  }
-  std::erase(targets, std::nullopt);
-  return std::ranges::adjacent_find(targets, std::not_equal_to{}) != targets.end();
-}
-
-void check_against_target(const Column& feature, const Column& target, Notes& notes) {
-  if (are_equal(feature, target)) {
-    notes.warn({Topic::leak, feature.name},
-               fmt::format("column {} equals the target {}; put it in data.ignore",
-                           quote(feature.name), quote(target.name)));
-  } else if (gives_away(feature, target)) {
-    notes.notice(
-        {Topic::leak, feature.name},
-        fmt::format("column {} alone settles the target {} in every row; if it is not known before "
-                    "the target is, put it in data.ignore",
-                    quote(feature.name), quote(target.name)));
-  }
 }
 
 std::optional<std::string> reason_to_leave_out(const Column& column) {
@@ -208,19 +143,9 @@ void screen_features(Table& table, const std::set<std::size_t>& requested,
                     quote_list(dropped)));
   }
 
-  const std::vector<const Column*> targets = table.with_role(Role::target);
-  const std::vector<const Column*> splits = table.with_role(Role::split);
   for (const Column* feature : table.with_role(Role::feature)) {
     if (feature->count_missing() == table.rows)
       notes.notice({Topic::reading, feature->name}, "column " + quote(feature->name) + " is empty");
-    const bool is_the_time = !splits.empty() && splits.front()->position == feature->position;
-    if (!requested.contains(feature->position) && !is_the_time && counts_rows(*feature)) {
-      notes.warn(
-          {Topic::leak, feature->name},
-          fmt::format("column {} counts the rows; put it in data.ignore unless the order matters",
-                      quote(feature->name)));
-    }
-    for (const Column* target : targets) check_against_target(*feature, *target, notes);
   }
 }
 

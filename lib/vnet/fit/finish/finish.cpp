@@ -15,6 +15,7 @@
 #include "vnet/data/features/histogram.hpp"
 #include "vnet/engine/nn/head.hpp"
 #include "vnet/fit/finish/fit_intervals.hpp"
+#include "vnet/fit/finish/fit_threshold.hpp"
 #include "vnet/fit/finish/out_of_fold.hpp"
 #include "vnet/fit/prepare/prepared_rows.hpp"
 #include "vnet/model/metrics/calibration.hpp"
@@ -29,19 +30,6 @@
 
 namespace vnet {
 namespace {
-
-double fitted_threshold(const Evaluation& held_out, const ThresholdSpec& goal, Notes& notes) {
-  const FittedThreshold fitted = fit_threshold(
-      rank(held_out.ranked_rows(held_out.targets().positive, held_out.weighing())), goal);
-  if (!fitted.reached) {
-    notes.warn(
-        {Topic::settings},
-        fmt::format(
-            "no threshold reaches a precision of {} on the validation rows; {:.4g} comes nearest",
-            goal.value, fitted.value));
-  }
-  return fitted.value;
-}
 
 std::vector<Histogram> profile_predictions(const Evaluation& evaluation) {
   constexpr std::size_t most_outputs = 20;
@@ -113,38 +101,51 @@ void calibrate(ModelData& model, Members& networks, const Prepared& prepared, Ou
 struct RowSet {
   const char* prefix;
   const char* name;
-  std::function<Evaluation()> evaluate;
+  std::function<Evaluation(const Thresholds&)> evaluate;
 };
 
 // From the training rows to those that are furthest from them.
 std::vector<RowSet> row_sets(const PreparedRows& rows, const OutOfFold* folds, Runner& runner) {
   const ModelData& model = runner.model();
   const auto scoring = [&](const Rows& some, Reference reference) {
-    return [&, reference] { return runner.evaluate(some, model.threshold, reference); };
+    return [&, reference](const Thresholds& thresholds) {
+      return runner.evaluate(some, thresholds, reference);
+    };
   };
   std::vector<RowSet> sets{
       {"train_", "training rows", scoring(rows.train, {.naive = &rows.naive})}};
   if (folds != nullptr)
-    sets.push_back({"fold_", "out-of-fold rows",
-                    [&model, folds] { return folds->evaluate(model.threshold); }});
+    sets.push_back({fold_prefix(model.spec), "out-of-fold rows",
+                    std::bind_front(&OutOfFold::evaluate, folds)});
   if (rows.validation)
     sets.push_back({"val_", "validation rows", scoring(rows.validation, model.reference())});
   if (rows.test) sets.push_back({"test_", "test rows", scoring(rows.test, model.reference())});
   return sets;
 }
 
+struct Scoring {
+  Scores scores;
+  Estimates estimates;
+  std::optional<Verdict> unmet_goal;
+};
+
 // Also gives the model what is fitted to its predictions: the threshold, and their profile.
-std::pair<Scores, Estimates> score(ModelData& model, const Prepared& prepared,
-                                   std::span<const RowSet> sets, Notes& notes) {
+Scoring score(ModelData& model, const Prepared& prepared, std::span<const RowSet> sets,
+              Notes& notes) {
   const Spec& spec = model.spec;
   const RowSet& for_fitting = sets[sets.size() - (prepared.rows.test ? 2 : 1)];
-  if (spec.threshold && spec.threshold->goal != ThresholdSpec::Goal::fixed)
-    model.threshold = fitted_threshold(for_fitting.evaluate(), *spec.threshold, notes);
+  const ThresholdFit fit = spec.fits_threshold()
+                               ? cross_fit_threshold(for_fitting.evaluate(model.threshold),
+                                                     spec.threshold.value(), model.threshold, notes)
+                               : ThresholdFit{model.threshold, model.threshold};
+  model.threshold = fit.threshold;
+
   Scores scores;
   Estimates estimates;
   double training_skill = 0;
   for (const RowSet& set : sets) {
-    const Evaluation evaluation = set.evaluate();
+    const Evaluation evaluation =
+        set.evaluate(&set == &for_fitting ? fit.for_scoring : fit.threshold);
     const bool is_training = &set == &sets.front();
     const bool is_last = &set == &sets.back();
     if (is_training && !std::isfinite(evaluation.totals().loss))
@@ -166,7 +167,7 @@ std::pair<Scores, Estimates> score(ModelData& model, const Prepared& prepared,
     }
   }
   for (Estimate& one : estimates) one.name.insert(0, sets.back().prefix);
-  return {std::move(scores), std::move(estimates)};
+  return {std::move(scores), std::move(estimates), fit.unmet_goal};
 }
 
 }  // namespace
@@ -182,13 +183,15 @@ Trained finish(const SharedPrepared& prepared, const Blend& blend, const Device&
     model.weights = weights_of(networks);
   }
   Runner runner(model, device);
-  auto [scores, estimates] =
+  auto [scores, estimates, unmet_goal] =
       score(model, *prepared, row_sets(prepared->rows, folds, runner), notes);
-  model.intervals = fit_intervals(*prepared, folds, runner);
+  model.intervals = fit_intervals(*prepared, blend, folds, runner);
   if (folds != nullptr)
     note_duplicates_across_folds(prepared->rows.of_members(blend.spec).front(), notes);
 
-  Trained trained{Model(model), prepared, blend.spec, std::move(scores), std::move(estimates)};
+  Trained trained{Model(model),         prepared,
+                  blend.spec,           std::move(scores),
+                  std::move(estimates), std::move(unmet_goal)};
   for (const SharedFitted& member : blend.members) {
     if (member->state.stopping.best) trained.best_epochs.push_back(member->state.stopping.epoch);
   }

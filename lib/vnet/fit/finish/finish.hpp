@@ -3,6 +3,7 @@
 #include "vnet/fit/blend.hpp"
 #include "vnet/fit/prepare/prepare.hpp"
 #include "vnet/model/metrics/estimates.hpp"
+#include "vnet/model/metrics/gates.hpp"
 #include "vnet/model/model.hpp"
 
 namespace vnet {
@@ -22,6 +23,7 @@ struct Trained {
   Spec spec;              ///< Trains the same model again.
   Scores scores{};        ///< Of the saved weights: `train_loss`, `val_accuracy`, ...
   Estimates estimates{};  ///< Of the test rows, or else the validation rows or the folds.
+  std::optional<Verdict> unmet_goal{};     ///< Of the threshold.
   std::vector<std::size_t> best_epochs{};  ///< For each member, if early stopping chose one.
   RunFacts run{};
 };

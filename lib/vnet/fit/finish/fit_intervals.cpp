@@ -2,6 +2,7 @@
 
 #include "vnet/core/random.hpp"
 #include "vnet/data/targets/encoding.hpp"
+#include "vnet/fit/finish/optimism.hpp"
 #include "vnet/fit/finish/out_of_fold.hpp"
 #include "vnet/fit/recipe/table_outline.hpp"
 #include "vnet/model/objective/prediction.hpp"
@@ -78,7 +79,8 @@ Json interval_layers(const Preprocessing& preprocessing) {
 
 class IntervalFit {
  public:
-  IntervalFit(const Prepared& prepared, Cases cases, RowList learning, RowList calibrating)
+  IntervalFit(const Prepared& prepared, Cases cases, RowList learning, RowList calibrating,
+              double optimism)
       : preprocessing_(prepared.preprocessing),
         count_(prepared.targets().point_width()),
         learning_(std::move(learning)),
@@ -86,8 +88,8 @@ class IntervalFit {
         intervals_{.layers = compact_json(interval_layers(preprocessing_))} {
     const Targets& targets = preprocessing_.targets;
     for (std::size_t i = 0; i < cases.truth.size(); ++i)
-      errors_.push_back(targets.transformed(cases.truth[i]) -
-                        targets.transformed(cases.predictions[i]));
+      errors_.push_back(optimism * (targets.transformed(cases.truth[i]) -
+                                    targets.transformed(cases.predictions[i])));
     for (std::size_t i = 0; i < count_; ++i) intervals_.targets.push_back(scales_of(cases, i));
     const Chunk& trained = prepared.rows.train->sample();
     const bool can_be_negative = prepared.rows.train->ranks().any(
@@ -229,8 +231,8 @@ void sort_and_protect_fifths(std::vector<float>& stretches) {
   }
 }
 
-std::shared_ptr<const IntervalModel> fit_intervals(const Prepared& prepared, const OutOfFold* folds,
-                                                   Runner& runner) {
+std::shared_ptr<const IntervalModel> fit_intervals(const Prepared& prepared, const Blend& blend,
+                                                   const OutOfFold* folds, Runner& runner) {
   const Targets& targets = prepared.targets();
   if (targets.task() != Task::regression) return nullptr;
   const std::size_t width = prepared.preprocessing.width();
@@ -275,9 +277,12 @@ std::shared_ptr<const IntervalModel> fit_intervals(const Prepared& prepared, con
       calibrating = cases.in_file_order(0, cases.facts.size());
     learning.clear();
   }
+  // An ensemble's validation rows have chosen no epoch.
+  const double optimism =
+      folds != nullptr && validation.size() >= fewest_rows ? 1 : epoch_optimism(blend);
   return std::make_shared<IntervalModel>(
       IntervalFit(prepared, std::move(cases), std::move(learning),
-                  even_sample(calibrating, 2 * most_calibration_rows))
+                  even_sample(calibrating, 2 * most_calibration_rows), optimism)
           .fit());
 }
 

@@ -11,6 +11,7 @@ namespace vnet {
 
 /// From the errors of a regression on out-of-fold and validation rows. Null if there are none.
 [[nodiscard]] std::shared_ptr<const IntervalModel> fit_intervals(const Prepared& prepared,
+                                                                 const Blend& blend,
                                                                  const OutOfFold* folds,
                                                                  Runner& runner);
 

@@ -94,8 +94,8 @@ void OutOfFold::for_each_slice(const std::function<void(const Slice&)>& visit) c
   }
 }
 
-Evaluation OutOfFold::evaluate(double threshold) const {
-  Evaluation evaluation(prepared_.targets(), threshold, {.naive = &prepared_.rows.naive});
+Evaluation OutOfFold::evaluate(const Thresholds& thresholds) const {
+  Evaluation evaluation(prepared_.targets(), thresholds, {.naive = &prepared_.rows.naive});
   evaluation.expect(prepared_.rows.train.size());
   // A network without layers hands the outputs to the loss.
   Loaded loss_only(Members(1), {.threads = 1});

@@ -28,7 +28,7 @@ class OutOfFold {
 
   /// In the order of the folds.
   void for_each_slice(const std::function<void(const Slice&)>& visit) const;
-  [[nodiscard]] Evaluation evaluate(double threshold) const;
+  [[nodiscard]] Evaluation evaluate(const Thresholds& thresholds) const;
 
  private:
   const Prepared& prepared_;

@@ -36,7 +36,8 @@ Partition partition_rows(const Problem& problem, const PartitionJob& job, Notes&
   } else {
     std::optional<Parent> parent;
     if (job.parent != nullptr && job.parent->provenance)
-      parent.emplace(Parent{*job.parent->provenance, job.parent->spec.data.split});
+      parent.emplace(
+          Parent{*job.parent->provenance, job.parent->spec.data.split, job.parent->spec.ensemble});
     partition.split =
         partition.splitter
             .emplace(splitting, std::move(rows), partition.facts, job.fold, parent, notes)

@@ -7,11 +7,19 @@
 #include "vnet/engine/nn/layer_traits.hpp"
 #include "vnet/engine/nn/review.hpp"
 #include "vnet/fit/prepare/fit_preprocessing.hpp"
+#include "vnet/fit/prepare/leak_removal.hpp"
 #include "vnet/fit/prepare/score_settings.hpp"
+#include "vnet/model/metrics/registry.hpp"
 #include "vnet/model/objective/last_layers.hpp"
 
 namespace vnet {
 namespace {
+
+bool gates_on_all_folds(const Spec& spec) {
+  return std::ranges::any_of(spec.require, [](const Requirement& gate) {
+    return ScoreName(gate.metric).prefix == "fold_";
+  });
+}
 
 // The request with its layers, which may be the default recipe's, and its loss.
 std::pair<Spec, RecipeOutcome> resolve_network(const Request& request, const Problem& problem,
@@ -27,6 +35,8 @@ std::pair<Spec, RecipeOutcome> resolve_network(const Request& request, const Pro
     if (spec.data.scale) data.scale = spec.data.scale;
     data.statistics = spec.data.statistics;
     data.target_range = spec.data.target_range;
+    if (!request.config.document().contains("ensemble") && gates_on_all_folds(spec))
+      spec.ensemble = std::max(spec.ensemble, fewest_folds);
   }
   spec.data = std::move(data);
   spec.training.loss = choose_loss(spec, end_of(spec.layers), problem.targets);
@@ -41,7 +51,7 @@ bool needs_cross_fitting(const Request& request, const Prepared& prepared,
   const Preprocessing& preprocessing = prepared.preprocessing;
   if (request.parent() == nullptr) return preprocessing.has_text() || prepared.spec.data.statistics;
   return (preprocessing.has_text() || !preprocessing.statistics.empty()) &&
-         prepared.spec.training.epochs > 0 && splitter.may_meet_parent();
+         prepared.spec.training.epochs > 0 && splitter.meets_parent();
 }
 
 // Gives the run its rows, and its preprocessing all that is fitted to the target.
@@ -60,7 +70,7 @@ void encode(Prepared& prepared, const Problem& problem, Partition partition, con
   }
   prepared.rows = prepare_rows(*problem.table, std::move(partition),
                                {prepared.spec, prepared.preprocessing, rule, target_fitting,
-                                job.threads, job.share, !job.without_test},
+                                job.threads, job.share, !job.without_test, prepared.tries_rates},
                                notes);
 }
 
@@ -83,13 +93,6 @@ double first_threshold(const Request& request, const Targets& targets) {
   return targets.positive == parent->targets().positive ? parent->threshold : 1 - parent->threshold;
 }
 
-// A new category would not fit a first layer whose width the config states.
-bool states_fan_in(const Spec& spec) {
-  const auto first = std::ranges::find_if(
-      spec.layers, [](const LayerSpec& layer) { return traits_of(layer.type).is_affine(); });
-  return first != spec.layers.end() && first->has(traits_of(first->type).fan_in_key);
-}
-
 // Builds the networks once, so that nothing about them or their scores can fail after training.
 Spec checked_spec(const Prepared& prepared, const Request& request, Notes& notes) {
   Members networks = prepared.networks_for(prepared.spec);
@@ -110,15 +113,19 @@ Prepared prepare_anew(Request request, const ReadJob& reading, const PrepareJob&
                               : read_problem(request.spec, reading, notes);
   if (job.shared != nullptr) *job.shared = problem.table;
   const Table& table = problem.table->table;
+  if (request.parent() != nullptr) {
+    Spec read_as = request.spec;
+    read_as.data.split = problem.data.split;
+    std::ignore = leaks_to_remove(table, problem.targets, read_as);  // which refuses any
+  }
   Partition partition = partition_rows(
       problem, {request.spec.training.seed, job.fold, request.parent(), job.threads}, notes);
   if (request.start && !request.start->is_from_elsewhere() &&
       (request.parent() == nullptr || !request.parent()->provenance) &&
       partition.split.test.size() + partition.split.validation.size() > 0) {
-    notes.caveat(
-        {Topic::held_out_rows},
-        "the model of init_from does not record its training rows, so some held-out rows may be "
-        "among them; for a sure score, give data.test a file of rows that it has not seen");
+    notes.notice({Topic::held_out_rows},
+                 "the model of init_from does not record its training rows, so these rows are "
+                 "taken to be new to it");
   }
 
   Prepared prepared;
@@ -139,9 +146,14 @@ Prepared prepare_anew(Request request, const ReadJob& reading, const PrepareJob&
   static_assert(fewest_folds >= cross_groups);
   const Splitter& splitter = partition.splitter.value();
   prepared.cross_fits = needs_cross_fitting(request, prepared, splitter);
-  const SplitRule rule = splitter.rule_with_folds(
-      {table, partition.truth, problem.targets, spec.data, spec.training.seed},
-      spec.ensemble > 1 || prepared.cross_fits ? fold_count(spec) : 1, spec.ensemble > 1, notes);
+  const Splitting splitting{table, partition.truth, problem.targets, spec.data, spec.training.seed};
+  if (request.leaves_rate_open && job.may_hold_trials && !table.subsample) {
+    prepared.tries_rates = splitter.training_groups(splitting) >= 2 * fold_count(spec);
+    if (!prepared.tries_rates) prepared.spec = with_scaled_rates(spec, untried_rate_factor);
+  }
+  const bool has_folds = spec.ensemble > 1 || prepared.cross_fits || prepared.tries_rates;
+  const SplitRule rule =
+      splitter.rule_with_folds(splitting, has_folds ? fold_count(spec) : 1, spec.ensemble);
   encode(prepared, problem, std::move(partition), rule, request.parent() != nullptr, job, notes);
   prepared.spec = checked_spec(prepared, request, notes);
   return prepared;
@@ -219,7 +231,9 @@ ModelData Prepared::model_for(const Spec& proposed) const {
                   .threshold = threshold,
                   .provenance = rows.provenance,
                   .naive = rows.naive};
-  model.spec.data.train.reset();  // which may point at the caller's columns
+  if (tries_rates && spec.ensemble == 1 && !cross_fits)
+    model.provenance.value().rule.folds.clear();  // only the trials had any
+  model.spec.data.train.reset();                  // which may point at the caller's columns
   return model;
 }
 

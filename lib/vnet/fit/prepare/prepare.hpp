@@ -8,6 +8,9 @@
 
 namespace vnet {
 
+/// Scales the learning rate of a parent where no trial can tell what more would do.
+inline constexpr double untried_rate_factor = 0.01;
+
 /// A config resolved against its data: all is checked and read, and nothing is trained. It never
 /// changes again.
 struct Prepared {
@@ -18,6 +21,7 @@ struct Prepared {
   bool cross_fits = false;  ///< Whether text models or statistics were fitted to these rows.
   std::optional<StartingTensors> start{};
   RecipeOutcome recipe{};
+  bool tries_rates = false;  ///< Whether trials have yet to choose how far to move from a parent.
 
   // For people.
   std::vector<LeftOut> left_out{};

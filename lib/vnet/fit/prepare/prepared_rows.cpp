@@ -4,6 +4,7 @@
 
 #include <tuple>
 
+#include "vnet/data/dataset/novelty.hpp"
 #include "vnet/data/dataset/split_rule.hpp"
 #include "vnet/data/dataset/spooling.hpp"
 #include "vnet/data/features/cross_fitting.hpp"
@@ -21,7 +22,7 @@ RowWeights row_weights(const Table& table, const Partition& partition, const Enc
 
 // Where members name their folds, others may yet join them on any.
 std::size_t first_used_fold(const EncodingJob& job) {
-  if (job.spec.ensemble == 1) return job.rule.fold_count();
+  if (job.spec.ensemble == 1) return job.tries_rates ? 0 : job.rule.fold_count();
   return names_folds(job.spec) ? 0 : members_of(job.spec).front().fold;
 }
 
@@ -103,18 +104,57 @@ void warn_about_untrained_classes(const Rows& train, const Targets& targets, Not
                "no training row has the class " + quote_list(absent) + ", so it cannot be learned");
 }
 
-void warn_about_missing_positives(const PreparedRows& rows, const DataSpec& data,
-                                  const Targets& targets, Notes& notes) {
+void note_missing_positives(const PreparedRows& rows, const DataSpec& data, const Targets& targets,
+                            Notes& notes) {
   for (const auto& [held_out, share, name] :
        {std::tuple(rows.test, data.test.share, "test"),
         std::tuple(rows.validation, data.validation.share, "validation")}) {
     if (share == 0 || !lacks_positives(targets, held_out)) continue;
-    notes.warn(
+    notes.caveat(
         {Topic::rare_classes},
-        fmt::format("no {0} row has the positive class, so its precision and recall are 0 whatever "
-                    "the model does; enlarge data.{0}, or use more rows",
-                    name));
+        fmt::format(
+            "no {0} row has the positive class, so precision and recall are undefined there; "
+            "a larger data.{0} would have some",
+            name));
   }
+}
+
+// A member is judged only on rows that the weights it starts from have never trained on.
+MemberRows without_inherited(MemberRows fold, const EncodingJob& job) {
+  if (!job.rule.inherited || job.rule.keeps_folds || job.spec.ensemble == 1) return fold;
+  fold.validation =
+      rows_where(fold.validation, [](const RowFacts& facts) { return facts.is_inherited == 0; });
+  if (fold.validation) return fold;
+  throw Error(
+      Failure::usage,
+      "the model of init_from may have trained on all rows of one of the ensemble's folds",
+      "add new rows, keep that model's data.split and ensemble, or train without init_from");
+}
+
+KnownRows known_rows_of(const Rows& rows) {
+  const auto filter = std::make_shared<RowFilter>(rows.size());
+  rows.for_each_chunk([&](const Chunk& chunk) {
+    for (const std::uint32_t row : chunk.rows) filter->add(chunk.data->facts[row].fingerprint);
+  });
+  return {{filter}};
+}
+
+Rows read_held_out_file(const Source& source, const char* key, const Provenance& provenance,
+                        const EncodingJob& job, Notes& notes) {
+  const DataSpec& data = job.spec.data;
+  const Novelty novelty(provenance, data, {.counts_validation = job.spec.fits_threshold()});
+  const CheckedRows all =
+      read_checked_rows(source, job.preprocessing, data, novelty, {.threads = job.threads}, notes);
+  Rows rows = all.novelty.without_evident_matches(all.rows);
+  if (rows.size() == all.rows.size()) return rows;
+  const std::string finding =
+      fmt::format("{} of the {} of {} are also among those that the model is fitted on",
+                  with_commas(all.rows.size() - rows.size()), counted(all.rows.size(), "row"), key);
+  if (rows.size() < fewest_new_rows)
+    throw Error(Failure::usage, finding + ", so too few are held out",
+                fmt::format("give {} a file of other rows, or a share such as 0.2", key));
+  notes.caveat({Topic::held_out_rows}, finding + ", and are not scored");
+  return rows;
 }
 
 }  // namespace
@@ -131,30 +171,32 @@ PreparedRows prepare_rows(const TrainingTable& read, Partition partition, const 
   const bool is_round = partition.fold.has_value();
   const Encoder encoder(job.preprocessing);
   Router router(job.rule, job.spec.data);
-  TrainingSummary summary(job.preprocessing.targets);
+  TrainingSummary summary(job.preprocessing.targets, partition.training_rows);
   const auto step = [&](const Table& table, Dataset& block) {
     std::vector<std::size_t> parts = router.parts_of(table, block.truth, block.facts);
     summary.add(block, parts);
-    job.target_fitting.cross_fit(table, block, parts, encoder, job.spec.ensemble > 1);
+    job.target_fitting.cross_fit(table, block, parts, encoder,
+                                 job.spec.ensemble > 1 || job.tries_rates);
     return parts;
   };
   PreparedRows rows = read.table.subsample
                           ? encode_to_disk(read, partition, step, job, notes)
                           : encode_in_memory(read.table, std::move(partition), step, job);
   for (std::size_t fold = first_used_fold(job); fold < rows.folds.size(); ++fold)
-    rows.folds[fold] = job.target_fitting.for_member(rows.folds[fold], fold);
+    rows.folds[fold] =
+        without_inherited(job.target_fitting.for_member(rows.folds[fold], fold), job);
   rows.naive = summary.naive();
   rows.provenance = {job.rule, summary.trained()};
   rows.source_digest = summary.digest();
 
   const DataSpec& data = job.spec.data;
-  if (!is_round) warn_about_missing_positives(rows, data, job.preprocessing.targets, notes);
+  if (!is_round) note_missing_positives(rows, data, job.preprocessing.targets, notes);
   if (data.validation.source)
-    rows.validation = read_rows(*data.validation.source, job.preprocessing, data,
-                                {.threads = job.threads}, notes);
+    rows.validation =
+        read_held_out_file(*data.validation.source, "data.validation", rows.provenance, job, notes);
+  if (rows.validation) rows.provenance.validated = known_rows_of(rows.validation);
   if (data.test.source && job.with_test && !is_round)
-    rows.test =
-        read_rows(*data.test.source, job.preprocessing, data, {.threads = job.threads}, notes);
+    rows.test = read_held_out_file(*data.test.source, "data.test", rows.provenance, job, notes);
   if (!job.with_test) rows.test = {};
   if (!job.spec.init_from)
     warn_about_untrained_classes(rows.train, job.preprocessing.targets, notes);

@@ -33,6 +33,7 @@ struct EncodingJob {
   std::size_t threads;
   Share share;
   bool with_test;
+  bool tries_rates = false;  ///< Then even a lone network gets the rows of all folds.
 };
 
 [[nodiscard]] PreparedRows prepare_rows(const TrainingTable& read, Partition partition,

@@ -4,8 +4,11 @@
 
 #include "vnet/data/features/scoring_reader.hpp"
 #include "vnet/data/io/column_names.hpp"
+#include "vnet/data/targets/positive.hpp"
 #include "vnet/engine/nn/review.hpp"
+#include "vnet/fit/prepare/leak_removal.hpp"
 #include "vnet/model/objective/choice.hpp"
+#include "vnet/spec/json.hpp"
 
 namespace vnet {
 namespace {
@@ -17,11 +20,109 @@ Problem with_positive_class(Problem problem) {
   return problem;
 }
 
+// The label or the share settles it, unless the config does.
+std::size_t positive_for(const Spec& request, const Table& table, const Targets& targets) {
+  if (!targets.positive_class() || request.data.positive) return targets.positive;
+  const std::size_t positive =
+      evident_positive(targets, read_truth(table, targets, request.data.cells.case_sensitive));
+  const std::optional<ThresholdSpec>& threshold = request.threshold;
+  if (positive == targets.positive || !threshold || threshold->goal != ThresholdSpec::Goal::fixed ||
+      threshold->value == 0.5)
+    return positive;
+  throw Error(Failure::usage,
+              fmt::format("threshold {} could be about {} or about {}", threshold->value,
+                          quote(targets.classes[positive]), quote(targets.classes[1 - positive])),
+              "name the class in data.positive, as in " +
+                  set_flag("data.positive", targets.classes[positive]));
+}
+
+// An id that settles the target becomes the groups of the split, for which it is read anew.
+SharedTable read_without_leaks(Spec request, const ReadJob& job, Notes& notes) {
+  TrainingTable read =
+      read_training_table(job.source, request.data, job.extent, job.threads, notes);
+  const Targets targets =
+      choose_targets(request, end_of(request.layers), read.table, notes).targets;
+  const std::vector<Leak> leaks = leaks_to_remove(read.table, targets, request);
+  const auto group = std::ranges::find(leaks, Leak::Kind::group, &Leak::kind);
+  if (group == leaks.end()) {
+    leave_out(leaks, read, notes);
+    note_decisive_columns(read.table, notes);
+    return std::make_shared<const TrainingTable>(std::move(read));
+  }
+  const std::string finding =
+      fmt::format("each value of {} has several rows and one target", quote(group->column));
+  if (job.source.is_pipe())
+    throw Error(Failure::usage, finding + ", so its rows must be held out together",
+                "pass " + set_flag("data.split.group", group->column));
+  notes.notice(
+      {Topic::leak, group->column},
+      finding +
+          ", so it is left out, and its rows are held out together; data.split overrules this");
+  request.data.split = {SplitSpec::By::group, group->column, false};
+  read = {};  // so that two are never in memory
+  return read_without_leaks(std::move(request), job, notes);
+}
+
+// What a model's preprocessing was fitted with cannot be asked for anew.
+void refuse_other_inputs(const ModelData& model, const DataSpec& requested,
+                         const Heading& heading) {
+  const auto refuse_if = [](bool differs, const char* key) {
+    if (differs)
+      throw Error(Failure::usage,
+                  fmt::format("{} cannot change the inputs of the model of init_from", key),
+                  "leave it out, or train without init_from");
+  };
+  const Preprocessing& fitted = model.preprocessing;
+  refuse_if(requested.scale != model.spec.data.scale, "data.scale");
+  refuse_if(requested.target_transform != model.spec.data.target_transform,
+            "data.target_transform");
+  refuse_if(requested.cells.case_sensitive != fitted.case_sensitive, "data.case_sensitive");
+  refuse_if(requested.statistics.automatic == false && !fitted.statistics.empty(),
+            "data.statistics");
+  refuse_if(!requested.statistics.listed.empty() &&
+                requested.statistics.listed.size() != fitted.statistics.size(),
+            "data.statistics");
+  const ColumnNames names(heading);
+  const auto features_in = [&](const std::vector<std::string>& listed, const char* key) {
+    std::vector<ColumnKind> kinds;
+    for (const std::size_t position : names.resolve_all(listed, key)) {
+      const auto found =
+          std::ranges::find(fitted.features, heading.names[position], &Feature::name);
+      if (found != fitted.features.end()) kinds.push_back(found->kind);
+    }
+    return kinds;
+  };
+  const auto has_other_kind = [&](const std::vector<std::string>& listed, const char* key,
+                                  ColumnKind kind) {
+    refuse_if(std::ranges::any_of(features_in(listed, key),
+                                  [kind](ColumnKind own) { return own != kind; }),
+              key);
+  };
+  refuse_if(!features_in(requested.ignore, "data.ignore").empty(), "data.ignore");
+  refuse_if(!requested.features.empty() &&
+                features_in(requested.features, "data.features").size() + requested.text.size() <
+                    fitted.features.size(),
+            "data.features");
+  has_other_kind(requested.categorical, "data.categorical", ColumnKind::category);
+  has_other_kind(requested.text, "data.text", ColumnKind::text);
+}
+
+// The parent's groups stay together, if the rows still name them.
+SplitSpec split_after(const ModelData& model, const DataSpec& data, const Source& source) {
+  const SplitSpec& earlier = model.spec.data.split;
+  if (!data.split.is_automatic || earlier.by != SplitSpec::By::group || source.is_pipe())
+    return data.split;
+  Notes told_later;
+  const ScoringReader reader(source, Encoder(model.preprocessing), data, {}, told_later);
+  return ColumnNames(reader.heading()).named(earlier.column) ? earlier : data.split;
+}
+
 SharedTable read_as(const ModelData& model, const DataSpec& data, const DataSpec& requested,
                     const ReadJob& job, Notes& notes) {
   ScoringReader reader(
       job.source, Encoder(model.preprocessing), data,
       {.targets = true, .weights = true, .split_column = true, .extent = job.extent}, notes);
+  refuse_other_inputs(model, requested, reader.heading());
   Table table = reader.read_all(job.threads, notes);
   const bool same_target =
       requested.target == data.target ||
@@ -47,13 +148,16 @@ Problem read_problem(const Spec& request, const ReadJob& job, Notes& notes) {
   // Whether the bytes of images are widened as they are read depends on their scale.
   if (!read ||
       (read->table.traits.holds_images && request.data.scale.value_or(read->scale) != read->scale))
-    read = std::make_shared<const TrainingTable>(
-        read_training_table(job.source, request.data, job.extent, job.threads, notes));
+    read = read_without_leaks(request, job, notes);
+  ChosenTargets chosen = choose_targets(request, end_of(request.layers), read->table, notes);
+  chosen.targets.positive = positive_for(request, read->table, chosen.targets);
 
-  const ChosenTargets chosen = choose_targets(request, end_of(request.layers), read->table, notes);
   DataSpec data = request.data;
   data.train = job.source;
   data.scale = data.scale.value_or(read->scale);
+  if (const auto groups = read->table.with_role(Role::split);
+      data.split.is_automatic && !groups.empty())
+    data.split = {SplitSpec::By::group, groups.front()->name, false};
   data.task = chosen.targets.task();
   // The labels of images need no name, and without one the images can stay bytes.
   if (!data.target.empty()) data.target = chosen.targets.names();
@@ -65,7 +169,6 @@ Problem read_problem(const Spec& request, const ReadJob& job, Notes& notes) {
 
 Problem read_problem_of(const ModelData& model, const Spec& request, const ReadJob& job,
                         Notes& notes) {
-  // What the model's preprocessing was fitted with cannot be asked for anew.
   DataSpec data = request.data;
   const DataSpec& fitted = model.spec.data;
   data.train = job.source;
@@ -74,6 +177,7 @@ Problem read_problem_of(const ModelData& model, const Spec& request, const ReadJ
   data.scale = fitted.scale;
   data.target_transform = fitted.target_transform;
   data.cells = with_overrides(fitted.cells, data.cells);
+  data.split = split_after(model, data, job.source);
   return with_positive_class(
       {.table = job.earlier ? job.earlier : read_as(model, data, request.data, job, notes),
        .targets = model.preprocessing.targets,

@@ -19,8 +19,14 @@ Request make_request(const Config& config, std::uint64_t seed, Notes& notes) {
   for (const MemberSpec& member : written.members) warn_about_slips(member.layers, notes);
   if (!written.init_from) return {.config = config, .spec = written};
   StartingWeights start(*written.init_from);
-  const Config merged = start.inherited_by(config, written, notes);
-  return {.config = merged, .spec = seeded_spec(merged, seed), .start = std::move(start)};
+  const Config merged = start.inherited_by(config, written);
+  const Spec spec = seeded_spec(merged, seed);
+  const Json optimizer = config.document().value("optimizer", Json());
+  const bool states_rate =
+      optimizer.is_string() || optimizer.contains("type") || optimizer.contains("learning_rate");
+  const bool leaves_rate_open = start.model() != nullptr && written.layers.empty() &&
+                                written.members.empty() && !states_rate && spec.training.epochs > 0;
+  return {merged, spec, std::move(start), leaves_rate_open};
 }
 
 }  // namespace vnet

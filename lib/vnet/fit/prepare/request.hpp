@@ -13,6 +13,7 @@ struct Request {
   Config config;
   Spec spec;
   std::optional<StartingWeights> start{};
+  bool leaves_rate_open = false;  ///< Whether it trains on from a model, at no stated rate.
 
   /// The model that training starts from, if any.
   [[nodiscard]] const ModelData* parent() const { return start ? start->model() : nullptr; }

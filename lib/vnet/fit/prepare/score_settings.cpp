@@ -37,12 +37,14 @@ Requirement checked_gate(Requirement gate, const Spec& spec, const PreparedRows&
                 fmt::format("{} is about {} rows, and this run has none", place, part),
                 fmt::format("set data.{} to a file or a share such as 0.2", part));
   }
-  if (name.prefix == "fold_" && spec.ensemble == 1) {
+  const bool is_out_of_fold = name.prefix == "fold_" || name.prefix == "part_";
+  if (is_out_of_fold && spec.ensemble == 1) {
     throw Error(Failure::usage,
                 place + " is about the folds of an ensemble, and this run has one network",
                 "set ensemble, or gate on validation or test rows");
   }
-  if (higher_is_better(name.base) && gate.bound > 1 && !gate.passes(1))
+  if (higher_is_better(name.base) && name.bounds() != Bounds::gain && gate.bound > 1 &&
+      !gate.passes(1))
     notes.notice(
         {Topic::settings},
         fmt::format("{} cannot pass, since {} is at most 1; write 80% as 0.8", place, name.base));
@@ -109,8 +111,7 @@ Spec with_checked_scores(Spec spec, const Targets& targets, const PreparedRows& 
   for (const Metric metric : std::vector(spec.metrics))
     demand_score(metric_names(metric), targets, spec.data, "metrics", spec.metrics);
   for (Requirement& gate : spec.require) {
-    demand_score(ScoreName(gate.metric).base, targets, spec.data,
-                 "the requirement " + quote(gate.rule), spec.metrics);
+    demand_gate(gate, targets, spec.data, spec.metrics);
     gate = checked_gate(gate, spec, rows, notes);
   }
   if (auto& stopping = spec.training.early_stopping) {

@@ -52,16 +52,16 @@ StartingWeights::StartingWeights(const Path& file) {
   }
 }
 
-Config StartingWeights::inherited_by(const Config& config, const Spec& request,
-                                     Notes& notes) const {
+Config StartingWeights::inherited_by(const Config& config, const Spec& request) const {
   const bool has_recipe = checkpoint_ && checkpoint_->recipe;
   if (!model_ && !has_recipe && request.layers.empty())
     throw Error(Failure::usage, "init_from names weights without their layers",
                 "list the layers in the config");
   if (is_from_elsewhere() && !request.data.scale) {
-    notes.warn({Topic::parent},
-               "init_from names weights from elsewhere, and data.scale is not given; set it to the "
-               "scaling that they were trained with, such as \"none\"");
+    throw Error(
+        Failure::usage,
+        "init_from names weights from elsewhere, which do not say how their inputs were scaled",
+        "set data.scale to the scaling that they were trained with, such as \"none\"");
   }
   if (!model_ && !has_recipe) return config;
   Json stored = model_ ? write_spec(model_->spec, SpecScope::model)
@@ -90,7 +90,7 @@ StartingTensors StartingWeights::tensors_for(const Spec& spec, const Preprocessi
   if (is_from_elsewhere()) {
     // Bare tensors have only their names to say that they are an ensemble's.
     const bool by_member = !bare_.empty() && bare_.rbegin()->first.starts_with('m');
-    return {from_pytorch(bare_, spec.layers, notes), by_member ? spec.ensemble : 1};
+    return {from_pytorch(bare_, spec.layers), by_member ? spec.ensemble : 1};
   }
   const std::size_t saved_members =
       model_ ? model_->spec.ensemble : checkpoint_.value().members.size();

@@ -27,7 +27,7 @@ class StartingWeights {
   [[nodiscard]] bool is_from_elsewhere() const { return !model_ && !checkpoint_; }
 
   /// The config, with the file's own merged under it. `request` is the config as it was read.
-  [[nodiscard]] Config inherited_by(const Config& config, const Spec& request, Notes& notes) const;
+  [[nodiscard]] Config inherited_by(const Config& config, const Spec& request) const;
   /// Gives the model levels for the common categories of these rows that it lacks.
   void add_categories(const Table& table, const RowList& rows, Notes& notes);
   /// Under the names and in the layouts of the spec's layers.

@@ -16,7 +16,7 @@
 namespace vnet {
 
 void TrainingSummary::add(const Dataset& data, std::span<const std::size_t> parts) {
-  std::vector<std::uint64_t> fingerprints;
+  file_.add(data.truth, data.facts);
   std::vector<double> observed;
   for (std::size_t row = 0; row < parts.size(); ++row) {
     if (parts[row] == part::unused) continue;
@@ -26,7 +26,7 @@ void TrainingSummary::add(const Dataset& data, std::span<const std::size_t> part
     for (const double value : row_of(data.truth, row))
       digest_ = derive_seed(digest_, SeedUse::split, std::bit_cast<std::uint64_t>(value));
     if (!part::trains(parts[row])) continue;
-    fingerprints.push_back(facts.fingerprint);
+    trained_->add(facts.fingerprint);
     const double weight = facts.weight > 0 ? facts.weight : 0;
     ++rows_;
     weight_ += weight;
@@ -38,7 +38,6 @@ void TrainingSummary::add(const Dataset& data, std::span<const std::size_t> part
       weighted_sums_[i] += weight * actual;
     }
   }
-  trained_ = trained_.with(fingerprints);
 }
 
 Naive TrainingSummary::naive() const {

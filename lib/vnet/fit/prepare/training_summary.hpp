@@ -1,7 +1,7 @@
 #pragma once
 
 #include "vnet/data/dataset/dataset.hpp"
-#include "vnet/data/dataset/row_sketch.hpp"
+#include "vnet/data/dataset/known_rows.hpp"
 #include "vnet/model/metrics/evaluation.hpp"
 
 namespace vnet {
@@ -10,13 +10,16 @@ namespace vnet {
 class TrainingSummary {
  public:
   /// The targets must outlive it.
-  explicit TrainingSummary(const Targets& targets)
-      : targets_(&targets), sums_(targets.width()), weighted_sums_(targets.width()) {}
+  TrainingSummary(const Targets& targets, std::size_t training_rows)
+      : targets_(&targets),
+        sums_(targets.width()),
+        weighted_sums_(targets.width()),
+        trained_(std::make_shared<RowFilter>(training_rows)) {}
 
   void add(const Dataset& data, std::span<const std::size_t> parts);
 
   [[nodiscard]] Naive naive() const;
-  [[nodiscard]] const RowSketch& trained() const { return trained_; }
+  [[nodiscard]] KnownRows trained() const { return {{trained_}, {}, {file_.whole()}}; }
   /// Of each row's values, weight and part. It depends on no encoding.
   [[nodiscard]] std::uint64_t digest() const { return digest_; }
 
@@ -25,7 +28,8 @@ class TrainingSummary {
   std::vector<double> sums_, weighted_sums_;
   double rows_ = 0;
   double weight_ = 0;
-  RowSketch trained_;
+  std::shared_ptr<RowFilter> trained_;
+  FileMarker file_;
   std::uint64_t digest_ = 0;
 };
 

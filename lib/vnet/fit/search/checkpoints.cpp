@@ -9,6 +9,7 @@
 #include "vnet/fit/recipe/recipe.hpp"
 #include "vnet/fit/search/across_ranks.hpp"
 #include "vnet/fit/search/identity.hpp"
+#include "vnet/model/file/file_kind.hpp"
 #include "vnet/spec/members.hpp"
 
 namespace vnet {
@@ -28,11 +29,7 @@ bool CheckpointOptions::settle_earlier(const std::optional<std::string>& objecti
     return false;
   }
   if (resume && !objection) return true;
-  const Path aside = with_suffix(file, ".old");
-  std::error_code failed;
-  std::filesystem::rename(file, aside, failed);
-  if (failed && is_there())
-    throw file_error(fmt::format("rename {} to", file.string()), aside, failed.value());
+  const Path aside = set_aside(file);
   notes.warn({Topic::checkpoint},
              fmt::format("starting afresh, and keeping the checkpoint as {}: {}", aside.string(),
                          resume ? objection.value_or("") : "--resume was not given"));
@@ -118,7 +115,8 @@ Prepared Checkpoints::prepare(PrepareJob job, Notes& notes) {
 
 Checkpoint Checkpoints::heading_for(const Prepared& prepared, const Spec& spec,
                                     bool has_trials) const {
-  Checkpoint heading{identify(prepared, spec), {}};
+  // Trials of rates choose the same one again.
+  Checkpoint heading{identify(prepared, prepared.tries_rates ? prepared.spec : spec), {}};
   if (!prepared.recipe.request.empty())
     heading.recipe = {prepared.recipe.request, compact_json(recipe_keys_of(spec)), has_trials};
   heading.run = {prepared.model_for(spec), digest_of_request(config_, spec),

@@ -15,14 +15,6 @@ constexpr double seconds_in_a_round = 0.05;
 // Processes also send each other their histories.
 constexpr double seconds_between_exchanges = 0.25;
 
-// Rows that have weights are judged by them.
-std::optional<double> judged_score(const Scores& scores, const std::string& full_name) {
-  const ScoreName name(full_name);
-  const std::optional<double> weighted =
-      find_score(scores, name.prefix + std::string(weighted_prefix) + name.base);
-  return weighted ? weighted : find_score(scores, full_name);
-}
-
 }  // namespace
 
 struct Ensemble::Member {
@@ -52,13 +44,14 @@ struct Ensemble::Member {
     Evaluation evaluation(prepared.targets(), prepared.threshold);
     scorer.score(rows.validation, evaluation);
     const Scores scores = prefixed("val_", scores_of(evaluation, metrics));
-    return {scores, judged_score(scores, "val_loss"), judged_score(scores, stopping_metric),
+    return {scores, find_score(scores, "val_loss"), score_called(scores, stopping_metric),
             higher_is_better(stopping_metric)};
   }
 };
 
 Ensemble::Ensemble(const Prepared& prepared, const Spec& spec, const Device& device, Share share)
     : networks_(prepared.networks_for(spec)),
+      held_out_prefix_(spec.ensemble > 1 ? fold_prefix(spec) : "val_"),
       share_(networks_.size() > 1 ? share : Share{}),
       // Other back ends have threads of their own, which they do not share well.
       side_by_side_(device.backend == BackendKind::cpu
@@ -119,11 +112,11 @@ void Ensemble::extend_history(const std::function<void(const Epoch&)>& epoch_don
       const std::vector<Epoch>& own = member->loop.state().history;
       const Epoch& epoch = has_next(member) ? own[history_.size()] : own.back();
       mean.loss += epoch.loss / count;
-      mean.validation.resize(epoch.validation.size());
-      for (std::size_t i = 0; i < epoch.validation.size(); ++i) {
-        mean.validation[i].first = epoch.validation[i].first;
-        mean.validation[i].second += epoch.validation[i].second / count;
+      if (member == members_.front()) {
+        for (const auto& [name, value] : epoch.validation) mean.validation.emplace_back(name, 0);
       }
+      for (auto& [name, sum] : mean.validation)
+        sum += find_score(epoch.validation, name).value_or(std::nan("")) / count;
       if (!has_next(member)) continue;
       mean.learning_rate = epoch.learning_rate;
       mean.seconds +=

@@ -52,6 +52,8 @@ class Ensemble {
   /// Over the epochs of the history, counting the rows of every member.
   [[nodiscard]] double rows_per_second() const;
   [[nodiscard]] std::size_t size() const { return members_.size(); }
+  /// Of the scores of the rows that judge the members.
+  [[nodiscard]] const char* held_out_prefix() const { return held_out_prefix_; }
   [[nodiscard]] const Loop& loop(std::size_t member) const;
   /// After `finish`: a member's weights, and its outputs for its own fold.
   [[nodiscard]] Tensors weights(std::size_t member) { return networks_[member].state_dict(); }
@@ -72,6 +74,7 @@ class Ensemble {
   void extend_history(const std::function<void(const Epoch&)>& epoch_done);
 
   Members networks_;
+  const char* held_out_prefix_;
   Share share_;
   std::size_t side_by_side_;
   std::vector<std::unique_ptr<Member>> members_;

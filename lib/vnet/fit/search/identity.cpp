@@ -19,6 +19,8 @@ bool has_fixed_length(const Spec& spec) {
 
 std::string digest_of_config(const Prepared& prepared, Spec spec) {
   if (!has_fixed_length(spec)) spec.training.epochs = 0;
+  spec.data.split.is_automatic =
+      spec.data.split.by == SplitSpec::By::chance;  // however it came to that
   Digest digest;
   digest.add(compact_json(write_spec(spec, SpecScope::model)));
   Members networks = prepared.start ? prepared.networks_for(spec) : Members();

@@ -62,6 +62,7 @@ class Attempt {
       : proposal_(std::move(proposal)),
         strategy_(strategy),
         job_(job),
+        checkpoints_(proposal_.is_checkpointed ? job.checkpoints : nullptr),
         ranks_(proposal_.is_shared ? *job.ranks : alone()),
         notes_(notes) {}
 
@@ -99,18 +100,17 @@ class Attempt {
       states.push_back(member ? Snapshot{.state = member->state, .best = member->weights}
                               : Snapshot{});
     ensemble.restore(std::move(states));
-    if (job_.checkpoints != nullptr && job_.checkpoints->start(proposal_, ensemble, notes_))
+    if (checkpoints_ != nullptr && checkpoints_->start(proposal_, ensemble, notes_))
       facts.resumed_from_step = ensemble.progress().steps;
     if (job_.watcher.started) job_.watcher.started(proposal_, ensemble);
   }
 
   // Returns whether it ran to its end.
   bool train(Ensemble& ensemble) {
-    Checkpoints* const checkpoints = job_.checkpoints;
     const Watcher& watcher = job_.watcher;
     const Forecast forecast(ensemble);
     const auto tick = [&] {
-      if (checkpoints != nullptr) checkpoints->save_if_due(ensemble);
+      if (checkpoints_ != nullptr) checkpoints_->save_if_due(ensemble);
       if (ranks_.any(watcher.tick && !watcher.tick(proposal_, ensemble))) return false;
       if (proposal_.must_end) cut_ = forecast.needed_cut(job_.deadline.left());
       if (strategy_ != nullptr && !strategy_->goes_on(forecast.seconds_to_go()))
@@ -123,8 +123,8 @@ class Attempt {
     };
     const bool has_ended = ensemble.run(
         {tick, epoch_done, [&] { exchange_members(ensemble, ranks_, Ensemble::Parts::state); }});
-    if (checkpoints != nullptr && (!has_ended || checkpoints->is_kept()))
-      checkpoints->save(ensemble);
+    if (checkpoints_ != nullptr && (!has_ended || checkpoints_->is_kept()))
+      checkpoints_->save(ensemble);
     return has_ended;
   }
 
@@ -149,6 +149,7 @@ class Attempt {
   Proposal proposal_;
   Strategy* strategy_;
   const SearchJob& job_;
+  Checkpoints* checkpoints_;
   Ranks& ranks_;
   Notes& notes_;
   std::optional<double> cut_;
@@ -167,7 +168,7 @@ class Leader {
     Trained trained = finish(proposal.prepared, outcome.blend, job.device, own);
     trained.run = facts;
     const bool is_contender = proposal.role == Proposal::Role::contender;
-    outcome.score = find_score(trained.scores, score_name_).value_or(std::nan(""));
+    outcome.score = score_called(trained.scores, score_name_).value_or(std::nan(""));
     if (is_contender && !std::isfinite(outcome.score)) outcome.end = Outcome::End::diverged;
     const bool is_better =
         higher_is_better(score_name_) ? outcome.score > score_ : outcome.score < score_;

@@ -22,6 +22,7 @@ struct Proposal {
   Role role;
   bool must_end = false;   ///< If it would miss the deadline, it starts anew with fewer epochs.
   bool is_shared = false;  ///< Whether all ranks train it together.
+  bool is_checkpointed = true;  ///< Else a resumed run trains it again.
 };
 
 /// What became of a proposal.

@@ -34,6 +34,14 @@ Config with_searchable_layers(const Config& config, Notes& notes) {
       .with("ensemble", std::min(spec.ensemble, fold_count(spec)));
 }
 
+// Then the trials' out-of-fold scores would be of different rows.
+bool varies_folds(const Search& search) {
+  return std::ranges::any_of(search, [](const SearchAxis& axis) {
+    return axis.paths.find("ensemble") != std::string::npos || axis.paths.ends_with("members") ||
+           axis.paths.ends_with("fold");
+  });
+}
+
 bool has_judging_rows(const Prepared& prepared) {
   return prepared.spec.ensemble > 1 || prepared.rows.validation;
 }
@@ -48,20 +56,17 @@ Tuner::Tuner(const Config& config, TuningJob job, TrialLog& log, Notes& notes)
   const Config searchable = with_searchable_layers(config, notes);
   base_ = prepare_config(searchable);
   seed_ = base_.spec.training.seed;
-  if (!has_judging_rows(base_)) {
+  if (!has_judging_rows(base_) || (!base_.rows.validation && varies_folds(base_.spec.search))) {
     notes.notice({Topic::settings}, "trials need held-out rows, so data.validation is 0.2");
     base_ = prepare_config(searchable.with("data.validation", 0.2));
   }
   require_same_runs(base_, *job_.ranks);
 
   Spec spec = base_.spec;
-  const bool has_weights = spec.data.weight && !spec.data.validation.source;
   const std::string metric =
-      ScoreName(job_.metric.value_or(std::string(has_weights ? weighted_prefix : "") +
-                                     metric_names(error_metric(base_.targets()))))
-          .base;
+      ScoreName(job_.metric.value_or(metric_names(error_metric(base_.targets())))).base;
   demand_score(metric, base_.targets(), spec.data, "--metric", spec.metrics);
-  score_name_ = (base_.rows.validation ? "val_" : "fold_") + metric;
+  score_name_ = (base_.rows.validation ? "val_" : fold_prefix(spec)) + metric;
   search_ = spec.search.empty() ? built_in_search(spec) : std::exchange(spec.search, {});
   resolved_ = Config(write_spec(spec, SpecScope::config), config.name());
   std::ignore = prepare_trial(1);  // a misspelt path should not wait for the first trial to end
@@ -90,10 +95,7 @@ TrialValues Tuner::values(std::size_t index) const { return draw_trial(search_, 
 
 SharedPrepared Tuner::prepare_trial(std::size_t index) {
   try {
-    auto prepared =
-        std::make_shared<const Prepared>(prepare_config(with_values(resolved_, values(index))));
-    if (has_judging_rows(*prepared)) return prepared;
-    throw Error(Failure::usage, "a lone network has no held-out rows", "set data.validation");
+    return std::make_shared<const Prepared>(prepare_config(with_values(resolved_, values(index))));
   } catch (const Error& error) {
     throw error.within(fmt::format("trial {} ({})", index + 1, values_text(values(index))));
   }
@@ -120,7 +122,7 @@ void Tuner::epoch_done(const Epoch& epoch) {
   if (!running_) return;
   auto& [index, epochs, trial, record] = *running_;
   const std::string name = "val_" + ScoreName(score_name_).base;
-  const double score = find_score(epoch.validation, name).value_or(std::nan(""));
+  const double score = score_called(epoch.validation, name).value_or(std::nan(""));
   if (std::isfinite(score)) record.offer(score, higher_is_better(name), 0, epoch.number);
   const std::size_t rung = trial.rungs.size();
   if (trial.end == Outcome::End::dropped || rung == rung_shares.size() || !record.best ||

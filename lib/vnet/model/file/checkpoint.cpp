@@ -109,8 +109,9 @@ std::string encode_checkpoint(Checkpoint checkpoint) {
                       {"config", Json::parse(recipe->keys)},
                       {"on_trial", recipe->has_trials}};
   Tensors tensors;
+  std::string appendix;
   if (const auto& run = checkpoint.run)
-    json["run"] = {{"model", write_description(run->model, tensors)},
+    json["run"] = {{"model", write_description(run->model, tensors, appendix)},
                    {"request", run->request},
                    {"source", run->source},
                    {"cross_fits", run->cross_fits}};
@@ -120,7 +121,7 @@ std::string encode_checkpoint(Checkpoint checkpoint) {
       for (auto& [name, tensor] : *set) tensors.emplace(prefix + name, std::move(tensor));
     }
   }
-  return seal(SealedKind::checkpoint, json, HostTensors(tensors));
+  return seal(SealedKind::checkpoint, json, HostTensors(tensors), appendix);
 }
 
 Checkpoint decode_checkpoint(const TensorFile& file, const std::string& origin) try {

@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "vnet/core/error.hpp"
+
 namespace vnet {
 namespace {
 
@@ -12,9 +14,23 @@ void for_each_column(Json& preprocessing, const Visit& visit) {
   }
 }
 
+// Format 2 kept only a sample of its rows' fingerprints, and nothing of its validation rows.
+void migrate_provenance(Json& provenance) {
+  const Json nothing{{"filters", Json::array()}, {"files", Json::array()}};
+  const auto keep_as_sample = [&](Json& rows) {
+    const Json sample = std::exchange(rows, nothing);
+    rows["sample"] = sample;
+  };
+  keep_as_sample(provenance["trained"]);
+  if (provenance.contains("inherited")) keep_as_sample(provenance["inherited"]["trained"]);
+  provenance["events"] = provenance["twins"] != "together";
+  provenance["validated"] = nothing;
+}
+
 // Format 1 knew fewer ways to write a number, and so did a model of format 2 that had to read its
 // columns alike. Neither has a provenance, so nothing else asks how it held its rows out.
 void migrate_model(Json& model) {
+  if (model.contains("provenance")) migrate_provenance(model["provenance"]);
   if (model["format"] != 1 && !model.contains("reads_as_format_1")) return;
   for_each_column(model["preprocessing"], [](Json& column) {
     if (column.is_object()) column["plain_numbers"] = true;
@@ -34,11 +50,13 @@ void migrate_checkpoint(Json& checkpoint) {
 
 }  // namespace
 
-Json migrated(SealedKind kind, Json description) {
+Json migrated(SealedKind kind, Json description) try {
   if (!description.is_object() || description["format"] == current_format) return description;
   if (kind == SealedKind::model) migrate_model(description);
   if (kind == SealedKind::checkpoint) migrate_checkpoint(description);
   return description;
+} catch (const Json::exception&) {
+  throw Error(Failure::file, "its description is incomplete", "train the model anew");
 }
 
 Json as_hashed_by(int format, Json preprocessing) {

@@ -14,10 +14,10 @@
 namespace vnet {
 namespace {
 
-ModelData checked_model(const TensorFile& file) {
+ModelData checked_model(const TensorFile& file, Record record) {
   const Json description = unseal(SealedKind::model, file);
   try {
-    ModelData model = read_description(description, file);
+    ModelData model = read_description(description, file, record);
     model.format = description.at("format");
     Members members = outline_members(model.spec, model.preprocessing, file);
     model.weights = std::make_shared<const Weights>(parameters_of(members), file);
@@ -34,39 +34,40 @@ ModelData checked_model(const TensorFile& file) {
 
 }  // namespace
 
-Json write_description(const ModelData& model, Tensors& tensors) {
+Json write_description(const ModelData& model, Tensors& tensors, std::string& appendix) {
   Json description{{"spec", write_spec(model.spec, SpecScope::model)},
                    {"preprocessing", write_preprocessing(model.preprocessing)},
                    {"threshold", model.threshold}};
-  if (model.provenance) description["provenance"] = write_provenance(*model.provenance);
+  if (model.provenance) description["provenance"] = write_provenance(*model.provenance, appendix);
   if (!model.preprocessing.profile.empty()) description["profile"] = write_profile(model);
   tensors.merge(lookup_tensors(model.preprocessing));
   if (model.intervals) description["spread"] = write_intervals(*model.intervals, tensors);
   return description;
 }
 
-ModelData read_description(const Json& description, const TensorSource& tensors) {
+ModelData read_description(const Json& description, const TensorFile& file, Record record) {
   ModelData model{.spec = read_spec(Config(description.at("spec")), layer_types()),
-                  .preprocessing = read_preprocessing(description.at("preprocessing"), tensors),
+                  .preprocessing = read_preprocessing(description.at("preprocessing"), file),
                   .threshold = description.at("threshold").get<double>()};
-  if (description.contains("provenance"))
-    model.provenance = read_provenance(description["provenance"]);
+  if (record == Record::read && description.contains("provenance"))
+    model.provenance = read_provenance(description["provenance"], file.appendix());
   if (description.contains("profile")) read_profile(description["profile"], model);
   if (description.contains("spread"))
     model.intervals = std::make_shared<IntervalModel>(
-        read_intervals(description["spread"], tensors, model.preprocessing));
+        read_intervals(description["spread"], file, model.preprocessing));
   return model;
 }
 
 std::string encode_model(const ModelData& model) {
   Tensors tensors = model.weights->tensors();
-  const Json description = write_description(model, tensors);
-  return seal(SealedKind::model, description, HostTensors(tensors));
+  std::string appendix;
+  const Json description = write_description(model, tensors, appendix);
+  return seal(SealedKind::model, description, HostTensors(tensors), appendix);
 }
 
-ModelData decode_model(const TensorFile& file, const std::string& origin) {
+ModelData decode_model(const TensorFile& file, const std::string& origin, Record record) {
   try {
-    return checked_model(file);
+    return checked_model(file, record);
   } catch (const Error& error) {
     throw error.within(origin);
   }

@@ -9,12 +9,23 @@
 namespace vnet {
 
 [[nodiscard]] std::string encode_model(const ModelData& model);
-/// Errors name `origin`.
-[[nodiscard]] ModelData decode_model(const TensorFile& file, const std::string& origin = "");
+/// Whether a model's record of its training rows is read. Predicting does not need it.
+enum class Record : std::uint8_t { read, skipped };
 
-/// All but the weights. Its tables are added to the tensors.
-[[nodiscard]] Json write_description(const ModelData& model, Tensors& tensors);
+/// Errors name `origin`.
+[[nodiscard]] ModelData decode_model(const TensorFile& file, const std::string& origin = "",
+                                     Record record = Record::read);
+
+/// Without the record of its training rows.
+[[nodiscard]] inline ModelData load_for_predicting(const Path& file) {
+  return decode_model(read_safetensors(file), file.string(), Record::skipped);
+}
+
+/// All but the weights. Its tables are added to the tensors, and its filters to the appendix.
+[[nodiscard]] Json write_description(const ModelData& model, Tensors& tensors,
+                                     std::string& appendix);
 /// Throws nlohmann's exceptions, or an Error, if the JSON is not one that was written here.
-[[nodiscard]] ModelData read_description(const Json& description, const TensorSource& tensors);
+[[nodiscard]] ModelData read_description(const Json& description, const TensorFile& file,
+                                         Record record = Record::read);
 
 }  // namespace vnet

@@ -30,6 +30,7 @@ Json write_histograms(std::span<const Histogram> histograms) {
         {"counts", std::vector<std::uint64_t>(histogram.counts.begin(), histogram.counts.end())},
         {"gaps", static_cast<std::uint64_t>(histogram.gaps)}};
     if (!histogram.edges.empty()) json["edges"] = histogram.edges;
+    if (histogram.novel > 0) json["novel"] = static_cast<std::uint64_t>(histogram.novel);
     if (!histogram.common.empty()) json["common"] = histogram.common;
     list.push_back(std::move(json));
   }
@@ -44,6 +45,7 @@ Histogram read_histogram(const Json& json, ColumnKind kind) {
   require_fit(json.at("counts").size() == histogram.counts.size());
   json["counts"].get_to(histogram.counts);
   json.at("gaps").get_to(histogram.gaps);
+  histogram.novel = json.value("novel", 0.0);
   require_fit(histogram.is_consistent());
   return histogram;
 }

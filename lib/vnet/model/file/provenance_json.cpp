@@ -12,6 +12,8 @@
 #include <utility>
 #include <vector>
 
+#include "vnet/core/base64.hpp"
+#include "vnet/core/digest.hpp"
 #include "vnet/core/error.hpp"
 #include "vnet/data/dataset/row_facts.hpp"
 #include "vnet/data/dataset/row_sketch.hpp"
@@ -42,6 +44,40 @@ RowSketch read_sketch(const Json& json) {
   return RowSketch(std::move(fingerprints));
 }
 
+Json write_known(const KnownRows& known, std::string& filters) {
+  Json json{{"filters", Json::array()}, {"files", Json::array()}};
+  for (const auto& filter : known.filters) {
+    const std::string text = to_base64(filter->bits());
+    json["filters"].push_back({{"at", filters.size()},
+                               {"length", text.size()},
+                               {"hashes", filter->hashes()},
+                               {"checksum", Digest().add(text).hex()}});
+    filters += text;
+  }
+  for (const auto& [rows, content, order] : known.files)
+    json["files"].push_back({rows, content, order});
+  if (known.sketch) json["sample"] = write_sketch(*known.sketch);
+  return json;
+}
+
+KnownRows read_known(const Json& json, std::string_view filters) {
+  KnownRows known;
+  for (const Json& filter : json.at("filters")) {
+    const std::string_view text = filters.substr(
+        std::min(filter.at("at").get<std::size_t>(), filters.size()), filter.at("length"));
+    const std::size_t hashes = filter.at("hashes");
+    std::string bits = from_base64(text);
+    if (bits.empty() || hashes > RowFilter::most_hashes ||
+        Digest().add(text).hex() != filter.at("checksum"))
+      throw unreadable();
+    known.filters.push_back(std::make_shared<const RowFilter>(std::move(bits), hashes));
+  }
+  for (const Json& file : json.at("files"))
+    known.files.push_back({file.at(0), file.at(1), file.at(2)});
+  if (json.contains("sample")) known.sketch = read_sketch(json["sample"]);
+  return known;
+}
+
 Json write_places(const Places& places) {
   return {{"below", places.limit}, {"except", places.exceptions}};
 }
@@ -54,37 +90,45 @@ Places read_places(const Json& json) {
 
 }  // namespace
 
-Json write_provenance(const Provenance& provenance) {
+Json write_provenance(const Provenance& provenance, std::string& filters) {
   const SplitRule& rule = provenance.rule;
   Json json{{"salt", rule.salt},
             {"twins", duplicates_names(rule.duplicates)},
             {"test", write_places(rule.test)},
             {"validation", write_places(rule.validation)},
             {"folds", Json::array()},
-            {"trained", write_sketch(provenance.trained)}};
+            {"events", rule.has_events},
+            {"trained", write_known(provenance.trained, filters)},
+            {"validated", write_known(provenance.validated, filters)}};
   for (const Places& fold : rule.folds) json["folds"].push_back(write_places(fold));
   if (rule.inherited)
-    json["inherited"] = {{"trained", write_sketch(rule.inherited->rows)},
+    json["inherited"] = {{"trained", write_known(rule.inherited->rows, filters)},
                          {"spared", write_places(rule.inherited->spared)},
-                         {"barred", rule.bars_inherited}};
+                         {"first_rows", rule.inherited->first_rows},
+                         {"barred", rule.bars_inherited},
+                         {"keeps_folds", rule.keeps_folds}};
   return json;
 }
 
-Provenance read_provenance(const Json& json) {
+Provenance read_provenance(const Json& json, std::string_view filters) {
   const std::optional<Duplicates> duplicates =
       duplicates_names.find(json.at("twins").get<std::string>());
   if (!duplicates) throw unreadable();
   SplitRule rule{.salt = json.at("salt"),
                  .duplicates = *duplicates,
+                 .has_events = json.at("events"),
                  .test = read_places(json.at("test")),
                  .validation = read_places(json.at("validation"))};
   for (const Json& fold : json.at("folds")) rule.folds.push_back(read_places(fold));
   if (json.contains("inherited")) {
     const Json& inherited = json["inherited"];
-    rule.inherited = {read_sketch(inherited.at("trained")), read_places(inherited.at("spared"))};
+    rule.inherited = {read_known(inherited.at("trained"), filters),
+                      read_places(inherited.at("spared")), inherited.value("first_rows", SIZE_MAX)};
+    rule.keeps_folds = inherited.value("keeps_folds", false);
     rule.bars_inherited = inherited.at("barred");
   }
-  return {std::move(rule), read_sketch(json.at("trained"))};
+  return {std::move(rule), read_known(json.at("trained"), filters),
+          read_known(json.at("validated"), filters)};
 }
 
 }  // namespace vnet

@@ -5,8 +5,9 @@
 
 namespace vnet {
 
-[[nodiscard]] Json write_provenance(const Provenance& provenance);
+/// The bits of its filters are added to `filters`, as text.
+[[nodiscard]] Json write_provenance(const Provenance& provenance, std::string& filters);
 /// Throws nlohmann's exceptions, or an Error, if the JSON is not one that was written here.
-[[nodiscard]] Provenance read_provenance(const Json& json);
+[[nodiscard]] Provenance read_provenance(const Json& json, std::string_view filters);
 
 }  // namespace vnet

@@ -6,15 +6,15 @@ namespace vnet {
 namespace {
 
 void adapt(std::span<const LayerSpec> layers, const std::string& path, const std::string& prefix,
-           Tensors& tensors, Notes& notes) {
+           Tensors& tensors) {
   for (std::size_t i = 0; i < layers.size(); ++i) {
     const std::string place = fmt::format("{}[{}]", path, i);
     const std::string name = fmt::format("{}{}.", prefix, i);
     if (layers[i].type == "LeakyReLU" && !layers[i].written("alpha")) {
-      notes.warn({Topic::network},
-                 place +
-                     " is a LeakyReLU with no alpha: vnet's default is 0.1, but PyTorch's is 0.01; "
-                     "write the one that the weights were trained with");
+      throw Error(
+          Failure::usage,
+          place + " is a LeakyReLU with no alpha, whose default is 0.1 in vnet but 0.01 in PyTorch",
+          "write the one that the weights were trained with");
     }
     if (layers[i].type == "DenseLayer") {  // the same map as a Linear, stored the other way round
       if (auto weight = tensors.extract(name + "weight"))
@@ -24,14 +24,14 @@ void adapt(std::span<const LayerSpec> layers, const std::string& path, const std
         tensors.emplace(name + "biases", std::move(bias.mapped()));
       }
     }
-    adapt(layers[i].layers, place + ".layers", name, tensors, notes);
+    adapt(layers[i].layers, place + ".layers", name, tensors);
   }
 }
 
 }  // namespace
 
-Tensors from_pytorch(Tensors tensors, std::span<const LayerSpec> layers, Notes& notes) {
-  adapt(layers, "layers", "", tensors, notes);
+Tensors from_pytorch(Tensors tensors, std::span<const LayerSpec> layers) {
+  adapt(layers, "layers", "", tensors);
   return tensors;
 }
 

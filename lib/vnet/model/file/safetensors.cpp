@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include <bit>
+#include <charconv>
 #include <cmath>
 #include <cstring>
 #include <memory>
@@ -20,6 +21,24 @@ static_assert(std::endian::native == std::endian::little, "the format is little-
 using Header = nlohmann::json;
 
 constexpr std::size_t length_bytes = 8;
+
+// The appendix is the header's last value, and ends with its own length. So a reader finds it from
+// the header's end, and can pass over it.
+constexpr std::string_view appendix_key = "vnet_rows";
+constexpr std::size_t appendix_digits = 10;
+constexpr std::string_view header_end = R"("}})";
+constexpr std::size_t most_padding = 7;
+
+// Of a header's last characters: how long the appendix is, and how many characters follow it.
+std::pair<std::size_t, std::size_t> find_appendix(std::string_view tail) {
+  const std::string_view text = tail.substr(0, tail.find_last_not_of(' ') + 1);
+  const std::size_t trailer = 1 + appendix_digits + header_end.size();
+  if (text.size() < trailer || !text.ends_with(header_end) || text[text.size() - trailer] != '#')
+    return {};
+  std::size_t length = 0;
+  std::from_chars(text.end() - trailer + 1, text.end(), length);
+  return {length, trailer + tail.size() - text.size()};
+}
 
 Error damaged(const std::string& problem) {
   return {Failure::file, problem,
@@ -110,8 +129,9 @@ std::vector<Entry> read_entries(std::string_view text, TensorFile::Metadata& met
 
 }  // namespace
 
-std::string encode_safetensors(const TensorSource& tensors, const TensorFile::Metadata& metadata) {
-  Header header{{"__metadata__", metadata}};
+std::string encode_safetensors(const TensorSource& tensors, const TensorFile::Metadata& metadata,
+                               std::string_view appendix) {
+  Header header = Header::object();
   std::size_t offset = 0;
   for (const auto& [name, shape] : tensors.shapes()) {
     const std::size_t end = offset + size_of(shape) * sizeof(float);
@@ -119,6 +139,14 @@ std::string encode_safetensors(const TensorSource& tensors, const TensorFile::Me
     offset = end;
   }
   std::string text = header.dump();
+  text.pop_back();
+  text +=
+      fmt::format(R"({}"__metadata__":{}}})", header.empty() ? "" : ",", Header(metadata).dump());
+  if (!appendix.empty()) {
+    text.resize(text.size() - 2);
+    text += fmt::format(R"(,"{}":"{}#{:0{}}{})", appendix_key, appendix, appendix.size(),
+                        appendix_digits, header_end);
+  }
   text.resize((text.size() + 7) / 8 * 8, ' ');
   const std::uint64_t length = text.size();
   if (length > limits::model_header_bytes) {
@@ -146,7 +174,13 @@ TensorFile::TensorFile(std::size_t file_size, Fetch fetch) : fetch_(std::move(fe
   };
   const std::size_t length =
       header_length(text_at(0, std::min(length_bytes + 1, file_size)), file_size);
-  const std::string text = text_at(length_bytes, length);
+  const std::size_t tail = std::min(length, 1 + appendix_digits + header_end.size() + most_padding);
+  auto [appendix_length, trailer] = find_appendix(text_at(length_bytes + length - tail, tail));
+  if (appendix_length + trailer > length) throw damaged("its header is not valid safetensors JSON");
+  appendix_length_ = appendix_length;
+  appendix_offset_ = length_bytes + length - trailer - appendix_length;
+  const std::string text = text_at(length_bytes, appendix_offset_ - length_bytes) +
+                           text_at(length_bytes + length - trailer, trailer);
   if (text.find('\0') != std::string::npos) throw damaged("its header holds a zero byte");
   std::vector<Entry> entries = read_entries(text, metadata_);
   std::ranges::sort(entries, {},
@@ -176,6 +210,18 @@ TensorFile::TensorFile(std::size_t file_size, Fetch fetch) : fetch_(std::move(fe
     places_.emplace(entry.name, Place{entry.dtype, data_offset + entry.begin});
   }
   if (covered != file_size - data_offset) throw damaged("it goes on past its last tensor");
+}
+
+std::string TensorFile::appendix() const {
+  const auto parsed = metadata_.find(std::string(appendix_key));
+  if (parsed == metadata_.end()) return {};
+  std::string text(appendix_length_, '\0');
+  fetch_(appendix_offset_, text);
+  text += parsed->second;  // which is all of it if another program has reordered the metadata
+  const std::size_t length = text.size() - std::min(text.size(), 1 + appendix_digits);
+  if (!text.ends_with(fmt::format("#{:0{}}", length, appendix_digits))) return {};
+  text.resize(length);
+  return text;
 }
 
 void TensorFile::read(const std::string& name, std::size_t first, std::span<float> into) const {

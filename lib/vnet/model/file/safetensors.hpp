@@ -21,6 +21,8 @@ class TensorFile final : public TensorSource {
   TensorFile(std::size_t size, Fetch fetch);
 
   [[nodiscard]] const Metadata& metadata() const { return metadata_; }
+  /// A long text among the metadata, which is read only now.
+  [[nodiscard]] std::string appendix() const;
   [[nodiscard]] const Shapes& shapes() const override { return shapes_; }
   void read(const std::string& name, std::size_t first, std::span<float> into) const override;
 
@@ -32,12 +34,15 @@ class TensorFile final : public TensorSource {
 
   Fetch fetch_;
   Metadata metadata_;
+  std::size_t appendix_offset_ = 0, appendix_length_ = 0;
   Shapes shapes_;
   std::map<std::string, Place> places_;
 };
 
+/// The appendix must need no escapes in JSON.
 [[nodiscard]] std::string encode_safetensors(const TensorSource& tensors,
-                                             const TensorFile::Metadata& metadata);
+                                             const TensorFile::Metadata& metadata,
+                                             std::string_view appendix = {});
 [[nodiscard]] TensorFile decode_safetensors(std::string bytes);
 
 /// Keeps the file open. Errors name it.

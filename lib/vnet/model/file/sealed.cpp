@@ -54,12 +54,14 @@ bool is_sealed(const TensorFile& file, SealedKind kind) {
   return file.metadata().contains(metadata_key(kind));
 }
 
-std::string seal(SealedKind kind, const Json& description, const TensorSource& tensors) {
+std::string seal(SealedKind kind, const Json& description, const TensorSource& tensors,
+                 std::string_view appendix) {
   Json versioned{{"format", current_format}};
   versioned.update(description);
   std::string text = compact_json(versioned);
   text.pop_back();
-  return encode_safetensors(tensors, {{metadata_key(kind), with_checksum(text, tensors)}});
+  return encode_safetensors(tensors, {{metadata_key(kind), with_checksum(text, tensors)}},
+                            appendix);
 }
 
 Json unseal(SealedKind kind, const TensorFile& file) {

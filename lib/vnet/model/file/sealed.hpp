@@ -17,7 +17,7 @@ enum class SealedKind : std::uint8_t { model, checkpoint };
 [[nodiscard]] bool is_sealed(const TensorFile& file, SealedKind kind);
 
 [[nodiscard]] std::string seal(SealedKind kind, const Json& description,
-                               const TensorSource& tensors);
+                               const TensorSource& tensors, std::string_view appendix = {});
 
 /// The description, in today's form, once its version and checksum have been checked.
 [[nodiscard]] Json unseal(SealedKind kind, const TensorFile& file);

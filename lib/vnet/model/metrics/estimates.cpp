@@ -70,7 +70,8 @@ Interval interval_of(const Estimate& estimate, const Evaluation& evaluation) {
   const double value = estimate.value;
   const double margin = margin_of(estimate.shifts);
   if (!std::isfinite(value)) return {std::nan(""), std::nan("")};
-  if (name.bounds() == Bounds::error) return error_interval(value, margin);
+  if (name.bounds() == Bounds::error || name.bounds() == Bounds::gain)
+    return error_interval(value, margin);
   if (name.bounds() != Bounds::at_most_one)
     return share_interval(std::clamp(value, 0.0, 1.0), margin, cases_of(name, evaluation));
   const Interval ratio = error_interval(1 - value, margin);
@@ -117,11 +118,12 @@ void add_estimates(const Evaluation& evaluation, Weighing weighing, std::span<co
     const std::size_t i = estimates.size() - first;
     const bool has_naive =
         !naives.empty() && name != "loss" && name != metric_names(Metric::twin_share);
-    estimates.push_back({std::string(weighing == Weighing::equal ? "" : weighted_prefix) + name,
-                         values[i],
-                         {},
-                         has_naive ? std::optional(naives[i]) : std::nullopt,
-                         {}});
+    estimates.push_back(
+        {std::string(weighing == evaluation.weighing() ? "" : unweighted_prefix) + name,
+         values[i],
+         {},
+         has_naive ? std::optional(naives[i]) : std::nullopt,
+         {}});
   }
 
   std::vector<Totals> clusters(cluster_count);
@@ -148,9 +150,14 @@ void add_estimates(const Evaluation& evaluation, Weighing weighing, std::span<co
 Estimates estimate(const Evaluation& evaluation, std::span<const Metric> metrics) {
   const std::vector<Metric> kept = measurable(evaluation, metrics);
   Estimates estimates;
-  add_estimates(evaluation, Weighing::equal, kept, estimates);
-  if (evaluation.weighing() == Weighing::by_weight)
-    add_estimates(evaluation, Weighing::by_weight, kept, estimates);
+  add_estimates(evaluation, evaluation.weighing(), kept, estimates);
+  if (evaluation.weighing() == Weighing::by_weight) {
+    for (Estimate one : Estimates(estimates)) {
+      one.name.insert(0, weighted_prefix);
+      estimates.push_back(std::move(one));
+    }
+    add_estimates(evaluation, Weighing::equal, kept, estimates);
+  }
   for (Estimate& one : estimates) one.interval = interval_of(one, evaluation);
   return estimates;
 }

@@ -11,8 +11,8 @@
 #include "vnet/model/metrics/totals.hpp"
 
 namespace vnet {
-Evaluation::Evaluation(const Targets& targets, double threshold, Reference reference)
-    : targets_(&targets), threshold_(threshold), reference_(reference) {
+Evaluation::Evaluation(const Targets& targets, const Thresholds& thresholds, Reference reference)
+    : targets_(&targets), thresholds_(thresholds), reference_(reference) {
   const std::size_t row_bytes =
       (width_ + observed_width_) * sizeof(double) + sizeof(Kept) + 2 * sizeof(RankedRow);
   most_kept_ =
@@ -31,7 +31,7 @@ void Evaluation::tally(const ScoredRow& row, Weighing weighing, Totals& totals) 
   if (!(weight > 0)) return;
   totals.rows += weight;
   totals.loss += weight * row.loss;
-  tally_row(*targets_, row.prediction, row.observed, threshold_, weight, totals);
+  tally_row(*targets_, row.prediction, row.observed, thresholds_.of(row.facts), weight, totals);
   if (reference_.trained == nullptr || !reference_.trained->judges(row.facts.fingerprint)) return;
   totals.judged += weight;
   if (reference_.trained->contains(row.facts.fingerprint)) totals.duplicates += weight;

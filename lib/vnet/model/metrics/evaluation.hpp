@@ -1,11 +1,12 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
 
+#include "vnet/data/dataset/known_rows.hpp"
 #include "vnet/data/dataset/row_facts.hpp"
-#include "vnet/data/dataset/row_sketch.hpp"
 #include "vnet/data/targets/targets.hpp"
 #include "vnet/data/targets/truth.hpp"
 #include "vnet/model/metrics/ranking.hpp"
@@ -35,7 +36,18 @@ struct Naive {
 /// What is known of a model's training rows. Whatever it points to must outlive the evaluation.
 struct Reference {
   const Naive* naive = nullptr;  ///< If unknown, the scored rows' own stands in.
-  const RowSketch* trained = nullptr;
+  const KnownRows* trained = nullptr;
+};
+
+/// The threshold that decides each row. Where it is fitted on the scored rows, each fifth of them
+/// has the one that fits the others.
+struct Thresholds {
+  static constexpr std::size_t parts = 5;
+  std::array<double, parts> by_part{};
+
+  Thresholds(double for_all) { by_part.fill(for_all); }
+
+  [[nodiscard]] double of(const RowFacts& row) const { return by_part.at(row.cluster % parts); }
 };
 
 /// Predictions beside the truth of the same rows. The totals are of all rows. So are the kept rows,
@@ -43,7 +55,7 @@ struct Reference {
 class Evaluation {
  public:
   /// `targets` must outlive it.
-  Evaluation(const Targets& targets, double threshold, Reference reference = {});
+  Evaluation(const Targets& targets, const Thresholds& thresholds, Reference reference = {});
 
   /// Makes room for so many more rows.
   void expect(std::size_t rows);
@@ -107,7 +119,7 @@ class Evaluation {
   void halve();
 
   const Targets* targets_;
-  double threshold_;
+  Thresholds thresholds_;
   Reference reference_;
   std::size_t width_ = targets_->width();
   std::size_t observed_width_ = observed_width(*targets_);

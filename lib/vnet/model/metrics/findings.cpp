@@ -47,7 +47,7 @@ bool is_no_better_than_naive(const Evaluation& evaluation) {
   const double skill = score_of(evaluation, Metric::skill);
   if (!(skill < slight)) return false;
   return skill < negligible ||
-         estimate(evaluation, std::array{Metric::skill}).back().interval.low <= 0;
+         find_estimate(estimate(evaluation, std::array{Metric::skill}), "skill")->interval.low <= 0;
 }
 
 bool lacks_positives(const Targets& targets, const Rows& rows) {

@@ -23,6 +23,10 @@ struct Verdict {
 void demand_score(const std::string& base, const Targets& targets, const DataSpec& data,
                   const std::string& place, std::vector<Metric>& metrics);
 
+/// The same for a gate's metric.
+void demand_gate(const Requirement& gate, const Targets& targets, const DataSpec& data,
+                 std::vector<Metric>& metrics);
+
 /// Each requirement's `metric` must be the exact name of one of the scores.
 [[nodiscard]] std::vector<Verdict> judge(std::span<const Requirement> requirements,
                                          const Scores& scores);

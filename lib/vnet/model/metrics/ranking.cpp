@@ -119,6 +119,9 @@ FittedThreshold fit_threshold(const Ranking& ranking, const ThresholdSpec& goal)
     if (goal.goal == ThresholdSpec::Goal::cost)
       return {true, goal.false_negative * cut.positives - goal.false_positive * cut.negatives, 0};
     const double accepted = cut.positives + cut.negatives;
+    if (goal.goal == ThresholdSpec::Goal::top)
+      return {true, -std::abs(accepted / (all_positives + ranking.back().negatives) - goal.value),
+              0};
     return {true, 2 * cut.positives / (accepted + all_positives), 0};
   };
   const auto best = std::ranges::max_element(ranking, {}, merit);

@@ -44,7 +44,8 @@ struct FittedThreshold {
   bool reached;  ///< Else it only comes as near to the goal as any threshold can.
 };
 
-/// The best F1; the highest recall at the precision asked for, or the reverse; or the lowest cost.
+/// The best F1; the highest recall at the precision asked for, or the reverse; the lowest cost; or
+/// the share asked for.
 [[nodiscard]] FittedThreshold fit_threshold(const Ranking& ranking, const ThresholdSpec& goal);
 
 }  // namespace vnet

@@ -40,6 +40,20 @@ double of_decisions(const Measured& of) {
   });
 }
 
+double lift(const Measured& of) {
+  return mean_over_outputs(of, [&](std::size_t i) -> std::optional<double> {
+    const ClassScore& counts = of.totals.classes[i];
+    if (counts.actual <= 0 || !is_averaged(of.targets, i, true)) return std::nullopt;
+    return counts.precision() * of.totals.rows / counts.actual;
+  });
+}
+
+// Two classes are one event, and several labels are one each.
+double brier(const Measured& of) {
+  const std::size_t repeats = of.targets.positive_class() ? 2 : observed_width(of.targets);
+  return of.totals.brier / (of.totals.rows * static_cast<double>(repeats));
+}
+
 double auc(const Measured& of) { return of.totals.auc; }
 
 double average_precision(const Measured& of) { return of.totals.average_precision; }
@@ -50,6 +64,16 @@ double rmse(const Measured& of, std::size_t output) {
 
 double mae(const Measured& of, std::size_t output) {
   return of.totals.errors[output].absolutes / of.totals.rows;
+}
+
+double mape(const Measured& of, std::size_t output) {
+  const Totals::Errors& sums = of.totals.errors[output];
+  return sums.zeros > 0 ? undefined : sums.relatives / of.totals.rows;
+}
+
+double wape(const Measured& of, std::size_t output) {
+  const Totals::Errors& sums = of.totals.errors[output];
+  return sums.sizes > 0 ? sums.absolutes / sums.sizes : undefined;
 }
 
 double r2(const Measured& of, std::size_t output) {
@@ -92,6 +116,10 @@ constexpr std::array all_metrics{
     MetricTraits{Metric::pinball, Bounds::error, own_error},
     MetricTraits{Metric::poisson_deviance, Bounds::error, own_error},
     MetricTraits{Metric::tweedie_deviance, Bounds::error, own_error},
+    MetricTraits{Metric::brier, Bounds::error, brier},
+    MetricTraits{Metric::lift, Bounds::gain, lift},
+    by_output<mape>(Metric::mape, Bounds::error),
+    by_output<wape>(Metric::wape, Bounds::error),
 };
 static_assert(all_metrics.size() == metric_names.names.size());
 
@@ -107,15 +135,20 @@ const MetricTraits& traits_of(Metric metric) {
 }
 
 ScoreName::ScoreName(const std::string& name) : base(name) {
-  for (const std::string_view known : {"train_", "fold_", "val_", "test_"}) {
+  for (const std::string_view known : {"train_", "fold_", "part_", "val_", "test_"}) {
     if (!name.starts_with(known)) continue;
     prefix = known;
     base = name.substr(known.size());
   }
 }
 
+std::string ScoreName::bare() const {
+  if (is_unweighted()) return base.substr(unweighted_prefix.size());
+  return base.substr(is_weighted() ? weighted_prefix.size() : 0);
+}
+
 std::optional<Metric> ScoreName::metric() const {
-  const std::string name = unweighted();
+  const std::string name = bare();
   return metric_names.find(name.substr(0, name.find('.')));
 }
 
@@ -126,7 +159,20 @@ Bounds ScoreName::bounds() const {
 
 bool higher_is_better(const std::string& score_name) {
   const Bounds bounds = ScoreName(score_name).bounds();
-  return bounds == Bounds::share || bounds == Bounds::at_most_one;
+  return bounds != Bounds::error && bounds != Bounds::bad_share;
+}
+
+std::optional<double> score_called(const Scores& scores, const std::string& name) {
+  if (const std::optional<double> exact = find_score(scores, name)) return exact;
+  const ScoreName parts(name);
+  std::vector<std::string> prefixes{parts.prefix};
+  if (parts.prefix == "fold_" || parts.prefix == "part_") prefixes = {"fold_", "part_"};
+  for (const std::string& base : {parts.base, parts.is_unweighted() ? parts.bare() : parts.base}) {
+    for (const std::string& prefix : prefixes) {
+      if (const std::optional<double> found = find_score(scores, prefix + base)) return found;
+    }
+  }
+  return std::nullopt;
 }
 
 std::vector<std::string> score_names(const Targets& targets, std::span<const Metric> metrics) {
@@ -196,8 +242,10 @@ Scores scores_of(const Evaluation& evaluation, std::span<const Metric> metrics) 
     for (std::size_t i = 0; i < names.size(); ++i)
       scores.emplace_back(std::string(prefix) + names[i], values[i]);
   };
-  add(Weighing::equal, "");
-  if (evaluation.weighing() == Weighing::by_weight) add(Weighing::by_weight, weighted_prefix);
+  add(evaluation.weighing(), "");
+  if (evaluation.weighing() == Weighing::equal) return scores;
+  std::ranges::move(prefixed(weighted_prefix, scores), std::back_inserter(scores));
+  add(Weighing::equal, unweighted_prefix);
   return scores;
 }
 

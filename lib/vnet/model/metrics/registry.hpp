@@ -30,6 +30,7 @@ enum class Bounds : std::uint8_t {
   share,        ///< From 0 to 1, the higher the better.
   bad_share,    ///< From 0 to 1, the lower the better.
   error,        ///< From 0 up.
+  gain,         ///< From 0 up, the higher the better.
   at_most_one,  ///< 1 less a ratio of errors.
 };
 
@@ -44,18 +45,19 @@ struct MetricTraits {
 [[nodiscard]] const MetricTraits& traits_of(Metric metric);
 
 inline constexpr std::string_view weighted_prefix = "weighted_";
+inline constexpr std::string_view unweighted_prefix = "unweighted_";
 
 /// A score's name, cut into the rows that it is about and what is measured on them.
 struct ScoreName {
-  std::string prefix;  ///< `train_`, `fold_`, `val_`, `test_` or empty.
+  std::string prefix;  ///< `train_`, `fold_`, `part_`, `val_`, `test_` or empty.
   std::string base;    ///< `loss`, `rmse`, `rmse.<target>` or `weighted_rmse`.
 
   explicit ScoreName(const std::string& name);
 
   [[nodiscard]] bool is_weighted() const { return base.starts_with(weighted_prefix); }
-  [[nodiscard]] std::string unweighted() const {
-    return base.substr(is_weighted() ? weighted_prefix.size() : 0);
-  }
+  [[nodiscard]] bool is_unweighted() const { return base.starts_with(unweighted_prefix); }
+  /// The base without a word on weights.
+  [[nodiscard]] std::string bare() const;
   /// Nothing for `loss`.
   [[nodiscard]] std::optional<Metric> metric() const;
   [[nodiscard]] Bounds bounds() const;
@@ -63,7 +65,11 @@ struct ScoreName {
 
 [[nodiscard]] bool higher_is_better(const std::string& score_name);
 
-/// The unweighted names that `scores_of` may give, `loss` first.
+/// Of rows without weights, an `unweighted_` name means the bare one. `fold_` and `part_` both
+/// mean the out-of-fold scores that there are.
+[[nodiscard]] std::optional<double> score_called(const Scores& scores, const std::string& name);
+
+/// The bare names that `scores_of` may give, `loss` first.
 [[nodiscard]] std::vector<std::string> score_names(const Targets& targets,
                                                    std::span<const Metric> metrics);
 
@@ -81,7 +87,8 @@ struct ScoreName {
 [[nodiscard]] std::vector<Metric> measurable(const Evaluation& evaluation,
                                              std::span<const Metric> metrics);
 
-/// The weighted scores follow the others, if the rows have weights.
+/// If the rows have weights, the bare scores are weighted, and both kinds follow under their full
+/// names.
 [[nodiscard]] Scores scores_of(const Evaluation& evaluation, std::span<const Metric> metrics);
 /// By weight if the rows have weights.
 [[nodiscard]] double score_of(const Evaluation& evaluation, Metric metric);

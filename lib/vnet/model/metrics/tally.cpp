@@ -15,6 +15,8 @@ double log_loss_at(double p) {
   return -std::log(std::max(p, std::numeric_limits<double>::epsilon()));
 }
 
+double squared(double value) { return value * value; }
+
 // As scikit-learn's mean_tweedie_deviance has it for one row.
 double unit_deviance(double target, double mean, double power) {
   if (target == 0) return 2 * std::pow(mean, 2 - power) / (2 - power);
@@ -28,7 +30,10 @@ void tally_class(Values prediction, std::size_t label, std::size_t guess, double
                  Totals& totals) {
   totals.classes.resize(prediction.size());
   totals.classes[guess].predicted += weight;
+  for (std::size_t i = 0; i < prediction.size(); ++i)
+    totals.brier += weight * squared(prediction[i] - (i == label ? 1 : 0));
   if (label == prediction.size()) {
+    totals.brier += weight;
     totals.unknown += weight;
     totals.log_loss += weight * log_loss_at(0);
     return;
@@ -52,6 +57,7 @@ void tally_labels(Values prediction, Values observed, double threshold, double w
     totals.classes[i].predicted += guessed ? weight : 0;
     totals.classes[i].correct += has && guessed ? weight : 0;
     totals.log_loss += weight * log_loss_at(has ? prediction[i] : 1 - prediction[i]);
+    totals.brier += weight * squared(prediction[i] - observed[i]);
     all_right = all_right && has == guessed;
   }
   totals.right += all_right ? weight : 0;
@@ -65,6 +71,12 @@ void tally_values(const Targets& targets, Values prediction, Values observed, do
     const double error = observed[i] - prediction[i];
     sums.squares += weight * error * error;
     sums.absolutes += weight * std::abs(error);
+    sums.sizes += weight * std::abs(observed[i]);
+    if (observed[i] == 0) {
+      sums.zeros += weight;
+    } else {
+      sums.relatives += weight * std::abs(error / observed[i]);
+    }
     const double offset = observed[i] - sums.mean;  // Welford's update
     sums.mean += weight * offset / totals.rows;
     sums.deviations += weight * offset * (observed[i] - sums.mean);
@@ -86,19 +98,20 @@ std::vector<Metric> metrics_for(const Targets& targets) {
   using enum Metric;
   switch (targets.objective()) {
     case Objective::values:
-      return {rmse, mae, r2, skill, twin_share};
+      return {rmse, mae, r2, mape, wape, skill, twin_share};
     case Objective::means:
       if (targets.variance_power == 1)
-        return {poisson_deviance, rmse, mae, r2, skill, twin_share, tweedie_deviance};
-      return {tweedie_deviance, rmse, mae, r2, skill, twin_share};
+        return {poisson_deviance, rmse, mae, r2, mape, wape, skill, twin_share, tweedie_deviance};
+      return {tweedie_deviance, rmse, mae, r2, mape, wape, skill, twin_share};
     case Objective::quantiles:
-      return {pinball, rmse, mae, r2, twin_share};
+      return {pinball, rmse, mae, r2, mape, wape, twin_share};
     case Objective::two_classes:
     case Objective::many_classes:
     case Objective::labels:
       break;
   }
-  return {accuracy, precision, recall, f1, auc, average_precision, log_loss, skill, twin_share};
+  return {accuracy, precision, recall, f1,    auc,       average_precision,
+          lift,     log_loss,  brier,  skill, twin_share};
 }
 
 Metric headline_metric(const Targets& targets) { return metrics_for(targets).front(); }

@@ -9,6 +9,7 @@ Totals Totals::without(const Totals& some) const {
               .loss = loss - some.loss,
               .right = right - some.right,
               .log_loss = log_loss - some.log_loss,
+              .brier = brier - some.brier,
               .own_error = own_error - some.own_error,
               .judged = judged - some.judged,
               .duplicates = duplicates - some.duplicates,
@@ -27,6 +28,9 @@ Totals Totals::without(const Totals& some) const {
     Errors& sums = rest.errors[i];
     sums.squares = std::max(sums.squares - gone.squares, 0.0);
     sums.absolutes = std::max(sums.absolutes - gone.absolutes, 0.0);
+    sums.relatives = std::max(sums.relatives - gone.relatives, 0.0);
+    sums.zeros -= gone.zeros;
+    sums.sizes -= gone.sizes;
     sums.mean += (sums.mean - gone.mean) * some.rows / rest.rows;
     const double apart = gone.mean - sums.mean;  // Chan's formula, backwards
     sums.deviations = std::max(

@@ -28,6 +28,9 @@ struct Totals {
   struct Errors {
     double squares = 0;
     double absolutes = 0;
+    double relatives = 0;   ///< Each absolute error over its actual value, unless that is 0.
+    double zeros = 0;       ///< Rows whose actual value is 0.
+    double sizes = 0;       ///< The absolute actual values.
     double mean = 0;        ///< Of the actual values.
     double deviations = 0;  ///< Their squares about that mean.
   };
@@ -38,6 +41,7 @@ struct Totals {
   double loss = 0;
   double right = 0;      ///< With several labels to a row, all must be.
   double log_loss = 0;   ///< The sum of -ln p over the true classes or labels.
+  double brier = 0;      ///< The sum of the squared errors of the probabilities.
   double own_error = 0;  ///< The sum of the pinball loss or the deviance, in the target's units.
   double judged = 0;     ///< Rows of which it is known whether they have a duplicate in training.
   double duplicates = 0;

@@ -34,14 +34,16 @@
 namespace vnet {
 namespace {
 
-std::optional<std::string> positive_label(const Targets& targets) {
-  const std::optional<std::size_t> index = targets.positive_class();
-  return index ? std::optional(targets.classes[*index]) : std::nullopt;
+// The same decisions, said of the class that is positive for the new model.
+void adopt_positive(const Targets& ours, ModelData& baseline) {
+  Targets& theirs = baseline.preprocessing.targets;
+  if (!ours.positive_class() || !theirs.positive_class()) return;
+  const std::size_t positive = find_class(theirs, ours.classes[ours.positive], "--baseline");
+  if (std::exchange(theirs.positive, positive) != positive)
+    baseline.threshold = 1 - baseline.threshold;
 }
 
 void check_comparable(const Targets& ours, const Targets& theirs, const Path& file) {
-  const bool same_positive = !ours.positive_class() || !theirs.positive_class() ||
-                             positive_label(ours) == positive_label(theirs);
   const bool same_columns =
       std::ranges::equal(ours.columns, theirs.columns, [](const Target& a, const Target& b) {
         const auto is_unnamed = [](const Target& target) {
@@ -50,62 +52,49 @@ void check_comparable(const Targets& ours, const Targets& theirs, const Path& fi
         return is_unnamed(a) || is_unnamed(b) ? a.position == b.position
                                               : case_folded(a.name) == case_folded(b.name);
       });
-  if (ours.task_name() == theirs.task_name() && same_positive && same_columns) return;
+  if (ours.task_name() == theirs.task_name() && same_columns) return;
   throw Error(Failure::usage,
-              fmt::format("--baseline {} has another {}", file.string(),
-                          same_positive ? "task or target" : "positive class"),
+              fmt::format("--baseline {} has another task or target", file.string()),
               "compare models that answer the same question");
 }
 
 // The file as the baseline reads it, and what it knows of each row, by its number.
 struct BaselineRows {
   Rows rows;
-  std::vector<bool> has_target{}, is_suspect{};
+  std::vector<bool> has_target{}, is_new{};
 };
 
-// The training file is suspect but for the rows that the baseline is known to have left out. Any
-// other file is the user's own choice of new rows, so there only a sure match counts.
 BaselineRows read_for_baseline(const HeldOut& held_out, const ModelData& model,
                                std::size_t threads) {
   const DataSpec data = data_spec_for(model, held_out.reading);
-  const std::optional<Provenance>& provenance = model.provenance;
-  const SeenRows seen = provenance ? provenance->seen() : SeenRows{};
+  std::optional<Novelty> novelty;
   BaselineRows read;
   const auto make_step = [&]() -> BlockStep {
     read = {};
-    std::optional<Router> router;
-    if (held_out.is_test_share && provenance) router.emplace(provenance->rule, data);
-    return [&, router](const Table& table, Dataset& rows) mutable {
-      if (router) std::ignore = router->parts_of(table, rows.truth, rows.facts, seen.spared);
-      for (std::size_t row = 0; row < table.rows; ++row) {
-        const RowFacts& facts = rows.facts[row];
-        bool is_suspect = provenance && provenance->rule.duplicates == Duplicates::together &&
-                          seen.rows.contains(facts.fingerprint);
-        if (held_out.is_test_share)
-          is_suspect =
-              !provenance || (facts.is_spared == 0 && !seen.rows.excludes(facts.fingerprint));
+    novelty = novelty_for(held_out, model);
+    return [&](const Table& table, Dataset& rows) {
+      novelty.value().add(table, rows);
+      for (std::size_t row = 0; row < table.rows; ++row)
         read.has_target.push_back(has_targets(rows.truth, row));
-        read.is_suspect.push_back(is_suspect);
-      }
       return std::vector<std::size_t>(table.rows, part::test);
     };
   };
   Notes already_told;
   read.rows = read_rows(held_out.source, model.preprocessing, data,
-                        {.wanted = {.targets = true, .split_column = held_out.is_test_share},
+                        {.wanted = {.targets = true, .split_column = held_out.is_test_share()},
                          .threads = threads,
                          .make_step = make_step},
                         already_told);
+  read.is_new = novelty.value().new_rows();
   return read;
 }
 
 // The candidate's rows that both models are scored on, by their numbers.
-std::unordered_map<std::uint32_t, RowFacts> common_rows(const Rows& ours,
+std::unordered_map<std::uint32_t, RowFacts> common_rows(const CheckedRows& ours,
                                                         const BaselineRows& theirs,
                                                         const std::string& file, Notes& notes) {
-  constexpr std::size_t fewest_rows = 10;
   std::unordered_map<std::uint32_t, RowFacts> rows;
-  ours.for_each_chunk([&](const Chunk& chunk) {
+  ours.novelty.only_new(ours.rows).for_each_chunk([&](const Chunk& chunk) {
     for (const std::uint32_t row : chunk.rows)
       rows.emplace(chunk.data->facts[row].number, chunk.data->facts[row]);
   });
@@ -114,30 +103,20 @@ std::unordered_map<std::uint32_t, RowFacts> common_rows(const Rows& ours,
       }))
     throw Error(Failure::usage, fmt::format("--baseline {} takes other targets for missing", file),
                 "give both models the same markers with --set data.missing");
-  const auto is_suspect = [&](const auto& row) { return theirs.is_suspect[row.first]; };
-  const std::size_t all = rows.size();
-  const std::size_t fair = all - static_cast<std::size_t>(std::ranges::count_if(rows, is_suspect));
-  if (fair == 0) {
-    notes.warn(
-        {Topic::held_out_rows},
-        fmt::format("the baseline {} may have trained on every one of the rows, so its score is "
-                    "too good; pass --data with rows that it has not seen",
-                    file));
-    return rows;
-  }
-  std::erase_if(rows, is_suspect);
-  if (fair < all && fair < fewest_rows) {
-    notes.warn(
-        {Topic::held_out_rows},
-        fmt::format("only {} of {} are new to the baseline {}, too few to compare on; train both "
-                    "models with the same seed and data.test",
-                    with_commas(fair), counted(all, "row"), file));
-  } else if (10 * fair < 9 * all) {
+  std::erase_if(rows, [&](const auto& row) { return !theirs.is_new[row.first]; });
+  const std::size_t all = ours.rows.size();
+  const std::string finding =
+      fmt::format("{} of {} are surely new both to the model and to the baseline {}",
+                  with_commas(rows.size()), counted(all, "row"), file);
+  if (rows.size() < std::min(all, fewest_new_rows)) {
     notes.caveat({Topic::held_out_rows},
-                 fmt::format("the models are compared on {} of {}, since the baseline {} may have "
-                             "trained on the others",
-                             with_commas(fair), counted(all, "row"), file));
+                 finding +
+                     ", too few for a verdict; pass --data with rows that neither has seen, or "
+                     "train both with the same seed and data.test");
+    return {};
   }
+  if (10 * rows.size() < 9 * all)
+    notes.caveat({Topic::held_out_rows}, finding + ", and only those are compared");
   return rows;
 }
 
@@ -146,7 +125,7 @@ std::unordered_map<std::uint32_t, RowFacts> common_rows(const Rows& ours,
 Comparison compare_with_baseline(const Baseline& baseline, const Candidate& candidate,
                                  const Device& device, Notes& notes) {
   const ModelData& ours = candidate.runner.model();
-  const std::string name = baseline.metric.value_or(metric_names(headline_metric(ours.targets())));
+  const std::string name = baseline.metric.value_or(metric_names(error_metric(ours.targets())));
   const std::string file = baseline.file.string();
   std::vector<Metric> metrics;
   demand_score(name, ours.targets(), ours.spec.data, "--metric", metrics);
@@ -154,10 +133,17 @@ Comparison compare_with_baseline(const Baseline& baseline, const Candidate& cand
   ModelData earlier = Model::load(baseline.file).data();
   earlier.preprocessing.targets.admits_unknown_labels = true;
   check_comparable(ours.targets(), earlier.targets(), baseline.file);
+  adopt_positive(ours.targets(), earlier);
 
   const BaselineRows theirs =
       read_for_baseline(candidate.held_out, earlier, device.usable_threads());
   const auto common = common_rows(candidate.rows, theirs, file, notes);
+  const double none = std::nan("");
+  if (common.empty())
+    return {name, none,
+            none, {none, none},
+            0,    {fmt::format("{} (baseline {}, on too few new rows)", name, file), none, false}};
+
   const auto estimate_for = [&](Runner& runner, const Rows& rows, double threshold) {
     Evaluation evaluation(runner.model().targets(), threshold, runner.model().reference());
     runner.scorer().score(rows, [&](ScoredRow row) {
@@ -168,12 +154,14 @@ Comparison compare_with_baseline(const Baseline& baseline, const Candidate& cand
       evaluation.add(row);
     });
     const Estimates estimates = estimate(evaluation, metrics);
-    const Estimate* const found = find_estimate(estimates, name);
-    return found != nullptr ? *found : Estimate{name, std::nan(""), {}, {}, {}};
+    const Estimate* found = find_estimate(estimates, name);
+    if (found == nullptr && ScoreName(name).is_unweighted())
+      found = find_estimate(estimates, ScoreName(name).bare());
+    return found != nullptr ? *found : Estimate{name, none, {}, {}, {}};
   };
   Runner runner(earlier, device);
   const Estimate reference = estimate_for(runner, theirs.rows, earlier.threshold);
-  const Estimate own = estimate_for(candidate.runner, candidate.rows, candidate.threshold);
+  const Estimate own = estimate_for(candidate.runner, candidate.rows.rows, candidate.threshold);
 
   const bool upward = higher_is_better(name);
   const double bound =

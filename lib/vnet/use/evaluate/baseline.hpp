@@ -22,6 +22,7 @@ struct Baseline {
   double tolerance = 0;
 };
 
+/// With too few rows its figures are NaN, and it has not passed.
 struct Comparison {
   std::string metric;
   double value;       ///< The baseline's.
@@ -36,7 +37,7 @@ struct Candidate {
   Runner& runner;
   double threshold;
   const HeldOut& held_out;
-  const Rows& rows;
+  const CheckedRows& rows;
 };
 
 [[nodiscard]] Comparison compare_with_baseline(const Baseline& baseline, const Candidate& candidate,

@@ -94,6 +94,25 @@ void drop_ignored(std::vector<ColumnDrift>& columns, std::span<const std::string
   }
 }
 
+ColumnDrift drift_of(const Feature& feature, const Histogram& expected, const Histogram& found,
+                     double unseen) {
+  ColumnDrift drift{
+      feature.name,         feature.kind, expected, found, stability_index(expected, found),
+      unseen / found.rows()};
+  // The bins pool the less common categories, so they do not show that all of them are new.
+  const double usual =
+      std::min(std::max(expected.novel, static_cast<double>(feature.rare.size())), expected.rows());
+  if (feature.kind == ColumnKind::category && drift.unseen > usual / expected.rows())
+    drift.psi = std::max(drift.psi, stability_index(expected, usual, found, unseen));
+  if (feature.kind != ColumnKind::date) return drift;
+  // New rows are always later, so of dates only the gaps count, once they have moved at all.
+  constexpr double slight = 0.01;
+  const double of_gaps = stability_index(expected, expected.gaps, found, found.gaps);
+  drift.is_gated = of_gaps > slight;
+  if (drift.is_gated) drift.psi = of_gaps;
+  return drift;
+}
+
 double worst_index(std::span<const ColumnDrift> sorted) {
   return sorted.empty() || !sorted.front().is_gated ? 0 : sorted.front().psi;
 }
@@ -116,14 +135,8 @@ Drift measure_drift(const ModelData& model, const DriftJob& job, const Device& d
   Drift drift{.rows = counts.rows};
   const std::vector<Feature>& features = model.preprocessing.features;
   for (std::size_t i = 0; i < profile.size(); ++i) {
-    // New rows are always later.
-    drift.columns.push_back({.name = profile.size() < features.size() ? "pixels" : features[i].name,
-                             .kind = features[i].kind,
-                             .expected = profile[i],
-                             .found = counts.columns[i],
-                             .psi = stability_index(profile[i], counts.columns[i]),
-                             .unseen = counts.unseen[i] / static_cast<double>(counts.rows),
-                             .is_gated = features[i].kind != ColumnKind::date});
+    drift.columns.push_back(drift_of(features[i], profile[i], counts.columns[i], counts.unseen[i]));
+    if (profile.size() < features.size()) drift.columns.back().name = "pixels";
   }
   drop_ignored(drift.columns, job.ignore);
   const std::vector<std::string> outputs = model.targets().output_names();
@@ -137,15 +150,13 @@ Drift measure_drift(const ModelData& model, const DriftJob& job, const Device& d
       return std::pair(column.is_gated, column.psi);
     });
 
-  // Chance alone gives an index of about the number of bins over the number of rows.
   constexpr std::size_t fewest_rows = 100;
   const std::size_t fewer = std::min(counts.rows, static_cast<std::size_t>(profile.front().rows()));
   if (fewer < fewest_rows) {
-    notes.caveat(
-        {Topic::unusual_values},
-        fmt::format("{}{} are too few to judge drift by, since chance alone can give them a psi "
-                    "above 0.25; that takes {} or more",
-                    counted(fewer, "row"), fewer < counts.rows ? " in training" : "", fewest_rows));
+    notes.caveat({Topic::unusual_values},
+                 fmt::format("with only {}{}, just a large change raises the psi, since what "
+                             "chance could give is taken off",
+                             counted(fewer, "row"), fewer < counts.rows ? " in training" : ""));
   }
   return drift;
 }

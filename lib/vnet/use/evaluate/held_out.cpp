@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "vnet/core/error.hpp"
+#include "vnet/core/text.hpp"
 #include "vnet/data/dataset/dataset.hpp"
 #include "vnet/data/dataset/rows.hpp"
 #include "vnet/data/dataset/split.hpp"
@@ -22,20 +23,17 @@
 namespace vnet {
 namespace {
 
-// Of a test share that was drawn with no regard to the weights that training started from.
-void warn_about_inherited_rows(const Rows& rows, const SplitRule& rule, Notes& notes) {
-  if (!rule.inherited || rule.bars_inherited || rule.duplicates != Duplicates::together) return;
-  bool found = false;
-  rows.for_each_chunk([&](const Chunk& chunk) {
-    found = found || std::ranges::any_of(chunk.rows, [&](std::uint32_t row) {
-              return rule.inherited->rows.contains(chunk.data->facts[row].fingerprint);
-            });
-  });
-  if (found)
-    notes.warn(
-        {Topic::held_out_rows},
-        "the model started from one that has trained on some of the test rows, so their scores are "
-        "too good; pass --data with rows that neither has seen");
+Rows without_seen(const CheckedRows& test, Notes& notes) {
+  Rows rows = test.novelty.without_evident_matches(test.rows);
+  if (rows.size() == test.rows.size()) return rows;
+  const std::string finding = fmt::format("the model may have been fitted on {} of the {}",
+                                          with_commas(test.rows.size() - rows.size()),
+                                          counted(test.rows.size(), "test row"));
+  if (rows.size() < fewest_new_rows)
+    throw Error(Failure::usage, finding + ", so too few are held out",
+                "pass --data with rows that it has not seen, or train it again with this config");
+  notes.caveat({Topic::held_out_rows}, finding + ", which are not scored");
+  return rows;
 }
 
 }  // namespace
@@ -47,45 +45,47 @@ DataSpec data_spec_for(const ModelData& model, const DataSpec& reading) {
   return data;
 }
 
-Rows read_held_out(const HeldOut& rows, const ModelData& model, std::size_t threads, Notes& notes,
-                   Segments* segments) {
+Novelty novelty_for(const HeldOut& rows, const ModelData& model) {
+  return {model.provenance,
+          data_spec_for(model, rows.reading),
+          {.is_own_file = rows.is_test_share(),
+           .counts_validation = model.spec.fits_threshold() || rows.scores_intervals}};
+}
+
+CheckedRows read_held_out(const HeldOut& rows, const ModelData& model, std::size_t threads,
+                          Notes& notes, Segments* segments) {
   const DataSpec data = data_spec_for(model, rows.reading);
-  if (rows.is_test_share && data.test.share == 0) {
+  if (rows.is_test_share() && data.test.share == 0) {
     throw Error(Failure::usage,
                 "data.test is a share of the training file, but the model was trained without one",
                 "train it again with this config, or pass --data");
   }
 
-  if (rows.is_test_share && !model.provenance)
+  if (rows.is_test_share() && !model.provenance)
     throw Error(Failure::usage,
                 "the model does not record which rows of its training file were test rows",
                 "pass --data with rows that it has not seen, or train it again");
-  const auto make_step = [&]() -> BlockStep {
-    if (segments != nullptr) segments->clear();
-    // The model's own rule, whatever the config says now, so that no row that it trained on is
-    // scored.
-    std::optional<Router> router;
-    if (rows.is_test_share) router.emplace(model.provenance.value().rule, data);
-    return [segments, router](const Table& table, Dataset& block) mutable {
-      if (segments != nullptr) segments->collect(table);
-      return router ? router->parts_of(table, block.truth, block.facts)
-                    : std::vector(table.rows, part::test);
+  const auto make_step = [segments]() -> BlockStep {
+    if (segments == nullptr) return {};
+    segments->clear();
+    return [segments](const Table& table, Dataset&) {
+      segments->collect(table);
+      return std::vector<std::size_t>();
     };
   };
   const ScoringReader::Wanted wanted{
       .targets = true,
-      .split_column = rows.is_test_share,
+      .split_column = rows.is_test_share(),
       .segments = segments != nullptr ? segments->names() : std::vector<std::string>()};
-  Rows scored = read_rows(rows.source, model.preprocessing, data,
-                          {.wanted = wanted, .threads = threads, .make_step = make_step}, notes);
-  if (!rows.is_test_share) return scored;
-
-  if (!scored)
+  CheckedRows scored =
+      read_checked_rows(rows.source, model.preprocessing, data, novelty_for(rows, model),
+                        {.wanted = wanted, .threads = threads, .make_step = make_step}, notes);
+  if (rows.is_test_share() && !scored.rows)
     throw Error(
         Failure::file,
         rows.source.file.string() + " has none of the rows that the model holds out for testing",
         "train it again on this file, or pass --data to score every row");
-  if (model.provenance) warn_about_inherited_rows(scored, model.provenance->rule, notes);
+  if (rows.kind != HeldOut::Kind::given) scored.rows = without_seen(scored, notes);
   return scored;
 }
 

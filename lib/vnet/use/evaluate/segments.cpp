@@ -14,6 +14,7 @@
 #include "vnet/core/notes.hpp"
 #include "vnet/data/dataset/dataset.hpp"
 #include "vnet/data/dataset/rows.hpp"
+#include "vnet/data/features/fit_features.hpp"
 #include "vnet/data/table/categories.hpp"
 #include "vnet/data/table/cells.hpp"
 #include "vnet/data/table/dates.hpp"
@@ -56,6 +57,8 @@ Column typed(const Table& cells, const Column& column, const DataSpec& data) {
 Grouping by_category(const Column& column, const RowList& rows, bool case_sensitive) {
   constexpr std::size_t most_segments = 100;
   std::vector<Category> categories = count_categories(column, rows, case_sensitive);
+  if (categories.size() > most_revealed_categories)
+    std::erase_if(categories, [](const Category& category) { return category.rows == 1; });
   std::ranges::stable_sort(categories, std::greater{}, &Category::rows);
   categories.resize(std::min(categories.size(), most_segments));
   Grouping grouping;

@@ -10,6 +10,8 @@ namespace vnet {
 
 namespace {
 
+constexpr std::size_t visits_at_once = 256;
+
 Subject subject_of(std::vector<double> values, const Encoder& encoder) {
   Subject subject{std::vector<float>(encoder.preprocessing().width()), std::move(values)};
   encoder.encode_row(subject.values, {}, subject.inputs);
@@ -134,7 +136,12 @@ class Explainer::Walk {
         ends_{&start, &subject},
         index_(index),
         inputs_(start.inputs),
-        sides_(start.values.size()) {}
+        sides_(start.values.size()),
+        shortcut_(explainer.shortcut_.get()) {
+    if (shortcut_ == nullptr) return;
+    fronts_ = {shortcut_->fronts_of(start.inputs), shortcut_->fronts_of(subject.inputs)};
+    shortcut_->take(0, inputs_.size(), fronts_[0]);
+  }
 
   [[nodiscard]] bool changes(std::span<const std::size_t> features) const {
     const std::vector<std::size_t>& offsets = explainer_.offsets_;
@@ -163,19 +170,27 @@ class Explainer::Walk {
             return static_cast<int>(ends_[sides_[column]]->values[column]);
           },
           inputs);
+      if (shortcut_ != nullptr)
+        shortcut_->take(explainer_.offsets_[sides_.size() + i],
+                        explainer_.offsets_[sides_.size() + i + 1], shortcut_->fronts_of(inputs_));
     }
   }
 
   /// Notes the row as it is now.
   void visit() {
-    std::ranges::copy(inputs_, &explainer_.batch_.inputs(waiting_++, 0));
-    if (waiting_ == explainer_.batch_.rows()) score();
+    if (shortcut_ != nullptr) {
+      shortcut_->visit(waiting_);
+    } else {
+      std::ranges::copy(inputs_, &explainer_.batch_.inputs(waiting_, 0));
+    }
+    if (++waiting_ == visits_at_once) score();
   }
 
   /// The output at each visit.
   const std::vector<double>& score() {
-    const Array outputs =
-        explainer_.runner_->scorer().outputs(explainer_.batch_, all_rows(waiting_));
+    const Array outputs = shortcut_ != nullptr ? shortcut_->outputs(waiting_)
+                                               : explainer_.runner_->scorer().outputs(
+                                                     explainer_.batch_, all_rows(waiting_));
     for (std::size_t row = 0; row < waiting_; ++row)
       outputs_.push_back(explainer_.additive(outputs, row, index_));
     waiting_ = 0;
@@ -224,6 +239,8 @@ class Explainer::Walk {
     const std::size_t first = explainer_.offsets_[part];
     std::copy_n(ends_.at(side)->inputs.data() + first, explainer_.offsets_[part + 1] - first,
                 inputs_.data() + first);
+    if (shortcut_ != nullptr)
+      shortcut_->take(first, explainer_.offsets_[part + 1], fronts_.at(side));
   }
 
   Explainer& explainer_;
@@ -232,6 +249,8 @@ class Explainer::Walk {
   std::size_t index_;
   std::vector<float> inputs_;
   std::vector<std::size_t> sides_;  // for each feature, the end whose value it has now
+  Shortcut* shortcut_;
+  std::array<Shortcut::Fronts, 2> fronts_;  // of the ends
   std::size_t waiting_ = 0;
   std::vector<double> outputs_;
 };
@@ -254,7 +273,12 @@ Explainer::Explainer(Runner& runner, std::span<const Subject> background,
   if (players_.empty()) {
     for (std::size_t i = 0; i < preprocessing.features.size(); ++i) players_.push_back({i});
   }
-  batch_.inputs.resize({256, preprocessing.width()});
+  constexpr std::size_t wide = 128;  // below this, the later layers take most of the time
+  if (players_.size() >= wide && Shortcut::suits(runner.model())) {
+    shortcut_ = std::make_unique<Shortcut>(runner.model(), visits_at_once);
+  } else {
+    batch_.inputs.resize({visits_at_once, preprocessing.width()});
+  }
 }
 
 Array Explainer::outputs_of(std::span<const Subject> subjects) {
@@ -291,8 +315,10 @@ Explanation Explainer::explain(const Subject& subject) {
     // With few columns an order is cheap, and one interaction of three weighs more.
     constexpr std::size_t many = 32;
     const std::size_t rounds = rounds_ * std::max(many, players_.size()) / players_.size();
+    constexpr std::size_t always_exact = 8;
     const bool can_enumerate =
-        active.size() < many && std::size_t{1} << active.size() <= 2 * rounds * active.size();
+        players_.size() <= always_exact ||
+        (active.size() < many && std::size_t{1} << active.size() <= 2 * rounds * active.size());
     const std::vector<double> effects =
         can_enumerate ? walk.enumerate(active)
                       : walk.sample(active, {start, result.output}, rounds, Random(row));

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "vnet/use/explain/shortcut.hpp"
 #include "vnet/use/runner.hpp"
 
 namespace vnet {
@@ -75,6 +76,7 @@ class Explainer {
   Link link_;
   std::vector<std::size_t> offsets_;  // of the inputs of each feature, and then of each statistic
   Array background_outputs_;
+  std::unique_ptr<Shortcut> shortcut_;  // for wide rows, in place of the batch
   Dataset batch_;
 };
 

@@ -17,8 +17,9 @@ RowText as_cell(std::string_view text, RowStyle style) {
   if (style.format == RowStyle::Format::jsonl)
     return {Json(text).dump(-1, ' ', /*ensure_ascii=*/style.escape_controls)};
   const std::string cell = style.escape_controls ? printable(text) : std::string(text);
-  if (style.escape_formulas && csv::looks_like_formula(cell)) return {csv::as_cell('\'' + cell), 1};
-  return {csv::as_cell(cell)};
+  if (style.escape_formulas && csv::looks_like_formula(cell))
+    return {csv::as_cell('\'' + cell, style.delimiter()), 1};
+  return {csv::as_cell(cell, style.delimiter())};
 }
 
 void RowFormat::Row::open() { out_->text += format_->leads_[column_++]; }
@@ -60,8 +61,8 @@ RowFormat::RowFormat(std::vector<std::string> kept, std::span<const std::string>
   }
   for (const std::string& name : names_) {
     const bool first = leads_.empty();
-    leads_.push_back(style.format == RowStyle::Format::csv
-                         ? std::string(first ? "" : ",")
+    leads_.push_back(style.format != RowStyle::Format::jsonl
+                         ? std::string(first ? 0 : 1, style.delimiter())
                          : (first ? "{" : ",") + compact_json(name) + ":");
   }
 }

@@ -10,11 +10,13 @@
 namespace vnet {
 
 struct RowStyle {
-  enum class Format : std::uint8_t { csv, jsonl };
+  enum class Format : std::uint8_t { csv, tsv, jsonl };
 
   Format format = Format::csv;
   bool escape_formulas = true;
   bool escape_controls = false;  ///< For a terminal.
+
+  [[nodiscard]] char delimiter() const { return format == Format::tsv ? '\t' : ','; }
 };
 
 /// Text, and how many of its cells got an apostrophe so that no spreadsheet runs them.
@@ -23,7 +25,7 @@ struct RowText {
   std::size_t escaped = 0;
 };
 
-/// Writes rows as CSV or JSON Lines. Several threads may share one.
+/// Writes rows as CSV, TSV or JSON Lines. Several threads may share one.
 class RowFormat {
  public:
   /// One row, which takes a value for each column in turn.

@@ -9,8 +9,9 @@ bool looks_like_formula(std::string_view text) {
          !read_number(text);
 }
 
-std::string as_cell(std::string_view text) {
-  if (text.find_first_of(",\"\r\n") == std::string_view::npos) return std::string(text);
+std::string as_cell(std::string_view text, char delimiter) {
+  if (text.find_first_of(std::string{delimiter, '"', '\r', '\n'}) == std::string_view::npos)
+    return std::string(text);
   std::string cell = "\"";
   for (const char c : text) cell.append(c == '"' ? 2 : 1, c);
   return cell + '"';

@@ -10,6 +10,6 @@ namespace vnet::csv {
 [[nodiscard]] bool looks_like_formula(std::string_view text);
 
 /// The text as one cell, in quotes if it needs them.
-[[nodiscard]] std::string as_cell(std::string_view text);
+[[nodiscard]] std::string as_cell(std::string_view text, char delimiter = ',');
 
 }  // namespace vnet::csv

@@ -1,0 +1,274 @@
+#include "vnet/data/features/leaks.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numeric>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "vnet/core/digest.hpp"
+#include "vnet/core/text.hpp"
+
+namespace vnet {
+namespace {
+
+// In fewer rows than this, any pattern is as likely to be chance.
+constexpr std::size_t fewest_rows = 8;
+
+// A number for each cell, the same for all spellings of a category. NaN for a gap.
+class CellKeys {
+ public:
+  explicit CellKeys(const Column& column) : column_(column) {}
+
+  [[nodiscard]] double operator[](std::size_t row) const {
+    if (column_.kind != ColumnKind::category || column_.is_missing(row)) return column_.value(row);
+    return static_cast<double>(Digest().add(category_key(column_.text(row), false)).value() >> 11);
+  }
+
+ private:
+  const Column& column_;
+};
+
+// Over the rows that have both, which must be at least half of all.
+bool equals_target(const Column& column, const Truth& truth, std::size_t target) {
+  std::unordered_set<double> values;
+  std::size_t compared = 0;
+  for (std::size_t row = 0; row < truth.shape(0) && column.kind == ColumnKind::number; ++row) {
+    if (column.is_missing(row) || std::isnan(truth(row, target))) continue;
+    if (column.value(row) != truth(row, target)) return false;
+    if (values.size() < 2) values.insert(column.value(row));
+    ++compared;
+  }
+  return values.size() > 1 && 2 * compared >= truth.shape(0);
+}
+
+// Whether each class has one value of the column to itself. A gap may be such a value, or be passed
+// over.
+bool renames_classes(const Column& column, const Truth& truth, std::size_t target,
+                     bool counts_gaps) {
+  const CellKeys keys(column);
+  std::unordered_map<double, double> class_of, key_of;
+  std::size_t compared = 0;
+  for (std::size_t row = 0; row < truth.shape(0); ++row) {
+    const double label = truth(row, target);
+    if (std::isnan(label) || (column.is_missing(row) && !counts_gaps)) continue;
+    const double key = column.is_missing(row) ? HUGE_VAL : keys[row];
+    if (class_of.try_emplace(key, label).first->second != label ||
+        key_of.try_emplace(label, key).first->second != key)
+      return false;
+    ++compared;
+  }
+  // Among a few rows, some column pairs up with the classes by chance.
+  return key_of.size() > 1 && compared >= key_of.size() + 2 * fewest_rows &&
+         2 * compared >= truth.shape(0);
+}
+
+bool copies_target(const Column& column, const Targets& targets, const Truth& truth) {
+  for (std::size_t i = 0; i < truth.shape(1); ++i) {
+    if (targets.task() == Task::regression
+            ? equals_target(column, truth, i)
+            : renames_classes(column, truth, i, false) || renames_classes(column, truth, i, true))
+      return true;
+  }
+  return false;
+}
+
+// The column's values in rising order, if they are whole and nine in ten differ.
+std::vector<double> distinct_whole_numbers(const Column& column) {
+  constexpr std::size_t glance = 2'000;
+  if (column.kind != ColumnKind::number) return {};
+  std::vector<double> values;
+  const auto mostly_differ = [&values] {
+    std::ranges::sort(values);
+    std::size_t repeats = 0;
+    for (std::size_t i = 1; i < values.size(); ++i) repeats += values[i] == values[i - 1] ? 1 : 0;
+    return 10 * repeats <= values.size();
+  };
+  for (std::size_t row = 0; row < column.cells.size(); ++row) {
+    const double value = column.value(row);
+    if (std::isnan(value)) continue;
+    if (value != std::floor(value) || std::abs(value) > 0x1p53) return {};
+    values.push_back(value);
+    if (values.size() == glance && !mostly_differ()) return {};
+  }
+  return values.size() >= fewest_rows && 2 * values.size() >= column.cells.size() && mostly_differ()
+             ? values
+             : std::vector<double>();
+}
+
+// Whether the numbers were handed out, and not measured. They then stand at equal steps, or repeat
+// far less often than measurements would that lie so close together. Their order plays no part.
+bool were_counted(const std::vector<double>& sorted) {
+  std::int64_t step = 0;
+  double repeats = 0;
+  for (std::size_t i = 1; i < sorted.size(); ++i) {
+    step = std::gcd(step, static_cast<std::int64_t>(sorted[i] - sorted[i - 1]));
+    repeats += sorted[i] == sorted[i - 1] ? 1 : 0;
+  }
+  const auto count = static_cast<double>(sorted.size());
+  const auto steps_between = [&](std::size_t low, std::size_t high) {
+    return (sorted[high] - sorted[low]) / static_cast<double>(step);
+  };
+  if (repeats == 0 && steps_between(0, sorted.size() - 1) == count - 1) return true;
+  const double places = std::max(2 * steps_between(sorted.size() / 4, 3 * sorted.size() / 4), 1.0);
+  const double expected_repeats = count + places * std::expm1(-count / places);
+  return expected_repeats >= 4 * repeats + 8;
+}
+
+// In standard errors.
+double correlation_of(std::span<const double> a, std::span<const double> b) {
+  const Scaling first = standard_scaling(a);
+  const Scaling second = standard_scaling(b);
+  double sum = 0;
+  for (std::size_t i = 0; i < a.size(); ++i) sum += first.apply(a[i]) * second.apply(b[i]);
+  const double r = sum / static_cast<double>(a.size());
+  return r * std::sqrt(static_cast<double>(a.size() - 2) / std::max(1 - r * r, 1e-12));
+}
+
+// A file that is sorted by its target also rises steadily, but by steps as uneven as chance makes
+// them. One that is sorted into blocks stands still.
+bool is_smooth(std::vector<double> series) {
+  std::vector<double> rises, falls;
+  for (std::size_t i = 1; i < series.size(); ++i) {
+    const double step = series[i] - series[i - 1];
+    if (step >= 0) rises.push_back(step);
+    if (step <= 0) falls.push_back(-step);
+  }
+  const std::size_t steps = series.size() - 1;
+  const std::size_t still = rises.size() + falls.size() - steps;
+  const std::vector<double>& usual = rises.size() > falls.size() ? rises : falls;
+  double unevenness = 0;
+  for (std::size_t i = 1; i < usual.size(); ++i) unevenness += std::abs(usual[i] - usual[i - 1]);
+  const bool is_sorted = 50 * usual.size() >= 49 * steps &&
+                         unevenness > 0.7 * std::accumulate(usual.begin(), usual.end(), 0.0);
+  if (is_sorted || 2 * still > steps) return false;
+
+  // By ranks, so that no outlier decides.
+  std::vector<double> sorted = series;
+  std::ranges::sort(sorted);
+  std::vector<double> places;
+  for (double& value : series) {
+    value = static_cast<double>(std::ranges::lower_bound(sorted, value) - sorted.begin());
+    places.push_back(static_cast<double>(places.size()));
+  }
+  constexpr double beyond_chance = 3;
+  const std::span<const double> ranks = series;
+  return std::abs(correlation_of(places, ranks)) > beyond_chance ||
+         correlation_of(ranks.first(steps), ranks.last(steps)) > beyond_chance;
+}
+
+bool varies_smoothly_along(const Column& column, const Truth& truth) {
+  RowList rows = all_rows(truth.shape(0));
+  std::erase_if(
+      rows, [&](std::uint32_t row) { return column.is_missing(row) || !has_targets(truth, row); });
+  std::ranges::stable_sort(rows, {}, [&](std::uint32_t row) { return column.value(row); });
+  for (std::size_t target = 0; target < truth.shape(1) && rows.size() >= fewest_rows; ++target) {
+    std::vector<double> series;
+    for (const std::uint32_t row : rows) series.push_back(truth(row, target));
+    if (is_smooth(std::move(series))) return true;
+  }
+  return false;
+}
+
+// Whether rows of one value differ in their target far less often than rows at large do.
+bool has_one_target_for_each_value(const Column& column, const Truth& truth) {
+  constexpr std::size_t fewest_groups = 4;
+  const CellKeys keys(column);
+  std::unordered_map<double, std::uint64_t> target_of;
+  std::unordered_map<std::uint64_t, double> rows_of;
+  double rows = 0;
+  double differing = 0;
+  for (std::size_t row = 0; row < truth.shape(0); ++row) {
+    if (column.is_missing(row) || !has_targets(truth, row)) continue;
+    const std::uint64_t target = Digest().add_values(row_of(truth, row)).value();
+    differing += target_of.try_emplace(keys[row], target).first->second != target ? 1 : 0;
+    ++rows_of[target];
+    ++rows;
+  }
+  double equal_pairs = 0;
+  for (const auto& [target, count] : rows_of) equal_pairs += count * count;
+  const double by_chance =
+      (rows - static_cast<double>(target_of.size())) * (1 - equal_pairs / (rows * rows));
+  return target_of.size() >= fewest_groups && by_chance >= 5 + 10 * differing;
+}
+
+std::optional<Leak::Kind> leak_of(const Column& column, const Targets& targets,
+                                  const Truth& truth) {
+  if (copies_target(column, targets, truth)) return Leak::Kind::copy;
+  const bool is_an_id = column.kind != ColumnKind::date && is_named_like_an_id(column.name);
+  if (const std::vector<double> numbers = distinct_whole_numbers(column); !numbers.empty()) {
+    if (is_an_id) return Leak::Kind::id;
+    if (were_counted(numbers) &&
+        !(targets.task() == Task::regression && varies_smoothly_along(column, truth)))
+      return Leak::Kind::counter;
+  }
+  if (is_an_id && has_one_target_for_each_value(column, truth)) return Leak::Kind::group;
+  return std::nullopt;
+}
+
+// Whether each of the column's categories, or else each of having a value and having none, always
+// comes with the same target, over so many rows that chance is no explanation.
+bool gives_away(const Column& column, const Column& target) {
+  constexpr std::size_t rows_for_each_group = 25;
+  const bool by_category = column.kind == ColumnKind::category;
+  std::vector<std::optional<std::uint32_t>> targets(by_category ? column.cells.texts().size() : 2);
+  if (targets.size() * rows_for_each_group > column.cells.size()) return false;
+  for (std::size_t row = 0; row < column.cells.size(); ++row) {
+    if (target.is_missing(row)) continue;
+    auto& seen = targets[by_category ? column.cells[row].index()
+                                     : static_cast<std::size_t>(column.is_missing(row))];
+    if (seen && *seen != target.cells[row].bits()) return false;
+    seen = target.cells[row].bits();
+  }
+  std::erase(targets, std::nullopt);
+  return std::ranges::adjacent_find(targets, std::not_equal_to{}) != targets.end();
+}
+
+}  // namespace
+
+bool is_named_like_an_id(const std::string& name) {
+  constexpr std::array<std::string_view, 11> whole{
+      "index", "idx", "row", "rowid", "rownames", "rownumber", "key", "no", "no.", "uid", "serial"};
+  const std::string lower = ascii_lower(name);
+  const auto is_mark = [](char c) { return c == '_' || c == ' ' || c == '.' || c == '-'; };
+  if (lower == "id" || std::ranges::any_of(whole, [&](auto word) { return same_name(word, name); }))
+    return true;
+  if (name.size() < 3) return false;
+  // customer_id, PassengerId and id_client, but not "acid" or "LIPID".
+  const char before = name[name.size() - 3];
+  const bool camel = name[name.size() - 2] == 'I' && before >= 'a' && before <= 'z';
+  return (lower.ends_with("id") && (is_mark(before) || camel)) ||
+         (lower.starts_with("id") && is_mark(name[2]));
+}
+
+std::vector<Leak> find_leaks(const Table& table, const Targets& targets, const Truth& truth) {
+  std::vector<Leak> leaks;
+  if (table.traits.holds_images || table.rows < fewest_rows) return leaks;
+  const std::vector<const Column*> splits = table.with_role(Role::split);
+  for (const Column* column : table.with_role(Role::feature)) {
+    if (column->is_free_text || (!splits.empty() && splits.front()->position == column->position))
+      continue;
+    if (const auto kind = leak_of(*column, targets, truth))
+      leaks.push_back({*kind, column->name, column->position});
+  }
+  return leaks;
+}
+
+void note_decisive_columns(const Table& table, Notes& notes) {
+  if (table.traits.holds_images) return;
+  for (const Column* feature : table.with_role(Role::feature)) {
+    for (const Column* target : table.with_role(Role::target)) {
+      if (!gives_away(*feature, *target)) continue;
+      notes.caveat(
+          {Topic::leak, feature->name},
+          fmt::format(
+              "column {} alone settles the target {} in every row, so the model will rest on it",
+              quote(feature->name), quote(target->name)));
+    }
+  }
+}
+
+}  // namespace vnet
