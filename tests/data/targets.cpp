@@ -68,12 +68,10 @@ TEST_CASE_FIXTURE(Scratch, "the task and the loss follow from the config and the
   const std::string one_each = "x,a,b\n1,1,0\n2,0,1\n5,0,1\n";
   CHECK(plan_for(one_each, {R"(data.target=["a", "b"])"}).preprocessing.targets.form ==
         TargetForm::one_hot);
-  CHECK(
-      plan_for(one_each + "7,1,1\n", {R"(data.target=["a", "b"])"}).preprocessing.targets.form ==
-      TargetForm::multi_label);
-  CHECK(
-      plan_for(one_each + "7,2,1\n", {R"(data.target=["a", "b"])"}).preprocessing.targets.form ==
-      TargetForm::values);
+  CHECK(plan_for(one_each + "7,1,1\n", {R"(data.target=["a", "b"])"}).preprocessing.targets.form ==
+        TargetForm::multi_label);
+  CHECK(plan_for(one_each + "7,2,1\n", {R"(data.target=["a", "b"])"}).preprocessing.targets.form ==
+        TargetForm::values);
   check_refused(Failure::file, {"line 5", "add up to 2"}, [&] {
     std::ignore = plan_for(one_each + "7,1,1\n",
                            {R"(data.target=["a", "b"])", "loss=CategoricalCrossEntropy"});
@@ -106,8 +104,7 @@ TEST_CASE_FIXTURE(Scratch, "rows without a target are left out and counted") {
 
 TEST_CASE_FIXTURE(Scratch, "shares are drawn by class, by time or by group") {
   const Planned random = plan_for(shop_table(), {"data.validation=0.2", "data.test=0.1"});
-  CHECK(random.rows.validation->count_strata(random.targets()) ==
-        std::vector<std::size_t>{4, 16});
+  CHECK(random.rows.validation->count_strata(random.targets()) == std::vector<std::size_t>{4, 16});
   CHECK(random.rows.test->count_strata(random.targets()) == std::vector<std::size_t>{2, 8});
   CHECK(random.rows.train->sample().rows.size() == 70);
   CHECK(plan_for(shop_table(), {"data.test=0.1"}).rows.test->sample().rows ==

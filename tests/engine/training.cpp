@@ -1,5 +1,6 @@
 
 
+#include "vnet/data/dataset/rows.hpp"
 #include "vnet/engine/nn/factory.hpp"
 #include "vnet/engine/train/loop.hpp"
 #include "vnet/engine/train/trainer.hpp"
@@ -7,7 +8,6 @@
 #include "support/allocations.hpp"
 #include "support/networks.hpp"
 #include "support/scratch.hpp"
-#include "vnet/data/dataset/rows.hpp"
 
 namespace vnet::test {
 namespace {
@@ -36,9 +36,10 @@ struct SmallRun {
 
   /// Runs with the given validation losses, one an epoch.
   void run_with(const std::vector<double>& losses) {
-    loop.run(
-        {.validate = [&] { const double loss = losses.at(loop.state().history.size());
- return Validation{{{"val_loss", loss}}, loss, loss}; }});
+    loop.run({.validate = [&] {
+      const double loss = losses.at(loop.state().history.size());
+      return Validation{{{"val_loss", loss}}, loss, loss};
+    }});
     loop.finish();
   }
 };

@@ -113,8 +113,7 @@ bool read_model(std::string_view bytes) {
     Json description = parse_json(file.metadata().empty() ? "" : file.metadata().begin()->second);
     if (!description.is_object()) return;
     description.erase("checksum");
-    const TensorFile sealed =
-        decode_safetensors(seal(kind, description, file));
+    const TensorFile sealed = decode_safetensors(seal(kind, description, file));
     if (kind == SealedKind::checkpoint) {
       std::ignore = decode_checkpoint(sealed);
     } else {

@@ -13,7 +13,7 @@ namespace {
 double own_error(Targets targets, const std::vector<std::vector<double>>& predictions,
                  const std::vector<double>& truth) {
   targets.columns = {{.name = "y"}};
-  
+
   Evaluation evaluation(targets, 0.5);
   for (std::size_t row = 0; row < truth.size(); ++row)
     evaluation.add({predictions[row], {&truth[row], 1}});

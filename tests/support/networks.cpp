@@ -3,10 +3,10 @@
 #include <doctest/doctest.h>
 #include <fmt/format.h>
 
+#include "vnet/data/dataset/rows.hpp"
 #include "vnet/engine/nn/factory.hpp"
 #include "vnet/engine/train/loop.hpp"
 #include "vnet/spec/read_spec.hpp"
-#include "vnet/data/dataset/rows.hpp"
 
 namespace vnet::test {
 
