@@ -211,7 +211,9 @@ Keys<DataSpec> data_keys() {
       key("features", &DataSpec::features, columns(), "The only columns to use."),
       key("ignore", &DataSpec::ignore, columns(), "Columns to leave out."),
       key("categorical", &DataSpec::categorical, columns(), "Columns to read as categories."),
+      key("numeric", &DataSpec::numeric, columns(), "Columns to read as numbers."),
       key("text", &DataSpec::text, columns(), "Columns of free text."),
+      key("marks", &DataSpec::marks, flag(), "Gives bounds and kinds of gap inputs of their own."),
       key("statistics", &DataSpec::statistics, statistics_form(),
           "Adds the target's mean for each category: true, or columns and pairs."),
   });
