@@ -76,10 +76,11 @@ bool copies_target(const Column& column, const Targets& targets, const Truth& tr
   return false;
 }
 
-// The column's values in rising order, if they are whole and nine in ten differ.
+// The column's values in rising order, if they are whole, have no unit, and nine in ten differ.
 std::vector<double> distinct_whole_numbers(const Column& column) {
-  constexpr std::size_t glance = 2'000;
-  if (column.kind != ColumnKind::number) return {};
+  // Most columns repeat long before their end, which spares sorting them whole.
+  std::size_t next_glance = 2'000;
+  if (column.kind != ColumnKind::number || !column.notation.unit.empty()) return {};
   std::vector<double> values;
   const auto mostly_differ = [&values] {
     std::ranges::sort(values);
@@ -92,7 +93,9 @@ std::vector<double> distinct_whole_numbers(const Column& column) {
     if (std::isnan(value)) continue;
     if (value != std::floor(value) || std::abs(value) > 0x1p53) return {};
     values.push_back(value);
-    if (values.size() == glance && !mostly_differ()) return {};
+    if (values.size() < next_glance) continue;
+    if (!mostly_differ()) return {};
+    next_glance *= 4;
   }
   return values.size() >= fewest_rows && 2 * values.size() >= column.cells.size() && mostly_differ()
              ? values
