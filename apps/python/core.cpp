@@ -12,6 +12,8 @@
 #include "vnet/use/export/export.hpp"
 #include "vnet/use/export/formats.hpp"
 
+#include "columns.hpp"
+#include "gil.hpp"
 #include "session.hpp"
 
 namespace vnet::python {
@@ -20,63 +22,54 @@ namespace {
 namespace py = pybind11;
 using py::literals::operator""_a;
 
-// Each is a name, a kind and values, as _columns.py makes them.
-DataColumns columns_from(const py::list& given) {
-  DataColumns columns;
-  for (const py::handle item : given) {
-    const auto [name, kind, values] = item.cast<std::tuple<std::string, std::string, py::object>>();
-    DataColumn& column = columns.emplace_back(name);
-    if (kind == "number" || kind == "date") {
-      const auto array =
-          values.cast<py::array_t<double, py::array::c_style | py::array::forcecast>>();
-      std::vector<double> numbers(array.data(), array.data() + array.size());
-      if (kind == "date") {
-        column.values = DataColumn::Dates{std::move(numbers)};
-      } else {
-        column.values = std::move(numbers);
-      }
-      continue;
-    }
-    column.values = values.cast<DataColumn::Texts>();
-    if (kind == "string") column.settled = DataColumn::Settled::as_strings;
-    if (kind == "category") column.settled = DataColumn::Settled::as_categories;
+// Python shows no notes, so those that bear on a result are warnings there.
+std::vector<std::string> doubts_in(const Notes& notes) {
+  std::vector<std::string> texts;
+  for (const Notes::Finding& finding : notes.all()) {
+    if (finding.level == Notes::Level::warning || finding.is_caveat ||
+        finding.about.topic == Topic::left_out || finding.about.topic == Topic::leak)
+      texts.push_back(finding.text);
   }
-  return columns;
+  return texts;
 }
 
 // Works without the GIL, and then tells `host`, a _host.Host, what was noted.
 template <class Work>
 auto call(const py::object& host, const Work& work) {
-  Caller caller{.device = {.threads = host.attr("threads").cast<std::size_t>()},
-                .notes = {},
-                .tick = [&](const char* phase, double share) {
-                  const py::gil_scoped_acquire gil;
-                  host.attr("tick")(phase, share);
-                  if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-                }};
-  auto result = [&] {
-    const py::gil_scoped_release no_gil;
-    return work(caller);
-  }();
-  host.attr("conclude")(caller.notes.notices(), caller.notes.warnings());
+  const auto tick = [&](const char* phase, double share) {
+    with_gil([&] {
+      call_python(host.attr("tick"), py::make_tuple(phase, share));
+      if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+    });
+  };
+  Caller caller{
+      .device = {.threads = host.attr("threads").cast<std::size_t>()}, .notes = {}, .tick = tick};
+  auto result = without_gil([&] { return work(caller); });
+  call_python(host.attr("conclude"),
+              py::make_tuple(caller.notes.notices(), doubts_in(caller.notes)));
   return result;
 }
 
+// NumPy's own copy would let go of the GIL.
 py::array_t<double> array_of(const Rectangle& rectangle) {
-  return py::array_t<double>({rectangle.values.size() / rectangle.width, rectangle.width},
-                             rectangle.values.data());
+  py::array_t<double> array({rectangle.values.size() / rectangle.width, rectangle.width});
+  std::ranges::copy(rectangle.values, array.mutable_data());
+  return array;
 }
 
 py::dict describe(const Session& session) {
   const ModelData& model = session.model().data();
   const Targets& targets = model.preprocessing.targets;
   py::list features;
-  for (const Feature& feature : model.preprocessing.features) features.append(feature.name);
-  return py::dict("features"_a = features, "targets"_a = targets.names(),
-                  "classes"_a = targets.classes, "outputs"_a = model.targets().output_names(),
-                  "has_numeric_labels"_a = targets.columns.size() == 1 &&
-                                           targets.columns.front().kind == ColumnKind::number,
-                  "threshold"_a = model.threshold);
+  bool has_names = false;
+  for (const Feature& feature : model.preprocessing.features) {
+    features.append(feature.name);
+    has_names = has_names || feature.name != std::to_string(feature.position + 1);
+  }
+  return py::dict(
+      "features"_a = features, "targets"_a = targets.names(), "classes"_a = targets.classes,
+      "outputs"_a = model.targets().output_names(), "has_names"_a = has_names,
+      "label_type"_a = label_type_names(targets.label_type()), "threshold"_a = model.threshold);
 }
 
 py::dict drift_of(const Session& session, const py::list& given, const py::object& host) {

@@ -73,6 +73,7 @@ Rectangle Session::explain(const DataColumns& columns, const ExplainOptions& opt
                      model.spec.data, options, caller.notes, caller.device.threads);
   ScoringReader reader(source_of(columns), inference_.encoder(), model.spec.data, {}, caller.notes);
   const Table table = reader.read_all(caller.device.usable_threads(), caller.notes);
+  reader.encoder().find_unusual(table).report(table.source, model.preprocessing, caller.notes);
   Rectangle result{3 + model.preprocessing.features.size()};
   pool.explain(
       subjects_of(table, reader.encoder()),

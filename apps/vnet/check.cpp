@@ -40,7 +40,7 @@ int run_check(const Arguments& arguments, Console& console) {
     json["seconds"] = {{"load", prepared.load_seconds}};
     console.result_json(std::move(json));
   } else {
-    console.result(describe_data(prepared) + describe_layers(networks) +
+    console.result(describe_data(prepared, Listing::full) + describe_layers(networks) +
                    describe_training(prepared));
   }
   return conclude(verdicts, console);

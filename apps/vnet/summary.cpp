@@ -41,7 +41,8 @@ std::string details(const Feature& feature) {
   return (feature.lowest == feature.highest
               ? "always " + text(feature.lowest)
               : text(feature.lowest) + " to " + text(feature.highest)) +
-         (feature.flags_missing ? "; gaps get " + text(feature.fill) + " and a flag" : "");
+         (feature.flags_missing ? "; gaps get " + text(feature.fill) + " and a flag" : "") +
+         (feature.marks.empty() ? "" : "; flags for " + quote_list(feature.marks, 4));
 }
 
 std::string describe_left_out(const std::vector<LeftOut>& left_out) {
@@ -80,7 +81,7 @@ std::string describe_target(const Prepared& prepared) {
 
 }  // namespace
 
-std::string describe_features(const Preprocessing& preprocessing) {
+std::string describe_features(const Preprocessing& preprocessing, Listing listing) {
   const std::vector<Feature>& features = preprocessing.features;
   std::vector<std::string> counts;
   for (const std::string& kind : column_kind_names.all()) {
@@ -94,9 +95,10 @@ std::string describe_features(const Preprocessing& preprocessing) {
       counts.push_back(counted(count, kind) +
                        (gaps > 0 ? fmt::format(" ({} with gaps)", gaps) : ""));
   }
+  const bool lists_each =
+      features.size() <= most_listed || (listing == Listing::full && !preprocessing.takes_images);
   Grid rows;
-  for (const Feature& feature :
-       std::span(features).first(features.size() > most_listed ? 0 : features.size())) {
+  for (const Feature& feature : std::span(features).first(lists_each ? features.size() : 0)) {
     rows.push_back(
         {shortened(feature.name, name_length), column_kind_names(feature.kind), details(feature)});
   }
@@ -107,16 +109,16 @@ std::string describe_features(const Preprocessing& preprocessing) {
                      counted(preprocessing.width(), "input"), aligned(rows, 3));
 }
 
-std::string describe_data(const Prepared& prepared) {
+std::string describe_data(const Prepared& prepared, Listing listing) {
   std::string rows = counted(prepared.rows.train.size(), "training row");
   if (prepared.rows.validation)
     rows += ", " + counted(prepared.rows.validation.size(), "validation row");
   if (prepared.rows.test) rows += ", " + counted(prepared.rows.test.size(), "test row");
-  return fmt::format("data      {}\n{}", rows, describe_columns(prepared));
+  return fmt::format("data      {}\n{}", rows, describe_columns(prepared, listing));
 }
 
-std::string describe_columns(const Prepared& prepared) {
-  return describe_features(prepared.preprocessing) + describe_left_out(prepared.left_out) +
+std::string describe_columns(const Prepared& prepared, Listing listing) {
+  return describe_features(prepared.preprocessing, listing) + describe_left_out(prepared.left_out) +
          describe_target(prepared);
 }
 

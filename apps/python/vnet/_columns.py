@@ -1,47 +1,66 @@
 """Frames and arrays as the columns that the library reads. Their meaning is the library's job."""
 
 import datetime
+import decimal
 import numbers
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-Kind = Literal["number", "date", "cell", "string", "category"]
-Column = tuple[str, Kind, Any]
+# Values with a type go as Arrow arrays: over NumPy's "buffers", or from their own "stream".
+Form = Literal["buffers", "stream", "mixed", "cells", "strings", "categories"]
+Values = tuple[Form, Any]
+Column = tuple[str, Form, Any]
+Flags = NDArray[np.bool_]
 
-_DAY = np.timedelta64(1, "D")
-_SECOND = np.timedelta64(1, "s")
+_INTEGER_FORMATS = {1: "c", 2: "s", 4: "i", 8: "l"}
+_TIME_UNITS = ("s", "ms", "us", "ns")
 
 
 def is_frame(table: Any) -> bool:
-    """Whether it is a data frame of pandas or Polars, neither of which need be installed."""
-    return hasattr(table, "columns") and (hasattr(table, "iloc") or hasattr(table, "get_columns"))
+    """Whether it is a table of pandas, Polars or pyarrow, none of which need be installed."""
+    return hasattr(table, "columns") and any(
+        hasattr(table, sign) for sign in ("iloc", "get_columns", "column_names")
+    )
+
+
+def labels_of(frame: Any) -> list[Any]:
+    """What a frame calls its columns."""
+    return list(frame.column_names if hasattr(type(frame), "column_names") else frame.columns)
 
 
 def columns_of(table: Any, names: list[str]) -> list[Column]:
     """The columns of a frame or of a matrix, under these names."""
     if hasattr(table, "iloc"):
         parts = [series for _, series in table.items()]
+    elif hasattr(table, "get_columns"):
+        parts = table.get_columns()
     else:
-        parts = table.get_columns() if is_frame(table) else table.T
+        parts = table.columns if is_frame(table) else table.T
     return [column_of(name, part) for name, part in zip(names, parts, strict=True)]
 
 
 def column_of(name: str, values: Any) -> Column:
-    """A series of pandas or Polars, or an array of one dimension."""
+    """A column of a frame, or an array of one dimension."""
     if hasattr(values, "iloc"):
         return name, *_from_pandas(values)
-    if hasattr(values, "null_count"):
-        return name, *_from_polars(values)
-    return name, *_from_numpy(values)
+    if isinstance(values, np.ndarray):
+        return name, *_from_numpy(np.ma.getdata(values), np.ma.getmaskarray(values))
+    if str(getattr(values, "dtype", "")) in ("Object", "Int128", "UInt128"):  # of Polars alone
+        return name, *_from_objects(values.to_list())
+    if not hasattr(values, "__arrow_c_stream__"):  # one array of a pyarrow RecordBatch
+        import pyarrow
+
+        values = pyarrow.chunked_array([values])
+    return name, "stream", values.__arrow_c_stream__()
 
 
 def text_of(value: Any) -> str:
     """A value as a CSV file would hold it."""
     if isinstance(value, str):
         return value
-    if value is None or (isinstance(value, float | np.floating) and np.isnan(value)):
+    if _is_gap(value):
         return ""
     if isinstance(value, datetime.date | datetime.time):
         return value.isoformat()
@@ -53,53 +72,81 @@ def text_of(value: Any) -> str:
     return value.decode() if isinstance(value, bytes) else str(value)
 
 
-def _from_numpy(values: NDArray[Any]) -> tuple[Kind, Any]:
+def _is_gap(value: Any) -> bool:
+    if isinstance(value, float | np.floating | decimal.Decimal | np.datetime64 | np.timedelta64):
+        return bool(value != value)
+    return value is None or value is np.ma.masked or type(value).__name__ in ("NAType", "NaTType")
+
+
+def _buffers(arrow_format: str, data: NDArray[Any], gaps: Flags) -> Values:
+    validity = np.packbits(~gaps, bitorder="little")
+    native = np.ascontiguousarray(data, data.dtype.newbyteorder("="))
+    return "buffers", (arrow_format, len(gaps), native, validity, int(np.count_nonzero(gaps)))
+
+
+def _from_times(values: NDArray[Any], gaps: Flags, zone: str = "") -> Values:
+    gaps = gaps | np.isnat(values)
+    is_duration = values.dtype.kind == "m"
+    unit = np.datetime_data(values.dtype)[0]
+    if not is_duration and unit in ("Y", "M", "W", "D"):
+        return _buffers("tdD", values.astype("M8[D]").astype(np.int32), gaps)
+    unit = unit if unit in _TIME_UNITS else "s"
+    ticks = values.astype(f"{values.dtype.kind}8[{unit}]").view(np.int64)
+    return _buffers(f"tD{unit[0]}" if is_duration else f"ts{unit[0]}:{zone}", ticks, gaps)
+
+
+def _from_numpy(values: NDArray[Any], gaps: Flags) -> Values:
     kind = values.dtype.kind
-    if kind in "iuf":
-        return "number", values
-    if kind == "m":
-        return "number", values / _SECOND
-    if kind == "M":
-        # Whole days and the rest apart, as a date in a text is read.
-        days = values.astype("datetime64[D]")
-        return "date", (days - np.datetime64(0, "D")) / _DAY + (values - days) / _SECOND / 86_400
+    if kind in "iu":
+        letter = _INTEGER_FORMATS[values.itemsize]
+        return _buffers(letter if kind == "i" else letter.upper(), values, gaps)
+    if kind == "f":
+        floats = values if values.itemsize == 4 else values.astype(np.float64, copy=False)
+        return _buffers("f" if values.itemsize == 4 else "g", floats, gaps | np.isnan(floats))
+    if kind in "mM":
+        return _from_times(values, gaps)
     if kind == "c":
         raise ValueError("Complex data not supported")
-    items = values.tolist()
-    if kind == "O" and all(
-        isinstance(item, numbers.Real) and not isinstance(item, bool) for item in items
-    ):
-        return "number", values.astype(float)
-    return "cell", [text_of(item) for item in items]
+    if kind == "b":
+        return "cells", np.where(gaps, "", values.astype(str)).tolist()
+    items = [None if gap else item for item, gap in zip(values.tolist(), gaps, strict=True)]
+    form, cells = _from_objects(items)
+    # In an array of strings every column is one, also those that held numbers.
+    return "cells" if form == "strings" else form, cells
 
 
-def _from_pandas(series: Any) -> tuple[Kind, Any]:
+def _from_objects(items: list[Any]) -> Values:
+    gaps = np.array([_is_gap(item) for item in items], dtype=bool)
+    present = [item for item, gap in zip(items, gaps, strict=True) if not gap]
+    if all(isinstance(item, str) for item in present):
+        return "strings", [text_of(item) for item in items]
+    return "mixed", [_number_or_text(item) for item in items]
+
+
+def _number_or_text(item: Any) -> float | str:
+    if isinstance(item, bool | np.timedelta64) or _is_gap(item):
+        return text_of(item)
+    if isinstance(item, datetime.timedelta):
+        return item.total_seconds()
+    if not isinstance(item, numbers.Real | decimal.Decimal):
+        return text_of(item)
+    # A float would merge a long code with its neighbours.
+    is_long = not isinstance(item, float | np.floating) and abs(float(item)) >= 1e15
+    return str(item) if is_long else float(item)
+
+
+def _from_pandas(series: Any) -> Values:
     dtype = series.dtype
     if isinstance(dtype, np.dtype) and dtype.kind != "O":
-        return _from_numpy(series.values)
+        return _from_numpy(series.values, np.zeros(len(series), dtype=bool))
     if dtype.name == "category":
         spellings = np.array([*map(text_of, dtype.categories), ""], dtype=object)
-        return "category", spellings[series.array.codes].tolist()
-    if dtype.kind in "iuf":
-        return "number", series.to_numpy(float, na_value=np.nan)
+        return "categories", spellings[series.array.codes].tolist()
+    if getattr(dtype, "storage", "") == "pyarrow":
+        return "stream", series.array.__arrow_array__().__arrow_c_stream__()
+    gaps = series.isna().to_numpy()
+    if dtype.kind in "iuf" and hasattr(dtype, "numpy_dtype"):
+        return _from_numpy(series.to_numpy(dtype.numpy_dtype, na_value=0), gaps)
     if dtype.kind == "M" and hasattr(dtype, "tz"):
-        return _from_numpy(series.dt.tz_convert(None).to_numpy())
-    items = series.to_numpy(object, na_value=None)
-    if all(item is None or isinstance(item, str) for item in items):
-        return "string", [item or "" for item in items]
-    return _from_numpy(items)
-
-
-def _from_polars(series: Any) -> tuple[Kind, Any]:
-    kind = series.dtype.base_type().__name__
-    if kind in ("String", "Categorical", "Enum"):
-        return "string" if kind == "String" else "category", [
-            text or "" for text in series.to_list()
-        ]
-    if (
-        kind in ("Datetime", "Date", "Duration")
-        or series.dtype.is_integer()
-        or series.dtype.is_float()
-    ):
-        return _from_numpy(series.to_numpy())
-    return "cell", [text_of(item) for item in series.to_list()]
+        return _from_times(series.dt.tz_convert(None).to_numpy(), gaps, str(dtype.tz))
+    return _from_objects(series.to_numpy(object, na_value=None).tolist())

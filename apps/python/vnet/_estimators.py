@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
 from os import PathLike
 from typing import Any, TypeVar
@@ -21,12 +22,19 @@ from sklearn.utils.validation import (
 )
 
 from . import _core
-from ._columns import Column, column_of, columns_of, is_frame, text_of
+from ._columns import Column, column_of, columns_of, is_frame, labels_of, text_of
 from ._host import Error, Host
 
 Floats = NDArray[np.float64]
 File = str | PathLike[str]
 Fitted = TypeVar("Fitted", bound="_Estimator")
+
+_LABEL_TYPES: dict[str, Callable[[str], Any]] = {
+    "string": str,
+    "boolean": lambda label: label.lower() == "true",
+    "integer": int,
+    "real": float,
+}
 
 
 @dataclass(frozen=True)
@@ -150,16 +158,14 @@ class _Estimator(BaseEstimator):
         return config
 
     def _fit(self: Fitted, X: Any, targets: list[Column], sample_weight: Any, task: str) -> Fitted:
-        X = _table(X)
-        check_consistent_length(X, *(values for _, _, values in targets))
         names = _names_in(X)
         columns = columns_of(X, names or [str(i + 1) for i in range(X.shape[1])])
         features = [name for name, _, _ in columns]
-        for name, kind, values in targets:
+        for name, form, values in targets:
             columns.append(
                 (
                     _unused(name or ("target" if names else str(len(columns) + 1)), columns),
-                    kind,
+                    form,
                     values,
                 )
             )
@@ -171,7 +177,7 @@ class _Estimator(BaseEstimator):
                     f"sample_weight has the shape {weights.shape}", "give one weight for each row"
                 )
             config["data"]["weight"] = _unused("weight", columns)
-            columns.append((config["data"]["weight"], "number", weights))
+            columns.append(column_of(config["data"]["weight"], weights))
         host = self._host()
         model, self.scores_ = _core.train(
             columns, json.dumps(config, default=_plain), self.time_budget, host
@@ -182,7 +188,11 @@ class _Estimator(BaseEstimator):
     def _columns(self, X: Any) -> list[Column]:
         check_is_fitted(self)
         X = _table(X)
-        names = _names_in(X) if hasattr(self, "feature_names_in_") else []
+        names = _names_in(X)
+        if not hasattr(self, "feature_names_in_") and not set(names) >= set(self._names):
+            # Columns that were numbered from 0 keep their numbers in any order.
+            is_renumbered = set(names) == {str(i) for i in range(len(self._names))}
+            names = [self._names[int(name)] for name in names] if is_renumbered else []
         if not names and X.shape[1] != len(self._names):
             raise Error(
                 f"X has {X.shape[1]} features, but {type(self).__name__} "
@@ -209,10 +219,17 @@ class Classifier(ClassifierMixin, _Estimator):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Classifier:
         """Trains on the rows of `X` and their labels."""
+        _check_indices(X, y=y, sample_weight=sample_weight)
         labels = column_or_1d(_required(y), warn=True)
-        check_classification_targets(labels)
-        self._fit(X, [column_of(_name_of(y), labels)], sample_weight, "classification")
-        classes = np.unique(labels)
+        gaps = _mask_of(y, labels.shape)
+        check_classification_targets(labels[~gaps])
+        X = _table(X)
+        check_consistent_length(X, labels)
+        name, form, values = column_of(_name_of(y), np.ma.masked_array(labels, gaps))
+        classes = np.unique(labels[~gaps])
+        if isinstance(classes[0], str):
+            form = "strings"
+        self._fit(X, [(name, form, values)], sample_weight, "classification")
         indices = [self.model_.find_class(text_of(label)) for label in classes.tolist()]
         if len(set(indices)) < len(indices):
             del self.model_
@@ -231,6 +248,11 @@ class Classifier(ClassifierMixin, _Estimator):
             return np.asarray(probabilities >= self._about["threshold"], dtype=int)
         return np.asarray(self.classes_[np.argsort(self._indices)[decided]])
 
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The accuracy."""
+        _check_indices(X, y=y, sample_weight=sample_weight)
+        return float(super().score(X, y, sample_weight))
+
     def predict_proba(self, X: Any) -> Floats:
         """The probabilities, of shape (rows, classes), in the order of `classes_`."""
         return self._predict(X)[0][:, self._indices]
@@ -246,9 +268,13 @@ class Regressor(RegressorMixin, _Estimator):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Regressor:
         """Trains on the rows of `X` and their values, of one target or of several."""
-        values = check_array(_required(y), ensure_2d=False, dtype=float, input_name="y")
+        _check_indices(X, y=y, sample_weight=sample_weight)
+        filled = y.filled(0) if np.ma.isMaskedArray(y) else _required(y)
+        values = check_array(filled, ensure_2d=False, dtype=float, input_name="y")
         self._is_flat = values.ndim == 1
-        values = values.reshape(len(values), -1)
+        values = np.ma.masked_array(values, _mask_of(y, values.shape)).reshape(len(values), -1)
+        X = _table(X)
+        check_consistent_length(X, values)
         names = _names_in(y) or [_name_of(y)] * values.shape[1]
         return self._fit(X, columns_of(values, names), sample_weight, "regression")
 
@@ -256,6 +282,11 @@ class Regressor(RegressorMixin, _Estimator):
         """Each row's value, in the shape that `y` had."""
         values = self._predict(X)[0][:, : len(self._about["targets"])]
         return values[:, 0] if self._is_flat else values
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The coefficient of determination."""
+        _check_indices(X, y=y, sample_weight=sample_weight)
+        return float(super().score(X, y, sample_weight))
 
     def predict_interval(self, X: Any, level: float = 0.9) -> Floats:
         """Lower and upper bounds, of shape (rows, 2) or (rows, targets, 2)."""
@@ -283,22 +314,24 @@ def load(file: File) -> Classifier | Regressor:
     model = _core.Model(file)
     about = model.describe()
     names = about["features"]
-    are_given = not all(name.isdigit() for name in names)
+    are_given = about["has_names"]
     if not about["classes"]:
         regressor = Regressor()._adopt(model, names, are_given)
         regressor._is_flat = len(about["targets"]) == 1
         return regressor
     classifier = Classifier()._adopt(model, names, are_given)
-    labels = about["classes"]
-    if about["has_numeric_labels"]:
-        labels = [json.loads(label) for label in labels]
-    elif set(labels) == {"False", "True"}:
-        labels = [label == "True" for label in labels]
+    labels = [_LABEL_TYPES[about["label_type"]](label) for label in about["classes"]]
     classifier._indices = (
-        np.argsort(labels) if len(about["targets"]) == 1 else np.arange(len(labels))
+        np.argsort(_array_of(labels)) if len(about["targets"]) == 1 else np.arange(len(labels))
     )
-    classifier.classes_ = np.array(labels)[classifier._indices]
+    classifier.classes_ = _array_of(labels)[classifier._indices]
     return classifier
+
+
+def _array_of(labels: list[Any]) -> NDArray[Any]:
+    # NumPy would make floats of small integers beside one that needs all 64 bits.
+    is_unsigned = isinstance(labels[0], int) and 2**63 <= max(labels) < 2**64 and min(labels) >= 0
+    return np.array(labels, dtype=np.uint64 if is_unsigned else None)
 
 
 def _table(X: Any) -> Any:
@@ -306,18 +339,38 @@ def _table(X: Any) -> Any:
         return X
     # A list that mixes numbers with texts would become all texts.
     is_list = isinstance(X, list | tuple)
-    return check_array(
+    table = check_array(
         np.array(X, dtype=object) if is_list else X,
         dtype=None,
         ensure_all_finite=False,
         input_name="X",
     )
+    return np.ma.masked_array(table, X.mask) if np.ma.isMaskedArray(X) else table
+
+
+def _mask_of(values: Any, shape: tuple[int, ...]) -> NDArray[np.bool_]:
+    if np.ma.isMaskedArray(values):
+        return np.ma.getmaskarray(values).reshape(shape)
+    return np.zeros(shape, dtype=bool)
+
+
+def _check_indices(X: Any, **others: Any) -> None:
+    """Rows are paired by position, which is surely meant only if pandas' labels agree with it."""
+    for name, other in others.items():
+        if not (hasattr(X, "iloc") and hasattr(other, "iloc")) or len(X) != len(other):
+            continue
+        if not X.index.equals(other.index):
+            raise Error(
+                f"the index of {name} differs from that of X, so their rows may not be pairs",
+                f"pass {name}.loc[X.index] to pair them by index, "
+                f"or {name}.to_numpy() to pair them by position",
+            )
 
 
 def _names_in(table: Any) -> list[str]:
-    """Empty unless it is a frame whose columns have names."""
-    has_names = is_frame(table) and any(isinstance(name, str) for name in table.columns)
-    return [str(name) for name in table.columns] if has_names else []
+    """Empty unless it is a frame whose columns have other labels than 0, 1, 2 and so on."""
+    labels = labels_of(table) if is_frame(table) else []
+    return [] if labels == list(range(len(labels))) else [str(label) for label in labels]
 
 
 def _name_of(y: Any) -> str:

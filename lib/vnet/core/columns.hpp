@@ -1,8 +1,14 @@
 #pragma once
 
+#include <cstdint>
+#include <memory>
 #include <string>
 #include <variant>
 #include <vector>
+
+// Of Arrow's C data interface.
+struct ArrowArray;
+struct ArrowSchema;
 
 namespace vnet {
 
@@ -16,16 +22,23 @@ struct DataColumn {
   struct Dates {
     std::vector<double> days;
   };
+  /// Numbers, and texts that are read as `Texts` are.
+  using Mixed = std::vector<std::variant<double, std::string>>;
+  /// Values of any flat Arrow type, which are not copied. A dictionary holds categories.
+  struct Arrow {
+    std::shared_ptr<const ArrowSchema> schema;
+    std::vector<std::shared_ptr<const ArrowArray>> chunks;
+  };
 
   /// How far the kind of a column is settled already.
   enum class Settled : std::uint8_t {
     no,
-    as_strings,  ///< Texts that are all plain numbers are codes, and stay categories.
+    as_strings,  ///< Texts of digits alone are codes, and "NA" among other texts is a value.
     as_categories,
   };
 
   std::string name;
-  std::variant<Numbers, Texts, Dates> values;
+  std::variant<Numbers, Texts, Dates, Mixed, Arrow> values;
   Settled settled = Settled::no;
 };
 

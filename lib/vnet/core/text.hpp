@@ -10,6 +10,7 @@
 namespace vnet {
 
 [[nodiscard]] constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+[[nodiscard]] constexpr bool is_letter(char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; }
 
 /// Without leading and trailing white space, no-break spaces included.
 [[nodiscard]] std::string_view trim(std::string_view text);

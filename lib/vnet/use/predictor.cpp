@@ -7,6 +7,7 @@
 
 #include "vnet/core/notes.hpp"
 #include "vnet/data/features/encoder.hpp"
+#include "vnet/data/features/marks.hpp"
 #include "vnet/data/features/scoring_reader.hpp"
 #include "vnet/data/table/categories.hpp"
 #include "vnet/data/table/dates.hpp"
@@ -33,7 +34,7 @@ class ValueReader {
         index_(index),
         feature_(&inference.model().preprocessing.features[index]),
         rules_(&inference.model().spec.data.cells),
-        markers_(*rules_, feature_->name),
+        markers_(*rules_, *feature_),
         missing_code_(encoder_->code_of(index, "")) {}
 
   [[nodiscard]] double number_of(const Predictor::Value& value) const {
@@ -91,12 +92,22 @@ class ValueReader {
       type_columns(table, {.rules = *rules_, .is_for_a_model = true}, unheard);
     } catch (const Error&) {
       if (!is_date)
-        throw refusal(text, read_number(text) ? "one certain number" : "a number",
-                      "pass a double, or text such as 1234.5");
-      throw refusal(text, read_any_date(text) ? "one certain date" : "a date",
-                    "write it as in training, or as 2024-12-31");
+        throw refusal(text,
+                      read_number(text) ? "one certain number, as training wrote them" : "a number",
+                      "pass a double, or write it as in training, with the unit and the "
+                      "data.decimal that it had");
+      const Zones zone = zone_of_time(text);
+      const ZoneRule rule = column_for(*feature_, 0).notation.zone;
+      if (read_any_date(text) &&
+          (rule == ZoneRule::required ? zone.none : rule == ZoneRule::absent && zone.other))
+        throw refusal(text, zone.none ? "a time with a zone" : "a time without a zone",
+                      "write it as in training");
+      throw refusal(
+          text, read_any_date(text) ? "one certain date, as training wrote them" : "a date",
+          "write it as 2024-12-31, or as in training, with the data.date_format that it had");
     }
-    return table.columns.front().value(0);
+    const Column& column = table.columns.front();
+    return pack_mark({column.value(0), feature_->flag_of(column.mark(0))});
   }
 
   const Encoder* encoder_;
@@ -164,7 +175,8 @@ class Predictor::State {
   // Encodes a row into the lease.
   void encode(const Row& row, Inference::Lease& lease) const {
     const ReadRow values = read(row);
-    std::ranges::copy(values.numbers, lease.values().begin());
+    std::ranges::transform(values.numbers, lease.values().begin(),
+                           [](double value) { return unpack_mark(value).number; });
     inference.encoder().encode_row(values.numbers, values.texts, lease.row().inputs.storage());
   }
 
@@ -223,7 +235,7 @@ std::vector<std::string> Predictor::unusual(const Row& row) const {
   const ReadRow read = state_->read(row);
   std::vector<std::string> names;
   for (std::size_t i = 0; i < read.numbers.size(); ++i) {
-    if (state_->features()[i].finds_unusual(read.numbers[i]))
+    if (state_->features()[i].finds_unusual(unpack_mark(read.numbers[i]).number))
       names.push_back(state_->features()[i].name);
   }
   return names;

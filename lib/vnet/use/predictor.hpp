@@ -79,6 +79,7 @@ class Predictor {
   [[nodiscard]] std::vector<std::string> columns() const;
   [[nodiscard]] std::size_t outputs() const;
   /// The number that stands for a value of a column. A category that training never saw gets -1.
+  /// A bound such as `<5` gets a NaN that carries it, so pass the result on unchanged.
   [[nodiscard]] double code(std::string_view column, const Value& value) const;
 
  private:

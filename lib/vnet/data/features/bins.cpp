@@ -1,9 +1,42 @@
 #include "vnet/data/features/bins.hpp"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
+#include <cstdint>
+#include <numeric>
 
 namespace vnet {
+namespace {
+
+// A radix sort. One that compares mispredicts every other branch, and took a fifth of the time that
+// a wide table needs to load.
+void sort_by_bytes(std::span<double> values) {
+  constexpr std::size_t fewest_values = 1'000;
+  if (values.size() < fewest_values) return std::sort(values.begin(), values.end());
+  const auto key_of = [](double value) {
+    const auto bits = std::bit_cast<std::uint64_t>(value);
+    return bits >> 63 != 0 ? ~bits : bits | std::uint64_t{1} << 63;
+  };
+  // Whole numbers differ in few of their bytes.
+  std::uint64_t varying = 0;
+  for (const double value : values) varying |= key_of(value) ^ key_of(values.front());
+  std::vector<double> spare(values.size());
+  std::span<double> from = values;
+  std::span<double> to = spare;
+  for (int shift = 0; shift < 64; shift += 8) {
+    if ((varying >> shift & 0xff) == 0) continue;
+    std::array<std::uint32_t, 256> starts{};
+    for (const double value : from) ++starts[key_of(value) >> shift & 0xff];
+    std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), 0U);
+    for (const double value : from) to[starts[key_of(value) >> shift & 0xff]++] = value;
+    std::swap(from, to);
+  }
+  if (from.data() != values.data()) std::ranges::copy(from, values.begin());
+}
+
+}  // namespace
 
 std::vector<double> fit_edges(std::span<double> values, std::size_t bins) {
   // More values than this move no edge that matters, and sorting them would outlast reading them.
@@ -16,13 +49,14 @@ std::vector<double> fit_edges(std::span<double> values, std::size_t bins) {
     values.front() = lowest;
     values.back() = highest;
   }
-  std::ranges::sort(values);
+  sort_by_bytes(values);
   // A value weighs the root of its count. With plain quantiles, a column that is mostly zero would
   // have no bins left for its other values.
   std::vector<double> distinct;
   std::vector<double> weight_up_to;
   for (auto first = values.begin(); first != values.end();) {
-    const auto end = std::upper_bound(first, values.end(), *first);
+    const auto end =
+        std::find_if(first, values.end(), [&](double value) { return value != *first; });
     weight_up_to.push_back((distinct.empty() ? 0 : weight_up_to.back()) +
                            std::sqrt(static_cast<double>(end - first)));
     distinct.push_back(*first);
@@ -45,9 +79,11 @@ std::vector<double> fit_edges(std::span<double> values, std::size_t bins) {
 
 double position_among(std::span<const double> edges, double value) {
   value = std::clamp(value, edges.front(), edges.back());
-  const auto above = std::upper_bound(edges.begin() + 1, edges.end() - 1, value);
-  const double below = *(above - 1);
-  return static_cast<double>(above - 1 - edges.begin()) + (value - below) / (*above - below);
+  // A binary search whose steps do not branch on the value.
+  std::size_t bin = 0;
+  for (std::size_t count = edges.size() - 1; count > 1; count -= count / 2)
+    bin += static_cast<std::size_t>(edges[bin + count / 2] <= value) * (count / 2);
+  return static_cast<double>(bin) + (value - edges[bin]) / (edges[bin + 1] - edges[bin]);
 }
 
 }  // namespace vnet

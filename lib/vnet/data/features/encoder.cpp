@@ -9,6 +9,7 @@
 #include "vnet/core/text.hpp"
 #include "vnet/data/features/feature_inputs.hpp"
 #include "vnet/data/features/lookups.hpp"
+#include "vnet/data/features/marks.hpp"
 #include "vnet/data/features/training_table.hpp"
 #include "vnet/data/table/dates.hpp"
 #include "vnet/data/table/numbers.hpp"
@@ -57,9 +58,11 @@ struct Stretch {
 };
 
 void encode_numbers(const Feature& feature, const Column& column, Stretch stretch) {
+  const bool has_marks = !feature.marks.empty() && !column.text_marks.empty();
   for (std::size_t row = stretch.first_row; row < stretch.end_row;
        ++row, stretch.inputs += stretch.stride) {
     encode_number(feature, column.value(row), stretch.inputs);
+    if (has_marks) encode_mark(feature, feature.flag_of(column.mark(row)), stretch.inputs);
   }
 }
 
@@ -85,6 +88,7 @@ void UnusualValues::add(const UnusualValues& more) {
     for (const std::string& example : tally.examples) add_example(by_feature[feature], example);
   }
   for (const auto& [column, count] : more.bad_cells) bad_cells[column] += count;
+  for (const Notes::Finding& finding : more.readings.all()) readings.add(finding);
   rows += more.rows;
   gaps.resize(std::max(gaps.size(), more.gaps.size()));
   for (std::size_t i = 0; i < more.gaps.size(); ++i) gaps[i] += more.gaps[i];
@@ -92,6 +96,7 @@ void UnusualValues::add(const UnusualValues& more) {
 
 void UnusualValues::report(const std::string& source, const Preprocessing& preprocessing,
                            Notes& notes) const {
+  for (const Notes::Finding& finding : readings.all()) notes.add(finding);
   note_gaps(*this, source, preprocessing, notes);
   constexpr std::size_t most_warnings = 8;
   std::size_t shown = 0;
@@ -147,7 +152,11 @@ void Encoder::encode_row(std::span<const double> values, std::span<const std::st
   for (std::size_t i = 0; i < values.size(); ++i) {
     const Feature& feature = preprocessing_->features[i];
     if (feature.text) feature.text->encode(texts.empty() ? std::string_view() : texts[i], next);
-    if (feature.is_numeric()) encode_number(feature, values[i], next);
+    if (feature.is_numeric()) {
+      const auto [number, flag] = unpack_mark(values[i]);
+      encode_number(feature, number, next);
+      if (flag < std::ssize(feature.marks)) encode_mark(feature, flag, next);
+    }
     if (feature.kind == ColumnKind::category)
       encode_code(feature, static_cast<int>(values[i]), next);
     next += feature.width();

@@ -26,6 +26,7 @@ struct UnusualValues {
   std::map<std::string, std::size_t> bad_cells;
   std::size_t rows = 0;
   std::vector<std::size_t> gaps;  ///< By feature.
+  Notes readings;                 ///< Where the file is written another way than training's.
 
   void add(const UnusualValues& more);
   void report(const std::string& source, const Preprocessing& preprocessing, Notes& notes) const;
@@ -44,8 +45,8 @@ class Encoder {
 
   /// The table's feature columns must be those of the preprocessing, in its order.
   [[nodiscard]] Array encode(const Table& table, std::size_t threads) const;
-  /// One row, from a number or a code for each feature. `texts` has one for each too, or is empty.
-  /// Allocates nothing without them.
+  /// One row, from a number or a code for each feature. A number may have a mark packed in. `texts`
+  /// has one for each too, or is empty. Allocates nothing without them.
   void encode_row(std::span<const double> values, std::span<const std::string> texts,
                   std::span<float> inputs) const;
   /// -1 for a category that training never saw. The empty text is the missing value.

@@ -20,7 +20,8 @@ namespace vnet {
 inline constexpr double largest_input = 1e30;
 
 /// For a number or a date; NaN is a missing one.
-inline void encode_number(const Feature& feature, double value, float* inputs) {
+[[gnu::always_inline]] inline void encode_number(const Feature& feature, double value,
+                                                 float* inputs) {
   const bool missing = std::isnan(value);
   if (missing) value = feature.fill;
   double scaled = std::clamp(feature.scaling.apply(value), -largest_input, largest_input);
@@ -41,6 +42,11 @@ inline void encode_number(const Feature& feature, double value, float* inputs) {
   if (missing && feature.flags_missing) *inputs = 1;
 }
 
+/// `flag` is from `Feature::flag_of`.
+inline void encode_mark(const Feature& feature, int flag, float* inputs) {
+  if (flag >= 0) inputs[feature.width() - feature.marks.size() + flag] = 1;
+}
+
 /// `code` is below `Feature::codes()`, or -1 for an unknown category.
 inline void encode_code(const Feature& feature, int code, float* inputs) {
   const int level = std::min(code, static_cast<int>(feature.categories.size()));
@@ -59,7 +65,8 @@ inline void encode_code(const Feature& feature, int code, float* inputs) {
     const float* const hot = std::find(inputs, inputs + feature.levels(), 1.0F);
     return hot == inputs + feature.levels() ? -1 : static_cast<double>(hot - inputs);
   }
-  if (feature.text || (feature.flags_missing && inputs[feature.width() - 1] == 1))
+  if (feature.text ||
+      (feature.flags_missing && inputs[feature.width() - feature.marks.size() - 1] == 1))
     return missing_value;
   const double ratio = feature.soft_bound == 0 ? 0 : *inputs / feature.soft_bound;
   return feature.scaling.undo(*inputs / std::sqrt(1 - ratio * ratio));

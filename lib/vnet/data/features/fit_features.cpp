@@ -7,6 +7,7 @@
 #include "vnet/core/error.hpp"
 #include "vnet/core/parallel.hpp"
 #include "vnet/data/features/bins.hpp"
+#include "vnet/data/features/marks.hpp"
 #include "vnet/data/table/categories.hpp"
 #include "vnet/data/table/statistics.hpp"
 
@@ -72,9 +73,11 @@ void fit_number(Feature& feature, const Column& column, const RowList& rows,
     feature.lowest = lowest;
     feature.highest = highest;
   }
+  feature.marks = fit_marks(column, rows, options.flags_marks);
   feature.has_time_of_day =
       feature.kind == ColumnKind::date &&
       std::ranges::any_of(values, [](double day) { return day != std::floor(day); });
+  if (!feature.has_time_of_day) feature.notation.zone = ZoneRule::absent;
   const std::vector<double> weighted = options.weighted_rows != nullptr
                                            ? present_values(column, *options.weighted_rows)
                                            : std::vector<double>();

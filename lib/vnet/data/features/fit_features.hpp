@@ -27,6 +27,7 @@ struct FeatureOptions {
   std::size_t fewest_embedded_categories = 0;
   bool embeds_sparsely = false;
   bool has_statistics = false;
+  bool flags_marks = false;
   /// If the rows have weights: they again, each about as often as it weighs. Centres, scales and
   /// medians are of these.
   const RowList* weighted_rows = nullptr;

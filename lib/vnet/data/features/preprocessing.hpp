@@ -18,10 +18,13 @@
 // guesses nothing again.
 namespace vnet {
 
+inline constexpr std::size_t most_marks = 30;
+
 /// How one column of the file becomes inputs of the network.
 ///
-///     number    scaled value, [position among `edges`], [missing flag]
-///     date      scaled value, [position], sin and cos of year, of week, [of day], [missing flag]
+///     number    scaled value, [position among `edges`], [missing flag], [marks]
+///     date      scaled value, [position], sin and cos of year, of week, [of day], [missing flag],
+///               [marks]
 ///     category  one input for each of `categories`, [one for all of `rare`]; or, if it is
 ///               embedded, just the index of that input, and -1 for an unknown value
 ///     text      the scores of its `text` model, and its length
@@ -39,7 +42,8 @@ struct Feature {
   double highest = 0;
   bool flags_missing = false;
   bool has_time_of_day = false;
-  std::vector<double> edges{};  ///< Of the bins of an embedded number.
+  std::vector<double> edges{};       ///< Of the bins of an embedded number.
+  std::vector<std::string> marks{};  ///< Those of `Column::text_marks` that have a flag each.
 
   std::vector<std::string> categories{};  ///< The empty text stands for a missing value.
   std::vector<std::string> rare{};
@@ -77,7 +81,14 @@ struct Feature {
   [[nodiscard]] std::size_t width() const {
     if (kind == ColumnKind::text) return text->width();
     if (kind == ColumnKind::category) return is_embedded_category ? 1 : levels();
-    return 1 + (edges.empty() ? 0 : 1) + 2 * cycles() + (flags_missing ? 1 : 0);
+    return 1 + (edges.empty() ? 0 : 1) + 2 * cycles() + (flags_missing ? 1 : 0) + marks.size();
+  }
+
+  /// The index of a cell's mark, or -1 if it has no flag. A new bound still keeps its unit.
+  [[nodiscard]] int flag_of(std::string_view mark) const {
+    auto found = std::ranges::find(marks, mark);
+    if (found == marks.end() && is_bound(mark)) found = std::ranges::find(marks, mark.substr(1));
+    return found == marks.end() ? -1 : static_cast<int>(found - marks.begin());
   }
 };
 

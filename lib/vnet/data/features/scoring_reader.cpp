@@ -8,6 +8,7 @@
 #include "vnet/core/error.hpp"
 #include "vnet/data/features/training_table.hpp"
 #include "vnet/data/io/column_names.hpp"
+#include "vnet/data/table/numbers.hpp"
 #include "vnet/data/targets/targets.hpp"
 
 namespace vnet {
@@ -19,8 +20,14 @@ bool trained_with_names(const Preprocessing& preprocessing) {
   });
 }
 
-Expected expected_of(const Preprocessing& preprocessing, const ScoringReader::Wanted& wanted) {
-  Expected expected{.is_streamed = wanted.is_streamed, .copied = wanted.copied};
+Expected expected_of(const Preprocessing& preprocessing, const DataSpec& data,
+                     const ScoringReader::Wanted& wanted) {
+  Expected expected{
+      .is_streamed = wanted.is_streamed, .copied = wanted.copied, .requested = wanted.segments};
+  expected.requested.insert(expected.requested.end(),
+                            {data.split.column, data.weight.value_or("")});
+  for (const Histogram& column : preprocessing.profile)
+    expected.gap_shares.push_back(column.gap_share());
   if (trained_with_names(preprocessing)) {
     for (const Feature& feature : preprocessing.features) expected.names.push_back(feature.name);
     expected.needed = expected.names.size();
@@ -44,8 +51,9 @@ class Matcher {
         by_name_(heading.is_named && trained_with_names(preprocessing)) {
     for (const Feature& feature : features_) own_names_.insert(feature.name);
     for (const Target& target : targets_) own_names_.insert(target.name);
-    if (by_name_) return;
     const std::size_t full = preprocessing.file_columns;
+    by_name_ = by_name_ || has_positions_as_names(full);
+    if (by_name_) return;
     const std::size_t width = heading.names.size() - heading.labels;
     lacks_targets_ = width + targets_.size() == full;
     if (lacks_targets_ || (width == full && !heading.traits.holds_images)) return;
@@ -86,6 +94,19 @@ class Matcher {
   }
 
  private:
+  // Such as "3", "1", "2", which are names like any other where a header has them.
+  [[nodiscard]] bool has_positions_as_names(std::size_t columns) const {
+    return heading_.is_named &&
+           std::ranges::all_of(
+               features_,
+               [&](const Feature& feature) { return names_.named(feature.name).has_value(); }) &&
+           std::ranges::all_of(heading_.names, [&](const std::string& name) {
+             const double position = plain_number(name).value_or(0);
+             return own_names_.contains(name) ||
+                    (position >= 1 && position <= static_cast<double>(columns));
+           });
+  }
+
   [[nodiscard]] std::size_t named(const std::string& name, const std::string& advice) const {
     // "T" does not stand in for "t" if the model has both.
     const auto position = names_.named(name);
@@ -161,23 +182,28 @@ Selection select(const Heading& heading, const Preprocessing& preprocessing, con
 Column column_for(const Feature& feature, std::size_t position) {
   const bool was_empty = feature.kind == ColumnKind::number && feature.lowest == 0 &&
                          feature.highest == 0 && !feature.flags_missing;
+  Notation notation = feature.notation;
+  if (!feature.has_time_of_day) notation.zone = ZoneRule::any;
   return {.name = feature.name,
           .position = position,
           .kind = feature.is_numeric() ? feature.kind : ColumnKind::category,
-          .notation = feature.notation,
+          .notation = std::move(notation),
           .is_idle = was_empty,
           .is_free_text = feature.kind == ColumnKind::text};
 }
 
 ScoringReader::ScoringReader(const Source& source, const Encoder& encoder, const DataSpec& data,
                              const Wanted& wanted, Notes& notes)
-    : data_(&data),
+    : source_(source),
+      is_pipe_(source.is_pipe() ||
+               std::ranges::any_of(source.more_files,
+                                   [](const auto& file) { return Source{file}.is_pipe(); })),
+      expected_(expected_of(encoder.preprocessing(), data, wanted)),
+      data_(&data),
       bad_cells_(wanted.bad_cells),
-      reader_(
-          open_table(source, data.dialect, expected_of(encoder.preprocessing(), wanted), notes)),
+      reader_(open_table(source, data.dialect, expected_, notes)),
       selection_(select(reader_->heading(), encoder.preprocessing(), data, wanted)),
-      encoder_(encoder),
-      conventions_(wanted.conventions) {}
+      encoder_(encoder) {}
 
 std::vector<std::string> ScoringReader::copied_names() const {
   std::vector<std::string> names;
@@ -186,30 +212,66 @@ std::vector<std::string> ScoringReader::copied_names() const {
   return names;
 }
 
+std::vector<Evidence> ScoringReader::evidence_in(Table& table) const {
+  std::vector<Evidence> all = gather_evidence(table, data_->cells);
+  for (Evidence& evidence : all) {
+    if (!data_->dialect.decimal) break;
+    evidence.points = evidence.commas = 0;
+    evidence.has_two_readings = false;
+  }
+  return all;
+}
+
+std::vector<Evidence> ScoringReader::survey_file() const {
+  std::vector<Evidence> all(selection_.columns.size());
+  const auto add = [&](Block& block) {
+    try {
+      block.parse();
+    } catch (const Error&) {
+      return false;  // and the reading that follows says why
+    }
+    const std::vector<Evidence> found = evidence_in(block.table);
+    for (std::size_t i = 0; i < all.size(); ++i) all[i] += found[i];
+    return true;
+  };
+  Notes told_already;
+  const auto reader = open_table(source_, data_->dialect, expected_, told_already);
+  for (Block block; reader->take(selection_, block);) {
+    if (!add(block) && block.for_each_line) block.for_each_line(add);
+  }
+  return all;
+}
+
 Table ScoringReader::read_all(std::size_t threads, Notes& notes) {
   Table table = read_table(*reader_, selection_, threads);
-  conventions_ =
-      type_columns(
-          table, {.rules = data_->cells, .decimal = data_->dialect.decimal, .is_for_a_model = true},
-          notes)
-          .conventions;
+  if (!is_pipe_) follow_file(table, evidence_in(table), notes);
+  type_columns(table,
+               {.rules = data_->cells, .decimal = data_->dialect.decimal, .is_for_a_model = true},
+               notes);
   check_rows(table, data_->dialect);
   return table;
 }
 
 UnusualValues ScoringReader::finish(Block& block) {
   block.parse();
+  Notes readings;
+  if (!is_pipe_) {
+    // Most blocks speak for themselves. Only one that does not costs a second reading of the file.
+    const std::vector<Evidence> own = evidence_in(block.table);
+    const bool is_enough = confirms_notations(block.table, own);
+    if (!is_enough) std::call_once(is_surveyed_, [this] { file_evidence_ = survey_file(); });
+    follow_file(block.table, is_enough ? own : file_evidence_, readings);
+  }
   Notes repeated_for_every_block;
-  Typed typed = type_columns(block.table,
-                             {.rules = data_->cells,
-                              .decimal = data_->dialect.decimal,
-                              .bad_cells = bad_cells_,
-                              .known = conventions_.value_or(Conventions{}),
-                              .more_to_come = !conventions_ && !block.is_last},
-                             repeated_for_every_block);
-  if (!conventions_) conventions_ = std::move(typed.conventions);
+  BadCellCounts bad_cells = type_columns(block.table,
+                                         {.rules = data_->cells,
+                                          .decimal = data_->dialect.decimal,
+                                          .bad_cells = bad_cells_,
+                                          .is_for_a_model = true},
+                                         repeated_for_every_block);
   UnusualValues unusual = encoder_.find_unusual(block.table);
-  unusual.bad_cells = std::move(typed.bad_cells);
+  unusual.bad_cells = std::move(bad_cells);
+  unusual.readings = std::move(readings);
   return unusual;
 }
 

@@ -2,13 +2,14 @@
 
 #include <cstddef>
 #include <memory>
-#include <optional>
+#include <mutex>
 #include <string>
 #include <vector>
 
 #include "vnet/data/features/encoder.hpp"
 #include "vnet/data/features/preprocessing.hpp"
 #include "vnet/data/io/table_reader.hpp"
+#include "vnet/data/table/evidence.hpp"
 #include "vnet/data/table/table.hpp"
 #include "vnet/data/table/type_inference.hpp"
 
@@ -17,7 +18,9 @@ namespace vnet {
 /// A column without cells, to be read as the feature's was in training.
 [[nodiscard]] Column column_for(const Feature& feature, std::size_t position);
 
-/// Reads a file through a preprocessing that is already fitted, so no kind is guessed again.
+/// Reads a file through a preprocessing that is already fitted, so no kind is guessed again. The
+/// rows of a pipe are each read as training's were, and a file may be written another way
+/// throughout.
 class ScoringReader {
  public:
   struct Wanted {
@@ -28,8 +31,7 @@ class ScoringReader {
     std::vector<std::string> copied{};  ///< Columns whose text is wanted as it stands.
     BadCells bad_cells = BadCells::error;
     Extent extent = Extent::whole;
-    std::optional<Conventions> conventions{};  ///< If an earlier reading has found them.
-    bool is_streamed = false;                  ///< Each row as soon as it has come.
+    bool is_streamed = false;  ///< Each row as soon as it has come.
   };
 
   /// The encoder's preprocessing and `data` must outlive the reader.
@@ -42,20 +44,26 @@ class ScoringReader {
   /// All rows, typed.
   [[nodiscard]] Table read_all(std::size_t threads, Notes& notes);
 
-  /// A block at a time: `take` in order, then `finish` on any thread, but the first block alone.
+  /// A block at a time: `take` in order, then `finish` on any thread.
   bool take(Block& block) { return reader_->take(selection_, block); }
   [[nodiscard]] UnusualValues finish(Block& block);
 
-  [[nodiscard]] Conventions conventions() const { return conventions_.value_or(Conventions{}); }
   [[nodiscard]] const Encoder& encoder() const { return encoder_; }
 
  private:
+  [[nodiscard]] std::vector<Evidence> evidence_in(Table& table) const;
+  [[nodiscard]] std::vector<Evidence> survey_file() const;
+
+  Source source_;
+  bool is_pipe_;
+  Expected expected_;
   const DataSpec* data_;
   BadCells bad_cells_;
   std::unique_ptr<TableReader> reader_;
   Selection selection_;
   Encoder encoder_;
-  std::optional<Conventions> conventions_;
+  std::once_flag is_surveyed_;
+  std::vector<Evidence> file_evidence_;
 };
 
 }  // namespace vnet

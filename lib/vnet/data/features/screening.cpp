@@ -6,7 +6,6 @@
 #include <array>
 #include <cmath>
 #include <optional>
-#include <unordered_set>
 
 #include "vnet/core/text.hpp"
 #include "vnet/data/features/leaks.hpp"
@@ -60,70 +59,27 @@ bool looks_like_prose(const Column& column) {
          5 * texts.size() > column.cells.size() - column.count_missing();
 }
 
-// Large whole numbers that often repeat and lie far apart, as those of shops or postal areas do.
-bool looks_like_codes(const Column& column) {
-  constexpr std::size_t fewest_codes = 30;
-  constexpr std::size_t most_codes = 10'000;
-  constexpr double lowest_code = 10'000;
-  constexpr std::size_t rows_to_look_at = 50'000;
-  if (column.kind != ColumnKind::number) return false;
-  const std::size_t rows = std::min(column.cells.size(), rows_to_look_at);
-  // A glance spares most columns the set.
-  bool has_large = false;
-  for (std::size_t row = 0; row < rows; row += rows / 1'000 + 1)
-    has_large = has_large || column.value(row) >= lowest_code;
-  if (!has_large) return false;
-
-  std::unordered_set<double> values;
-  for (std::size_t row = 0; row < rows; ++row) {
-    const double value = column.value(row);
-    if (std::isnan(value)) continue;
-    if (value != std::floor(value) || value < 0 || values.size() > most_codes) return false;
-    values.insert(value);
-  }
-  if (values.size() < fewest_codes || 4 * values.size() > rows) return false;
-  // A count fills its range, an amount is rounded, and years stay within a few centuries.
-  std::vector<double> sorted(values.begin(), values.end());
-  std::ranges::sort(sorted);
-  const auto round = static_cast<std::size_t>(
-      std::ranges::count_if(sorted, [](double value) { return std::fmod(value, 5) == 0; }));
-  return sorted[sorted.size() / 10] >= lowest_code && 3 * round < sorted.size();
-}
-
-void suggest_other_kinds(Table& table, const std::set<std::size_t>& requested, Notes& notes) {
+// Even names or titles are better than no column at all.
+void keep_last_texts(Table& table, const std::set<std::size_t>& requested, Notes& notes) {
   const bool is_all_text =
       std::ranges::all_of(table.with_role(Role::feature), [&](const Column* column) {
-        return !requested.contains(column->position) && reason_to_leave_out(*column);
+        return !requested.contains(column->position) && !column->is_free_text &&
+               reason_to_leave_out(*column);
       });
-  std::vector<std::string> codes;
   for (Column& column : table.columns) {
-    if (column.role != Role::feature) continue;
-    if (looks_like_codes(column)) codes.push_back(column.name);
-    if (!looks_like_prose(column)) continue;
-    column.is_free_text = is_all_text;
-    notes.notice(
-        {Topic::reading, column.name},
-        fmt::format(
-            is_all_text
-                ? fmt::runtime(
-                      "column {0} is all there is to learn from, so it is read as free text")
-                : fmt::runtime(
-                      "column {0} looks like free text; --text {0} would learn from its words"),
-            quote(column.name)));
+    if (!is_all_text || column.role != Role::feature || !looks_like_prose(column)) continue;
+    column.is_free_text = true;
+    notes.notice({Topic::reading, column.name},
+                 fmt::format("column {} is all there is to learn from, so it is read as free text",
+                             quote(column.name)));
   }
-  if (!codes.empty())
-    notes.notice(
-        {Topic::reading},
-        fmt::format("the whole numbers of {} look like codes; if their size means nothing, list "
-                    "them in data.categorical",
-                    quote_list(codes, 6)));
 }
 
 }  // namespace
 
 void screen_features(Table& table, const std::set<std::size_t>& requested,
                      std::vector<LeftOut>& left_out, Notes& notes) {
-  suggest_other_kinds(table, requested, notes);
+  keep_last_texts(table, requested, notes);
   std::vector<std::string> dropped;
   std::erase_if(table.columns, [&](const Column& column) {
     if (column.role != Role::feature || column.is_free_text || requested.contains(column.position))

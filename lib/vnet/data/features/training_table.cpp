@@ -66,6 +66,7 @@ void check_cell_rules(const CellRules& rules, const Heading& heading, const Colu
 struct Choice {
   Selection selection;
   Positions requested;  // features that the user asked for, and that screening must keep
+  Positions settled;    // columns whose kind the user gave
   std::vector<LeftOut> left_out;
 };
 
@@ -76,7 +77,7 @@ Choice choose_columns(const Heading& heading, const DataSpec& data, const Scale&
   const Positions listed = as_set(names.resolve_all(data.features, "data.features"));
   const Positions ignored = as_set(names.resolve_all(data.ignore, "data.ignore"));
   const Positions categorical = as_set(names.resolve_all(data.categorical, "data.categorical"));
-
+  const Positions numeric = as_set(names.resolve_all(data.numeric, "data.numeric"));
   const Positions text = as_set(names.resolve_all(data.text, "data.text"));
   Choice choice;
   std::vector<Column> others;
@@ -85,6 +86,13 @@ Choice choose_columns(const Heading& heading, const DataSpec& data, const Scale&
     Column made{heading.names[position], position, role};
     made.is_free_text = role == Role::feature && text.contains(position);
     if (categorical.contains(position) || made.is_free_text) made.kind = ColumnKind::category;
+    if (!numeric.contains(position)) return made;
+    if (made.kind)
+      throw Error(Failure::usage,
+                  fmt::format("data.numeric: column {} is also listed as categories or text",
+                              quote(made.name)),
+                  "list it only once");
+    made.kind = ColumnKind::number;
     return made;
   };
   for (const std::size_t position : targets) others.push_back(column(position, Role::target));
@@ -121,10 +129,19 @@ Choice choose_columns(const Heading& heading, const DataSpec& data, const Scale&
     }
   }
   choice.selection.columns.insert(choice.selection.columns.end(), others.begin(), others.end());
+  for (const Positions* kind : {&categorical, &numeric, &text})
+    choice.settled.insert(kind->begin(), kind->end());
   choice.requested = listed;
-  choice.requested.insert(categorical.begin(), categorical.end());
-  choice.requested.insert(text.begin(), text.end());
+  choice.requested.insert(choice.settled.begin(), choice.settled.end());
   return choice;
+}
+
+std::vector<std::string> named_columns(const DataSpec& data) {
+  std::vector<std::string> names{data.split.column, data.weight.value_or("")};
+  for (const auto* list :
+       {&data.features, &data.ignore, &data.categorical, &data.numeric, &data.text})
+    names.insert(names.end(), list->begin(), list->end());
+  return names;
 }
 
 void note_dim_images(const Table& table, Notes& notes) {
@@ -171,9 +188,10 @@ void check_rows(const Table& table, const Dialect& dialect) {
   if (sums > 1) throw footer_error(table.source, table.lines.back(), "it is the sum of the others");
 }
 
-TrainingTable read_training_table(const Source& source, const DataSpec& data, Extent extent,
-                                  std::size_t threads, Notes& notes) {
-  const auto reader = open_table(source, data.dialect, {.names = data.target}, notes);
+TrainingTable read_training_table(const Source& source, const DataSpec& data, Inputs inputs,
+                                  Extent extent, std::size_t threads, Notes& notes) {
+  const auto reader = open_table(source, data.dialect,
+                                 {.names = data.target, .requested = named_columns(data)}, notes);
   const Heading& heading = reader->heading();
 
   const Scale scale =
@@ -190,12 +208,13 @@ TrainingTable read_training_table(const Source& source, const DataSpec& data, Ex
   choice.selection.extent = extent;
   Table table = read_table(*reader, choice.selection, threads);
   if (table.pixels && !data.scale && table.pixels->size() > 0) note_dim_images(table, notes);
-  Typed typed = type_columns(table,
-                             {.rules = data.cells,
-                              .decimal = data.dialect.decimal,
-                              .has_classes = data.asks_for_classes()},
-                             notes);
+  const bool recognises = inputs == Inputs::recognised && !heading.traits.holds_images;
+  Recognised recognised;
+  if (recognises) recognised.dates = recognise_dates(table, data.cells, notes);
+  const CellRules rules = recognised.added_to(data).cells;
+  type_columns(table, {.rules = rules, .decimal = data.dialect.decimal, .task = data.task}, notes);
   check_rows(table, data.dialect);
+  if (recognises) recognise_features(table, choice.settled, data, recognised, notes);
   if (!heading.traits.holds_images)
     screen_features(table, choice.requested, choice.left_out, notes);
   if (!table.pixels && table.with_role(Role::feature).empty()) {
@@ -209,7 +228,7 @@ TrainingTable read_training_table(const Source& source, const DataSpec& data, Ex
           .file_columns = heading.names.size(),
           .scale = scale,
           .left_out = std::move(choice.left_out),
-          .conventions = std::move(typed.conventions)};
+          .recognised = std::move(recognised)};
 }
 
 }  // namespace vnet

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "vnet/core/notes.hpp"
+#include "vnet/data/features/recognition.hpp"
 #include "vnet/data/io/table_reader.hpp"
 #include "vnet/data/table/type_inference.hpp"
 #include "vnet/spec/data_spec.hpp"
@@ -22,11 +23,15 @@ struct TrainingTable {
   std::size_t file_columns = 0;
   Scale scale{};  ///< The config's, or the default for this kind of file.
   std::vector<LeftOut> left_out{};
-  Conventions conventions{};
+  Recognised recognised{};
 };
 
+/// Where the config has its own layers, columns keep the inputs that their cells alone give them.
+enum class Inputs : std::uint8_t { as_written, recognised };
+
 [[nodiscard]] TrainingTable read_training_table(const Source& source, const DataSpec& data,
-                                                Extent extent, std::size_t threads, Notes& notes);
+                                                Inputs inputs, Extent extent, std::size_t threads,
+                                                Notes& notes);
 
 /// Refuses a table with no rows, or whose last row is the sum of the others.
 void check_rows(const Table& table, const Dialect& dialect);

@@ -4,23 +4,13 @@
 
 #include <set>
 
-#include "vnet/core/limits.hpp"
+#include "vnet/core/text.hpp"
+#include "vnet/data/io/typed_cells.hpp"
 
 namespace vnet {
 namespace {
 
 constexpr std::size_t cells_in_a_block = std::size_t{128} << 10;
-
-// Null for texts.
-const std::vector<double>* numbers_of(const DataColumn& column) {
-  const auto* const dates = std::get_if<DataColumn::Dates>(&column.values);
-  return dates != nullptr ? &dates->days : std::get_if<DataColumn::Numbers>(&column.values);
-}
-
-std::size_t length_of(const DataColumn& column) {
-  const auto* const numbers = numbers_of(column);
-  return numbers != nullptr ? numbers->size() : std::get<DataColumn::Texts>(column.values).size();
-}
 
 Error refusal(const DataColumn& column, const std::string& problem, const char* hint) {
   return {Failure::usage, fmt::format("column {} {}", quote(column.name), problem), hint};
@@ -72,37 +62,6 @@ class ColumnReader final : public TableReader {
 
 std::unique_ptr<TableReader> open_columns(const DataColumns& columns) {
   return std::make_unique<ColumnReader>(columns);
-}
-
-void fill_column(Column& column, const DataColumn& given, std::size_t first, std::size_t end,
-                 std::size_t rows_before) {
-  const auto* const numbers = numbers_of(given);
-  if (given.settled == DataColumn::Settled::as_categories && column.role == Role::feature)
-    column.kind = column.kind.value_or(ColumnKind::category);
-  column.holds_strings = given.settled == DataColumn::Settled::as_strings;
-  if (numbers != nullptr)
-    state_kind(column, std::holds_alternative<DataColumn::Dates>(given.values)
-                           ? ColumnKind::date
-                           : ColumnKind::number);
-  for (std::size_t row = first; row < end; ++row) {
-    const auto refuse = [&](const std::string& problem, const char* hint) {
-      return refusal(given, fmt::format("{} in row {}", problem, rows_before + row + 1), hint);
-    };
-    if (numbers != nullptr) {
-      if (std::isinf((*numbers)[row])) throw refuse("is infinite", "pass NaN for a missing value");
-      column.cells.push((*numbers)[row]);
-      continue;
-    }
-    const std::string& text = std::get<DataColumn::Texts>(given.values)[row];
-    if (find_invalid_utf8(text)) throw refuse("is not UTF-8 text", "convert it to UTF-8");
-    if (text.size() > limits::cell_bytes)
-      throw refuse("has more than " + counted(limits::cell_bytes, "byte"), "shorten it");
-    if (column.kind == ColumnKind::category) {
-      column.cells.push_text(trim(text));
-    } else {
-      column.cells.push(trim(text));
-    }
-  }
 }
 
 }  // namespace vnet

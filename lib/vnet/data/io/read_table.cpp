@@ -11,8 +11,10 @@ namespace vnet {
 namespace {
 
 void append(Table& whole, const Table& part) {
-  for (std::size_t i = 0; i < whole.columns.size(); ++i)
+  for (std::size_t i = 0; i < whole.columns.size(); ++i) {
     whole.columns[i].cells.append(part.columns[i].cells);
+    whole.columns[i].adopt_types(part.columns[i]);
+  }
   whole.lines.insert(whole.lines.end(), part.lines.begin(), part.lines.end());
   whole.rows += part.rows;
   if (whole.rows > limits::rows) {

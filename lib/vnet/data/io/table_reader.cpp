@@ -5,18 +5,19 @@
 namespace vnet {
 
 void Block::reset(const Heading& heading, const Selection& selection) {
-  if (table.columns.size() != selection.columns.size()) table.columns = selection.columns;
-  for (Column& column : table.columns) column.cells.clear();
+  table.columns.resize(selection.columns.size());
+  for (std::size_t i = 0; i < table.columns.size(); ++i) {
+    // Nothing that the last block showed may bear on this one.
+    Cells cells = std::move(table.columns[i].cells);
+    cells.clear();
+    table.columns[i] = selection.columns[i];
+    table.columns[i].cells = std::move(cells);
+  }
   table.source = heading.source;
   table.traits = heading.traits;
   table.lines.clear();
   table.rows = 0;
   copied.clear();
-}
-
-void state_kind(Column& column, ColumnKind kind) {
-  column.kind = column.kind.value_or(kind);
-  column.is_typed = column.kind != ColumnKind::category;
 }
 
 Error footer_error(const std::string& source, std::size_t line, const std::string& sign) {

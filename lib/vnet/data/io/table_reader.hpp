@@ -23,6 +23,9 @@ struct Expected {
   /// Whether each row is wanted as soon as it has come, and the columns that are copied from it.
   bool is_streamed = false;
   std::vector<std::string> copied{};
+  /// Further names and patterns that the user gave, which make columns where that is in doubt.
+  std::vector<std::string> requested{};
+  std::vector<double> gap_shares{};  ///< In training, of the needed names; or empty.
 };
 
 /// The columns that a source offers.
@@ -69,8 +72,8 @@ struct Block {
   void reset(const Heading& heading, const Selection& selection);
 
   /// From the texts of all of a source's columns.
-  template <class Text>
-  void add_row(std::span<const Text> cells, std::size_t line, const Selection& selection) {
+  void add_row(std::span<const std::string_view> cells, std::size_t line,
+               const Selection& selection) {
     for (Column& column : table.columns) {
       if (column.kind == ColumnKind::category) {
         column.cells.push_text(cells[column.position]);
@@ -111,10 +114,6 @@ class TableReader {
 /// All of a reader's rows, or a sample of them, as one table that is not yet typed.
 [[nodiscard]] Table read_table(TableReader& reader, const Selection& selection,
                                std::size_t threads);
-
-/// For a reader whose cells are values already. A column that the caller wants as categories is
-/// left to be spelled out.
-void state_kind(Column& column, ColumnKind kind);
 
 /// Says that these columns are left out, if there are any.
 void note_nested(const std::string& source, const std::vector<std::string>& names, Notes& notes);

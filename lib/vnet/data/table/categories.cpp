@@ -15,9 +15,6 @@ namespace vnet {
 namespace {
 
 std::optional<double> value_of_code(std::string_view text) {
-  // A double would merge a longer id with its neighbours.
-  constexpr std::size_t exact_digits = 15;
-  if (text.size() > exact_digits && std::ranges::all_of(text, is_digit)) return std::nullopt;
   const std::optional<double> number = plain_number(narrowed(text));
   return number ? number : truth_value(text);
 }
@@ -31,6 +28,7 @@ std::optional<double> truth_value(std::string_view text) {
 
 void CategoryIndex::add(std::string_view text, int index) {
   by_key_.emplace(category_key(text, case_sensitive_), index);
+  if (is_long_integer(text)) return;
   if (const std::optional<double> value = value_of_code(text)) {
     int& known = by_value_.emplace(*value, index).first->second;
     if (known != index) known = -1;
@@ -81,20 +79,23 @@ std::set<double> distinct_numbers(const Column& column, std::size_t most) {
   return values;
 }
 
-void note_spellings(const std::string& column, const std::vector<Category>& categories,
-                    Notes& notes) {
+std::optional<std::string> find_stopped_pair(const std::vector<Category>& categories) {
   std::set<std::string_view> spellings;
   for (const Category& category : categories) spellings.insert(category.spelling);
-  const auto stopped = std::ranges::find_if(spellings, [&](std::string_view text) {
-    return text.size() > 1 && text.ends_with('.') &&
-           spellings.contains(text.substr(0, text.size() - 1));
-  });
-  if (stopped != spellings.end()) {
-    notes.warn(
-        {Topic::reading, std::string(column)},
-        fmt::format("in column {}, {} differ only by a full stop, and are two values; if they are "
-                    "one, spell them alike",
-                    quote(column), quote_both(stopped->substr(0, stopped->size() - 1), *stopped)));
+  for (const std::string_view text : spellings) {
+    const std::string_view start = text.substr(0, text.size() - 1);
+    if (text.size() > 1 && text.ends_with('.') && spellings.contains(start))
+      return quote_both(start, text);
+  }
+  return std::nullopt;
+}
+
+void note_spellings(const std::string& column, const std::vector<Category>& categories,
+                    Notes& notes) {
+  if (const std::optional<std::string> stopped = find_stopped_pair(categories)) {
+    notes.notice({Topic::reading, column},
+                 fmt::format("in column {}, {} differ only by a full stop, and are two values",
+                             quote(column), *stopped));
   }
 
   const auto merged = std::ranges::find_if(

@@ -45,7 +45,10 @@ class CategoryIndex {
 /// The values of a column of numbers or dates. It stops at one more than `most`.
 [[nodiscard]] std::set<double> distinct_numbers(const Column& column, std::size_t most);
 
-/// Tells the user if several spellings were taken for one value, or perhaps should have been.
+/// Two categories that differ only by a full stop at the end, quoted.
+[[nodiscard]] std::optional<std::string> find_stopped_pair(const std::vector<Category>& categories);
+
+/// Tells the user which similar spellings are one value, and which are two.
 void note_spellings(const std::string& column, const std::vector<Category>& categories,
                     Notes& notes);
 

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <cstring>
 #include <functional>
+#include <numeric>
 #include <optional>
 #include <unordered_map>
 #include <utility>
@@ -71,12 +72,8 @@ void Cells::push(std::string_view cell) {
 }
 
 void Cells::push_other(std::string_view cell) {
-  // A longer integer may be an id, which a double would merge with its neighbours.
-  constexpr std::size_t exact_digits = 15;
-  const bool may_be_number = !cell.empty() && cell.front() <= '9' &&
-                             !((cell.front() == '0' || cell.size() > exact_digits) &&
-                               std::ranges::all_of(cell, is_digit)) &&
-                             !looks_like_a_code(cell);
+  const bool may_be_number = !cell.empty() && cell.front() <= '9' && !is_zero_padded(cell) &&
+                             !is_long_integer(cell) && !looks_like_a_code(cell);
   if (const auto value = may_be_number ? plain_number(cell) : std::nullopt) {
     cells_.push_back(Cell::long_number(long_numbers_.size()));
     long_numbers_.push_back(*value);
@@ -86,15 +83,33 @@ void Cells::push_other(std::string_view cell) {
   }
 }
 
-void Cells::push(double number) {
-  if (std::isnan(number)) {
-    cells_.push_back(Cell::text(texts_.add("")));
-  } else if (std::abs(number) < 1e8 && number == std::floor(number)) {
-    cells_.push_back(Cell::decimal(number < 0, static_cast<std::uint32_t>(std::abs(number)), 0));
-  } else {
-    cells_.push_back(Cell::long_number(long_numbers_.size()));
-    long_numbers_.push_back(number);
+void Cells::push(double number) { push(std::span(&number, 1)); }
+
+void Cells::push(std::span<const double> numbers) {
+  for (const double number : numbers) {
+    const double size = std::abs(number);
+    if (size < short_limit && size == static_cast<std::uint32_t>(size)) {
+      cells_.push_back(Cell::decimal(number < 0, static_cast<std::uint32_t>(size), 0));
+    } else if (std::isnan(number)) {
+      push_text("");
+    } else {
+      cells_.push_back(Cell::long_number(long_numbers_.size()));
+      long_numbers_.push_back(number);
+    }
   }
+}
+
+void Cells::push_again(std::span<const Cell> cells) {
+  cells_.insert(cells_.end(), cells.begin(), cells.end());
+  for (const Cell cell : cells) {
+    if (cell.is_text()) texts_.add_use(cell.index());
+  }
+}
+
+void Cells::push_long_integer(bool negative, std::uint64_t magnitude) {
+  constexpr std::uint64_t exact_limit = 1'000'000'000'000'000;
+  if (magnitude >= exact_limit) return push_text((negative ? "-" : "") + std::to_string(magnitude));
+  push(negative ? -static_cast<double>(magnitude) : static_cast<double>(magnitude));
 }
 
 void Cells::push_from(const Cells& other, std::size_t row) {
@@ -147,20 +162,33 @@ std::size_t Cells::count_numbers() const {
   return count;
 }
 
+bool Cells::may_have_decimals() const {
+  constexpr std::uint32_t decimals = 7;
+  return !long_numbers_.empty() || (std::transform_reduce(cells_.begin(), cells_.end(), 0U,
+                                                          std::bit_or{}, std::mem_fn(&Cell::bits)) &
+                                    Cell::decimal(false, 0, decimals).bits()) != 0;
+}
+
 void Cells::spell_out() {
+  spell_out([](Cell) { return true; });
+  long_numbers_.clear();
+}
+
+void Cells::spell_out(const std::function<bool(Cell)>& is_chosen) {
   if (count_numbers() == 0) return;
-  std::unordered_map<std::uint32_t, std::string> spellings;
+  std::unordered_map<std::uint32_t, std::uint32_t> text_by_decimal;
   for (Cell& cell : cells_) {
-    if (cell.is_text()) continue;
+    if (cell.is_text() || !is_chosen(cell)) continue;
     if (!cell.is_decimal()) {
       cell = Cell::text(texts_.add(number_text(number(cell))));
       continue;
     }
-    std::string& spelling = spellings[cell.bits()];
-    if (spelling.empty()) spelling = fmt::format("{:.{}f}", cell.decimal_value(), cell.decimals());
-    cell = Cell::text(texts_.add(spelling));
+    const auto [known, is_new] = text_by_decimal.try_emplace(cell.bits());
+    if (is_new)
+      known->second = texts_.add(fmt::format("{:.{}f}", cell.decimal_value(), cell.decimals()), 0);
+    texts_.add_use(known->second);
+    cell = Cell::text(known->second);
   }
-  long_numbers_.clear();
 }
 
 void Cells::rewrite(const std::function<std::string(std::string_view)>& change) {

@@ -60,6 +60,14 @@ class Cells {
   void push_text(std::string_view cell) { cells_.push_back(Cell::text(texts_.add(cell))); }
   /// NaN is a missing value.
   void push(double number);
+  void push(std::span<const double> numbers);
+  /// Keeps every digit, also beyond those that a double holds.
+  void push_integer(bool negative, std::uint64_t magnitude) {
+    if (magnitude >= short_limit) return push_long_integer(negative, magnitude);
+    cells_.push_back(Cell::decimal(negative, static_cast<std::uint32_t>(magnitude), 0));
+  }
+  /// More of the cells that this has already.
+  void push_again(std::span<const Cell> cells);
   void push_from(const Cells& other, std::size_t row);
   void append(const Cells& more);
   void reserve(std::size_t rows);
@@ -76,16 +84,22 @@ class Cells {
     return cell.is_decimal() ? cell.decimal_value() : long_numbers_[cell.index()];
   }
   [[nodiscard]] std::size_t count_numbers() const;
+  /// False only if none has, and much quicker than looking at each.
+  [[nodiscard]] bool may_have_decimals() const;
 
   /// Turns every number into a text.
   void spell_out();
+  void spell_out(const std::function<bool(Cell)>& is_chosen);
   /// Replaces each text, and reads the result as a cell.
   void rewrite(const std::function<std::string(std::string_view)>& change);
   /// Turns the numbers that equal one of `values` into the empty text.
   void blank_out(std::span<const double> values);
 
  private:
+  static constexpr std::uint32_t short_limit = 100'000'000;
+
   void push_other(std::string_view cell);
+  void push_long_integer(bool negative, std::uint64_t magnitude);
 
   std::vector<Cell> cells_;
   std::vector<double> long_numbers_;

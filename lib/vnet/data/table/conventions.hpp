@@ -1,33 +1,59 @@
 #pragma once
 
-#include <map>
+#include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
+#include <vector>
 
 namespace vnet {
 
-/// How many cells can only be read with one decimal mark.
-struct MarkEvidence {
-  std::size_t point = 0;
-  std::size_t comma = 0;
+/// Which kinds of time zone a column's times have.
+struct Zones {
+  bool none = false;
+  bool utc = false;
+  bool other = false;
+
+  Zones& operator|=(const Zones& more) {
+    return *this = {none || more.none, utc || more.utc, other || more.other};
+  }
 };
 
-/// How one column is written, as far as a single cell could leave that in doubt. A model keeps it.
+/// What a source with types of its own says that a column holds. CSV says nothing.
+struct SourceTypes {
+  bool numbers = false;  ///< They are values, which no decimal mark changes.
+  bool reals = false;    ///< Of a floating-point type, even where they are whole.
+  bool strings = false;
+  bool days = false;  ///< The cells' numbers are dates.
+  Zones zones{};
+
+  [[nodiscard]] bool has_only_strings() const { return strings && !numbers && !days; }
+  SourceTypes& operator|=(const SourceTypes& more) {
+    return *this = {numbers || more.numbers, reals || more.reals, strings || more.strings,
+                    days || more.days, zones |= more.zones};
+  }
+};
+
+/// Whether a column's times come with a zone.
+enum class ZoneRule : std::uint8_t { absent, required, any };
+
+/// How one column is written, which is all that it takes to read a cell of it by itself. A model
+/// keeps it.
 struct Notation {
+  static constexpr std::string_view any_sign = "*";
+
   std::optional<char> decimal{};
   std::optional<std::size_t> date_order{};  ///< An index of `date_orders`.
   std::string unit{};                       ///< A word beside each number.
   /// Only plain numbers count as such: a marker of gaps is found in no other spelling, and as a
-  /// category `2.50` is `2.5`.
+  /// category `2.50` is `2.5`. Nothing else about the column is recorded.
   bool has_plain_numbers = false;
-};
-
-/// What a file has shown about how it writes numbers and dates. When a file is typed a block at a
-/// time, the first block's settle doubts in the later ones.
-struct Conventions {
-  MarkEvidence marks;
-  std::map<std::string, std::size_t> date_order;  ///< By column.
-  bool differs_from_training = false;             ///< In its decimal mark.
+  std::string sign{};                       ///< `%`, or within one file its currency.
+  std::vector<std::string> other_units{};   ///< Converted to `unit` where a factor is known.
+  bool is_duration = false;                 ///< As `3:45` or `1h 30min`, and read as seconds.
+  std::vector<std::string> gap_words{};     ///< Among numbers or dates; sorted, with case folded.
+  std::vector<std::string> kept_markers{};  ///< Such as `na`, that are values here; in lower case.
+  ZoneRule zone = ZoneRule::absent;
 };
 
 }  // namespace vnet

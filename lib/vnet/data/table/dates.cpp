@@ -117,6 +117,31 @@ std::optional<double> in_order(const Part& year, const Part& month, const Part& 
   return day_number(year.as_year(), month.value, day.value);
 }
 
+// strptime takes any number for a year, and 10-12 is a range.
+bool is_near_our_time(double days) {
+  constexpr double first_of_1800 = -62'091;
+  constexpr double first_of_2200 = 84'006;
+  return days >= first_of_1800 && days < first_of_2200;
+}
+
+// The first day of 2024Q1, Q1 2024 or 2024-W05.
+std::optional<double> start_of_period(std::string_view text) {
+  Scanner scanner(text);
+  Part year = scanner.digits(4).value_or(Part{});
+  scanner.skip_any("-/ ");
+  const bool is_week = year.digits > 0 && scanner.skip("w");
+  if (!is_week && !scanner.skip("q")) return std::nullopt;
+  const int number = scanner.digits(is_week ? 2 : 1).value_or(Part{}).value;
+  scanner.skip_any("-/ ");
+  if (year.digits == 0) year = scanner.digits(4).value_or(Part{});
+  if (year.digits != 4 || !scanner.at_end()) return std::nullopt;
+  if (!is_week) return day_number(year.value, 3 * number - 2, 1);
+  // The first week is the one with the fourth of January.
+  const std::optional<double> fourth = day_number(year.value, 1, 4);
+  if (!fourth || number < 1 || number > 53) return std::nullopt;
+  return *fourth + 1 - chrono::weekday(day_of(*fourth)).iso_encoding() + 7 * (number - 1);
+}
+
 }  // namespace
 
 std::optional<DateReadings> read_date(std::string_view text) {
@@ -178,6 +203,9 @@ std::optional<DateReadings> read_any_date(std::string_view text) {
       seconds && *seconds >= 0 && *seconds <= seconds_per_day)
     return certain(*seconds / seconds_per_day);
 
+  if (const auto days = start_of_period(text); days && is_near_our_time(*days))
+    return certain(*days);
+
   std::tm weekday{};
   if (const char* const end = strptime(rest.c_str(), "%a", &weekday))
     rest = trim(end + std::strspn(end, ".,"));
@@ -187,16 +215,28 @@ std::optional<DateReadings> read_any_date(std::string_view text) {
   }
   if (auto readings = read_date(rest)) return readings;
 
-  for (const char* format :
-       {"%Y-%m", "%Y/%m", "%m/%Y", "%m-%Y", "%b %Y", "%b-%Y", "%b, %Y", "%Y %b", "%Y-%b",
-        "%Y%m%dT%H%M%SZ", "%Y%m%dT%H%M%S", "%b %d %H:%M:%S %Y", "%b %d %H:%M:%S %z %Y",
-        "%b %d %H:%M:%S UTC %Y", "%d/%b/%Y:%H:%M:%S %z", "[%d/%b/%Y:%H:%M:%S %z]", "%Y年%m月%d日",
-        "%Y年%m月"}) {
-    // strptime takes any number for a year, and 10-12 is a range.
-    constexpr double first_of_1800 = -62'091;
-    constexpr double first_of_2200 = 84'006;
+  for (const char* format : {"%Y-%m",
+                             "%Y/%m",
+                             "%m/%Y",
+                             "%m-%Y",
+                             "%b %Y",
+                             "%b-%Y",
+                             "%b, %Y",
+                             "%Y %b",
+                             "%Y-%b",
+                             "%Y%m%dT%H%M%S%z",
+                             "%Y%m%dT%H%M%S",
+                             "%Y%m%dT%H%M",
+                             "%Y%m%d %H:%M:%S",
+                             "%b %d %H:%M:%S %Y",
+                             "%b %d %H:%M:%S %z %Y",
+                             "%b %d %H:%M:%S UTC %Y",
+                             "%d/%b/%Y:%H:%M:%S %z",
+                             "[%d/%b/%Y:%H:%M:%S %z]",
+                             "%Y年%m月%d日",
+                             "%Y年%m月"}) {
     const std::optional<double> days = read_date_as(rest, format);
-    if (days && *days >= first_of_1800 && *days < first_of_2200) return certain(*days);
+    if (days && is_near_our_time(*days)) return certain(*days);
   }
   return std::nullopt;
 }
@@ -220,6 +260,37 @@ std::optional<std::size_t> order_of_format(std::string_view format) {
   const auto* const found = std::ranges::find(date_orders, plain, ascii_lower);
   return found == date_orders.end() ? std::nullopt
                                     : std::optional<std::size_t>(found - date_orders.begin());
+}
+
+bool is_date_in_format(const std::string& text, const std::string& format) {
+  // Fewer digits, as those of a year alone, are too often something else.
+  constexpr std::size_t fewest_digits = 6;
+  const std::optional<double> days = read_date_as(text, format);
+  if (text.size() < fewest_digits || !days || !is_near_our_time(*days)) return false;
+  // strptime also takes 2024131 for %Y%m%d.
+  const std::time_t seconds = std::llround(*days * seconds_per_day);
+  std::tm parts{};
+  std::array<char, 64> written{};
+  return gmtime_r(&seconds, &parts) != nullptr &&
+         std::strftime(written.data(), written.size(), format.c_str(), &parts) > 0 &&
+         text == written.data();
+}
+
+Zones zone_of_time(std::string_view text) {
+  constexpr std::size_t compact_date = 8;
+  const bool is_compact = text.size() > compact_date && text[compact_date] == 'T';
+  const std::size_t time = is_compact ? compact_date + 1 : text.find(':');
+  if (time == std::string_view::npos) return {};
+  Scanner scanner(text.substr(time));
+  scanner.skip_any("0123456789:.,");
+  if (scanner.at_end()) return {.none = true};
+  scanner.skip_any(" \u202f");
+  if (scanner.skip("am") || scanner.skip("pm")) scanner.skip_any(" ");
+  const bool names_utc = scanner.skip("z") || scanner.skip("utc") || scanner.skip("gmt");
+  if (scanner.skip_any("+-").empty()) return {.none = !names_utc, .utc = names_utc};
+  const bool is_zero =
+      scanner.skip_any("0123456789:").find_first_not_of("0:") == std::string_view::npos;
+  return {.utc = is_zero, .other = !is_zero};
 }
 
 std::string date_text(double days) {

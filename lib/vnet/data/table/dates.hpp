@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "vnet/data/table/conventions.hpp"
+
 // A date is a number of days since 1970-01-01 UTC, with the time of day as its fraction.
 namespace vnet {
 
@@ -16,10 +18,20 @@ inline constexpr std::array<std::string_view, 3> date_orders{"%Y/%m/%d", "%d/%m/
 /// year, means the same in all.
 using DateReadings = std::array<std::optional<double>, date_orders.size()>;
 
+/// Whether a text means the same in every order.
+[[nodiscard]] inline bool is_certain(const DateReadings& readings) {
+  return readings[0] == readings[1] && readings[1] == readings[2];
+}
+
+/// A glance at its marks, which tells that it needs no order.
+[[nodiscard]] inline bool starts_with_iso_date(std::string_view text) {
+  return text.size() >= 10 && text[4] == '-' && text[7] == '-';
+}
+
 [[nodiscard]] std::optional<DateReadings> read_date(std::string_view text);
 
-/// Also what `read_date` leaves: a weekday in front, a month alone, a time alone, and the stamps of
-/// logs.
+/// Also what `read_date` leaves: a weekday in front, a month, a quarter or a week alone, a time
+/// alone, and the stamps of logs.
 [[nodiscard]] std::optional<DateReadings> read_any_date(std::string_view text);
 
 /// The strptime format of a text such as `31.01.24`, in one of `date_orders`.
@@ -30,6 +42,12 @@ using DateReadings = std::array<std::optional<double>, date_orders.size()>;
 /// By a strptime format.
 [[nodiscard]] std::optional<double> read_date_as(const std::string& text,
                                                  const std::string& format);
+
+/// Whether a format writes just this text for a day of the last or the next two centuries.
+[[nodiscard]] bool is_date_in_format(const std::string& text, const std::string& format);
+
+/// The kind of zone of a text that was read as a date. None is set if it has no time of day.
+[[nodiscard]] Zones zone_of_time(std::string_view text);
 
 /// The day, as ISO 8601 writes it; on the first day of 1970, the time.
 [[nodiscard]] std::string date_text(double days);

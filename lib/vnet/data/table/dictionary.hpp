@@ -14,6 +14,7 @@ class Dictionary {
  public:
   /// Counts `times` more uses of the text and returns its number.
   std::uint32_t add(std::string_view text, std::size_t times = 1);
+  void add_use(std::size_t index) { ++entries_[index].uses; }
 
   [[nodiscard]] std::size_t size() const { return entries_.size(); }
   [[nodiscard]] std::string_view operator[](std::size_t index) const {

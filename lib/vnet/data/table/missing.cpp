@@ -12,8 +12,8 @@ bool is_default_missing(std::string_view cell) {
   });
 }
 
-MissingMarkers::MissingMarkers(const CellRules& rules, std::string_view column) {
-  const std::vector<std::string>* const given = value_for(rules.missing, column);
+MissingMarkers::MissingMarkers(const std::vector<std::string>* given, std::vector<std::string> kept)
+    : kept_(std::move(kept)) {
   if (given == nullptr) return;
   std::vector<std::string>& texts = texts_.emplace();
   for (const std::string& marker : *given) {
@@ -23,9 +23,18 @@ MissingMarkers::MissingMarkers(const CellRules& rules, std::string_view column) 
 }
 
 bool MissingMarkers::marks(std::string_view cell) const {
-  if (!texts_) return is_default_missing(cell);
+  if (!texts_) return is_default_missing(cell) && std::ranges::count(kept_, ascii_lower(cell)) == 0;
   return cell.empty() || std::ranges::count(*texts_, case_folded(cell)) > 0 ||
          std::ranges::count(numbers_, plain_number(cell)) > 0;
+}
+
+void mark_missing(Column& column, const CellRules& rules) {
+  const MissingMarkers markers(rules, column);
+  column.cells.blank_out(markers.numbers());
+  const Dictionary& texts = column.cells.texts();
+  column.text_values.resize(texts.size());
+  for (std::size_t i = 0; i < texts.size(); ++i)
+    column.text_values[i] = markers.marks(texts[i]) ? missing_value : 0;
 }
 
 }  // namespace vnet

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "vnet/core/text.hpp"
+#include "vnet/data/table/table.hpp"
 #include "vnet/spec/data_spec.hpp"
 
 namespace vnet {
@@ -35,15 +37,24 @@ template <class Value>
 /// What counts as a missing value in one column. An empty cell always does.
 class MissingMarkers {
  public:
-  MissingMarkers(const CellRules& rules, std::string_view column);
+  /// For a Column or a Feature.
+  template <class Described>
+  MissingMarkers(const CellRules& rules, const Described& column)
+      : MissingMarkers(value_for(rules.missing, column.name), column.notation.kept_markers) {}
 
   [[nodiscard]] bool marks(std::string_view cell) const;
   /// Markers such as -999, which match however the number is written.
   [[nodiscard]] const std::vector<double>& numbers() const { return numbers_; }
 
  private:
+  MissingMarkers(const std::vector<std::string>* given, std::vector<std::string> kept);
+
+  std::vector<std::string> kept_;
   std::optional<std::vector<std::string>> texts_;
   std::vector<double> numbers_;
 };
+
+/// Sets the column's `text_values` to NaN for a missing value, and else to 0.
+void mark_missing(Column& column, const CellRules& rules);
 
 }  // namespace vnet

@@ -52,6 +52,12 @@ std::string_view strip_unit(std::string_view& text) {
   return {};
 }
 
+bool strip_brackets(std::string_view& text) {
+  if (text.size() <= 2 || text.front() != '(' || text.back() != ')') return false;
+  text = trim(text.substr(1, text.size() - 2));
+  return true;
+}
+
 // The length of a mark between groups of digits at the start of `text`, or 0.
 std::size_t group_mark(std::string_view text, char decimal) {
   constexpr std::array<std::string_view, 6> marks{" ", "\u00a0", "\u202f", "\u2009", "'", "’"};
@@ -104,6 +110,12 @@ bool is_zero_padded(std::string_view text) {
   return text.size() > 1 && text.front() == '0' && std::ranges::all_of(text, is_digit);
 }
 
+bool is_long_integer(std::string_view text) {
+  constexpr std::size_t exact_digits = 15;
+  if (text.starts_with('-')) text.remove_prefix(1);
+  return text.size() > exact_digits && std::ranges::all_of(text, is_digit);
+}
+
 bool looks_like_a_code(std::string_view text) {
   const auto* const mark = std::ranges::find_if_not(text, is_digit);
   return mark != text.begin() && text.end() - mark > 1 && (*mark == 'E' || *mark == 'e') &&
@@ -112,14 +124,14 @@ bool looks_like_a_code(std::string_view text) {
 
 std::optional<WrittenNumber> read_number(std::string_view text) {
   if (text.empty() || (text.front() >= 'A' && text.front() <= 'z')) return std::nullopt;
-  // Accountants write a loss as (12.5), and some ledgers as 12.5-.
-  const bool bracketed = text.size() > 2 && text.front() == '(' && text.back() == ')';
-  if (bracketed) text = text.substr(1, text.size() - 2);
-  bool negative = bracketed || strip_minus(text);
+  // Accountants write a loss as (12.5) or $(12.5), and some ledgers as 12.5-.
+  bool negative = strip_brackets(text) || strip_minus(text);
   if (!negative) strip_prefix(text, "+");
   WrittenNumber number;
   number.unit = strip_unit(text);
-  if (!negative && !number.unit.empty()) negative = strip_minus(text);
+  // Their zero is "$ -".
+  if (text == "-" && !number.unit.empty() && number.unit != "%") text = "0";
+  if (!negative && !number.unit.empty()) negative = strip_brackets(text) || strip_minus(text);
   if (!negative && text.ends_with('-') && text.find_first_of(".,") != std::string_view::npos) {
     negative = true;
     text.remove_suffix(1);

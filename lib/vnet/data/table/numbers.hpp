@@ -12,6 +12,9 @@ namespace vnet {
 /// A code such as `02134`, whose leading zero would be lost in a number.
 [[nodiscard]] bool is_zero_padded(std::string_view text);
 
+/// One of more digits than a double holds, which would merge an id with its neighbours.
+[[nodiscard]] bool is_long_integer(std::string_view text);
+
 /// Digits with a bare exponent, as in `1E3`, which programs do not write for numbers.
 [[nodiscard]] bool looks_like_a_code(std::string_view text);
 

@@ -2,178 +2,163 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 
-#include "vnet/data/table/dates.hpp"
-#include "vnet/data/table/numbers.hpp"
+#include "vnet/core/text.hpp"
+#include "vnet/data/table/amounts.hpp"
+#include "vnet/data/table/odd_cells.hpp"
+#include "vnet/data/table/units.hpp"
 
 namespace vnet {
 namespace {
 
-template <class Visit>
-void for_each_present_text(const Column& column, const Visit& visit) {
-  const Dictionary& texts = column.cells.texts();
-  for (std::size_t i = 0; i < texts.size(); ++i) {
-    const bool is_missing = i < column.text_values.size() && std::isnan(column.text_values[i]);
-    if (!is_missing) visit(i, texts[i], texts.uses(i));
-  }
-}
+struct CellValue {
+  double value;
+  std::string mark{};
+  bool is_ambiguous = false;
+};
 
-// `read(index, text)` gives a text's value, or nothing for a stray.
+// `read(text)` gives a text's value, or nothing for a gap or a stray.
 template <class Read>
 Reading read_texts(const Column& column, const Read& read) {
+  const std::size_t count = column.cells.texts().size();
   Reading reading;
-  reading.values.assign(column.cells.texts().size(), missing_value);
-  for_each_present_text(column, [&](std::size_t index, std::string_view text, std::size_t uses) {
-    if (const std::optional<double> value = read(index, text)) {
-      reading.values[index] = *value;
-      reading.read_cells += uses;
-    } else {
+  reading.values.assign(count, missing_value);
+  column.for_each_present_text([&](std::size_t index, std::string_view text, std::size_t uses) {
+    std::optional<CellValue> cell = read(text);
+    if (!cell) {
+      std::string word = case_folded(text);
+      if (is_known_marker(text) || std::ranges::binary_search(column.notation.gap_words, word))
+        cell = {missing_value, std::move(word)};
+    }
+    if (!cell) {
       reading.strays.push_back(index);
       reading.stray_cells += uses;
+      return;
     }
+    reading.values[index] = cell->value;
+    if (!std::isnan(cell->value)) reading.read_cells += uses;
+    if (!std::isnan(cell->value) && is_bound(cell->mark)) reading.bound_cells += uses;
+    if (cell->is_ambiguous && !reading.ambiguous) reading.ambiguous = index;
+    if (cell->mark.empty()) return;
+    reading.marks.resize(count);
+    reading.marks[index] = std::move(cell->mark);
   });
   return reading;
 }
 
-// The sign that runs through a column. Bare numbers may stand among amounts of money, but among
-// percentages 0.5 could be either 0.5% or 50%, so there the more common form wins.
-std::string column_unit(const Column& column) {
-  std::map<std::string, std::size_t> uses_by_unit;
-  std::size_t bare = 0;
-  for_each_present_text(column, [&](std::size_t, std::string_view text, std::size_t uses) {
-    if (const auto number = read_number(text)) {
-      (number->unit.empty() ? bare : uses_by_unit[std::string(number->unit)]) += uses;
-    }
-  });
-  if (uses_by_unit.empty()) return "";
-  const auto [unit, uses] =
-      *std::ranges::max_element(uses_by_unit, {}, [](const auto& entry) { return entry.second; });
-  return uses >= bare + column.cells.count_numbers() || unit != "%" ? unit : "";
+bool has_fitting_sign(const Amount& amount, const Notation& notation, double value) {
+  if (amount.sign == notation.sign || notation.sign == Notation::any_sign) return true;
+  if (notation.sign == "%") return amount.sign.empty() && value == 0;
+  return amount.sign.empty() || (notation.sign.empty() && amount.sign != "%");
 }
 
-std::optional<DateReadings> readings_of(std::string_view text, const DateRules& rules) {
-  const std::optional<DateReadings> readings =
-      rules.takes_any_form ? read_any_date(text) : read_date(text);
-  if (rules.format == nullptr) return readings;
-  std::optional<double> value = read_date_as(std::string(text), *rules.format);
-  // What is the same in every order, such as ISO, needs no format. Another separator changes no
-  // order.
-  if (!value && readings &&
-      std::ranges::count(*readings, readings->front()) == std::ssize(*readings))
-    return readings;
-  if (const auto order = order_of_format(*rules.format);
-      !value && readings && order && rules.takes_any_form)
-    value = (*readings)[*order];
-  return DateReadings{value, value, value};
+std::optional<CellValue> number_in(std::string_view text, const Notation& notation) {
+  if (const auto seconds = notation.is_duration ? read_duration(text) : std::nullopt)
+    return CellValue{*seconds};
+  const std::optional<Amount> amount = read_amount(text);
+  if (!amount) {
+    const bool is_bare_unit = !notation.unit.empty() && singular(text) == notation.unit;
+    return is_bare_unit ? std::optional(CellValue{missing_value}) : std::nullopt;
+  }
+  const std::optional<double> value =
+      notation.decimal == ',' ? amount->with_decimal_comma : amount->with_decimal_point;
+  if (!value || !has_fitting_sign(*amount, notation, *value)) return std::nullopt;
+  CellValue cell{*value, amount->bound,
+                 !notation.decimal && amount->with_decimal_comma &&
+                     amount->with_decimal_comma != value && text.find(',') < text.size()};
+
+  const std::string& unit = amount->unit;
+  if (unit.empty() || unit == notation.unit || (notation.unit.empty() && is_currency(unit)))
+    return cell;
+  const bool was_seen = std::ranges::count(notation.other_units, unit) > 0;
+  const bool has_units = !notation.unit.empty() || !notation.other_units.empty();
+  if (const auto factor = has_units ? unit_factor(unit, notation.unit) : std::nullopt) {
+    cell.value *= *factor;
+    return cell;
+  }
+  cell.mark += unit;
+  return was_seen ? std::optional(cell) : std::nullopt;
+}
+
+std::optional<CellValue> date_in(const DateReadings& readings, std::optional<std::size_t> order) {
+  if (order) {
+    const std::optional<double>& days = readings.at(*order);
+    return days ? std::optional(CellValue{*days}) : std::nullopt;
+  }
+  std::optional<CellValue> cell;
+  for (const std::optional<double>& days : readings) {
+    if (days && !cell) cell = {*days};
+    if (days && cell && *days != cell->value) cell->is_ambiguous = true;
+  }
+  return cell;
+}
+
+template <class Fits>
+bool may_be_mostly(const Column& column, bool numbers_fit, const Fits& fits) {
+  constexpr std::size_t samples = 256;
+  const Dictionary& texts = column.cells.texts();
+  const std::size_t rows = column.cells.size();
+  if (texts.size() <= samples) return true;
+  std::size_t hits = 0;
+  std::size_t misses = 0;
+  for (std::size_t i = 0; i < samples; ++i) {
+    const Cell cell = column.cells[i * rows / samples];
+    const bool is_hit = cell.is_text() ? fits(texts[cell.index()]) : numbers_fit;
+    if (is_hit) ++hits;
+    // A common text may be a word for a gap.
+    if (!is_hit && (!cell.is_text() || texts.uses(cell.index()) < rows / 16)) ++misses;
+  }
+  return 8 * (hits + 1) >= misses;
 }
 
 }  // namespace
 
-MarkEvidence text_evidence(const Column& column) {
-  MarkEvidence evidence;
-  std::size_t others = 0;
-  for_each_present_text(column, [&](std::size_t, std::string_view text, std::size_t uses) {
-    const auto number = read_number(text);
-    if (!number) others += uses;
-    if (number && !number->with_decimal_comma) evidence.point += uses;
-    if (number && !number->with_decimal_point) evidence.comma += uses;
-  });
-  return 2 * others < column.cells.size() - column.count_missing() ? evidence : MarkEvidence{};
-}
-
-std::size_t count_decimal_points(const Column& column) {
-  return static_cast<std::size_t>(std::ranges::count_if(column.cells.all(), [&](Cell cell) {
-    if (cell.is_text()) return false;
-    if (!cell.is_decimal())
-      return column.cells.number(cell) != std::floor(column.cells.number(cell));
-    const bool may_be_grouped =
-        cell.decimals() == 3 && cell.digits() >= 1'000 && cell.digits() < 1'000'000;
-    return cell.decimals() > 0 && !may_be_grouped;
-  }));
-}
-
-bool has_number_with_comma(const Column& column) {
-  bool found = false;
-  for_each_present_text(column, [&](std::size_t, std::string_view text, std::size_t) {
-    found = found || (text.find(',') != std::string_view::npos && read_number(text));
-  });
-  return found;
-}
-
-Reading read_numbers(Column& column, std::optional<char> decimal) {
-  const std::string unit = column_unit(column);
-  // In these two cases a plain number may not mean what it seems to.
-  const auto has_decimals = [&](Cell cell) {
-    return !cell.is_text() && (!cell.is_decimal() || cell.decimals() > 0);
-  };
-  if (unit == "%" || (decimal == ',' && std::ranges::any_of(column.cells.all(), has_decimals))) {
+Reading read_numbers(Column& column) {
+  const Notation& notation = column.notation;
+  const bool has_values = column.types.numbers;
+  if (notation.sign == "%" && !has_values) {
     column.cells.spell_out();
+  } else if (notation.decimal == ',') {
+    column.cells.spell_out(
+        [&](Cell cell) { return cell.is_decimal() ? cell.decimals() > 0 : !has_values; });
   }
-  std::optional<std::size_t> ambiguous;
   Reading reading =
-      read_texts(column, [&](std::size_t index, std::string_view text) -> std::optional<double> {
-        const auto number = read_number(text);
-        if (!number) return std::nullopt;
-        const auto value = decimal == ',' ? number->with_decimal_comma : number->with_decimal_point;
-        if (number->unit != unit && (!number->unit.empty() || (unit == "%" && value != 0.0))) {
-          return std::nullopt;
-        }
-        const bool in_doubt = !decimal && text.find(',') != std::string_view::npos &&
-                              number->with_decimal_point != number->with_decimal_comma;
-        if (in_doubt && !ambiguous) ambiguous = index;
-        return value;
-      });
-  reading.ambiguous = ambiguous;
+      read_texts(column, [&](std::string_view text) { return number_in(text, notation); });
   reading.read_cells += column.cells.count_numbers();
   return reading;
 }
 
-bool may_have_thousands_points(const Column& column) {
-  const auto has = [&](const auto& is) {
-    return std::ranges::any_of(column.cells.all(),
-                               [&](Cell cell) { return cell.is_decimal() && is(cell); });
-  };
-  return has([](Cell cell) { return cell.decimals() == 3; }) &&
-         has([](Cell cell) { return cell.decimals() == 0 && cell.digits() >= 100; }) &&
-         !has([](Cell cell) { return cell.decimals() == 0 && cell.digits() >= 1'000; }) &&
-         count_decimal_points(column) == 0;
+std::optional<DateReadings> readings_of(std::string_view text, const std::string* format) {
+  if (format == nullptr) return read_any_date(text);
+  std::optional<double> value = read_date_as(std::string(text), *format);
+  if (!value) {
+    // What is the same in every order, such as ISO, needs no format. Another separator changes no
+    // order.
+    const std::optional<DateReadings> readings = read_any_date(text);
+    if (!readings || is_certain(*readings)) return readings;
+    const std::optional<std::size_t> order = order_of_format(*format);
+    if (order) value = readings->at(*order);
+  }
+  return value ? std::optional(DateReadings{value, value, value}) : std::nullopt;
 }
 
-Reading read_dates(const Column& column, const DateRules& rules) {
-  std::map<std::size_t, DateReadings> dates;
-  std::array<std::size_t, date_orders.size()> fitting{};
-  for_each_present_text(column, [&](std::size_t index, std::string_view text, std::size_t uses) {
-    const std::optional<DateReadings> readings = readings_of(text, rules);
-    if (!readings) return;
-    dates.emplace_hint(dates.end(), index, *readings);
-    for (std::size_t order = 0; order < fitting.size(); ++order)
-      fitting[order] += (*readings)[order] ? uses : 0;
+Reading read_dates(const Column& column, const std::string* format) {
+  Reading reading = read_texts(column, [&](std::string_view text) {
+    const std::optional<DateReadings> readings = readings_of(text, format);
+    return readings ? date_in(*readings, column.notation.date_order) : std::nullopt;
   });
-
-  const auto best = static_cast<std::size_t>(std::ranges::max_element(fitting) - fitting.begin());
-  std::optional<std::size_t> known_order = rules.known_order;
-  if (!known_order && rules.trained_order && fitting.at(*rules.trained_order) == fitting[best])
-    known_order = rules.trained_order;
-  const std::size_t order = known_order.value_or(best);
-  std::optional<std::size_t> ambiguous;
-  std::optional<std::size_t> example;
-  Reading reading =
-      read_texts(column, [&](std::size_t index, std::string_view) -> std::optional<double> {
-        const auto found = dates.find(index);
-        if (found == dates.end()) return std::nullopt;
-        for (std::size_t rival = 0; rival < fitting.size(); ++rival) {
-          if (found->second[rival] == found->second[order]) continue;
-          example = index;
-          if (!known_order && !ambiguous && fitting[rival] == fitting[order]) ambiguous = index;
-        }
-        return found->second[order];
-      });
-  reading.ambiguous = ambiguous;
-  if (example) reading.date_order = order;
-  reading.date_example = example.value_or(0);
-  reading.stray_cells += column.cells.count_numbers();
+  (column.types.days ? reading.read_cells : reading.stray_cells) += column.cells.count_numbers();
   return reading;
+}
+
+bool may_be_numbers(const Column& column) {
+  return may_be_mostly(
+      column, true, [](std::string_view text) { return read_amount(text) || read_duration(text); });
+}
+
+bool may_be_dates(const Column& column, const std::string* format) {
+  return may_be_mostly(
+      column, false, [&](std::string_view text) { return readings_of(text, format).has_value(); });
 }
 
 }  // namespace vnet

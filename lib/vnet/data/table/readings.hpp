@@ -5,44 +5,34 @@
 #include <string>
 #include <vector>
 
-#include "vnet/data/table/conventions.hpp"
+#include "vnet/data/table/dates.hpp"
 #include "vnet/data/table/table.hpp"
 
-// Attempts to read a column's texts as numbers or as dates. The column's `text_values` must
-// already mark the missing ones.
+// A column's texts as numbers or as dates. Each is read by the column's notation alone, whatever
+// the others are. The column's `text_values` must already mark the missing ones.
 namespace vnet {
 
 struct Reading {
-  std::vector<double> values;       ///< For each text; NaN if it is missing or a stray.
-  std::vector<std::size_t> strays;  ///< Texts that are not missing and could not be read.
+  std::vector<double> values;       ///< For each text; NaN if it is a gap or a stray.
+  std::vector<std::string> marks;   ///< As `Column::text_marks`.
+  std::vector<std::size_t> strays;  ///< Texts that are no gaps and could not be read.
   std::size_t read_cells = 0;
+  std::size_t bound_cells = 0;  ///< Of those that were read.
   std::size_t stray_cells = 0;
-  std::optional<std::size_t> ambiguous;   ///< A text that nothing settles between two meanings.
-  std::optional<std::size_t> date_order;  ///< If it took the column to settle it.
-  std::size_t date_example = 0;           ///< A text whose meaning depends on that order.
-
-  [[nodiscard]] bool mostly_read() const { return read_cells > stray_cells; }
+  std::optional<std::size_t> ambiguous;  ///< A text that the notation leaves two meanings.
 };
 
-/// Of the column's texts alone, and zero unless the column is mostly numbers.
-[[nodiscard]] MarkEvidence text_evidence(const Column& column);
-/// Plain numbers such as 1.5, whose point cannot be a thousands mark.
-[[nodiscard]] std::size_t count_decimal_points(const Column& column);
-/// Whether any text is a number with a comma in it.
-[[nodiscard]] bool has_number_with_comma(const Column& column);
+/// Spells out the numbers that, in this notation, may not mean what they seem to.
+[[nodiscard]] Reading read_numbers(Column& column);
 
-/// With no `decimal`, only what both marks agree on is read.
-[[nodiscard]] Reading read_numbers(Column& column, std::optional<char> decimal);
-/// Whether the column looks like counts with a point between thousands: 12.345 beside 991.
-[[nodiscard]] bool may_have_thousands_points(const Column& column);
+/// `format` is the column's `data.date_format`, or null.
+[[nodiscard]] Reading read_dates(const Column& column, const std::string* format);
+[[nodiscard]] std::optional<DateReadings> readings_of(std::string_view text,
+                                                      const std::string* format);
 
-struct DateRules {
-  const std::string* format = nullptr;
-  std::optional<std::size_t> known_order{};    ///< From earlier rows of the same file.
-  std::optional<std::size_t> trained_order{};  ///< Holds unless another fits more cells.
-  bool takes_any_form = true;                  ///< Else only those of `read_date`.
-};
-
-[[nodiscard]] Reading read_dates(const Column& column, const DateRules& rules);
+/// Whether a sample of the rows leaves it possible that most are numbers, or dates. It spares a
+/// column of many other texts the reading of them all.
+[[nodiscard]] bool may_be_numbers(const Column& column);
+[[nodiscard]] bool may_be_dates(const Column& column, const std::string* format);
 
 }  // namespace vnet

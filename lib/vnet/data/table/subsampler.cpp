@@ -22,17 +22,7 @@ bool Subsampler::shows_new_class(const Table& block, std::size_t row) {
 
 void Subsampler::start(const Table& example) {
   sample_ = {.source = example.source, .traits = example.traits, .files = example.files};
-  for (const Column& column : example.columns)
-    sample_.columns.push_back({column.name,
-                               column.position,
-                               column.role,
-                               column.kind,
-                               {},
-                               {},
-                               column.is_typed,
-                               column.notation,
-                               column.is_idle,
-                               column.is_free_text});
+  for (const Column& column : example.columns) sample_.columns.push_back(column.outline());
   if (example.pixels)
     sample_.pixels = std::make_shared<Pixels>(Pixels::from_shape({0, example.pixels->shape(1)}));
 }
@@ -72,6 +62,8 @@ void Subsampler::add(const Table& block) {
   constexpr std::size_t fewest_rows = 200;
   constexpr std::size_t cells_of_bookkeeping = 8;  // for each row: its line, number, truth and part
   if (rows_seen_ == 0) start(block);
+  for (std::size_t i = 0; i < block.columns.size(); ++i)
+    sample_.columns[i].adopt_types(block.columns[i]);
   for (std::size_t row = 0; row < block.rows; ++row) {
     const std::size_t number = rows_seen_++;
     const bool is_first = shows_new_class(block, row);

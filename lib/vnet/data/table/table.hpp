@@ -36,13 +36,14 @@ struct Column {
   Cells cells{};
   /// What each of the cells' texts stands for: NaN if missing, and else its number or date.
   std::vector<double> text_values{};
-  bool is_typed = false;  ///< Its source gave numbers, or dates as days, so no text is parsed.
-  /// Set beforehand to how training wrote it, which holds unless the cells show otherwise.
-  /// Inferring its kind sets it.
+  SourceTypes types{};
+  /// Set beforehand to how training wrote it. Inferring its kind sets it.
   Notation notation{};
   bool is_idle = false;  ///< No value of it has any effect, so one that cannot be read is a gap.
   bool is_free_text = false;
-  bool holds_strings = false;  ///< By its source's own types, so digits in it are a code.
+  /// Among numbers or dates, what each text says beyond its value: `<` or `>` for a bound, a unit
+  /// that is not the column's, or the word for a gap. Empty if none says anything.
+  std::vector<std::string> text_marks{};
 
   /// Of a category; empty if it is missing.
   [[nodiscard]] std::string_view text(std::size_t row) const {
@@ -56,7 +57,43 @@ struct Column {
   }
   [[nodiscard]] bool is_missing(std::size_t row) const { return std::isnan(value(row)); }
   [[nodiscard]] std::size_t count_missing() const;
+  [[nodiscard]] std::string_view mark(std::size_t row) const {
+    const Cell cell = cells[row];
+    return cell.is_text() && !text_marks.empty() ? text_marks[cell.index()] : std::string_view();
+  }
+
+  /// Calls `visit(index, text, uses)` for each text that is not known to be missing.
+  template <class Visit>
+  void for_each_present_text(const Visit& visit) const {
+    for (std::size_t i = 0; i < cells.texts().size(); ++i) {
+      if (is_present_text(i)) visit(i, cells.texts()[i], cells.texts().uses(i));
+    }
+  }
+  template <class Predicate>
+  [[nodiscard]] bool has_present_text(const Predicate& is) const {
+    for (std::size_t i = 0; i < cells.texts().size(); ++i) {
+      if (is_present_text(i) && is(cells.texts()[i])) return true;
+    }
+    return false;
+  }
+  [[nodiscard]] bool is_present_text(std::size_t index) const {
+    return index >= text_values.size() || !std::isnan(text_values[index]);
+  }
+
+  /// All but its cells and what typing made of them.
+  [[nodiscard]] Column outline() const {
+    return {name, position, role, kind, {}, {}, types, notation, is_idle, is_free_text};
+  }
+  /// Takes over what the source said about more rows of it.
+  void adopt_types(const Column& more) {
+    types |= more.types;
+    if (!kind) kind = more.kind;
+  }
 };
+
+[[nodiscard]] inline bool is_bound(std::string_view mark) {
+  return mark.starts_with('<') || mark.starts_with('>');
+}
 
 /// How a table that holds only a sample of its file relates to that file.
 struct Subsample {

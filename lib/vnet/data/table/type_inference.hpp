@@ -5,7 +5,6 @@
 #include <map>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "vnet/core/notes.hpp"
 #include "vnet/data/table/table.hpp"
@@ -21,18 +20,18 @@ struct Typing {
   const CellRules& rules;
   std::optional<char> decimal{};
   BadCells bad_cells = BadCells::error;
-  Conventions known{};
-  bool more_to_come = false;    ///< Whether later blocks will rely on this one's conventions.
-  bool has_classes = false;     ///< Whether the target is known to hold labels.
-  bool is_for_a_model = false;  ///< Then the columns come with the notations of training.
+  std::optional<Task> task{};
+  /// Then each column that has a kind comes with its notation, and no cell bears on another.
+  bool is_for_a_model = false;
 };
 
-struct Typed {
-  Conventions conventions;
-  std::map<std::string, std::size_t> bad_cells;  ///< Taken as missing, by column.
-};
+/// How many cells were taken as missing, by column.
+using BadCellCounts = std::map<std::string, std::size_t>;
 
 /// Gives every column its kind, unless it has one, and its `text_values`.
-Typed type_columns(Table& table, const Typing& typing, Notes& notes);
+BadCellCounts type_columns(Table& table, const Typing& typing, Notes& notes);
+
+/// Makes a column one of categories, whatever it was.
+void read_as_categories(Column& column, const CellRules& rules);
 
 }  // namespace vnet

@@ -6,17 +6,21 @@
 
 #include "vnet/data/table/table.hpp"
 
+// The words and signs beside a column's numbers.
 namespace vnet {
 
-// Numbers with a word: `74 bhp`, `US$1,234.50`, `12.00 EUR`. A lone currency or percent sign is
-// part of the number, and `read_number` takes it.
+/// `EUR`, `kr` or `US$`. A lone sign is part of the number, and `read_number` takes it.
+[[nodiscard]] bool is_currency(std::string_view word);
 
-/// The word that all of a column's texts have beside their number, if they leave no doubt that it
-/// is a unit. Its `text_values` must mark the missing ones.
-[[nodiscard]] std::optional<std::string> common_unit(const Column& column);
+/// So that "1 year" and "2 years" have one unit.
+[[nodiscard]] std::string singular(std::string_view word);
 
-/// The number without `unit` or a currency's name. Any other text stays as it is, but the bare unit
-/// becomes empty.
-[[nodiscard]] std::string without_unit(std::string_view text, std::string_view unit);
+/// How many of the unit `to` make one `from`, if both measure the same. The empty unit is that of a
+/// bare count, of which `K` and `M` are multiples.
+[[nodiscard]] std::optional<double> unit_factor(std::string_view from, std::string_view to);
+
+/// Sets the sign, the units and `is_duration` of a column's notation, as far as its texts leave no
+/// doubt that they are such. Its `text_values` must mark the missing ones.
+void infer_units(Column& column);
 
 }  // namespace vnet

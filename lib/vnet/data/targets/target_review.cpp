@@ -51,8 +51,8 @@ void review_values(const TargetValues& target, Notes& notes) {
     const std::uint32_t row = target.rows[first - values.begin()];
     notes.caveat(
         {Topic::extreme_targets, target.column.name},
-        fmt::format("the target {} has {} far from all others, such as {} at {}; correct them, or "
-                    "list a marker of gaps in data.missing",
+        fmt::format("the target {} has {} far from all others, such as {} at {}, which make "
+                    "most of any squared error",
                     name, counted(std::ranges::count_if(values, is_wild), "wild value"),
                     number_text(target.column.value(row)), target.table.place_of(row)));
   }
@@ -70,16 +70,17 @@ void review_values(const TargetValues& target, Notes& notes) {
 
 }  // namespace
 
+bool are_too_many_classes(std::size_t classes, std::size_t rows) {
+  constexpr std::size_t fewest_classes = 10;
+  return classes >= fewest_classes && 2 * classes > rows;
+}
+
 void review_targets(const Targets& targets, const Table& table, const Truth& truth,
                     const RowList& rows, Notes& notes) {
-  constexpr std::size_t fewest_classes = 10;
-  if (const std::size_t classes = targets.strata();
-      classes >= fewest_classes && 2 * classes > rows.size()) {
-    notes.caveat(
-        {Topic::rare_classes, targets.columns.front().name},
-        fmt::format("{}: the target has {} in {}, too few rows to learn each from; check that it "
-                    "is the right column, and for a quantity pass --task regression",
-                    table.source, counted(classes, "class"), counted(rows.size(), "row")));
+  if (const std::size_t classes = targets.strata(); are_too_many_classes(classes, rows.size())) {
+    notes.caveat({Topic::rare_classes, targets.columns.front().name},
+                 fmt::format("{}: the target has {} in {}, too few rows to learn each from",
+                             table.source, counted(classes, "class"), counted(rows.size(), "row")));
   }
   if (targets.task() != Task::regression) return;
   const bool suits_long_tails =

@@ -5,7 +5,10 @@
 
 namespace vnet {
 
-/// Points out targets that are probably not what the user means.
+/// Whether most classes have only one row.
+[[nodiscard]] bool are_too_many_classes(std::size_t classes, std::size_t rows);
+
+/// Points out what about the targets bears on the meaning of the scores.
 void review_targets(const Targets& targets, const Table& table, const Truth& truth,
                     const RowList& rows, Notes& notes);
 

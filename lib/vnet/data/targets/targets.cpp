@@ -12,6 +12,10 @@
 namespace vnet {
 namespace {
 
+bool is_integer_text(const std::string& label) {
+  return label.find_first_not_of("-0123456789") == std::string::npos;
+}
+
 std::vector<std::string> find_labels(const Column& column, bool case_sensitive, Notes& notes) {
   std::vector<std::string> labels;
   if (column.kind == ColumnKind::number) {
@@ -21,9 +25,22 @@ std::vector<std::string> find_labels(const Column& column, bool case_sensitive, 
   }
   const std::vector<Category> categories =
       count_categories(column, all_rows(column.cells.size()), case_sensitive);
+  if (const auto stopped = case_sensitive ? std::nullopt : find_stopped_pair(categories))
+    throw Error(Failure::file,
+                fmt::format("the target {} has the labels {}, which differ only by a full stop",
+                            quote(column.name), *stopped),
+                "if they are one class, spell them alike; if they are two, pass --set "
+                "data.case_sensitive=true");
   note_spellings(column.name, categories, notes);
   for (const Category& category : categories) {
     if (!category.spelling.empty()) labels.push_back(category.spelling);
+  }
+  // A string such as "1.0" is not a number that has been through floats.
+  if (column.types.has_only_strings()) {
+    column.for_each_present_text([&](std::size_t, std::string_view text, std::size_t) {
+      if (plain_number(text) && category_spelling(text) != text)
+        std::ranges::replace(labels, category_spelling(text), std::string(text));
+    });
   }
   std::ranges::sort(labels);
   const auto as_number = [](const std::string& label) { return plain_number(label); };
@@ -32,6 +49,18 @@ std::vector<std::string> find_labels(const Column& column, bool case_sensitive, 
     std::ranges::stable_sort(labels, {}, as_number);
   }
   return labels;
+}
+
+std::optional<LabelType> stated_type_of(const Column& column,
+                                        const std::vector<std::string>& labels) {
+  if (column.types.has_only_strings()) return LabelType::string;
+  if (!column.types.numbers || !std::ranges::all_of(labels, [](const std::string& label) {
+        return plain_number(label).has_value();
+      }))
+    return std::nullopt;
+  if (column.types.reals) return LabelType::real;
+  return std::ranges::all_of(labels, is_integer_text) ? std::optional(LabelType::integer)
+                                                      : std::nullopt;
 }
 
 void check_classes(const Table& table, const Column& column,
@@ -65,6 +94,16 @@ std::vector<std::string> Targets::output_names() const {
   return all;
 }
 
+LabelType Targets::label_type() const {
+  if (stated_label_type || !has_labels()) return stated_label_type.value_or(LabelType::string);
+  if (columns.front().kind == ColumnKind::number)
+    return std::ranges::all_of(classes, is_integer_text) ? LabelType::integer : LabelType::real;
+  using Labels = std::vector<std::string>;
+  return classes == Labels{"false", "true"} || classes == Labels{"False", "True"}
+             ? LabelType::boolean
+             : LabelType::string;
+}
+
 std::string Targets::task_name() const {
   return (form == TargetForm::multi_label ? "multi-label " : "") + task_names(task());
 }
@@ -96,6 +135,9 @@ Targets describe_targets(const Table& table, TargetForm form, const DataSpec& da
   if (form == TargetForm::label) {
     targets.classes = find_labels(*columns.front(), data.cells.case_sensitive, notes);
     check_classes(table, *columns.front(), targets.classes);
+    if (const auto type = stated_type_of(*columns.front(), targets.classes);
+        type != targets.label_type())
+      targets.stated_label_type = type;
     // By their bytes "Yes" comes before "no", but the positive class must not depend on letter
     // case.
     const std::vector<std::string>& classes = targets.classes;

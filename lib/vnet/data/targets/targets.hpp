@@ -34,6 +34,9 @@ struct Target {
   Notation notation{};
 };
 
+enum class LabelType : std::uint8_t { string, boolean, integer, real };
+inline constexpr Names<LabelType, 4> label_type_names{{"string", "boolean", "integer", "real"}};
+
 /// What a model predicts. Every job that depends on it switches over this, so that a new kind does
 /// not compile until each has its case.
 enum class Objective : std::uint8_t {
@@ -61,7 +64,10 @@ struct Targets {
   /// Whether a label that is no class gets the index after the last, and counts as wrong. Not
   /// saved.
   bool admits_unknown_labels = false;
+  /// The type that the source gave the labels, where their spelling does not tell it.
+  std::optional<LabelType> stated_label_type{};
 
+  [[nodiscard]] LabelType label_type() const;
   [[nodiscard]] Objective objective() const {
     if (picks_one_class()) return is_binary() ? Objective::two_classes : Objective::many_classes;
     if (form == TargetForm::multi_label) return Objective::labels;

@@ -15,7 +15,8 @@ namespace {
 FeatureOptions feature_options(const Spec& spec, const Table& table, Notes& notes) {
   FeatureOptions options{.scale = spec.data.scale.value(),
                          .case_sensitive = spec.data.cells.case_sensitive,
-                         .has_statistics = static_cast<bool>(spec.data.statistics)};
+                         .has_statistics = static_cast<bool>(spec.data.statistics),
+                         .flags_marks = spec.data.marks.value_or(false)};
   const LayerSpec first = shared_first_layer(spec);
   if (!traits_of(first.type).embeds_columns) return options;
   if (table.pixels)

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "vnet/core/error.hpp"
+#include "vnet/data/table/conventions.hpp"
 
 namespace vnet {
 namespace {
@@ -29,12 +30,21 @@ void migrate_provenance(Json& provenance) {
 
 // Format 1 knew fewer ways to write a number, and so did a model of format 2 that had to read its
 // columns alike. Neither has a provenance, so nothing else asks how it held its rows out.
+// Before format 3 no model recorded the signs of its numbers, the zones of its times or the type of
+// its labels.
 void migrate_model(Json& model) {
   if (model.contains("provenance")) migrate_provenance(model["provenance"]);
-  if (model["format"] != 1 && !model.contains("reads_as_format_1")) return;
-  for_each_column(model["preprocessing"], [](Json& column) {
-    if (column.is_object()) column["plain_numbers"] = true;
+  const bool has_plain_numbers = model["format"] == 1 || model.contains("reads_as_format_1");
+  Json& preprocessing = model["preprocessing"];
+  for_each_column(preprocessing, [&](Json& column) {
+    if (!column.is_object()) return;
+    if (has_plain_numbers) column["plain_numbers"] = true;
+    if (column["kind"] == "number") column["sign"] = Notation::any_sign;
+    if (column["kind"] == "date") column["zone"] = "any";
   });
+  if (preprocessing.contains("classes") &&
+      preprocessing["classes"] == Json::array({"false", "true"}))
+    preprocessing["label_type"] = "string";
 }
 
 // Before format 3 a lone network's state stood at the top, and a checkpoint had no model. Format 1
@@ -60,8 +70,11 @@ Json migrated(SealedKind kind, Json description) try {
 }
 
 Json as_hashed_by(int format, Json preprocessing) {
-  if (format > 1) return preprocessing;
-  for_each_column(preprocessing, [](Json& column) {
+  if (format == current_format) return preprocessing;
+  preprocessing.erase("label_type");
+  for_each_column(preprocessing, [&](Json& column) {
+    for (const char* notation : {"sign", "zone"}) column.erase(notation);
+    if (format > 1) return;
     for (const char* notation : {"decimal", "date_order", "unit", "spellings"})
       column.erase(notation);
   });

@@ -17,6 +17,10 @@
 namespace vnet {
 namespace {
 
+using Texts = std::vector<std::string>;
+
+constexpr Names<ZoneRule, 3> zone_rule_names{{"absent", "required", "any"}};
+
 void expect(bool holds) {
   if (!holds)
     throw Error(Failure::file, "its preprocessing contradicts itself", "train the model anew");
@@ -40,6 +44,12 @@ Json write_notation(const Notation& notation, const std::vector<std::string>& sp
   if (notation.date_order) json["date_order"] = date_orders.at(*notation.date_order);
   if (!notation.unit.empty()) json["unit"] = notation.unit;
   if (notation.has_plain_numbers) json["plain_numbers"] = true;
+  if (!notation.sign.empty()) json["sign"] = notation.sign;
+  if (!notation.other_units.empty()) json["other_units"] = notation.other_units;
+  if (notation.is_duration) json["duration"] = true;
+  if (!notation.gap_words.empty()) json["gap_words"] = notation.gap_words;
+  if (!notation.kept_markers.empty()) json["kept_markers"] = notation.kept_markers;
+  if (notation.zone != ZoneRule::absent) json["zone"] = zone_rule_names(notation.zone);
   if (!spellings.empty()) json["spellings"] = spellings;
   return json;
 }
@@ -47,7 +57,13 @@ Json write_notation(const Notation& notation, const std::vector<std::string>& sp
 Notation read_notation(const Json& json) {
   Notation notation{.date_order = order_of_format(json.value("date_order", "")),
                     .unit = json.value("unit", ""),
-                    .has_plain_numbers = json.value("plain_numbers", false)};
+                    .has_plain_numbers = json.value("plain_numbers", false),
+                    .sign = json.value("sign", ""),
+                    .other_units = json.value("other_units", Texts()),
+                    .is_duration = json.value("duration", false),
+                    .gap_words = json.value("gap_words", Texts()),
+                    .kept_markers = json.value("kept_markers", Texts())};
+  if (json.contains("zone")) notation.zone = read_name(json["zone"], zone_rule_names);
   if (json.contains("decimal")) notation.decimal = json["decimal"] == "," ? ',' : '.';
   return notation;
 }
@@ -87,6 +103,7 @@ Json write_feature(const Feature& feature) {
   if (feature.flags_missing) json["flags_missing"] = true;
   if (feature.has_time_of_day) json["time_of_day"] = true;
   if (feature.soft_bound != 0) json["soft_bound"] = feature.soft_bound;
+  if (!feature.marks.empty()) json["marks"] = feature.marks;
   if (!feature.edges.empty()) json["edges"] = feature.edges;
   return json;
 }
@@ -108,6 +125,8 @@ Feature read_feature(const Json& json) {
   feature.flags_missing = json.value("flags_missing", false);
   feature.has_time_of_day = json.value("time_of_day", false);
   feature.soft_bound = json.value("soft_bound", 0.0);
+  feature.marks = json.value("marks", Texts());
+  expect(feature.marks.size() <= most_marks);
   if (!json.contains("edges")) return feature;
   const std::vector<double>& edges = json["edges"].get_to(feature.edges);
   expect(edges.size() > 1 && std::isfinite(edges.back() - edges.front()) &&
@@ -199,6 +218,7 @@ Json write_preprocessing(const Preprocessing& preprocessing) {
   if (!targets.quantiles.empty()) json["quantiles"] = targets.quantiles;
   if (targets.variance_power) json["variance_power"] = *targets.variance_power;
   json["classes"] = targets.classes;
+  if (targets.stated_label_type) json["label_type"] = label_type_names(*targets.stated_label_type);
   json["positive"] = targets.positive;
   return json;
 }
@@ -233,6 +253,8 @@ Preprocessing read_preprocessing(const Json& json, const TensorSource& tensors) 
   expect(targets.range.min <= targets.range.max &&
          (targets.quantiles.empty() || targets.columns.size() == 1));
   json.at("classes").get_to(targets.classes);
+  if (json.contains("label_type"))
+    targets.stated_label_type = read_name(json["label_type"], label_type_names);
   targets.positive = read_index(json.at("positive"));
   check(preprocessing, targets);
   read_lookups(json, tensors, preprocessing);

@@ -4,6 +4,8 @@
 
 #include "vnet/core/error.hpp"
 #include "vnet/data/table/categories.hpp"
+#include "vnet/data/targets/target_doubts.hpp"
+#include "vnet/data/targets/target_review.hpp"
 
 namespace vnet {
 namespace {
@@ -69,6 +71,23 @@ std::pair<Task, std::string> infer_task(const Spec& spec, const NetworkEnd& end,
   return {Task::regression, "the target is a quantity"};
 }
 
+// Whether nothing but the target itself tells the task.
+bool is_guessed(const Spec& spec, const NetworkEnd& end) {
+  return !spec.data.task && !spec.loss_is_chosen && !end.width &&
+         spec.data.target_transform == TargetTransform::none;
+}
+
+void refuse_doubts(const Spec& spec, const NetworkEnd& end, const Table& table, Task task) {
+  const Columns columns = table.with_role(Role::target);
+  for (const Column* column : columns) {
+    refuse_marker_like_a_class(table, *column, spec.data.cells);
+    if (task == Task::regression || is_guessed(spec, end))
+      refuse_sentinels(table, *column, spec.data.cells);
+    if (task == Task::regression && is_guessed(spec, end) && columns.size() == 1)
+      refuse_codes_as_quantity(table, *column);
+  }
+}
+
 // Some losses settle what a regression predicts.
 void add_loss(Targets& targets, const LossOptions& loss) {
   targets.quantiles.assign(loss.quantiles.begin(), loss.quantiles.begin() + loss.quantile_count);
@@ -98,6 +117,7 @@ TargetForm form_of_classes(const Spec& spec, const NetworkEnd& end, const Column
 ChosenTargets choose_targets(const Spec& spec, const NetworkEnd& end, const Table& table,
                              Notes& notes) {
   const auto [task, reason] = infer_task(spec, end, table);
+  if (!table.traits.holds_images) refuse_doubts(spec, end, table, task);
   if (task == Task::classification && spec.data.target_transform != TargetTransform::none) {
     throw Error(
         Failure::usage,
@@ -117,6 +137,15 @@ ChosenTargets choose_targets(const Spec& spec, const NetworkEnd& end, const Tabl
                               ? TargetForm::values
                               : form_of_classes(spec, end, table.with_role(Role::target));
   Targets targets = describe_targets(table, form, spec.data, notes);
+  if (is_guessed(spec, end) && !table.traits.holds_images &&
+      are_too_many_classes(targets.strata(), table.rows))
+    throw Error(
+        Failure::usage,
+        fmt::format("{}: the target {} would have {} in {}, too few rows to learn each from",
+                    table.source, quote_list(targets.names()), counted(targets.strata(), "class"),
+                    counted(table.rows, "row")),
+        "check that it is the right column; then pass --task regression for a quantity, or --task "
+        "classification");
   if (task == Task::regression) add_loss(targets, spec.training.loss);
   return {std::move(targets), reason};
 }

@@ -25,7 +25,8 @@ constexpr std::string_view c_introduction =
  * numbers     $NUMBERS values, in the order of @number_names.
  *             NAN is a missing one, and a date is a count of days since 1970-01-01.
  * categories  $CATEGORIES texts in UTF-8, in the order of @category_names.
- *             A null pointer is a missing one.
+ *             A null pointer is a missing one. One named "x mark" takes what stood beside the
+ *             number x or in its place, such as "<", a second unit or a word for a gap.
  * outputs     Gets $OUTPUTS values, in the order of @output_names:
  *             the probabilities of the classes, or the targets in the units of the data.
  *
@@ -88,6 +89,9 @@ class CHeader {
     std::vector<std::string> categories;
     for (const Feature& feature : model_.preprocessing.features)
       (feature.kind == ColumnKind::category ? categories : numbers).push_back(feature.name);
+    for (const Feature& feature : model_.preprocessing.features) {
+      if (!feature.marks.empty()) categories.push_back(mark_input_name(feature));
+    }
     source_.add(fmt::format(
         "#define $NUMBERS {}\n#define $CATEGORIES {}\n#define $OUTPUTS {}\n#define $THRESHOLD "
         "{}\n\n"
@@ -116,14 +120,22 @@ class CHeader {
                        feature.edges.size(), feature.cycles(), feature.flags_missing);
   }
 
+  std::string spelling_array(const std::map<std::string, int>& codes) {
+    std::vector<std::string> spellings;
+    for (const auto& [text, code] : codes)
+      spellings.push_back(fmt::format("{{{}, {}}}", CSource::literal(text), code));
+    return fmt::format("{}, {}", source_.array("struct @spelling", spellings), spellings.size());
+  }
+
   std::string describe_category(std::size_t index) {
     const Feature& feature = model_.preprocessing.features[index];
-    std::vector<std::string> spellings;
-    for (const auto& [text, level] : spellings_of(model_, index))
-      spellings.push_back(fmt::format("{{{}, {}}}", CSource::literal(text), level));
-    return fmt::format("{{{}, {}, {}, {:d}, {}}}", source_.array("struct @spelling", spellings),
-                       spellings.size(), feature.levels(), feature.is_embedded_category,
-                       feature.categories.size());
+    return fmt::format("{{{}, {}, {:d}, {}}}", spelling_array(spellings_of(model_, index)),
+                       feature.levels(), feature.is_embedded_category, feature.categories.size());
+  }
+
+  std::string describe_marks(const Feature& feature) {
+    return fmt::format("{{{0}, {1}, 0, {1}}}", spelling_array(spellings_of_marks(feature)),
+                       feature.marks.size());
   }
 
   void add_encoder() {
@@ -133,17 +145,28 @@ class CHeader {
     };
     std::map<std::size_t, std::string> codes;  // by feature, as an expression after all are encoded
     auto later_categories = std::ranges::count(features, ColumnKind::category, &Feature::kind);
+    auto next_mark = later_categories;
     std::string code;
+    if (std::ranges::any_of(features, [](const Feature& one) { return !one.marks.empty(); }))
+      code = fmt::format("  const char *const *marks = categories + {};\n", next_mark);
     for (std::size_t first = 0, end = 0; first < features.size();
          first = end) {  // a run of one kind
       const bool category = is_category(first);
       std::vector<std::string> columns;
-      for (; end < features.size() && is_category(end) == category; ++end)
+      for (; end < features.size() && is_category(end) == category &&
+             (end == first || features[end - 1].marks.empty());
+           ++end)
         columns.push_back(category ? describe_category(end) : describe_number(features[end]));
       const std::string kind = category ? "category" : "number";
       const std::string array = source_.array("struct @" + kind, columns);
       code += fmt::format("  for (int i = 0; i < {}; ++i) x = @encode_{}(&{}[i], *{}++, x);\n",
                           columns.size(), kind, array, category ? "categories" : "numbers");
+      if (!features[end - 1].marks.empty()) {
+        code += fmt::format(
+            "  x = @encode_category({}, *marks++, x);\n",
+            source_.array("struct @category", std::vector{describe_marks(features[end - 1])}));
+        flagging_ += fmt::format("  flags[$NUMBERS + {}] = 0;\n", next_mark++);
+      }
       flagging_ += fmt::format("  for (int i = 0; i < {}; ++i) *{}++ = {};\n", columns.size(), kind,
                                category ? fmt::format("@code(&{}[i], *categories++) < 0", array)
                                         : fmt::format("@is_unusual(&{}[i], *numbers++)", array));

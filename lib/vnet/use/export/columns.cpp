@@ -33,7 +33,7 @@ std::map<std::string, int> spellings_of(const ModelData& model, std::size_t inde
   for (const auto* list : {&feature.categories, &feature.rare, &feature.spellings})
     texts.insert(texts.end(), list->begin(), list->end());
 
-  const MissingMarkers missing(model.spec.data.cells, feature.name);
+  const MissingMarkers missing(model.spec.data.cells, feature);
   texts.insert(texts.end(), {"true", "false", "1", "0"});
   const CategoryIndex codes = index_of_codes(feature, model.preprocessing.case_sensitive);
   std::map<std::string, int> spellings;
@@ -50,8 +50,20 @@ std::map<std::string, int> spellings_of(const ModelData& model, std::size_t inde
   return spellings;
 }
 
+std::string mark_input_name(const Feature& feature) { return feature.name + " mark"; }
+
+std::map<std::string, int> spellings_of_marks(const Feature& feature) {
+  std::map<std::string, int> spellings;
+  for (const std::string& mark : feature.marks) spellings.emplace(mark, feature.flag_of(mark));
+  for (const std::string& mark : feature.marks) {
+    for (const std::string& form : letter_cases(mark))
+      spellings.emplace(form, feature.flag_of(mark));
+  }
+  return spellings;
+}
+
 std::vector<double> missing_numbers(const ModelData& model, const Feature& feature) {
-  return MissingMarkers(model.spec.data.cells, feature.name).numbers();
+  return MissingMarkers(model.spec.data.cells, feature).numbers();
 }
 
 std::optional<std::size_t> image_width(const ModelData& model) {

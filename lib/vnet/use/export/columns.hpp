@@ -16,6 +16,11 @@ namespace vnet {
 /// Each means what it would in a CSV file.
 [[nodiscard]] std::map<std::string, int> spellings_of(const ModelData& model, std::size_t index);
 
+/// A number with marks takes them as one more input, of text, after all others.
+[[nodiscard]] std::string mark_input_name(const Feature& feature);
+/// The texts that stand for each of its flags.
+[[nodiscard]] std::map<std::string, int> spellings_of_marks(const Feature& feature);
+
 /// Numbers such as -999 that mark a missing value.
 [[nodiscard]] std::vector<double> missing_numbers(const ModelData& model, const Feature& feature);
 

@@ -34,6 +34,7 @@ class FeatureNodes {
     }
 
     std::int64_t number = 0;
+    std::size_t next_mark = features_.size();
     for (std::size_t i = 0; i < features_.size(); ++i) {
       const Feature& feature = features_[i];
       if (feature.kind == ColumnKind::category) {
@@ -46,6 +47,11 @@ class FeatureNodes {
       if (feature.kind == ColumnKind::date)
         append(cycles(graph_.columns(filled, {number}), feature), 2 * feature.cycles());
       if (feature.flags_missing) order_.push_back(next_flag + number);
+      if (!feature.marks.empty()) {
+        const std::string flag =
+            codes_of(graph_.inputs[next_mark++].name, spellings_of_marks(feature));
+        append(one_hot(as_matrix(flag), feature.marks.size()), feature.marks.size());
+      }
       ++number;
     }
     for (const auto& statistic : model_.preprocessing.statistics)
@@ -68,6 +74,9 @@ class FeatureNodes {
     for (const Feature& feature : features_)
       graph_.input(
           {feature.name, feature.kind == ColumnKind::category ? Type::text : Type::float64});
+    for (const Feature& feature : features_) {
+      if (!feature.marks.empty()) graph_.input({mark_input_name(feature), Type::text});
+    }
     Texts columns;
     for (std::size_t i = 0; i < features_.size(); ++i) {
       if (features_[i].kind != ColumnKind::category)
@@ -151,23 +160,30 @@ class FeatureNodes {
     return graph_.apply("Concat", waves, {{"axis", 1}});
   }
 
-  std::string encode_category(std::size_t index) {
+  std::string codes_of(const std::string& texts, const std::map<std::string, int>& spellings) {
     Texts keys;
-    Integers levels;
-    for (const auto& [text, level] : spellings_of(model_, index)) {
+    Integers codes;
+    for (const auto& [text, code] : spellings) {
       keys.push_back(text);
-      levels.push_back(level);
+      codes.push_back(code);
     }
-    codes_[index] =
-        graph_.apply("LabelEncoder", {graph_.inputs[index].name},
-                     {{"keys_strings", keys}, {"values_int64s", levels}, {"default_int64", -1}});
+    return graph_.apply("LabelEncoder", {texts},
+                        {{"keys_strings", keys}, {"values_int64s", codes}, {"default_int64", -1}});
+  }
+
+  std::string one_hot(const std::string& level, std::size_t levels) {
+    Integers all(levels);
+    std::iota(all.begin(), all.end(), 0);
+    return graph_.apply("Equal", {level, graph_.constant(all)});
+  }
+
+  std::string encode_category(std::size_t index) {
+    codes_[index] = codes_of(graph_.inputs[index].name, spellings_of(model_, index));
     std::string level = as_matrix(graph_.apply(
         "Min", {codes_[index],
                 graph_.scalar(static_cast<std::int64_t>(features_[index].categories.size()))}));
-    if (features_[index].is_embedded_category) return level;
-    Integers all(features_[index].levels());
-    std::iota(all.begin(), all.end(), 0);
-    return graph_.apply("Equal", {level, graph_.constant(all)});
+    return features_[index].is_embedded_category ? level
+                                                 : one_hot(level, features_[index].levels());
   }
 
   // The last row of its table, of zeros, is for a key that training never saw.

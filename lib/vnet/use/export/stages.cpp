@@ -98,9 +98,13 @@ Stages stages_of(const Sequential& network, std::span<const LayerSpec> specs) {
 }  // namespace
 
 Inference inference_of(const ModelData& model) {
-  if (model.preprocessing.has_text())
+  std::string flags;
+  for (const Feature& feature : model.preprocessing.features) {
+    if (feature.text) flags += " --ignore " + quote(feature.name);
+  }
+  if (!flags.empty())
     throw Error(Failure::usage, "a model of free text cannot be exported",
-                "predict with vnet predict or vnet::Predictor, or train without --text");
+                "predict with vnet predict or vnet::Predictor, or train again with" + flags);
   const Members members =
       load_members(model.spec, model.preprocessing, model.weights->tensors(), model.spec.ensemble);
   const std::vector<MemberSettings> settings = members_of(model.spec);

@@ -1,6 +1,7 @@
 #include "vnet/use/predict/prediction_format.hpp"
 
 #include "vnet/core/error.hpp"
+#include "vnet/core/text.hpp"
 #include "vnet/model/objective/prediction.hpp"
 
 namespace vnet {
@@ -20,9 +21,10 @@ PredictionFormat::PredictionFormat(const Targets& targets, const PredictionStyle
                 "leave it out");
   for (const std::string& label : targets.classes) {
     if (style.probabilities) names_.push_back("p_" + label);
-    const bool is_number =
-        targets.form == TargetForm::label && targets.columns.front().kind == ColumnKind::number;
-    labels_.push_back(is_number ? RowText{label} : as_cell(label, style.rows));
+    const LabelType type = targets.label_type();
+    const bool is_literal =
+        type == LabelType::boolean ? label == ascii_lower(label) : type != LabelType::string;
+    labels_.push_back(is_literal ? RowText{label} : as_cell(label, style.rows));
   }
 }
 

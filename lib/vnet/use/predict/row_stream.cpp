@@ -1,5 +1,6 @@
 #include "vnet/use/predict/row_stream.hpp"
 
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 namespace vnet {
@@ -7,13 +8,8 @@ namespace vnet {
 RowStream::RowStream(const Inference& inference, const PredictionJob& job, Notes& notes)
     : preprocessing_(&inference.model().preprocessing),
       keeps_going_(job.keeps_going),
-      // Where the first block may fail, no other can rely on what it shows.
       reader_(job.source, inference.encoder(), job.data,
-              {.copied = job.keep,
-               .bad_cells = job.bad_cells,
-               .conventions = job.keeps_going ? std::optional(Conventions{}) : std::nullopt,
-               .is_streamed = true},
-              notes) {
+              {.copied = job.keep, .bad_cells = job.bad_cells, .is_streamed = true}, notes) {
   if (keeps_going_ &&
       (!reader_.heading().has_lone_lines || job.style.rows.format != RowStyle::Format::jsonl))
     throw Error(Failure::usage, "--keep-going is for JSON Lines, both in and out",

@@ -32,6 +32,8 @@ File::File(ByteSource bytes, const Dialect& dialect, const Expected& expected, N
         fmt::format("{}: skipped {} above the table: {}; data.skip_rows overrides this", name(),
                     counted(layout_.skipped.size(), "line"), quote_list(layout_.skipped, 3)));
   }
+  if (layout_.has_units)
+    notes.notice({Topic::layout}, name() + ": skipped the row of units under the header");
   if (layout_.has_row_names) {
     notes.notice({Topic::layout},
                  name() +

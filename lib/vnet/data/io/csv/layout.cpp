@@ -11,9 +11,11 @@
 #include "vnet/core/text.hpp"
 #include "vnet/data/io/csv/preview.hpp"
 #include "vnet/data/io/csv/splitter.hpp"
+#include "vnet/data/table/amounts.hpp"
 #include "vnet/data/table/dates.hpp"
 #include "vnet/data/table/missing.hpp"
 #include "vnet/data/table/numbers.hpp"
+#include "vnet/data/table/odd_cells.hpp"
 
 namespace vnet::csv {
 namespace {
@@ -86,6 +88,27 @@ class TableFinder {
     return first < rows_.size() ? first : 0;
   }
 
+  /// Whether a row has short words of its own, and no value, where the others have numbers.
+  [[nodiscard]] bool holds_units(std::size_t index) const {
+    constexpr std::size_t longest_unit = 20;
+    constexpr std::size_t fewest_rows_below = 6;
+    if (index + fewest_rows_below >= rows_.size() || rows_[index].cells.size() != width_)
+      return false;
+    std::size_t words = 0;
+    for (std::size_t column = 0; column < width_; ++column) {
+      const std::string& cell = rows_[index].cells[column];
+      if (!holds_values_[column] || is_default_missing(cell) || is_known_marker(cell)) continue;
+      // The second row of a survey's header has words such as "Response".
+      const bool is_a_name = cell.size() > 4 && cell[0] >= 'A' && cell[0] <= 'Z' &&
+                             std::ranges::all_of(cell.substr(0, 5), is_letter);
+      if (cell.size() > longest_unit || is_a_name || read_amount(cell) || read_date(cell) ||
+          comes_again(index, column))
+        return false;
+      ++words;
+    }
+    return words > 1 || (words == 1 && rows_[index].filled() == 1 && width_ > 2);
+  }
+
  private:
   template <class Predicate>
   [[nodiscard]] std::size_t find(std::size_t from, const Predicate& predicate) const {
@@ -152,12 +175,16 @@ class TableFinder {
     const std::vector<std::string>& cells = rows_[index].cells;
     for (std::size_t column = 0; column < cells.size(); ++column) {
       if (cells[column].empty() || (names_only && is_value(cells[column]))) continue;
-      const auto same = [&](const Preview::Row& row) {
-        return column < row.cells.size() && row.cells[column] == cells[column];
-      };
-      if (find(index + 1, same) < rows_.size()) return true;
+      if (comes_again(index, column)) return true;
     }
     return false;
+  }
+
+  [[nodiscard]] bool comes_again(std::size_t index, std::size_t column) const {
+    const auto same = [&](const Preview::Row& row) {
+      return column < row.cells.size() && row.cells[column] == rows_[index].cells[column];
+    };
+    return find(index + 1, same) < rows_.size();
   }
 
   // With no column of numbers to go by, a header is a row whose cells never come again.
@@ -269,9 +296,10 @@ Layout find_layout(std::string_view head, const Dialect& dialect, const Expected
   if (preview.rows.empty() || preview.too_wide) return layout;
 
   const TableFinder finder(preview, expected);
-  std::optional<std::size_t> header = dialect.header == false ? std::nullopt : finder.header();
-  if (dialect.header == true && !header) header = finder.first_full_row();
-  std::size_t first_row = header ? *header : finder.first_data_row();
+  const std::size_t none = preview.rows.size();
+  std::size_t header = dialect.header == false ? none : finder.header().value_or(none);
+  if (dialect.header == true && header == none) header = finder.first_full_row();
+  std::size_t first_row = header != none ? header : finder.first_data_row();
   // With data.skip_rows, the table starts where the user says; the caller has dropped those lines.
   if (dialect.skip_rows) first_row = 0;
   if (dialect.header == false && !dialect.skip_rows)
@@ -281,7 +309,7 @@ Layout find_layout(std::string_view head, const Dialect& dialect, const Expected
     layout.skipped.emplace_back(text.substr(preview.rows[i].offset, preview.rows[i].length));
   }
   const Preview::Row& first = preview.rows[first_row];
-  if (header && !first.faulty) {
+  if (header != none && !first.faulty) {
     read_header(layout, preview, first_row);
     std::size_t below = next_line(text, first.offset + first.length);
     if (is_rule(text.substr(below, next_line(text, below) - below), preview.separator))
@@ -289,6 +317,13 @@ Layout find_layout(std::string_view head, const Dialect& dialect, const Expected
     Splitter rest(text.substr(below), layout.syntax, 1);
     std::size_t end = below;
     Row row;
+    layout.has_units = dialect.header_rows == 1 &&
+                       end == next_line(text, first.offset + first.length) &&
+                       finder.holds_units(first_row + 1);
+    if (layout.has_units) {
+      const Preview::Row& units = preview.rows[first_row + 1];
+      end = next_line(text, units.offset + units.length);
+    }
     for (std::size_t count = 1; count < dialect.header_rows && rest.next(row); ++count)
       end = next_line(text, below + row.offset + row.length);
     layout.data_offset = start + end;

@@ -16,6 +16,7 @@ struct Layout {
   Syntax syntax;
   bool too_wide = false;  ///< Then nothing else is known.
   bool has_header = false;
+  bool has_units = false;             ///< In a row under the header.
   bool has_row_names = false;         ///< A first cell in every row that the header does not name.
   std::vector<std::string> names;     ///< "1", "2", ... without a header.
   std::vector<std::string> repeated;  ///< Names that the header had more than once.

@@ -81,7 +81,8 @@ class IdxReader final : public TableReader {
                               : labels[row * label_width + position - width];
     };
     for (Column& column : block.table.columns) {
-      state_kind(column, ColumnKind::number);
+      column.kind = column.kind.value_or(ColumnKind::number);
+      column.types.numbers = true;
       for (std::size_t row = 0; row < rows; ++row) column.cells.push(value(row, column.position));
     }
     for (std::size_t row = 0; row < rows; ++row) {

@@ -5,6 +5,7 @@
 
 #include "vnet/core/limits.hpp"
 #include "vnet/core/text.hpp"
+#include "vnet/data/table/numbers.hpp"
 
 namespace vnet {
 
@@ -33,20 +34,26 @@ class ObjectEvents {
   ObjectEvents(const JsonLine& line, const JsonLine::Visitor& visitor)
       : line_(line), visitor_(visitor) {}
 
-  bool null() { return value(""); }
-  bool boolean(bool flag) { return value(flag ? "true" : "false"); }
-  bool number_integer(std::int64_t number) { return value(std::to_string(number)); }
-  bool number_unsigned(std::uint64_t number) { return value(std::to_string(number)); }
-  bool number_float(double /*number*/, const std::string& text) { return value(text); }
-  bool binary(const nlohmann::json::binary_t& /*bytes*/) { return value(std::nullopt); }
-  bool string(const std::string& text) { return value(trim(checked(text))); }
+  bool null() { return value({}); }
+  bool boolean(bool flag) { return value({Type::boolean, flag ? "true" : "false"}); }
+  bool number_integer(std::int64_t number) {
+    return value({Type::integer, std::to_string(number)});
+  }
+  bool number_unsigned(std::uint64_t number) {
+    return value({Type::integer, std::to_string(number)});
+  }
+  bool number_float(double number, const std::string& text) {
+    return value({is_long_integer(text) ? Type::integer : Type::real, text, number});
+  }
+  bool binary(const nlohmann::json::binary_t& /*bytes*/) { return value({Type::nested}); }
+  bool string(const std::string& text) { return value({Type::string, trim(checked(text))}); }
   bool key(const std::string& text) {
     if (depth_ == 1) key_ = checked(text);
     return true;
   }
   bool start_object(std::size_t size) { return depth_ == 0 ? ++depth_ > 0 : start_array(size); }
   bool start_array(std::size_t /*size*/) {
-    value(std::nullopt);
+    value({Type::nested});
     if (++depth_ <= limits::json_depth) return true;
     throw line_.refusal(fmt::format("it is nested more than {} deep", limits::json_depth),
                         "leave such keys out");
@@ -62,12 +69,14 @@ class ObjectEvents {
   }
 
  private:
+  using Type = JsonValue::Type;
+
   static constexpr const char* one_to_a_line =
       "write one whole JSON object on each line, in UTF-8, as `jq -c '.[]'` does for a list";
 
-  bool value(std::optional<std::string_view> cell) {
+  bool value(const JsonValue& given) {
     if (depth_ == 0) throw line_.refusal("this is not a JSON object", one_to_a_line);
-    if (depth_ == 1) visitor_(key_, cell);
+    if (depth_ == 1) visitor_(key_, given);
     return true;
   }
 

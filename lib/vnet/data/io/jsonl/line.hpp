@@ -1,7 +1,7 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -9,10 +9,17 @@
 
 namespace vnet {
 
+struct JsonValue {
+  enum class Type : std::uint8_t { null, boolean, integer, real, string, nested };
+
+  Type type = Type::null;
+  std::string_view text{};  ///< As a CSV file would hold it.
+  double real = 0;
+};
+
 /// Reads the one JSON object of a line, without building it.
 struct JsonLine {
-  /// Gets a key, and its value as a cell's text. A list or an object has none.
-  using Visitor = std::function<void(std::string_view key, std::optional<std::string_view> cell)>;
+  using Visitor = std::function<void(std::string_view key, const JsonValue& value)>;
 
   std::string_view text;
   const std::string& source;

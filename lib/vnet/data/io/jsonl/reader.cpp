@@ -1,11 +1,15 @@
 #include "vnet/data/io/jsonl/reader.hpp"
 
+#include <fmt/format.h>
+
+#include <cmath>
 #include <deque>
 
 #include "vnet/core/limits.hpp"
 #include "vnet/core/machine.hpp"
 #include "vnet/data/io/csv/row_checks.hpp"
 #include "vnet/data/io/csv/text_source.hpp"
+#include "vnet/data/io/jsonl/keys.hpp"
 #include "vnet/data/io/jsonl/line.hpp"
 
 namespace vnet {
@@ -57,6 +61,31 @@ void for_each_json_line(std::string_view text, std::size_t number, const std::st
   }
 }
 
+// A column's value in the line at hand.
+struct HeldValue {
+  JsonValue::Type type = JsonValue::Type::null;
+  std::string text{};
+  double real = 0;
+  bool has_exact_key = false;
+
+  void add_to(Column& column, bool means_strings) const {
+    using Type = JsonValue::Type;
+    column.types |= {.numbers = type == Type::integer || type == Type::real,
+                     .reals = type == Type::real,
+                     .strings = type == Type::string && means_strings};
+    if (column.kind == ColumnKind::category) return column.cells.push_text(text);
+    if (type == Type::real) return column.cells.push(real);
+    column.cells.push(text);
+  }
+};
+
+// Whether so many rows can all lack a key by chance, as a few may or those of a sparse column.
+bool may_all_lack(std::size_t rows, double gap_share) {
+  constexpr std::size_t few_rows = 20;
+  constexpr double least_chance = 1e-3;
+  return rows < few_rows || std::pow(gap_share, static_cast<double>(rows)) > least_chance;
+}
+
 class JsonLinesReader final : public TableReader {
  public:
   JsonLinesReader(ByteSource bytes, const Path& file, const Dialect& dialect,
@@ -68,19 +97,41 @@ class JsonLinesReader final : public TableReader {
         is_pipe_(!bytes.stored_size() || file == "-"),
         runs_(std::move(bytes), dialect.encoding) {
     const std::span needed = std::span(expected.names).first(expected.needed);
-    if (!expected.is_streamed || needed.empty() ||
-        std::ranges::any_of(expected.copied, [](const std::string& name) {
-          return name.find_first_of("*?") != std::string::npos;
-        })) {
-      find_keys(notes);
-      if (!is_pipe_) runs_ = LineRuns(ByteSource(file), dialect.encoding);
-    } else {
-      for (const std::string& name : needed) add_column(name);
-      for (const std::string& name : expected.copied) add_column(name);
+    const bool names_all = expected.is_streamed && !needed.empty() &&
+                           std::ranges::none_of(expected.copied, [](const std::string& name) {
+                             return name.find_first_of("*?") != std::string::npos;
+                           });
+    const KeyTally keys = names_all ? find_needed_keys(needed) : find_all_keys();
+    if (!is_pipe_) runs_ = LineRuns(ByteSource(file), dialect.encoding);
+
+    means_strings_ = keys.has_numbers();
+
+    std::vector<std::string> requested = expected.names;
+    requested.insert(requested.end(), expected.requested.begin(), expected.requested.end());
+    const KeyTally::Sorted sorted = keys.sorted(requested);
+    if (!names_all) {
+      for (const std::string& key : sorted.columns) add_column(key);
+      note_nested(heading_.source, sorted.nested, notes);
     }
-    // A key that no line has is a gap in each.
-    for (const std::string& name : needed) {
-      if (!position_of(name)) add_column(name);
+    if (needed.empty() && !sorted.rare.empty())
+      notes.notice(
+          {Topic::left_out},
+          fmt::format("{}: left out {} that hardly any row has: {}; data.features brings one back",
+                      heading_.source, counted(sorted.rare.size(), "key"),
+                      quote_list(sorted.rare, 3)));
+    for (std::size_t i = 0; i < needed.size(); ++i) {
+      const double gap_share = i < expected.gap_shares.size() ? expected.gap_shares[i] : 0;
+      if (keys.has(needed[i]) || may_all_lack(is_pipe_ ? 0 : keys.rows(), gap_share))
+        add_needed_column(needed[i], needed);
+    }
+    if (names_all) {
+      for (const std::string& name : expected.copied) add_column(name);
+      // So that a message can say what the file has in place of a key.
+      const bool lacks_one = !std::ranges::all_of(
+          needed, [&](const std::string& name) { return place_of(name).position.has_value(); });
+      for (const std::string& key : sorted.columns) {
+        if (lacks_one && !place_of(key).position) add_column(key);
+      }
     }
     if (heading_.names.empty()) throw no_rows(heading_.source);
   }
@@ -115,67 +166,92 @@ class JsonLinesReader final : public TableReader {
     if (heading_.names.size() > limits::columns) throw csv::too_many_columns(heading_.source);
   }
 
-  [[nodiscard]] std::optional<std::size_t> position_of(std::string_view key) const {
-    if (const auto exact = positions_.find(key); exact != positions_.end()) return exact->second;
-    const auto folded = folded_.find(case_folded(key));
-    return folded == folded_.end() ? std::nullopt : std::optional(folded->second);
+  // A key in another letter case stands in for it, unless that is needed itself.
+  void add_needed_column(const std::string& name, std::span<const std::string> needed) {
+    const std::optional<std::size_t> position = place_of(name).position;
+    if (!position || std::ranges::count(needed, heading_.names[*position]) > 0) add_column(name);
   }
 
-  void find_keys(Notes& notes) {
-    std::vector<std::string> keys;
-    std::map<std::string, bool, std::less<>> is_nested;
+  struct Place {
+    std::optional<std::size_t> position;
+    bool is_exact = false;
+  };
+
+  [[nodiscard]] Place place_of(std::string_view key) const {
+    if (const auto exact = positions_.find(key); exact != positions_.end())
+      return {exact->second, true};
+    const auto folded = folded_.find(case_folded(key));
+    return folded == folded_.end() ? Place{} : Place{folded->second};
+  }
+
+  KeyTally find_all_keys() {
+    KeyTally keys;
     double held_bytes = 0;
     while (std::optional<LineRun> run = runs_.next()) {
-      for_each_json_line(run->text, run->first, heading_.source, [&](const JsonLine& line) {
-        line.visit([&](std::string_view key, std::optional<std::string_view> cell) {
-          auto known = is_nested.find(key);
-          if (known == is_nested.end())
-            known = is_nested.emplace(keys.emplace_back(key), false).first;
-          known->second = known->second || !cell;
-          if (keys.size() > limits::columns) throw csv::too_many_columns(heading_.source);
-        });
-      });
+      for_each_json_line(run->text, run->first, heading_.source,
+                         [&](const JsonLine& line) { keys.add(line); });
       if (!is_pipe_) continue;
       require_memory(held_bytes += static_cast<double>(run->text.size()),
                      "holding JSON Lines from a pipe");
       held_.push_back(std::move(*run));
     }
-    std::vector<std::string> nested;
-    for (const std::string& key : keys) {
-      if (is_nested[key]) nested.push_back(key);
-      if (!is_nested[key]) add_column(key);
+    return keys;
+  }
+
+  // Reads a file only until each has come, and a pipe not at all.
+  KeyTally find_needed_keys(std::span<const std::string> needed) {
+    KeyTally keys;
+    std::vector<std::string> unseen(needed.begin(), needed.end());
+    while (!is_pipe_ && !unseen.empty()) {
+      const std::optional<LineRun> run = runs_.next();
+      if (!run) break;
+      for_each_json_line(run->text, run->first, heading_.source, [&](const JsonLine& line) {
+        try {
+          keys.add(line);
+        } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the line is refused in its turn
+        }
+      });
+      std::erase_if(unseen, [&](const std::string& name) { return keys.has(name); });
     }
-    note_nested(heading_.source, nested, notes);
+    return keys;
   }
 
   void parse(std::string_view text, std::size_t first, const Selection& selection,
              Block& block) const {
     block.reset(heading_, selection);
+    std::vector<std::size_t> wanted = selection.copied;
+    for (const Column& column : block.table.columns) wanted.push_back(column.position);
     std::vector<bool> is_wanted(heading_.names.size());
-    for (const Column& column : block.table.columns) is_wanted[column.position] = true;
-    for (const std::size_t position : selection.copied) is_wanted[position] = true;
-    std::vector<std::string> cells(heading_.names.size());
+    for (const std::size_t position : wanted) is_wanted[position] = true;
+    std::vector<HeldValue> values(heading_.names.size());
     // Most lines have their keys in the order of the line before.
-    std::vector<std::pair<std::string, std::optional<std::size_t>>> recent;
+    std::vector<std::pair<std::string, Place>> recent;
     for_each_json_line(text, first, heading_.source, [&](const JsonLine& line) {
-      for (std::string& cell : cells) cell.clear();
+      for (const std::size_t position : wanted) values[position] = {};
       std::size_t index = 0;
-      line.visit([&](std::string_view key, std::optional<std::string_view> cell) {
-        if (index == recent.size()) recent.emplace_back(key, position_of(key));
-        if (recent[index].first != key) recent[index] = {std::string(key), position_of(key)};
-        const std::optional<std::size_t> position = recent[index++].second;
-        if (!position || !is_wanted[*position]) return;
-        if (!cell)
+      line.visit([&](std::string_view key, const JsonValue& value) {
+        if (index == recent.size()) recent.emplace_back(key, place_of(key));
+        if (recent[index].first != key) recent[index] = {std::string(key), place_of(key)};
+        const auto [position, is_exact] = recent[index++].second;
+        if (!position || !is_wanted[*position] || (!is_exact && values[*position].has_exact_key))
+          return;
+        if (value.type == JsonValue::Type::nested)
           throw line.refusal(quote(key) + " holds a list or an object",
                              "give it a number, a text or null");
-        cells[*position] = *cell;
+        values[*position] = {value.type, std::string(value.text), value.real, is_exact};
       });
-      block.add_row(std::span<const std::string>(cells), line.number, selection);
+      for (Column& column : block.table.columns)
+        values[column.position].add_to(column, means_strings_);
+      for (const std::size_t position : selection.copied)
+        block.copied.push_back(values[position].text);
+      block.table.lines.push_back(line.number);
+      ++block.table.rows;
     });
   }
 
   Heading heading_;
   bool is_pipe_;
+  bool means_strings_ = false;  // a writer that quotes every number knows no types
   LineRuns runs_;
   std::deque<LineRun> held_;
   std::map<std::string, std::size_t, std::less<>> positions_, folded_;

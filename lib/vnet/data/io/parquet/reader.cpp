@@ -6,33 +6,26 @@
 
 #include "vnet/core/limits.hpp"
 #include "vnet/core/module.hpp"
-#include "vnet/data/io/column_reader.hpp"
+#include "vnet/core/text.hpp"
+#include "vnet/data/io/arrow/type.hpp"
 #include "vnet/data/io/csv/row_checks.hpp"
 #include "vnet/data/io/parquet/file.hpp"
+#include "vnet/data/io/typed_cells.hpp"
 
 namespace vnet {
 
 namespace {
 
-void fill_from(const ParquetFile::Values& values, Column& column, std::size_t rows,
-               std::size_t rows_before) {
-  if (values.codes.empty()) return fill_column(column, values.column, 0, rows, rows_before);
-  fill_column(column, values.column, 0, std::get<DataColumn::Texts>(values.column.values).size());
-  const Cells distinct = std::exchange(column.cells, {});
-  for (const std::uint32_t code : values.codes) column.cells.push_from(distinct, code);
-}
-
-const std::string& text_at(const ParquetFile::Values& values, std::size_t row) {
-  return std::get<DataColumn::Texts>(
-      values.column.values)[values.codes.empty() ? row : values.codes[row]];
-}
-
 class ParquetReader final : public TableReader {
  public:
-  ParquetReader(decltype(vnet_open_parquet)* open, const Path& path, Notes& notes)
+  ParquetReader(decltype(vnet_open_parquet)* open, const Path& path,
+                std::vector<PartitionValue> partitions, Notes& notes)
       : heading_{.source = path.string(), .is_named = true} {
-    guarded([&] { open(path.c_str(), file_); });
-    const std::vector<ParquetFile::Field> fields = file_->fields();
+    DataColumns fields;
+    guarded([&] {
+      open(path.c_str(), file_);
+      fields = file_->fields();
+    });
     if (fields.size() > limits::columns) throw csv::too_many_columns(heading_.source);
     std::vector<std::string> nested;
     std::set<std::string> seen;
@@ -44,8 +37,17 @@ class ParquetReader final : public TableReader {
             fmt::format("{}: the name of column {} is taken, or not UTF-8", heading_.source, i + 1),
             "rename it");
       if (name.starts_with("__index_level_")) continue;  // pandas' numbers of the rows
-      if (fields[i].is_flat) fields_.push_back(i);
-      (fields[i].is_flat ? heading_.names : nested).push_back(composed(name));
+      const ArrowSchema& schema = *std::get<DataColumn::Arrow>(fields[i].values).schema;
+      const bool is_flat =
+          type_of(schema.dictionary != nullptr ? *schema.dictionary : schema).kind !=
+          ArrowKind::nested;
+      if (is_flat) fields_.push_back(i);
+      (is_flat ? heading_.names : nested).push_back(composed(name));
+    }
+    for (PartitionValue& value : partitions) {
+      if (!seen.insert(value.name).second) continue;
+      heading_.names.push_back(value.name);
+      partitions_.push_back(std::move(value));
     }
     note_nested(heading_.source, nested, notes);
     if (heading_.names.empty()) throw no_rows(heading_.source);
@@ -62,15 +64,16 @@ class ParquetReader final : public TableReader {
     const bool is_first = !std::exchange(has_started_, true);
     ParquetFile::Batch batch;
     guarded([&] {
-      if (is_first) file_->select(wanted_by(selection));
+      if (is_first) file_->select(fields_for(selection));
       batch = file_->next();
     });
-    block.parse = [this, &selection, &block, batch, before = taken_] {
+    const std::size_t rows = batch.rows;
+    block.parse = [this, &selection, &block, batch = std::move(batch), before = taken_] {
       guarded([&] { fill(block, selection, batch, before); });
     };
-    taken_ += batch.rows;
+    taken_ += rows;
     block.is_last = taken_ >= file_->rows();
-    return batch.rows > 0 || is_first;
+    return rows > 0 || is_first;
   }
 
  private:
@@ -87,41 +90,50 @@ class ParquetReader final : public TableReader {
     }
   }
 
-  [[nodiscard]] std::vector<ParquetFile::Wanted> wanted_by(const Selection& selection) const {
-    std::vector<ParquetFile::Wanted> wanted;
-    wanted.reserve(selection.columns.size() + selection.copied.size());
-    for (const Column& column : selection.columns)
-      wanted.push_back({fields_[column.position],
-                        column.kind == ColumnKind::category || column.role == Role::segment});
-    for (const std::size_t position : selection.copied) wanted.push_back({fields_[position], true});
-    return wanted;
+  [[nodiscard]] std::vector<std::size_t> fields_for(const Selection& selection) const {
+    std::vector<std::size_t> fields;
+    const auto add = [&](std::size_t position) {
+      if (position < fields_.size()) fields.push_back(fields_[position]);
+    };
+    for (const Column& column : selection.columns) add(column.position);
+    std::ranges::for_each(selection.copied, add);
+    return fields;
   }
 
   void fill(Block& block, const Selection& selection, const ParquetFile::Batch& batch,
             std::size_t rows_before) const {
     block.reset(heading_, selection);
     if (batch.rows == 0) return;
-    const std::vector<ParquetFile::Values> columns = batch.columns();
-    for (std::size_t i = 0; i < block.table.columns.size(); ++i)
-      fill_from(columns[i], block.table.columns[i], batch.rows, rows_before);
+    auto next_field = batch.columns.begin();
+    const auto column_at = [&](std::size_t position) {
+      if (position < fields_.size()) return *next_field++;
+      const auto& [name, text] = partitions_[position - fields_.size()];
+      return DataColumn{name, DataColumn::Texts(batch.rows, text)};
+    };
+    for (Column& column : block.table.columns)
+      fill_column(column, column_at(column.position), 0, batch.rows, rows_before);
+    std::vector<std::vector<std::string>> copied;
+    for (const std::size_t position : selection.copied)
+      copied.push_back(texts_of(column_at(position)));
     for (std::size_t row = 0; row < batch.rows; ++row) {
       block.table.lines.push_back(rows_before + row + 1);
-      for (const auto& copied : std::span(columns).subspan(block.table.columns.size()))
-        block.copied.push_back(text_at(copied, row));
+      for (std::vector<std::string>& texts : copied) block.copied.push_back(std::move(texts[row]));
     }
     block.table.rows = batch.rows;
   }
 
   Heading heading_;
   std::unique_ptr<ParquetFile> file_;
-  std::vector<std::size_t> fields_;  // for each name of the heading
+  std::vector<std::size_t> fields_;         // for each of the heading's first names
+  std::vector<PartitionValue> partitions_;  // for the others
   std::size_t taken_ = 0;
   bool has_started_ = false;
 };
 
 }  // namespace
 
-std::unique_ptr<TableReader> open_parquet(const ByteSource& bytes, const Path& file, Notes& notes) {
+std::unique_ptr<TableReader> open_parquet(const ByteSource& bytes, const Path& file,
+                                          std::vector<PartitionValue> partitions, Notes& notes) {
   if (!bytes.stored_size() || bytes.compressed() || file == "-")
     throw Error(Failure::file,
                 bytes.name() + " is a Parquet file, which cannot be read from a pipe or from gzip",
@@ -134,7 +146,7 @@ std::unique_ptr<TableReader> open_parquet(const ByteSource& bytes, const Path& f
                 "build it with ./dev parquet; or pipe the file in as CSV: duckdb -csv -c \"from "
                 "'FILE'\" | vnet ... --data -");
   }
-  return std::make_unique<ParquetReader>(open, file, notes);
+  return std::make_unique<ParquetReader>(open, file, std::move(partitions), notes);
 }
 
 }  // namespace vnet

@@ -1,0 +1,175 @@
+#include "vnet/data/table/kinds.hpp"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "vnet/core/text.hpp"
+#include "vnet/data/table/amounts.hpp"
+#include "vnet/data/table/evidence.hpp"
+#include "vnet/data/table/missing.hpp"
+#include "vnet/data/table/numbers.hpp"
+#include "vnet/data/table/odd_cells.hpp"
+#include "vnet/data/table/units.hpp"
+
+namespace vnet {
+namespace {
+
+// As many as make a target of whole numbers one of classes.
+constexpr std::size_t most_labels = 20;
+
+bool is_digits(std::string_view text) { return std::ranges::all_of(text, is_digit); }
+
+bool holds_strings_of_digits(const Column& column) {
+  const Cells& cells = column.cells;
+  if (!column.types.has_only_strings()) return false;
+  bool has_digits = cells.count_numbers() > 0;
+  for (std::size_t i = 0; i < cells.texts().size(); ++i) {
+    if (!is_digits(cells.texts()[i])) return false;
+    has_digits = has_digits || !cells.texts()[i].empty();
+  }
+  return has_digits && std::ranges::all_of(cells.all(), [&](Cell cell) {
+           if (cell.is_text()) return true;
+           const double value = cells.number(cell);
+           return value >= 0 &&
+                  (cell.is_decimal() ? cell.decimals() == 0 : value == std::floor(value));
+         });
+}
+
+// Zeros in front fill a code up to the width of the others. Among measurements they mean nothing.
+bool holds_padded_codes(const Column& column) {
+  std::size_t padded = 0;
+  std::size_t width = 0;
+  column.for_each_present_text([&](std::size_t, std::string_view text, std::size_t uses) {
+    if (!is_zero_padded(text)) return;
+    padded += uses;
+    width = std::max(width, text.size());
+  });
+  if (padded == 0) return false;
+  const NumberSummary numbers = summarize_numbers(column.cells);
+  if (2 * numbers.whole_cells < numbers.cells && padded < numbers.cells) return false;
+  const double lowest = std::pow(10.0, static_cast<double>(width - 1));
+  const auto as_wide = std::ranges::count_if(column.cells.all(), [&](Cell cell) {
+    return !cell.is_text() && column.cells.number(cell) >= lowest &&
+           column.cells.number(cell) < 10 * lowest;
+  });
+  return 10 * padded >= numbers.cells || 2 * static_cast<std::size_t>(as_wide) >= numbers.cells;
+}
+
+std::size_t count_values(const Column& column, const Reading& reading) {
+  return summarize_numbers(column.cells).distinct +
+         static_cast<std::size_t>(std::ranges::count_if(
+             reading.values, [](double value) { return !std::isnan(value); }));
+}
+
+// Whether reading labels as numbers would respell them, as 1E3 or a long id, or merge them, as 3.1
+// and 3.10.
+bool has_labels_like_numbers(const Column& column, bool has_classes) {
+  const bool has_long_ones = column.has_present_text(is_long_integer);
+  const bool has_codes = has_long_ones || column.has_present_text(looks_like_a_code);
+  if (!has_classes) {
+    return has_codes && (has_long_ones || column.cells.count_numbers() == 0) &&
+           summarize_numbers(column.cells).distinct + column.cells.texts().size() <= most_labels;
+  }
+  return has_codes || column.types.has_only_strings() ||
+         std::ranges::any_of(column.cells.all(), [](Cell cell) {
+           return cell.is_decimal() && cell.decimals() > 0 && cell.digits() % 10 == 0 &&
+                  cell.decimal_value() != std::floor(cell.decimal_value());
+         });
+}
+
+bool holds_codes(const Column& column, const Typing& typing) {
+  if (column.role == Role::target) {
+    if (typing.task == Task::regression) return false;
+    if (has_labels_like_numbers(column, typing.task.has_value())) return true;
+  }
+  return (column.role != Role::split && holds_strings_of_digits(column)) ||
+         holds_padded_codes(column);
+}
+
+// A few words in most of the rows, beside many different values, are words for gaps.
+bool is_mostly_read(const Column& column, const Reading& reading) {
+  constexpr std::size_t values_for_a_word = 10;
+  if (reading.read_cells == reading.bound_cells) return false;
+  if (reading.read_cells >= reading.stray_cells) return true;
+  const Dictionary& texts = column.cells.texts();
+  return std::ranges::none_of(
+             reading.strays,
+             [&](std::size_t i) { return std::ranges::any_of(texts[i], is_digit); }) &&
+         count_values(column, reading) >= values_for_a_word * reading.strays.size();
+}
+
+// 2011-12 is a month only if no 2012-13 stands beside it.
+bool is_season(std::string_view text) {
+  return text.size() == 7 && is_digits(text.substr(0, 4)) && is_digits(text.substr(5)) &&
+         (std::stoi(std::string(text.substr(2, 2))) + 1) % 100 ==
+             std::stoi(std::string(text.substr(5)));
+}
+
+// Where the column does not settle the order, it has none, and a cell that needs one is ambiguous.
+void infer_date_order(Column& column, const std::string* format) {
+  const OrderEvidence evidence = order_evidence(column, format);
+  if (evidence.cells == 0 || column.notation.date_order) return;
+  if (evidence.settles(evidence.best()) || !read_dates(column, format).ambiguous)
+    column.notation.date_order = evidence.best();
+}
+
+}  // namespace
+
+bool has_numbers_in_format(const Column& column, const std::string& format) {
+  std::unordered_set<std::uint32_t> seen;
+  for (const Cell cell : column.cells.all()) {
+    if (cell.is_text() || !seen.insert(cell.bits()).second) continue;
+    if (!is_date_in_format(number_text(column.cells.number(cell)), format)) return false;
+  }
+  return !seen.empty() && !column.has_present_text([&](std::string_view text) {
+    return !is_default_missing(text) && !is_known_marker(text) &&
+           !is_date_in_format(std::string(text), format);
+  });
+}
+
+std::optional<Reading> try_as_dates(Column& column, const Typing& typing) {
+  const std::string* const format = value_for(typing.rules.date_format, column.name);
+  if (!column.kind) {
+    const std::size_t numbers = column.cells.count_numbers();
+    if (2 * numbers >= column.cells.size() - column.count_missing() ||
+        !may_be_dates(column, format))
+      return std::nullopt;
+  }
+  infer_date_order(column, format);
+  Reading reading = read_dates(column, format);
+  if (!column.kind) {
+    // 25:30 shows that 10:04 is no time of day.
+    const Dictionary& texts = column.cells.texts();
+    const auto shows_another_kind = [&](std::size_t i) {
+      return is_season(texts[i]) || read_duration(texts[i]);
+    };
+    if (!is_mostly_read(column, reading) || std::ranges::any_of(reading.strays, shows_another_kind))
+      return std::nullopt;
+  }
+  if (reading.stray_cells == 0) return reading;
+  if (!column.types.days) column.cells.spell_out();
+  column.notation.gap_words = sort_odd_cells(column, read_dates(column, format).strays).gap_words;
+  return read_dates(column, format);
+}
+
+std::optional<Reading> try_as_numbers(Column& column, const Typing& typing) {
+  if (!column.kind && (!may_be_numbers(column) || holds_codes(column, typing))) return std::nullopt;
+  infer_units(column);
+  Reading reading = read_numbers(column);
+  if (reading.strays.empty() && reading.marks.empty()) return reading;
+  if (!column.kind && !is_mostly_read(column, reading)) return std::nullopt;
+
+  OddCells odd = sort_odd_cells(column, reading.strays);
+  if (!column.kind) {
+    // Among a target's few values, a word or a bound is one more class.
+    const bool has_more_classes = column.role == Role::target && typing.task != Task::regression &&
+                                  (!odd.gap_words.empty() || reading.bound_cells > 0) &&
+                                  (typing.task || count_values(column, reading) <= most_labels);
+    if (odd.make_codes || has_more_classes) return std::nullopt;
+  }
+  if (odd.gap_words.empty()) return reading;
+  column.notation.gap_words = std::move(odd.gap_words);
+  return read_numbers(column);
+}
+
+}  // namespace vnet

@@ -1,0 +1,162 @@
+#include "vnet/data/targets/target_doubts.hpp"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <functional>
+#include <map>
+#include <numeric>
+
+#include "vnet/core/error.hpp"
+#include "vnet/core/text.hpp"
+#include "vnet/data/table/codes.hpp"
+#include "vnet/data/table/missing.hpp"
+#include "vnet/data/table/numbers.hpp"
+#include "vnet/data/table/statistics.hpp"
+#include "vnet/data/table/strays.hpp"
+#include "vnet/spec/json.hpp"
+
+namespace vnet {
+namespace {
+
+// -1, 99, -999.9, 8888, and the ends of short integers.
+bool is_written_as_a_sentinel(double value) {
+  if (value == -1 || value == -32'768 || std::abs(value) == 32'767 || value == 65'535) return true;
+  if (value > -9 && value < 77) return false;
+  std::string digits = number_text(std::abs(value));
+  std::erase(digits, '.');
+  return digits.front() >= '7' && digits.find_first_not_of(digits.front()) == std::string::npos;
+}
+
+// Beside answers and grades, NA is no answer and no grade.
+bool is_a_name(std::string_view label) {
+  const std::string word = ascii_lower(label);
+  return word.size() > 1 && word != "yes" && word != "no" && word != "true" && word != "false" &&
+         !plain_number(word);
+}
+
+bool looks_like_an_abbreviation(std::string_view label) {
+  return label.size() >= 2 && label.size() <= 5 &&
+         std::ranges::all_of(label, [](char c) { return c >= 'A' && c <= 'Z'; });
+}
+
+bool marks_gaps_among_numbers(const Table& table, std::string_view marker) {
+  return std::ranges::any_of(table.columns, [&](const Column& column) {
+    const Dictionary& texts = column.cells.texts();
+    for (std::size_t i = 0; i < texts.size() && column.kind == ColumnKind::number; ++i) {
+      if (texts[i] == marker) return true;
+    }
+    return false;
+  });
+}
+
+}  // namespace
+
+void refuse_sentinels(const Table& table, const Column& target, const CellRules& rules) {
+  constexpr std::size_t fewest_others = 10;
+  constexpr double ranges_away = 2;
+  if (target.kind != ColumnKind::number || value_for(rules.missing, target.name) != nullptr) return;
+  std::map<double, std::size_t> first_rows;
+  std::size_t others = 0;
+  double lowest = HUGE_VAL;
+  double highest = -HUGE_VAL;
+  for (std::size_t row = 0; row < table.rows; ++row) {
+    const double value = target.value(row);
+    if (std::isnan(value)) continue;
+    if ((value < lowest || value > highest) && is_written_as_a_sentinel(value)) {
+      first_rows.try_emplace(value, row);
+      continue;
+    }
+    ++others;
+    lowest = std::min(lowest, value);
+    highest = std::max(highest, value);
+  }
+  if (others < fewest_others || highest == lowest) return;
+  // Below values that are never negative, it need not be as far.
+  std::erase_if(first_rows, [&](const auto& entry) {
+    const double value = entry.first;
+    return std::max(lowest - value, value - highest) <= ranges_away * (highest - lowest) &&
+           !(value <= -99 && lowest >= 0);
+  });
+  if (first_rows.empty()) return;
+  std::vector<std::string> sentinels;
+  for (const auto& [value, row] : first_rows) sentinels.push_back(number_text(value));
+  throw Error(Failure::file,
+              fmt::format("{}: {} could mark a missing target, since the others lie from {} to {}",
+                          table.place_of(first_rows.begin()->second, target), sentinels.front(),
+                          number_text(lowest), number_text(highest)),
+              fmt::format("if it does, pass {}; if it is a value, pass {}",
+                          missing_flag(rules, target.name, sentinels),
+                          missing_flag(rules, target.name, {})));
+}
+
+void refuse_marker_like_a_class(const Table& table, const Column& target, const CellRules& rules) {
+  if (target.kind != ColumnKind::category || value_for(rules.missing, target.name) != nullptr)
+    return;
+  std::size_t rarest_class = table.rows;
+  target.for_each_present_text([&](std::size_t, std::string_view, std::size_t uses) {
+    rarest_class = std::min(rarest_class, uses);
+  });
+  if (!target.has_present_text(is_a_name)) return;
+  const bool has_abbreviations = !target.has_present_text(std::not_fn(looks_like_an_abbreviation));
+  const Dictionary& texts = target.cells.texts();
+  for (std::size_t i = 0; i < texts.size(); ++i) {
+    const std::string word = ascii_lower(texts[i]);
+    if (target.is_present_text(i) || (word != "na" && word != "n/a" && word != "null")) continue;
+    const bool is_common = texts.uses(i) > 1 && 2 * texts.uses(i) >= rarest_class &&
+                           !marks_gaps_among_numbers(table, texts[i]);
+    if (!is_common && !(has_abbreviations && texts[i] == "NA")) continue;
+    Json as_a_class = Json::object();
+    for (const auto& [column, markers] : rules.missing) as_a_class[column] = markers;
+    as_a_class[target.name] = Json::array();
+    throw Error(
+        Failure::file,
+        fmt::format("{}: {}, in {}, could be a class or a missing target",
+                    table.place_of(first_row_of(target, i), target), quote(texts[i]),
+                    counted(texts.uses(i), "row")),
+        fmt::format("pass {} for a class, or {} to leave those rows out",
+                    set_flag("data.missing", as_a_class), missing_flag(rules, target.name, {})));
+  }
+}
+
+void refuse_codes_as_quantity(const Table& table, const Column& target) {
+  constexpr std::size_t rows_of_a_class = 5;
+  constexpr std::size_t most_classes = 1'000;
+  if (target.kind != ColumnKind::number || !target.notation.unit.empty() ||
+      !target.notation.sign.empty() || target.notation.is_duration)
+    return;
+  std::map<double, double> counts;
+  for (std::size_t row = 0; row < table.rows; ++row) {
+    const double value = target.value(row);
+    if (std::isnan(value)) continue;
+    ++counts[value];
+    if (value != std::floor(value) || value < 0 || value > 0x1p63 - 1024 ||
+        counts.size() > most_classes || rows_of_a_class * counts.size() > table.rows)
+      return;
+  }
+  if (counts.size() < 3) return;
+  std::vector<double> values;
+  std::vector<double> rows;
+  std::vector<double> steps;
+  std::int64_t unit = 0;
+  for (const auto& [value, count] : counts) {
+    if (!values.empty())
+      unit = std::gcd(unit, std::llround(steps.emplace_back(value - values.back())));
+    values.push_back(value);
+    rows.push_back(count);
+  }
+  // A quantity whose values all recur leaves few out between them, unless it is rounded.
+  const bool lie_apart = quantile(rows, 0.25) >= rows_of_a_class - 2 &&
+                         quantile(steps, 0.5) > 3 * static_cast<double>(unit) && !are_round(values);
+  if (!lie_apart && !is_named_like_a_code(target.name)) return;
+  throw Error(
+      Failure::usage,
+      fmt::format(
+          "{}: the target {} has {} that recur, such as {}, and could be codes or a quantity",
+          table.source, quote(target.name), counted(values.size(), "whole number"),
+          number_text(values[values.size() / 2])),
+      "pass --task classification for codes, or --task regression for a quantity");
+}
+
+}  // namespace vnet

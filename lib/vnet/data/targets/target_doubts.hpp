@@ -1,0 +1,18 @@
+#pragma once
+
+#include "vnet/data/table/table.hpp"
+#include "vnet/spec/data_spec.hpp"
+
+// Targets that could mean two things. Each is refused with the option that settles it.
+namespace vnet {
+
+/// A number far from all others that is written as markers of gaps are, such as -9999.
+void refuse_sentinels(const Table& table, const Column& target, const CellRules& rules);
+
+/// Among labels, a usual marker of gaps that could be a class, such as NA beside EU.
+void refuse_marker_like_a_class(const Table& table, const Column& target, const CellRules& rules);
+
+/// Whole numbers that would be taken for a quantity, but recur and lie apart as codes do.
+void refuse_codes_as_quantity(const Table& table, const Column& target);
+
+}  // namespace vnet
