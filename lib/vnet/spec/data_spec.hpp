@@ -133,7 +133,9 @@ struct DataSpec {
   std::vector<std::string> features;
   std::vector<std::string> ignore;
   std::vector<std::string> categorical;
+  std::vector<std::string> numeric;
   std::vector<std::string> text;
+  std::optional<bool> marks;
   StatisticsSpec statistics;
   std::optional<std::string> positive;
   std::optional<std::string> weight;
@@ -142,10 +144,6 @@ struct DataSpec {
   TargetRange target_range;
   Dialect dialect;
   CellRules cells;
-
-  [[nodiscard]] bool asks_for_classes() const {
-    return task == std::optional(Task::classification);
-  }
 };
 
 }  // namespace vnet

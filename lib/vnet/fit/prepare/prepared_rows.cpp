@@ -60,10 +60,8 @@ PreparedRows encode_to_disk(const TrainingTable& read, const Partition& partitio
   const Spec& spec = job.spec;
   const std::size_t folds = job.rule.fold_count();
   const RowWeights weights = row_weights(read.table, partition, job);
-  ScoringReader reader(
-      spec.data.train.value(), Encoder(job.preprocessing), spec.data,
-      {.targets = true, .weights = true, .split_column = true, .conventions = read.conventions},
-      notes);
+  ScoringReader reader(spec.data.train.value(), Encoder(job.preprocessing), spec.data,
+                       {.targets = true, .weights = true, .split_column = true}, notes);
   const Spooled spooled = spool_rows(reader,
                                      {.threads = job.threads,
                                       .step = step,

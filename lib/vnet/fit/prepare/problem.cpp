@@ -38,8 +38,9 @@ std::size_t positive_for(const Spec& request, const Table& table, const Targets&
 
 // An id that settles the target becomes the groups of the split, for which it is read anew.
 SharedTable read_without_leaks(Spec request, const ReadJob& job, Notes& notes) {
+  const Inputs inputs = request.layers.empty() ? Inputs::recognised : Inputs::as_written;
   TrainingTable read =
-      read_training_table(job.source, request.data, job.extent, job.threads, notes);
+      read_training_table(job.source, request.data, inputs, job.extent, job.threads, notes);
   const Targets targets =
       choose_targets(request, end_of(request.layers), read.table, notes).targets;
   const std::vector<Leak> leaks = leaks_to_remove(read.table, targets, request);
@@ -82,6 +83,10 @@ void refuse_other_inputs(const ModelData& model, const DataSpec& requested,
   refuse_if(!requested.statistics.listed.empty() &&
                 requested.statistics.listed.size() != fitted.statistics.size(),
             "data.statistics");
+  refuse_if(requested.marks == false &&
+                std::ranges::any_of(fitted.features,
+                                    [](const Feature& feature) { return !feature.marks.empty(); }),
+            "data.marks");
   const ColumnNames names(heading);
   const auto features_in = [&](const std::vector<std::string>& listed, const char* key) {
     std::vector<ColumnKind> kinds;
@@ -104,6 +109,7 @@ void refuse_other_inputs(const ModelData& model, const DataSpec& requested,
                     fitted.features.size(),
             "data.features");
   has_other_kind(requested.categorical, "data.categorical", ColumnKind::category);
+  has_other_kind(requested.numeric, "data.numeric", ColumnKind::number);
   has_other_kind(requested.text, "data.text", ColumnKind::text);
 }
 
@@ -137,8 +143,7 @@ SharedTable read_as(const ModelData& model, const DataSpec& data, const DataSpec
         "leave data.target and data.task out, or train without init_from");
   }
 
-  return std::make_shared<const TrainingTable>(
-      TrainingTable{.table = std::move(table), .conventions = reader.conventions()});
+  return std::make_shared<const TrainingTable>(TrainingTable{.table = std::move(table)});
 }
 
 }  // namespace
@@ -152,7 +157,7 @@ Problem read_problem(const Spec& request, const ReadJob& job, Notes& notes) {
   ChosenTargets chosen = choose_targets(request, end_of(request.layers), read->table, notes);
   chosen.targets.positive = positive_for(request, read->table, chosen.targets);
 
-  DataSpec data = request.data;
+  DataSpec data = read->recognised.added_to(request.data);
   data.train = job.source;
   data.scale = data.scale.value_or(read->scale);
   if (const auto groups = read->table.with_role(Role::split);

@@ -123,9 +123,8 @@ void Segments::collect(const Table& table) {
   if (names_.empty()) return;
   const std::vector<const Column*> columns = table.with_role(Role::segment);
   for (std::size_t i = 0; i < columns.size(); ++i) {
-    if (cells_.columns.size() == i)
-      cells_.columns.push_back(
-          {.name = columns[i]->name, .kind = columns[i]->kind, .is_typed = columns[i]->is_typed});
+    if (cells_.columns.size() == i) cells_.columns.push_back({.name = columns[i]->name});
+    cells_.columns[i].adopt_types(*columns[i]);
     cells_.columns[i].cells.append(columns[i]->cells);
   }
   cells_.rows += table.rows;

@@ -23,6 +23,8 @@ RowList largest_first(std::span<const double> effects) {
 std::string shown_value(const Feature& feature, double value, const Column* column,
                         std::size_t row) {
   constexpr std::size_t longest_text = 60;
+  if (column != nullptr && !column->mark(row).empty())
+    return std::string(column->cells.texts()[column->cells[row].index()]);
   if (column != nullptr && column->is_missing(row)) return "(missing)";
   if (column == nullptr || feature.is_numeric()) return value_text(feature, value);
   return feature.text ? shortened(column->text(row), longest_text) : std::string(column->text(row));
