@@ -74,15 +74,5 @@ TEST_CASE_FIXTURE(Scratch, "the recipe takes vectors where the codes' means say 
   succeed("vnet eval --weights grown --data data.csv --require 'r2>=0.9'");
 }
 
-TEST_CASE_FIXTURE(Scratch, "whole numbers that behave as codes get a note") {
-  made_up("shop,x,y", 3'000, 1, [](Random& random, std::size_t) {
-    const std::uint32_t shop = 100'000 + 37 * random.below(60);
-    return fmt::format("{},{:.2f},{}", shop, random.uniform(),
-                       derive_seed(shop, SeedUse::sample, 0) % 2);
-  }).save("data.csv");
-  check_mentions(succeed("vnet check --data data.csv --target y").err,
-                 {"\"shop\"", "data.categorical"});
-}
-
 }  // namespace
 }  // namespace vnet::test

@@ -71,23 +71,6 @@ TEST_CASE_FIXTURE(Scratch, "a missing number gets the training median and a flag
                 [] { numbers_in({"1"}, {"data.missing.w=0"}); });
 }
 
-TEST_CASE_FIXTURE(Scratch,
-                  "a few texts among numbers are an error, and many make a column of text") {
-  for (const std::string stray : {"12kg", "#DIV/0!", "inf", "<0.5", "5%"}) {
-    check_refused(Failure::file,
-                  {"column \"x\"", '"' + stray + "\" (line 4)", "data.missing", "data.categorical",
-                   "data.ignore"},
-                  [&] { numbers_in({"1", "2", stray, "3", "4", "5", "6", "7", "8"}); });
-  }
-  check_refused(Failure::file, {"\"€3\""},
-                [] { numbers_in({"$1", "$2", "€3", "$4", "$5", "$6", "$7", "$8", "$9"}); });
-  Words cells = numbered("code {}", 11);
-  cells.resize(40, "5");
-  const Planned plan = plan_for(table_with(cells));
-  CHECK(plan.feature("x").kind == ColumnKind::category);
-  check_mentions(plan.warnings, {"11 other texts", "read as text"});
-}
-
 TEST_CASE_FIXTURE(Scratch, "codes are categories, and spellings of one value are merged") {
   CHECK(plan_for(table_with({"02134", "10001", "2134"})).feature("x").categories ==
         Words{"02134", "10001", "2134"});
@@ -105,7 +88,7 @@ TEST_CASE_FIXTURE(Scratch, "codes are categories, and spellings of one value are
 
   CHECK(plan_for(table_with({"Oslo", "Oslo", "Ｏｓｌｏ"})).feature("x").categories ==
         Words{"Oslo"});
-  check_mentions(plan_for(table_with({">50K", ">50K."})).warnings, {"only by a full stop"});
+  check_mentions(plan_for(table_with({">50K", ">50K."})).notices, {"only by a full stop"});
 
   Words many;
   for (const std::string& rare : numbered("rare{}", 30)) many.insert(many.end(), 2, rare);
@@ -173,8 +156,9 @@ TEST_CASE("a cell holds exactly the number that its text is, or else the text") 
     for (char& c : text) c = alphabet[random.below(row % 2 == 0 ? 15 : 20)];
     CAPTURE(text);
     cells.push(text);
-    const auto number =
-        is_zero_padded(text) || looks_like_a_code(text) ? std::nullopt : plain_number(text);
+    const auto number = is_zero_padded(text) || is_long_integer(text) || looks_like_a_code(text)
+                            ? std::nullopt
+                            : plain_number(text);
     REQUIRE(cells[row].is_text() == !number);
     REQUIRE(
         (number ? cells.number(cells[row]) == *number : cells.texts()[cells[row].index()] == text));

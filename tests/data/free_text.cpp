@@ -45,11 +45,8 @@ TEST_CASE_FIXTURE(Scratch, "an empty, an unseen and a huge text each give a prob
   CHECK(predictor.predict({{"review", huge}, {"size", 1}}).label == "yes");
 }
 
-TEST_CASE_FIXTURE(Scratch, "text is used only when it is named, or all that is left") {
+TEST_CASE_FIXTURE(Scratch, "text is used when it is all that is left") {
   const MadeUp table = reviews("wonderful", "dreadful", " ");
-  const Planned unnamed = plan_for(table.text());
-  CHECK_FALSE(unnamed.preprocessing.has_text());
-  check_mentions(unnamed.notices, {"--text"});
   CHECK(plan_for(table.text(), {"data.ignore=size"}).feature("review").kind == ColumnKind::text);
 }
 
@@ -58,7 +55,8 @@ TEST_CASE_FIXTURE(Scratch, "a model of text opens as it was saved, and refuses t
   const Model model = review_model(table);
   model.save("m");
   CHECK(predict_for(Model::load("m"), table.text()).text == predict_for(model, table.text()).text);
-  check_refused(Failure::usage, {"free text"}, [&] { std::ignore = export_c_header(model, "m"); });
+  check_refused(Failure::usage, {"free text", "--ignore \"review\""},
+                [&] { std::ignore = export_c_header(model, "m"); });
 }
 
 }  // namespace

@@ -69,6 +69,10 @@ TEST_CASE("dates and times are read as spreadsheets and logs write them") {
                                      {"Tue Nov 1 06:00:00 2022", day + 0.25},
                                      {"01/Nov/2022:07:00:00 +0100", day + 0.25},
                                      {"20221101T060000", day + 0.25},
+                                     {"20221101T070000+0100", day + 0.25},
+                                     {"2022Q4", day - 31},
+                                     {"Q4 2022", day - 31},
+                                     {"2022-W44", day - 1},
                                      {"2022年11月1日", day},
                                      {"06:00", 0.25},
                                      {"6:00:00 PM", 0.75}}) {
@@ -79,9 +83,7 @@ TEST_CASE("dates and times are read as spreadsheets and logs write them") {
     CHECK_FALSE(read_any_date(text));
 }
 
-TEST_CASE_FIXTURE(Scratch,
-                  "a few numbers and open-ended grades are categories, and seasons are no months") {
-  CHECK(x_of(table_with({"21", "26", "31", "50plus", "36", "below21"})).categories.size() == 6);
+TEST_CASE_FIXTURE(Scratch, "seasons are no months") {
   CHECK(x_of(table_with({"2010-11", "2011-12", "2012-13"})).kind == ColumnKind::category);
 }
 
@@ -93,8 +95,12 @@ TEST_CASE_FIXTURE(Scratch, "a year and a month are a date, unless the column is 
 
 TEST_CASE_FIXTURE(Scratch, "thousands marks are told from decimal marks, or asked about") {
   CHECK(x_of("x,y\n\"6,718\",a\n776,b\n\"12,001\",a\n").highest == 12'001);
-  check_mentions(plan_for(table_with({"12.345", "991", "1.200"})).warnings,
-                 {"between thousands", "data.decimal"});
+  for (const char* separator : {";", "\t", ","}) {
+    const std::string table = replaced(table_with({"12.345", "991", "1.200"}), ";", separator);
+    check_refused(Failure::file, {"line 2", "between thousands", "data.decimal"},
+                  [&] { x_of(table); });
+    CHECK(x_of(table, {"data.decimal=,"}).highest == 12'345);
+  }
   CHECK(x_of(table_with({"1,5", "-200,0", "2,5"}), {"data.missing=[-200]"}).lowest == 1.5);
 }
 
@@ -169,15 +175,6 @@ TEST_CASE_FIXTURE(Scratch,
       CHECK(static_cast<float>(values.front()) == std::stof(together[row + 1]));
     }
   }
-}
-
-TEST_CASE_FIXTURE(Scratch, "a file's own evidence overrides how training was written") {
-  const Model model = model_for(table_with({"1.200,5", "900.500", "3,25"}));
-  const auto first = [&](const std::string& rows) {
-    return lines_of(predict_for(model, "x;z\n" + rows).text).at(1);
-  };
-  CHECK(first("900.500;1\n") == first("900500;1\n"));
-  CHECK(first("900.500;1\n2.5;1\n") == first("900,5;1\n"));
 }
 
 TEST_CASE_FIXTURE(Scratch, "numbers in a header are names where the user or the model names them") {

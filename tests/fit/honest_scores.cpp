@@ -150,10 +150,10 @@ TEST_CASE_FIXTURE(Scratch,
   check_mentions(wild_rate.out, {"no better than the naive", "learning rate of 100"});
 
   MadeUp table = noisy_line(300, 1);
-  table.rows[40] = "0,0,0,0,0,0,999999";
+  table.rows[40] = "0,0,0,0,0,0,987654";
   table.save("data.csv");
   const Finished checked = succeed("vnet check --data data.csv --target y --strict");
-  check_mentions(checked.out + checked.err, {"to 999999", "1 wild value", "line 42"});
+  check_mentions(checked.out + checked.err, {"to 987654", "1 wild value", "line 42"});
   check_mentions(succeed("vnet check --data data.csv --target a --task classification").err,
                  {"too few rows to learn each from"});
 }

@@ -109,7 +109,9 @@ def test_errors_and_warnings_are_the_command_lines(orders):
     with pytest.warns(vnet.DataWarning, match="never seen"):
         model.predict(orders.assign(carrier="air"))
     with pytest.raises(vnet.Error, match="spellings of one class"):
-        vnet.Classifier(fast=True, random_state=0).fit(features(orders), ["late", "Late", "early", "early"] * 100)
+        vnet.Classifier(fast=True, random_state=0).fit(
+            features(orders), ["late", "Late", "early", "early"] * 100
+        )
 
 
 def test_training_shows_progress_frees_other_threads_and_stops_on_ctrl_c(orders, capsys):

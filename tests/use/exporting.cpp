@@ -90,6 +90,50 @@ print(*[i.name for i in m.graph.input], sep="|")')")
   }
 }
 
+TEST_CASE_FIXTURE(Scratch, "an export takes a number's marks as one more text") {
+  const Words doses{"1.5", "<0.5", "ND", "2.5", "", ">9", "4"};
+  std::string table = "dose,shop,age,y\n";
+  for (std::size_t i = 0; i < 140; ++i)
+    table += fmt::format("{},s{},{},{}.5\n", doses[i % 7], i % 3, i % 11, i % 7 * 5 % 7);
+  write_file("data.csv", table);
+  write_file("new.csv", "dose,shop,age\n<0.5,s1,3\n0.5,s1,3\nND,s1,3\n,s1,3\n");
+  write_file("main.c", R"(
+#include <stdio.h>
+#include "m.h"
+int main(void) {
+  const double doses[] = {0.5, 0.5, NAN, NAN};
+  const char *const marks[] = {"<", 0, "ND", ""};
+  if (strcmp(m_category_names[1], "dose mark") != 0) return 1;
+  for (int row = 0; row < 4; ++row) {
+    const double numbers[] = {doses[row], 3};
+    const char *const categories[] = {"s1", marks[row]};
+    double out;
+    int flags[M_NUMBERS + M_CATEGORIES];
+    m_predict(numbers, categories, &out);
+    if (m_unusual(numbers, categories, flags) != 0) return 1;
+    printf("%.9g\n", out);
+  }
+  return 0;
+})");
+  succeed(
+      "vnet train --data data.csv --target y --seed 1 --fast --output m && "
+      "vnet export --weights m --output m.h && vnet export --weights m --output m.onnx");
+  std::istringstream printed(
+      succeed("cc -std=c99 -Wall -Wextra -Werror main.c -lm && ./a.out").out);
+  const Array expected = Model::load("m").predict_file("new.csv");
+  CHECK((expected(0, 0) != expected(1, 0) && expected(2, 0) != expected(3, 0)));
+  for (const float one : expected) {
+    double value = NAN;
+    printed >> value;
+    CHECK(value == doctest::Approx(one).epsilon(5e-6));
+  }
+  CHECK(
+      succeed(
+          R"(/usr/bin/python3 -c 'import onnx; m = onnx.load("m.onnx"); onnx.checker.check_model(m, True)
+print(*[i.name for i in m.graph.input], sep="|")')")
+          .out == "dose|shop|age|dose mark\n");
+}
+
 TEST_CASE_FIXTURE(Scratch, "a model of IDX images takes one tensor") {
   succeed(
       R"(vnet train --config "$SOURCE/configs/mlp.json" --output m --epochs 0 --set require=null)");

@@ -66,6 +66,53 @@ TEST_CASE_FIXTURE(Scratch, "a line that is no flat object is refused with its nu
       {"goes on for more than"});
 }
 
+TEST_CASE_FIXTURE(Scratch, "a JSON value keeps its type, and a key its letter case") {
+  const std::string lines =
+      made_up(R"({"x": 12.345, "zip": "10115", "area": "NA", "y": true})", 40, 1,
+              [](Random&, std::size_t row) {
+                return fmt::format(R"({{"x": "{},5", "zip": "{}", "area": "{}", "y": {}}})",
+                                   row % 9, 10'115 + row % 3, row % 4 == 0 ? "NA" : "EU",
+                                   row % 2 == 0);
+              })
+          .text();
+  const Planned plan = plan_for(lines);
+  CHECK((plan.feature("x").lowest == 0.5 && plan.feature("x").highest == 12.345));
+  CHECK(plan.feature("zip").categories == Words{"10115", "10116", "10117"});
+  CHECK(plan.feature("area").categories == Words{"EU", "NA"});
+
+  model_for(lines).save("m");
+  const auto answer = [](const std::string& line) {
+    return succeed("echo '" + line +
+                   "' | vnet predict --weights m --data - --format jsonl --probabilities")
+        .json();
+  };
+  CHECK(answer(R"({"x": 2})")["prediction"].is_boolean());
+  CHECK(answer(R"({"x": 2})") == answer(R"({"x": 2, "X": 9})"));
+  CHECK(answer(R"({"x": 2})") == answer(R"({"X": 2})"));
+}
+
+TEST_CASE_FIXTURE(Scratch, "a file in which no row has a needed key is refused") {
+  model_for(clean_table()).save("m");
+  made_up("", 30, 1, [](Random&, std::size_t row) {
+    return fmt::format(R"({{"size_m": {}, "count": 1, "colour": "red", "y": "no"}})", row);
+  }).save("new.jsonl");
+  for (const std::string command : {"predict", "eval"})
+    check_fails(3, "vnet " + command + " --weights m --data new.jsonl",
+                {"no column \"size\"", "size_m"});
+  succeed("cat new.jsonl | vnet predict --weights m --data - --set data.format=jsonl");
+}
+
+TEST_CASE_FIXTURE(Scratch, "keys that hardly any row has make no columns") {
+  const std::string lines =
+      made_up(R"({"y": 0})", 2'000, 1, [](Random&, std::size_t row) {
+        return fmt::format(R"({{"x": {}, "key{}": 1, "y": {}}})", row % 7, row / 2, row % 2);
+      }).text();
+  const Planned plan = plan_for(lines);
+  CHECK(plan.feature_names() == Words{"x"});
+  check_mentions(plan.notices, {"1,000 keys", "data.features"});
+  CHECK(plan_for(lines, {R"(data.features=["x", "key7"])"}).feature_names() == Words{"x", "key7"});
+}
+
 TEST_CASE_FIXTURE(Scratch, "each line on a pipe is answered before the next is written") {
   model_for(clean_table()).save("m");
   const std::string start = R"(coproc vnet $COMMAND --weights m --data - --format jsonl --keep size
