@@ -106,7 +106,9 @@ class TableFinder {
         return false;
       ++words;
     }
-    return words > 1 || (words == 1 && rows_[index].filled() == 1 && width_ > 2);
+    const auto markers =
+        static_cast<std::size_t>(std::ranges::count_if(rows_[index].cells, is_known_marker));
+    return words > 1 || (words == 1 && rows_[index].filled() == 1 + markers && width_ > 2);
   }
 
  private:
