@@ -31,6 +31,27 @@
 namespace vnet::app {
 namespace {
 
+std::string folds_text(const Trained& trained) {
+  if (trained.prepared->backtests.predicted.size() > 0)
+    return "fold: backtests. Later rows are predicted by models that trained only on earlier "
+           "ones.\n";
+  if (trained.spec.ensemble == 1) return "";
+  return std::string_view(fold_prefix(trained.spec)) == "fold_"
+             ? "fold: out-of-fold scores. Each training row is scored only by networks that did "
+               "not train on it.\n"
+             : "part: out-of-fold scores, of only those training rows that some network did not "
+               "train on.\n";
+}
+
+std::string naive_series_text(const Trained& trained) {
+  const std::optional<NaiveSeries>& naive = trained.naive_series;
+  if (!naive) return "";
+  return fmt::format(
+      "Repeating {} would give{}.\n",
+      naive->is_seasonal ? "the value of one season earlier" : "the last known value",
+      first_scores(naive->scores));
+}
+
 class TrainCommand {
  public:
   TrainCommand(const Arguments& arguments, Console& console)
@@ -197,6 +218,7 @@ class TrainCommand {
     add_decision(json, trained.prepared->targets(), trained.model.data().threshold);
     add_estimates(json, trained.estimates);
     add_importances(json, importances_);
+    if (trained.naive_series) json["naive_series"] = scores_json(trained.naive_series->scores);
     return json;
   }
 
@@ -214,12 +236,7 @@ class TrainCommand {
       text +=
           "loss: includes label smoothing, so even a perfect model stays above 0. Compare models "
           "by log_loss.\n";
-    if (trained.spec.ensemble > 1)
-      text += std::string_view(fold_prefix(trained.spec)) == "fold_"
-                  ? "fold: out-of-fold scores. Each training row is scored only by networks that "
-                    "did not train on it.\n"
-                  : "part: out-of-fold scores, of only those training rows that some network did "
-                    "not train on.\n";
+    text += folds_text(trained) + naive_series_text(trained);
     if (trained.spec.threshold)
       text += fmt::format("The threshold is {:.4g}.\n", trained.model.data().threshold);
     if (arguments_.report) text += "Wrote " + printable(*arguments_.report) + '\n';

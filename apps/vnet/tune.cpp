@@ -4,6 +4,7 @@
 #include "vnet/engine/nn/factory.hpp"
 #include "vnet/fit/search/search.hpp"
 #include "vnet/fit/strategies/tuner.hpp"
+#include "vnet/fit/training.hpp"
 #include "vnet/report/markup.hpp"
 #include "vnet/report/score_grid.hpp"
 #include "vnet/spec/read_spec.hpp"
@@ -56,9 +57,19 @@ int run_tune(const Arguments& arguments, Console& console) {
                  fmt::format("tuning    by {}\n", printable(tuner->score_name())));
   catch_interrupts();
   const Watcher watcher{.tick = [](const Proposal&, const Ensemble&) { return !is_interrupted(); }};
-  const std::optional<Trained> best =
+  std::optional<Trained> best =
       search(*tuner, {arguments.device, arguments.deadline, watcher, nullptr, arguments.ranks},
              console.notes());
+  if (best && tuner->borrows_latest_rows() && best->spec.ensemble > 1) {
+    console.status("training the best config again, on the latest rows too\n");
+    const Config whole =
+        Config(write_spec(best->spec, SpecScope::config)).with_assignment("data.validation=null");
+    best =
+        train(prepare(whole, {.threads = arguments.device.usable_threads(), .without_test = true},
+                      console.notes()),
+              {.device = arguments.device, .watcher = watcher, .ranks = arguments.ranks},
+              console.notes());
+  }
   if (!arguments.ranks->leads()) return 0;
   if (!best) {
     const Error error = interruption("tuning", log.trials().empty() ? Path() : to.checkpoint.file);

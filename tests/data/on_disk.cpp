@@ -50,7 +50,7 @@ struct WithLittleMemory : Scratch {
 
   static Trained trained(Prepared plan) {
     Notes notes;
-    return train(plan, {}, notes).value();
+    return train(std::move(plan), {}, notes).value();
   }
 
   static std::set<int> numbers_in(const Rows& samples) {

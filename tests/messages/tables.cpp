@@ -46,10 +46,7 @@ TEST_CASE_FIXTURE(Scratch, "several labels may be written as words, but only as 
 TEST_CASE_FIXTURE(Scratch, "weights and times must be there to be used") {
   check_plans_refused(
       Failure::file,
-      {{table_with({"0"}), {"data.weight=x"}, {"data.csv", "add up to zero", "data.weight"}},
-       {table_with({"1", "2", "", "4"}),
-        {"data.split.time=x", "data.test=0.2"},
-        {"line 4, column \"x\"", "the time is missing"}}});
+      {{table_with({"0"}), {"data.weight=x"}, {"data.csv", "add up to zero", "data.weight"}}});
 }
 
 TEST_CASE_FIXTURE(Scratch, "a row past the limits is refused wherever it stands") {

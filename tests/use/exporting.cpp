@@ -4,8 +4,11 @@
 
 #include <sstream>
 
+#include "vnet/data/table/dates.hpp"
 #include "vnet/model/model.hpp"
+#include "vnet/model/model_data.hpp"
 
+#include "support/made_up.hpp"
 #include "support/networks.hpp"
 #include "support/process.hpp"
 
@@ -88,6 +91,50 @@ TEST_CASE_FIXTURE(Scratch,
 print(*[i.name for i in m.graph.input], sep="|")')")
             .out == "x \"1\" \\|label|day\n");
   }
+}
+
+TEST_CASE_FIXTURE(Scratch, "an export has a series' calendar, its trend and its wider intervals") {
+  constexpr double first_day = 18'628;
+  made_up("time,x,y", 1'600, 1, [](Random& random, std::size_t row) {
+    const double x = random.uniform();
+    return fmt::format("{} {}:00,{:.3f},{:.2f}",
+                       date_text(first_day + static_cast<double>(row / 2)),
+                       row % 2 == 0 ? "06" : "18", x,
+                       static_cast<double>(100 + row / 8 + row % 14) + 40 * x + random.normal());
+  }).save("data.csv");
+  write_file("new.csv",
+             "time,x\n2022-02-28 06:00,0.5\n2024-02-29 18:00,2.5\n1969-12-31 06:00,-9\n");
+  write_file("main.c", R"(
+#include <stdio.h>
+#include "m.h"
+int main(void) {
+  const double numbers[][2] = {{19051.25, 0.5}, {19782.75, 2.5}, {-0.75, -9}};
+  for (int row = 0; row < 3; ++row) {
+    double out, lower, upper;
+    if (m_predict_interval(numbers[row], 0, 0.9, &out, &lower, &upper) != 0) return 1;
+    printf("%.9g %.9g %.9g\n", out, lower, upper);
+  }
+  return 0;
+})");
+  succeed(
+      "vnet train --data data.csv --target y --fast --epochs 4 --seed 1 --output m && vnet export "
+      "--weights m --output m.h && vnet export --weights m --output m.onnx --interval 0.9");
+  const Feature time = Model::load("m").data().preprocessing.features.front();
+  REQUIRE((time.calendar.size() == 5 && time.trend.value().above > 0));
+  std::istringstream printed(succeed("cc -std=c99 -Wall -Wextra -Wpedantic -Wconversion -Wshadow "
+                                     "-Werror main.c -lm && ./a.out")
+                                 .out);
+  const auto expected =
+      succeed("vnet predict --weights m --data new.csv --interval 0.9 --json").json();
+  for (const auto& row : expected["predictions"]) {
+    for (const char* key : {"prediction", "lower", "upper"}) {
+      double value = NAN;
+      printed >> value;
+      CHECK(value == doctest::Approx(row[key].get<double>()).epsilon(1e-4));
+    }
+  }
+  succeed(
+      R"(/usr/bin/python3 -c 'import onnx; onnx.checker.check_model(onnx.load("m.onnx"), True)')");
 }
 
 TEST_CASE_FIXTURE(Scratch, "an export takes a number's marks as one more text") {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "vnet/fit/backtests.hpp"
 #include "vnet/fit/search/across_ranks.hpp"
 #include "vnet/fit/strategies/as_prepared.hpp"
 #include "vnet/fit/strategies/gentle_rate.hpp"
@@ -21,6 +22,12 @@ std::unique_ptr<Strategy> plain_strategy(const SharedPrepared& prepared, const D
 
 std::optional<Trained> train(Prepared prepared, const SearchJob& job, Notes& notes) {
   require_same_runs(prepared, *job.ranks);
+  if (prepared.prepare_backtest) {
+    std::optional<Backtests> backtests = run_backtests(prepared, job);
+    if (!backtests) return std::nullopt;
+    prepared.backtests = std::move(*backtests);
+    prepared.prepare_backtest = {};  // which holds the table
+  }
   const auto shared =
       std::make_shared<const Prepared>(own_share_of(std::move(prepared), *job.ranks));
   const Deadline& deadline = job.deadline;

@@ -31,6 +31,13 @@ float IntervalModel::input_for(double prediction, std::size_t target) const {
       static_cast<float>(std::clamp(targets[target].prediction.apply(prediction), -1e6, 1e6)));
 }
 
+double IntervalModel::widening(std::span<const float> inputs) const {
+  float most = 0;
+  for (const auto& [input, low, high, rate] : edges)
+    most = std::max({most, rate * (low - inputs[input]), rate * (inputs[input] - high)});
+  return 1.0 + most;
+}
+
 IntervalModel::Band IntervalModel::band(std::span<const float> outputs, std::size_t target) const {
   const auto error = [&](std::size_t i) {
     return static_cast<double>(
@@ -54,6 +61,8 @@ Json write_intervals(const IntervalModel& intervals, Tensors& tensors) {
   }
   if (std::isfinite(intervals.range.min)) json["min"] = intervals.range.min;
   if (std::isfinite(intervals.range.max)) json["max"] = intervals.range.max;
+  for (const auto& [input, low, high, rate] : intervals.edges)
+    json["edges"].push_back({input, low, high, rate});
   tensors.emplace(std::string(intervals_prefix) + stretches_name, std::move(stretches));
   for (const auto& [name, tensor] : intervals.tensors)
     tensors.emplace(std::string(intervals_prefix) + name, tensor);
@@ -77,6 +86,10 @@ IntervalModel read_intervals(const Json& json, const TensorSource& tensors,
   require_fit(stretches && !intervals.tensors.empty() && preprocessing.targets.classes.empty() &&
               json.at("targets").size() == count && stretches.mapped().dimension() == 2 &&
               stretches.mapped().shape(0) == count && intervals.range.min <= intervals.range.max);
+  for (const Json& edge : json.value("edges", Json::array())) {
+    intervals.edges.push_back({edge.at(0), edge.at(1), edge.at(2), edge.at(3)});
+    require_fit(intervals.edges.back().input < preprocessing.width());
+  }
   const std::size_t rows = stretches.mapped().shape(1);
   for (const Json& target : json["targets"]) {
     const float* const first = stretches.mapped().data() + intervals.targets.size() * rows;

@@ -45,16 +45,25 @@ struct IntervalModel {
     }
   };
 
+  /// One input's range in training. A band grows by `rate` times itself for each unit beyond that.
+  struct Edge {
+    std::size_t input;
+    float low, high, rate;
+  };
+
   std::string layers;  ///< As JSON.
   Tensors tensors{};
   std::vector<OfTarget> targets{};
   TargetRange range{};  ///< That bounds keep to.
+  std::vector<Edge> edges{};
 
   [[nodiscard]] std::vector<LayerSpec> layer_specs() const;
   /// With fresh weights if there are no tensors yet.
   [[nodiscard]] Sequential network(const Preprocessing& preprocessing) const;
 
   [[nodiscard]] float input_for(double prediction, std::size_t target) const;
+  /// The factor on a row's bands: 1, unless some input is beyond its edge.
+  [[nodiscard]] double widening(std::span<const float> inputs) const;
   [[nodiscard]] Band band(std::span<const float> outputs, std::size_t target) const;
 
   [[nodiscard]] std::size_t calibration_rows() const { return targets.front().stretches.size(); }

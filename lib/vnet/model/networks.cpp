@@ -38,6 +38,7 @@ Members build_members(const Spec& spec, const Preprocessing& preprocessing, Site
   site.routes = routes_of(preprocessing);
   site.inputs = site.routes.size();
   for (const auto& statistic : preprocessing.statistics) site.statistics += statistic->width();
+  site.trends = trends_of(preprocessing);
   site.source = "the data";
   const std::vector<MemberSettings> settings = members_of(spec);
   Members members;
@@ -75,6 +76,8 @@ std::vector<Route> routes_of(const Preprocessing& preprocessing) {
     const std::size_t first = routes.size();
     routes.resize(first + feature.width());
     if (feature.is_embedded_category) routes[first] = {Route::Kind::category, feature.levels()};
+    if (feature.trend)
+      std::fill_n(&routes[first + feature.trend_input()], 2, Route{Route::Kind::left_out});
     if (feature.edges.empty()) continue;
     // Anchored at the median, so that a step is learned only from the rows beyond it.
     routes[first + 1] = {Route::Kind::number, feature.edges.size() - 1,
@@ -82,6 +85,20 @@ std::vector<Route> routes_of(const Preprocessing& preprocessing) {
   }
   routes.resize(preprocessing.width());
   return routes;
+}
+
+std::vector<InputSlope> trends_of(const Preprocessing& preprocessing) {
+  std::vector<InputSlope> trends;
+  std::size_t first = 0;
+  for (const Feature& feature : preprocessing.features) {
+    if (feature.trend) {
+      trends.push_back({first + feature.trend_input(), static_cast<float>(feature.trend->below)});
+      trends.push_back(
+          {first + feature.trend_input() + 1, static_cast<float>(feature.trend->above)});
+    }
+    first += feature.width();
+  }
+  return trends;
 }
 
 Members make_members(const Spec& spec, const Preprocessing& preprocessing) {

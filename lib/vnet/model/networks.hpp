@@ -14,6 +14,8 @@ namespace vnet {
 /// What each input of a network is.
 [[nodiscard]] std::vector<Route> routes_of(const Preprocessing& preprocessing);
 
+[[nodiscard]] std::vector<InputSlope> trends_of(const Preprocessing& preprocessing);
+
 /// With fresh weights.
 [[nodiscard]] Members make_members(const Spec& spec, const Preprocessing& preprocessing);
 

@@ -44,12 +44,24 @@ Json write_source(const Source& source) {
   return {{"images", source.file}, {"labels", source.labels}};
 }
 
+Holdout read_holdout(const Json& json) {
+  if (json.is_number()) return {{}, json};
+  const bool has_source = json.contains("images") && json.contains("labels");
+  if (!json.is_object() || (has_source && !json.contains("from"))) return {read_source(json)};
+  if (json.size() == 1 && json.contains("from"))
+    return {.source = {}, .from = plain_value<std::string>(json["from"])};
+  throw Error(Failure::usage, "held-out rows cannot be " + compact_json(json),
+              "give both images and labels, or only from");
+}
+
 Form<Holdout> holdout_form() {
-  return {source_shape() | fraction(),
-          [](const Json& json, Holdout& holdout, LayerTypes) {
-            holdout = json.is_number() ? Holdout{{}, json} : Holdout{read_source(json)};
-          },
+  return {one_or_more(file_path()) | fraction() |
+              object({{"images", file_path(), "An IDX file of samples."},
+                      {"labels", file_path(), "An IDX file of labels."},
+                      {"from", text() | number(), "Holds out the rows from this date on."}}),
+          [](const Json& json, Holdout& holdout, LayerTypes) { holdout = read_holdout(json); },
           [](const Holdout& holdout, SpecScope scope) {
+            if (holdout.is_dated()) return Json{{"from", holdout.from}};
             const bool names_source = holdout.source && scope == SpecScope::config;
             return names_source ? write_source(*holdout.source) : Json(holdout.share);
           }};
@@ -214,6 +226,8 @@ Keys<DataSpec> data_keys() {
       key("numeric", &DataSpec::numeric, columns(), "Columns to read as numbers."),
       key("text", &DataSpec::text, columns(), "Columns of free text."),
       key("marks", &DataSpec::marks, flag(), "Gives bounds and kinds of gap inputs of their own."),
+      key("calendar", &DataSpec::calendar, flag(),
+          "Gives dates inputs for their week, month, day, weekday and hour."),
       key("statistics", &DataSpec::statistics, statistics_form(),
           "Adds the target's mean for each category: true, or columns and pairs."),
   });

@@ -39,7 +39,11 @@ struct Holdout {
   std::optional<Source> source;
   double share = 0;
 
-  explicit operator bool() const { return source || share > 0; }
+  std::string from{};  ///< The first time of a share of the latest rows. A run works out `share`.
+
+  [[nodiscard]] bool is_dated() const { return !from.empty(); }
+  [[nodiscard]] bool is_share() const { return share > 0 || is_dated(); }
+  explicit operator bool() const { return source || is_share(); }
 };
 
 struct SplitSpec {
@@ -48,7 +52,8 @@ struct SplitSpec {
 
   By by = By::chance;
   std::string column;
-  bool is_automatic = true;  ///< At random, unless the rows show that they must go by group.
+  bool is_automatic =
+      true;  ///< At random, unless the rows show that they must go by group or by time.
 
   /// Whether the column's texts say which rows belong together.
   [[nodiscard]] bool has_keys() const { return by == By::group || by == By::id; }
@@ -136,6 +141,7 @@ struct DataSpec {
   std::vector<std::string> numeric;
   std::vector<std::string> text;
   std::optional<bool> marks;
+  std::optional<bool> calendar;
   StatisticsSpec statistics;
   std::optional<std::string> positive;
   std::optional<std::string> weight;

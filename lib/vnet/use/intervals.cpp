@@ -1,5 +1,7 @@
 #include "vnet/use/intervals.hpp"
 
+#include <fmt/format.h>
+
 #include "vnet/data/table/numbers.hpp"
 
 namespace vnet {
@@ -66,8 +68,11 @@ std::vector<IntervalModel::Band> IntervalRunner::bands(const Dataset& inputs,
   const Array outputs = scorer_.outputs(inputs, rows);
   std::vector<IntervalModel::Band> bands;
   for (std::size_t row = 0; row < rows.size(); ++row) {
-    for (std::size_t i = 0; i < intervals_->targets.size(); ++i)
-      bands.push_back(intervals_->band({&outputs(row, 0), outputs.shape(1)}, i));
+    const double widening = intervals_->widening({&inputs.inputs(rows[row], 0), inputs.width()});
+    for (std::size_t i = 0; i < intervals_->targets.size(); ++i) {
+      const auto [center, below, above] = intervals_->band({&outputs(row, 0), outputs.shape(1)}, i);
+      bands.push_back({center, widening * below, widening * above});
+    }
   }
   return bands;
 }

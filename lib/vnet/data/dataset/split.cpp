@@ -18,16 +18,14 @@ std::string too_few(const Splitting& splitting, std::size_t rows) {
 
 }  // namespace
 
-double time_at(const Table& table, const Column& column, std::size_t row) {
+double time_at(const Column& column, std::size_t row) {
   if (column.kind == ColumnKind::category) {
     throw Error(
         Failure::usage,
         fmt::format("data.split: column {} holds neither dates nor numbers", quote(column.name)),
         "name a column of times, or say how its dates are written in data.date_format");
   }
-  if (!column.is_missing(row)) return column.value(row);
-  throw Error(Failure::file, table.place_of(row, column) + ": the time is missing",
-              "a split by time needs one in every row");
+  return column.is_missing(row) ? -1e300 : column.value(row);
 }
 
 RowList without(const RowList& rows, const RowList& unwanted) {

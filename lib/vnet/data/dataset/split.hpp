@@ -55,8 +55,9 @@ struct Split {
 /// row goes to.
 using BlockStep = std::function<std::vector<std::size_t>(const Table& table, Dataset& rows)>;
 
-/// Refuses a column that holds no times, and a row that has none.
-[[nodiscard]] double time_at(const Table& table, const Column& column, std::size_t row);
+/// Refuses a column that holds no times. A row without one counts as the earliest, so it only
+/// trains.
+[[nodiscard]] double time_at(const Column& column, std::size_t row);
 
 [[nodiscard]] RowList without(const RowList& rows, const RowList& unwanted);
 

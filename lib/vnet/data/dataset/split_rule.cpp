@@ -98,7 +98,7 @@ std::vector<double> Placer::places(const Table& table, const Truth& truth,
   for (std::size_t row = 0; row < table.rows; ++row) {
     if (!has_targets(truth, row)) continue;
     if (column != nullptr && by_time) {
-      places[row] = -time_at(table, *column, row);
+      places[row] = -time_at(*column, row);
       continue;
     }
     const std::uint64_t group = column != nullptr ? groups[column->cells[row].index()] : 0;

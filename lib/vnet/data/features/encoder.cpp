@@ -111,9 +111,13 @@ void UnusualValues::report(const std::string& source, const Preprocessing& prepr
     const std::string start = fmt::format("{}: column {} has {}", source, quote(feature.name),
                                           counted(tally.rows, "row"));
     if (feature.kind == ColumnKind::category) {
-      notes.warn({Topic::unusual_values, feature.name},
-                 fmt::format("{} with a category never seen in training, scored as unknown: {}",
-                             start, quote_list(tally.examples)));
+      notes.warn(
+          {Topic::unusual_values, feature.name},
+          fmt::format("{} with a category never seen in training{}, scored as unknown: {}", start,
+                      index < preprocessing.profile.size() && preprocessing.profile[index].novel > 0
+                          ? " or too seldom to keep"
+                          : "",
+                      quote_list(tally.examples)));
     } else {
       notes.warn(
           {Topic::unusual_values, feature.name},
@@ -289,7 +293,8 @@ bool takes_pixels(const Preprocessing& preprocessing) {
   const Scaling common{0, preprocessing.features.front().scaling.scale};
   const bool plain = std::ranges::all_of(preprocessing.features, [&](const Feature& feature) {
     return feature.kind == ColumnKind::number && !feature.flags_missing &&
-           feature.scaling == common && feature.soft_bound == 0 && feature.edges.empty();
+           feature.scaling == common && feature.soft_bound == 0 && feature.edges.empty() &&
+           !feature.is_held;
   });
   return plain && suits_bytes(common.scale);
 }

@@ -24,7 +24,8 @@ inline constexpr double largest_input = 1e30;
                                                  float* inputs) {
   const bool missing = std::isnan(value);
   if (missing) value = feature.fill;
-  double scaled = std::clamp(feature.scaling.apply(value), -largest_input, largest_input);
+  const double held = feature.is_held ? std::clamp(value, feature.lowest, feature.highest) : value;
+  double scaled = std::clamp(feature.scaling.apply(held), -largest_input, largest_input);
   if (feature.soft_bound != 0) {
     const double ratio = scaled / feature.soft_bound;
     scaled /= std::sqrt(1 + ratio * ratio);
@@ -38,6 +39,15 @@ inline constexpr double largest_input = 1e30;
       *inputs++ = static_cast<float>(std::sin(2 * std::numbers::pi * phase));
       *inputs++ = static_cast<float>(std::cos(2 * std::numbers::pi * phase));
     }
+    for (const CalendarPart part : feature.calendar) {
+      inputs[level_of(part, value)] = 1;
+      inputs += levels_of(part);
+    }
+  }
+  if (feature.trend) {
+    const double range = feature.highest - feature.lowest;
+    for (const double past : {feature.trend_start() - value, value - feature.highest})
+      *inputs++ = static_cast<float>(std::clamp(past / range, 0.0, TrendSlopes::reach));
   }
   if (missing && feature.flags_missing) *inputs = 1;
 }
@@ -69,7 +79,11 @@ inline void encode_code(const Feature& feature, int code, float* inputs) {
       (feature.flags_missing && inputs[feature.width() - feature.marks.size() - 1] == 1))
     return missing_value;
   const double ratio = feature.soft_bound == 0 ? 0 : *inputs / feature.soft_bound;
-  return feature.scaling.undo(*inputs / std::sqrt(1 - ratio * ratio));
+  const float* const ends = inputs + feature.trend_input();
+  const double beyond = feature.trend ? (ends[1] - (feature.is_series_time ? 0 : ends[0])) *
+                                            (feature.highest - feature.lowest)
+                                      : 0;
+  return feature.scaling.undo(*inputs / std::sqrt(1 - ratio * ratio)) + beyond;
 }
 
 /// A number or a date, for people.

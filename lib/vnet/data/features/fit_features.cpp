@@ -54,6 +54,21 @@ std::vector<double> present_values(const Column& column, const RowList& rows) {
   return values;
 }
 
+// The longer a tail, the further out the next row may lie; and the fewer rows, the less is known.
+std::pair<double, double> plausible_range(std::span<const double> values, double lowest,
+                                          double highest) {
+  constexpr std::size_t enough = 2'000;
+  std::vector<double> some;
+  for (std::size_t i = 0; i < values.size(); i += values.size() / enough + 1)
+    some.push_back(values[i]);
+  const double range = highest - lowest;
+  const auto reach = [&](double tail) {
+    return std::min(2 * tail + range * (0.1 + 8 / static_cast<double>(values.size())), 2 * range);
+  };
+  return {lowest - reach(quantile(some, 0.1) - lowest),
+          highest + reach(highest - quantile(some, 0.9))};
+}
+
 void fit_number(Feature& feature, const Column& column, const RowList& rows,
                 const FeatureOptions& options, std::vector<double>& buffer) {
   buffer.resize(rows.size());
@@ -87,7 +102,20 @@ void fit_number(Feature& feature, const Column& column, const RowList& rows,
   feature.scaling = fit_scaling(typical, feature, options.scale);
   if (options.scale.kind == Scale::Kind::soft) feature.soft_bound = soft_bound;
   if (count > 0) feature.fill = quantile(typical, 0.5);
-  if (options.bins > 0) feature.edges = fit_edges(values, options.bins);
+  if (highest > lowest && std::isfinite(5 * (highest - lowest)))
+    feature.plausible = plausible_range(values, lowest, highest);
+
+  feature.is_series_time = options.time_position == feature.position && highest > lowest;
+  if (options.has_calendar && feature.kind == ColumnKind::date &&
+      (feature.is_series_time || !options.time_position))
+    feature.calendar = calendar_for(values);
+  feature.is_held = options.has_calendar && feature.is_series_time;
+  // With a bin for each week, a network would learn last Christmas as a date that never comes
+  // again.
+  constexpr std::size_t bins_of_a_level = 6;
+  if (options.bins > 0)
+    feature.edges =
+        fit_edges(values, feature.is_held ? std::min(options.bins, bins_of_a_level) : options.bins);
 }
 
 void fit_category(Feature& feature, std::vector<Category> categories,

@@ -28,6 +28,8 @@ struct FeatureOptions {
   bool embeds_sparsely = false;
   bool has_statistics = false;
   bool flags_marks = false;
+  bool has_calendar = false;  ///< For the series' time if that is a date, and else for every date.
+  std::optional<std::size_t> time_position{};  ///< Of the column that a split by time goes by.
   /// If the rows have weights: they again, each about as often as it weighs. Centres, scales and
   /// medians are of these.
   const RowList* weighted_rows = nullptr;

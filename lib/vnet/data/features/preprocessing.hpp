@@ -5,9 +5,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "vnet/data/features/calendar.hpp"
 #include "vnet/data/features/histogram.hpp"
 #include "vnet/data/features/lookups.hpp"
 #include "vnet/data/table/conventions.hpp"
@@ -20,11 +22,20 @@ namespace vnet {
 
 inline constexpr std::size_t most_marks = 30;
 
+/// How the output goes on beyond each end of a number's training range, for each range's length.
+struct TrendSlopes {
+  /// So that a typing error cannot make it explode, it levels off so many ranges out.
+  static constexpr double reach = 3;
+
+  double below = 0, above = 0;
+};
+
 /// How one column of the file becomes inputs of the network.
 ///
-///     number    scaled value, [position among `edges`], [missing flag], [marks]
-///     date      scaled value, [position], sin and cos of year, of week, [of day], [missing flag],
+///     number    scaled value, [position among `edges`], [ranges below, above], [missing flag],
 ///               [marks]
+///     date      scaled value, [position], sin and cos of year, of week, [of day], [calendar],
+///               [ranges below, above], [missing flag], [marks]
 ///     category  one input for each of `categories`, [one for all of `rare`]; or, if it is
 ///               embedded, just the index of that input, and -1 for an unknown value
 ///     text      the scores of its `text` model, and its length
@@ -45,6 +56,13 @@ struct Feature {
   std::vector<double> edges{};       ///< Of the bins of an embedded number.
   std::vector<std::string> marks{};  ///< Those of `Column::text_marks` that have a flag each.
 
+  std::vector<CalendarPart> calendar{};
+  bool is_series_time = false;
+  bool is_held = false;  ///< Whether the scaled value stops at the ends of the training range.
+  std::optional<TrendSlopes> trend{};  ///< Of a held one.
+  /// Where a new row of the same kind could lie. The model of an earlier release lacks it.
+  std::optional<std::pair<double, double>> plausible{};
+
   std::vector<std::string> categories{};  ///< The empty text stands for a missing value.
   std::vector<std::string> rare{};
   bool is_embedded_category = false;
@@ -61,13 +79,19 @@ struct Feature {
   /// Beyond these, a number is far from all that training saw: by twice their range.
   [[nodiscard]] std::pair<double, double> usual_bounds() const {
     const double reach = highest > lowest ? 2 * (highest - lowest) : HUGE_VAL;
-    return {lowest - reach, highest + reach};
+    return {lowest - reach, is_series_time ? std::numeric_limits<double>::max() : highest + reach};
+  }
+
+  /// Beyond these, a number is flagged.
+  [[nodiscard]] std::pair<double, double> plausible_bounds() const {
+    const auto [low, high] = plausible.value_or(usual_bounds());
+    return {low, is_series_time ? usual_bounds().second : high};
   }
 
   /// Whether training never saw the like of a number or a code, or of a gap.
   [[nodiscard]] bool finds_unusual(double value) const {
     if (!is_numeric()) return kind == ColumnKind::category && value < 0;
-    const auto [low, high] = usual_bounds();
+    const auto [low, high] = plausible_bounds();
     return std::isnan(value) ? !flags_missing && highest > lowest : value < low || value > high;
   }
 
@@ -81,7 +105,18 @@ struct Feature {
   [[nodiscard]] std::size_t width() const {
     if (kind == ColumnKind::text) return text->width();
     if (kind == ColumnKind::category) return is_embedded_category ? 1 : levels();
-    return 1 + (edges.empty() ? 0 : 1) + 2 * cycles() + (flags_missing ? 1 : 0) + marks.size();
+    return trend_input() + (trend ? 2 : 0) + (flags_missing ? 1 : 0) + marks.size();
+  }
+
+  /// From where the distance below is counted. A series' trend runs through its whole past, so that
+  /// the network learns only the rest, also where it has not seen the latest rows.
+  [[nodiscard]] double trend_start() const { return is_series_time ? highest : lowest; }
+
+  /// Among a number's inputs, where those of its trend stand.
+  [[nodiscard]] std::size_t trend_input() const {
+    std::size_t index = 1 + (edges.empty() ? 0 : 1) + 2 * cycles();
+    for (const CalendarPart part : calendar) index += levels_of(part);
+    return index;
   }
 
   /// The index of a cell's mark, or -1 if it has no flag. A new bound still keeps its unit.

@@ -7,6 +7,7 @@
 #include "vnet/engine/nn/dropout.hpp"
 #include "vnet/engine/nn/embedding.hpp"
 #include "vnet/engine/nn/normalization.hpp"
+#include "vnet/engine/nn/trend.hpp"
 
 namespace vnet {
 namespace {
@@ -130,6 +131,8 @@ void add_input_layers(const AddLayerType& add) {
                                real(spec, "rate_factor"), spec.flag("trainable"),
                                spec.flag_or("sparse", false), spec.flag_or("statistics", true)});
       });
+  add("Trend", {.adds_trends = true}, {},
+      [](const LayerSpec&) { return std::make_unique<Trend>(); });
   add("Gain", {.scales_each_input = true}, {rate_factor, trainable_key()},
       [](const LayerSpec& spec) {
         return std::make_unique<Gain>(

@@ -41,6 +41,12 @@ struct NamedParameter {
   Parameter* parameter;
 };
 
+/// How much the output moves with one of the network's inputs.
+struct InputSlope {
+  std::size_t input;
+  float slope;
+};
+
 /// Where a layer stands in a network.
 struct Site {
   std::size_t inputs = 0;
@@ -53,6 +59,8 @@ struct Site {
   std::vector<Route> routes{};  ///< What each input is, for a layer that reads the data itself.
   const TensorSource* shared = nullptr;  ///< As `saved`, but the layers keep only the shapes.
   std::size_t statistics = 0;  ///< So many of the last `routes` carry statistics of categories.
+  std::vector<InputSlope>
+      trends{};  ///< Of the inputs that say how far a number is beyond its range.
 };
 
 /// A step of a network. To write your own, derive from ArrayLayer.

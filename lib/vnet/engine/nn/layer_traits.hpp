@@ -28,6 +28,7 @@ struct LayerTraits {
   bool normalizes = false;
   bool scales_each_input = false;  ///< With a parameter for each, and no regard to the others.
   bool embeds_columns = false;     ///< It needs bins and category indices from the preprocessing.
+  bool adds_trends = false;        ///< It needs them fitted by the preprocessing.
   bool is_unbounded = true;        ///< Its outputs can reach any value.
 
   [[nodiscard]] bool is_affine() const { return !fan_out_key.empty(); }

@@ -50,6 +50,10 @@ class Program {
     return options_.updates && !options_.clip_norm && ranks().size() == 1;
   }
 
+  /// The network's own inputs, for a layer that looks back at them.
+  [[nodiscard]] Matrix inputs() const { return inputs_; }
+  void set_inputs(Matrix inputs) { inputs_ = inputs; }
+
   Matrix new_matrix(std::size_t rows, std::size_t columns);
   Matrix new_batch(std::size_t features) { return new_matrix(features, options_.capacity); }
   Signal new_signal(std::size_t features, bool with_gradient);
@@ -84,6 +88,7 @@ class Program {
 
   Parameters* parameters_;
   Options options_;
+  Matrix inputs_;
   std::vector<Buffer> buffers_;
   std::vector<Action> pending_forward_;
   std::vector<Action> pending_backward_;

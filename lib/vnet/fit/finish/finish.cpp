@@ -105,7 +105,8 @@ struct RowSet {
 };
 
 // From the training rows to those that are furthest from them.
-std::vector<RowSet> row_sets(const PreparedRows& rows, const OutOfFold* folds, Runner& runner) {
+std::vector<RowSet> row_sets(const Prepared& prepared, const OutOfFold* folds, Runner& runner) {
+  const PreparedRows& rows = prepared.rows;
   const ModelData& model = runner.model();
   const auto scoring = [&](const Rows& some, Reference reference) {
     return [&, reference](const Thresholds& thresholds) {
@@ -114,13 +115,35 @@ std::vector<RowSet> row_sets(const PreparedRows& rows, const OutOfFold* folds, R
   };
   std::vector<RowSet> sets{
       {"train_", "training rows", scoring(rows.train, {.naive = &rows.naive})}};
-  if (folds != nullptr)
+  if (const RecordedRows& backtests = prepared.backtests.predicted; backtests.size() > 0) {
+    sets.push_back({"fold_", "backtests", [&](const Thresholds& thresholds) {
+                      return backtests.evaluate(model.targets(), thresholds,
+                                                {.naive = &rows.naive});
+                    }});
+  } else if (folds != nullptr) {
     sets.push_back({fold_prefix(model.spec), "out-of-fold rows",
                     std::bind_front(&OutOfFold::evaluate, folds)});
+  }
   if (rows.validation)
     sets.push_back({"val_", "validation rows", scoring(rows.validation, model.reference())});
   if (rows.test) sets.push_back({"test_", "test rows", scoring(rows.test, model.reference())});
   return sets;
+}
+
+std::optional<NaiveSeries> better_naive_forecast(const Prepared& prepared) {
+  const bool has_own = prepared.naive_forecasts.last_value.size() > 0;
+  const NaiveForecasts& forecasts = has_own ? prepared.naive_forecasts : prepared.backtests.naive;
+  if (forecasts.last_value.size() == 0) return std::nullopt;
+  const Reference reference{.naive = &prepared.rows.naive};
+  const Evaluation last = forecasts.last_value.evaluate(prepared.targets(), 0, reference);
+  const Evaluation seasonal = forecasts.last_season.evaluate(prepared.targets(), 0, reference);
+  const bool is_seasonal = score_of(seasonal, Metric::rmse) < score_of(last, Metric::rmse);
+  Scores scores = scores_of(is_seasonal ? seasonal : last, prepared.spec.metrics);
+  std::erase_if(scores, [](const auto& score) { return !ScoreName(score.first).metric(); });
+  return NaiveSeries{is_seasonal, prefixed(!has_own                             ? "fold_"
+                                           : prepared.spec.data.test.is_share() ? "test_"
+                                                                                : "val_",
+                                           std::move(scores))};
 }
 
 struct Scoring {
@@ -184,14 +207,15 @@ Trained finish(const SharedPrepared& prepared, const Blend& blend, const Device&
   }
   Runner runner(model, device);
   auto [scores, estimates, unmet_goal] =
-      score(model, *prepared, row_sets(prepared->rows, folds, runner), notes);
+      score(model, *prepared, row_sets(*prepared, folds, runner), notes);
   model.intervals = fit_intervals(*prepared, blend, folds, runner);
-  if (folds != nullptr)
+  if (folds != nullptr && prepared->backtests.predicted.size() == 0)
     note_duplicates_across_folds(prepared->rows.of_members(blend.spec).front(), notes);
 
   Trained trained{Model(model),         prepared,
                   blend.spec,           std::move(scores),
                   std::move(estimates), std::move(unmet_goal)};
+  trained.naive_series = better_naive_forecast(*prepared);
   for (const SharedFitted& member : blend.members) {
     if (member->state.stopping.best) trained.best_epochs.push_back(member->state.stopping.epoch);
   }

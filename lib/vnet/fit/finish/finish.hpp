@@ -17,6 +17,12 @@ struct RunFacts {
   std::size_t threads = 1;
 };
 
+/// The better of a series' two naive forecasts.
+struct NaiveSeries {
+  bool is_seasonal;
+  Scores scores;
+};
+
 struct Trained {
   Model model;
   SharedPrepared prepared;
@@ -26,6 +32,7 @@ struct Trained {
   std::optional<Verdict> unmet_goal{};     ///< Of the threshold.
   std::vector<std::size_t> best_epochs{};  ///< For each member, if early stopping chose one.
   RunFacts run{};
+  std::optional<NaiveSeries> naive_series{};
 };
 
 /// Makes a model of a blend whose members are all trained. Its calibration, threshold, intervals

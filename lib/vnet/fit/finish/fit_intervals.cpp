@@ -1,7 +1,11 @@
 #include "vnet/fit/finish/fit_intervals.hpp"
 
+#include <unordered_map>
+#include <unordered_set>
+
 #include "vnet/core/random.hpp"
 #include "vnet/data/targets/encoding.hpp"
+#include "vnet/fit/finish/interval_edges.hpp"
 #include "vnet/fit/finish/optimism.hpp"
 #include "vnet/fit/finish/out_of_fold.hpp"
 #include "vnet/fit/recipe/table_outline.hpp"
@@ -54,6 +58,21 @@ struct Cases {
     append(facts, own.facts);
   }
 
+  // With the inputs that the model's own rows have for them.
+  void add_backtests(const Prepared& prepared, int halvings) {
+    const RecordedRows& recorded = prepared.backtests.predicted;
+    std::unordered_map<std::uint32_t, std::size_t> places;
+    for (std::size_t i = 0; i < recorded.size(); ++i) places.emplace(recorded[i].facts.number, i);
+    for (const Rows& rows : {prepared.rows.train, prepared.rows.validation}) {
+      rows.for_each_chunk([&](const Chunk& chunk) {
+        for (const std::uint32_t row : chunk.rows) {
+          if (const auto found = places.find(chunk.data->facts[row].number); found != places.end())
+            add(*chunk.data, row, recorded[found->second].prediction, prepared.targets(), halvings);
+        }
+      });
+    }
+  }
+
   [[nodiscard]] RowList in_file_order(std::size_t first, std::size_t end) const {
     RowList rows(end - first);
     std::iota(rows.begin(), rows.end(), first);
@@ -65,7 +84,8 @@ struct Cases {
 Json interval_layers(const Preprocessing& preprocessing) {
   Json layers = Json::array();
   const std::vector<Route> routes = routes_of(preprocessing);
-  if (std::ranges::any_of(routes, [](const Route& route) { return route.entries > 0; })) {
+  if (std::ranges::any_of(routes,
+                          [](const Route& route) { return route.kind != Route::Kind::copy; })) {
     const bool has_many_levels = std::ranges::max(routes, {}, &Route::entries).entries > 1'000;
     layers.push_back(
         {{"type", "Embedding"}, {"number_width", 2}, {"category_width", has_many_levels ? 0 : 2}});
@@ -103,6 +123,7 @@ class IntervalFit {
     Dataset rows;
     rows.inputs = Array::from_shape({cases.facts.size(), preprocessing_.width()});
     std::ranges::copy(std::exchange(cases.inputs, {}), rows.inputs.data());
+    intervals_.edges = edges_of(rows.inputs);
     Predictions predictions = Predictions::from_shape({cases.facts.size(), count_});
     std::ranges::copy(cases.predictions, predictions.data());
     *data_ = IntervalRunner(intervals_, preprocessing_)
@@ -134,6 +155,14 @@ class IntervalFit {
     const double unit = std::max(quantile(sizes, 0.5), standard_scaling(sizes).center / 10);
     const Scaling scaling = standard_scaling(predictions);
     return {{scaling.center, scaling.scale > 0 ? scaling.scale : 1}, unit > 0 ? unit : 1};
+  }
+
+  [[nodiscard]] std::vector<IntervalModel::Edge> edges_of(const Array& inputs) const {
+    std::vector<double> predictions, sizes;
+    for (std::size_t i = 0; i < predictions_.size(); i += count_)
+      predictions.push_back(preprocessing_.targets.transformed(predictions_[i]));
+    for (const std::uint32_t row : calibrating_) sizes.push_back(std::abs(errors_[row * count_]));
+    return edges_for(preprocessing_, {inputs, predictions, quantile(sizes, 0.9)});
   }
 
   // Returns false if it diverged, as it may on inputs that are not scaled.
@@ -251,19 +280,31 @@ std::shared_ptr<const IntervalModel> fit_intervals(const Prepared& prepared, con
   };
   if (folds != nullptr) folds->for_each_slice(add_slice);
   const Rows& validation = prepared.rows.validation;
-  if (validation.size() >= fewest_rows) last_part = cases.facts.size();
-  if (validation)
+  // Only these have the errors of the whole model, on rows that chose none of its epochs.
+  const bool has_backtests = prepared.backtests.predicted.size() > 0;
+  const bool has_whole_errors =
+      folds != nullptr && (has_backtests || validation.size() >= fewest_rows);
+  if (has_whole_errors) last_part = cases.facts.size();
+  if (has_backtests) {
+    cases.add_backtests(prepared, halvings_for(prepared.backtests.predicted.size(), width));
+  } else if (validation) {
     cases.add_of_all_ranks(validation, runner, halvings_for(validation.size(), width));
+  }
   if (cases.facts.empty()) return nullptr;
 
-  // Validation rows have the whole model's errors, and after a split by time the last part is
-  // latest.
+  // After a split by time, the last part is the latest.
   const bool calibrates_on_last_part =
-      last_part > 0 &&
-      (validation.size() >= fewest_rows || prepared.spec.data.split.by == SplitSpec::By::time);
+      last_part > 0 && last_part < cases.facts.size() &&
+      (has_whole_errors || prepared.spec.data.split.by == SplitSpec::By::time);
   RowList learning =
       cases.in_file_order(0, calibrates_on_last_part ? last_part : cases.facts.size());
   RowList calibrating = cases.in_file_order(learning.size(), cases.facts.size());
+  if (has_backtests) {  // whose rows are among the folds' too
+    std::unordered_set<std::uint32_t> later;
+    for (const std::uint32_t row : calibrating) later.insert(cases.facts[row].number);
+    std::erase_if(learning,
+                  [&](std::uint32_t row) { return later.contains(cases.facts[row].number); });
+  }
   if (calibrating.empty()) {
     const std::size_t parts = std::max<std::size_t>(learning.size() / most_calibration_rows, 2);
     const auto calibrates = [&](std::uint32_t row) {
@@ -273,13 +314,11 @@ std::shared_ptr<const IntervalModel> fit_intervals(const Prepared& prepared, con
     std::erase_if(learning, calibrates);
   }
   if (std::min(learning.size(), calibrating.size()) < fewest_rows) {
-    if (!calibrates_on_last_part || calibrating.size() < fewest_rows)
+    if (!calibrates_on_last_part || (calibrating.size() < fewest_rows && !has_backtests))
       calibrating = cases.in_file_order(0, cases.facts.size());
     learning.clear();
   }
-  // An ensemble's validation rows have chosen no epoch.
-  const double optimism =
-      folds != nullptr && validation.size() >= fewest_rows ? 1 : epoch_optimism(blend);
+  const double optimism = has_whole_errors ? 1 : epoch_optimism(blend);
   return std::make_shared<IntervalModel>(
       IntervalFit(prepared, std::move(cases), std::move(learning),
                   even_sample(calibrating, 2 * most_calibration_rows), optimism)

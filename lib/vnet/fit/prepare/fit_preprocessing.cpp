@@ -2,31 +2,52 @@
 
 #include "vnet/data/dataset/row_weights.hpp"
 #include "vnet/data/features/fit_features.hpp"
+#include "vnet/data/features/fit_trends.hpp"
 #include "vnet/data/features/profile.hpp"
 #include "vnet/data/targets/encoding.hpp"
 #include "vnet/engine/nn/layer_traits.hpp"
 #include "vnet/engine/nn/review.hpp"
 #include "vnet/fit/prepare/member_checks.hpp"
 #include "vnet/model/objective/choice.hpp"
+#include "vnet/spec/members.hpp"
 
 namespace vnet {
 namespace {
 
-FeatureOptions feature_options(const Spec& spec, const Table& table, Notes& notes) {
+FeatureOptions feature_options(const Spec& spec, const Table& table) {
   FeatureOptions options{.scale = spec.data.scale.value(),
                          .case_sensitive = spec.data.cells.case_sensitive,
                          .has_statistics = static_cast<bool>(spec.data.statistics),
-                         .flags_marks = spec.data.marks.value_or(false)};
+                         .flags_marks = spec.data.marks.value_or(false),
+                         .has_calendar = spec.data.calendar.value_or(false)};
+  if (spec.data.split.by == SplitSpec::By::time)
+    options.time_position = table.with_role(Role::split).front()->position;
   const LayerSpec first = shared_first_layer(spec);
   if (!traits_of(first.type).embeds_columns) return options;
   if (table.pixels)
-    notes.warn({Topic::network},
-               "layers[0] (Embedding) passes the bytes of images on unchanged; remove it");
+    throw Error(Failure::usage, "layers[0] (Embedding) would pass the bytes of images on unchanged",
+                "remove it");
   options.embeds_sparsely = first.flag_or("sparse", false);
   if (first.whole("number_width") > 0) options.bins = first.whole("bins");
   if (first.whole("category_width") > 0)
     options.fewest_embedded_categories = first.whole("min_categories");
   return options;
+}
+
+// A member without the layer would stay flat where the others go on.
+bool asks_for_trends(const Spec& spec, const Targets& targets) {
+  const std::vector<MemberSettings> members = members_of(spec);
+  const auto count = std::ranges::count_if(members, [](const MemberSettings& member) {
+    return traits_of(member.layers.back().type).adds_trends;
+  });
+  if (count == 0) return false;
+  if (count == std::ssize(members) &&
+      traits_of(members.front().layers.front().type).embeds_columns && can_have_trends(targets))
+    return true;
+  throw Error(Failure::usage,
+              "Trend is for a regression of one target, without Poisson or Tweedie, whose members "
+              "all start with an Embedding and end with Trend",
+              "leave that layer out");
 }
 
 Preprocessing fit_anew(const PreprocessingJob& job, FeatureOptions options, Notes& notes) {
@@ -54,9 +75,11 @@ Preprocessing fit_anew(const PreprocessingJob& job, FeatureOptions options, Note
 Preprocessing fit_preprocessing(const PreprocessingJob& job, Notes& notes) {
   const Table& table = job.problem.table->table;
   const RowList& rows = job.partition.split.train;
-  const FeatureOptions options = feature_options(job.spec, table, notes);
+  const FeatureOptions options = feature_options(job.spec, table);
   const ModelData* const parent = job.request.parent();
   Preprocessing fitted = parent != nullptr ? parent->preprocessing : fit_anew(job, options, notes);
+  if (parent == nullptr && asks_for_trends(job.spec, fitted.targets))
+    fitted.features = with_trends(fitted, table, job.partition.truth, rows);
   if (parent != nullptr) {
     fitted.targets = job.problem.targets;
     Encoder(fitted).find_unusual(table).report(table.source, fitted, notes);

@@ -93,9 +93,9 @@ Growth growth_between(const Preprocessing& before, const Preprocessing& after,
   for (std::size_t i = 0; i < before.features.size(); ++i) {
     const Feature& old = before.features[i];
     if (old.kind != ColumnKind::category) {
-      append_origins(
-          growth.inputs, input,
-          old.width() + (embeds && !old.edges.empty() ? first.whole("number_width") - 1 : 0));
+      append_origins(growth.inputs, input,
+                     old.width() - (old.trend ? 2 : 0) +
+                         (embeds && !old.edges.empty() ? first.whole("number_width") - 1 : 0));
       continue;
     }
     if (old.is_embedded_category)

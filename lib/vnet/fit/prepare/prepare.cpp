@@ -35,10 +35,12 @@ std::pair<Spec, RecipeOutcome> resolve_network(const Request& request, const Pro
     if (spec.data.scale) data.scale = spec.data.scale;
     data.statistics = spec.data.statistics;
     data.target_range = spec.data.target_range;
+    data.calendar = spec.data.calendar;
     if (!request.config.document().contains("ensemble") && gates_on_all_folds(spec))
       spec.ensemble = std::max(spec.ensemble, fewest_folds);
   }
   spec.data = std::move(data);
+  spec.data.split.is_automatic = false;
   spec.training.loss = choose_loss(spec, end_of(spec.layers), problem.targets);
   spec.loss_is_chosen = true;
   return {std::move(spec), std::move(outcome)};
@@ -106,6 +108,28 @@ Spec checked_spec(const Prepared& prepared, const Request& request, Notes& notes
   return with_checked_scores(spec, prepared.targets(), prepared.rows, networks, notes);
 }
 
+// An ensemble's members train on rows that are later than their folds, which flatters their scores.
+bool needs_backtests(const Spec& spec, const Table& table, const PrepareJob& job) {
+  return spec.data.split.by == SplitSpec::By::time && spec.ensemble > 1 &&
+         spec.training.epochs > 0 && !spec.init_from && !table.subsample && !job.fold;
+}
+
+std::function<Prepared(Fold, bool)> backtests_of(const Request& request, const SharedTable& table,
+                                                 const PrepareJob& job) {
+  return [config = request.config.with_assignment("require=null"),
+          seed = request.spec.training.seed, table, job](Fold fold, bool is_quick) {
+    SharedTable shared = table;
+    Notes told_already;
+    return prepare(is_quick ? config.with_text("recipe", "fast") : config,
+                   {.seed = seed,
+                    .threads = job.threads,
+                    .shared = &shared,
+                    .fold = fold,
+                    .columns = job.columns},
+                   told_already);
+  };
+}
+
 Prepared prepare_anew(Request request, const ReadJob& reading, const PrepareJob& job,
                       Notes& notes) {
   const Problem problem = request.parent() != nullptr
@@ -151,6 +175,9 @@ Prepared prepare_anew(Request request, const ReadJob& reading, const PrepareJob&
     prepared.tries_rates = splitter.training_groups(splitting) >= 2 * fold_count(spec);
     if (!prepared.tries_rates) prepared.spec = with_scaled_rates(spec, untried_rate_factor);
   }
+  prepared.naive_forecasts = naive_forecasts(problem, partition);
+  if (needs_backtests(spec, table, job))
+    prepared.prepare_backtest = backtests_of(request, problem.table, job);
   const bool has_folds = spec.ensemble > 1 || prepared.cross_fits || prepared.tries_rates;
   const SplitRule rule =
       splitter.rule_with_folds(splitting, has_folds ? fold_count(spec) : 1, spec.ensemble);

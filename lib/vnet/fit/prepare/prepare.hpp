@@ -1,5 +1,8 @@
 #pragma once
 
+#include <functional>
+
+#include "vnet/fit/prepare/naive_forecasts.hpp"
 #include "vnet/fit/prepare/prepared_rows.hpp"
 #include "vnet/fit/prepare/starting_weights.hpp"
 #include "vnet/fit/recipe/recipe.hpp"
@@ -10,6 +13,13 @@ namespace vnet {
 
 /// Scales the learning rate of a parent where no trial can tell what more would do.
 inline constexpr double untried_rate_factor = 0.01;
+
+/// How the same config would have done on a series' later stretches, from only the rows before
+/// each.
+struct Backtests {
+  RecordedRows predicted;
+  NaiveForecasts naive;
+};
 
 /// A config resolved against its data: all is checked and read, and nothing is trained. It never
 /// changes again.
@@ -22,6 +32,12 @@ struct Prepared {
   std::optional<StartingTensors> start{};
   RecipeOutcome recipe{};
   bool tries_rates = false;  ///< Whether trials have yet to choose how far to move from a parent.
+
+  // Of a series.
+  NaiveForecasts naive_forecasts{};
+  /// Empty if the run needs no backtests. The second argument asks for a quicker recipe.
+  std::function<Prepared(Fold, bool)> prepare_backtest{};
+  Backtests backtests{};  ///< Once they have run.
 
   // For people.
   std::vector<LeftOut> left_out{};

@@ -7,13 +7,15 @@
 #include "vnet/data/targets/positive.hpp"
 #include "vnet/engine/nn/review.hpp"
 #include "vnet/fit/prepare/leak_removal.hpp"
+#include "vnet/fit/prepare/time_split.hpp"
 #include "vnet/model/objective/choice.hpp"
 #include "vnet/spec/json.hpp"
 
 namespace vnet {
 namespace {
 
-Problem with_positive_class(Problem problem) {
+Problem settled(Problem problem) {
+  problem.data = with_dated_shares(problem.data, problem.table->table, problem.targets);
   problem.targets = with_positive(problem.targets, problem.data.positive);
   const Targets& targets = problem.targets;
   if (problem.data.positive) problem.data.positive = targets.classes[targets.positive];
@@ -48,6 +50,7 @@ SharedTable read_without_leaks(Spec request, const ReadJob& job, Notes& notes) {
   if (group == leaks.end()) {
     leave_out(leaks, read, notes);
     note_decisive_columns(read.table, notes);
+    recognise_series(read.table, targets, request.data, notes);
     return std::make_shared<const TrainingTable>(std::move(read));
   }
   const std::string finding =
@@ -113,10 +116,10 @@ void refuse_other_inputs(const ModelData& model, const DataSpec& requested,
   has_other_kind(requested.text, "data.text", ColumnKind::text);
 }
 
-// The parent's groups stay together, if the rows still name them.
+// The parent's groups stay together, and its series stays one, if the rows still have that column.
 SplitSpec split_after(const ModelData& model, const DataSpec& data, const Source& source) {
   const SplitSpec& earlier = model.spec.data.split;
-  if (!data.split.is_automatic || earlier.by != SplitSpec::By::group || source.is_pipe())
+  if (!data.split.is_automatic || earlier.by == SplitSpec::By::chance || source.is_pipe())
     return data.split;
   Notes told_later;
   const ScoringReader reader(source, Encoder(model.preprocessing), data, {}, told_later);
@@ -160,16 +163,18 @@ Problem read_problem(const Spec& request, const ReadJob& job, Notes& notes) {
   DataSpec data = read->recognised.added_to(request.data);
   data.train = job.source;
   data.scale = data.scale.value_or(read->scale);
-  if (const auto groups = read->table.with_role(Role::split);
-      data.split.is_automatic && !groups.empty())
-    data.split = {SplitSpec::By::group, groups.front()->name, false};
+  if (const auto found = read->table.with_role(Role::split);
+      data.split.is_automatic && !found.empty())
+    data.split = {
+        found.front()->kind == ColumnKind::date ? SplitSpec::By::time : SplitSpec::By::group,
+        found.front()->name, false};
   data.task = chosen.targets.task();
   // The labels of images need no name, and without one the images can stay bytes.
   if (!data.target.empty()) data.target = chosen.targets.names();
-  return with_positive_class({.table = read,
-                              .targets = chosen.targets,
-                              .task_reason = chosen.reason,
-                              .data = std::move(data)});
+  return settled({.table = read,
+                  .targets = chosen.targets,
+                  .task_reason = chosen.reason,
+                  .data = std::move(data)});
 }
 
 Problem read_problem_of(const ModelData& model, const Spec& request, const ReadJob& job,
@@ -183,7 +188,7 @@ Problem read_problem_of(const ModelData& model, const Spec& request, const ReadJ
   data.target_transform = fitted.target_transform;
   data.cells = with_overrides(fitted.cells, data.cells);
   data.split = split_after(model, data, job.source);
-  return with_positive_class(
+  return settled(
       {.table = job.earlier ? job.earlier : read_as(model, data, request.data, job, notes),
        .targets = model.preprocessing.targets,
        .task_reason = "as in init_from",

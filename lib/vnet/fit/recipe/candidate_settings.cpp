@@ -79,6 +79,7 @@ Json layers_for(const TrialVariant& setting, const TableOutline& data, bool has_
   layers.insert(layers.end(), block.begin(), block.end());
   layers.insert(layers.end(), setting.blocks, {{"type", "Residual"}, {"layers", block}});
   add_output_layers(layers, data.end);
+  if (data.has_trends) layers.push_back("Trend");
   return layers;
 }
 

@@ -23,6 +23,7 @@ Json plain_layers(const TableOutline& data) {
       layers.push_back({{"type", "Dropout"}, {"rate", 0.1}});
   }
   add_output_layers(layers, data.end);
+  if (data.has_trends) layers.push_back("Trend");
   return layers;
 }
 

@@ -21,7 +21,7 @@ constexpr std::size_t fewest_rows_for_trials = 1'000;
 constexpr std::size_t trial_folds = 2;
 
 constexpr std::array network_keys{"layers", "loss", "optimizer", "train", "ensemble", "members"};
-constexpr std::array data_keys{"scale", "statistics", "target_range"};
+constexpr std::array data_keys{"scale", "statistics", "target_range", "calendar"};
 
 Json recipe_keys_in(const Json& config) {
   Json keys = Json::object();
@@ -47,12 +47,13 @@ bool is_rich_in_codes(const Table& table, const RowList& rows, bool case_sensiti
   return coded >= 2 && 4 * coded >= std::ssize(columns);
 }
 
-Json range_of_targets(const RecipeJob& job) {
+Json data_defaults(const RecipeJob& job) {
   const TargetRange range =
       natural_range(job.problem.targets, job.partition.truth, job.partition.split.train);
   Json json = Json::object();
-  if (std::isfinite(range.min)) json["min"] = range.min;
-  if (std::isfinite(range.max)) json["max"] = range.max;
+  if (std::isfinite(range.min)) json["data"]["target_range"]["min"] = range.min;
+  if (std::isfinite(range.max)) json["data"]["target_range"]["max"] = range.max;
+  if (job.problem.data.split.by == SplitSpec::By::time) json["data"]["calendar"] = true;
   return json;
 }
 
@@ -115,9 +116,7 @@ Recipe choose_recipe(const RecipeJob& job) {
   if (spec.recipe == RecipeChoice::first)
     return {job.config.with_defaults(plain_recipe(job.config, spec, data))};
 
-  const Json range = range_of_targets(job);
-  const Config config =
-      range.empty() ? job.config : job.config.with_defaults({{"data", {{"target_range", range}}}});
+  const Config config = job.config.with_defaults(data_defaults(job));
   const bool counts_members = !config.document().value("ensemble", Json()).is_null();
   const bool has_folds = data.is_table() && data.can_be_folded && spec.members.empty();
   const auto statistics = [&] {

@@ -1,5 +1,6 @@
 #include "vnet/fit/recipe/table_outline.hpp"
 
+#include "vnet/data/features/fit_trends.hpp"
 #include "vnet/model/objective/choice.hpp"
 #include "vnet/model/objective/last_layers.hpp"
 
@@ -52,7 +53,8 @@ TableOutline::TableOutline(const Table& table, const Targets& targets, const Spe
       can_be_folded(has_units_for_folds(table, spec.data.cells.case_sensitive)),
       fits_in_memory(!table.subsample),
       end(default_end(targets, spec)),
-      loss(choose_loss(spec, end, targets)) {
+      loss(choose_loss(spec, end, targets)),
+      has_trends(can_have_trends(targets) && is_table() && spec.members.empty()) {
   for (const Column* column : table.with_role(Role::feature))
     ++(column->kind == ColumnKind::category ? categories : numbers);
   const TaskRules& task = task_rules.at(static_cast<std::size_t>(targets.task()));

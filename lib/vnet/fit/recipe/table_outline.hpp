@@ -33,6 +33,7 @@ struct TableOutline {
   /// Of the last layers and the loss that the targets needs.
   NetworkEnd end;
   LossOptions loss;
+  bool has_trends;  ///< Whether a network with an Embedding gets them.
 
   // What the recipes do differently for each task.
   std::size_t bins = 0;

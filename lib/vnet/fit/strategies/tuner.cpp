@@ -56,7 +56,10 @@ Tuner::Tuner(const Config& config, TuningJob job, TrialLog& log, Notes& notes)
   const Config searchable = with_searchable_layers(config, notes);
   base_ = prepare_config(searchable);
   seed_ = base_.spec.training.seed;
-  if (!has_judging_rows(base_) || (!base_.rows.validation && varies_folds(base_.spec.search))) {
+  const bool is_series = base_.spec.data.split.by == SplitSpec::By::time;
+  borrows_latest_rows_ = is_series && !base_.rows.validation;
+  if (!has_judging_rows(base_) ||
+      (!base_.rows.validation && (varies_folds(base_.spec.search) || is_series))) {
     notes.notice({Topic::settings}, "trials need held-out rows, so data.validation is 0.2");
     base_ = prepare_config(searchable.with("data.validation", 0.2));
   }

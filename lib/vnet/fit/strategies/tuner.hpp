@@ -30,6 +30,8 @@ class Tuner final : public Strategy {
   void epoch_done(const Epoch& epoch) override;
   [[nodiscard]] bool goes_on(double seconds_to_go) const override;
 
+  /// Whether the trials hold out a series' latest rows, which the config does not.
+  [[nodiscard]] bool borrows_latest_rows() const { return borrows_latest_rows_; }
   /// The config as it is.
   [[nodiscard]] const Prepared& base() const { return base_; }
   [[nodiscard]] TrialValues values(std::size_t index) const;
@@ -63,6 +65,7 @@ class Tuner final : public Strategy {
   std::optional<Running> running_;
   std::optional<std::size_t> in_hand_;  // the trial whose model the search holds
   bool has_ended_ = false;
+  bool borrows_latest_rows_ = false;
 };
 
 }  // namespace vnet

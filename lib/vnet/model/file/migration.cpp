@@ -73,7 +73,7 @@ Json as_hashed_by(int format, Json preprocessing) {
   if (format == current_format) return preprocessing;
   preprocessing.erase("label_type");
   for_each_column(preprocessing, [&](Json& column) {
-    for (const char* notation : {"sign", "zone"}) column.erase(notation);
+    for (const char* key : {"sign", "zone", "plausible", "series_time"}) column.erase(key);
     if (format > 1) return;
     for (const char* notation : {"decimal", "date_order", "unit", "spellings"})
       column.erase(notation);

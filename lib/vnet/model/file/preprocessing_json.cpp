@@ -104,6 +104,12 @@ Json write_feature(const Feature& feature) {
   if (feature.has_time_of_day) json["time_of_day"] = true;
   if (feature.soft_bound != 0) json["soft_bound"] = feature.soft_bound;
   if (!feature.marks.empty()) json["marks"] = feature.marks;
+  if (feature.plausible) json["plausible"] = *feature.plausible;
+  for (const CalendarPart part : feature.calendar)
+    json["calendar"].push_back(calendar_part_names(part));
+  if (feature.is_series_time) json["series_time"] = true;
+  if (feature.is_held) json["held"] = true;
+  if (feature.trend) json["trend"] = {feature.trend->below, feature.trend->above};
   if (!feature.edges.empty()) json["edges"] = feature.edges;
   return json;
 }
@@ -127,6 +133,16 @@ Feature read_feature(const Json& json) {
   feature.soft_bound = json.value("soft_bound", 0.0);
   feature.marks = json.value("marks", Texts());
   expect(feature.marks.size() <= most_marks);
+  if (json.contains("plausible"))
+    feature.plausible = {json["plausible"].at(0), json["plausible"].at(1)};
+  for (const Json& part : json.value("calendar", Json::array()))
+    feature.calendar.push_back(read_name(part, calendar_part_names));
+  feature.is_series_time = json.value("series_time", false);
+  feature.is_held = json.value("held", false);
+  if (json.contains("trend")) feature.trend = TrendSlopes{json["trend"].at(0), json["trend"].at(1)};
+  expect((feature.calendar.empty() || feature.kind == ColumnKind::date) &&
+         (!feature.trend || feature.is_held) &&
+         (!feature.is_held || feature.lowest < feature.highest));
   if (!json.contains("edges")) return feature;
   const std::vector<double>& edges = json["edges"].get_to(feature.edges);
   expect(edges.size() > 1 && std::isfinite(edges.back() - edges.front()) &&

@@ -68,7 +68,7 @@ KnownRows read_known(const Json& json, std::string_view filters) {
     const std::size_t hashes = filter.at("hashes");
     std::string bits = from_base64(text);
     if (bits.empty() || hashes > RowFilter::most_hashes ||
-        Digest().add(text).hex() != filter.at("checksum"))
+        Digest().add(text).hex() != filter.at("checksum").get<std::string>())
       throw unreadable();
     known.filters.push_back(std::make_shared<const RowFilter>(std::move(bits), hashes));
   }

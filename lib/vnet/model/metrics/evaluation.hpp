@@ -45,6 +45,7 @@ struct Thresholds {
   static constexpr std::size_t parts = 5;
   std::array<double, parts> by_part{};
 
+  // NOLINTNEXTLINE(google-explicit-constructor): nearly every caller has one for all rows
   Thresholds(double for_all) { by_part.fill(for_all); }
 
   [[nodiscard]] double of(const RowFacts& row) const { return by_part.at(row.cluster % parts); }

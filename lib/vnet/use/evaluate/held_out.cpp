@@ -55,7 +55,7 @@ Novelty novelty_for(const HeldOut& rows, const ModelData& model) {
 CheckedRows read_held_out(const HeldOut& rows, const ModelData& model, std::size_t threads,
                           Notes& notes, Segments* segments) {
   const DataSpec data = data_spec_for(model, rows.reading);
-  if (rows.is_test_share() && data.test.share == 0) {
+  if (rows.is_test_share() && !data.test.is_share()) {
     throw Error(Failure::usage,
                 "data.test is a share of the training file, but the model was trained without one",
                 "train it again with this config, or pass --data");

@@ -74,16 +74,18 @@ std::vector<std::size_t> first_outputs_of(const Sequential& front) {
 }  // namespace
 
 bool Shortcut::suits(const ModelData& model) {
-  return std::ranges::all_of(members_of(model.spec), [](const MemberSettings& member) {
-    const std::size_t affine = first_affine(member.layers);
-    return affine < member.layers.size() &&
-           std::ranges::all_of(
-               member.layers.first(affine),
-               [](const LayerSpec& layer) {
-                 const LayerTraits traits = traits_of(layer.type);
-                 return traits.embeds_columns || traits.scales_each_input || traits.passes_through;
-               });
-  });
+  return trends_of(model.preprocessing).empty() &&
+         std::ranges::all_of(members_of(model.spec), [](const MemberSettings& member) {
+           const std::size_t affine = first_affine(member.layers);
+           return affine < member.layers.size() &&
+                  std::ranges::all_of(
+                      member.layers.first(affine),
+                      [](const LayerSpec& layer) {
+                        const LayerTraits traits = traits_of(layer.type);
+                        return traits.embeds_columns || traits.scales_each_input ||
+                               traits.passes_through;
+                      });
+         });
 }
 
 Shortcut::Stretch::Stretch(Members layers, Backend& backend, const LossOptions& loss,

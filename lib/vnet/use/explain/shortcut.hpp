@@ -16,7 +16,7 @@ class Shortcut {
   /// What reaches each member's first affine layer.
   using Fronts = std::vector<Array>;
 
-  /// Whether no layer before that one mixes inputs.
+  /// Whether no layer before that one mixes inputs, and none after it looks back at them.
   [[nodiscard]] static bool suits(const ModelData& model);
 
   /// `model` must outlive it. At most `capacity` visits wait for their outputs.

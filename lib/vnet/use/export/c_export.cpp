@@ -111,13 +111,17 @@ class CHeader {
   std::string describe_number(const Feature& feature) {
     const std::vector<double> markers = missing_numbers(model_, feature);
     const std::string marker_array = source_.array(markers);
-    const auto [low, high] = feature.usual_bounds();
-    const bool is_bounded = std::isfinite(high - low);
+    const auto [low, high] = feature.plausible_bounds();
+    int calendar = 0;
+    for (const CalendarPart part : feature.calendar) calendar |= 1 << static_cast<int>(part);
+    const bool is_bounded = std::isfinite(low) && std::isfinite(high);
     const std::vector reals{feature.scaling.center, feature.scaling.scale, feature.soft_bound,
-                            feature.fill,           is_bounded ? low : 0,  is_bounded ? high : 0};
-    return fmt::format("{{{}, {}, {}, {}, {}, {}, {:d}}}", join(c_literals(reals), ", "),
-                       marker_array, source_.array(feature.edges), markers.size(),
-                       feature.edges.size(), feature.cycles(), feature.flags_missing);
+                            feature.fill,           is_bounded ? low : 0,  is_bounded ? high : 0,
+                            feature.lowest,         feature.highest,       feature.trend_start()};
+    return fmt::format("{{{}, {}, {}, {}, {}, {}, {:d}, {:d}, {:d}, {}}}",
+                       join(c_literals(reals), ", "), marker_array, source_.array(feature.edges),
+                       markers.size(), feature.edges.size(), feature.cycles(),
+                       feature.flags_missing, feature.is_held, feature.trend.has_value(), calendar);
   }
 
   std::string spelling_array(const std::map<std::string, int>& codes) {

@@ -8,9 +8,10 @@ namespace vnet::c_routines {
 /// The arithmetic of features/feature_inputs.hpp.
 inline constexpr std::string_view features = R"(
 struct @number {
-  double center, scale, soft_bound, fill, low, high;
+  double center, scale, soft_bound, fill, low, high, lowest, highest, trend_start;
   const double *markers, *edges;
-  int marker_count, edge_count, cycles, flags_missing;
+  int marker_count, edge_count, cycles, flags_missing, held, trend;
+  int calendar; /* a bit each for the week, the month, the day, the weekday and the hour */
 };
 
 struct @spelling {
@@ -45,10 +46,33 @@ static inline int @is_unusual(const struct @number *column, double x) {
   return @is_missing(column, x) ? !column->flags_missing : x < column->low || x > column->high;
 }
 
+#if $HAS_DATES
+/* Days since the last first of March. */
+static inline double @day_of_year(double day) {
+  const double of_era = day + 719468 - 146097 * floor((day + 719468) / 146097);
+  const double year = floor((of_era - floor(of_era / 1460) + floor(of_era / 36524) - floor(of_era / 146096)) / 365);
+  return of_era - 365 * year - floor(year / 4) + floor(year / 100);
+}
+
+static inline float *@encode_calendar(int parts, double x, float *out) {
+  const double day = floor(x), weekday = day + 3 - 7 * floor((day + 3) / 7);
+  const double month = floor((5 * @day_of_year(day) + 2) / 153);
+  const double found[] = {floor(@day_of_year(day - weekday + 3) / 7), month,
+      @day_of_year(day) - floor((153 * month + 2) / 5), weekday, floor((x - day) * 24 + 1e-6)};
+  const int levels[] = {52, 12, 31, 7, 24};
+  for (int part = 0; part < 5; ++part) {
+    for (int i = 0; i < levels[part] && (parts >> part & 1); ++i)
+      *out++ = (float)(@clamp(found[part], 0, levels[part] - 1) == i);
+  }
+  return out;
+}
+#endif
+
 static inline float *@encode_number(const struct @number *column, double x, float *out) {
   const int missing = @is_missing(column, x);
   if (missing) x = column->fill;
-  double scaled = column->scale == 0 ? 0 : (x - column->center) / column->scale;
+  const double held = column->held ? @clamp(x, column->lowest, column->highest) : x;
+  double scaled = column->scale == 0 ? 0 : (held - column->center) / column->scale;
   scaled = @clamp(scaled, -1e30, 1e30);
   if (column->soft_bound != 0) {
     const double ratio = scaled / column->soft_bound;
@@ -63,7 +87,12 @@ static inline float *@encode_number(const struct @number *column, double x, floa
     *out++ = (float)sin(angle);
     *out++ = (float)cos(angle);
   }
+  out = @encode_calendar(column->calendar, x, out);
 #endif
+  if (column->trend) {
+    *out++ = (float)@clamp((column->trend_start - x) / (column->highest - column->lowest), 0, 3);
+    *out++ = (float)@clamp((x - column->highest) / (column->highest - column->lowest), 0, 3);
+  }
   if (column->flags_missing) *out++ = (float)missing;
   return out;
 }

@@ -104,6 +104,12 @@ class CBody {
     swap_buffers();
   }
 
+  void add(const stage::Trend& trend) {
+    for (std::size_t i = 0; i < trend.slopes.size(); ++i)
+      line(fmt::format("{}[{}] += x[{}] * {};", now_, i % width_, trend.sources[i / width_],
+                       CSource::literal(trend.slopes[i])));
+  }
+
   void add(const stage::Residual& residual) {
     const std::string kept = fmt::format("kept{}", kept_);
     kept_ += width_;

@@ -59,6 +59,11 @@ void add_c_intervals(CSource& source, const ModelData& model) {
   add_c_function(source, "@errors", interval_stages(model), width + intervals.targets.size());
   const std::string scale_array = source.array(scales);
   const std::string stretch_array = source.array(stretches);
+  std::string edges;
+  for (const auto& [input, low, high, rate] : intervals.edges)
+    edges +=
+        fmt::format("  beyond = fmaxf(beyond, {3} * fmaxf({1} - x[{0}], x[{0}] - {2}));\n", input,
+                    CSource::literal(low), CSource::literal(high), CSource::literal(rate));
   const auto [to_scale, from_scale] = c_transform(model.preprocessing.targets.transform);
   source.add(fmt::format(
       R"(
@@ -76,8 +81,9 @@ static inline int @predict_interval(const double *numbers, const char *const *ca
   for (int i = 0; i < $TARGETS; ++i)
     x[{width} + i] = asinhf((float)@clamp(({to}(outputs[i]) - {scales}[3 * i]) / {scales}[3 * i + 1], -1e6, 1e6));
   @errors(x, 1, y);
-  for (int i = 0; i < $TARGETS; ++i) {{
-    const double stretch = (double){stretches}[i * {rows} + (int)rank - 1], unit = {scales}[3 * i + 2];
+  float beyond = 0;
+{edges}  for (int i = 0; i < $TARGETS; ++i) {{
+    const double stretch = (1 + (double)beyond) * (double){stretches}[i * {rows} + (int)rank - 1], unit = {scales}[3 * i + 2];
     double errors[3];
     for (int j = 0; j < 3; ++j) errors[j] = (double)sinhf((float)@clamp((double)y[3 * i + j], -{bound}, {bound}));
     const double center = {to}(outputs[i]) + unit * errors[1];
@@ -90,9 +96,10 @@ static inline int @predict_interval(const double *numbers, const char *const *ca
 }}
 )",
       fmt::arg("targets", intervals.targets.size()), fmt::arg("rows", intervals.calibration_rows()),
-      fmt::arg("width", width), fmt::arg("to", to_scale), fmt::arg("from", from_scale),
-      fmt::arg("scales", scale_array), fmt::arg("stretches", stretch_array),
-      fmt::arg("bound", IntervalModel::output_bound), fmt::arg("least", IntervalModel::least_width),
+      fmt::arg("edges", edges), fmt::arg("width", width), fmt::arg("to", to_scale),
+      fmt::arg("from", from_scale), fmt::arg("scales", scale_array),
+      fmt::arg("stretches", stretch_array), fmt::arg("bound", IntervalModel::output_bound),
+      fmt::arg("least", IntervalModel::least_width),
       fmt::arg("lower", c_clamped("lower[i]", intervals.range)),
       fmt::arg("upper", c_clamped("upper[i]", intervals.range))));
 }

@@ -5,6 +5,7 @@
 #include "vnet/data/features/feature_inputs.hpp"
 #include "vnet/data/features/lookups.hpp"
 #include "vnet/use/export/columns.hpp"
+#include "vnet/use/export/graph_calendar.hpp"
 #include "vnet/use/export/graph_parts.hpp"
 
 namespace vnet::onnx_graph {
@@ -28,7 +29,7 @@ class FeatureNodes {
       const std::string missing = find_missing(raw);
       filled =
           graph_.apply("Where", {missing, by_number([](const Feature& f) { return f.fill; }), raw});
-      next_scaled = add_block(scale(filled), numbers_.size());
+      next_scaled = add_block(scale(held(filled)), numbers_.size());
       if (std::ranges::any_of(numbers_, &Feature::flags_missing))
         next_flag = add_block(missing, numbers_.size());
     }
@@ -46,6 +47,11 @@ class FeatureNodes {
         append(position(graph_.columns(filled, {number}), feature.edges), 1);
       if (feature.kind == ColumnKind::date)
         append(cycles(graph_.columns(filled, {number}), feature), 2 * feature.cycles());
+      for (const CalendarPart part : feature.calendar)
+        append(one_hot(add_calendar_level(graph_, part, graph_.columns(filled, {number})),
+                       levels_of(part)),
+               levels_of(part));
+      if (feature.trend) append(distances(graph_.columns(filled, {number}), feature), 2);
       if (feature.flags_missing) order_.push_back(next_flag + number);
       if (!feature.marks.empty()) {
         const std::string flag =
@@ -110,6 +116,26 @@ class FeatureNodes {
       missing = graph_.apply("Or", {missing, graph_.apply("Equal", {raw, marker})});
     }
     return missing;
+  }
+
+  std::string held(const std::string& values) {
+    if (std::ranges::none_of(numbers_, &Feature::is_held)) return values;
+    const std::string raised = graph_.apply(
+        "Max",
+        {values, by_number([](const Feature& f) { return f.is_held ? f.lowest : -HUGE_VAL; })});
+    return graph_.apply(
+        "Min",
+        {raised, by_number([](const Feature& f) { return f.is_held ? f.highest : HUGE_VAL; })});
+  }
+
+  // Below the range and above it, in ranges.
+  std::string distances(const std::string& value, const Feature& feature) {
+    const double range = feature.highest - feature.lowest;
+    const std::string past = graph_.apply(
+        "Sub", {value, graph_.constant(std::vector{feature.trend_start(), feature.highest})});
+    return graph_.apply("Clip",
+                        {graph_.apply("Div", {past, graph_.constant(std::vector{-range, range})}),
+                         graph_.scalar(0.0), graph_.scalar(TrendSlopes::reach)});
   }
 
   std::string scale(const std::string& values) {

@@ -11,7 +11,7 @@ namespace vnet::onnx_graph {
 /// Declares the raw columns as inputs, and encodes them as the network takes them.
 [[nodiscard]] std::string add_features(Graph& graph, const ModelData& model);
 
-[[nodiscard]] std::string add_stages(Graph& graph, const Stages& stages, std::string input);
+[[nodiscard]] std::string add_stages(Graph& graph, const Stages& stages, const std::string& input);
 
 /// Declares a regression's outputs, and gives its predictions in float64.
 std::string add_values(Graph& graph, const Targets& targets, const std::string& outputs);

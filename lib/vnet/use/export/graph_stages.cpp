@@ -150,12 +150,29 @@ std::string add(Graph& graph, const stage::Embedding& embedding, const std::stri
   return blocks.pick(graph, order);
 }
 
+std::string add_trend(Graph& graph, const stage::Trend& trend, const std::string& inputs,
+                      const std::string& x) {
+  if (trend.sources.empty()) return x;
+  const std::string distances = graph.columns(inputs, {trend.sources.begin(), trend.sources.end()});
+  return graph.apply(
+      "Add",
+      {x, graph.apply("MatMul", {distances, table(graph, trend.slopes,
+                                                  trend.slopes.size() / trend.sources.size())})});
+}
+
 }  // namespace
 
-std::string add_stages(Graph& graph, const Stages& stages, std::string input) {
-  for (const Stage& stage : stages)
-    input = std::visit([&](const auto& work) { return add(graph, work, input); }, stage.work);
-  return input;
+std::string add_stages(Graph& graph, const Stages& stages, const std::string& input) {
+  std::string x = input;
+  const auto add_any = [&]<class Work>(const Work& work) {
+    if constexpr (std::is_same_v<Work, stage::Trend>) {
+      return add_trend(graph, work, input, x);
+    } else {
+      return add(graph, work, x);
+    }
+  };
+  for (const Stage& stage : stages) x = std::visit(add_any, stage.work);
+  return x;
 }
 
 }  // namespace vnet::onnx_graph

@@ -50,6 +50,24 @@ Texts sorted_columns(Graph& graph, const std::string& matrix, std::size_t count)
   return columns;
 }
 
+std::string widened(Graph& graph, const std::string& stretches,
+                    std::span<const IntervalModel::Edge> edges, const std::string& inputs) {
+  using Edge = IntervalModel::Edge;
+  if (edges.empty()) return stretches;
+  Integers columns;
+  for (const Edge& edge : edges) columns.push_back(static_cast<std::int64_t>(edge.input));
+  const std::string values = graph.cast(graph.columns(inputs, columns), Type::float64);
+  const std::string below = graph.apply(
+      "Sub", {row_of_constants(graph, edges, [](const Edge& edge) { return edge.low; }), values});
+  const std::string above = graph.apply(
+      "Sub", {values, row_of_constants(graph, edges, [](const Edge& edge) { return edge.high; })});
+  const std::string growth = graph.apply(
+      "Mul", {graph.apply("Max", {below, above, graph.scalar(0.0)}),
+              row_of_constants(graph, edges, [](const Edge& edge) { return edge.rate; })});
+  const std::string most = graph.apply("ReduceMax", {growth}, {{"axes", Integers{1}}});
+  return graph.apply("Mul", {stretches, graph.apply("Add", {most, graph.scalar(1.0)})});
+}
+
 void add_output(Graph& graph, const Targets& targets, const char* name, const std::string& values,
                 std::size_t columns) {
   const bool float_suffices = std::ranges::all_of(
@@ -86,7 +104,8 @@ std::string add_values(Graph& graph, const Targets& targets, const std::string& 
 
 void add_bounds(Graph& graph, const ModelData& model, double level, const std::string& inputs,
                 const std::string& values) {
-  const std::string stretches = graph.constant(stretches_for(model, level));
+  const std::string calibrated = graph.constant(stretches_for(model, level));
+  const std::string stretches = widened(graph, calibrated, model.intervals->edges, inputs);
   const IntervalModel& intervals = *model.intervals;
   const Targets& targets = model.preprocessing.targets;
   const auto by_target = [&](const auto& part) {

@@ -3,6 +3,7 @@
 #include "vnet/core/error.hpp"
 #include "vnet/engine/nn/embedding.hpp"
 #include "vnet/engine/nn/layer_traits.hpp"
+#include "vnet/engine/nn/trend.hpp"
 #include "vnet/model/metrics/registry.hpp"
 #include "vnet/model/networks.hpp"
 #include "vnet/spec/members.hpp"
@@ -78,6 +79,8 @@ decltype(Stage::work) work_of(Layer& layer, const LayerSpec& spec) {
   }
   if (auto* const embedding = dynamic_cast<Embedding*>(&layer))
     return embedding_stage(*embedding, spec);
+  if (const auto* const trend = dynamic_cast<const Trend*>(&layer))
+    return stage::Trend{trend->sources(), values_of(layer, "slopes")};
   if (const auto* const block = dynamic_cast<const Residual*>(&layer))
     return stage::Residual{stages_of(*block, spec.layers)};
   throw Error(Failure::usage,

@@ -44,6 +44,12 @@ struct Embedding {
   Values sums{}, steps{}, categories{};
 };
 
+/// Adds some of the network's own inputs, times their slopes.
+struct Trend {
+  std::vector<std::size_t> sources;
+  Values slopes;  ///< (sources, outputs), row-major.
+};
+
 struct Residual {
   Stages branch;
 };
@@ -53,7 +59,7 @@ struct Residual {
 struct Stage {
   std::size_t inputs, outputs;
   std::variant<stage::Affine, Activation, stage::Softmax, stage::Rescale, stage::LayerNorm,
-               stage::Embedding, stage::Residual>
+               stage::Embedding, stage::Trend, stage::Residual>
       work;
 };
 

@@ -1,0 +1,54 @@
+#include "vnet/fit/backtests.hpp"
+
+#include "vnet/fit/training.hpp"
+#include "vnet/use/runner.hpp"
+
+namespace vnet {
+namespace {
+
+// Like trials, they have no epochs to show.
+Watcher watcher_of_trials(const Watcher& watcher) {
+  if (!watcher.tick) return {};
+  return {.tick = [&watcher](Proposal proposal, const Ensemble& ensemble) {
+    proposal.role = Proposal::Role::candidates;
+    return watcher.tick(proposal, ensemble);
+  }};
+}
+
+// Nothing if the early rows alone cannot be learned from, as when they lack a class.
+std::optional<Prepared> prepare_stretch(const Prepared& prepared, Fold fold, bool is_quick) try {
+  return prepared.prepare_backtest(fold, is_quick);
+} catch (const Error& error) {
+  if (error.failure() != Failure::usage && error.failure() != Failure::file) throw;
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Backtests> run_backtests(const Prepared& prepared, const SearchJob& job) {
+  constexpr std::size_t folds = 5;
+  constexpr std::size_t tested = 3;
+  Backtests backtests;
+  // The latest first, in case a time budget leaves no room for the others.
+  for (std::size_t index = folds;
+       index-- > folds - tested && job.deadline.left() >= job.deadline.seconds * 0.75;) {
+    std::optional<Prepared> stretch =
+        prepare_stretch(prepared, {index, folds}, job.deadline.is_set());
+    if (!stretch) continue;
+    Notes unheard;
+    const std::optional<Trained> trained =
+        train(std::move(*stretch),
+              {.device = job.device, .watcher = watcher_of_trials(job.watcher), .ranks = job.ranks},
+              unheard);
+    if (!trained) return std::nullopt;
+    Runner(trained->model.data(), job.device)
+        .scorer()
+        .score(trained->prepared->rows.test,
+               [&](const ScoredRow& row) { backtests.predicted.add(row); });
+    backtests.naive.last_value.append(trained->prepared->naive_forecasts.last_value);
+    backtests.naive.last_season.append(trained->prepared->naive_forecasts.last_season);
+  }
+  return backtests;
+}
+
+}  // namespace vnet

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <optional>
+
+#include "vnet/fit/search/search.hpp"
+
+namespace vnet {
+
+/// Trains on all rows before each of a series' last three sixths, and predicts that sixth. Gives
+/// nothing if it was interrupted.
+[[nodiscard]] std::optional<Backtests> run_backtests(const Prepared& prepared,
+                                                     const SearchJob& job);
+
+}  // namespace vnet

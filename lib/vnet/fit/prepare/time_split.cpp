@@ -1,0 +1,84 @@
+#include "vnet/fit/prepare/time_split.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "vnet/core/text.hpp"
+#include "vnet/data/dataset/split.hpp"
+#include "vnet/data/features/series.hpp"
+#include "vnet/data/table/dates.hpp"
+#include "vnet/data/table/numbers.hpp"
+
+namespace vnet {
+namespace {
+
+const Column* only_date(const Table& table) {
+  std::vector<const Column*> dates = table.with_role(Role::feature);
+  std::erase_if(dates, [](const Column* column) { return column->kind != ColumnKind::date; });
+  return dates.size() == 1 ? dates.front() : nullptr;
+}
+
+double first_time(const Holdout& holdout, const Column& time, const char* key) {
+  const std::optional<DateReadings> date = read_any_date(holdout.from);
+  const std::optional<double> found = time.kind != ColumnKind::date ? plain_number(holdout.from)
+                                      : date && is_certain(*date)   ? date->front()
+                                                                    : std::nullopt;
+  if (found) return *found;
+  throw Error(Failure::usage,
+              fmt::format("{}.from is {}, which is no time of column {}", key, quote(holdout.from),
+                          quote(time.name)),
+              time.kind == ColumnKind::date ? "write it as 2024-01-31" : "write a number");
+}
+
+}  // namespace
+
+void recognise_series(Table& table, const Targets& targets, const DataSpec& data, Notes& notes) {
+  if (!data.split.is_automatic) return;
+  const Column* time =
+      find_series_time(table, targets, read_truth(table, targets, data.cells.case_sensitive));
+  if (time == nullptr && (data.test.is_dated() || data.validation.is_dated()))
+    time = only_date(table);
+  if (time == nullptr) return;
+  notes.notice({Topic::held_out_rows, time->name},
+               fmt::format("the rows are a series along {}, so the latest ones are held out and "
+                           "scored; data.split overrules this",
+                           quote(time->name)));
+  Column copy = *time;
+  copy.role = Role::split;
+  table.columns.push_back(std::move(copy));
+}
+
+DataSpec with_dated_shares(DataSpec data, const Table& table, const Targets& targets) {
+  if (!data.test.is_dated() && !data.validation.is_dated()) return data;
+  if (data.split.by != SplitSpec::By::time)
+    throw Error(Failure::usage, "rows can be held out from a date only in a split by time",
+                "name the column of dates in data.split.time");
+  const Column& time = *table.with_role(Role::split).front();
+  const Truth truth = read_truth(table, targets, data.cells.case_sensitive);
+  std::vector<double> times;
+  for (std::size_t row = 0; row < table.rows; ++row) {
+    if (has_targets(truth, row)) times.push_back(time_at(time, row));
+  }
+  double taken = 0;
+  for (const auto& [holdout, key] :
+       {std::pair(&data.test, "data.test"), {&data.validation, "data.validation"}}) {
+    if (holdout->is_dated()) {
+      const double first = first_time(*holdout, time, key);
+      const double later = static_cast<double>(std::ranges::count_if(
+                               times, [first](double one) { return one >= first; })) /
+                           static_cast<double>(times.size());
+      if (later <= taken || later == 1)
+        throw Error(
+            Failure::usage,
+            fmt::format("{}.from is {}, which leaves no rows to {}", key, quote(holdout->from),
+                        later == 1 ? "train on" : "hold out"),
+            "choose a time within the file's, and an earlier one for validation than for test");
+      holdout->share = later - taken;
+    }
+    taken += holdout->share;
+  }
+  return data;
+}
+
+}  // namespace vnet

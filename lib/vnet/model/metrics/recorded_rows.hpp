@@ -1,0 +1,44 @@
+#pragma once
+
+#include <vector>
+
+#include "vnet/model/metrics/evaluation.hpp"
+
+namespace vnet {
+
+/// Scored rows that outlive the model which predicted them.
+class RecordedRows {
+ public:
+  void add(const ScoredRow& row) {
+    width_ = row.prediction.size();
+    values_.insert(values_.end(), row.prediction.begin(), row.prediction.end());
+    values_.insert(values_.end(), row.observed.begin(), row.observed.end());
+    rows_.emplace_back(row.loss, row.facts);
+  }
+
+  void append(const RecordedRows& more) {
+    for (std::size_t i = 0; i < more.size(); ++i) add(more[i]);
+  }
+
+  [[nodiscard]] std::size_t size() const { return rows_.size(); }
+
+  [[nodiscard]] ScoredRow operator[](std::size_t index) const {
+    const std::size_t stride = values_.size() / size();
+    const std::span own = std::span(values_).subspan(index * stride, stride);
+    return {own.first(width_), own.subspan(width_), rows_[index].first, rows_[index].second};
+  }
+
+  [[nodiscard]] Evaluation evaluate(const Targets& targets, const Thresholds& thresholds,
+                                    Reference reference) const {
+    Evaluation evaluation(targets, thresholds, reference);
+    for (std::size_t i = 0; i < size(); ++i) evaluation.add((*this)[i]);
+    return evaluation;
+  }
+
+ private:
+  std::size_t width_ = 0;       // of a prediction
+  std::vector<double> values_;  // each row's prediction, and then what was observed
+  std::vector<std::pair<float, RowFacts>> rows_;
+};
+
+}  // namespace vnet
