@@ -46,18 +46,19 @@ MadeUp growth(std::size_t days) {
 }
 
 TEST_CASE("the calendar agrees with the standard library's") {
-  using namespace std::chrono;
+  namespace chrono = std::chrono;
   for (int index = -30'000; index < 60'000; index += 17) {
-    const sys_days date{days(index)};
-    const year_month_day civil(date);
+    const chrono::sys_days date{chrono::days(index)};
+    const chrono::year_month_day civil(date);
     const double noon = index + 0.5;
     REQUIRE(level_of(CalendarPart::month, noon) == (static_cast<unsigned>(civil.month()) + 9) % 12);
     REQUIRE(level_of(CalendarPart::day, noon) == static_cast<unsigned>(civil.day()) - 1);
-    REQUIRE(level_of(CalendarPart::weekday, noon) == weekday(date).iso_encoding() - 1);
+    REQUIRE(level_of(CalendarPart::weekday, noon) == chrono::weekday(date).iso_encoding() - 1);
     REQUIRE(level_of(CalendarPart::hour, index + 5.0 / 24) == 5);
   }
   for (int number = 2000; number < 2030; ++number) {
-    const sys_days thanksgiving(year(number) / November / Thursday[4]);
+    const chrono::sys_days thanksgiving(chrono::year(number) / chrono::November /
+                                        chrono::Thursday[4]);
     CHECK(level_of(CalendarPart::week,
                    static_cast<double>(thanksgiving.time_since_epoch().count() + 1)) == 38);
   }
@@ -148,7 +149,8 @@ TEST_CASE_FIXTURE(Scratch, "a trend goes on, in every use of the model") {
                         "--flag-unusual --json --strict")
                         .json()["predictions"];
   CHECK(std::abs(rows[1]["prediction"].get<double>() - 732) < 20);
-  CHECK((rows[1]["lower"] < 732 && rows[1]["upper"] > 732 && rows[1]["unusual"] == ""));
+  CHECK((rows[1]["lower"] < 732 && rows[1]["upper"] > 732 &&
+         rows[1]["unusual"].get<std::string>().empty()));
   const auto width = [&](std::size_t i) {
     return rows[i]["upper"].get<double>() - rows[i]["lower"].get<double>();
   };
@@ -181,7 +183,7 @@ TEST_CASE_FIXTURE(Scratch,
   CHECK(rows[0]["prediction"].get<double>() == doctest::Approx(375'000).epsilon(0.03));
   CHECK((rows[0]["lower"] < 375'000 && rows[0]["upper"] > 375'000 && rows[0]["unusual"] == "area"));
   CHECK(rows[1]["prediction"].get<double>() == doctest::Approx(135'000).epsilon(0.15));
-  CHECK(rows[2]["unusual"] == "");
+  CHECK(rows[2]["unusual"].get<std::string>().empty());
   check_fails(
       2,
       R"(vnet check --data data.csv --target y --set 'layers=[{"type":"Linear","out_features":1},"Trend"]')",

@@ -66,8 +66,8 @@ Planned plan_for(const std::string& file, const Words& assignments) {
 }
 
 Model model_for(const std::string& file, const Words& assignments) {
-  Planned plan = plan_for(file, assignments);
-
+  const Planned planned = plan_for(file, assignments);
+  const Prepared& plan = planned;
   Notes notes;
   return train(plan, {}, notes).value().model;
 }

@@ -98,9 +98,10 @@ TEST_CASE_FIXTURE(Scratch, "an export has a series' calendar, its trend and its 
   made_up("time,x,y", 1'600, 1, [](Random& random, std::size_t row) {
     const double x = random.uniform();
     return fmt::format("{} {}:00,{:.3f},{:.2f}",
-                       date_text(first_day + static_cast<double>(row / 2)),
+                       date_text(first_day + std::floor(static_cast<double>(row) / 2)),
                        row % 2 == 0 ? "06" : "18", x,
-                       static_cast<double>(100 + row / 8 + row % 14) + 40 * x + random.normal());
+                       100 + static_cast<double>(row) / 8 + static_cast<double>(row % 14) + 40 * x +
+                           random.normal());
   }).save("data.csv");
   write_file("new.csv",
              "time,x\n2022-02-28 06:00,0.5\n2024-02-29 18:00,2.5\n1969-12-31 06:00,-9\n");

@@ -1,6 +1,7 @@
 #include "vnet/fit/cross_validation.hpp"
 
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 #include <cmath>
 

@@ -1,5 +1,7 @@
 #include "vnet/model/interval_model.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include "vnet/core/error.hpp"
 #include "vnet/engine/nn/factory.hpp"
 #include "vnet/model/networks.hpp"

@@ -1,5 +1,7 @@
 #include "vnet/report/image_cards.hpp"
 
+#include <fmt/format.h>
+
 #include "vnet/model/objective/prediction.hpp"
 #include "vnet/use/explain/explainer.hpp"
 

@@ -1,6 +1,7 @@
 // The keys of a config's `data`.
 
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 #include "vnet/core/error.hpp"
 #include "vnet/core/limits.hpp"

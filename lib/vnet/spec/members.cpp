@@ -1,5 +1,7 @@
 #include "vnet/spec/members.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include <algorithm>
 #include <set>
 

@@ -1,6 +1,7 @@
 // The keys at the top of a config, and the functions that follow from all keys together.
 
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
 

@@ -75,6 +75,8 @@ Form<LossOptions> loss_form() {
 #define VNET_CONFIG(...) __VA_ARGS__
 #define VNET_LOSS(kind, loss_name, config, ...) \
   types.push_back({.name = (loss_name), VNET_CONFIG config});
+#include <nlohmann/json.hpp>
+
 #include "vnet/spec/losses.inc"
 #undef VNET_LOSS
 #undef VNET_CONFIG

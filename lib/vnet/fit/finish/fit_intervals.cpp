@@ -1,5 +1,7 @@
 #include "vnet/fit/finish/fit_intervals.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include <unordered_map>
 #include <unordered_set>
 

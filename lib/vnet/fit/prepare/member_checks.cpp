@@ -1,6 +1,7 @@
 #include "vnet/fit/prepare/member_checks.hpp"
 
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
 

@@ -1,5 +1,7 @@
 #include "vnet/fit/prepare/prepare.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include <algorithm>
 
 #include "vnet/core/stopwatch.hpp"

@@ -1,6 +1,7 @@
 #include "vnet/fit/prepare/problem.hpp"
 
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 #include "vnet/data/features/scoring_reader.hpp"
 #include "vnet/data/io/column_names.hpp"

@@ -1,5 +1,7 @@
 #include "vnet/fit/prepare/request.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include "vnet/engine/nn/factory.hpp"
 #include "vnet/engine/nn/review.hpp"
 #include "vnet/spec/read_spec.hpp"

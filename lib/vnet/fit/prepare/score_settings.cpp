@@ -1,6 +1,7 @@
 #include "vnet/fit/prepare/score_settings.hpp"
 
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 #include <functional>
 

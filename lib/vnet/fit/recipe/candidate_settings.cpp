@@ -1,5 +1,7 @@
 #include "vnet/fit/recipe/candidate_settings.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include <algorithm>
 #include <array>
 #include <span>

@@ -1,5 +1,7 @@
 #include "vnet/fit/recipe/plain_recipe.hpp"
 
+#include <nlohmann/json.hpp>
+
 namespace vnet {
 
 // docs/recipe.md states these rules.

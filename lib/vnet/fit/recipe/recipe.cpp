@@ -1,5 +1,7 @@
 #include "vnet/fit/recipe/recipe.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include "vnet/core/digest.hpp"
 #include "vnet/data/targets/encoding.hpp"
 #include "vnet/engine/nn/factory.hpp"

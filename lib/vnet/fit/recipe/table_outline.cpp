@@ -1,5 +1,7 @@
 #include "vnet/fit/recipe/table_outline.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include "vnet/data/features/fit_trends.hpp"
 #include "vnet/model/objective/choice.hpp"
 #include "vnet/model/objective/last_layers.hpp"

@@ -73,7 +73,7 @@ class Attempt {
       if (train(ensemble)) return {Outcome::End::finished, collect(ensemble, facts)};
       if (!cut_) return {stopped_as_};
       Spec& spec = proposal_.blend.spec;
-      spec = with_fewer_epochs(spec, *std::exchange(cut_, {}));
+      spec = with_fewer_epochs(spec, std::exchange(cut_, {}).value());
       const std::size_t epochs = members_of(spec).front().training.epochs;
       notes_.notice(
           {Topic::time_budget},

@@ -141,7 +141,7 @@ bool Tuner::goes_on(double /*seconds_to_go*/) const {
 
 void Tuner::learn(const Outcome& outcome) {
   if (!running_) return;
-  auto [index, epochs, trial, record] = *std::exchange(running_, {});
+  auto [index, epochs, trial, record] = std::exchange(running_, {}).value();
   if (outcome.is_best) in_hand_ = index;
   if (outcome.end == Outcome::End::diverged) return end_round(Trial{outcome.end});
   // One that the clock or a signal ended is tried again after a resume.

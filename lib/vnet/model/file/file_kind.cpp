@@ -1,6 +1,7 @@
 #include "vnet/model/file/file_kind.hpp"
 
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
 

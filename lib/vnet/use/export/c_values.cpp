@@ -1,5 +1,7 @@
 #include "vnet/use/export/c_values.hpp"
 
+#include <fmt/format.h>
+
 #include "vnet/data/targets/truth.hpp"
 #include "vnet/model/objective/prediction.hpp"
 #include "vnet/use/export/c_stages.hpp"
