@@ -6,7 +6,7 @@ _vnet() {
   case ${COMP_WORDS[COMP_CWORD - 1]} in
     --backend | --device) choices='cpu blas cuda' ;;
     --task) choices='classification regression' ;;
-    --format) choices='csv jsonl' ;;
+    --format) choices='csv tsv jsonl' ;;
     --bad-cells) choices='error missing' ;;
     --unknown-labels) choices='error wrong' ;;
     *)

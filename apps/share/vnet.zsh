@@ -5,7 +5,7 @@ local -a choices
 case $words[CURRENT-1] in
   --backend | --device) compadd cpu blas cuda ;;
   --task) compadd classification regression ;;
-  --format) compadd csv jsonl ;;
+  --format) compadd csv tsv jsonl ;;
   --bad-cells) compadd error missing ;;
   --unknown-labels) compadd error wrong ;;
   *)
