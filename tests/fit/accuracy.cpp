@@ -49,6 +49,25 @@ TEST_CASE_FIXTURE(Scratch, "the recipe comes near the noise of a smooth function
   CHECK(test_score("test_rmse", "") < 1.4);
 }
 
+TEST_CASE_FIXTURE(Scratch, "intervals hold their share on small tables too") {
+  noisy_line(1'000, 0).save("new.csv");
+  constexpr int tables = 40;
+  double coverage = 0;
+  for (int seed = 1; seed <= tables; ++seed) {
+    noisy_line(60, seed).save("data.csv");
+    coverage +=
+        succeed(fmt::format(
+                    "vnet train --data data.csv --target y --seed {} --threads 1 >/dev/null && "
+                    "vnet eval --weights model.safetensors --data new.csv --interval 0.9 --json",
+                    seed))
+            .json()["metrics"]["coverage"]
+            .get<double>() /
+        tables;
+  }
+  CHECK(coverage > 0.895);
+  CHECK(coverage < 0.96);
+}
+
 TEST_CASE_FIXTURE(Scratch, "the recipe learns steps, categories and interactions") {
   made_up("shop,amount,a,b,y", 4'000, 2, orders_row).save("test.csv");
   made_up("shop,amount,a,b,y", 3'000, 1, orders_row).save("train.csv");

@@ -63,25 +63,6 @@ TEST_CASE_FIXTURE(Scratch, "intervals hold their share of new rows, and follow t
   check_mentions(contents("r.html"), {"Intervals at 90%", "Effects", "Effect of"});
 }
 
-TEST_CASE_FIXTURE(Scratch, "intervals hold their share on small tables too") {
-  noisy_line(1'000, 0).save("new.csv");
-  constexpr int tables = 40;
-  double coverage = 0;
-  for (int seed = 1; seed <= tables; ++seed) {
-    noisy_line(60, seed).save("data.csv");
-    coverage +=
-        succeed(fmt::format(
-                    "vnet train --data data.csv --target y --seed {} --threads 1 >/dev/null && "
-                    "vnet eval --weights model.safetensors --data new.csv --interval 0.9 --json",
-                    seed))
-            .json()["metrics"]["coverage"]
-            .get<double>() /
-        tables;
-  }
-  CHECK(coverage > 0.895);
-  CHECK(coverage < 0.96);
-}
-
 TEST_CASE("rows that are sure to be covered do not excuse misses among the others") {
   std::vector<float> stretches(1'000);
   std::iota(stretches.begin() + 800, stretches.end(), 1.0F);
