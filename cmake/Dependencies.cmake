@@ -7,8 +7,17 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(xtensor REQUIRED)
 find_package(ZLIB REQUIRED)
+find_package(EXPAT REQUIRED)
+find_package(Iconv REQUIRED)
+pkg_check_modules(zip REQUIRED IMPORTED_TARGET libzip)
 pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+
+# A wheel then needs no library that was built for a newer C++ runtime than the user's.
+set(VNET_FMT_TARGET fmt::fmt)
+if(SKBUILD)
+  set(VNET_FMT_TARGET fmt::fmt-header-only)
+endif()
 
 set(BLA_VENDOR OpenBLAS)
 find_package(BLAS REQUIRED)
@@ -16,17 +25,6 @@ find_package(xtensor-blas REQUIRED)
 
 # Headers only. Linking libhwy would add milliseconds to every start.
 find_path(VNET_HIGHWAY_INCLUDE_DIR hwy/highway.h REQUIRED)
-
-option(VNET_ONNX "Build the module that writes ONNX" ON)
-if(VNET_ONNX)
-  # Newer protobufs need their own CMake files, to bring in Abseil; Debian 12's has none.
-  find_package(Protobuf CONFIG QUIET)
-  if(NOT Protobuf_FOUND)
-    find_package(Protobuf REQUIRED)
-  endif()
-  find_package(ONNX REQUIRED)
-  set(VNET_ONNX_TARGET $<IF:$<TARGET_EXISTS:ONNX::onnx_proto>,ONNX::onnx_proto,onnx_proto>)
-endif()
 
 option(VNET_MPI "Build the module for several ranks, if MPI is found" ON)
 if(VNET_MPI AND NOT CMAKE_CROSSCOMPILING)

@@ -1,6 +1,7 @@
 # For find_package(vnet). The library is static, so a program also links what it uses.
 include(CMakeFindDependencyMacro)
 find_dependency(fmt)
+find_dependency(Iconv)
 find_dependency(PkgConfig)
 find_dependency(Threads)
 find_dependency(xtensor)

@@ -1,5 +1,5 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS vnet/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/cluster/mpi/|/compute/(blas|cuda)/|/export/onnx/|/io/parquet/arrow/")
+list(FILTER sources EXCLUDE REGEX "/cluster/mpi/|/compute/(blas|cuda)/|/io/archive/module/|/io/parquet/arrow/")
 
 add_library(vnet STATIC ${sources})
 add_library(vnet::vnet ALIAS vnet)
@@ -11,8 +11,8 @@ target_include_directories(vnet PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_
 target_include_directories(vnet SYSTEM PRIVATE ${VNET_HIGHWAY_INCLUDE_DIR})
 target_link_libraries(vnet
   PUBLIC xtensor $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
-  PRIVATE $<BUILD_INTERFACE:FastFloat::fast_float> fmt::fmt PkgConfig::utf8proc PkgConfig::xxhash
-          ZLIB::ZLIB Threads::Threads ${CMAKE_DL_LIBS})
+  PRIVATE $<BUILD_INTERFACE:FastFloat::fast_float> ${VNET_FMT_TARGET} PkgConfig::utf8proc PkgConfig::xxhash
+          ZLIB::ZLIB Iconv::Iconv Threads::Threads ${CMAKE_DL_LIBS})
 
 # Modules are found by the run path, which CMake makes from this folder. The older kind of run path
 # also serves what a module links, and a dlopen that a sanitizer has wrapped.
@@ -32,9 +32,7 @@ function(vnet_add_module name)
 endfunction()
 
 vnet_add_module(blas SOURCES vnet/engine/compute/blas/blas_backend.cpp LIBRARIES xtensor xtensor-blas BLAS::BLAS)
-if(VNET_ONNX)
-  vnet_add_module(onnx SOURCES vnet/use/export/onnx/writer.cpp LIBRARIES ${VNET_ONNX_TARGET} protobuf::libprotobuf)
-endif()
+vnet_add_module(archive SOURCES vnet/data/io/archive/module/libraries.cpp LIBRARIES PkgConfig::zip EXPAT::EXPAT)
 if(MPI_CXX_FOUND)
   vnet_add_module(mpi SOURCES vnet/engine/cluster/mpi/mpi_ranks.cpp vnet/engine/cluster/mpi/sum.cpp LIBRARIES MPI::MPI_CXX)
 endif()

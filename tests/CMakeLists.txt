@@ -72,11 +72,11 @@ endif()
 
 # The readers under fuzzing are also compiled into the tests of data, which replay the seeds.
 add_library(vnet-fuzz-readers STATIC fuzz/readers.cpp)
-target_link_libraries(vnet-fuzz-readers PUBLIC vnet::vnet)
+target_link_libraries(vnet-fuzz-readers PUBLIC vnet::vnet ZLIB::ZLIB)
 target_link_libraries(vnet-data-tests PRIVATE vnet-fuzz-readers)
 if(VNET_SANITIZE MATCHES "fuzzer")
   add_custom_target(fuzzers)
-  foreach(reader csv jsonl idx config model)
+  foreach(reader csv jsonl npy zip xlsx idx config model)
     add_executable(fuzz-${reader} fuzz/entry.cpp)
     target_compile_definitions(fuzz-${reader} PRIVATE VNET_READER=read_${reader})
     target_link_libraries(fuzz-${reader} PRIVATE vnet-fuzz-readers)

@@ -5,14 +5,18 @@
 #include <pybind11/stl.h>
 #include <pybind11/stl/filesystem.h>
 
+#include "vnet/fit/shrink/shrink.hpp"
+#include "vnet/fit/shrink/shrink_rows.hpp"
 #include "vnet/model/file/model_file.hpp"
 #include "vnet/model/file/safetensors.hpp"
 #include "vnet/spec/config.hpp"
 #include "vnet/use/evaluate/drift.hpp"
 #include "vnet/use/export/export.hpp"
 #include "vnet/use/export/formats.hpp"
+#include "vnet/use/internals.hpp"
 
 #include "columns.hpp"
+#include "command.hpp"
 #include "gil.hpp"
 #include "session.hpp"
 
@@ -87,6 +91,25 @@ py::dict drift_of(const Session& session, const py::list& given, const py::objec
                   "columns"_a = list);
 }
 
+CPrecision precision_called(const std::string& name) {
+  if (const std::optional<CPrecision> precision = c_precision_names.find(name)) return *precision;
+  throw Error(Failure::usage, quote(name) + " is not a precision", "choose double, float or int8");
+}
+
+std::unique_ptr<Session> shrunk_session(const Session& session, const py::list& given,
+                                        std::size_t bytes, const std::string& precision,
+                                        const py::object& host) {
+  const DataColumns columns = columns_from(given);
+  const ModelData& model = session.model().data();
+  const SizeLimit limit{bytes, precision_called(precision)};
+  return call(host, [&](Caller& caller) {
+    const ValueRows rows = read_all_for_shrinking({.file = {}, .columns = &columns}, model,
+                                                  caller.device.usable_threads(), caller.notes);
+    return std::make_unique<Session>(Model(
+        shrink(model, rows, {limit, caller.device, std::bind_front(caller.tick, "shrinking")})));
+  });
+}
+
 void define_model(py::module_& module) {
   py::class_<Session>(module, "Model")
       .def(py::init([](const Path& file) { return std::make_unique<Session>(Model::load(file)); }))
@@ -99,9 +122,16 @@ void define_model(py::module_& module) {
       .def("drift", drift_of)
       .def("save", [](const Session& session, const Path& file) { session.model().save(file); })
       .def("export",
-           [](const Session& session, const Path& file, std::optional<double> level) {
-             write_file(file, export_for(file, session.model(), {.interval = level}));
+           [](const Session& session, const Path& file, std::optional<double> level,
+              const std::optional<std::string>& precision) {
+             write_file(
+                 file,
+                 export_for(file, session.model(),
+                            {.interval = level,
+                             .precision = precision ? std::optional(precision_called(*precision))
+                                                    : std::nullopt}));
            })
+      .def("shrink", shrunk_session)
       .def("find_class",
            [](const Session& session, const std::string& label) {
              return find_class(session.model().data().preprocessing.targets, label, "y");
@@ -118,6 +148,24 @@ void define_model(py::module_& module) {
              return array_of(call(
                  host, [&](Caller& caller) { return session.predict(columns, level, caller); }));
            })
+      .def("differentiable",
+           [](const Session& session) {
+             return differentiable_features(session.model().data().preprocessing);
+           })
+      .def("derivatives",
+           [](Session& session, const py::list& given, const std::optional<std::string>& output,
+              const py::object& host) {
+             const DataColumns columns = columns_from(given);
+             return array_of(call(host, [&](Caller& caller) {
+               return session.derivatives(columns, output, caller);
+             }));
+           })
+      .def("hidden",
+           [](Session& session, const py::list& given, const py::object& host) {
+             const DataColumns columns = columns_from(given);
+             return array_of(
+                 call(host, [&](Caller& caller) { return session.hidden(columns, caller); }));
+           })
       .def("explain",
            [](Session& session, const py::list& given, const std::optional<std::string>& output,
               std::size_t samples, const py::list& others, const py::object& host) {
@@ -130,15 +178,17 @@ void define_model(py::module_& module) {
            });
 }
 
-py::tuple train_from(const py::list& given, const std::string& config,
+py::tuple train_from(const py::list& given, const py::list& held_out, const std::string& config,
                      std::optional<double> seconds, const py::object& host) {
   const DataColumns columns = columns_from(given);
-  Scores scores;
-  auto session = call(host, [&](Caller& caller) {
-    return std::make_unique<Session>(
-        train_on(columns, Config::parse(config), seconds, caller, scores));
+  const DataColumns validation = columns_from(held_out);
+  const Training training = call(host, [&](Caller& caller) {
+    return train_on({columns, validation.empty() ? nullptr : &validation}, Config::parse(config),
+                    seconds, caller);
   });
-  return py::make_tuple(std::move(session), py::dict(py::cast(scores)));
+  return py::make_tuple(std::make_unique<Session>(training.model),
+                        py::dict(py::cast(training.scores)),
+                        py::dict(py::cast(training.importances)), array_of(training.out_of_fold));
 }
 
 void translate(std::exception_ptr thrown) {
@@ -158,6 +208,7 @@ PYBIND11_MODULE(_core, module) {
   pybind11::register_local_exception_translator(vnet::python::translate);
   vnet::python::define_model(module);
   module.def("train", vnet::python::train_from);
+  module.def("run", vnet::python::run_command_line);
   module.def("read_config", [](const vnet::Path& file) {
     return vnet::compact_json(vnet::Config::load(file).document());
   });

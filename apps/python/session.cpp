@@ -7,16 +7,36 @@
 #include "vnet/fit/training.hpp"
 #include "vnet/model/metrics/gates.hpp"
 #include "vnet/model/objective/prediction.hpp"
+#include "vnet/use/evaluate/importance.hpp"
+#include "vnet/use/internals.hpp"
 
 namespace vnet::python {
 namespace {
 
 Source source_of(const DataColumns& columns) { return {.file = {}, .columns = &columns}; }
 
+Scores importances_of(const Trained& trained, const Caller& caller) {
+  constexpr std::size_t most_rows = 500;  // since every fit pays for them
+  const PreparedRows& rows = trained.prepared->rows;
+  Runner runner(trained.model.data(), caller.device);
+  return permutation_importances(runner, rows.validation ? rows.validation : rows.train, {},
+                                 most_rows)
+      .by_column;
+}
+
+Rectangle out_of_fold_of(const Trained& trained) {
+  const std::size_t width = trained.model.data().targets().width();
+  Rectangle all{width, std::vector(trained.prepared->file_rows * width, std::nan(""))};
+  if (!trained.out_of_fold) return all;
+  for (const auto& [number, prediction] : trained.out_of_fold->rows())
+    std::ranges::copy(prediction, &all.values[number * width]);
+  return all;
+}
+
 }  // namespace
 
-Model train_on(const DataColumns& columns, const Config& config, std::optional<double> seconds,
-               Caller& caller, Scores& scores) {
+Training train_on(const TrainingTables& tables, const Config& config, std::optional<double> seconds,
+                  Caller& caller) {
   const Deadline deadline{.clock = {}, .seconds = seconds.value_or(HUGE_VAL)};
   const auto tick = [&](const Proposal& proposal, const Ensemble& ensemble) {
     if (deadline.is_set()) {
@@ -27,20 +47,22 @@ Model train_on(const DataColumns& columns, const Config& config, std::optional<d
     }
     return true;
   };
-  const PrepareJob job{
-      .seed = fresh_seed(), .threads = caller.device.usable_threads(), .columns = &columns};
+  const PrepareJob job{.seed = fresh_seed(),
+                       .threads = caller.device.usable_threads(),
+                       .columns = &tables.train,
+                       .validation_columns = tables.validation};
   const Trained trained = train(prepare(config, job, caller.notes),
                                 {caller.device, deadline, {.tick = tick}}, caller.notes)
                               .value();
-  scores = trained.scores;
-  for (const Verdict& verdict : judge(trained.spec.require, scores)) {
+
+  for (const Verdict& verdict : judge(trained.spec.require, trained.scores)) {
     if (!verdict.passed)
       throw Error(Failure::usage,
                   fmt::format("the requirement {} failed: the value is {:.6g}", verdict.rule,
                               verdict.value),
                   "see to the model, or take the requirement out of the config");
   }
-  return trained.model;
+  return {trained.model, trained.scores, importances_of(trained, caller), out_of_fold_of(trained)};
 }
 
 Rectangle Session::predict(const DataColumns& columns, std::optional<double> level,
@@ -61,7 +83,33 @@ Rectangle Session::predict(const DataColumns& columns, std::optional<double> lev
         values.insert(values.end(), {low, high});
     }
   };
-  inference_.answer_all(source_of(columns), stretches, take, caller.notes, caller.device.threads);
+  inference_.answer_all(source_of(columns), {stretches}, take, caller.notes, caller.device.threads);
+  return result;
+}
+
+Rectangle Session::derivatives(const DataColumns& columns, const std::optional<std::string>& output,
+                               Caller& caller) {
+  const ModelData& model = model_.data();
+  const std::vector<std::size_t> outputs = differentiated_outputs(model.targets(), output);
+  Rectangle result{outputs.size() * differentiable_features(model.preprocessing).size()};
+  const auto take = [&](const Inference::Answers& answers) {
+    for (std::size_t row = 0; row < answers.predictions.shape(0); ++row) {
+      for (const Predictions& of_output : answers.derivatives)
+        std::copy_n(&of_output(row, 0), of_output.shape(1), std::back_inserter(result.values));
+    }
+  };
+  inference_.answer_all(source_of(columns), {.differentiated = outputs}, take, caller.notes,
+                        caller.device.threads);
+  return result;
+}
+
+Rectangle Session::hidden(const DataColumns& columns, Caller& caller) {
+  Rectangle result{hidden_width(model_.data())};
+  const auto take = [&](const Inference::Answers& answers) {
+    result.values.insert(result.values.end(), answers.hidden.begin(), answers.hidden.end());
+  };
+  inference_.answer_all(source_of(columns), {.hidden = true}, take, caller.notes,
+                        caller.device.threads);
   return result;
 }
 

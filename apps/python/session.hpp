@@ -21,14 +21,26 @@ struct Caller {
   std::function<void(const char*, double)> tick;
 };
 
-[[nodiscard]] Model train_on(const DataColumns& columns, const Config& config,
-                             std::optional<double> seconds, Caller& caller, Scores& scores);
-
 /// Values in rows of equal length.
 struct Rectangle {
   std::size_t width;
   std::vector<double> values{};
 };
+
+struct TrainingTables {
+  const DataColumns& train;
+  const DataColumns* validation;
+};
+
+struct Training {
+  Model model;
+  Scores scores;
+  Scores importances;
+  Rectangle out_of_fold;  ///< For every row of the table, with NaN where it has none.
+};
+
+[[nodiscard]] Training train_on(const TrainingTables& tables, const Config& config,
+                                std::optional<double> seconds, Caller& caller);
 
 /// A model at work on tables in memory. Several threads may share one.
 class Session {
@@ -41,6 +53,12 @@ class Session {
   /// bounds.
   [[nodiscard]] Rectangle predict(const DataColumns& columns, std::optional<double> level,
                                   Caller& caller);
+
+  /// Each row has, output by output, the derivatives by the columns of numbers.
+  [[nodiscard]] Rectangle derivatives(const DataColumns& columns,
+                                      const std::optional<std::string>& output, Caller& caller);
+
+  [[nodiscard]] Rectangle hidden(const DataColumns& columns, Caller& caller);
 
   /// Each row has the index of its output, its base, its output and its effects.
   [[nodiscard]] Rectangle explain(const DataColumns& columns, const ExplainOptions& options,

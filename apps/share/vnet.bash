@@ -7,6 +7,8 @@ _vnet() {
     --backend | --device) choices='cpu blas cuda' ;;
     --task) choices='classification regression' ;;
     --format) choices='csv tsv jsonl' ;;
+    --precision) choices='double float int8' ;;
+    --direction) choices='up down' ;;
     --bad-cells) choices='error missing' ;;
     --unknown-labels) choices='error wrong' ;;
     *)

@@ -6,6 +6,8 @@ case $words[CURRENT-1] in
   --backend | --device) compadd cpu blas cuda ;;
   --task) compadd classification regression ;;
   --format) compadd csv tsv jsonl ;;
+  --precision) compadd double float int8 ;;
+  --direction) compadd up down ;;
   --bad-cells) compadd error missing ;;
   --unknown-labels) compadd error wrong ;;
   *)

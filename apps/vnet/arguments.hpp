@@ -30,7 +30,7 @@ struct Arguments {
   bool quiet = false;
 
   bool strict = false;
-  Text log, report, junit;
+  Text log, report, junit, out_of_fold;
   Text baseline, metric;
   double tolerance = 0;
   std::optional<double> threshold;
@@ -44,13 +44,18 @@ struct Arguments {
   Deadline deadline;
   bool fast = false;
 
+  Text precision;
+  std::uint64_t size = 0;
+
   std::vector<std::string> keep;
   bool probabilities = false;
   bool no_escape = false;
   bool flag_unusual = false;
   bool keep_going = false;
+  bool derivatives = false;
+  bool hidden = false;
   std::optional<double> interval;
-  Text explained, background;
+  Text explained, background, direction;
   std::size_t top = 0;
   std::optional<std::size_t> samples;
   bool summary = false;

@@ -10,6 +10,7 @@
 
 #include "vnet/core/text.hpp"
 #include "vnet/data/table/numbers.hpp"
+#include "vnet/use/export/c_precision.hpp"
 
 namespace vnet::app {
 namespace {
@@ -47,6 +48,7 @@ class CommandLine {
     add_strict();
     add_cv();
     add_tune();
+    add_shrink();
     add_export();
     add_command("schema", run_schema, "Print the JSON Schema of configs, for editors",
                 "> vnet.schema.json");
@@ -117,8 +119,8 @@ class CommandLine {
 
   void add_input_flags() {
     file("--config", to_.config, "A JSON config");
-    file("--data", to_.data, "A CSV, JSON Lines, Parquet or IDX file; - is standard input");
-    file("--labels", to_.labels, "The labels of IDX images");
+    file("--data", to_.data, "CSV, .xlsx, JSON, Parquet, NumPy, IDX or a zip; - is standard input");
+    file("--labels", to_.labels, "The labels of IDX images or of a .npy array");
     repeatable("--set", to_.set, "PATH=VALUE", "Override a config value");
     option("--threads", to_.device.threads, "N", "The most threads to use")
         ->check(within(1, 1e6, "a count of at least 1"));
@@ -183,6 +185,8 @@ class CommandLine {
     add_run_flags();
     add_result_flags();
     file("--log", to_.log, "Write one JSON line for each epoch");
+    file("--out-of-fold", to_.out_of_fold,
+         "Write what networks that did not train on a row predict for it");
     file("--checkpoint", to_.checkpoint, "Keep the checkpoint here, even after the run");
     option("--checkpoint-every", to_.checkpoint_every, "SECONDS",
            "How often to write it (default 60)")
@@ -226,6 +230,12 @@ class CommandLine {
     add_interval("Add bounds that hold this share of rows, such as 0.9");
     current_->add_flag("--flag-unusual", to_.flag_unusual,
                        "Name the columns whose value training never saw the like of");
+    CLI::Option* const derivatives =
+        current_->add_flag("--derivatives", to_.derivatives,
+                           "Add the prediction's slope along each column of numbers");
+    option("--class", to_.explained, "NAME", "The class or the target whose slopes those are")
+        ->needs(derivatives);
+    current_->add_flag("--hidden", to_.hidden, "Add the outputs of the last hidden layer");
   }
 
   void add_explain() {
@@ -236,6 +246,11 @@ class CommandLine {
         ->check(within(1, 1e9, "a count of at least 1"));
     current_->add_flag("--summary", to_.summary, "Only each column's mean absolute effect")
         ->excludes("--keep", "--probabilities", "--keep-going");
+    option("--direction", to_.direction, "up|down",
+           "Only the reasons that move the output that way")
+        ->check(CLI::IsMember({"up", "down"}))
+        ->needs("--top")
+        ->excludes("--summary");
     option("--class", to_.explained, "NAME", "The class or the target to explain");
     file("--background", to_.background, "Rows to compare with, in place of the model's profile");
     option("--samples", to_.samples, "N", "Orders of the columns to try for a row (default 128)")
@@ -295,6 +310,27 @@ class CommandLine {
     current_->add_flag("--resume", to_.resume, "Go on after the trials that have ended");
   }
 
+  void add_precision(const std::string& help) {
+    option("--precision", to_.precision, "double|float|int8", help)
+        ->check(CLI::IsMember(c_precision_names.all()));
+  }
+
+  void add_shrink() {
+    add_command(
+        "shrink", run_shrink, "Make one small network that imitates a model",
+        "--weights mlp.safetensors --data houses.csv --size 64K --output small.safetensors");
+    file("--weights", to_.weights, "The model; by default the config's");
+    add_input_flags();
+    option("--size", to_.size, "SIZE", "The most bytes of parameters in its C export, such as 64K")
+        ->transform(CLI::AsSizeValue(false))
+        ->required();
+    add_precision("Of that export (default int8)");
+    file("--output", to_.output, "Where the small model goes")->required();
+    add_require();
+    add_run_flags();
+    add_junit();
+  }
+
   void add_export() {
     add_command("export", run_export, "Write a model as ONNX or as a C header",
                 "--weights mlp.safetensors --output mlp.onnx");
@@ -302,6 +338,7 @@ class CommandLine {
     file("--config", to_.config, "A JSON config");
     file("--output", to_.output, "A name that ends in .onnx or .h")->required();
     add_interval("Add outputs for the prediction intervals at this level");
+    add_precision("Of a C header (default double)");
     option("--name", to_.name, "NAME",
            "What the names in a C header start with; by default the file's");
   }

@@ -16,6 +16,7 @@ int run_init(const Arguments& arguments, Console& console);
 int run_check(const Arguments& arguments, Console& console);
 int run_cv(const Arguments& arguments, Console& console);
 int run_tune(const Arguments& arguments, Console& console);
+int run_shrink(const Arguments& arguments, Console& console);
 int run_export(const Arguments& arguments, Console& console);
 int run_schema(const Arguments& arguments, Console& console);
 

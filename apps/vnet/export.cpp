@@ -25,17 +25,17 @@ int run_export(const Arguments& arguments, Console& console) {
   files.check();
 
   const Model model = Model::load(weights);
-  const std::string bytes = export_for(output, model, {arguments.name, arguments.interval});
+  const std::string bytes =
+      export_for(output, model,
+                 {arguments.name, arguments.interval,
+                  arguments.precision ? std::optional(c_precision_names.parse(*arguments.precision))
+                                      : std::nullopt});
   write_file(output, bytes);
-  std::size_t weights_count = 0;
-  for (const auto& [name, tensor] : model.tensors()) weights_count += tensor.size();
   if (constexpr std::size_t large = 1'000'000; is_header && bytes.size() > large) {
-    console.notes().notice(
-        {Topic::output},
-        fmt::format("the header is {:.1f} MB of text, and its {} take {:.1f} MB in a program; for "
-                    "a small device, train with --set ensemble=1 or smaller layers",
-                    static_cast<double>(bytes.size()) / 1e6, counted(weights_count, "weight"),
-                    static_cast<double>(weights_count * sizeof(float)) / 1e6));
+    console.notes().notice({Topic::output},
+                           fmt::format("the header is {:.1f} MB of text; for a small device, make "
+                                       "a smaller model with vnet shrink",
+                                       static_cast<double>(bytes.size()) / 1e6));
   }
   if (arguments.json) {
     console.result_json({{"output", output.string()},

@@ -53,6 +53,7 @@ ModelFiles::ModelFiles(const Arguments& arguments, const Spec& spec, bool is_tun
                             : std::nullopt);
   files.writes(config, "the model's config", std::nullopt);
   files.writes(arguments.log, "--log", FileKind::log);
+  files.writes(arguments.out_of_fold, "--out-of-fold", FileKind::table);
   files.writes_results(arguments);
   if (!arguments.ranks->leads()) return;
   files.check();

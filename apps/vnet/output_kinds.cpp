@@ -24,12 +24,12 @@ constexpr std::array all_kinds{
     KindTraits{FileKind::trials, "a list of trials", ".trials .json "},
     KindTraits{FileKind::config, "a config", ".json "},
     KindTraits{FileKind::log, "a training log", ".jsonl .ndjson .json "},
-    KindTraits{FileKind::table, "a table", ".csv .tsv .jsonl .ndjson .json "},
+    KindTraits{FileKind::table, "a table", ".csv .tsv .jsonl .ndjson .json .parquet "},
     KindTraits{FileKind::report, "a web page", ".html .htm "},
     KindTraits{FileKind::junit, "XML", ".xml "},
     KindTraits{FileKind::exported, "an exported model", ".onnx .h "},
     KindTraits{FileKind::unknown, "something else",
-               ".xlsx .xls .ods .parquet .feather .arrow .npy .npz .sqlite .zip .tar .tgz .bz2 .xz "
+               ".xlsx .xls .ods .feather .arrow .npy .npz .sqlite .zip .tar .tgz .bz2 .xz "
                ".zst .pdf .png .svg .yaml .yml .toml "},
 };
 
@@ -44,12 +44,6 @@ bool is_named_as(const Path& file, const KindTraits& kind) {
 
 }  // namespace
 
-bool names_gzip(const Path& file) { return ascii_lower(file.extension().string()) == ".gz"; }
-
-std::string format_extension(const Path& file) {
-  return ascii_lower((names_gzip(file) ? file.stem() : file).extension().string());
-}
-
 void check_output_kind(const Path& file, FileKind kind, const char* what) {
   const KindTraits& wanted = traits_of(kind);
   const bool promises_another =
@@ -63,7 +57,7 @@ void check_output_kind(const Path& file, FileKind kind, const char* what) {
                     wanted.noun, promises_another ? format_extension(file) : ".gz", file.string()),
         fmt::format("end the name with {}",
                     kind == FileKind::table
-                        ? ".csv, .tsv or .jsonl"
+                        ? ".csv, .tsv, .jsonl or .parquet"
                         : wanted.extensions.substr(0, wanted.extensions.find(' '))));
   }
 

@@ -6,10 +6,6 @@
 
 namespace vnet::app {
 
-/// In lower case, and before any `.gz`.
-[[nodiscard]] std::string format_extension(const Path& file);
-[[nodiscard]] bool names_gzip(const Path& file);
-
 /// Refuses an output whose name promises another format, or that would replace a file of another
 /// kind. `what` names the output.
 void check_output_kind(const Path& file, FileKind kind, const char* what);

@@ -4,13 +4,13 @@
 #include <sstream>
 
 #include "vnet/core/machine.hpp"
-#include "vnet/data/io/gzip.hpp"
 #include "vnet/model/file/model_file.hpp"
 #include "vnet/model/model.hpp"
 #include "vnet/model/objective/prediction.hpp"
 #include "vnet/use/evaluate/held_out.hpp"
 #include "vnet/use/explain/explanation.hpp"
 #include "vnet/use/predict/prediction.hpp"
+#include "vnet/use/predict/row_file.hpp"
 
 #include "commands.hpp"
 #include "file_uses.hpp"
@@ -27,22 +27,22 @@ bool may_be_a_terminal(const Path& output) {
 }
 
 RowStyle::Format format_of(const Arguments& arguments) {
-  constexpr Names<RowStyle::Format, 3> names{{"csv", "tsv", "jsonl"}};
   if (arguments.json && !arguments.output) return RowStyle::Format::jsonl;
   const std::string extension = format_extension(arguments.output.value_or(""));
-  const bool is_json = extension == ".json" || extension == ".ndjson";
-  const std::optional<RowStyle::Format> named =
-      is_json ? RowStyle::Format::jsonl : names.find(extension.empty() ? "" : extension.substr(1));
+  const std::optional<RowStyle::Format> named = format_named_by(arguments.output.value_or(""));
+  if (extension == ".parquet" && (arguments.format || arguments.keep_going))
+    throw Error(Failure::usage, "--format and --keep-going are not for Parquet",
+                "leave them out, or change the name of --output");
   if (extension == ".json" && !arguments.format)
     throw Error(Failure::usage, "--output cannot be one .json document",
                 "end the name with .jsonl, for an object on each line");
-  const RowStyle::Format format =
-      arguments.format ? names.parse(*arguments.format) : named.value_or(RowStyle::Format::csv);
+  const RowStyle::Format format = arguments.format ? row_format_names.parse(*arguments.format)
+                                                   : named.value_or(RowStyle::Format::csv);
   if (named && named != format)
-    throw Error(
-        Failure::usage,
-        fmt::format("--format is {}, but the name of --output says {}", names(format), extension),
-        "leave --format out, or change the name");
+    throw Error(Failure::usage,
+                fmt::format("--format is {}, but the name of --output says {}",
+                            row_format_names(format), extension),
+                "leave --format out, or change the name");
   return format;
 }
 
@@ -61,6 +61,9 @@ PredictionJob job_for(const Arguments& arguments, const Source& source, const Sp
                     .threshold = arguments.threshold.value_or(model.threshold)},
           .interval = arguments.interval,
           .flags_unusual = arguments.flag_unusual,
+          .has_derivatives = arguments.derivatives,
+          .differentiated = arguments.explained,
+          .has_hidden = arguments.hidden,
           .keeps_going = arguments.keep_going};
 }
 
@@ -93,19 +96,16 @@ int write_rows(const Arguments& arguments, Console& console, const char* key,
   const PredictionJob job = job_for(
       arguments, *source, spec, model,
       arguments.output ? may_be_a_terminal(*arguments.output) : console.output_is_terminal());
-  std::optional<AtomicFile> file;
-  if (arguments.output) file.emplace(*arguments.output);
-  std::optional<Gzip> gzip;
-  if (names_gzip(arguments.output.value_or(""))) gzip.emplace();
+  std::optional<RowFile> file;
+  if (arguments.output) file.emplace(*arguments.output, model.targets());
   std::stringstream held;  // --json is one object, so it cannot stream
   const auto write = [&](std::string_view text) {
-    if (file) return gzip ? file->write(gzip->add(text)) : file->write(text);
+    if (file) return file->write(text);
     if (!arguments.json) return console.write(text);
     held << text;
   };
   Json json = command(model, job, write);
 
-  if (file && gzip) file->write(gzip->finish());
   std::vector<Verdict> verdicts;
   judge_warnings(arguments, console.notes(), verdicts);
   if (file && all_passed(verdicts)) file->commit();
@@ -134,6 +134,8 @@ int run_explain(const Arguments& arguments, Console& console) {
                        .options = {.output = arguments.explained},
                        .top = arguments.top,
                        .is_summary = arguments.summary};
+    if (arguments.direction)
+      job.direction = arguments.direction == "up" ? Direction::increasing : Direction::decreasing;
     job.options.samples = arguments.samples.value_or(job.options.samples);
     if (arguments.background) job.background = Source{*arguments.background};
     const std::string unit =

@@ -23,6 +23,7 @@
 #include "commands.hpp"
 #include "interrupts.hpp"
 #include "model_files.hpp"
+#include "out_of_fold.hpp"
 #include "outcome.hpp"
 #include "progress.hpp"
 #include "settings.hpp"
@@ -68,8 +69,11 @@ class TrainCommand {
       throw Error(Failure::usage, "--time-budget is for one process, which uses all its cores",
                   "run it without mpirun, or use vnet tune");
     Checkpoints checkpoints(has_budget() ? CheckpointOptions() : to_.checkpoint, config_, ranks);
-    Prepared prepared = checkpoints.prepare(
-        {.threads = arguments_.device.usable_threads(), .share = ranks.share()}, console_.notes());
+    Prepared prepared = checkpoints.prepare({.threads = arguments_.device.usable_threads(),
+                                             .share = ranks.share(),
+                                             .needs_all_folds = arguments_.out_of_fold.has_value()},
+                                            console_.notes());
+    if (arguments_.out_of_fold) require_all_folds(prepared);
     console_.status(describe_data(prepared) + describe_training(prepared));
 
     Progress progress(console_, ranks.leads() ? arguments_.log : std::nullopt);
@@ -94,6 +98,7 @@ class TrainCommand {
       if (!all_passed(verdicts_)) trained->model.save(to_.rejected);
       if (all_passed(verdicts_) && !is_saved_) to_.write(*trained, trained->spec, console_.notes());
       checkpoints.clean_up();
+      if (arguments_.out_of_fold) write_out_of_fold(*arguments_.out_of_fold, *trained);
     }
     // The report can take long, and Ctrl-C must then cost no more than the report.
     release_interrupts();
@@ -239,7 +244,9 @@ class TrainCommand {
     text += folds_text(trained) + naive_series_text(trained);
     if (trained.spec.threshold)
       text += fmt::format("The threshold is {:.4g}.\n", trained.model.data().threshold);
-    if (arguments_.report) text += "Wrote " + printable(*arguments_.report) + '\n';
+    for (const Arguments::Text& file : {arguments_.report, arguments_.out_of_fold}) {
+      if (file) text += "Wrote " + printable(*file) + '\n';
+    }
     if (to_.config && all_passed(verdicts_))
       text += "Wrote " + printable(to_.config->string()) + '\n';
     text += "Wrote " + printable(saved_as_.string());

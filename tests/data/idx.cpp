@@ -111,10 +111,10 @@ TEST_CASE_FIXTURE(Scratch, "each kind of broken IDX file has its own message") {
 }
 
 TEST_CASE("the fuzzers' seeds and finds give what their names say") {
-  const std::map<std::string, bool (*)(std::string_view)> readers{{"csv", fuzz::read_csv},
-                                                                  {"idx", fuzz::read_idx},
-                                                                  {"config", fuzz::read_config},
-                                                                  {"model", fuzz::read_model}};
+  const std::map<std::string, bool (*)(std::string_view)> readers{
+      {"csv", fuzz::read_csv},       {"jsonl", fuzz::read_jsonl}, {"npy", fuzz::read_npy},
+      {"zip", fuzz::read_zip},       {"xlsx", fuzz::read_xlsx},   {"idx", fuzz::read_idx},
+      {"config", fuzz::read_config}, {"model", fuzz::read_model}};
   for (const auto& [name, read] : readers) {
     for (const auto& entry :
          std::filesystem::directory_iterator(source_path("tests/fuzz/seeds/" + name))) {

@@ -38,7 +38,7 @@ TEST_CASE("the bytes are those of every other machine, at any thread count and v
                  .tensors)
           digest.add_values(tensor);
       }
-      CHECK(digest.hex() == "e958631490bd0e5f");
+      CHECK(digest.hex() == "5dabb02d364a6d82");
     }
   }
 }

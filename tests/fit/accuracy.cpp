@@ -2,6 +2,7 @@
 // model could reach. The bounds leave room for another seed, but not for a clearly worse recipe.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 #include <numbers>

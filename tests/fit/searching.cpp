@@ -50,7 +50,7 @@ TEST_CASE_FIXTURE(Scratch, "the config that init prints trains the default recip
         R"( --data "$SOURCE/data/penguins.csv" --seed 1 --epochs 3 --target )" + target;
     succeed("vnet init --output c.json" + flags + " && vnet train --config c.json && vnet train" +
             flags);
-    check_mentions(contents("c.json"), {"Embedding", R"("ensemble": 8)", R"("scale": "soft")"});
+    check_mentions(contents("c.json"), {"Embedding", R"("fold": 7)", R"("scale": "soft")"});
     CHECK((contents("c.safetensors") == contents("model.safetensors")));
   }
 }

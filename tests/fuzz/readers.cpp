@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <sys/mman.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include <tuple>
 
@@ -65,7 +66,55 @@ bool read_twice(const Json& data) {
   });
 }
 
+// A zip archive of parts that are stored as they are.
+std::string zip_of(const std::vector<std::pair<std::string, std::string_view>>& parts) {
+  const auto word = [](std::size_t value, int bytes) {
+    std::string text;
+    for (int i = 0; i < bytes; ++i) text += static_cast<char>(value >> 8 * i);
+    return text;
+  };
+  std::string files;
+  std::string directory;
+  for (const auto& [name, bytes] : parts) {
+    const std::string facts =
+        word(10, 2) + word(0, 8) +
+        word(crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()), 4) +
+        word(bytes.size(), 4) + word(bytes.size(), 4) + word(name.size(), 4);
+    directory.append("PK\1\2")
+        .append(word(10, 2) + facts + word(0, 2) + word(0, 8) + word(files.size(), 4))
+        .append(name);
+    files.append("PK\3\4").append(facts).append(name).append(bytes);
+  }
+  return files + directory + "PK\5\6" + word(0, 4) + word(parts.size(), 2) + word(parts.size(), 2) +
+         word(directory.size(), 4) + word(files.size(), 4) + word(0, 2);
+}
+
 }  // namespace
+
+bool read_npy(std::string_view bytes) {
+  const MemoryFile file(bytes);
+  const MemoryFile archive(zip_of({{"x.npy", bytes}, {"y.npy", bytes}}));
+  std::ignore = read_twice({{"train", archive.path()}});
+  return read_twice({{"train", file.path()}, {"target", -1}});
+}
+
+bool read_zip(std::string_view bytes) {
+  const MemoryFile file(bytes);
+  return read_twice({{"train", file.path()}, {"target", "y"}});
+}
+
+// A workbook's parts, with a line "--" between them, since no mutation of its archive would get
+// past the checksums.
+bool read_xlsx(std::string_view bytes) {
+  std::vector<std::pair<std::string, std::string_view>> parts;
+  for (const char* name : {"xl/worksheets/sheet1.xml", "xl/sharedStrings.xml", "xl/styles.xml",
+                           "xl/workbook.xml", "xl/_rels/workbook.xml.rels"}) {
+    const std::size_t cut = std::min(bytes.find("\n--\n"), bytes.size());
+    parts.emplace_back(name, bytes.substr(0, cut));
+    bytes.remove_prefix(std::min(cut + 4, bytes.size()));
+  }
+  return read_zip(zip_of(parts));
+}
 
 // The length picks the options, so that the seeds stay plain files.
 bool read_csv(std::string_view bytes) {

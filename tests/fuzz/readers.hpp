@@ -8,6 +8,9 @@ namespace vnet::fuzz {
 
 bool read_csv(std::string_view bytes);
 bool read_jsonl(std::string_view bytes);
+bool read_npy(std::string_view bytes);
+bool read_zip(std::string_view bytes);
+bool read_xlsx(std::string_view bytes);
 bool read_idx(std::string_view bytes);
 bool read_config(std::string_view bytes);
 bool read_model(std::string_view bytes);

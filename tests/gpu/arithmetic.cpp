@@ -22,6 +22,7 @@ TEST_CASE(
     "every operation agrees with cpu over enough steps to be replayed, and repeats its bytes") {
   for (const auto& [config, rows] : {std::pair(config_with_everything(12, 4), 282),
                                      {config_with_everything(70, 50), 101},
+                                     {config_with_muon(21, 40), 101},
                                      {config_with_embedding(3, 4), 282},
                                      {config_with_embedding(19, 50), 101},
                                      {without_statistics(config_with_embedding(3, 4)), 282}}) {

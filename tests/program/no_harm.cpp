@@ -86,8 +86,9 @@ TEST_CASE_FIXTURE(Scratch, "a name that promises a format gets it, or a refusal"
   CHECK(succeed(predict + R"(--output p.tsv && tr '\t' , <p.tsv && ! grep -q , p.tsv)").out == csv);
   CHECK(succeed(predict + "--output p.jsonl && cat p.jsonl").out ==
         succeed(predict + "--format jsonl").out);
-  for (const std::string name : {"p.xlsx", "p.parquet", "p.json", "p.csv.zst"}) {
-    check_fails(2, fmt::format("{}--output {}", predict, name), {name.substr(name.rfind('.'))});
+  for (const std::string name : {"p.xlsx", "p.parquet.gz", "p.json", "p.csv.zst"}) {
+    check_fails(2, fmt::format("{}--output {}", predict, name),
+                {name.ends_with(".gz") ? ".parquet" : name.substr(name.rfind('.'))});
     CHECK(!std::filesystem::exists(name));
   }
   check_fails(2, predict + "--output p.csv --format jsonl", {"--format"});

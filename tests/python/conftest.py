@@ -1,9 +1,12 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+
+import vnet
 
 
 @pytest.fixture(autouse=True)
@@ -12,9 +15,20 @@ def scratch(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def command():
+def launcher():
+    return [sys.executable, "-m", "vnet"]
+
+
+@pytest.fixture
+def program():
+    """The one that was built beside the package, which reads Parquet with its own module."""
+    return [Path(vnet.__file__).parents[2] / "vnet"]
+
+
+@pytest.fixture
+def command(launcher):
     def run(*words, code=0):
-        ran = subprocess.run([sys.executable, "-m", "vnet", *words], capture_output=True, text=True)
+        ran = subprocess.run([*launcher, *words], capture_output=True, text=True)
         assert ran.returncode == code, ran.stderr
         return ran
 

@@ -11,6 +11,11 @@ import pytest
 ROWS = 300
 
 
+@pytest.fixture(params=["package", "program"])
+def launcher(request, launcher, program):
+    return program if request.param == "program" else launcher
+
+
 def typed_table():
     start = datetime.datetime(1960, 1, 1)
     moments = [start + datetime.timedelta(seconds=7_654_321 * i) for i in range(ROWS)]

@@ -1,6 +1,7 @@
 #include "support/made_up.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 #include <cstdint>

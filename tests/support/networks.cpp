@@ -90,6 +90,15 @@ std::string without_statistics(const std::string& config) {
   return replaced(config, R"("Embedding",)", R"("Embedding", "statistics": false,)");
 }
 
+std::string config_with_muon(std::size_t width, std::size_t batch_size) {
+  return fmt::format(R"({{
+    "layers": [{{"type": "DenseLayer", "n_neurons": {0}}}, "Sine", {{"type": "Linear", "out_features": {0}}}, "GELU",
+               {{"type": "Linear", "out_features": 5}}, "Tanh", {{"type": "Linear", "out_features": 3}}],
+    "optimizer": {{"type": "Muon", "learning_rate": 0.002, "steps": 3, "epsilon": 1e-2, "clip_norm": 1}},
+    "train": {{"epochs": 2, "batch_size": {1}}}}})",
+                     width, batch_size);
+}
+
 std::string config_with_everything(std::size_t width, std::size_t batch_size) {
   return fmt::format(R"({{
     "layers": [{{"type": "Linear", "out_features": {0}, "bias": false}}, "BatchNorm", "GELU", {{"type": "Dropout", "rate": 0.2}},

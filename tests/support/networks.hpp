@@ -38,6 +38,9 @@ void check_close(const Outcome& found, const Outcome& expected);
 /// The same, with its last input left out as a statistic.
 [[nodiscard]] std::string without_statistics(const std::string& config);
 
+/// Muon, on weights that are wide, square and tall, and a Sine.
+[[nodiscard]] std::string config_with_muon(std::size_t width, std::size_t batch_size);
+
 /// A config that uses every other operation of a back end, with a hidden width and batch size.
 [[nodiscard]] std::string config_with_everything(std::size_t width, std::size_t batch_size);
 

@@ -131,6 +131,12 @@ bool same_file(const Path& a, const Path& b) {
   return fs::equivalent(a, b, ignored) || resolved(a) == resolved(b);
 }
 
+bool names_gzip(const Path& file) { return ascii_lower(file.extension().string()) == ".gz"; }
+
+std::string format_extension(const Path& file) {
+  return ascii_lower((names_gzip(file) ? file.stem() : file).extension().string());
+}
+
 Path with_suffix(Path path, std::string_view suffix) {
   path += suffix;
   return path;

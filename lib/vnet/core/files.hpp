@@ -39,6 +39,10 @@ class ReadOnlyFile {
 /// Whether both paths lead to one file, which need not exist yet.
 [[nodiscard]] bool same_file(const Path& a, const Path& b);
 
+[[nodiscard]] bool names_gzip(const Path& file);
+/// In lower case, and before any `.gz`.
+[[nodiscard]] std::string format_extension(const Path& file);
+
 [[nodiscard]] Path with_suffix(Path path, std::string_view suffix);
 
 /// The open descriptor that a path such as /dev/stdout or /dev/fd/3 names. Opening the path anew

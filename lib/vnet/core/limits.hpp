@@ -15,6 +15,8 @@ inline constexpr std::size_t columns = 100'000;
 inline constexpr std::size_t classes = 10'000;
 inline constexpr std::size_t cell_bytes = std::size_t{1} << 20;
 inline constexpr std::size_t row_bytes = std::size_t{16} << 20;
+/// Of all that a zip archive, a workbook or an .npz file holds.
+inline constexpr std::size_t unpacked_bytes = std::size_t{4} << 30;
 /// A cell that refers to a text or a long number has 30 bits for its index.
 inline constexpr std::size_t rows = 1'000'000'000;
 /// Names, sizes and brackets: enough for a hundred members of a thousand layers.

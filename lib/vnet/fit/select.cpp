@@ -3,6 +3,7 @@
 #include <map>
 
 #include "vnet/engine/nn/head.hpp"
+#include "vnet/fit/recipe/table_outline.hpp"
 #include "vnet/model/metrics/registry.hpp"
 #include "vnet/model/metrics/tally.hpp"
 #include "vnet/model/objective/prediction.hpp"
@@ -13,6 +14,12 @@ namespace {
 // More rows in all would tell settings apart no better than another seed does.
 constexpr std::size_t most_judging_rows = 20'000;
 
+// A setting must lower the error by so much to be worth its part in every prediction.
+constexpr double price_of_a_setting = 0.002;
+// Of the best settings, with which the blend of a small table starts.
+constexpr std::size_t broad_start = 5;
+
+using Counts = std::map<std::uint64_t, double>;  // of the picks, by setting
 using ByFold = std::map<std::size_t, SharedFitted>;
 
 class Selector {
@@ -36,30 +43,63 @@ class Selector {
 
   // Caruana's ensemble selection: each pick adds the setting that helps most, be it one of the
   // earlier picks. Returns how often each is picked.
-  [[nodiscard]] std::map<std::uint64_t, double> blend_without(std::size_t fold,
-                                                              std::size_t picks) const {
-    std::map<std::size_t, Array> sums;
+  [[nodiscard]] Counts blend_without(std::size_t fold, std::size_t picks) const {
+    Mixture mixture;
     for (const auto& [other, candidate] : settings_.begin()->second) {
-      if (other != fold) sums[other] = xt::zeros_like(candidate->outputs.value());
+      if (other != fold) mixture.sums[other] = xt::zeros_like(candidate->outputs.value());
     }
-    const Targets& targets = prepared_.targets();
-    std::map<std::uint64_t, double> counts;
-    for (std::size_t pick = 1; pick <= picks; ++pick) {
-      std::pair best{HUGE_VAL, settings_.begin()->first};
-      for (const auto& [setting, candidates] : settings_) {
-        Totals totals;
-        for (const auto& [other, sum] : sums)
-          tally_mean(other, sum, candidates.at(other)->outputs.value(), pick, totals);
-        const double error = traits_of(error_metric(targets)).of_all({targets, totals, {}});
-        if (error < best.first) best = {error, setting};
-      }
-      ++counts[best.second];
-      for (auto& [other, sum] : sums) sum += settings_.at(best.second).at(other)->outputs.value();
+    if (prepared_.rows.train.size() < TableOutline::fewest_rows_for_sharp_choices) {
+      const Ranking alone = ranked_additions(mixture);
+      for (std::size_t i = 0; i < std::min(broad_start, alone.size()); ++i)
+        add(alone[i].second, mixture);
     }
-    return counts;
+    for (std::size_t pick = 0; pick < picks; ++pick)
+      add(ranked_additions(mixture).front().second, mixture);
+    return mixture.counts;
   }
 
  private:
+  struct Mixture {
+    std::map<std::size_t, Array> sums;  // of the outputs, by fold
+    Counts counts;
+    std::size_t total = 0;
+  };
+  using Ranking = std::vector<std::pair<double, std::uint64_t>>;
+
+  void add(std::uint64_t setting, Mixture& mixture) const {
+    ++mixture.counts[setting];
+    ++mixture.total;
+    for (auto& [fold, sum] : mixture.sums) sum += settings_.at(setting).at(fold)->outputs.value();
+  }
+
+  // Each setting after the error that it would lead to, the lowest first.
+  [[nodiscard]] Ranking ranked_additions(const Mixture& mixture) const {
+    const Targets& targets = prepared_.targets();
+    Ranking ranking;
+    for (const auto& [setting, candidates] : settings_) {
+      Totals totals;
+      for (const auto& [fold, sum] : mixture.sums)
+        tally_mean(fold, sum, candidates.at(fold)->outputs.value(), mixture.total + 1, totals);
+      const double error = traits_of(error_metric(targets)).of_all({targets, totals, {}});
+      const double price =
+          mixture.counts.contains(setting) ? 0 : price_of_a_setting * relative_size(setting);
+      ranking.emplace_back(std::isnan(error) ? HUGE_VAL : error + price * std::abs(error), setting);
+    }
+    std::ranges::sort(ranking);
+    return ranking;
+  }
+
+  // Its count of weights, over the first setting's.
+  [[nodiscard]] double relative_size(std::uint64_t setting) const {
+    const auto size_of = [](const ByFold& candidates) {
+      double size = 0;
+      for (const auto& [name, tensor] : candidates.begin()->second->weights)
+        size += static_cast<double>(tensor.size());
+      return size;
+    };
+    return size_of(settings_.at(setting)) / size_of(settings_.begin()->second);
+  }
+
   // Of `count` outputs: those that `sums` adds up, and one more.
   void tally_mean(std::size_t fold, const Array& sums, const Array& one_more, std::size_t count,
                   Totals& totals) const {
@@ -87,18 +127,37 @@ class Selector {
   std::map<std::size_t, RowList> judging_;  // places in each fold
 };
 
+// The heaviest setting, and some of the others with the weight of them all.
+Counts share_of_fold(const Counts& blend, std::size_t fold, std::size_t most) {
+  if (blend.size() <= most) return blend;
+  const auto heaviest = std::ranges::max_element(blend, {}, &Counts::value_type::second);
+  std::vector<std::uint64_t> others;
+  double others_weight = 0;
+  for (const auto& [setting, count] : blend) {
+    if (setting == heaviest->first) continue;
+    others.push_back(setting);
+    others_weight += count;
+  }
+  Counts share{*heaviest};
+  for (std::size_t i = 0; i < most - 1; ++i)
+    share[others[(fold * (most - 1) + i) % others.size()]] =
+        others_weight / static_cast<double>(most - 1);
+  return share;
+}
+
 }  // namespace
 
 Blend select(const Prepared& prepared, const Spec& spec, std::span<const SharedFitted> candidates,
-             std::size_t picks) {
+             BlendSize size) {
   const Selector selector(prepared, candidates);
   std::vector<MemberSpec> members;
   std::vector<SharedFitted> fitted;
-  std::map<std::uint64_t, double> counts;
+  Counts counts;
   for (std::size_t fold = 0; fold < prepared.rows.folds.size(); ++fold) {
     // The folds without candidates come first, and all have the same blend.
-    if (fold == 0 || selector.has_candidates_on(fold)) counts = selector.blend_without(fold, picks);
-    for (const auto& [setting, count] : counts) {
+    if (fold == 0 || selector.has_candidates_on(fold))
+      counts = selector.blend_without(fold, size.picks);
+    for (const auto& [setting, count] : share_of_fold(counts, fold, size.most_on_a_fold)) {
       const ByFold& trained = selector.candidates_of(setting);
       MemberSpec& member = members.emplace_back(trained.begin()->second->settings);
       member.fold = fold;

@@ -7,10 +7,15 @@
 
 namespace vnet {
 
-/// The spec with the best blend of so many picks for each fold. A candidate's `seed` stands for its
-/// setting, and each setting must be on the same folds. A fold's own rows have no say in its blend,
-/// so they still score it honestly.
+struct BlendSize {
+  std::size_t picks;
+  std::size_t most_on_a_fold = SIZE_MAX;  ///< Beyond it, the folds take the lesser picks in turn.
+};
+
+/// The spec with the best blend for each fold. A candidate's `seed` stands for its setting, and
+/// each setting must be on the same folds. A fold's own rows have no say in its blend, so they
+/// still score it honestly.
 [[nodiscard]] Blend select(const Prepared& prepared, const Spec& spec,
-                           std::span<const SharedFitted> candidates, std::size_t picks);
+                           std::span<const SharedFitted> candidates, BlendSize size);
 
 }  // namespace vnet

@@ -28,6 +28,14 @@ Sequential IntervalModel::network(const Preprocessing& preprocessing) const {
   return make_network(layer_specs(), site);
 }
 
+std::size_t IntervalModel::highest_rank() const {
+  std::size_t rank = calibration_rows();
+  for (const OfTarget& target : targets) {
+    while (rank > 0 && target.stretches[rank - 1] == unsupported) --rank;
+  }
+  return rank;
+}
+
 float IntervalModel::input_for(double prediction, std::size_t target) const {
   return std::asinh(
       static_cast<float>(std::clamp(targets[target].prediction.apply(prediction), -1e6, 1e6)));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <limits>
 #include <span>
 #include <string>
 #include <string_view>
@@ -28,6 +29,9 @@ struct IntervalModel {
   static constexpr float output_bound = 20;
   /// Of either half of a band, in units.
   static constexpr double least_width = 0.01;
+
+  /// The stretch at a level that a target has too few rows for.
+  static constexpr float unsupported = std::numeric_limits<float>::max();
 
   struct OfTarget {
     Scaling prediction;
@@ -67,6 +71,8 @@ struct IntervalModel {
   [[nodiscard]] Band band(std::span<const float> outputs, std::size_t target) const;
 
   [[nodiscard]] std::size_t calibration_rows() const { return targets.front().stretches.size(); }
+  /// The last among the calibration rows for which every target has a stretch.
+  [[nodiscard]] std::size_t highest_rank() const;
 };
 
 /// Adds its tensors, and returns the rest.

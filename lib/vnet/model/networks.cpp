@@ -11,6 +11,7 @@
 #include "vnet/data/features/bins.hpp"
 #include "vnet/engine/nn/factory.hpp"
 #include "vnet/engine/nn/head.hpp"
+#include "vnet/engine/nn/monotone.hpp"
 #include "vnet/model/file/preprocessing_json.hpp"
 #include "vnet/model/objective/last_layers.hpp"
 #include "vnet/spec/members.hpp"
@@ -32,6 +33,34 @@ void check_all_used(std::span<Sequential> members, const TensorSource& tensors) 
   }
 }
 
+std::optional<std::size_t> exposure_input(const Preprocessing& preprocessing) {
+  std::size_t input = 0;
+  for (const Feature& feature : preprocessing.features) {
+    if (feature.is_exposure) return input;
+    input += feature.width();
+  }
+  return std::nullopt;
+}
+
+Directions input_directions(const Preprocessing& preprocessing) {
+  Directions directions;
+  for (const Feature& feature : preprocessing.features) {
+    const std::size_t first = directions.size();
+    directions.resize(first + feature.width());
+    std::fill_n(&directions[first], feature.edges.empty() ? 1 : 2, feature.direction);
+  }
+  directions.resize(preprocessing.width());
+  return directions;
+}
+
+Directions output_directions(const Targets& targets, std::size_t outputs) {
+  Directions directions(outputs, Direction::increasing);
+  // A lone output is about the second class.
+  if (const auto positive = targets.positive_class(); positive && (outputs == 2 || positive == 0))
+    directions[outputs == 2 ? 1 - *positive : 0] = Direction::decreasing;
+  return directions;
+}
+
 // `site` says only where the values come from.
 Members build_members(const Spec& spec, const Preprocessing& preprocessing, Site site,
                       std::size_t saved_members) {
@@ -39,7 +68,10 @@ Members build_members(const Spec& spec, const Preprocessing& preprocessing, Site
   site.inputs = site.routes.size();
   for (const auto& statistic : preprocessing.statistics) site.statistics += statistic->width();
   site.trends = trends_of(preprocessing);
+  site.offset = exposure_input(preprocessing);
   site.source = "the data";
+  const Directions directions = input_directions(preprocessing);
+  const bool is_monotone = directions != Directions(directions.size());
   const std::vector<MemberSettings> settings = members_of(spec);
   Members members;
   const auto for_each_member = [&](const auto& action) {
@@ -64,6 +96,10 @@ Members build_members(const Spec& spec, const Preprocessing& preprocessing, Site
   for_each_member([&](std::size_t i) {
     check_outputs(preprocessing.targets, members[i].outputs());
     std::ignore = head_of(members[i], spec.training.loss);
+    if (is_monotone && site.shared == nullptr)
+      make_monotone(members[i], settings[i].layers, directions,
+                    output_directions(preprocessing.targets, members[i].outputs()),
+                    site.saved != nullptr ? WeightsOrigin::saved : WeightsOrigin::drawn);
   });
   return members;
 }

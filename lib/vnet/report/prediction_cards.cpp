@@ -122,7 +122,7 @@ std::string calibration_card(const Evaluation& evaluation) {
     if (targets.is_binary() && i != targets.positive) continue;
     for (std::size_t row = 0; row < evaluation.kept_rows(); ++row) {
       const double p = evaluation.predicted(row, i);
-      if (std::isnan(p)) continue;
+      if (std::isnan(p) || std::isnan(evaluation.actual(row, i))) continue;
       Bin& bin = bins.at(static_cast<std::size_t>(std::clamp(p, 0.0, 0.99) * bins.size()));
       bin = {bin.claimed + p, bin.happened + evaluation.actual(row, i), bin.count + 1};
     }
@@ -144,10 +144,12 @@ std::string regression_cards(const Evaluation& evaluation, std::size_t output) {
   const std::size_t stride = (evaluation.kept_rows() + most_dots - 1) / most_dots;
   for (std::size_t row = 0; row < evaluation.kept_rows(); row += stride) {
     const double actual = evaluation.actual(row, output);
+    if (std::isnan(actual)) continue;
     const double guess = evaluation.predicted(row, output);
     predicted.points.push_back({actual, guess});
     residuals.points.push_back({guess, actual - guess});
   }
+  if (predicted.points.empty()) return "";
   const auto [lowest, highest] = std::ranges::minmax(predicted.points, {}, &Point::x);
   const auto [least, most] = std::ranges::minmax(residuals.points, {}, &Point::x);
   const Series zero{"", {{least.x, 0}, {most.x, 0}}, Series::Style::guide};

@@ -177,6 +177,25 @@ Form<ByColumn<Value>> by_column(const Shape& entry) {
       });
 }
 
+Form<ByColumn<Direction>> monotone_form() {
+  return form<ByColumn<Direction>>(
+      map_of(one_of({"increasing", "decreasing"}) | whole(-1, 1)),
+      [](const Json& json) {
+        ByColumn<Direction> directions;
+        for (const auto& [name, value] : json.items()) {
+          if (value == 0) continue;  // as boosted trees mark a free column
+          const bool rises = value == 1 || value == "increasing";
+          directions.emplace_back(name, rises ? Direction::increasing : Direction::decreasing);
+        }
+        return directions;
+      },
+      [](const ByColumn<Direction>& directions) {
+        Json json;
+        for (const auto& [name, direction] : directions) json[name] = direction_names(direction);
+        return json;
+      });
+}
+
 Keys<Dialect> dialect_keys() {
   return config_only<Dialect>({
       key("header", &Dialect::header, flag(), "Whether the first row names the columns."),
@@ -191,6 +210,8 @@ Keys<Dialect> dialect_keys() {
       key("pad_rows", &Dialect::pad_rows, flag(), "Fills a short row up with missing values."),
       key("format", &Dialect::format, text_format_names,
           "Of a text file whose name does not tell."),
+      key("sheet", &Dialect::sheet, text() | whole(1),
+          "Of a workbook: its name, or its number from 1."),
   });
 }
 
@@ -236,6 +257,10 @@ Keys<DataSpec> data_keys() {
       key("positive", &DataSpec::positive, text() | number() | flag(),
           "Of two classes, the one that metrics are about."),
       key("weight", &DataSpec::weight, column(), "A column that weighs each training row."),
+      key("exposure", &DataSpec::exposure, column(),
+          "A column that multiplies the mean, for Poisson and Tweedie."),
+      key("monotone", &DataSpec::monotone, monotone_form(),
+          "Columns with which the prediction only rises, or only falls."),
       key("scale", &DataSpec::scale, scale_form(), "How numbers are scaled, or their divisor."),
       key("target_transform", &DataSpec::target_transform, transform_names,
           "Fits the logarithm of the target, or of 1 plus the target."),

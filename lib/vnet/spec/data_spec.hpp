@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "vnet/core/columns.hpp"
+#include "vnet/core/direction.hpp"
 #include "vnet/core/names.hpp"
 
 // The `data` section of a config. docs/config.md explains each key.
@@ -93,6 +94,7 @@ struct Dialect {
   bool quotes = true;           ///< Else a quote is a character like any other.
   bool pad_rows = false;        ///< Whether a short row ends with gaps.
   std::optional<TextFormat> format{};
+  std::optional<std::string> sheet{};  ///< Of a workbook: a name, or a number from 1.
 };
 
 /// What cells mean. A model keeps it.
@@ -145,6 +147,8 @@ struct DataSpec {
   StatisticsSpec statistics;
   std::optional<std::string> positive;
   std::optional<std::string> weight;
+  std::optional<std::string> exposure;
+  ByColumn<Direction> monotone;
   std::optional<Scale> scale;
   TargetTransform target_transform = TargetTransform::none;
   TargetRange target_range;

@@ -56,12 +56,16 @@ const char* fold_prefix(const Spec& spec) {
 Spec with_scaled_rates(Spec spec, double factor) {
   for (MemberSpec& entry : spec.members) {
     Json keys = Json::parse(entry.training);
-    if (keys.contains("optimizer"))
-      keys["optimizer"]["learning_rate"] =
-          factor * with_keys(spec.training, keys).optimizer.base_rate();
+    if (keys.contains("optimizer")) {
+      const OptimizerOptions own = with_keys(spec.training, keys).optimizer;
+      keys["optimizer"]["learning_rate"] = factor * own.base_rate();
+      if (own.type == OptimizerKind::muon)
+        keys["optimizer"]["adam_learning_rate"] = factor * own.adam_learning_rate;
+    }
     entry.training = compact_json(keys);
   }
   spec.training.optimizer.learning_rate = factor * spec.training.optimizer.base_rate();
+  spec.training.optimizer.adam_learning_rate *= factor;
   return spec;
 }
 

@@ -27,7 +27,7 @@ inline constexpr auto loss_names = [] {
   };
   return Names<LossKind, names.size()>{names};
 }();
-inline constexpr Names<OptimizerKind, 3> optimizer_names{{"SGD", "Adam", "AdamW"}};
+inline constexpr Names<OptimizerKind, 4> optimizer_names{{"SGD", "Adam", "AdamW", "Muon"}};
 inline constexpr Names<ScheduleKind, 5> schedule_names{
     {"constant", "cosine", "step", "exponential", "plateau"}};
 
@@ -92,6 +92,7 @@ struct Spec {
   std::optional<std::uint64_t> seed;
   DataSpec data;
   std::vector<LayerSpec> layers;
+  std::vector<std::size_t> hidden_layers;  ///< Widths for the recipe, which makes `layers` of them.
   bool loss_is_chosen = false;  ///< Else `training.loss.type` still has to follow from the task.
   TrainingOptions training;
   ClassWeights class_weight;

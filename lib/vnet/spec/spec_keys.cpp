@@ -192,6 +192,16 @@ Form<std::vector<Requirement>> gates_form() {
       });
 }
 
+// Never written, since a run resolves it into layers.
+Form<std::vector<std::size_t>> widths_form() {
+  return form<std::vector<std::size_t>>(
+      one_or_more(whole(1, limits::layer_width)),
+      [](const Json& json) {
+        return (json.is_array() ? json : Json::array({json})).get<std::vector<std::size_t>>();
+      },
+      [](const std::vector<std::size_t>&) { return Json(); });
+}
+
 Keys<Spec> spec_keys() {
   const Form<Spec> ignored{text(), [](auto&&...) {}, [](auto&&...) { return Json(); }};
   const Keys<Spec> network{
@@ -201,6 +211,8 @@ Keys<Spec> spec_keys() {
           Written::always),
       key("layers", &Spec::layers, checked(layers_form(), check_has_layers),
           "The network, from input to output."),
+      key("hidden_layers", &Spec::hidden_layers, widths_form(),
+          "In place of layers: the widths of the plain network's hidden layers."),
   };
   const Keys<Spec> blend{
       written_as(write_ensemble, key("ensemble", &Spec::ensemble, whole(1, limits::members),

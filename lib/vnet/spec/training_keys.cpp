@@ -116,9 +116,18 @@ Form<OptimizerOptions> optimizer_form(OwnKeys place) {
       written_as(&Options::base_rate, key("learning_rate", &Options::learning_rate, at_least(0),
                                           "The rate before decay and schedule.")),
   };
-  const Keys<Options> sgd{
-      key("momentum", &Options::momentum, fraction(), "The share of the velocity that is kept.",
+  const auto momentum = written_as(
+      &Options::kept_velocity,
+      key("momentum", &Options::momentum, fraction(), "The share of the velocity that is kept."));
+  const Keys<Options> muon{
+      momentum,
+      key("steps", &Options::steps, whole(1, 99), "Of the iteration that orthogonalises an update.",
           Written::always),
+      key("adam_learning_rate", &Options::adam_learning_rate, at_least(0),
+          "AdamW's rate, for all but the hidden layers' weights.", Written::always),
+  };
+  const Keys<Options> sgd{
+      momentum,
       key("nesterov", &Options::nesterov, flag(), "Looks one step ahead.", Written::always),
   };
   const Keys<Options> adam{
@@ -131,7 +140,7 @@ Form<OptimizerOptions> optimizer_form(OwnKeys place) {
       key("lr_decay", &Options::lr_decay, at_least(0), "Divides the rate by 1 + lr_decay * step.",
           Written::always),
       written_as(&Options::decay, key("weight_decay", &Options::weight_decay, at_least(0),
-                                      "L2 penalty; decoupled in AdamW.")),
+                                      "L2 penalty; decoupled in AdamW and Muon.")),
       key("clip_norm", &Options::clip_norm, above(0),
           "The most that the norm of all gradients may be."),
       key("schedule", &Options::schedule, schedule_form(), "How the rate changes over the run."),
@@ -143,7 +152,8 @@ Form<OptimizerOptions> optimizer_form(OwnKeys place) {
                                 {{"", {}, with(sgd + adam)},
                                  {optimizer_names(OptimizerKind::sgd), {}, with(sgd)},
                                  {optimizer_names(OptimizerKind::adam), {}, with(adam)},
-                                 {optimizer_names(OptimizerKind::adamw), {}, with(adam)}});
+                                 {optimizer_names(OptimizerKind::adamw), {}, with(adam)},
+                                 {optimizer_names(OptimizerKind::muon), {}, with(muon + adam)}});
 }
 
 Form<std::size_t> batch_size_form() {

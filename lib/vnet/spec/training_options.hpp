@@ -60,25 +60,34 @@ struct ScheduleOptions {
   }
 };
 
-enum class OptimizerKind : std::uint8_t { sgd, adam, adamw };
+enum class OptimizerKind : std::uint8_t { sgd, adam, adamw, muon };
 
 struct OptimizerOptions {
   OptimizerKind type = OptimizerKind::sgd;
-  std::optional<double> learning_rate{};  ///< 0.01 for SGD, else 0.001.
-  double momentum = 0;
+  std::optional<double> learning_rate{};  ///< 0.01 for SGD, 0.02 for Muon, else 0.001.
+  std::optional<double> momentum{};       ///< 0.95 for Muon, else 0.
   bool nesterov = false;
   double beta_1 = 0.9;
   double beta_2 = 0.999;
   double epsilon = 1e-7;
   double lr_decay = 0;
-  std::optional<double> weight_decay{};  ///< 0.01 for AdamW, else 0.
+  std::optional<double> weight_decay{};  ///< 0.01 for AdamW, 0.1 for Muon, else 0.
   std::optional<double> clip_norm{};
   ScheduleOptions schedule{};
 
+  // Muon's.
+  std::size_t steps = 5;
+  double adam_learning_rate = 0.001;  ///< Of the tensors that are no hidden layer's weights.
+
   [[nodiscard]] double base_rate() const {
+    if (type == OptimizerKind::muon) return learning_rate.value_or(0.02);
     return learning_rate.value_or(type == OptimizerKind::sgd ? 0.01 : 0.001);
   }
+  [[nodiscard]] double kept_velocity() const {
+    return momentum.value_or(type == OptimizerKind::muon ? 0.95 : 0);
+  }
   [[nodiscard]] double decay() const {
+    if (type == OptimizerKind::muon) return weight_decay.value_or(0.1);
     return weight_decay.value_or(type == OptimizerKind::adamw ? 0.01 : 0);
   }
 };

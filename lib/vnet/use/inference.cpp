@@ -3,6 +3,20 @@
 #include "vnet/data/dataset/dataset.hpp"
 
 namespace vnet {
+namespace {
+
+Predictions numbers_in(const Table& table, const Preprocessing& preprocessing) {
+  const std::vector<std::size_t> features = differentiable_features(preprocessing);
+  const std::vector<const Column*> columns = table.with_role(Role::feature);
+  Predictions numbers = Predictions::from_shape({table.rows, features.size()});
+  for (std::size_t row = 0; row < table.rows; ++row) {
+    for (std::size_t i = 0; i < features.size(); ++i)
+      numbers(row, i) = table.pixels ? (*table.pixels)(row, i) : columns[features[i]]->value(row);
+  }
+  return numbers;
+}
+
+}  // namespace
 
 Inference::Lease::Workspace::Workspace(const ModelData& model, const Device& device)
     : runner(model, device), values(model.preprocessing.features.size()) {
@@ -34,23 +48,33 @@ std::size_t Inference::workers(std::size_t threads) const {
       (threads > 0 ? Device{.threads = threads} : device_).usable_threads());
 }
 
-Inference::Answers Inference::answer(const Table& table, std::span<const double> stretches) {
+Inference::Answers Inference::answer(const Table& table, const Extras& extras) {
   Lease lease(*this);
   const Dataset data = encode_inputs(table, encoder_, 1);
   const RowList rows = all_rows(table.rows);
-  Answers answers{lease.runner().predict(data, rows), {}};
-  answers.intervals = lease.runner().intervals(data, rows, answers.predictions, stretches);
+  Runner& runner = lease.runner();
+  Answers answers{runner.predict(data, rows)};
+  answers.intervals = runner.intervals(data, rows, answers.predictions, extras.stretches);
+  if (extras.differentiated.empty() && !extras.hidden) return answers;
+
+  Array inputs = Array::from_shape({table.rows, data.width()});
+  for (const std::uint32_t row : rows) data.read_inputs(row, &inputs(row, 0));
+  if (extras.hidden) answers.hidden = runner.internals().hidden(inputs);
+  for (const std::size_t output : extras.differentiated)
+    answers.derivatives.push_back(
+        runner.internals().derivatives(inputs, numbers_in(table, model_->preprocessing),
+                                       runner.scorer().outputs(data, rows), output));
   return answers;
 }
 
-void Inference::answer_all(const Source& source, std::span<const double> stretches,
+void Inference::answer_all(const Source& source, const Extras& extras,
                            const std::function<void(const Answers&)>& take, Notes& notes,
                            std::size_t threads) {
   ScoringReader reader(source, encoder_, model_->spec.data, {}, notes);
   UnusualValues unusual;
   const auto work = [&](Block& block) {
     UnusualValues found = reader.finish(block);
-    return std::pair(std::move(found), answer(block.table, stretches));
+    return std::pair(std::move(found), answer(block.table, extras));
   };
   stream(
       reader, work,

@@ -41,9 +41,18 @@ class Inference {
     std::list<Workspace> held_;  // splicing lists moves one without allocating
   };
 
+  /// What is wanted beside the predictions.
+  struct Extras {
+    std::vector<double> stretches{};            ///< From `stretches_for`.
+    std::vector<std::size_t> differentiated{};  ///< From `differentiated_outputs`.
+    bool hidden = false;
+  };
+
   struct Answers {
     Predictions predictions;
-    std::vector<Interval> intervals;  ///< Row by row, one for each of the stretches.
+    std::vector<Interval> intervals{};       ///< Row by row, one for each of the stretches.
+    std::vector<Predictions> derivatives{};  ///< For each output, of (rows, columns of numbers).
+    Array hidden{};
 
     [[nodiscard]] std::span<const double> of(std::size_t row) const {
       return {&predictions(row, 0), predictions.shape(1)};
@@ -58,8 +67,8 @@ class Inference {
   /// How many blocks of rows are worth working on at once. `threads` of 0 stands for the device's.
   [[nodiscard]] std::size_t workers(std::size_t threads = 0) const;
 
-  /// For a typed table. `stretches` are from `stretches_for`.
-  [[nodiscard]] Answers answer(const Table& table, std::span<const double> stretches = {});
+  /// For a typed table.
+  [[nodiscard]] Answers answer(const Table& table, const Extras& extras);
 
   /// Works on a source's blocks side by side, in constant memory. `take` gets the results in order.
   template <class Work, class Take>
@@ -73,7 +82,7 @@ class Inference {
                                  [&](std::size_t i) { return blocks[i].is_awaited; }});
   }
   /// Streams the answers for a source that is read as the model's own data was.
-  void answer_all(const Source& source, std::span<const double> stretches,
+  void answer_all(const Source& source, const Extras& extras,
                   const std::function<void(const Answers&)>& take, Notes& notes,
                   std::size_t threads = 0);
 

@@ -26,14 +26,16 @@ std::vector<double> stretches_for(const ModelData& model, double level) {
   constexpr double rounding = 1e-9;
   const auto rank = static_cast<std::size_t>(
       std::max(std::ceil(static_cast<double>(rows + 1) * level - rounding), 1.0));
-  if (rank > rows) {
+  if (const std::size_t highest = model.intervals->highest_rank(); rank > highest) {
     throw Error(
         Failure::usage,
-        fmt::format("an interval at {} needs {:.0f} calibration rows, but the model has {}",
-                    number_text(level), std::ceil(level / (1 - level) - rounding), rows),
+        fmt::format("an interval at {} needs {:.0f} calibration rows, but {}", number_text(level),
+                    std::ceil(level / (1 - level) - rounding),
+                    highest == rows ? fmt::format("the model has {}", rows)
+                                    : "a target with gaps has fewer"),
         fmt::format(
             "ask for at most {}, or train on more rows or with a larger data.validation",
-            std::floor(1e4 * static_cast<double>(rows) / static_cast<double>(rows + 1)) / 1e4));
+            std::floor(1e4 * static_cast<double>(highest) / static_cast<double>(rows + 1)) / 1e4));
   }
   std::vector<double> stretches;
   stretches.reserve(model.intervals->targets.size());

@@ -73,7 +73,11 @@ class ValueReader {
     if (feature_->kind == ColumnKind::category) return code_of(number);
     if (std::isinf(number))
       throw refusal(number_text(number), "finite", "pass NaN for a missing value");
-    return std::ranges::count(markers_.numbers(), number) > 0 ? missing_value : number;
+    const double value =
+        std::ranges::count(markers_.numbers(), number) > 0 ? missing_value : number;
+    if (feature_->is_exposure && (std::isnan(value) || value < 0))
+      throw refusal(number_text(number), "an exposure", "pass one of at least 0");
+    return value;
   }
 
  private:
@@ -252,6 +256,33 @@ Predictor::Effects Predictor::explain(const Row& row,
                                           {lease.values().begin(), lease.values().end()}});
   return {unit_of(state_->model.data().targets(), explanation.index), explanation.base,
           explanation.output, std::move(explanation.effects)};
+}
+
+std::vector<double> Predictor::derivatives(const Row& row,
+                                           const std::optional<std::string>& output) const {
+  const ModelData& model = state_->model.data();
+  const std::vector<std::size_t> wanted = differentiated_outputs(model.targets(), output);
+  if (wanted.size() > 1)
+    throw Error(Failure::usage, "Predictor::derivatives are of one target at a time",
+                "name one of " + quote_list(model.targets().names()));
+  const std::vector<std::size_t> features = differentiable_features(model.preprocessing);
+  Inference::Lease lease(state_->inference);
+  state_->encode(row, lease);
+  Predictions numbers = Predictions::from_shape({1, features.size()});
+  for (std::size_t i = 0; i < features.size(); ++i) numbers(0, i) = lease.values()[features[i]];
+  Runner& runner = lease.runner();
+  const Predictions found = runner.internals().derivatives(
+      lease.row().inputs, numbers, runner.scorer().outputs(lease.row(), first_row), wanted.front());
+  std::vector<double> all(state_->features().size(), missing_value);
+  for (std::size_t i = 0; i < features.size(); ++i) all[features[i]] = found(0, i);
+  return all;
+}
+
+std::vector<double> Predictor::hidden(const Row& row) const {
+  Inference::Lease lease(state_->inference);
+  state_->encode(row, lease);
+  const Array values = lease.runner().internals().hidden(lease.row().inputs);
+  return {values.begin(), values.end()};
 }
 
 std::string_view Predictor::predict(std::span<const double> numbers,

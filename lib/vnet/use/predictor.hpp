@@ -76,6 +76,14 @@ class Predictor {
   [[nodiscard]] Effects explain(const Row& row,
                                 const std::optional<std::string>& output = {}) const;
 
+  /// As `vnet predict --derivatives` does, in the order of `columns()`. A gap, or a column that is
+  /// not of numbers, gets NaN. `output` names a class or a target.
+  [[nodiscard]] std::vector<double> derivatives(
+      const Row& row, const std::optional<std::string>& output = {}) const;
+
+  /// As `vnet predict --hidden` does.
+  [[nodiscard]] std::vector<double> hidden(const Row& row) const;
+
   [[nodiscard]] std::vector<std::string> columns() const;
   [[nodiscard]] std::size_t outputs() const;
   /// The number that stands for a value of a column. A category that training never saw gets -1.

@@ -7,6 +7,7 @@
 #include "vnet/model/model_data.hpp"
 #include "vnet/model/networks.hpp"
 #include "vnet/spec/members.hpp"
+#include "vnet/use/internals.hpp"
 #include "vnet/use/intervals.hpp"
 
 namespace vnet {
@@ -31,6 +32,7 @@ class Runner {
   [[nodiscard]] Members& members() { return members_; }
 
   [[nodiscard]] Scorer& scorer() { return scorer_; }
+  [[nodiscard]] Internals& internals() { return internals_; }
 
   [[nodiscard]] Predictions predict(const Dataset& data, const RowList& rows) {
     return scorer_.predict(data, rows);
@@ -58,6 +60,7 @@ class Runner {
   Members members_;
   Parameters parameters_;
   Scorer scorer_;
+  Internals internals_{*model_, members_, parameters_};
   std::optional<IntervalRunner> intervals_;  // once it was needed
 };
 

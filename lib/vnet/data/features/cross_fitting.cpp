@@ -44,14 +44,23 @@ void add_signals(Supervision& supervision, const Targets& targets, const Truth& 
   std::vector<double> values(rows.size());
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     double sum = 0;
+    double gaps = 0;  // by weight
     for (std::size_t row = 0; row < rows.size(); ++row) {
       values[row] =
           targets.has_labels()
               ? static_cast<float>(encoded(rows[row], 0) == static_cast<float>(outputs[i]))
               : encoded(rows[row], outputs[i]);
-      sum += values[row] * supervision.weights[row];
+      if (std::isnan(values[row])) {
+        gaps += supervision.weights[row];
+      } else {
+        sum += values[row] * supervision.weights[row];
+      }
     }
-    const Scaling scaling{sum / static_cast<double>(rows.size()), standard_scaling(values).scale};
+    // A missing target is taken for the mean, which says nothing either way.
+    const double known = static_cast<double>(rows.size()) - gaps;
+    const double mean = known > 0 ? sum / known : 0;
+    std::ranges::replace_if(values, [](double value) { return std::isnan(value); }, mean);
+    const Scaling scaling{mean, standard_scaling(values).scale};
     for (std::size_t row = 0; row < rows.size(); ++row)
       supervision.signals(row, i) = static_cast<float>(scaling.apply(values[row]));
   }

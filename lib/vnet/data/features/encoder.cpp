@@ -294,7 +294,7 @@ bool takes_pixels(const Preprocessing& preprocessing) {
   const bool plain = std::ranges::all_of(preprocessing.features, [&](const Feature& feature) {
     return feature.kind == ColumnKind::number && !feature.flags_missing &&
            feature.scaling == common && feature.soft_bound == 0 && feature.edges.empty() &&
-           !feature.is_held;
+           !feature.is_held && !feature.is_exposure;
   });
   return plain && suits_bytes(common.scale);
 }

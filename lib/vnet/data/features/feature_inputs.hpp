@@ -19,6 +19,9 @@ namespace vnet {
 /// Leaves the first layer room to add before a float overflows.
 inline constexpr double largest_input = 1e30;
 
+/// Keeps the logarithm of an exposure of 0 finite.
+inline constexpr double least_exposure = 1e-20;
+
 /// For a number or a date; NaN is a missing one.
 [[gnu::always_inline]] inline void encode_number(const Feature& feature, double value,
                                                  float* inputs) {
@@ -30,6 +33,7 @@ inline constexpr double largest_input = 1e30;
     const double ratio = scaled / feature.soft_bound;
     scaled /= std::sqrt(1 + ratio * ratio);
   }
+  if (feature.is_exposure) scaled = std::log(std::max(scaled, least_exposure));
   *inputs++ = static_cast<float>(scaled);
   if (!feature.edges.empty()) *inputs++ = static_cast<float>(position_among(feature.edges, value));
   if (feature.kind == ColumnKind::date) {
@@ -50,6 +54,31 @@ inline constexpr double largest_input = 1e30;
       *inputs++ = static_cast<float>(std::clamp(past / range, 0.0, TrendSlopes::reach));
   }
   if (missing && feature.flags_missing) *inputs = 1;
+}
+
+/// The derivatives by the value of the inputs that `encode_number` writes, for a number that is
+/// present. At the edge of a bin, they are those on its right.
+inline void differentiate_number(const Feature& feature, double value, double* slopes) {
+  const auto& [center, scale] = feature.scaling;
+  const bool is_within = value >= feature.lowest && value <= feature.highest;
+  const double ratio =
+      feature.soft_bound == 0 ? 0 : feature.scaling.apply(value) / feature.soft_bound;
+  if (feature.is_exposure) {
+    *slopes = 1 / std::max(value, least_exposure * scale);
+  } else if (scale != 0 && (is_within || !feature.is_held)) {
+    *slopes = std::pow(1 + ratio * ratio, -1.5) / scale;
+  }
+  if (const std::vector<double>& edges = feature.edges; !edges.empty() && is_within) {
+    const auto right = std::upper_bound(edges.begin() + 1, edges.end() - 1, value);
+    slopes[1] = 1 / (*right - *(right - 1));
+  }
+  if (!feature.trend) return;
+  const double range = feature.highest - feature.lowest;
+  const auto is_on_slope = [&](double past) {
+    return past > 0 && past < TrendSlopes::reach * range;
+  };
+  if (is_on_slope(feature.trend_start() - value)) slopes[feature.trend_input()] = -1 / range;
+  if (is_on_slope(value - feature.highest)) slopes[feature.trend_input() + 1] = 1 / range;
 }
 
 /// `flag` is from `Feature::flag_of`.
@@ -78,6 +107,7 @@ inline void encode_code(const Feature& feature, int code, float* inputs) {
   if (feature.text ||
       (feature.flags_missing && inputs[feature.width() - feature.marks.size() - 1] == 1))
     return missing_value;
+  if (feature.is_exposure) return feature.scaling.undo(std::exp(*inputs));
   const double ratio = feature.soft_bound == 0 ? 0 : *inputs / feature.soft_bound;
   const float* const ends = inputs + feature.trend_input();
   const double beyond = feature.trend ? (ends[1] - (feature.is_series_time ? 0 : ends[0])) *

@@ -147,6 +147,11 @@ std::vector<Feature> with_trends(const Preprocessing& preprocessing, const Table
                                      feature.kind == ColumnKind::date);
       feature.trend = TrendSlopes{-rise, rise};
     }
+    if (std::optional<TrendSlopes>& trend = feature.trend) {
+      const int sign = sign_of(feature.direction);
+      if (sign * trend->below > 0) trend->below = 0;
+      if (sign * trend->above < 0) trend->above = 0;
+    }
     feature.is_held = feature.is_held || feature.trend;
   }
   return features;

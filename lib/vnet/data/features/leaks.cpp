@@ -170,8 +170,9 @@ bool varies_smoothly_along(const Column& column, const Truth& truth) {
   std::ranges::stable_sort(rows, {}, [&](std::uint32_t row) { return column.value(row); });
   for (std::size_t target = 0; target < truth.shape(1) && rows.size() >= fewest_rows; ++target) {
     std::vector<double> series;
-    for (const std::uint32_t row : rows) series.push_back(truth(row, target));
-    if (is_smooth(std::move(series))) return true;
+    for (const std::uint32_t row : rows_having(truth, target, rows))
+      series.push_back(truth(row, target));
+    if (series.size() >= fewest_rows && is_smooth(std::move(series))) return true;
   }
   return false;
 }

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "vnet/core/direction.hpp"
 #include "vnet/data/features/calendar.hpp"
 #include "vnet/data/features/histogram.hpp"
 #include "vnet/data/features/lookups.hpp"
@@ -34,6 +35,7 @@ struct TrendSlopes {
 ///
 ///     number    scaled value, [position among `edges`], [ranges below, above], [missing flag],
 ///               [marks]
+///     exposure  the logarithm of the scaled value
 ///     date      scaled value, [position], sin and cos of year, of week, [of day], [calendar],
 ///               [ranges below, above], [missing flag], [marks]
 ///     category  one input for each of `categories`, [one for all of `rare`]; or, if it is
@@ -59,7 +61,9 @@ struct Feature {
   std::vector<CalendarPart> calendar{};
   bool is_series_time = false;
   bool is_held = false;  ///< Whether the scaled value stops at the ends of the training range.
-  std::optional<TrendSlopes> trend{};  ///< Of a held one.
+  std::optional<TrendSlopes> trend{};     ///< Of a held one.
+  Direction direction = Direction::free;  ///< Of the prediction, as this number rises.
+  bool is_exposure = false;
   /// Where a new row of the same kind could lie. The model of an earlier release lacks it.
   std::optional<std::pair<double, double>> plausible{};
 

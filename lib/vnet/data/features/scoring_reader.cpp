@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "vnet/core/error.hpp"
+#include "vnet/data/features/exposure.hpp"
 #include "vnet/data/features/training_table.hpp"
 #include "vnet/data/io/column_names.hpp"
 #include "vnet/data/table/numbers.hpp"
@@ -249,6 +250,7 @@ Table ScoringReader::read_all(std::size_t threads, Notes& notes) {
                {.rules = data_->cells, .decimal = data_->dialect.decimal, .is_for_a_model = true},
                notes);
   check_rows(table, data_->dialect);
+  check_exposures(encoder_.preprocessing(), table);
   return table;
 }
 
@@ -269,6 +271,7 @@ UnusualValues ScoringReader::finish(Block& block) {
                                           .bad_cells = bad_cells_,
                                           .is_for_a_model = true},
                                          repeated_for_every_block);
+  check_exposures(encoder_.preprocessing(), block.table);
   UnusualValues unusual = encoder_.find_unusual(block.table);
   unusual.bad_cells = std::move(bad_cells);
   unusual.readings = std::move(readings);

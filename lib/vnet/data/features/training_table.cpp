@@ -26,7 +26,8 @@ std::vector<std::size_t> find_targets(const Heading& heading, const ColumnNames&
     throw Error(Failure::usage, heading.source + " holds images, which need their labels",
                 R"(add --labels FILE, or write {"images": ..., "labels": ...} in the config)");
   }
-  if (heading.traits.holds_images && data.target.empty()) {
+  if (heading.labels > 0 &&
+      (data.target.empty() || data.target == std::vector{heading.labels_name})) {
     std::vector<std::size_t> labels(heading.labels);
     std::iota(labels.begin(), labels.end(), heading.names.size() - labels.size());
     return labels;
@@ -63,11 +64,44 @@ void check_cell_rules(const CellRules& rules, const Heading& heading, const Colu
   check(rules.date_format, "data.date_format");
 }
 
+Constraints find_constraints(const ColumnNames& names, const DataSpec& data) {
+  Constraints constraints;
+  for (const auto& [name, direction] : data.monotone) {
+    for (const std::size_t position : names.resolve(name, "data.monotone")) {
+      if (constraints.directions.emplace(position, direction).first->second != direction)
+        throw Error(Failure::usage, "data.monotone gives " + quote(name) + " both directions",
+                    "name each column once");
+    }
+  }
+  if (data.exposure) constraints.exposure = names.resolve_one(*data.exposure, "data.exposure");
+  return constraints;
+}
+
+// Returns their positions.
+Positions check_constrained(const Constraints& constraints, const Selection& selection,
+                            const Heading& heading) {
+  Positions positions;
+  const auto check = [&](std::size_t position, const char* key) {
+    const auto found = std::ranges::find(selection.columns, position, &Column::position);
+    if (found == selection.columns.end() || found->role != Role::feature ||
+        found->kind == ColumnKind::category)
+      throw Error(Failure::usage,
+                  fmt::format("{}: {} is not among the features that are numbers", key,
+                              quote(heading.names[position])),
+                  "name a column of numbers that is no target or weight, and that is not ignored");
+    positions.insert(position);
+  };
+  for (const auto& entry : constraints.directions) check(entry.first, "data.monotone");
+  if (constraints.exposure) check(*constraints.exposure, "data.exposure");
+  return positions;
+}
+
 struct Choice {
   Selection selection;
   Positions requested;  // features that the user asked for, and that screening must keep
   Positions settled;    // columns whose kind the user gave
   std::vector<LeftOut> left_out;
+  Constraints constraints;
 };
 
 Choice choose_columns(const Heading& heading, const DataSpec& data, const Scale& scale) {
@@ -80,6 +114,7 @@ Choice choose_columns(const Heading& heading, const DataSpec& data, const Scale&
   const Positions numeric = as_set(names.resolve_all(data.numeric, "data.numeric"));
   const Positions text = as_set(names.resolve_all(data.text, "data.text"));
   Choice choice;
+  choice.constraints = find_constraints(names, data);
   std::vector<Column> others;
   Positions taken = as_set(targets);
   const auto column = [&](std::size_t position, Role role) {
@@ -119,7 +154,8 @@ Choice choose_columns(const Heading& heading, const DataSpec& data, const Scale&
     if (taken.contains(i)) continue;
     if (ignored.contains(i)) {
       choice.left_out.push_back({heading.names[i], "in data.ignore"});
-    } else if (!listed.empty() && !listed.contains(i) && !text.contains(i)) {
+    } else if (!listed.empty() && !listed.contains(i) && !text.contains(i) &&
+               i != choice.constraints.exposure) {
       choice.left_out.push_back({heading.names[i], "not in data.features"});
     } else if (i == group && listed.empty()) {
       choice.left_out.push_back({heading.names[i], fmt::format("the {}s of data.split",
@@ -131,13 +167,15 @@ Choice choose_columns(const Heading& heading, const DataSpec& data, const Scale&
   choice.selection.columns.insert(choice.selection.columns.end(), others.begin(), others.end());
   for (const Positions* kind : {&categorical, &numeric, &text})
     choice.settled.insert(kind->begin(), kind->end());
+  choice.settled.merge(check_constrained(choice.constraints, choice.selection, heading));
   choice.requested = listed;
   choice.requested.insert(choice.settled.begin(), choice.settled.end());
   return choice;
 }
 
 std::vector<std::string> named_columns(const DataSpec& data) {
-  std::vector<std::string> names{data.split.column, data.weight.value_or("")};
+  std::vector<std::string> names{data.split.column, data.weight.value_or(""),
+                                 data.exposure.value_or("")};
   for (const auto* list :
        {&data.features, &data.ignore, &data.categorical, &data.numeric, &data.text})
     names.insert(names.end(), list->begin(), list->end());
@@ -228,7 +266,8 @@ TrainingTable read_training_table(const Source& source, const DataSpec& data, In
           .file_columns = heading.names.size(),
           .scale = scale,
           .left_out = std::move(choice.left_out),
-          .recognised = std::move(recognised)};
+          .recognised = std::move(recognised),
+          .constraints = std::move(choice.constraints)};
 }
 
 }  // namespace vnet

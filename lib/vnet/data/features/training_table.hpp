@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,6 +19,12 @@ struct LeftOut {
   std::string reason;
 };
 
+/// The features that `data.monotone` and `data.exposure` name, by their positions in the file.
+struct Constraints {
+  std::map<std::size_t, Direction> directions{};
+  std::optional<std::size_t> exposure{};
+};
+
 /// A training file with its columns chosen and typed.
 struct TrainingTable {
   Table table;
@@ -24,6 +32,7 @@ struct TrainingTable {
   Scale scale{};  ///< The config's, or the default for this kind of file.
   std::vector<LeftOut> left_out{};
   Recognised recognised{};
+  Constraints constraints{};
 };
 
 /// Where the config has its own layers, columns keep the inputs that their cells alone give them.

@@ -19,16 +19,34 @@ namespace vnet {
 
 ByteSource::ByteSource(const Path& path)
     : name_(path == "-" ? "standard input" : path.string()),
+      path_(path),
       file_(path == "-" ? fdopen(dup(STDIN_FILENO), "rb") : std::fopen(path.c_str(), "rbe"),
             std::fclose) {
   if (!file_) throw file_error("read", path, errno);
   struct stat status{};
   if (fstat(fileno(file_.get()), &status) == 0 && S_ISREG(status.st_mode))
     stored_size_ = status.st_size;
+  read_start();
+}
+
+ByteSource::ByteSource(std::string name, std::optional<std::size_t> size, Open open)
+    : name_(std::move(name)),
+      stored_size_(size),
+      file_(nullptr, std::fclose),
+      open_(std::move(open)),
+      stream_(open_()) {
+  read_start();
+}
+
+ByteSource ByteSource::restarted() const {
+  return file_ ? ByteSource(path_) : ByteSource(name_, stored_size_, open_);
+}
+
+void ByteSource::read_start() {
   constexpr std::size_t start_bytes = 64;
   // A line of text is enough to go by, and its writer may be waiting for an answer.
   const auto has_line = [&] {
-    return start_.find('\n') != std::string::npos && start_.front() != 0;
+    return !stored_size_ && start_.find('\n') != std::string::npos && start_.front() != 0;
   };
   for (std::size_t count = 1; count > 0 && start_.size() < start_bytes && !has_line();) {
     std::array<char, start_bytes> more{};
@@ -50,8 +68,8 @@ std::size_t ByteSource::stored_offset() const {
 }
 
 std::size_t ByteSource::fetch(std::span<char> into) {
-  ssize_t count = 0;
-  while ((count = ::read(fileno(file_.get()), into.data(), into.size())) < 0) {
+  ssize_t count = stream_ ? static_cast<ssize_t>(stream_(into)) : 0;
+  while (file_ && (count = ::read(fileno(file_.get()), into.data(), into.size())) < 0) {
     if (errno != EINTR) throw file_error("read", name_, errno);
   }
   fetched_ += count;
@@ -91,14 +109,15 @@ void refuse_foreign_format(const ByteSource& source) {
   struct Format {
     std::string_view start, what, remedy;
   };
-  constexpr std::string_view as_csv = "save it as CSV";
-  constexpr std::string_view unpack = "unpack it first; vnet reads only gzip itself";
+
+  constexpr std::string_view unpack = "unpack it first; vnet reads only gzip and zip itself";
   constexpr std::string_view download = "the download failed; fetch the file itself again";
-  constexpr std::array<Format, 10> formats{{
-      {"pk\x03\x04", "a workbook or another zip file", "save it as CSV, or unpack it"},
-      {"\xd0\xcf\x11\xe0", "an Excel workbook", as_csv},
+  constexpr std::array<Format, 9> formats{{
+      {"pk\x03\x04", "an archive or a workbook within an archive", "unpack the outer one"},
+      {"\xd0\xcf\x11\xe0", "an .xls workbook, or one with a password",
+       "save it as .xlsx without a password, or as CSV: soffice --convert-to xlsx FILE"},
       {"sqlite format 3", "an SQLite database", "export the table as CSV"},
-      {"\x93numpy", "a NumPy array", as_csv},
+
       {"\xfd"
        "7zxz",
        "an xz archive", unpack},

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -17,7 +18,14 @@ class Gunzip;
 /// The bytes of a file or, for "-", of standard input; unpacked if they start as gzip does.
 class ByteSource {
  public:
+  /// Fills a buffer as far as it can for now, and returns how far. 0 is the end.
+  using Fetch = std::function<std::size_t(std::span<char>)>;
+  /// Starts a stream from its beginning.
+  using Open = std::function<Fetch()>;
+
   explicit ByteSource(const Path& path);
+  /// Bytes that are no file of their own. With a size, `open` may be called again.
+  ByteSource(std::string name, std::optional<std::size_t> size, Open open);
   ByteSource(ByteSource&& other) noexcept;
   ByteSource& operator=(ByteSource&& other) noexcept;
   ~ByteSource();
@@ -27,6 +35,12 @@ class ByteSource {
   /// Of the file as stored; absent for a pipe.
   [[nodiscard]] std::optional<std::size_t> stored_size() const { return stored_size_; }
   [[nodiscard]] bool compressed() const { return gunzip_ != nullptr; }
+  /// Whether its bytes lie in a file just as they are, so that a library can open that.
+  [[nodiscard]] bool is_plain_file() const { return file_ && can_restart() && !compressed(); }
+  [[nodiscard]] bool can_restart() const { return stored_size_ && path_ != "-"; }
+  /// The same bytes from their beginning.
+  [[nodiscard]] ByteSource restarted() const;
+
   /// How much of the stored file has been read.
   [[nodiscard]] std::size_t stored_offset() const;
 
@@ -36,18 +50,22 @@ class ByteSource {
   std::size_t read(std::span<char> into);
 
   /// From now on `read` returns early when a pipe has nothing more for the moment.
-  void follow_pauses() { follows_pauses_ = !stored_size_ && !gunzip_; }
+  void follow_pauses() { follows_pauses_ = file_ && !stored_size_ && !gunzip_; }
   /// Whether that is why the last `read` did not fill its buffer.
   [[nodiscard]] bool is_paused() const { return is_paused_; }
 
  private:
+  void read_start();
   [[nodiscard]] bool pauses_after(std::string_view bytes) const;
   std::size_t fetch(std::span<char> into);
   std::size_t read_stream(std::span<char> into);
 
   std::string name_;
+  Path path_;
   std::optional<std::size_t> stored_size_;
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+  Open open_;
+  Fetch stream_;  // if there is no file
   std::size_t fetched_ = 0;
   std::unique_ptr<Gunzip> gunzip_;
   std::string start_;
@@ -56,7 +74,7 @@ class ByteSource {
   bool is_paused_ = false;
 };
 
-/// Refuses a workbook, an archive or a web page, saying what it is.
+/// Refuses a format that vnet does not read, saying what it is.
 void refuse_foreign_format(const ByteSource& source);
 
 }  // namespace vnet

@@ -6,8 +6,32 @@
 namespace vnet {
 namespace {
 
+// As Spark and pandas write a table: with marks such as _SUCCESS beside its parts.
+std::vector<Path> parquet_files_in(const Path& folder) {
+  std::vector<Path> files;
+  std::error_code failure;
+  for (std::filesystem::recursive_directory_iterator entry(folder, failure), end; entry != end;
+       entry.increment(failure)) {
+    const std::string name = entry->path().filename();
+    if (name.starts_with('_') || name.starts_with('.')) {
+      entry.disable_recursion_pending();
+    } else if (format_extension(name) == ".parquet" && !entry->is_directory(failure)) {
+      files.push_back(entry->path());
+    }
+  }
+  if (failure) throw file_error("read", folder, failure.value());
+  std::ranges::sort(files);
+  return files;
+}
+
 void add_matches(const Path& pattern, std::vector<Path>& files) {
   std::error_code ignored;
+  if (const auto parts =
+          is_directory(pattern, ignored) ? parquet_files_in(pattern) : std::vector<Path>();
+      !parts.empty()) {
+    files.insert(files.end(), parts.begin(), parts.end());
+    return;
+  }
   std::string escaped;  // brackets are common in the names of folders
   for (const char c : pattern.string())
     escaped += c == '[' || c == '\\' ? std::string{'\\', c} : std::string{c};

@@ -1,24 +1,27 @@
 
+#include <fmt/format.h>
+
+#include "vnet/data/io/archive/archive.hpp"
 #include "vnet/data/io/column_reader.hpp"
 #include "vnet/data/io/csv/reader.hpp"
 #include "vnet/data/io/file_list.hpp"
 #include "vnet/data/io/idx/file.hpp"
 #include "vnet/data/io/idx/reader.hpp"
+#include "vnet/data/io/jsonl/array.hpp"
 #include "vnet/data/io/jsonl/reader.hpp"
+#include "vnet/data/io/numpy/array.hpp"
+#include "vnet/data/io/numpy/reader.hpp"
 #include "vnet/data/io/parquet/reader.hpp"
+#include "vnet/data/io/xlsx/reader.hpp"
+#include "vnet/data/io/xlsx/workbook.hpp"
 
 namespace vnet {
 
 namespace {
 
-// Before any ".gz".
-std::string extension_of(const Path& file) {
-  return ascii_lower((file.extension() == ".gz" ? file.stem() : file).extension().string());
-}
-
 bool is_jsonl(const ByteSource& bytes, const Path& file, const Dialect& dialect) {
   if (dialect.format) return dialect.format == TextFormat::jsonl;
-  return extension_of(file) == ".jsonl" || extension_of(file) == ".ndjson" ||
+  return format_extension(file) == ".jsonl" || format_extension(file) == ".ndjson" ||
          bytes.start().starts_with("{\"");
 }
 
@@ -37,6 +40,55 @@ std::vector<PartitionValue> folder_columns(const Path& file,
   return values;
 }
 
+std::unique_ptr<TableReader> open_text(ByteSource bytes, const Path& file, const Dialect& dialect,
+                                       const Expected& expected, Notes& notes) {
+  if (dialect.format != TextFormat::csv && looks_like_json_array(bytes))
+    return open_jsonl(elements_as_lines(std::move(bytes)), "element", dialect, expected, notes);
+  if (expected.is_streamed && dialect.skip_footer.value_or(0) == 0) bytes.follow_pauses();
+  if (is_jsonl(bytes, file, dialect))
+    return open_jsonl(std::move(bytes), "line", dialect, expected, notes);
+  return open_csv(std::move(bytes), dialect, expected, notes);
+}
+
+// A read-me or a licence may come with it.
+std::string only_table_in(const Archive& archive) {
+  const std::vector<std::string> all = archive.files();
+  std::vector<std::string> tables;
+  std::ranges::copy_if(all, std::back_inserter(tables), [](const std::string& file) {
+    constexpr std::array extensions{".csv",   ".tsv",    ".tab",  ".data", ".dat",
+                                    ".jsonl", ".ndjson", ".json", ".xlsx", ".parquet"};
+    return std::ranges::count(extensions, format_extension(file)) > 0;
+  });
+  if (tables.empty()) tables = all;
+  if (tables.empty()) throw no_rows(archive.name());
+  if (tables.size() == 1) return tables.front();
+  throw Error(Failure::file,
+              fmt::format("{} holds several files that could be the table: {}", archive.name(),
+                          quote_list(tables)),
+              "unpack it, and pass the one that is meant");
+}
+
+std::unique_ptr<TableReader> open_zipped(const Archive& archive, const Dialect& dialect,
+                                         const Expected& expected, Notes& notes) {
+  if (xlsx::is_workbook(archive)) return open_workbook(archive, dialect, expected, notes);
+  if (archive.has("content.xml") || archive.has("xl/workbook.bin"))
+    throw Error(Failure::file,
+                fmt::format("{} is an {} workbook, which vnet does not read", archive.name(),
+                            archive.has("content.xml") ? ".ods" : ".xlsb"),
+                "save it as .xlsx or as CSV: soffice --convert-to xlsx FILE");
+  const std::vector<std::string> files = archive.files();
+  if (!files.empty() &&
+      std::ranges::all_of(files, [](const std::string& file) { return file.ends_with(".npy"); }))
+    return open_npz(archive, expected);
+  const std::string file = only_table_in(archive);
+  ByteSource bytes = archive.open(file);
+  // The limit on an archive would not hold for what that unpacks to in its turn.
+  if (bytes.compressed() || format_extension(file) == ".parquet")
+    throw Error(Failure::file, bytes.name() + " cannot be read from within an archive",
+                "unpack that first");
+  return open_text(std::move(bytes), file, dialect, expected, notes);
+}
+
 }  // namespace
 
 std::unique_ptr<TableReader> open_table(const Source& source, const Dialect& dialect,
@@ -46,15 +98,15 @@ std::unique_ptr<TableReader> open_table(const Source& source, const Dialect& dia
   const auto open_file = [dialect, labels = source.labels, partitions = varying_partitions(files),
                           &notes](const Path& file, const Expected& wanted) {
     ByteSource bytes(file);
+    if (looks_like_npy(bytes)) return open_npy(std::move(bytes), labels);
+    if (looks_like_zip(bytes) && labels.empty())
+      return open_zipped({bytes, file}, dialect, wanted, notes);
     if (!labels.empty() || (looks_like_idx(bytes) && dialect.encoding.empty() && !dialect.format))
       return open_idx(std::move(bytes), labels, notes);
     if (bytes.start().starts_with("PAR1\x15") ||
-        (extension_of(file) == ".parquet" && !dialect.format))
+        (format_extension(file) == ".parquet" && !dialect.format))
       return open_parquet(bytes, file, folder_columns(file, partitions, wanted), notes);
-    if (wanted.is_streamed && dialect.skip_footer.value_or(0) == 0) bytes.follow_pauses();
-    if (is_jsonl(bytes, file, dialect))
-      return open_jsonl(std::move(bytes), file, dialect, wanted, notes);
-    return open_csv(std::move(bytes), dialect, wanted, notes);
+    return open_text(std::move(bytes), file, dialect, wanted, notes);
   };
   if (files.size() == 1) return open_file(files.front(), expected);
   return open_all(std::move(files), expected, open_file);

@@ -37,7 +37,8 @@ struct Heading {
   bool is_named = false;        ///< Else the names are "1", "2", ...
   std::vector<std::string> repeated{};
   bool holds_bytes = false;  ///< Images of unsigned bytes, which `Selection::pixels` keeps so.
-  std::size_t labels = 0;    ///< Of images: how many of the last columns are their labels.
+  std::size_t labels = 0;  ///< Of images or arrays: how many of the last columns are their labels.
+  std::string labels_name{};  ///< By which those can be named together.
 };
 
 /// Whether a source is read into memory, or only a sample of it whose size fits the memory limit.

@@ -8,10 +8,12 @@ namespace vnet {
 
 Targets with_fitted_scales(Targets targets, const Truth& truth, const RowList& rows) {
   if (targets.task() != Task::regression) return targets;
-  std::vector<double> values(rows.size());
+
   for (std::size_t i = 0; i < targets.columns.size(); ++i) {
-    std::ranges::transform(rows, values.begin(),
-                           [&](std::uint32_t row) { return targets.transformed(truth(row, i)); });
+    std::vector<double> values;
+    for (const std::uint32_t row : rows_having(truth, i, rows))
+      values.push_back(targets.transformed(truth(row, i)));
+    if (values.empty()) continue;
     const auto [lowest, highest] = std::ranges::minmax(values);
     Scaling& scaling = targets.columns[i].scaling;
     scaling = lowest == highest ? Scaling{lowest, 1} : standard_scaling(values);
@@ -23,7 +25,7 @@ Targets with_fitted_scales(Targets targets, const Truth& truth, const RowList& r
 
 TargetRange natural_range(const Targets& targets, const Truth& truth, const RowList& rows) {
   const auto is_negative = [&](std::uint32_t row) {
-    return std::ranges::min(row_of(truth, row)) < 0;
+    return std::ranges::any_of(row_of(truth, row), [](double value) { return value < 0; });
   };
   if (targets.task() != Task::regression || std::ranges::any_of(rows, is_negative)) return {};
   return {.min = 0};

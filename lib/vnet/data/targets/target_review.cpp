@@ -82,15 +82,21 @@ void review_targets(const Targets& targets, const Table& table, const Truth& tru
                  fmt::format("{}: the target has {} in {}, too few rows to learn each from",
                              table.source, counted(classes, "class"), counted(rows.size(), "row")));
   }
+  if (const auto partial = std::ranges::count_if(
+          rows, [&](std::uint32_t row) { return !has_all_targets(truth, row); });
+      partial > 0)
+    notes.notice(
+        {Topic::missing_targets},
+        fmt::format("{}: some targets are missing in {}, which count for the other targets",
+                    table.source, counted(partial, "row")));
   if (targets.task() != Task::regression) return;
   const bool suits_long_tails =
       targets.transform != TargetTransform::none || targets.objective() != Objective::values;
   for (std::size_t i = 0; i < targets.columns.size(); ++i) {
     std::vector<double> values;
-    values.reserve(rows.size());
-    for (const std::uint32_t row : rows) values.push_back(targets.transformed(truth(row, i)));
-    review_values({table, *table.with_role(Role::target)[i], rows, values, suits_long_tails},
-                  notes);
+    const RowList own = rows_having(truth, i, rows);
+    for (const std::uint32_t row : own) values.push_back(targets.transformed(truth(row, i)));
+    review_values({table, *table.with_role(Role::target)[i], own, values, suits_long_tails}, notes);
   }
 }
 

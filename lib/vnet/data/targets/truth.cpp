@@ -77,7 +77,10 @@ Truth read_values(const Table& table, const ValueRules& rules) {
     const Column& column = *columns[i];
     for (std::size_t row = 0; row < table.rows; ++row) {
       double& value = truth(row, i) = column.value(row);
-      if (std::isnan(value)) continue;
+      if (std::isnan(value)) {
+        value = missing_value;  // rows are hashed, and NaNs differ in their bits
+        continue;
+      }
       const auto refuse = [&](const std::string& shown, const char* hint) {
         return Error(Failure::file,
                      fmt::format("{}: {} cannot be a target", table.place_of(row, column), shown),
@@ -113,7 +116,8 @@ Truth read_shares(const Table& table) {
   for (std::size_t row = 0; row < table.rows; ++row) {
     const std::span shares = row_of(truth, row);
     const double total = std::accumulate(shares.begin(), shares.end(), 0.0);
-    if (!(std::abs(total - 1) > 0.01)) continue;  // a NaN is a missing target
+    if (std::isnan(total)) std::fill_n(&truth(row, 0), shares.size(), missing_value);
+    if (std::isnan(total) || std::abs(total - 1) <= 0.01) continue;
     throw Error(Failure::file,
                 fmt::format("{}, {}: the targets add up to {}, not to 1", table.source,
                             table.place_of(row), total),
@@ -171,6 +175,15 @@ std::vector<std::size_t> count_strata(const Targets& targets, const Truth& truth
 }
 
 bool has_targets(const Truth& truth, std::size_t row) {
+  return std::ranges::any_of(row_of(truth, row), [](double value) { return !std::isnan(value); });
+}
+
+RowList rows_having(const Truth& truth, std::size_t target, RowList rows) {
+  std::erase_if(rows, [&](std::uint32_t row) { return std::isnan(truth(row, target)); });
+  return rows;
+}
+
+bool has_all_targets(const Truth& truth, std::size_t row) {
   return std::ranges::none_of(row_of(truth, row), [](double value) { return std::isnan(value); });
 }
 

@@ -20,6 +20,7 @@ struct ActivationTraits {
   std::optional<double> default_alpha{};  ///< Absent if it has no `alpha`.
   bool saves_input = false;               ///< Else the slope follows from the output.
   bool is_unbounded = false;              ///< Above and below.
+  bool is_monotone = true;
 };
 
 inline constexpr std::array activation_traits{

@@ -1,13 +1,10 @@
 // The activations for one back end. Include this inside a namespace that defines `Value` (a float
-// or a vector of them) with arithmetic, and for it: splat, if_positive, exp_of, expm1_of, tanh_of
-// and normal_cdf. if_positive(x, a, b) gives `a` for a NaN too, so that divergence is never hidden.
+// or a vector of them) with arithmetic, and for it: splat, if_positive, exp_of, expm1_of, tanh_of,
+// sin_of, cos_of, normal_cdf and normal_density. if_positive(x, a, b) gives `a` for a NaN too, so
+// that divergence is never hidden.
 
 [[gnu::always_inline]] VNET_ON_DEVICE inline Value sigmoid_of(Value x) {
   return splat(1) / (splat(1) + exp_of(splat(0) - x));
-}
-
-[[gnu::always_inline]] VNET_ON_DEVICE inline Value normal_density(Value x) {
-  return splat(0.39894228F) * exp_of(splat(-0.5F) * x * x);
 }
 
 /// Calls `use(value, chain)`. `value(x)` is the activation, and `chain(saved, g)` is `g` times its

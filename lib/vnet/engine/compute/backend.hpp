@@ -37,6 +37,9 @@ class Backend {
   /// The vector instructions in use, for reports.
   [[nodiscard]] virtual std::string simd() const = 0;
   [[nodiscard]] virtual std::size_t threads() const = 0;
+  /// A request to use fewer for now. Only a back end whose results do not depend on them heeds it.
+  virtual void limit_threads(std::size_t /*threads*/) {}
+
   /// How much work to do between looks at the loss, the clock and signals: a millisecond of a CPU.
   [[nodiscard]] virtual std::size_t multiply_adds_in_a_burst() const { return 20'000'000; }
 

@@ -51,6 +51,28 @@ struct UpdateRule {
   }
 };
 
+/// Muon's arithmetic for a matrix of weights, as in `torch.optim.Muon`.
+///
+///     m = momentum * m + rest * g;  x = rest * g + momentum * m;  x /= max(|x|, least_norm)
+///     `steps` times:  x = x (a + b xᵀx + c (xᵀx)²), which brings its singular values near 1
+///     w = shrink * w - rate * sqrt(max(1, outputs / inputs)) * x
+struct MuonRule {
+  static constexpr float a = 3.4445F, b = -4.775F, c = 2.0315F;
+  static constexpr float least_norm = 1e-7F;
+
+  float rate = 0;
+  float shrink = 1;
+  float momentum = 0;
+  float rest = 1;
+
+  /// For weights of (inputs, outputs).
+  [[nodiscard]] VNET_ON_DEVICE float rate_for(const Matrix& weights) const {
+    return weights.columns > weights.rows ? rate * std::sqrt(static_cast<float>(weights.columns) /
+                                                             static_cast<float>(weights.rows))
+                                          : rate;
+  }
+};
+
 /// What ClipGradients multiplies by. The small term is PyTorch's guard against a zero norm.
 VNET_ON_DEVICE inline float clip_scale_for(float max_norm, double sum_of_squares) {
   return static_cast<float>(std::min(1.0, max_norm / (std::sqrt(sum_of_squares) + 1e-6)));
@@ -60,6 +82,7 @@ struct Step {
   std::size_t samples = 0;
   std::uint64_t index = 0;  ///< Finished steps since the start of training.
   UpdateRule update{};
+  MuonRule muon{};
   float average_share = 0;                   ///< Of the newest weights in their running average.
   Precision precision = Precision::float32;  ///< The least that matrix products may use.
 
@@ -212,7 +235,7 @@ struct Add {
 };
 
 /// Adds each sample's loss to the back end's tally and, if `gradient` is not empty, stores the
-/// gradient of their mean. Cross-entropies take logits.
+/// gradient of their mean. Cross-entropies take logits. A target that is NaN adds nothing.
 struct Loss {
   LossOptions loss;
   Matrix outputs;
@@ -234,6 +257,23 @@ struct Update {
   std::optional<Embed> lookups{};  ///< If present, only the rows that it looked up have a gradient.
 };
 
+/// In place of `Update`, by the step's MuonRule.
+struct Muon {
+  Slot slot;
+  std::size_t steps = 0;
+  /// Scratch. `x` is the weights' shape or its transpose, whichever has the fewer columns.
+  Matrix x, next_x, wide;
+  Matrix gram, polynomial;  ///< Scratch, square on the shorter side.
+
+  /// Only then is there a `wide`, of the weights' own shape.
+  [[nodiscard]] constexpr bool transposes() const { return slot.value.columns > slot.value.rows; }
+};
+
+/// Keeps each element of `value` between those of `low` and `high`.
+struct Clamp {
+  Matrix value, low, high;
+};
+
 /// Moves `average` towards `value` by the step's `average_share`.
 struct Average {
   Matrix value, average;
@@ -246,6 +286,6 @@ using Operation =
                  op::ParameterGradient, op::Softmax, op::SoftmaxGradient, op::Dropout,
                  op::BatchNorm, op::BatchNormGradient, op::LayerNorm, op::LayerNormGradient,
                  op::Embed, op::EmbedGradient, op::Add, op::Loss, op::ClipGradients, op::Update,
-                 op::Average>;
+                 op::Muon, op::Clamp, op::Average>;
 
 }  // namespace vnet

@@ -24,6 +24,11 @@ VNET_ON_DEVICE inline Value log1p_of(Value x) { return std::log1p(x); }
 VNET_ON_DEVICE inline Value exp_of(Value x) { return std::exp(x); }
 VNET_ON_DEVICE inline Value expm1_of(Value x) { return std::expm1(x); }
 VNET_ON_DEVICE inline Value tanh_of(Value x) { return std::tanh(x); }
+VNET_ON_DEVICE inline Value sin_of(Value x) { return std::sin(x); }
+VNET_ON_DEVICE inline Value cos_of(Value x) { return std::cos(x); }
+VNET_ON_DEVICE inline Value normal_density(Value x) {
+  return 0.39894228F * std::exp(-0.5F * x * x);
+}
 VNET_ON_DEVICE inline Value normal_cdf(Value x) {
   return std::erfc(-x / std::numbers::sqrt2_v<float>) / 2;
 }

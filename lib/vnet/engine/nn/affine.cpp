@@ -40,10 +40,11 @@ void Affine::check_widths(const Site& site, const char* fan_in_key, const char* 
   }
 }
 
-void Affine::adopt(Parameter& weights, Parameter* bias, bool trainable) {
+void Affine::adopt(const Site& site, Parameter& weights, Parameter* bias, bool trainable) {
   weights_ = &weights;
   bias_ = bias;
   weights_->trainable = trainable;
+  weights_->is_hidden_matrix = !site.is_output_layer;
   if (bias_ != nullptr) bias_->trainable = trainable;
 }
 
@@ -66,7 +67,7 @@ Signal Affine::lower(Program& program, const Signal& input) {
   const bool learns = program.training() && weights_->trainable;
   const auto slot_of = [&](const Parameter* parameter) {
     if (parameter == nullptr) return Slot{};
-    if (learns && !program.may_update_at_once()) parameters.gradient(*parameter);
+    if (learns && !program.may_update_at_once(*parameter)) parameters.gradient(*parameter);
     return parameters.slot(*parameter);
   };
   const Slot weights = slot_of(weights_);
@@ -94,7 +95,8 @@ std::size_t DenseLayer::configure(const Site& site) {
     draw(value, he ? site.inputs : site.inputs + width, options_.distribution,
          options_.seed.value_or(site.seed));
   });
-  adopt(weights, &declare(site, "biases", {1, width}, options_.bias_init), options_.trainable);
+  adopt(site, weights, &declare(site, "biases", {1, width}, options_.bias_init),
+        options_.trainable);
   return width;
 }
 
@@ -105,7 +107,7 @@ std::size_t Linear::configure(const Site& site) {
     draw(value, site.inputs, Distribution::normal, options_.seed.value_or(site.seed));
   });
   weight.transposed = true;
-  adopt(weight, options_.bias ? &declare(site, "bias", {width}, 0.0F) : nullptr,
+  adopt(site, weight, options_.bias ? &declare(site, "bias", {width}, 0.0F) : nullptr,
         options_.trainable);
   return width;
 }

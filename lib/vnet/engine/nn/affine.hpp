@@ -22,7 +22,7 @@ class Affine : public Layer {
   /// Refuses a stated fan-in that differs from the site's, and a fan-out of zero.
   void check_widths(const Site& site, const char* fan_in_key, const char* fan_out_key,
                     std::size_t fan_out) const;
-  void adopt(Parameter& weights, Parameter* bias, bool trainable);
+  void adopt(const Site& site, Parameter& weights, Parameter* bias, bool trainable);
 
   Parameter& weight_parameter();
   Parameter& bias_parameter();

@@ -46,7 +46,7 @@ Signal ArrayLayer::lower(Program& program, const Signal& input) {
         differentiate(program.read(input.values, samples), program.read(output.gradient, samples));
     if (input.gradient) deliver(dinputs, input.gradient, samples);
     for (const auto& [name, parameter] : own) {
-      if (!parameter->trainable) continue;
+      if (!parameter->trainable || !program.training()) continue;
       check_size(fmt::format("the gradient of {}'s {}", type(), name), parameter->gradient.size(),
                  parameter->value.size());
       device.upload(*parameter, parameter->gradient, device.gradient(*parameter));

@@ -78,9 +78,13 @@ void add_activations(const AddLayerType& add) {
     const ActivationKind kind = activation_names.parse(name);
     std::vector<Field> keys;
     if (const auto alpha = Activation{kind}.traits().default_alpha)
-      keys.push_back({"alpha", shape::at_least(0), "The scale of the negative side.", *alpha});
+      keys.push_back(
+          {"alpha", shape::at_least(0),
+           kind == ActivationKind::sine ? "The frequency." : "The scale of the negative side.",
+           *alpha});
     const LayerTraits traits{.link = kind == ActivationKind::sigmoid ? Link::sigmoid : Link::none,
-                             .is_unbounded = Activation{kind}.traits().is_unbounded};
+                             .is_unbounded = Activation{kind}.traits().is_unbounded,
+                             .keeps_order = Activation{kind}.traits().is_monotone};
     add(name, traits, keys, [kind](const LayerSpec& spec) {
       return std::make_unique<ActivationLayer>(
           Activation{kind, spec.has("alpha") ? real(spec, "alpha") : 0});
@@ -121,6 +125,7 @@ void add_input_layers(const AddLayerType& add) {
        {"category_width", shape::whole(0, 256),
         "Outputs for each embedded category column; 0 for none.", count(8)},
        {"min_categories", shape::whole(2), "A column with fewer stays one-hot.", count(12)},
+
        {"sparse", shape::flag(), "Changes only the categories that a step looks up."},
        {"statistics", shape::flag(), "False leaves out the inputs that data.statistics adds."},
        rate_factor,

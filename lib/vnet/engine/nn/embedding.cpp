@@ -6,6 +6,7 @@
 
 #include "vnet/core/error.hpp"
 #include "vnet/core/random.hpp"
+#include "vnet/engine/nn/input_lookups.hpp"
 #include "vnet/engine/nn/program.hpp"
 
 namespace vnet {
@@ -69,19 +70,21 @@ Signal Embedding::lower(Program& program, const Signal& input) {
   const bool learns = steps_ != nullptr || categories_ != nullptr;
   if (!learns && outputs() == inputs()) return input;
   Parameters& parameters = program.parameters();
-  const Signal output = program.new_signal(outputs(), options_.trainable && learns);
+  const Signal output =
+      program.new_signal(outputs(), program.training() ? options_.trainable && learns
+                                                       : static_cast<bool>(input.gradient));
   op::Embed forward{routes_, input.values, output.values};
   if (steps_ != nullptr) {
     forward.steps = parameters.slot(*steps_).value;
     forward.sums = program.new_matrix(forward.steps.rows, forward.steps.columns);
   }
   if (categories_ != nullptr) forward.categories = parameters.slot(*categories_).value;
-  program.forward(forward);
+  lower_lookup(program, forward, input, output);
 
   const auto gradient_of = [&](const Parameter* table) {
     return table != nullptr ? parameters.gradient(*table) : Matrix{};
   };
-  if (output.gradient) {
+  if (output.gradient && program.training()) {
     program.backward(op::EmbedGradient{forward, output.gradient, gradient_of(steps_),
                                        gradient_of(categories_),
                                        options_.is_sparse && program.updates()});

@@ -32,6 +32,14 @@ struct Parameter {
   std::vector<std::size_t> shared_shape{};
   bool is_sparse = false;  ///< A table of which a step changes only the rows that it looks up.
 
+  bool is_hidden_matrix = false;  ///< The weights of an affine layer other than the last.
+
+  /// Between which training keeps each value.
+  struct Bounds {
+    Tensor low, high;
+  };
+  std::optional<Bounds> bounds{};
+
   [[nodiscard]] std::vector<std::size_t> shape() const;
 };
 
@@ -59,8 +67,11 @@ struct Site {
   std::vector<Route> routes{};  ///< What each input is, for a layer that reads the data itself.
   const TensorSource* shared = nullptr;  ///< As `saved`, but the layers keep only the shapes.
   std::size_t statistics = 0;  ///< So many of the last `routes` carry statistics of categories.
-  std::vector<InputSlope>
-      trends{};  ///< Of the inputs that say how far a number is beyond its range.
+  /// Of the inputs that say how far a number is beyond its range.
+  std::vector<InputSlope> trends{};
+  /// An input that a whole network adds to its outputs, and hides from its layers.
+  std::optional<std::size_t> offset{};
+  bool is_output_layer = false;  ///< Whether it is the last affine layer of a whole network.
 };
 
 /// A step of a network. To write your own, derive from ArrayLayer.

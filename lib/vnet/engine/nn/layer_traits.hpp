@@ -30,6 +30,7 @@ struct LayerTraits {
   bool embeds_columns = false;     ///< It needs bins and category indices from the preprocessing.
   bool adds_trends = false;        ///< It needs them fitted by the preprocessing.
   bool is_unbounded = true;        ///< Its outputs can reach any value.
+  bool keeps_order = false;  ///< Each output is a function of one input, and never falls with it.
 
   [[nodiscard]] bool is_affine() const { return !fan_out_key.empty(); }
 };

@@ -28,7 +28,7 @@ std::size_t parameter_count(Members& members) {
 
 Signal lower_mean(std::span<Sequential> members, std::span<const double> weights,
                   const LossOptions& loss, Program& program, Signal input) {
-  program.set_inputs(input.values);
+  program.set_inputs(input);
   const auto lower = [&](std::size_t i) {
     return members[i].lower_first(head_of(members[i], loss).layers, program, input);
   };

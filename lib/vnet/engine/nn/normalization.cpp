@@ -10,7 +10,7 @@ template <class Forward>
 Signal lower_norm(Program& program, const Signal& input, const Parameter& weight,
                   const Parameter* bias, std::size_t statistics, Forward forward) {
   Parameters& parameters = program.parameters();
-  Signal output = program.signal_after(input, !program.training());
+  Signal output = program.signal_after(input, !program.goes_backward());
   if (program.training() && weight.trainable && !output.gradient) {
     output.gradient = program.new_batch(input.values.rows);
   }
@@ -22,9 +22,9 @@ Signal lower_norm(Program& program, const Signal& input, const Parameter& weight
       bias != nullptr ? parameters.slot(*bias).value : program.new_matrix(1, input.values.rows);
   normalize.mean = program.new_matrix(1, statistics);
   normalize.inverse_deviation = program.new_matrix(1, statistics);
-  const Matrix scale_gradient = output.gradient ? parameters.gradient(weight) : Matrix{};
-  const Matrix shift_gradient =
-      output.gradient && bias != nullptr ? parameters.gradient(*bias) : Matrix{};
+  const bool learns = output.gradient && program.training();
+  const Matrix scale_gradient = learns ? parameters.gradient(weight) : Matrix{};
+  const Matrix shift_gradient = learns && bias != nullptr ? parameters.gradient(*bias) : Matrix{};
   if constexpr (std::is_same_v<Forward, op::BatchNorm>) {
     if (forward.training && program.ranks().size() > 1) {
       forward = measure_across_ranks(program, forward);

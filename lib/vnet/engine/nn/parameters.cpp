@@ -46,6 +46,12 @@ Matrix Parameters::allocate(const Parameter& parameter) {
   return buffers_.emplace_back(allocate_for(parameter, *backend_)).matrix;
 }
 
+std::vector<const Parameter*> Parameters::all() const {
+  std::vector<const Parameter*> parameters;
+  for (const Entry& entry : entries_) parameters.push_back(entry.parameter);
+  return parameters;
+}
+
 Slot Parameters::slot(const Parameter& parameter) const {
   return entries_[index_.at(&parameter)].slot;
 }

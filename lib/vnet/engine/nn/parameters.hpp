@@ -21,6 +21,7 @@ class Parameters {
 
   [[nodiscard]] Backend& backend() const { return *backend_; }
 
+  [[nodiscard]] std::vector<const Parameter*> all() const;
   [[nodiscard]] Slot slot(const Parameter& parameter) const;
   /// From now on the parameter's value is this matrix of someone else's.
   void alias(const Parameter& parameter, Matrix value) {

@@ -39,7 +39,7 @@ Matrix Program::new_matrix(std::size_t rows, std::size_t columns) {
 
 Signal Program::new_signal(std::size_t features, bool with_gradient) {
   const Matrix values = new_batch(features);
-  return {values, with_gradient && training() ? new_batch(features) : Matrix{}, true};
+  return {values, with_gradient && goes_backward() ? new_batch(features) : Matrix{}, true};
 }
 
 Signal Program::signal_after(const Signal& input, bool may_overwrite) {
@@ -68,13 +68,45 @@ void Program::seal() {
   if (!options_.updates) return;
 
   if (ranks().size() > 1) sum_gradients_across_ranks();
-  const std::vector<Slot> slots = parameters_->slots_with_gradients();
+  add_updates();
+}
+
+void Program::add_updates() {
   if (options_.clip_norm) {
     op::ClipGradients clip{{}, static_cast<float>(*options_.clip_norm)};
-    for (const Slot& slot : slots) clip.gradients.push_back(slot.gradient);
+    for (const Slot& slot : parameters_->slots_with_gradients())
+      clip.gradients.push_back(slot.gradient);
     updates_.emplace_back(std::move(clip));
   }
-  for (const Slot& slot : slots) updates_.emplace_back(op::Update{slot, lookups_of(slot)});
+  for (const Parameter* parameter : parameters_->all()) {
+    if (const Slot slot = parameters_->slot(*parameter); slot.gradient) {
+      updates_.push_back(uses_muon(*parameter) ? Operation(muon_for(slot))
+                                               : op::Update{slot, lookups_of(slot)});
+    }
+    if (const auto& bounds = parameter->bounds; bounds && parameter->trainable)
+      updates_.emplace_back(clamp_for(*parameter, *bounds));
+  }
+}
+
+op::Muon Program::muon_for(const Slot& slot) {
+  const Matrix& weights = slot.value;
+  const auto [shorter, longer] = std::minmax(weights.rows, weights.columns);
+  return {.slot = slot,
+          .steps = options_.muon_steps,
+          .x = new_matrix(longer, shorter),
+          .next_x = new_matrix(longer, shorter),
+          .wide = weights.columns > weights.rows ? new_matrix(shorter, longer) : Matrix{},
+          .gram = new_matrix(shorter, shorter),
+          .polynomial = new_matrix(shorter, shorter)};
+}
+
+op::Clamp Program::clamp_for(const Parameter& parameter, const Parameter::Bounds& bounds) {
+  const Matrix value = parameters_->slot(parameter).value;
+  const op::Clamp clamp{value, new_matrix(value.rows, value.columns),
+                        new_matrix(value.rows, value.columns)};
+  parameters_->upload(parameter, bounds.low, clamp.low);
+  parameters_->upload(parameter, bounds.high, clamp.high);
+  return clamp;
 }
 
 // Other ranks look up other rows.

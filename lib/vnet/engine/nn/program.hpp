@@ -29,7 +29,9 @@ class Program {
     std::size_t capacity = 0;  ///< The most samples in a step.
     bool updates = false;      ///< Whether the backward pass ends with the optimizer's step.
     std::optional<double> clip_norm{};
-    Ranks* ranks = &alone();  ///< That share each batch, and add up their gradients.
+    std::size_t muon_steps = 0;   ///< If not 0, Muon updates the hidden layers' weights.
+    bool differentiates = false;  ///< In inference: whether there is a backward pass to the inputs.
+    Ranks* ranks = &alone();      ///< That share each batch, and add up their gradients.
   };
   /// Work that a back end cannot do, given the step's number of samples.
   using HostAction = std::function<void(std::size_t samples)>;
@@ -45,14 +47,16 @@ class Program {
   /// The samples of this step on all ranks together.
   [[nodiscard]] std::size_t batch() const { return step_.batch(); }
   [[nodiscard]] bool updates() const { return options_.updates; }
-  /// Clipping and ranks need the gradient itself before any update.
-  [[nodiscard]] bool may_update_at_once() const {
-    return options_.updates && !options_.clip_norm && ranks().size() == 1;
+  [[nodiscard]] bool goes_backward() const { return training() || options_.differentiates; }
+
+  /// Clipping, ranks and Muon need the gradient itself before any update.
+  [[nodiscard]] bool may_update_at_once(const Parameter& parameter) const {
+    return options_.updates && !options_.clip_norm && ranks().size() == 1 && !uses_muon(parameter);
   }
 
   /// The network's own inputs, for a layer that looks back at them.
-  [[nodiscard]] Matrix inputs() const { return inputs_; }
-  void set_inputs(Matrix inputs) { inputs_ = inputs; }
+  [[nodiscard]] const Signal& inputs() const { return inputs_; }
+  void set_inputs(const Signal& inputs) { inputs_ = inputs; }
 
   Matrix new_matrix(std::size_t rows, std::size_t columns);
   Matrix new_batch(std::size_t features) { return new_matrix(features, options_.capacity); }
@@ -82,13 +86,20 @@ class Program {
   };
 
   static std::vector<Stretch> fused(std::vector<Action> actions);
+  [[nodiscard]] bool uses_muon(const Parameter& parameter) const {
+    return options_.muon_steps > 0 && parameter.is_hidden_matrix;
+  }
+
+  void add_updates();
+  [[nodiscard]] op::Muon muon_for(const Slot& slot);
+  [[nodiscard]] op::Clamp clamp_for(const Parameter& parameter, const Parameter::Bounds& bounds);
   void sum_gradients_across_ranks();
   [[nodiscard]] std::optional<op::Embed> lookups_of(const Slot& slot) const;
   void run(const std::vector<Stretch>& stretches) const;
 
   Parameters* parameters_;
   Options options_;
-  Matrix inputs_;
+  Signal inputs_;
   std::vector<Buffer> buffers_;
   std::vector<Action> pending_forward_;
   std::vector<Action> pending_backward_;

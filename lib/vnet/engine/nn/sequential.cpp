@@ -5,6 +5,7 @@
 #include "vnet/core/error.hpp"
 #include "vnet/core/random.hpp"
 #include "vnet/core/text.hpp"
+#include "vnet/engine/nn/input_lookups.hpp"
 #include "vnet/engine/nn/layer_traits.hpp"
 #include "vnet/engine/nn/program.hpp"
 
@@ -23,11 +24,16 @@ std::size_t Sequential::configure(const Site& site) {
   Site inner = site;
   inner.nested = true;
   if (site.nested) inner.routes.clear();
+  if ((offset_ = std::exchange(inner.offset, {}))) {
+    --inner.inputs;
+    inner.routes.erase(inner.routes.begin() + static_cast<std::ptrdiff_t>(*offset_));
+  }
   for (std::size_t index = 0; index < size(); ++index) {
     Layer& layer = *layers_[index];
     inner.seed = derive_seed(site.seed, SeedUse::layer, index);
     inner.place = fmt::format("{}layers[{}]", site.nested ? site.place + "." : "", index);
     inner.prefix = fmt::format("{}{}.", site.prefix, index);
+    inner.is_output_layer = !site.nested && index == last_affine();
     const std::size_t width = layer.build(inner);
     // Messages point at the layer that set the width, not at an activation after it.
     if (width != inner.inputs || traits_of(layer.type()).is_affine()) {
@@ -49,10 +55,28 @@ std::vector<NamedParameter> Sequential::parameters() {
   return named;
 }
 
+std::optional<std::size_t> Sequential::last_affine() const {
+  for (std::size_t index = size(); index-- > 0;) {
+    if (traits_of(layers_[index]->type()).is_affine()) return index;
+  }
+  return std::nullopt;
+}
+
 Signal Sequential::lower_first(std::size_t count, Program& program, Signal signal) {
+  if (offset_) {
+    std::vector<std::size_t> others;
+    for (std::size_t i = 0; i < inputs(); ++i) {
+      if (i != *offset_) others.push_back(i);
+    }
+    signal = lower_selection(program, signal, others);
+  }
   for (std::size_t index = 0; index < count; ++index)
     signal = layers_[index]->lower(program, signal);
-  return signal;
+  if (!offset_ || count < size()) return signal;
+
+  const Matrix ones = program.new_matrix(1, outputs());
+  program.parameters().backend().write(std::vector(outputs(), 1.0F).data(), HostOrder::same, ones);
+  return lower_bypass(program, signal, {&*offset_, 1}, ones);
 }
 
 Signal Sequential::lower(Program& program, const Signal& input) {

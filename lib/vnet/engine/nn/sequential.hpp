@@ -24,6 +24,10 @@ class Sequential : public Layer {
   [[nodiscard]] std::size_t size() const { return layers_.size(); }
   [[nodiscard]] Layer& operator[](std::size_t index) const { return *layers_.at(index); }
 
+  [[nodiscard]] std::optional<std::size_t> last_affine() const;
+  /// See Site.
+  [[nodiscard]] std::optional<std::size_t> offset() const { return offset_; }
+
   /// `forward` without dropout and with the running statistics.
   Array predict(const Array& inputs) { return forward(inputs, Mode::inference); }
 
@@ -37,6 +41,7 @@ class Sequential : public Layer {
 
  private:
   std::vector<std::unique_ptr<Layer>> layers_;
+  std::optional<std::size_t> offset_;
 };
 
 /// `output = input + layers(input)`.

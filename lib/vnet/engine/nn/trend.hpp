@@ -21,7 +21,7 @@ class Trend final : public Layer {
 
  private:
   std::vector<std::size_t> sources_;
-  std::vector<Route> routes_;
+
   Parameter* slopes_ = nullptr;
 };
 

@@ -47,12 +47,15 @@ Loop::Loop(Sequential& network, Backend& backend, TrainingOptions options, const
       length_{batches_.steps_per_epoch(), options_.epochs},
       burst_steps_(steps_in_a_burst(backend.multiply_adds_in_a_burst(), parameter_count(network),
                                     batches_.batch_size())),
+      threads_(backend.threads(), parameter_count(network) * batches_.capacity()),
       parameters_(backend, network.parameters(), moment_count(options_.optimizer)),
       pass_({&network, 1}, parameters_, options_.loss,
             {.mode = Mode::training,
              .capacity = batches_.capacity(),
              .updates = true,
              .clip_norm = options_.optimizer.clip_norm,
+             .muon_steps =
+                 options_.optimizer.type == OptimizerKind::muon ? options_.optimizer.steps : 0,
              .ranks = ranks_},
             *feed.example) {
   if (feed.is_resident) pass_.make_resident(*feed.example);
@@ -74,10 +77,12 @@ double Loop::rate_at(std::uint64_t step) const {
 
 void Loop::step() {
   const Batches::Batch batch = batches_.at(state_.step);
+  const double rate = rate_at(state_.step);
   pass_.run(batch.data, batch.rows, batch.upcoming,
             {.samples = batch.rows.size(),
              .index = state_.step,
-             .update = update_rule(options_.optimizer, rate_at(state_.step), state_.step),
+             .update = update_rule(options_.optimizer, rate, state_.step),
+             .muon = muon_rule(options_.optimizer, rate),
              .average_share = average_share(options_.average, length_, state_.step),
              .precision = options_.dtype,
              .samples_elsewhere = batch.size - batch.rows.size(),
@@ -91,7 +96,11 @@ void Loop::run_burst() {
   const Stopwatch clock;
   const std::uint64_t end = std::min<std::uint64_t>(state_.step + burst_steps_,
                                                     (epochs_done() + 1) * length_.steps_per_epoch);
+  const std::uint64_t steps = end - state_.step;
+  parameters_.backend().limit_threads(threads_.current());
   while (state_.step < end) step();
+  threads_.record(steps, clock.seconds());
+  parameters_.backend().limit_threads(parameters_.backend().threads());
   for (const LossTally& tally : ranks_->each(parameters_.backend().take_loss())) {
     if (tally.first_diverged_step)
       diverge(*tally.first_diverged_step, "the loss is no longer finite");

@@ -12,6 +12,7 @@
 #include "vnet/engine/train/epoch.hpp"
 #include "vnet/engine/train/optimizer.hpp"
 #include "vnet/engine/train/pass.hpp"
+#include "vnet/engine/train/thread_choice.hpp"
 
 namespace vnet {
 
@@ -108,6 +109,7 @@ class Loop {
   Batches batches_;
   RunLength length_;
   std::size_t burst_steps_;
+  ThreadChoice threads_;
   Parameters parameters_;
   std::optional<Parameters> average_;
   std::vector<Operation> averaging_;

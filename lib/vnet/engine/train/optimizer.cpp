@@ -49,22 +49,24 @@ double scheduled_rate(const OptimizerOptions& optimizer, RunLength length, std::
 
 std::size_t moment_count(const OptimizerOptions& optimizer) {
   if (optimizer.type != OptimizerKind::sgd) return 2;
-  return optimizer.momentum > 0 ? 1 : 0;
+  return optimizer.kept_velocity() > 0 ? 1 : 0;
 }
 
 UpdateRule update_rule(const OptimizerOptions& optimizer, double rate, std::uint64_t step) {
   const auto real = [](double value) { return static_cast<float>(value); };
   UpdateRule rule;
-  if (optimizer.type == OptimizerKind::adamw) {
+  if (optimizer.type == OptimizerKind::muon && rate > 0)
+    rate *= optimizer.adam_learning_rate / optimizer.base_rate();
+  if (optimizer.type == OptimizerKind::adamw || optimizer.type == OptimizerKind::muon) {
     rule.shrink = real(1 - rate * optimizer.decay());
   } else {
     rule.l2 = real(optimizer.decay());
   }
   if (optimizer.type == OptimizerKind::sgd) {
-    if (optimizer.momentum > 0)
+    if (optimizer.kept_velocity() > 0)
       rule.kind = optimizer.nesterov ? UpdateRule::Kind::nesterov : UpdateRule::Kind::momentum;
     rule.rate = real(rate);
-    rule.beta_1 = real(optimizer.momentum);
+    rule.beta_1 = real(optimizer.kept_velocity());
     return rule;
   }
   rule.kind = UpdateRule::Kind::adam;
@@ -76,6 +78,13 @@ UpdateRule update_rule(const OptimizerOptions& optimizer, double rate, std::uint
   rule.rest_2 = real(1 - optimizer.beta_2);
   rule.epsilon = real(optimizer.epsilon);
   return rule;
+}
+
+MuonRule muon_rule(const OptimizerOptions& optimizer, double rate) {
+  return {.rate = static_cast<float>(rate),
+          .shrink = static_cast<float>(1 - rate * optimizer.decay()),
+          .momentum = static_cast<float>(optimizer.kept_velocity()),
+          .rest = static_cast<float>(1 - optimizer.kept_velocity())};
 }
 
 double learning_rate(const OptimizerOptions& optimizer, RunLength length, std::uint64_t step,

@@ -15,6 +15,8 @@ namespace vnet {
 [[nodiscard]] UpdateRule update_rule(const OptimizerOptions& optimizer, double rate,
                                      std::uint64_t step);
 
+[[nodiscard]] MuonRule muon_rule(const OptimizerOptions& optimizer, double rate);
+
 struct RunLength {
   std::size_t steps_per_epoch;
   std::size_t epochs;

@@ -86,6 +86,27 @@ void note_duplicates_across_folds(const MemberRows& member, Notes& notes) {
                            100 * duplicates / judged));
 }
 
+// The recipes choose their own length, so this is for layers by hand.
+void note_early_end(const Spec& spec, const LoopState& state, Notes& notes) {
+  constexpr double fast_fall = 0.1;
+  const std::vector<Epoch>& history = state.history;
+  const std::size_t span = std::max<std::size_t>(history.size() / 5, 1);
+  if (state.stopped_early || history.size() < 5) return;
+  const auto loss_of = [](const Epoch& epoch) {
+    return find_score(epoch.validation, "val_loss").value_or(epoch.loss);
+  };
+  const double fall = 1 - loss_of(history.back()) / loss_of(history[history.size() - 1 - span]);
+  if (std::isnan(fall) || fall < fast_fall) return;
+  notes.notice({Topic::settings},
+               fmt::format("training ended while the loss was still falling, by {:.0f}% over the "
+                           "last {}; try --epochs {}{}",
+                           100 * fall, counted(span, "epoch"), 10 * history.size(),
+                           spec.training.optimizer.type == OptimizerKind::sgd
+                               ? " --set optimizer=AdamW --set optimizer.learning_rate=0.005 --set "
+                                 "optimizer.schedule=cosine"
+                               : ""));
+}
+
 // The networks' weights, with the confidence that fits their held-out rows.
 void calibrate(ModelData& model, Members& networks, const Prepared& prepared, OutOfFold* folds,
                const Device& device) {
@@ -198,7 +219,7 @@ Scoring score(ModelData& model, const Prepared& prepared, std::span<const RowSet
 Trained finish(const SharedPrepared& prepared, const Blend& blend, const Device& device,
                Notes& notes) {
   ModelData model = prepared->model_for(blend.spec);
-  OutOfFold out_of_fold(*prepared, blend, device);
+  OutOfFold out_of_fold(prepared, blend, device);
   OutOfFold* const folds = blend.members.size() > 1 ? &out_of_fold : nullptr;
   {
     Members networks = networks_of(blend, model.preprocessing);
@@ -216,6 +237,9 @@ Trained finish(const SharedPrepared& prepared, const Blend& blend, const Device&
                   blend.spec,           std::move(scores),
                   std::move(estimates), std::move(unmet_goal)};
   trained.naive_series = better_naive_forecast(*prepared);
+  if (folds != nullptr) trained.out_of_fold = std::make_shared<const OutOfFold>(out_of_fold);
+  if (prepared->recipe.request.empty() && !blend.spec.init_from)
+    note_early_end(blend.spec, blend.members.front()->state, notes);
   for (const SharedFitted& member : blend.members) {
     if (member->state.stopping.best) trained.best_epochs.push_back(member->state.stopping.epoch);
   }

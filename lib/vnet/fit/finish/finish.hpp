@@ -1,6 +1,9 @@
 #pragma once
 
+#include <memory>
+
 #include "vnet/fit/blend.hpp"
+#include "vnet/fit/finish/out_of_fold.hpp"
 #include "vnet/fit/prepare/prepare.hpp"
 #include "vnet/model/metrics/estimates.hpp"
 #include "vnet/model/metrics/gates.hpp"
@@ -33,6 +36,7 @@ struct Trained {
   std::vector<std::size_t> best_epochs{};  ///< For each member, if early stopping chose one.
   RunFacts run{};
   std::optional<NaiveSeries> naive_series{};
+  std::shared_ptr<const OutOfFold> out_of_fold{};  ///< Null for a lone network.
 };
 
 /// Makes a model of a blend whose members are all trained. Its calibration, threshold, intervals

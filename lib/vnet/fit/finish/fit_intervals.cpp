@@ -99,6 +99,17 @@ Json interval_layers(const Preprocessing& preprocessing) {
   return layers;
 }
 
+// A target with gaps has fewer calibration rows than the model. Each rank among all of them gets
+// the stretch of the target's own first rank with at least that level.
+std::vector<float> with_ranks_of(std::size_t rows, const std::vector<float>& own) {
+  std::vector<float> stretches;
+  for (std::size_t rank = 1; rank <= rows; ++rank) {
+    const std::size_t own_rank = (rank * (own.size() + 1) + rows) / (rows + 1);
+    stretches.push_back(own_rank <= own.size() ? own[own_rank - 1] : IntervalModel::unsupported);
+  }
+  return stretches;
+}
+
 class IntervalFit {
  public:
   IntervalFit(const Prepared& prepared, Cases cases, RowList learning, RowList calibrating,
@@ -117,7 +128,8 @@ class IntervalFit {
     const bool can_be_negative = prepared.rows.train->ranks().any(
         natural_range(prepared.targets(), trained.data->truth, trained.rows).min < 0);
     intervals_.range = targets.range;
-    if (!can_be_negative && std::ranges::min(cases.truth) >= 0)
+    if (!can_be_negative &&
+        std::ranges::none_of(cases.truth, [](double value) { return value < 0; }))
       intervals_.range.min = std::clamp(0.0, targets.range.min, targets.range.max);
 
     predictions_ = cases.predictions;
@@ -146,10 +158,17 @@ class IntervalFit {
   }
 
  private:
+  [[nodiscard]] RowList having(std::size_t target, RowList rows) const {
+    std::erase_if(rows,
+                  [&](std::uint32_t row) { return std::isnan(errors_[row * count_ + target]); });
+    return rows;
+  }
+
   [[nodiscard]] IntervalModel::OfTarget scales_of(const Cases& cases, std::size_t target) const {
     std::vector<double> predictions;
     std::vector<double> sizes;
-    for (const std::uint32_t row : learning_.empty() ? calibrating_ : learning_) {
+    const RowList learning = having(target, learning_);
+    for (const std::uint32_t row : learning.empty() ? having(target, calibrating_) : learning) {
       predictions.push_back(
           preprocessing_.targets.transformed(cases.predictions[row * count_ + target]));
       sizes.push_back(std::abs(errors_[row * count_ + target]));
@@ -163,7 +182,8 @@ class IntervalFit {
     std::vector<double> predictions, sizes;
     for (std::size_t i = 0; i < predictions_.size(); i += count_)
       predictions.push_back(preprocessing_.targets.transformed(predictions_[i]));
-    for (const std::uint32_t row : calibrating_) sizes.push_back(std::abs(errors_[row * count_]));
+    for (const std::uint32_t row : having(0, calibrating_))
+      sizes.push_back(std::abs(errors_[row * count_]));
     return edges_for(preprocessing_, {inputs, predictions, quantile(sizes, 0.9)});
   }
 
@@ -198,31 +218,32 @@ class IntervalFit {
   }
 
   // Returns Winkler's score of the 90% bands.
-  double calibrate(IntervalModel& spread) const {
-    const std::vector<IntervalModel::Band> bands =
-        IntervalRunner(spread, preprocessing_).bands(*data_, calibrating_);
+  double calibrate(IntervalModel& intervals) const {
+    IntervalRunner runner(intervals, preprocessing_);
     double score = 0;
     for (std::size_t target = 0; target < count_; ++target) {
+      const RowList rows = having(target, calibrating_);
+      const std::vector<IntervalModel::Band> bands = runner.bands(*data_, rows);
       std::vector<double> needed;
-      for (std::size_t i = 0; i < calibrating_.size(); ++i)
-        needed.push_back(
-            bands[i * count_ + target].stretch_to(errors_[calibrating_[i] * count_ + target]));
+      for (std::size_t i = 0; i < rows.size(); ++i)
+        needed.push_back(bands[i * count_ + target].stretch_to(errors_[rows[i] * count_ + target]));
       if (std::ranges::any_of(needed, [](double stretch) { return std::isnan(stretch); }))
         return HUGE_VAL;
       const double stretch = quantile(needed, 0.9);
       for (std::size_t i = 0; i < needed.size(); ++i) {
         const auto [center, below, above] = bands[i * count_ + target];
-        const double side = errors_[calibrating_[i] * count_ + target] > center ? above : below;
+        const double side = errors_[rows[i] * count_ + target] > center ? above : below;
         score += (stretch * (below + above) + 20 * side * std::max(needed[i] - stretch, 0.0)) /
-                 spread.targets[target].unit;
+                 intervals.targets[target].unit;
       }
       RowList order = all_rows(needed.size());
-      std::ranges::stable_sort(order, {}, [&](std::uint32_t i) {
-        return predictions_[calibrating_[i] * count_ + target];
-      });
+      std::ranges::stable_sort(
+          order, {}, [&](std::uint32_t i) { return predictions_[rows[i] * count_ + target]; });
+      std::vector<float> stretches;
       for (const std::uint32_t i : order)
-        spread.targets[target].stretches.push_back(static_cast<float>(std::min(needed[i], 1e30)));
-      sort_and_protect_fifths(spread.targets[target].stretches);
+        stretches.push_back(static_cast<float>(std::min(needed[i], 1e30)));
+      sort_and_protect_fifths(stretches);
+      intervals.targets[target].stretches = with_ranks_of(calibrating_.size(), stretches);
     }
     return score;
   }
@@ -320,10 +341,16 @@ std::shared_ptr<const IntervalModel> fit_intervals(const Prepared& prepared, con
       calibrating = cases.in_file_order(0, cases.facts.size());
     learning.clear();
   }
+  calibrating = even_sample(calibrating, 2 * most_calibration_rows);
+  for (std::size_t i = 0, count = targets.point_width(); i < count; ++i) {
+    const auto lacks_it = [&](std::uint32_t row) {
+      return std::isnan(cases.truth[row * count + i]);
+    };
+    if (std::ranges::all_of(calibrating, lacks_it)) return nullptr;
+  }
   const double optimism = has_whole_errors ? 1 : epoch_optimism(blend);
   return std::make_shared<IntervalModel>(
-      IntervalFit(prepared, std::move(cases), std::move(learning),
-                  even_sample(calibrating, 2 * most_calibration_rows), optimism)
+      IntervalFit(prepared, std::move(cases), std::move(learning), std::move(calibrating), optimism)
           .fit());
 }
 

@@ -2,7 +2,9 @@
 
 #include <numeric>
 
+#include "vnet/engine/nn/head.hpp"
 #include "vnet/engine/nn/members.hpp"
+#include "vnet/model/objective/prediction.hpp"
 
 namespace vnet {
 namespace {
@@ -66,13 +68,13 @@ Members networks_of(const Blend& blend, const Preprocessing& preprocessing) {
 }
 
 void OutOfFold::for_each_slice(const std::function<void(const Slice&)>& visit) const {
-  const std::size_t slice_rows = std::max<std::size_t>(32'768 / prepared_.targets().width(), 256);
+  const std::size_t slice_rows = std::max<std::size_t>(32'768 / prepared_->targets().width(), 256);
   const std::vector<MemberSettings> members = members_of(blend_.spec);
   std::optional<Loaded> loaded;
   if (!std::ranges::all_of(blend_.members,
                            [](const SharedFitted& member) { return member->outputs.has_value(); }))
-    loaded.emplace(networks_of(blend_, prepared_.preprocessing), device_);
-  for (std::size_t fold = 0; fold < prepared_.rows.folds.size(); ++fold) {
+    loaded.emplace(networks_of(blend_, prepared_->preprocessing), device_);
+  for (std::size_t fold = 0; fold < prepared_->rows.folds.size(); ++fold) {
     if (std::ranges::count(members, fold, &MemberSettings::fold) == 0) continue;
     std::vector<double> weights;
     for (const MemberSettings& member : members)
@@ -80,8 +82,8 @@ void OutOfFold::for_each_slice(const std::function<void(const Slice&)>& visit) c
     std::optional<Scorer> scorer;
     if (loaded)
       scorer.emplace(loaded->networks, loaded->parameters, blend_.spec.training.loss,
-                     prepared_.targets(), weights);
-    prepared_.rows.folds[fold].validation.for_each_chunk([&](const Chunk& chunk) {
+                     prepared_->targets(), weights);
+    prepared_->rows.folds[fold].validation.for_each_chunk([&](const Chunk& chunk) {
       for (std::size_t first = 0; first < chunk.rows.size(); first += slice_rows) {
         const std::span rows =
             std::span(chunk.rows).subspan(first, std::min(slice_rows, chunk.rows.size() - first));
@@ -94,13 +96,28 @@ void OutOfFold::for_each_slice(const std::function<void(const Slice&)>& visit) c
   }
 }
 
+std::vector<OutOfFold::Row> OutOfFold::rows() const {
+  const Targets& targets = prepared_->targets();
+  std::vector<Row> rows;
+  for_each_slice([&](const Slice& slice) {
+    for (std::size_t i = 0; i < slice.rows.size(); ++i) {
+      Row& row = rows.emplace_back(slice.data.facts[slice.rows[i]].number,
+                                   std::vector<double>(targets.width()));
+      to_prediction(targets, {&slice.outputs(i, 0), slice.outputs.shape(1)},
+                    link_of(blend_.spec.training.loss), row.prediction);
+    }
+  });
+  std::ranges::sort(rows, {}, &Row::number);
+  return rows;
+}
+
 Evaluation OutOfFold::evaluate(const Thresholds& thresholds) const {
-  Evaluation evaluation(prepared_.targets(), thresholds, {.naive = &prepared_.rows.naive});
-  evaluation.expect(prepared_.rows.train.size());
+  Evaluation evaluation(prepared_->targets(), thresholds, {.naive = &prepared_->rows.naive});
+  evaluation.expect(prepared_->rows.train.size());
   // A network without layers hands the outputs to the loss.
   Loaded loss_only(Members(1), {.threads = 1});
   Scorer scorer(loss_only.networks, loss_only.parameters, blend_.spec.training.loss,
-                prepared_.targets());
+                prepared_->targets());
   for_each_slice([&](const Slice& slice) {
     if (Sequential& network = loss_only.networks.front(); network.inputs() == 0)
       network.build({.inputs = slice.outputs.shape(1)});

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <utility>
 
 #include "vnet/fit/blend.hpp"
 #include "vnet/fit/prepare/prepare.hpp"
@@ -19,9 +20,13 @@ class OutOfFold {
     Array outputs;
   };
 
-  /// The arguments must outlive it.
-  OutOfFold(const Prepared& prepared, const Blend& blend, const Device& device)
-      : prepared_(prepared), blend_(blend), device_(device) {}
+  struct Row {
+    std::uint32_t number;  ///< In the training file, from 0.
+    std::vector<double> prediction;
+  };
+
+  OutOfFold(SharedPrepared prepared, Blend blend, const Device& device)
+      : prepared_(std::move(prepared)), blend_(std::move(blend)), device_(device) {}
 
   /// As calibration does to the networks.
   void scale_outputs(double factor) { factor_ = static_cast<float>(factor); }
@@ -29,10 +34,12 @@ class OutOfFold {
   /// In the order of the folds.
   void for_each_slice(const std::function<void(const Slice&)>& visit) const;
   [[nodiscard]] Evaluation evaluate(const Thresholds& thresholds) const;
+  /// In the order of the file.
+  [[nodiscard]] std::vector<Row> rows() const;
 
  private:
-  const Prepared& prepared_;
-  const Blend& blend_;
+  SharedPrepared prepared_;
+  Blend blend_;
   Device device_;
   float factor_ = 1;
 };

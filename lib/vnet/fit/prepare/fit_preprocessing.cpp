@@ -1,6 +1,7 @@
 #include "vnet/fit/prepare/fit_preprocessing.hpp"
 
 #include "vnet/data/dataset/row_weights.hpp"
+#include "vnet/data/features/exposure.hpp"
 #include "vnet/data/features/fit_features.hpp"
 #include "vnet/data/features/fit_trends.hpp"
 #include "vnet/data/features/profile.hpp"
@@ -50,10 +51,46 @@ bool asks_for_trends(const Spec& spec, const Targets& targets) {
               "leave that layer out");
 }
 
+void check_targets_for(const Constraints& constraints, const Targets& targets) {
+  if (constraints.exposure && !targets.variance_power)
+    throw Error(Failure::usage, "data.exposure is for the losses Poisson and Tweedie",
+                "pass --set loss=Poisson for counts, or --set loss=Tweedie for amounts");
+  if (!constraints.directions.empty() && targets.strata() > 2)
+    throw Error(
+        Failure::usage,
+        fmt::format("data.monotone is about a value or a positive class, but the target has {}",
+                    counted(targets.strata(), "class")),
+        "if they have an order, pass --task regression");
+}
+
+std::vector<Feature> constrained(std::vector<Feature> features, const Constraints& constraints) {
+  for (Feature& feature : features) {
+    const auto given = constraints.directions.find(feature.position);
+    const bool is_exposure = constraints.exposure == feature.position;
+    if (given == constraints.directions.end() && !is_exposure) continue;
+    if (feature.kind != ColumnKind::number)
+      throw Error(Failure::usage,
+                  fmt::format("{} is for numbers, but column {} is read as a {}",
+                              is_exposure ? "data.exposure" : "data.monotone", quote(feature.name),
+                              column_kind_names(feature.kind)),
+                  "write its values as numbers, and list it in data.numeric");
+    if (!is_exposure) {
+      feature.direction = given->second;
+    } else if (given == constraints.directions.end() || given->second == Direction::increasing) {
+      feature = as_exposure(feature);
+    } else {
+      throw Error(Failure::usage, "a mean rises with its exposure " + quote(feature.name),
+                  "take that column out of data.monotone");
+    }
+  }
+  return features;
+}
+
 Preprocessing fit_anew(const PreprocessingJob& job, FeatureOptions options, Notes& notes) {
   const auto& [request, spec, problem, partition, threads] = job;
   const Table& table = problem.table->table;
   const RowList& rows = partition.split.train;
+  check_targets_for(problem.table->constraints, problem.targets);
   const RowList weighted = resampled_by_weight(partition.facts, rows);
   if (!weighted.empty()) options.weighted_rows = &weighted;
   // Weights from elsewhere give the target in its own units.
@@ -64,7 +101,8 @@ Preprocessing fit_anew(const PreprocessingJob& job, FeatureOptions options, Note
   return {.file_columns = problem.table->file_columns,
           .case_sensitive = options.case_sensitive,
           .takes_images = table.traits.holds_images,
-          .features = fit_features(table, rows, options, threads, notes),
+          .features = constrained(fit_features(table, rows, options, threads, notes),
+                                  problem.table->constraints),
           .targets = scales_targets ? with_fitted_scales(problem.targets, partition.truth,
                                                          weighted.empty() ? rows : weighted)
                                     : problem.targets};
@@ -78,6 +116,8 @@ Preprocessing fit_preprocessing(const PreprocessingJob& job, Notes& notes) {
   const FeatureOptions options = feature_options(job.spec, table);
   const ModelData* const parent = job.request.parent();
   Preprocessing fitted = parent != nullptr ? parent->preprocessing : fit_anew(job, options, notes);
+  check_exposures(fitted, table);
+  check_exposed_targets(fitted, table, job.partition.truth);
   if (parent == nullptr && asks_for_trends(job.spec, fitted.targets))
     fitted.features = with_trends(fitted, table, job.partition.truth, rows);
   if (parent != nullptr) {

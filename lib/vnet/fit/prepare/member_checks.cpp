@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "vnet/core/error.hpp"
+#include "vnet/core/text.hpp"
 #include "vnet/engine/nn/layer_traits.hpp"
 #include "vnet/spec/members.hpp"
 
@@ -77,10 +78,26 @@ LayerSpec shared_first_layer(const Spec& spec) {
   return shared;
 }
 
+bool names_muon(const Json& keys) {
+  const Json optimizer = keys.value("optimizer", Json());
+  const Json type = optimizer.is_object() ? optimizer.value("type", Json()) : optimizer;
+  return type.is_string() && same_name(type.get<std::string>(), "Muon");
+}
+
+bool allows_muon(const Json& config) {
+  const Json given = config.value("optimizer", Json());
+  return names_muon(config) ||
+         !(given.is_string() || given.contains("type") || given.contains("learning_rate"));
+}
+
 void remove_given_keys(Json& member, const Json& config) {
+  const bool had_muon = names_muon(member);
   for (const char* key : {"loss", "optimizer", "train"}) {
     if (config.contains(key)) remove_given(member, {{key, config[key]}});
   }
+  // Muon's keys mean nothing without its name, nor to another optimizer.
+  if (had_muon) member["optimizer"]["type"] = "Muon";
+  if (had_muon && !allows_muon(config)) member.erase("optimizer");
 }
 
 }  // namespace vnet

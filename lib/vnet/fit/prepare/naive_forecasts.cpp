@@ -57,7 +57,7 @@ NaiveForecasts naive_forecasts(const Problem& problem, const Partition& partitio
   History all;
   std::unordered_map<std::uint64_t, History> by_key;
   for (const std::uint32_t row : split.train) {
-    if (time.is_missing(row)) continue;
+    if (time.is_missing(row) || !has_all_targets(partition.truth, row)) continue;
     all[time.value(row)].push_back(row);
     by_key[keys[row]][time.value(row)].push_back(row);
   }

@@ -92,6 +92,7 @@ Growth growth_between(const Preprocessing& before, const Preprocessing& after,
   std::size_t entry = 0;
   for (std::size_t i = 0; i < before.features.size(); ++i) {
     const Feature& old = before.features[i];
+    if (old.is_exposure) continue;
     if (old.kind != ColumnKind::category) {
       append_origins(growth.inputs, input,
                      old.width() - (old.trend ? 2 : 0) +

@@ -1,11 +1,15 @@
 #include "vnet/fit/prepare/partition.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <utility>
 #include <vector>
 
+#include "vnet/core/error.hpp"
+#include "vnet/core/text.hpp"
 #include "vnet/data/dataset/row_facts.hpp"
 #include "vnet/data/dataset/split.hpp"
 #include "vnet/data/dataset/splitter.hpp"
@@ -42,6 +46,13 @@ Partition partition_rows(const Problem& problem, const PartitionJob& job, Notes&
         partition.splitter
             .emplace(splitting, std::move(rows), partition.facts, job.fold, parent, notes)
             .split();
+  }
+  for (std::size_t i = 0; i < partition.truth.shape(1) && partition.truth.shape(1) > 1; ++i) {
+    if (rows_having(partition.truth, i, partition.split.train).empty())
+      throw Error(Failure::file,
+                  fmt::format("{}: the target {} is missing in every training row", table.source,
+                              quote(problem.targets.columns[i].name)),
+                  "take it out of data.target, and put it in data.ignore");
   }
   partition.training_rows = partition.split.train.size();
   if (!table.subsample) return partition;

@@ -38,7 +38,8 @@ std::pair<Spec, RecipeOutcome> resolve_network(const Request& request, const Pro
     data.statistics = spec.data.statistics;
     data.target_range = spec.data.target_range;
     data.calendar = spec.data.calendar;
-    if (!request.config.document().contains("ensemble") && gates_on_all_folds(spec))
+    if (!request.config.document().contains("ensemble") &&
+        (job.needs_all_folds || gates_on_all_folds(spec)))
       spec.ensemble = std::max(spec.ensemble, fewest_folds);
   }
   spec.data = std::move(data);
@@ -63,6 +64,7 @@ void encode(Prepared& prepared, const Problem& problem, Partition partition, con
             bool keeps_statistics, const PrepareJob& job, Notes& notes) {
   const Table& table = problem.table->table;
   const DataSpec& data = prepared.spec.data;
+  prepared.file_rows = table.subsample ? table.subsample.file_rows : table.rows;
   TargetFitting target_fitting;
   if (prepared.cross_fits) {
     const std::vector<std::size_t> parts =
@@ -219,7 +221,9 @@ template <class Prepare>
 Prepared in_memory_or_on_disk(const Config& config, const PrepareJob& job, Notes& notes,
                               const Prepare& from) try {
   const Stopwatch clock;
-  const Request request = make_request(config, job.seed, notes);
+  Request request = make_request(config, job.seed, notes);
+  if (job.validation_columns != nullptr)
+    request.spec.data.validation = {Source{.file = {}, .columns = job.validation_columns}};
   if (job.columns == nullptr && !request.spec.data.train)
     throw Error(Failure::usage, "there is no data to train on",
                 "pass --data FILE, or set data.train in a config");
@@ -262,7 +266,10 @@ ModelData Prepared::model_for(const Spec& proposed) const {
                   .naive = rows.naive};
   if (tries_rates && spec.ensemble == 1 && !cross_fits)
     model.provenance.value().rule.folds.clear();  // only the trials had any
-  model.spec.data.train.reset();                  // which may point at the caller's columns
+  // These may point at the caller's columns.
+  model.spec.data.train.reset();
+  if (const auto& source = proposed.data.validation.source; source && source->columns != nullptr)
+    model.spec.data.validation = {};
   return model;
 }
 

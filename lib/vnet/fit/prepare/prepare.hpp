@@ -45,6 +45,7 @@ struct Prepared {
   std::vector<Interval> target_ranges{};  ///< Of a regression, in all rows.
   bool has_extreme_targets = false;
   double load_seconds = 0;
+  std::size_t file_rows = 0;
 
   [[nodiscard]] const Targets& targets() const { return preprocessing.targets; }
   /// With their first weights, for the spec or one that differs in its members.
@@ -67,6 +68,8 @@ struct PrepareJob {
   const DataColumns* columns = nullptr;    ///< In place of `data.train`.
   const ResolvedRecipe* recipe = nullptr;  ///< Of the checkpoint that the run will resume.
   bool may_hold_trials = true;
+  const DataColumns* validation_columns = nullptr;  ///< In place of `data.validation`.
+  bool needs_all_folds = false;  ///< Whether every training row must get an out-of-fold prediction.
 };
 
 [[nodiscard]] Prepared prepare(const Config& config, const PrepareJob& job, Notes& notes);

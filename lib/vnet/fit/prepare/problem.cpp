@@ -46,7 +46,9 @@ SharedTable read_without_leaks(Spec request, const ReadJob& job, Notes& notes) {
       read_training_table(job.source, request.data, inputs, job.extent, job.threads, notes);
   const Targets targets =
       choose_targets(request, end_of(request.layers), read.table, notes).targets;
-  const std::vector<Leak> leaks = leaks_to_remove(read.table, targets, request);
+  std::vector<Leak> leaks = leaks_to_remove(read.table, targets, request);
+  std::erase_if(leaks,
+                [&](const Leak& leak) { return leak.position == read.constraints.exposure; });
   const auto group = std::ranges::find(leaks, Leak::Kind::group, &Leak::kind);
   if (group == leaks.end()) {
     leave_out(leaks, read, notes);
@@ -81,6 +83,9 @@ void refuse_other_inputs(const ModelData& model, const DataSpec& requested,
   refuse_if(requested.scale != model.spec.data.scale, "data.scale");
   refuse_if(requested.target_transform != model.spec.data.target_transform,
             "data.target_transform");
+  refuse_if(requested.exposure != model.spec.data.exposure, "data.exposure");
+  refuse_if(!std::ranges::is_permutation(requested.monotone, model.spec.data.monotone),
+            "data.monotone");
   refuse_if(requested.cells.case_sensitive != fitted.case_sensitive, "data.case_sensitive");
   refuse_if(requested.statistics.automatic == false && !fitted.statistics.empty(),
             "data.statistics");

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "vnet/core/error.hpp"
 #include "vnet/engine/nn/factory.hpp"
 #include "vnet/engine/nn/review.hpp"
 #include "vnet/spec/read_spec.hpp"
@@ -17,6 +18,11 @@ Spec seeded_spec(const Config& config, std::uint64_t seed) {
 
 Request make_request(const Config& config, std::uint64_t seed, Notes& notes) {
   const Spec written = seeded_spec(config, seed);
+  if (!written.hidden_layers.empty() && (!written.layers.empty() || written.init_from))
+    throw Error(Failure::usage,
+                std::string("hidden_layers cannot shape a network that ") +
+                    (written.init_from ? "init_from" : "layers") + " gives",
+                "leave one of them out");
   warn_about_slips(written.layers, notes);
   for (const MemberSpec& member : written.members) warn_about_slips(member.layers, notes);
   if (!written.init_from) return {.config = config, .spec = written};

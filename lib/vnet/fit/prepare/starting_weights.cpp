@@ -69,6 +69,11 @@ Config StartingWeights::inherited_by(const Config& config, const Spec& request) 
   for (const char* key : keys_of_a_run) remove_key(stored, key);
   // A config with layers of its own says all about its network, and a data key counts whole.
   if (!request.layers.empty()) stored = {{"data", stored["data"]}};
+  if (names_muon(stored) && !allows_muon(config.document())) {
+    Json& optimizer = stored["optimizer"];
+    optimizer.update({{"type", "AdamW"}, {"learning_rate", optimizer["adam_learning_rate"]}});
+    for (const char* key : {"adam_learning_rate", "momentum", "steps"}) optimizer.erase(key);
+  }
   // A key that the config gives holds for every member, and so does the length of this run.
   for (std::size_t i = 0; stored.contains("members") && i < stored["members"].size(); ++i) {
     stored["members"][i].erase("train");

@@ -28,24 +28,28 @@ void TrainingSummary::add(const Dataset& data, std::span<const std::size_t> part
     if (!part::trains(parts[row])) continue;
     trained_->add(facts.fingerprint);
     const double weight = facts.weight > 0 ? facts.weight : 0;
-    ++rows_;
-    weight_ += weight;
+
     observed.clear();
     append_observed(*targets_, row_of(data.truth, row), observed);
-    for (std::size_t i = 0; i < sums_.size(); ++i) {
+    for (std::size_t i = 0; i < equal_.size(); ++i) {
       const double actual = actual_output(*targets_, observed, i);
-      sums_[i] += actual;
-      weighted_sums_[i] += weight * actual;
+      if (std::isnan(actual)) continue;
+      equal_[i] = {equal_[i].sum + actual, equal_[i].weight + 1};
+      weighted_[i] = {weighted_[i].sum + weight * actual, weighted_[i].weight + weight};
     }
   }
 }
 
 Naive TrainingSummary::naive() const {
-  const auto means = [](std::vector<double> sums, double total) {
-    for (double& sum : sums) sum /= total;
-    return total > 0 ? sums : std::vector<double>();
+  const auto values_of = [](const std::vector<Mean>& means) {
+    std::vector<double> values;
+    for (const auto& [sum, weight] : means) {
+      if (weight <= 0) return std::vector<double>();
+      values.push_back(sum / weight);
+    }
+    return values;
   };
-  return {means(sums_, rows_), means(weighted_sums_, weight_)};
+  return {values_of(equal_), values_of(weighted_)};
 }
 
 }  // namespace vnet

@@ -12,8 +12,8 @@ class TrainingSummary {
   /// The targets must outlive it.
   TrainingSummary(const Targets& targets, std::size_t training_rows)
       : targets_(&targets),
-        sums_(targets.width()),
-        weighted_sums_(targets.width()),
+        equal_(targets.width()),
+        weighted_(targets.width()),
         trained_(std::make_shared<RowFilter>(training_rows)) {}
 
   void add(const Dataset& data, std::span<const std::size_t> parts);
@@ -24,10 +24,12 @@ class TrainingSummary {
   [[nodiscard]] std::uint64_t digest() const { return digest_; }
 
  private:
+  struct Mean {
+    double sum = 0, weight = 0;
+  };
+
   const Targets* targets_;
-  std::vector<double> sums_, weighted_sums_;
-  double rows_ = 0;
-  double weight_ = 0;
+  std::vector<Mean> equal_, weighted_;  // by output
   std::shared_ptr<RowFilter> trained_;
   FileMarker file_;
   std::uint64_t digest_ = 0;

@@ -13,57 +13,54 @@ namespace vnet {
 
 namespace {
 
+enum class Unit : std::uint8_t { gelu, relu, sine };  // Sine is only the first layer's
+
 struct TrialVariant {
+  Unit unit = Unit::gelu;
   std::size_t width = 64;
-  std::size_t blocks = 3;  // residual ones, after the first layer
-  double length = 1;       // of training, against the usual
-  double rate = 0.008;
-  double decay = 0.01;
+  std::size_t blocks = 2;  // residual ones, after the first layer
+  double length = 2;       // of training, against the usual
+  double muon_rate = 0.02;
+  double momentum = 0.9;
+  std::size_t steps = 2;
+  double adam_rate = 0.008;
+  double decay = 0.05;
   double dropout = 0;
   std::size_t number_width = 4;
   std::size_t category_width = 8;
   double embedding_rate = 1;
-  double gain_rate = 10;
-  bool smooths_labels = false;
-  double batch = 1;
-  double patience = 0.35;
+  double label_smoothing = 0;
+  bool has_robust_loss = false;
   // An ensemble averages away what its members overfit, so they may stop later than one alone.
   double tolerance = 0.03;
 };
 
-constexpr std::size_t default_variants = 4;
+constexpr std::size_t default_variants = 5;
 constexpr std::size_t variants_also_without_statistics = 2;
 
 // clang-format off
-constexpr std::array<TrialVariant, 16> variants{{
-    {},
-    {.width = 96, .blocks = 2, .rate = 0.006, .dropout = 0.05, .number_width = 2, .embedding_rate = 0.5, .smooths_labels = true, .tolerance = 0.06},
-    {.width = 96, .blocks = 2, .length = 0.8, .dropout = 0.05, .number_width = 0},
-    {.width = 32, .blocks = 1, .length = 0.3, .decay = 0.1, .number_width = 2, .category_width = 4, .tolerance = 0},
+constexpr TrialVariant small_variant{.width = 32, .length = 1, .muon_rate = 0.04, .momentum = 0.85, .adam_rate = 0.02, .decay = 0.01, .number_width = 3, .category_width = 4, .tolerance = 0};
 
-    {.width = 96, .blocks = 2, .rate = 0.005, .embedding_rate = 0.3, .gain_rate = 3, .patience = 0.25, .tolerance = 0},
-    {.width = 128, .blocks = 2, .rate = 0.006, .dropout = 0.03, .number_width = 2, .embedding_rate = 0.5, .smooths_labels = true},
-    {.blocks = 4, .length = 2, .embedding_rate = 2},
-    {.width = 96, .blocks = 2, .length = 1.5, .rate = 0.006, .dropout = 0.1, .smooths_labels = true},
-    {.width = 128},
-    {.width = 128, .blocks = 2, .dropout = 0.1, .number_width = 0, .smooths_labels = true},
-    {.width = 48, .blocks = 2, .length = 0.5, .decay = 0.1, .dropout = 0.2, .embedding_rate = 0.3},
-    {.blocks = 4, .length = 2, .number_width = 2, .category_width = 4, .gain_rate = 30, .batch = 2},
-    {.width = 128, .blocks = 4, .length = 2, .rate = 0.004, .dropout = 0.05, .number_width = 8},
-    {.length = 2, .number_width = 0},
-    {.width = 192, .blocks = 1, .rate = 0.003, .dropout = 0.25, .embedding_rate = 0.3, .smooths_labels = true},
-    {.width = 96, .length = 3, .decay = 0.05, .dropout = 0.1, .embedding_rate = 0.5, .smooths_labels = true},
+constexpr std::array<TrialVariant, 16> variants{{
+    {.blocks = 3, .momentum = 0.95, .steps = 3},
+    {.length = 1.5, .dropout = 0.02, .number_width = 2, .embedding_rate = 0.5, .label_smoothing = 0.02, .has_robust_loss = true, .tolerance = 0.08},
+    {.unit = Unit::relu, .decay = 0.02},
+    {.blocks = 3, .length = 1, .momentum = 0.95, .steps = 3, .decay = 0.03, .number_width = 0},
+    small_variant,
+
+    {.unit = Unit::sine, .blocks = 3, .length = 1, .momentum = 0.95, .steps = 3},
+    {.width = 128, .length = 3, .momentum = 0.95, .steps = 3, .decay = 0.03},
+    {.width = 96, .length = 1, .dropout = 0.1, .number_width = 2, .embedding_rate = 0.5, .label_smoothing = 0.1, .tolerance = 0.06},
+    {.width = 32, .blocks = 1, .length = 0.3, .muon_rate = 0.01, .decay = 0.1, .number_width = 2, .category_width = 4, .tolerance = 0},
+    {.blocks = 3, .length = 8, .momentum = 0.95, .steps = 3, .decay = 0.005, .number_width = 0},
+    {.blocks = 3, .length = 1, .muon_rate = 0.04, .momentum = 0.95, .steps = 3, .decay = 0.01},
+    {.unit = Unit::sine, .width = 96, .length = 3, .steps = 3, .decay = 0.02, .embedding_rate = 0.3},
+    {.unit = Unit::relu, .width = 128, .blocks = 3, .length = 4, .steps = 3, .has_robust_loss = true},
+    {.blocks = 1, .length = 1, .dropout = 0.15, .number_width = 2, .embedding_rate = 0.5, .label_smoothing = 0.1, .tolerance = 0.06},
+    {.width = 128, .length = 3, .dropout = 0.05, .number_width = 0, .label_smoothing = 0.02, .tolerance = 0.08},
+    {.width = 128, .blocks = 4, .length = 6, .momentum = 0.95, .steps = 3, .dropout = 0.03, .number_width = 8},
 }};
 // clang-format on
-
-constexpr TrialVariant fast_variant{.width = 48,
-                                    .blocks = 2,
-                                    .length = 0.5,
-                                    .rate = 0.015,
-                                    .number_width = 2,
-                                    .category_width = 4,
-                                    .batch = 0.5,
-                                    .tolerance = 0};
 
 Json layers_for(const TrialVariant& setting, const TableOutline& data, bool has_statistics) {
   // A vector for each of many codes learns its rows by heart, before their statistics are used.
@@ -75,33 +72,45 @@ Json layers_for(const TrialVariant& setting, const TableOutline& data, bool has_
                               ? 0
                               : setting.category_width},
        {"rate_factor", setting.embedding_rate * data.embedding_rate_factor}},
-      {{"type", "Gain"}, {"rate_factor", setting.gain_rate}}};
-  Json block{dense_layer(setting.width, "he"), "GELU"};
+      {{"type", "Gain"}, {"rate_factor", 10}}};
+  Json block{dense_layer(setting.width, "he"),
+             setting.unit == Unit::relu ? "ReLU" : data.smooth_activation()};
   if (setting.dropout > 0) block.push_back({{"type", "Dropout"}, {"rate", setting.dropout}});
   layers.insert(layers.end(), block.begin(), block.end());
+  if (setting.unit == Unit::sine && !data.is_monotone) layers[3] = "Sine";
   layers.insert(layers.end(), setting.blocks, {{"type", "Residual"}, {"layers", block}});
   add_output_layers(layers, data.end);
   if (data.has_trends) layers.push_back("Trend");
   return layers;
 }
 
+Json optimizer_for(const TrialVariant& setting, const TableOutline& data) {
+  if (!data.may_use_muon)
+    return {{"learning_rate", setting.adam_rate}, {"weight_decay", setting.decay}};
+  return {{"type", "Muon"},
+          {"learning_rate", setting.muon_rate},
+          {"adam_learning_rate", setting.adam_rate},
+          {"momentum", setting.momentum},
+          {"steps", setting.steps},
+          {"weight_decay", setting.decay}};
+}
+
 Json keys_of(const TrialVariant& setting, const TableOutline& data, bool has_statistics) {
   const std::size_t epochs =
       TableOutline::within(setting.length * std::clamp(2'400 / data.root(), 6.0, 60.0), 3, 1'000);
-  Json keys{
-      {"layers", layers_for(setting, data, has_statistics)},
-      {"optimizer", {{"learning_rate", setting.rate}, {"weight_decay", setting.decay}}},
-      {"train",
-       {{"epochs", epochs},
-        {"batch_size",
-         static_cast<std::size_t>(setting.batch * static_cast<double>(data.batch_size()))},
-        {"early_stopping",
-         {{"patience",
-           std::max<std::size_t>(
-               static_cast<std::size_t>(static_cast<double>(epochs) * setting.patience), 2)}}}}}};
-  if (setting.smooths_labels && data.loss.is_cross_entropy())
-    keys["loss"] = {{"label_smoothing", 0.1}};
-  keys["train"]["early_stopping"]["tolerance"] = setting.tolerance;
+  Json keys{{"layers", layers_for(setting, data, has_statistics)},
+            {"optimizer", optimizer_for(setting, data)},
+            {"train",
+             {{"epochs", epochs},
+              // Muon's own work is the same for any batch.
+              {"batch_size", data.batch_size() * (data.may_use_muon ? 2 : 1)},
+              {"early_stopping",
+               {{"patience", std::max<std::size_t>(epochs * 3 / 10, 2)},
+                {"tolerance", setting.tolerance}}}}}};
+  if (setting.label_smoothing > 0 && data.loss.is_cross_entropy())
+    keys["loss"] = {{"label_smoothing", setting.label_smoothing}};
+  if (setting.has_robust_loss && data.loss.type == LossKind::mean_squared_error)
+    keys["loss"] = {{"type", "Huber"}, {"delta", 0.5}};
   return keys;
 }
 
@@ -125,7 +134,7 @@ TrialSettings settings_for(const TableOutline& data, StatisticsUse statistics) {
 }
 
 Json fast_setting(const TableOutline& data, bool has_statistics) {
-  return keys_of(fast_variant, data, has_statistics);
+  return keys_of(small_variant, data, has_statistics);
 }
 
 }  // namespace vnet

@@ -8,7 +8,14 @@ namespace vnet {
 
 namespace {
 
-Json plain_layers(const TableOutline& data) {
+std::vector<std::size_t> plain_widths(const Spec& spec, const TableOutline& data) {
+  if (!spec.hidden_layers.empty()) return spec.hidden_layers;
+  if (data.is_images) return {512, 256};
+  const std::size_t width = data.rows < 3'000 ? 128 : 192;
+  return {width, width, width};
+}
+
+Json plain_layers(const Spec& spec, const TableOutline& data) {
   Json layers = Json::array();
   if (data.is_table() && !data.mixes_numbers)
     layers.push_back({{"type", "Embedding"},
@@ -16,11 +23,8 @@ Json plain_layers(const TableOutline& data) {
                       {"bins", data.bins},
                       {"rate_factor", data.embedding_rate_factor}});
   if (data.is_table()) layers.push_back({{"type", "Gain"}, {"rate_factor", 10}});
-  const std::vector<std::size_t> widths =
-      data.is_images ? std::vector<std::size_t>{512, 256}
-                     : std::vector<std::size_t>(3, data.rows < 3'000 ? 128 : 192);
-  for (const std::size_t width : widths) {
-    layers.insert(layers.end(), {dense_layer(width, "he"), "GELU"});
+  for (const std::size_t width : plain_widths(spec, data)) {
+    layers.insert(layers.end(), {dense_layer(width, "he"), data.smooth_activation()});
     if (data.rows >= TableOutline::fewest_rows_for_folds)
       layers.push_back({{"type", "Dropout"}, {"rate", 0.1}});
   }
@@ -45,7 +49,7 @@ void add_held_out_parts(Json& recipe, const TableOutline& data) {
 }  // namespace
 
 Json plain_recipe(const Config& config, const Spec& spec, const TableOutline& data) {
-  Json recipe{{"layers", plain_layers(data)},
+  Json recipe{{"layers", plain_layers(spec, data)},
               {"optimizer",
                {{"type", "AdamW"},
                 {"learning_rate", data.is_images ? 0.002 : 0.004},

@@ -19,10 +19,10 @@ namespace vnet {
 namespace {
 
 // With fewer, a trial's fold is too small to tell settings apart.
-constexpr std::size_t fewest_rows_for_trials = 1'000;
-constexpr std::size_t trial_folds = 2;
+constexpr std::size_t fewest_rows_for_trials = 100;
 
-constexpr std::array network_keys{"layers", "loss", "optimizer", "train", "ensemble", "members"};
+constexpr std::array network_keys{"layers", "hidden_layers", "loss",   "optimizer",
+                                  "train",  "ensemble",      "members"};
 constexpr std::array data_keys{"scale", "statistics", "target_range", "calendar"};
 
 Json recipe_keys_in(const Json& config) {
@@ -61,14 +61,15 @@ Json data_defaults(const RecipeJob& job) {
 
 // What all settings share, around one of them.
 Json recipe_around(const Json& setting, const TableOutline& data, bool has_statistics) {
-  Json recipe{
-      {"data", {{"scale", "soft"}}},
-      {"optimizer",
-       {{"type", "AdamW"}, {"beta_2", 0.95}, {"schedule", {{"type", "cosine"}, {"warmup", 1}}}}},
-      {"train",
-       {{"average", 5},
-        {"calibrate", data.loss.is_cross_entropy()},
-        {"early_stopping", {{"metric", "val_loss"}}}}}};
+  Json recipe{{"data", {{"scale", "soft"}}},
+              {"optimizer",
+               {{"type", data.may_use_muon ? "Muon" : "AdamW"},
+                {"beta_2", 0.95},
+                {"schedule", {{"type", "cosine"}, {"warmup", 1}}}}},
+              {"train",
+               {{"average", 5},
+                {"calibrate", data.loss.is_cross_entropy()},
+                {"early_stopping", {{"metric", "val_loss"}}}}}};
   if (has_statistics) recipe["data"]["statistics"] = true;
   recipe.merge_patch(setting);
   return recipe;
@@ -94,6 +95,8 @@ Recipe with_trials(const Config& config, const TableOutline& data, StatisticsUse
   }
   std::vector<MemberSpec> all =
       read_spec(Config(Json{{"members", settings}}), layer_types()).members;
+  const std::size_t trial_folds =
+      data.rows < TableOutline::fewest_rows_for_sharp_choices ? data.folds() : 2;
   for (Json& setting : std::span(settings).first(tried_by_default)) {
     for (std::size_t fold = data.folds() - trial_folds; fold < data.folds(); ++fold) {
       setting["fold"] = fold;
@@ -114,13 +117,15 @@ Config fast_recipe(const Config& config, const TableOutline& data, bool has_stat
 Recipe choose_recipe(const RecipeJob& job) {
   const Spec& spec = job.spec;
   const Table& table = job.problem.table->table;
-  const TableOutline data(table, job.problem.targets, spec, job.partition.training_rows);
+  TableOutline data(table, job.problem.targets, spec, job.partition.training_rows);
+  data.may_use_muon = allows_muon(job.config.document());
   if (spec.recipe == RecipeChoice::first)
     return {job.config.with_defaults(plain_recipe(job.config, spec, data))};
 
   const Config config = job.config.with_defaults(data_defaults(job));
   const bool counts_members = !config.document().value("ensemble", Json()).is_null();
-  const bool has_folds = data.is_table() && data.can_be_folded && spec.members.empty();
+  const bool has_folds =
+      data.is_table() && data.can_be_folded && spec.members.empty() && spec.hidden_layers.empty();
   const auto statistics = [&] {
     if (spec.data.statistics.automatic == false ||
         !is_rich_in_codes(table, job.partition.split.train, spec.data.cells.case_sensitive))

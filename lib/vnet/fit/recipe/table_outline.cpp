@@ -54,6 +54,7 @@ TableOutline::TableOutline(const Table& table, const Targets& targets, const Spe
       is_images(table.traits.holds_images),
       can_be_folded(has_units_for_folds(table, spec.data.cells.case_sensitive)),
       fits_in_memory(!table.subsample),
+      is_monotone(!spec.data.monotone.empty()),
       end(default_end(targets, spec)),
       loss(choose_loss(spec, end, targets)),
       has_trends(can_have_trends(targets) && is_table() && spec.members.empty()) {

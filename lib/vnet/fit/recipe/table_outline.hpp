@@ -18,6 +18,9 @@ struct TableOutline {
   /// Fewer rows than this cannot spare folds, nor fill bins.
   static constexpr std::size_t fewest_rows_for_folds = 50;
 
+  /// With fewer rows than this, the folds tell settings apart only roughly.
+  static constexpr std::size_t fewest_rows_for_sharp_choices = 1'000;
+
   TableOutline(const Table& table, const Targets& targets, const Spec& spec,
                std::size_t training_rows);
 
@@ -27,6 +30,8 @@ struct TableOutline {
   bool is_images;
   bool can_be_folded;
   bool fits_in_memory;
+  bool is_monotone;
+  bool may_use_muon = true;
   /// Classes that are told from many numbers alone, as in signals and shapes, lie along mixtures of
   /// them. There a function of each number by itself only fits noise.
   bool mixes_numbers = false;
@@ -41,6 +46,8 @@ struct TableOutline {
   const char* stopping_metric = "val_loss";
 
   [[nodiscard]] bool is_table() const { return !is_images && rows >= fewest_rows_for_folds; }
+  /// GELU dips below zero, so it cannot keep an order.
+  [[nodiscard]] const char* smooth_activation() const { return is_monotone ? "ELU" : "GELU"; }
   [[nodiscard]] double root() const { return std::sqrt(static_cast<double>(rows)); }
   /// The first dense layer grows with the embedding, so many numbers get a narrower one.
   [[nodiscard]] std::size_t number_width(std::size_t most) const;

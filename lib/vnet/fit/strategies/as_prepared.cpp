@@ -1,6 +1,9 @@
 #include "vnet/fit/strategies/as_prepared.hpp"
 
+#include "vnet/fit/recipe/longer_training.hpp"
+#include "vnet/fit/recipe/table_outline.hpp"
 #include "vnet/fit/select.hpp"
+#include "vnet/spec/members.hpp"
 
 namespace vnet {
 
@@ -13,11 +16,21 @@ AsPrepared::AsPrepared(const SharedPrepared& prepared)
            .is_shared = true}) {}
 
 void AsPrepared::learn(const Outcome& outcome) {
-  constexpr std::size_t picks = 3;
   Proposal& last = next_.value();
   if (last.role == Proposal::Role::model || outcome.end != Outcome::End::finished)
     return next_.reset();
-  last.blend = select(*last.prepared, outcome.blend.spec, outcome.blend.members, picks);
+  const std::vector<MemberSpec> longer =
+      longer_candidates(outcome.blend.spec, outcome.blend.members);
+  if (!longer.empty()) {
+    std::vector<MemberSpec> members = outcome.blend.spec.members;
+    members.insert(members.end(), longer.begin(), longer.end());
+    last.blend = {with_members(outcome.blend.spec, std::move(members)), outcome.blend.members};
+    return;
+  }
+  const bool is_small =
+      last.prepared->rows.train.size() < TableOutline::fewest_rows_for_sharp_choices;
+  last.blend = select(*last.prepared, outcome.blend.spec, outcome.blend.members,
+                      {.picks = 4, .most_on_a_fold = is_small ? 3U : 2U});
   last.role = Proposal::Role::model;
 }
 

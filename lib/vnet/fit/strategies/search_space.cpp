@@ -54,7 +54,8 @@ Search built_in_search(const Spec& spec) {
   const OptimizerOptions& optimizer = spec.training.optimizer;
   const double rate = std::max(optimizer.base_rate(), 1e-6);
   // AdamW's decay is relative to the rate; the others add it to the gradient.
-  const double most_decay = optimizer.type == OptimizerKind::adamw ? 1 : 0.01;
+  const double most_decay =
+      optimizer.type == OptimizerKind::adamw || optimizer.type == OptimizerKind::muon ? 1 : 0.01;
   Search search{
       {.paths = "optimizer.learning_rate", .low = rate / 5, .high = rate * 5, .logarithmic = true},
       {.paths = "optimizer.weight_decay",

@@ -18,7 +18,7 @@ std::optional<Proposal> WithinBudget::propose() {
   if (is_blending_) {
     blended_ = candidates_.size();
     since_blending_ = {};
-    return Proposal{prepared_, select(*prepared_, spec_, candidates_, picks),
+    return Proposal{prepared_, select(*prepared_, spec_, candidates_, {picks}),
                     Proposal::Role::contender};
   }
   if (!tries_more) return std::nullopt;

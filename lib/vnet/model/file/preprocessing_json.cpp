@@ -110,6 +110,8 @@ Json write_feature(const Feature& feature) {
   if (feature.is_series_time) json["series_time"] = true;
   if (feature.is_held) json["held"] = true;
   if (feature.trend) json["trend"] = {feature.trend->below, feature.trend->above};
+  if (feature.direction != Direction::free) json["monotone"] = direction_names(feature.direction);
+  if (feature.is_exposure) json["exposure"] = true;
   if (!feature.edges.empty()) json["edges"] = feature.edges;
   return json;
 }
@@ -143,6 +145,8 @@ Feature read_feature(const Json& json) {
   expect((feature.calendar.empty() || feature.kind == ColumnKind::date) &&
          (!feature.trend || feature.is_held) &&
          (!feature.is_held || feature.lowest < feature.highest));
+  if (json.contains("monotone")) feature.direction = read_name(json["monotone"], direction_names);
+  feature.is_exposure = json.value("exposure", false);
   if (!json.contains("edges")) return feature;
   const std::vector<double>& edges = json["edges"].get_to(feature.edges);
   expect(edges.size() > 1 && std::isfinite(edges.back() - edges.front()) &&
@@ -199,6 +203,8 @@ void check(const Preprocessing& preprocessing, const Targets& targets) {
   for (const Feature& feature : preprocessing.features)
     expect(positions.insert(feature.position).second);
   for (const Target& target : targets.columns) expect(positions.insert(target.position).second);
+  for (const Feature& feature : preprocessing.features)
+    expect(!feature.is_exposure || (feature.width() == 1 && targets.variance_power));
   expect(!preprocessing.features.empty() && !targets.columns.empty() && targets.positive <= 1);
   expect(*positions.rbegin() < preprocessing.file_columns &&
          preprocessing.file_columns <= 2 * limits::columns);

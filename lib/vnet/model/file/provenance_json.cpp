@@ -1,6 +1,7 @@
 #include "vnet/model/file/provenance_json.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>

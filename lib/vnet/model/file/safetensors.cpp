@@ -9,6 +9,7 @@
 #include <cstring>
 #include <memory>
 
+#include "vnet/core/half_float.hpp"
 #include "vnet/core/limits.hpp"
 #include "vnet/core/text.hpp"
 
@@ -70,16 +71,6 @@ std::size_t header_length(std::string_view start, std::size_t file_size) {
   }
   if (length_bytes + length > file_size) throw damaged("it is cut off inside its header");
   return length;
-}
-
-float from_half(std::uint16_t bits) {
-  const int exponent = bits >> 10 & 0x1f;
-  const int fraction = bits & 0x3ff;
-  const float magnitude = exponent == 0x1f ? std::nanf("")
-                          : exponent == 0
-                              ? std::ldexp(static_cast<float>(fraction), -24)
-                              : std::ldexp(static_cast<float>(fraction + 0x400), exponent - 25);
-  return (bits & 0x8000) != 0 ? -magnitude : magnitude;
 }
 
 struct Entry {
@@ -235,7 +226,7 @@ void TensorFile::read(const std::string& name, std::size_t first, std::span<floa
   for (std::size_t i = 0; i < into.size(); ++i) {
     const auto low = read_as<std::uint16_t>(&stored[i * step]);
     into[i] = step == 8 ? static_cast<float>(read_as<double>(&stored[i * step]))
-              : is_half ? from_half(low)
+              : is_half ? half_float(low)
                         : std::bit_cast<float>(std::uint32_t{low} << 16);
   }
 }

@@ -17,6 +17,7 @@ struct Choices {
     const double doubt = 1 / (static_cast<double>(weights.size()) + 2);
     double loss = 0;
     for (std::size_t first = 0; first < truths.size(); first += outcomes) {
+      if (std::isnan(truths[first])) continue;
       const double weight = weights[first / outcomes];
       double total = 0;
       for (std::size_t i = first; i < first + outcomes; ++i) {

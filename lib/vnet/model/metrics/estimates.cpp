@@ -92,8 +92,8 @@ std::vector<double> naive_values(const Evaluation& evaluation, Weighing weighing
   // Equal scores rank by chance, and their precision is the class's share.
   std::vector<double> shares;
   for (std::size_t i = 0; i < totals.classes.size(); ++i) {
-    if (is_averaged(targets, i, totals.classes[i].actual > 0))
-      shares.push_back(totals.classes[i].actual / totals.rows);
+    if (totals.rows_for(i) > 0 && is_averaged(targets, i, totals.classes[i].actual > 0))
+      shares.push_back(totals.classes[i].actual / totals.rows_for(i));
   }
   if (std::ranges::any_of(shares, [](double share) { return share > 0 && share < 1; }))
     totals.auc = 0.5;

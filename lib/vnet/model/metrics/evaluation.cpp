@@ -30,7 +30,11 @@ void Evaluation::tally(const ScoredRow& row, Weighing weighing, Totals& totals) 
   const double weight = weighing == Weighing::equal ? 1 : row.facts.weight;
   if (!(weight > 0)) return;
   totals.rows += weight;
-  totals.loss += weight * row.loss;
+  // The back end takes the mean over all targets, with 0 for each that the row lacks.
+  const auto known =
+      std::ranges::count_if(row.observed, [](double value) { return !std::isnan(value); });
+  totals.loss +=
+      weight * row.loss * (static_cast<double>(row.observed.size()) / static_cast<double>(known));
   tally_row(*targets_, row.prediction, row.observed, thresholds_.of(row.facts), weight, totals);
   if (reference_.trained == nullptr || !reference_.trained->judges(row.facts.fingerprint)) return;
   totals.judged += weight;
@@ -66,7 +70,8 @@ std::vector<double> Evaluation::naive(Weighing weighing) const {
   const Totals& sums = totals(weighing);
   std::vector<double> means;
   means.reserve(width_);
-  for (const ClassScore& score : sums.classes) means.push_back(score.actual / sums.rows);
+  for (std::size_t i = 0; i < sums.classes.size(); ++i)
+    means.push_back(sums.classes[i].actual / sums.rows_for(i));
   for (const Totals::Errors& errors : sums.errors) means.push_back(errors.mean);
   if (!means.empty()) means.resize(width_, means.back());
   return means;
@@ -86,7 +91,7 @@ std::vector<RankedRow> Evaluation::ranked_rows(std::size_t class_index, Weighing
   ranked.reserve(kept_rows());
   for (std::size_t row = 0; row < kept_rows(); ++row) {
     const auto score = static_cast<float>(predicted(row, class_index));
-    if (weight(row, weighing) > 0)
+    if (weight(row, weighing) > 0 && !std::isnan(actual(row, class_index)))
       ranked.push_back({.score = std::isnan(score) ? 0 : score,
                         .positive = actual(row, class_index) == 1,
                         .cluster = static_cast<std::uint16_t>(kept_[row].facts.cluster),

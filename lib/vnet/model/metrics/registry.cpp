@@ -27,15 +27,22 @@ double mean_over_outputs(const Measured& of, const ValueOf& value_of) {
 
 double accuracy(const Measured& of) { return of.totals.right / of.totals.rows; }
 
-double log_loss(const Measured& of) {
-  return of.totals.log_loss / (of.totals.rows * static_cast<double>(observed_width(of.targets)));
+// One for each row, or for each label that a row settles.
+double answers(const Measured& of) {
+  double all = of.totals.rows * static_cast<double>(observed_width(of.targets));
+  for (const ClassScore& counts : of.totals.classes) all -= counts.gaps;
+  return all;
 }
+
+double log_loss(const Measured& of) { return of.totals.log_loss / answers(of); }
 
 template <double (ClassScore::*measure)() const>
 double of_decisions(const Measured& of) {
   return mean_over_outputs(of, [&](std::size_t i) -> std::optional<double> {
     const ClassScore& counts = of.totals.classes[i];
-    if (!is_averaged(of.targets, i, counts.actual + counts.predicted > 0)) return std::nullopt;
+    if (of.totals.rows_for(i) <= 0 ||
+        !is_averaged(of.targets, i, counts.actual + counts.predicted > 0))
+      return std::nullopt;
     return (counts.*measure)();
   });
 }
@@ -44,14 +51,13 @@ double lift(const Measured& of) {
   return mean_over_outputs(of, [&](std::size_t i) -> std::optional<double> {
     const ClassScore& counts = of.totals.classes[i];
     if (counts.actual <= 0 || !is_averaged(of.targets, i, true)) return std::nullopt;
-    return counts.precision() * of.totals.rows / counts.actual;
+    return counts.precision() * of.totals.rows_for(i) / counts.actual;
   });
 }
 
 // Two classes are one event, and several labels are one each.
 double brier(const Measured& of) {
-  const std::size_t repeats = of.targets.positive_class() ? 2 : observed_width(of.targets);
-  return of.totals.brier / (of.totals.rows * static_cast<double>(repeats));
+  return of.totals.brier / (answers(of) * (of.targets.positive_class() ? 2 : 1));
 }
 
 double auc(const Measured& of) { return of.totals.auc; }
@@ -59,16 +65,16 @@ double auc(const Measured& of) { return of.totals.auc; }
 double average_precision(const Measured& of) { return of.totals.average_precision; }
 
 double rmse(const Measured& of, std::size_t output) {
-  return std::sqrt(of.totals.errors[output].squares / of.totals.rows);
+  return std::sqrt(of.totals.errors[output].squares / of.totals.errors[output].rows);
 }
 
 double mae(const Measured& of, std::size_t output) {
-  return of.totals.errors[output].absolutes / of.totals.rows;
+  return of.totals.errors[output].absolutes / of.totals.errors[output].rows;
 }
 
 double mape(const Measured& of, std::size_t output) {
   const Totals::Errors& sums = of.totals.errors[output];
-  return sums.zeros > 0 ? undefined : sums.relatives / of.totals.rows;
+  return sums.zeros > 0 ? undefined : sums.relatives / sums.rows;
 }
 
 double wape(const Measured& of, std::size_t output) {
@@ -79,7 +85,7 @@ double wape(const Measured& of, std::size_t output) {
 double r2(const Measured& of, std::size_t output) {
   const Totals::Errors& sums = of.totals.errors[output];
   if (sums.deviations > 0) return 1 - sums.squares / sums.deviations;
-  if (of.totals.rows < 2) return undefined;
+  if (sums.rows < 2) return undefined;
   return sums.squares == 0 ? 1 : 0;
 }
 
@@ -88,16 +94,23 @@ double skill(const Measured& of) {
   return std::isfinite(ratio) ? 1 - ratio : undefined;
 }
 
-double own_error(const Measured& of) { return of.totals.own_error / of.totals.rows; }
+// A target that none of the rows has is left out.
+template <double (*of_output)(const Measured&, std::size_t)>
+double mean_over_targets(const Measured& of) {
+  return mean_over_outputs(of, [&](std::size_t i) {
+    return of.totals.errors[i].rows > 0 ? std::optional(of_output(of, i)) : std::nullopt;
+  });
+}
+
+double own_error(const Measured& of, std::size_t output) {
+  return of.totals.errors[output].own / of.totals.errors[output].rows;
+}
 
 double twin_share(const Measured& of) { return of.totals.duplicates / of.totals.judged; }
 
 template <double (*of_output)(const Measured&, std::size_t)>
 constexpr MetricTraits by_output(Metric metric, Bounds bounds) {
-  const auto mean = [](const Measured& of) {
-    return mean_over_outputs(of, [&](std::size_t i) { return of_output(of, i); });
-  };
-  return {metric, bounds, mean, of_output};
+  return {metric, bounds, mean_over_targets<of_output>, of_output};
 }
 
 constexpr std::array all_metrics{
@@ -113,9 +126,9 @@ constexpr std::array all_metrics{
     by_output<r2>(Metric::r2, Bounds::at_most_one),
     MetricTraits{Metric::skill, Bounds::at_most_one, skill},
     MetricTraits{Metric::twin_share, Bounds::bad_share, twin_share},
-    MetricTraits{Metric::pinball, Bounds::error, own_error},
-    MetricTraits{Metric::poisson_deviance, Bounds::error, own_error},
-    MetricTraits{Metric::tweedie_deviance, Bounds::error, own_error},
+    MetricTraits{Metric::pinball, Bounds::error, mean_over_targets<own_error>},
+    MetricTraits{Metric::poisson_deviance, Bounds::error, mean_over_targets<own_error>},
+    MetricTraits{Metric::tweedie_deviance, Bounds::error, mean_over_targets<own_error>},
     MetricTraits{Metric::brier, Bounds::error, brier},
     MetricTraits{Metric::lift, Bounds::gain, lift},
     by_output<mape>(Metric::mape, Bounds::error),
@@ -195,7 +208,9 @@ Totals ranked_totals(const Evaluation& evaluation, Weighing weighing,
   Areas sums{0, 0};
   Areas counts{0, 0};
   for (std::size_t i = 0; i < totals.classes.size(); ++i) {
-    if (!is_averaged(evaluation.targets(), i, totals.classes[i].actual > 0)) continue;
+    if (totals.rows_for(i) <= 0 ||
+        !is_averaged(evaluation.targets(), i, totals.classes[i].actual > 0))
+      continue;
     const Areas areas = areas_of(evaluation.ranked_rows(i, weighing), influence);
     sums.average_precision += areas.average_precision;
     ++counts.average_precision;

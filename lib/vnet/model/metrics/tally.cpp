@@ -51,6 +51,10 @@ void tally_labels(Values prediction, Values observed, double threshold, double w
   totals.classes.resize(prediction.size());
   bool all_right = true;
   for (std::size_t i = 0; i < observed.size(); ++i) {
+    if (std::isnan(observed[i])) {
+      totals.classes[i].gaps += weight;
+      continue;
+    }
     const bool has = observed[i] == 1;
     const bool guessed = prediction[i] >= threshold;
     totals.classes[i].actual += has ? weight : 0;
@@ -67,7 +71,9 @@ void tally_values(const Targets& targets, Values prediction, Values observed, do
                   Totals& totals) {
   totals.errors.resize(observed.size());
   for (std::size_t i = 0; i < observed.size(); ++i) {
+    if (std::isnan(observed[i])) continue;
     Totals::Errors& sums = totals.errors[i];
+    sums.rows += weight;
     const double error = observed[i] - prediction[i];
     sums.squares += weight * error * error;
     sums.absolutes += weight * std::abs(error);
@@ -78,16 +84,15 @@ void tally_values(const Targets& targets, Values prediction, Values observed, do
       sums.relatives += weight * std::abs(error / observed[i]);
     }
     const double offset = observed[i] - sums.mean;  // Welford's update
-    sums.mean += weight * offset / totals.rows;
+    sums.mean += weight * offset / sums.rows;
     sums.deviations += weight * offset * (observed[i] - sums.mean);
     if (const auto power = targets.variance_power)
-      totals.own_error += weight * unit_deviance(observed[i], prediction[i], *power) /
-                          static_cast<double>(observed.size());
+      sums.own += weight * unit_deviance(observed[i], prediction[i], *power);
   }
   const std::vector<double>& levels = targets.quantiles;
   for (std::size_t i = 0; i < levels.size(); ++i) {
     const double excess = observed[0] - prediction[1 + i];
-    totals.own_error +=
+    totals.errors.front().own +=
         weight * excess * (levels[i] - (excess < 0 ? 1 : 0)) / static_cast<double>(levels.size());
   }
 }
@@ -144,18 +149,20 @@ double error_over_naive(const Targets& targets, const Totals& totals, Values nai
     double loss = totals.unknown * log_loss_at(0);
     for (std::size_t i = 0; i < totals.classes.size(); ++i) {
       const double positives = totals.classes[i].actual;
-      const double negatives = targets.picks_one_class() ? 0 : totals.rows - positives;
+      const double negatives = targets.picks_one_class() ? 0 : totals.rows_for(i) - positives;
       loss += positives * log_loss_at(naive[i]) + negatives * log_loss_at(1 - naive[i]);
     }
     return totals.log_loss / loss;
   }
   double sum = 0;
+  double count = 0;
   for (std::size_t i = 0; i < totals.errors.size(); ++i) {
     const Totals::Errors& sums = totals.errors[i];
-    sum += sums.squares /
-           (sums.deviations + totals.rows * (sums.mean - naive[i]) * (sums.mean - naive[i]));
+    if (sums.rows <= 0) continue;
+    sum += sums.squares / (sums.deviations + sums.rows * squared(sums.mean - naive[i]));
+    ++count;
   }
-  return sum / static_cast<double>(totals.errors.size());
+  return sum / count;
 }
 
 bool is_averaged(const Targets& targets, std::size_t class_index, bool occurs) {

@@ -10,7 +10,7 @@ Totals Totals::without(const Totals& some) const {
               .right = right - some.right,
               .log_loss = log_loss - some.log_loss,
               .brier = brier - some.brier,
-              .own_error = own_error - some.own_error,
+
               .judged = judged - some.judged,
               .duplicates = duplicates - some.duplicates,
               .unknown = unknown - some.unknown,
@@ -22,6 +22,7 @@ Totals Totals::without(const Totals& some) const {
     rest.classes[i].actual -= some.classes[i].actual;
     rest.classes[i].predicted -= some.classes[i].predicted;
     rest.classes[i].correct -= some.classes[i].correct;
+    rest.classes[i].gaps -= some.classes[i].gaps;
   }
   for (std::size_t i = 0; i < some.errors.size(); ++i) {
     const Errors& gone = some.errors[i];
@@ -29,12 +30,15 @@ Totals Totals::without(const Totals& some) const {
     sums.squares = std::max(sums.squares - gone.squares, 0.0);
     sums.absolutes = std::max(sums.absolutes - gone.absolutes, 0.0);
     sums.relatives = std::max(sums.relatives - gone.relatives, 0.0);
+    sums.rows -= gone.rows;
+    sums.own -= gone.own;
     sums.zeros -= gone.zeros;
     sums.sizes -= gone.sizes;
-    sums.mean += (sums.mean - gone.mean) * some.rows / rest.rows;
+    sums.mean += (sums.mean - gone.mean) * gone.rows / sums.rows;
     const double apart = gone.mean - sums.mean;  // Chan's formula, backwards
     sums.deviations = std::max(
-        sums.deviations - gone.deviations - apart * apart * some.rows * rest.rows / rows, 0.0);
+        sums.deviations - gone.deviations - apart * apart * gone.rows * sums.rows / errors[i].rows,
+        0.0);
   }
   return rest;
 }

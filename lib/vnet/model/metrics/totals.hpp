@@ -14,6 +14,7 @@ struct ClassScore {
   double actual = 0;  ///< Rows of this class.
   double predicted = 0;
   double correct = 0;
+  double gaps = 0;  ///< Of several labels: rows that do not say whether they have this one.
 
   // Each is 0 where it would divide by 0.
   [[nodiscard]] double precision() const { return predicted > 0 ? correct / predicted : 0; }
@@ -26,7 +27,9 @@ struct ClassScore {
 /// that its metrics need.
 struct Totals {
   struct Errors {
+    double rows = 0;  ///< That have this target.
     double squares = 0;
+    double own = 0;  ///< The pinball loss or the deviance, in the target's units.
     double absolutes = 0;
     double relatives = 0;   ///< Each absolute error over its actual value, unless that is 0.
     double zeros = 0;       ///< Rows whose actual value is 0.
@@ -39,11 +42,10 @@ struct Totals {
 
   double rows = 0;
   double loss = 0;
-  double right = 0;      ///< With several labels to a row, all must be.
-  double log_loss = 0;   ///< The sum of -ln p over the true classes or labels.
-  double brier = 0;      ///< The sum of the squared errors of the probabilities.
-  double own_error = 0;  ///< The sum of the pinball loss or the deviance, in the target's units.
-  double judged = 0;     ///< Rows of which it is known whether they have a duplicate in training.
+  double right = 0;     ///< With several labels to a row, all must be.
+  double log_loss = 0;  ///< The sum of -ln p over the true classes or labels.
+  double brier = 0;     ///< The sum of the squared errors of the probabilities.
+  double judged = 0;    ///< Rows of which it is known whether they have a duplicate in training.
   double duplicates = 0;
   double unknown = 0;  ///< Rows whose label is no class.
   std::vector<ClassScore> classes{};
@@ -53,6 +55,11 @@ struct Totals {
   // No sums, but what ranking the rows gave.
   double auc = std::numeric_limits<double>::quiet_NaN();
   double average_precision = std::numeric_limits<double>::quiet_NaN();
+
+  /// The rows that say whether they have a class.
+  [[nodiscard]] double rows_for(std::size_t class_index) const {
+    return rows - classes[class_index].gaps;
+  }
 
   /// The sums of the other rows.
   [[nodiscard]] Totals without(const Totals& some) const;

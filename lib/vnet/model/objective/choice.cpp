@@ -28,12 +28,18 @@ bool holds_flags(const Column* column) {
 }
 
 bool has_one_flag_a_row(const Columns& columns) {
+  bool has_whole_row = false;
   for (std::size_t row = 0; row < columns.front()->cells.size(); ++row) {
     double sum = 0;
-    for (const Column* column : columns) sum += column->value(row);
-    if (sum != 1 && !std::isnan(sum)) return false;
+    bool is_whole = true;
+    for (const Column* column : columns) {
+      is_whole = is_whole && !column->is_missing(row);
+      sum += column->is_missing(row) ? 0 : column->value(row);
+    }
+    if (is_whole ? sum != 1 : sum > 1) return false;
+    has_whole_row = has_whole_row || is_whole;
   }
-  return true;
+  return has_whole_row;
 }
 
 // The distinct values of a column of whole numbers, if there are at most `most`.

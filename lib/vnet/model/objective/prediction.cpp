@@ -37,6 +37,30 @@ double value_of(const Targets& targets, double output, std::size_t target) {
                     targets.range.min, targets.range.max);
 }
 
+std::vector<double> probability_slopes(const Targets& targets, std::span<const float> outputs,
+                                       Link link, std::size_t index) {
+  std::vector<double> p(targets.width());
+  to_probabilities(targets, outputs, link, p);
+  const auto own_slope = [&](double output) {
+    return link == Link::sigmoid ? logistic(output) * logistic(-output) : 1;
+  };
+  if (outputs.size() < p.size()) return {(index == 1 ? 1 : -1) * own_slope(outputs[0])};
+  std::vector<double> slopes(p.size());
+  if (!targets.picks_one_class()) {
+    slopes[index] = own_slope(outputs[index]);
+    return slopes;
+  }
+  double total = 0;
+  for (const double output : outputs) total += link == Link::sigmoid ? logistic(output) : output;
+  // Summed, since 1 less a probability near 1 has no digits left.
+  double others = 0;
+  for (std::size_t i = 0; i < p.size(); ++i) others += i == index ? 0 : p[i];
+  for (std::size_t i = 0; i < p.size(); ++i)
+    slopes[i] = (i == index ? others : -p[index]) *
+                (link == Link::softmax ? p[i] : own_slope(outputs[i]) / total);
+  return slopes;
+}
+
 }  // namespace
 
 void to_prediction(const Targets& targets, std::span<const float> outputs, Link link,
@@ -68,6 +92,31 @@ void to_prediction(const Targets& targets, std::span<const float> outputs, Link 
                         [](double a, double b) { return std::is_lt(std::weak_order(a, b)); });
       prediction[0] = quantiles[central_quantile(targets.quantiles)];
   }
+}
+
+std::vector<double> prediction_slopes(const Targets& targets, std::span<const float> outputs,
+                                      Link link, std::size_t index) {
+  if (targets.task() == Task::classification)
+    return probability_slopes(targets, outputs, link, index);
+  std::vector<double> prediction(targets.width());
+  to_prediction(targets, outputs, link, prediction);
+  const double value = prediction[index];
+  std::vector<double> slopes(outputs.size());
+  if (value <= targets.range.min || value >= targets.range.max) return slopes;
+
+  const bool has_quantiles = !targets.quantiles.empty();
+  double slope =
+      targets.variance_power ? value : targets.columns[has_quantiles ? 0 : index].scaling.scale;
+  if (targets.transform != TargetTransform::none)
+    slope *= targets.transform == TargetTransform::log ? value : value + 1;
+  // Quantiles were put in order, so the output that gave this one must be found.
+  const auto distance = [&](float output) {
+    return std::abs(value_of(targets, output, 0) - value);
+  };
+  slopes[has_quantiles ? static_cast<std::size_t>(std::ranges::min_element(outputs, {}, distance) -
+                                                  outputs.begin())
+                       : index] = slope;
+  return slopes;
 }
 
 std::optional<std::size_t> decide(const Targets& targets, std::span<const double> prediction,

@@ -14,6 +14,11 @@ namespace vnet {
 void to_prediction(const Targets& targets, std::span<const float> outputs, Link link,
                    std::span<double> prediction);
 
+/// The derivatives of one value of the prediction by each of the outputs.
+[[nodiscard]] std::vector<double> prediction_slopes(const Targets& targets,
+                                                    std::span<const float> outputs, Link link,
+                                                    std::size_t index);
+
 /// The one class that a prediction is taken for, if it picks one.
 [[nodiscard]] std::optional<std::size_t> decide(const Targets& targets,
                                                 std::span<const double> prediction,

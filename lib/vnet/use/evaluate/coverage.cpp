@@ -62,6 +62,7 @@ Coverage measure_coverage(Runner& runner, const Rows& rows, double level) {
       const RowFacts& facts = data.facts[slice[row]];
       const auto [low, high] = intervals[i];
       const double truth = data.truth(slice[row], target);
+      if (std::isnan(truth)) continue;
       const Outcome outcome{predictions(row, target), truth >= low && truth <= high ? 1.0 : 0.0,
                             high - low};
       const auto count = [&](std::size_t name) {

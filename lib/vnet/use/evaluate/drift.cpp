@@ -46,7 +46,7 @@ struct Counts {
     const std::vector<const Column*> features = table.with_role(Role::feature);
     for (std::size_t i = 0; i < features.size(); ++i)
       unseen[i] += static_cast<double>(encoder.count_unseen(i, *features[i]));
-    const Predictions predicted = inference.answer(table).predictions;
+    const Predictions predicted = inference.answer(table, {}).predictions;
     for (std::size_t row = 0; row < table.rows; ++row) {
       for (std::size_t i = 0; i < predictions.size(); ++i)
         predictions[i].add_number(predicted(row, i));

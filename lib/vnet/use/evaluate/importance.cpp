@@ -15,7 +15,7 @@ namespace {
 // Every column costs a pass over the rows, so a wide model gets fewer: about a second in all.
 std::size_t affordable_rows(std::size_t columns, std::size_t parameters) {
   constexpr std::size_t multiply_adds = 40'000'000'000;
-  return std::clamp<std::size_t>(multiply_adds / columns / (parameters + 1), 100, 5'000);
+  return std::max<std::size_t>(multiply_adds / columns / (parameters + 1), 100);
 }
 
 // So many columns, or blocks of them, are shuffled one by one.
@@ -36,14 +36,16 @@ std::shared_ptr<Dataset> copy_rows(const Dataset& data, const RowList& rows) {
 }  // namespace
 
 Importances permutation_importances(Runner& runner, const Rows& scored,
-                                    const std::function<void(double share)>& go_on) {
+                                    const std::function<void(double share)>& go_on,
+                                    std::size_t most_rows) {
   const ModelData& model = runner.model();
   const std::vector<Feature>& features = model.preprocessing.features;
   Random random(derive_seed(model.spec.seed.value_or(0), SeedUse::importance, 0));
   RowList chosen = scored->sample().rows;
   random.shuffle(chosen);
-  chosen.resize(std::min(chosen.size(), affordable_rows(std::min(features.size(), 2 * most_passes),
-                                                        parameter_count(runner.members()))));
+  chosen.resize(std::min({chosen.size(), most_rows,
+                          affordable_rows(std::min(features.size(), 2 * most_passes),
+                                          parameter_count(runner.members()))}));
 
   const Metric metric = error_metric(model.targets());
   if (chosen.empty()) return {metric, 0, {}};  // of a rank that owns none

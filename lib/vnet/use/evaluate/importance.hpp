@@ -18,6 +18,7 @@ struct Importances {
 /// Of very many columns it measures only those in the blocks that matter most, so that its cost
 /// grows no faster than they do. The others get 0. `go_on` is called as it works, and may throw.
 [[nodiscard]] Importances permutation_importances(
-    Runner& runner, const Rows& scored, const std::function<void(double share)>& go_on = {});
+    Runner& runner, const Rows& scored, const std::function<void(double share)>& go_on = {},
+    std::size_t most_rows = 5'000);
 
 }  // namespace vnet

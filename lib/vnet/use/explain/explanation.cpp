@@ -36,6 +36,7 @@ class ExplanationFormat {
                     std::vector<std::string> kept)
       : features_(model.preprocessing.features),
         top_(std::min(job.top, features_.size())),
+        sign_(sign_of(job.direction)),
         prediction_(model.targets(), job.rows.style),
         format_(std::move(kept), names(), job.rows.style.rows) {}
 
@@ -51,13 +52,17 @@ class ExplanationFormat {
       for (const double effect : explanation.effects) row.number(effect);
       return;
     }
-    const RowList order = largest_first(explanation.effects);
-    for (const std::uint32_t i : std::span(order).first(top_)) {
+    RowList order = largest_first(explanation.effects);
+    std::erase_if(
+        order, [&](std::uint32_t i) { return sign_ != 0 && sign_ * explanation.effects[i] <= 0; });
+    order.resize(std::min(order.size(), top_));
+    for (const std::uint32_t i : order) {
       row.text(features_[i].name);
       row.text(shown_value(features_[i], subject.values[i],
                            block.table.pixels ? nullptr : &block.table.columns[i], index));
       row.number(explanation.effects[i], true);
     }
+    for (std::size_t cell = 3 * order.size(); cell < 3 * top_; ++cell) row.gap();
   }
 
  private:
@@ -75,6 +80,7 @@ class ExplanationFormat {
 
   const std::vector<Feature>& features_;
   std::size_t top_;
+  int sign_;
   PredictionFormat prediction_;
   RowFormat format_;
 };

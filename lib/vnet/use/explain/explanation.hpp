@@ -44,6 +44,7 @@ struct ExplanationJob {
   ExplainOptions options{};
   std::optional<Source> background{};
   std::size_t top = 0;  ///< If not 0, so many reasons stand in place of all effects.
+  Direction direction = Direction::free;  ///< In which those reasons move the output.
   bool is_summary = false;
 };
 

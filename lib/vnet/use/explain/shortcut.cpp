@@ -74,7 +74,7 @@ std::vector<std::size_t> first_outputs_of(const Sequential& front) {
 }  // namespace
 
 bool Shortcut::suits(const ModelData& model) {
-  return trends_of(model.preprocessing).empty() &&
+  return trends_of(model.preprocessing).empty() && !model.spec.data.exposure &&
          std::ranges::all_of(members_of(model.spec), [](const MemberSettings& member) {
            const std::size_t affine = first_affine(member.layers);
            return affine < member.layers.size() &&

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 #include <cmath>
+#include <limits>
 
 namespace vnet {
 namespace {
@@ -19,7 +20,7 @@ std::string real_literal(Real value, const char* suffix) {
 
 }  // namespace
 
-CSource::CSource(std::string_view name) {
+CSource::CSource(std::string_view name, CPrecision precision) : precision_(precision) {
   for (const unsigned char c : name) {
     if (std::isalnum(c) != 0) {
       prefix_ += static_cast<char>(c);
@@ -36,6 +37,8 @@ void CSource::add(std::string_view code) {
   for (const char c : code) {
     if (c == '@' || c == '$') {
       text_ += c == '@' ? prefix_ : capitals_;
+    } else if (c == '`') {
+      text_ += precision_ == CPrecision::float64 ? "" : "f";
     } else {
       text_ += c;
     }
@@ -73,31 +76,44 @@ void CSource::define(std::string_view type, std::string_view name,
   add(code + "\n};\n");
 }
 
-std::string CSource::array(std::string_view type, std::span<const std::string> items) {
+std::string CSource::array(std::string_view type, std::size_t item_bytes,
+                           std::span<const std::string> items) {
   if (items.empty()) return "0";
+  array_bytes_ += (item_bytes * items.size() + 3) / 4 * 4;
   const std::string name = fmt::format("data{}", arrays_++);
   define(type, name, items);
   return "@" + name;
 }
 
 std::string CSource::array(std::span<const float> values) {
-  return array("float", c_literals(values));
+  return array("float", sizeof(float), c_literals(values));
 }
 
 std::string CSource::array(std::span<const double> values) {
-  return array("double", c_literals(values));
+  return array("@real", real_bytes(), reals(values));
 }
 
 std::string CSource::literal(float value) { return real_literal(value, "f"); }
 
-std::string CSource::literal(double value) { return real_literal(value, ""); }
+std::string CSource::real(double value) const {
+  if (precision_ == CPrecision::float64) return real_literal(value, "");
+  constexpr double largest = std::numeric_limits<float>::max();
+  return literal(
+      static_cast<float>(std::isfinite(value) ? std::clamp(value, -largest, largest) : value));
+}
+
+std::vector<std::string> CSource::reals(std::span<const double> values) const {
+  std::vector<std::string> constants(values.size());
+  std::ranges::transform(values, constants.begin(), [&](double value) { return real(value); });
+  return constants;
+}
 
 std::string CSource::literal(std::string_view text) {
   std::string quoted = "\"";
   for (const unsigned char c : text) {
     // A question mark could start a trigraph. Octal, unlike hexadecimal, ends after three digits.
     if (c == '"' || c == '\\' || c == '?') quoted += '\\';
-    const bool plain = c >= ' ' && c <= '~' && c != '@' && c != '$';
+    const bool plain = c >= ' ' && c <= '~' && c != '@' && c != '$' && c != '`';
     quoted += plain ? std::string(1, static_cast<char>(c)) : fmt::format("\\{:03o}", c);
   }
   return quoted + '"';

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "vnet/use/export/int8.hpp"
+
 namespace vnet {
 namespace {
 
@@ -23,11 +25,42 @@ std::string c_formula(Activation activation) {
       return "v / (1 + expf(-v))";
     case ActivationKind::elu:
       return "v <= 0 ? " + alpha + " * expm1f(v) : v";
+    case ActivationKind::sine:
+      return "sinf(" + alpha + " * v)";
     case ActivationKind::gelu:
       break;
   }
-  return "0.5f * v * erfcf(-0.70710678f * v)";
+  return "@gelu(v)";
 }
+
+// Tables of weights, one after another, in the source's precision.
+class CWeights {
+ public:
+  explicit CWeights(CSource& source) : source_(source) {}
+
+  void append(std::span<const float> values, std::size_t columns) {
+    if (values.empty()) return;
+    if (source_.precision() != CPrecision::int8) {
+      std::ranges::move(c_literals(values), std::back_inserter(items_));
+      return;
+    }
+    const auto [steps, scales] = to_int8(values, columns);
+    for (const std::int8_t step : steps) items_.push_back(fmt::format("{:d}", step));
+    scales_.insert(scales_.end(), scales.begin(), scales.end());
+  }
+
+  // Returns the arguments for the weights and their scales.
+  std::string define() {
+    const std::string weights = source_.array(
+        "@weight", source_.precision() == CPrecision::int8 ? 1 : sizeof(float), items_);
+    return weights + ", " + source_.array(scales_);
+  }
+
+ private:
+  CSource& source_;
+  std::vector<std::string> items_;
+  std::vector<float> scales_;
+};
 
 // The body of one function. Values go back and forth between the buffers `a` and `b`.
 class CBody {
@@ -50,7 +83,7 @@ class CBody {
         fmt::format("\nstatic inline void {}(const float *x, float weight, float *sum) {{\n  float "
                     "a[{}]{};\n{}}}\n\n",
                     name, widest_, uses_both_ ? fmt::format(", b[{}]", widest_) : "", code_));
-    return 2 * widest_ + kept_;
+    return (uses_both_ ? 2 : 1) * widest_ + kept_;
   }
 
  private:
@@ -69,8 +102,11 @@ class CBody {
   }
 
   void add(const stage::Affine& affine) {
-    line(fmt::format("@affine({}, {}, {}, {}, {});", now_, width_,
-                     arrays({&affine.weights, &affine.bias}), next_, affine.bias.size()));
+    CWeights weights(source_);
+    weights.append(affine.weights, affine.bias.size());
+    const std::string weight_arrays = weights.define();
+    line(fmt::format("@affine({}, {}, {}, {}, {}, {});", now_, width_, weight_arrays,
+                     source_.array(affine.bias), next_, affine.bias.size()));
     swap_buffers();
   }
 
@@ -93,14 +129,16 @@ class CBody {
   void add(const stage::Embedding& embedding) {
     std::vector<std::string> routes;
     routes.reserve(embedding.routes.size());
+    CWeights table(source_);
     for (const Route& route : embedding.routes) {
-      routes.push_back(fmt::format(
-          "{{{}, {}, {}, {}}}", static_cast<int>(route.kind), route.first_entry, route.entries,
-          route.kind == Route::Kind::number ? embedding.number_width : embedding.category_width));
+      routes.push_back(fmt::format("{{{}, {}}}", static_cast<int>(route.kind), route.entries));
+      table.append(embedding.table_of(route), route.kind == Route::Kind::number
+                                                  ? embedding.number_width
+                                                  : embedding.category_width);
     }
-    const std::string route_array = source_.array("struct @route", routes);
-    line(fmt::format("@embed({}, {}, {}, {}, {});", now_, width_, route_array,
-                     arrays({&embedding.sums, &embedding.steps, &embedding.categories}), next_));
+    const std::string route_array = source_.array("struct @route", 4, routes);
+    line(fmt::format("@embed({}, {}, {}, {}, {}, {}, {});", now_, width_, route_array,
+                     embedding.number_width, embedding.category_width, table.define(), next_));
     swap_buffers();
   }
 

@@ -10,35 +10,35 @@ namespace vnet {
 
 namespace {
 
-std::string c_clamped(const std::string& value, TargetRange range) {
+std::string c_clamped(const CSource& source, const std::string& value, TargetRange range) {
   if (!std::isfinite(range.min) && !std::isfinite(range.max)) return value;
-  return fmt::format("@clamp({}, {}, {})", value,
-                     std::isfinite(range.min) ? CSource::literal(range.min) : "-HUGE_VAL",
-                     std::isfinite(range.max) ? CSource::literal(range.max) : "HUGE_VAL");
+  return fmt::format("@clamp({}, {}, {})", value, source.real(range.min), source.real(range.max));
 }
 
 // The functions to the scale of a transform, and back.
 std::pair<const char*, const char*> c_transform(TargetTransform transform) {
-  if (transform == TargetTransform::log1p) return {"log1p", "expm1"};
-  return transform == TargetTransform::log ? std::pair("log", "exp") : std::pair("", "");
+  if (transform == TargetTransform::log1p) return {"log1p`", "expm1`"};
+  return transform == TargetTransform::log ? std::pair("log`", "exp`") : std::pair("", "");
 }
 
 }  // namespace
 
-std::vector<std::string> c_value_lines(const Targets& targets) {
+std::vector<std::string> c_value_lines(const CSource& source, const Targets& targets) {
   const std::size_t quantiles = targets.quantiles.size();
   std::vector<std::string> lines;
   for (std::size_t i = 0; i < std::max(quantiles, targets.columns.size()); ++i) {
     const Scaling& scaling = targets.columns[quantiles > 0 ? 0 : i].scaling;
-    std::string output = fmt::format("(double)y[{}]", i);
+    std::string output = fmt::format("(@real)y[{}]", i);
     if (targets.variance_power)
-      output = "exp(" +
-               c_clamped(output, {-LossOptions::log_mean_bound, LossOptions::log_mean_bound}) + ")";
+      output =
+          "exp`(" +
+          c_clamped(source, output, {-LossOptions::log_mean_bound, LossOptions::log_mean_bound}) +
+          ")";
     const std::string value =
         fmt::format("{}({} * {} + {})", c_transform(targets.transform).second, output,
-                    CSource::literal(scaling.scale), CSource::literal(scaling.center));
+                    source.real(scaling.scale), source.real(scaling.center));
     lines.push_back(fmt::format("outputs[{}] = {};", quantiles > 0 ? i + 1 : i,
-                                c_clamped(value, targets.range)));
+                                c_clamped(source, value, targets.range)));
   }
   if (quantiles > 0) {
     lines.push_back(fmt::format("@sort(outputs + 1, {});", quantiles));
@@ -73,24 +73,24 @@ void add_c_intervals(CSource& source, const ModelData& model) {
 
 /* As @predict, and writes the bounds of each target's prediction interval at a level such as 0.9.
  * Returns 0, or -1 without writing if the {rows} calibration rows do not support that level. */
-static inline int @predict_interval(const double *numbers, const char *const *categories, double level,
-    double *outputs, double *lower, double *upper) {{
-  const double rank = fmax(ceil(({rows} + 1) * level - 1e-9), 1);
+static inline int @predict_interval(const @real *numbers, const char *const *categories, @real level,
+    @real *outputs, @real *lower, @real *upper) {{
+  const @real rank = fmax`(ceil`(({rows} + 1) * level - (sizeof level < 8 ? 1e-3` : 1e-9`)), 1);
   float x[{width} + $TARGETS], y[3 * $TARGETS] = {{0}};
-  if (!(level > 0 && rank <= {rows})) return -1;
+  if (!(level > 0 && rank <= {highest})) return -1;
   @predict(numbers, categories, outputs);
   @encode(numbers, categories, x);
   for (int i = 0; i < $TARGETS; ++i)
-    x[{width} + i] = asinhf((float)@clamp(({to}(outputs[i]) - {scales}[3 * i]) / {scales}[3 * i + 1], -1e6, 1e6));
+    x[{width} + i] = asinhf((float)@clamp(({to}(outputs[i]) - {scales}[3 * i]) / {scales}[3 * i + 1], -1e6`, 1e6`));
   @errors(x, 1, y);
   float beyond = 0;
 {edges}  for (int i = 0; i < $TARGETS; ++i) {{
-    const double stretch = (1 + (double)beyond) * (double){stretches}[i * {rows} + (int)rank - 1], unit = {scales}[3 * i + 2];
-    double errors[3];
-    for (int j = 0; j < 3; ++j) errors[j] = (double)sinhf((float)@clamp((double)y[3 * i + j], -{bound}, {bound}));
-    const double center = {to}(outputs[i]) + unit * errors[1];
-    lower[i] = fmin({from}(center - stretch * unit * fmax(errors[1] - errors[0], {least})), outputs[i]);
-    upper[i] = fmax({from}(center + stretch * unit * fmax(errors[2] - errors[1], {least})), outputs[i]);
+    const @real stretch = (1 + (@real)beyond) * (@real){stretches}[i * {rows} + (int)rank - 1], unit = {scales}[3 * i + 2];
+    @real errors[3];
+    for (int j = 0; j < 3; ++j) errors[j] = (@real)sinhf((float)@clamp((@real)y[3 * i + j], -{bound}, {bound}));
+    const @real center = {to}(outputs[i]) + unit * errors[1];
+    lower[i] = fmin`({from}(center - stretch * unit * fmax`(errors[1] - errors[0], {least})), outputs[i]);
+    upper[i] = fmax`({from}(center + stretch * unit * fmax`(errors[2] - errors[1], {least})), outputs[i]);
     lower[i] = {lower};
     upper[i] = {upper};
   }}
@@ -98,12 +98,13 @@ static inline int @predict_interval(const double *numbers, const char *const *ca
 }}
 )",
       fmt::arg("targets", intervals.targets.size()), fmt::arg("rows", intervals.calibration_rows()),
-      fmt::arg("edges", edges), fmt::arg("width", width), fmt::arg("to", to_scale),
-      fmt::arg("from", from_scale), fmt::arg("scales", scale_array),
-      fmt::arg("stretches", stretch_array), fmt::arg("bound", IntervalModel::output_bound),
-      fmt::arg("least", IntervalModel::least_width),
-      fmt::arg("lower", c_clamped("lower[i]", intervals.range)),
-      fmt::arg("upper", c_clamped("upper[i]", intervals.range))));
+      fmt::arg("highest", intervals.highest_rank()), fmt::arg("edges", edges),
+      fmt::arg("width", width), fmt::arg("to", to_scale), fmt::arg("from", from_scale),
+      fmt::arg("scales", scale_array), fmt::arg("stretches", stretch_array),
+      fmt::arg("bound", source.real(IntervalModel::output_bound)),
+      fmt::arg("least", source.real(IntervalModel::least_width)),
+      fmt::arg("lower", c_clamped(source, "lower[i]", intervals.range)),
+      fmt::arg("upper", c_clamped(source, "upper[i]", intervals.range))));
 }
 
 }  // namespace vnet

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "vnet/model/model.hpp"
+#include "vnet/use/export/c_precision.hpp"
 
 // Models for other runtimes, with their preprocessing. docs/export.md gives inputs and outputs.
 namespace vnet {
@@ -16,5 +17,7 @@ namespace vnet {
 
 /// A C99 header. Every name in it starts with `name`, made fit for an identifier.
 [[nodiscard]] std::string export_c_header(const Model& model, std::string_view name);
+[[nodiscard]] std::string export_c_header(const Model& model, std::string_view name,
+                                          CPrecision precision);
 
 }  // namespace vnet

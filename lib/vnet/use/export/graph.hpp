@@ -8,7 +8,7 @@
 #include <variant>
 #include <vector>
 
-// An ONNX graph as plain data, so that only the module that writes it needs protobuf.
+// An ONNX graph as plain data.
 namespace vnet::onnx_graph {
 
 using Integers = std::vector<std::int64_t>;

@@ -42,7 +42,11 @@ class FeatureNodes {
         append(encode_category(i), feature.width());
         continue;
       }
-      order_.push_back(next_scaled + number);
+      if (feature.is_exposure) {
+        append(log_exposure(graph_.columns(filled, {number}), feature), 1);
+      } else {
+        order_.push_back(next_scaled + number);
+      }
       if (!feature.edges.empty())
         append(position(graph_.columns(filled, {number}), feature.edges), 1);
       if (feature.kind == ColumnKind::date)
@@ -126,6 +130,11 @@ class FeatureNodes {
     return graph_.apply(
         "Min",
         {raised, by_number([](const Feature& f) { return f.is_held ? f.highest : HUGE_VAL; })});
+  }
+
+  std::string log_exposure(const std::string& value, const Feature& feature) {
+    const std::string scaled = graph_.apply("Div", {value, graph_.scalar(feature.scaling.scale)});
+    return graph_.apply("Log", {graph_.apply("Max", {scaled, graph_.scalar(least_exposure)})});
   }
 
   // Below the range and above it, in ranges.

@@ -32,6 +32,8 @@ std::string add(Graph& graph, const Activation& activation, const std::string& x
       return graph.apply("Mul", {x, graph.apply("Sigmoid", {x})});
     case ActivationKind::elu:
       return graph.apply("Elu", {x}, {{"alpha", activation.alpha}});
+    case ActivationKind::sine:
+      return graph.apply("Sin", {graph.apply("Mul", {x, graph.scalar(activation.alpha)})});
     case ActivationKind::gelu:
       break;
   }
@@ -103,7 +105,7 @@ std::string embed_numbers(Graph& graph, const stage::Embedding& embedding, const
       graph.apply("Min", {graph.apply("Floor", {positions}), graph.constant(numbers.last_entries)});
   const std::string rows = numbers.rows(graph, bins);
   const std::string sums =
-      graph.apply("Gather", {table(graph, embedding.sums, embedding.number_width), rows});
+      graph.apply("Gather", {table(graph, embedding.sums(), embedding.number_width), rows});
   const std::string steps =
       graph.apply("Gather", {table(graph, embedding.steps, embedding.number_width), rows});
   return graph.apply("Add",

@@ -2,24 +2,23 @@
 
 #include <nlohmann/json.hpp>
 
-#include "vnet/core/module.hpp"
 #include "vnet/data/table/numbers.hpp"
 #include "vnet/model/model.hpp"
 #include "vnet/use/export/export.hpp"
 #include "vnet/use/export/graph_parts.hpp"
-#include "vnet/use/export/onnx/entry.hpp"
+#include "vnet/use/export/onnx_file.hpp"
 #include "vnet/use/intervals.hpp"
 
 namespace vnet {
 namespace onnx_graph {
 namespace {
 
-std::string probabilities_of(Graph& graph, const Targets& targets, const Inference& inference,
+std::string probabilities_of(Graph& graph, const Targets& targets, const StagedModel& staged,
                              const std::string& outputs) {
-  if (inference.outputs < targets.classes.size())
+  if (staged.outputs < targets.classes.size())
     return graph.apply("Concat", {graph.apply("Sub", {graph.scalar(1.0F), outputs}), outputs},
                        {{"axis", 1}});
-  if (!targets.picks_one_class() || inference.link == Link::softmax) return outputs;
+  if (!targets.picks_one_class() || staged.link == Link::softmax) return outputs;
   const std::string total = graph.apply("ReduceSum", {outputs, graph.constant(Integers{1})});
   return graph.apply(
       "Div",
@@ -68,19 +67,19 @@ void add_label(Graph& graph, const ModelData& model, const std::string& probabil
 
 Graph graph_of(const ModelData& model, std::optional<double> level) {
   if (level) std::ignore = stretches_for(model, *level);
-  const Inference inference = inference_of(model);
+  const StagedModel staged = staged_model(model);
   const Targets& targets = model.preprocessing.targets;
   Graph graph;
   const std::string inputs = add_features(graph, model);
   Texts members;
-  for (std::size_t i = 0; i < inference.members.size(); ++i) {
-    const std::string output = add_stages(graph, inference.members[i], inputs);
-    const auto weight = static_cast<float>(inference.weights[i]);
+  for (std::size_t i = 0; i < staged.members.size(); ++i) {
+    const std::string output = add_stages(graph, staged.members[i], inputs);
+    const auto weight = static_cast<float>(staged.weights[i]);
     members.push_back(weight == 1 ? output : graph.apply("Mul", {output, graph.scalar(weight)}));
   }
   std::string outputs = members.size() == 1 ? members.front() : graph.apply("Mean", members);
-  if (inference.link != Link::none)
-    outputs = graph.apply(inference.link == Link::softmax ? "Softmax" : "Sigmoid", {outputs});
+  if (staged.link != Link::none)
+    outputs = graph.apply(staged.link == Link::softmax ? "Softmax" : "Sigmoid", {outputs});
 
   graph.metadata = {{"targets", compact_json(targets.names())},
                     {"classes", compact_json(targets.classes)}};
@@ -89,29 +88,21 @@ Graph graph_of(const ModelData& model, std::optional<double> level) {
     if (level) add_bounds(graph, model, *level, inputs, values);
     return graph;
   }
-  const std::string probabilities = probabilities_of(graph, targets, inference, outputs);
+  const std::string probabilities = probabilities_of(graph, targets, staged, outputs);
   add_label(graph, model, probabilities);
   graph.output({"probabilities", Type::float32, targets.classes.size()}, probabilities);
   return graph;
-}
-
-std::string bytes_of(const Graph& graph) {
-  const auto write = load_module_function<decltype(vnet_write_onnx)>("onnx", "vnet_write_onnx");
-  std::string bytes;
-  if (write(graph, bytes)) return bytes;
-  throw Error(Failure::usage, "the model is larger than the 2 GB that an ONNX file can hold",
-              "use smaller layers or fewer members");
 }
 
 }  // namespace
 
 }  // namespace onnx_graph
 std::string export_onnx(const Model& model) {
-  return onnx_graph::bytes_of(onnx_graph::graph_of(model.data(), std::nullopt));
+  return onnx_graph::file_bytes(onnx_graph::graph_of(model.data(), std::nullopt));
 }
 
 std::string export_onnx_with_interval(const Model& model, double level) {
-  return onnx_graph::bytes_of(onnx_graph::graph_of(model.data(), level));
+  return onnx_graph::file_bytes(onnx_graph::graph_of(model.data(), level));
 }
 
 }  // namespace vnet

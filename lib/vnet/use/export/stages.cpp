@@ -7,6 +7,7 @@
 #include "vnet/model/metrics/registry.hpp"
 #include "vnet/model/networks.hpp"
 #include "vnet/spec/members.hpp"
+#include "vnet/use/export/int8.hpp"
 
 namespace vnet {
 namespace {
@@ -41,24 +42,11 @@ stage::Rescale batch_norm_stage(Layer& layer, float epsilon) {
 }
 
 stage::Embedding embedding_stage(Embedding& layer, const LayerSpec& spec) {
-  stage::Embedding embedding{.routes = layer.routes(),
-                             .number_width = spec.whole("number_width"),
-                             .category_width = spec.whole("category_width"),
-                             .steps = values_of(layer, "steps"),
-                             .categories = values_of(layer, "categories")};
-  const std::size_t width = embedding.number_width;
-  embedding.sums.resize(embedding.steps.size());
-  for (const Route& route : embedding.routes) {
-    if (route.kind != Route::Kind::number || width == 0) continue;
-    const float* const steps = &embedding.steps[route.first_entry * width];
-    float* const sums = &embedding.sums[route.first_entry * width];
-    const std::size_t anchor = route.anchor * width;
-    for (std::size_t i = anchor + width; i < route.entries * width; ++i)
-      sums[i] = sums[i - width] + steps[i - width];
-    for (std::size_t i = anchor; i-- > 0;)
-      sums[i] = (i + width < anchor ? sums[i + width] : 0) - steps[i];
-  }
-  return embedding;
+  return {.routes = layer.routes(),
+          .number_width = spec.whole("number_width"),
+          .category_width = spec.whole("category_width"),
+          .steps = values_of(layer, "steps"),
+          .categories = values_of(layer, "categories")};
 }
 
 Stages stages_of(const Sequential& network, std::span<const LayerSpec> specs);
@@ -98,9 +86,41 @@ Stages stages_of(const Sequential& network, std::span<const LayerSpec> specs) {
   return stages;
 }
 
+// Of a whole network, up to where the loss takes over.
+Stages network_stages(const Sequential& network, std::span<const LayerSpec> specs) {
+  Stages stages = stages_of(network, specs);
+  const std::optional<std::size_t> offset = network.offset();
+  if (!offset) return stages;
+  std::vector<Route> others(network.inputs());
+  others[*offset].kind = Route::Kind::left_out;
+  stages.insert(stages.begin(), {network.inputs(), network.inputs() - 1, stage::Embedding{others}});
+  stages.push_back({network.outputs(), network.outputs(),
+                    stage::Trend{{*offset}, stage::Values(network.outputs(), 1)}});
+  return stages;
+}
+
 }  // namespace
 
-Inference inference_of(const ModelData& model) {
+stage::Values stage::Embedding::table_of(const Route& route) const {
+  const bool is_number = route.kind == Route::Kind::number;
+  if (!is_number && route.kind != Route::Kind::category) return {};
+  const std::size_t width = is_number ? number_width : category_width;
+  const auto own = std::span(is_number ? steps : categories)
+                       .subspan(route.first_entry * width, route.entries * width);
+  return is_number ? knots_of(own, width, route.anchor) : Values(own.begin(), own.end());
+}
+
+stage::Values stage::Embedding::sums() const {
+  Values all;
+  for (const Route& route : routes) {
+    if (route.kind != Route::Kind::number) continue;
+    const Values knots = table_of(route);
+    all.insert(all.end(), knots.begin(), knots.end() - static_cast<std::ptrdiff_t>(number_width));
+  }
+  return all;
+}
+
+StagedModel staged_model(const ModelData& model) {
   std::string flags;
   for (const Feature& feature : model.preprocessing.features) {
     if (feature.text) flags += " --ignore " + quote(feature.name);
@@ -112,17 +132,17 @@ Inference inference_of(const ModelData& model) {
       load_members(model.spec, model.preprocessing, model.weights->tensors(), model.spec.ensemble);
   const std::vector<MemberSettings> settings = members_of(model.spec);
   const LossOptions& loss = model.spec.training.loss;
-  Inference inference{{},
-                      member_weights(model.spec),
-                      members.front().outputs(),
-                      head_of(members.front(), loss).link};
-  const double mean_weight = standard_scaling(inference.weights).center;
+  StagedModel staged{{},
+                     member_weights(model.spec),
+                     members.front().outputs(),
+                     head_of(members.front(), loss).link};
+  const double mean_weight = standard_scaling(staged.weights).center;
   for (std::size_t i = 0; i < members.size(); ++i) {
-    inference.weights[i] /= mean_weight;
-    inference.members.push_back(
-        stages_of(members[i], settings[i].layers.first(head_of(members[i], loss).layers)));
+    staged.weights[i] /= mean_weight;
+    staged.members.push_back(
+        network_stages(members[i], settings[i].layers.first(head_of(members[i], loss).layers)));
   }
-  return inference;
+  return staged;
 }
 
 Stages interval_stages(const ModelData& model) {

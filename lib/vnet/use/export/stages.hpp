@@ -36,12 +36,17 @@ struct LayerNorm {
   float epsilon;
 };
 
-/// A number at `bin + share` gives `sums[bin] + share * steps[bin]`, and a category its own row.
+/// A number at `bin + share` gives `sums()[bin] + share * steps[bin]`, and a category its own row.
 struct Embedding {
   std::vector<Route> routes;
   std::size_t number_width = 0;
   std::size_t category_width = 0;
-  Values sums{}, steps{}, categories{};
+  Values steps{}, categories{};
+
+  /// Of one route: a category's vectors, or a number's at each edge of its bins.
+  [[nodiscard]] Values table_of(const Route& route) const;
+  /// Of every bin of every number, at its lower edge.
+  [[nodiscard]] Values sums() const;
 };
 
 /// Adds some of the network's own inputs, times their slopes.
@@ -64,7 +69,7 @@ struct Stage {
 };
 
 /// The members' outputs are averaged, and then go through the link.
-struct Inference {
+struct StagedModel {
   std::vector<Stages> members;
   std::vector<double> weights;  ///< With a mean of 1.
   std::size_t outputs;
@@ -72,7 +77,7 @@ struct Inference {
 };
 
 /// Refuses a layer that is not built in.
-[[nodiscard]] Inference inference_of(const ModelData& model);
+[[nodiscard]] StagedModel staged_model(const ModelData& model);
 
 /// Those of the network in a model's intervals.
 [[nodiscard]] Stages interval_stages(const ModelData& model);

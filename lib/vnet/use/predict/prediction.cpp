@@ -1,5 +1,7 @@
 #include "vnet/use/predict/prediction.hpp"
 
+#include <fmt/format.h>
+
 #include "vnet/data/features/scoring_reader.hpp"
 #include "vnet/data/io/table_reader.hpp"
 #include "vnet/model/metrics/scorer.hpp"
@@ -25,11 +27,38 @@ std::vector<std::string> name_unusual(const Table& table, const Encoder& encoder
   return names;
 }
 
-std::vector<std::string> names_of(const PredictionFormat& columns, const PredictionJob& job) {
+Inference::Extras extras_for(const ModelData& model, const PredictionJob& job) {
+  Inference::Extras extras{.hidden = job.has_hidden};
+  if (job.interval) extras.stretches = stretches_for(model, *job.interval);
+  if (job.has_derivatives)
+    extras.differentiated = differentiated_outputs(model.targets(), job.differentiated);
+  return extras;
+}
+
+std::vector<std::string> names_of(const PredictionFormat& columns, const ModelData& model,
+                                  const PredictionJob& job) {
   std::vector<std::string> all = columns.names();
   if (job.interval) std::ranges::move(columns.interval_names(), std::back_inserter(all));
   if (job.flags_unusual) all.emplace_back("unusual");
+  const Targets& targets = model.targets();
+  const bool has_several = targets.has_separate_outputs() && targets.columns.size() > 1;
+  for (const std::size_t output : extras_for(model, job).differentiated) {
+    for (const std::size_t i : differentiable_features(model.preprocessing))
+      all.push_back(fmt::format("d_{}{}", has_several ? targets.columns[output].name + '_' : "",
+                                model.preprocessing.features[i].name));
+  }
+  const std::size_t hidden = job.has_hidden ? hidden_width(model) : 0;
+  for (std::size_t i = 1; i <= hidden; ++i) all.push_back(fmt::format("h_{}", i));
   return all;
+}
+
+void append_internals(const Inference::Answers& answers, std::size_t index, RowFormat::Row& row) {
+  for (const Predictions& derivatives : answers.derivatives) {
+    for (const double slope : std::span(&derivatives(index, 0), derivatives.shape(1)))
+      std::isnan(slope) ? row.gap() : row.number(slope, true);
+  }
+  for (std::size_t i = 0; i < answers.hidden.shape(1); ++i)
+    row.number(answers.hidden(index, i), true);
 }
 
 // What one block gives.
@@ -43,23 +72,24 @@ struct Lines {
 
 std::size_t predict(const ModelData& model, const PredictionJob& job, const Device& device,
                     const std::function<void(std::string_view)>& write, Notes& notes) {
-  const std::vector<double> stretches =
-      job.interval ? stretches_for(model, *job.interval) : std::vector<double>();
+  const Inference::Extras extras = extras_for(model, job);
+  const std::size_t bounded = extras.stretches.size();
   Inference inference(model, device);
   RowStream stream(inference, job, notes);
   const PredictionFormat columns(model.targets(), job.style);
-  const RowFormat format(stream.reader().copied_names(), names_of(columns, job), job.style.rows);
+  const RowFormat format(stream.reader().copied_names(), names_of(columns, model, job),
+                         job.style.rows);
 
   const auto append_rows = [&](const Block& block, RowText& output) {
-    const Inference::Answers answers = inference.answer(block.table, stretches);
+    const Inference::Answers answers = inference.answer(block.table, extras);
     const auto unusual = job.flags_unusual ? name_unusual(block.table, inference.encoder())
                                            : std::vector<std::string>();
     for (std::size_t i = 0; i < block.table.rows; ++i) {
       RowFormat::Row row = format.start_row(block.copied, i, output);
       columns.append(answers.of(i), row);
-      columns.append(std::span(answers.intervals).subspan(i * stretches.size(), stretches.size()),
-                     row);
+      columns.append(std::span(answers.intervals).subspan(i * bounded, bounded), row);
       if (job.flags_unusual) row.text(unusual[i]);
+      append_internals(answers, i, row);
     }
   };
   const auto work = [&](Block& block) {

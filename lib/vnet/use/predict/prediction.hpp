@@ -20,6 +20,9 @@ struct PredictionJob {
   PredictionStyle style{};
   std::optional<double> interval{};  ///< Its level.
   bool flags_unusual = false;
+  bool has_derivatives = false;
+  std::optional<std::string> differentiated{};  ///< The class or the target, if it is named.
+  bool has_hidden = false;
   bool keeps_going = false;  ///< Answers a bad line of JSON with its error.
 };
 

@@ -31,6 +31,10 @@ void RowFormat::Row::close() {
 
 void RowFormat::Row::text(std::string_view text) { cell(as_cell(text, format_->style_)); }
 
+void RowFormat::Row::gap() {
+  cell({format_->style_.format == RowStyle::Format::jsonl ? "null" : ""});
+}
+
 void RowFormat::Row::cell(const RowText& cell) {
   open();
   out_->text += cell.text;

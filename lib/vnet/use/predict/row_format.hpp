@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "vnet/core/names.hpp"
 #include "vnet/core/notes.hpp"
 
 namespace vnet {
@@ -18,6 +19,8 @@ struct RowStyle {
 
   [[nodiscard]] char delimiter() const { return format == Format::tsv ? '\t' : ','; }
 };
+
+inline constexpr Names<RowStyle::Format, 3> row_format_names{{"csv", "tsv", "jsonl"}};
 
 /// Text, and how many of its cells got an apostrophe so that no spreadsheet runs them.
 struct RowText {
@@ -35,6 +38,7 @@ class RowFormat {
 
     void text(std::string_view text);
     void number(double value, bool as_float = false);
+    void gap();
     /// What `as_cell` gave, or a number as JSON spells it.
     void cell(const RowText& cell);
 

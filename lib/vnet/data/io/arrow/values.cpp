@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "vnet/core/half_float.hpp"
 #include "vnet/data/table/dates.hpp"
 #include "vnet/data/table/numbers.hpp"
 
@@ -24,15 +25,6 @@ std::pair<std::int64_t, std::int64_t> divided(std::int64_t count, std::int64_t b
 
 double seconds_of(std::int64_t ticks, std::int64_t ticks_in_a_day) {
   return static_cast<double>(ticks) / (static_cast<double>(ticks_in_a_day) / seconds_in_a_day);
-}
-
-double half_float(std::uint16_t bits) {
-  const int exponent = bits >> 10 & 31;
-  const int fraction = bits & 1023;
-  double size =
-      exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(1024 + fraction, exponent - 25);
-  if (exponent == 31) size = fraction == 0 ? HUGE_VAL : std::nan("");
-  return bits >> 15 != 0 ? -size : size;
 }
 
 // As pandas prints it.

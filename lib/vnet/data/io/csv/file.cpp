@@ -26,25 +26,7 @@ File::File(ByteSource bytes, const Dialect& dialect, const Expected& expected, N
   skip_lines(dialect.skip_rows.value_or(0));
   read_head(dialect, expected);
 
-  if (!layout_.skipped.empty()) {
-    notes.notice(
-        {Topic::layout},
-        fmt::format("{}: skipped {} above the table: {}; data.skip_rows overrides this", name(),
-                    counted(layout_.skipped.size(), "line"), quote_list(layout_.skipped, 3)));
-  }
-  if (layout_.has_units)
-    notes.notice({Topic::layout}, name() + ": skipped the row of units under the header");
-  if (layout_.has_row_names) {
-    notes.notice({Topic::layout},
-                 name() +
-                     ": the header is one cell short, so the first column is taken for row "
-                     "names and left out");
-  }
-  if (!layout_.repeated.empty()) {
-    notes.warn({Topic::layout},
-               fmt::format("{}: the header repeats {}; later ones are named like {}", name(),
-                           quote_list(layout_.repeated), quote(layout_.repeated.front() + ".1")));
-  }
+  note_layout(name(), layout_, notes);
 }
 
 void File::fill() {

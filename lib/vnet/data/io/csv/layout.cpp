@@ -282,6 +282,28 @@ std::optional<char> announced_separator(std::string_view line) {
 
 }  // namespace
 
+void note_layout(const std::string& source, const Layout& layout, Notes& notes) {
+  if (!layout.skipped.empty()) {
+    notes.notice(
+        {Topic::layout},
+        fmt::format("{}: skipped {} above the table: {}; data.skip_rows overrides this", source,
+                    counted(layout.skipped.size(), "line"), quote_list(layout.skipped, 3)));
+  }
+  if (layout.has_units)
+    notes.notice({Topic::layout}, source + ": skipped the row of units under the header");
+  if (layout.has_row_names) {
+    notes.notice({Topic::layout},
+                 source +
+                     ": the header is one cell short, so the first column is taken for row "
+                     "names and left out");
+  }
+  if (!layout.repeated.empty()) {
+    notes.warn({Topic::layout},
+               fmt::format("{}: the header repeats {}; later ones are named like {}", source,
+                           quote_list(layout.repeated), quote(layout.repeated.front() + ".1")));
+  }
+}
+
 std::string unnamed_column(std::size_t position) { return fmt::format("Unnamed: {}", position); }
 
 Layout find_layout(std::string_view head, const Dialect& dialect, const Expected& expected) {

@@ -29,6 +29,9 @@ struct Layout {
 [[nodiscard]] Layout find_layout(std::string_view head, const Dialect& dialect,
                                  const Expected& expected);
 
+/// Says what was skipped or renamed.
+void note_layout(const std::string& source, const Layout& layout, Notes& notes);
+
 /// The name that a column with an empty header cell gets, as in pandas.
 [[nodiscard]] std::string unnamed_column(std::size_t position);
 

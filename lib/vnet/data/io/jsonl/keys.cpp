@@ -19,7 +19,7 @@ void KeyTally::add(const JsonLine& line) {
     if (value.type == JsonValue::Type::nested) known->second.is_nested = true;
     if (value.type == JsonValue::Type::integer || value.type == JsonValue::Type::real)
       has_numbers_ = true;
-    if (keys_.size() > limits::columns) throw csv::too_many_columns(line.source);
+    if (keys_.size() > limits::columns) throw csv::too_many_columns(line.heading.source);
   });
 }
 

@@ -72,7 +72,7 @@ class ObjectEvents {
   using Type = JsonValue::Type;
 
   static constexpr const char* one_to_a_line =
-      "write one whole JSON object on each line, in UTF-8, as `jq -c '.[]'` does for a list";
+      "write one whole JSON object on each line, or one array of objects, in UTF-8";
 
   bool value(const JsonValue& given) {
     if (depth_ == 0) throw line_.refusal("this is not a JSON object", one_to_a_line);
@@ -108,7 +108,9 @@ void JsonLine::visit(const Visitor& visitor) const {
 }
 
 Error JsonLine::refusal(const std::string& problem, std::string hint) const {
-  return {Failure::file, fmt::format("{}, line {}: {}", source, number, problem), std::move(hint)};
+  return {Failure::file,
+          fmt::format("{}, {} {}: {}", heading.source, heading.traits.row_noun, number, problem),
+          std::move(hint)};
 }
 
 }  // namespace vnet

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "vnet/core/error.hpp"
+#include "vnet/data/io/table_reader.hpp"
 
 namespace vnet {
 
@@ -22,7 +23,7 @@ struct JsonLine {
   using Visitor = std::function<void(std::string_view key, const JsonValue& value)>;
 
   std::string_view text;
-  const std::string& source;
+  const Heading& heading;
   std::size_t number;
 
   void visit(const Visitor& visitor) const;

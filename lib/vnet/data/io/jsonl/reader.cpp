@@ -26,13 +26,16 @@ struct LineRun {
 
 class LineRuns {
  public:
-  LineRuns(ByteSource bytes, const std::string& encoding) : source_(std::move(bytes), encoding) {}
+  LineRuns(ByteSource bytes, const std::string& encoding, const Heading& heading)
+      : source_(std::move(bytes), encoding), heading_(&heading) {}
+
+  [[nodiscard]] const ByteSource& bytes() const { return source_.bytes(); }
 
   std::optional<LineRun> next() {
     if (has_ended_) return std::nullopt;
     while (!has_ended_ && pending_.find('\n') == std::string::npos) {
       if (pending_.size() > limits::row_bytes)
-        throw JsonLine{"", source_.bytes().name(), line_}.refusal(
+        throw JsonLine{"", *heading_, line_}.refusal(
             "it goes on for more than " + counted(limits::row_bytes, "byte"),
             "write each row on a line of its own");
       has_ended_ = !source_.append_to(
@@ -47,16 +50,17 @@ class LineRuns {
 
  private:
   csv::TextSource source_;
+  const Heading* heading_;
   std::string pending_;
   std::size_t line_ = 1;
   bool has_ended_ = false;
 };
 
-void for_each_json_line(std::string_view text, std::size_t number, const std::string& source,
+void for_each_json_line(std::string_view text, std::size_t number, const Heading& heading,
                         const std::function<void(const JsonLine&)>& visit) {
   for (; !text.empty(); ++number) {
     const std::string_view line = text.substr(0, text.find('\n'));
-    if (!trim(line).empty()) visit({line, source, number});
+    if (!trim(line).empty()) visit({line, heading, number});
     text.remove_prefix(std::min(line.size() + 1, text.size()));
   }
 }
@@ -88,21 +92,21 @@ bool may_all_lack(std::size_t rows, double gap_share) {
 
 class JsonLinesReader final : public TableReader {
  public:
-  JsonLinesReader(ByteSource bytes, const Path& file, const Dialect& dialect,
+  JsonLinesReader(ByteSource bytes, std::string_view row_noun, const Dialect& dialect,
                   const Expected& expected, Notes& notes)
       : heading_{.source = bytes.name(),
-                 .traits = {.row_noun = "line"},
+                 .traits = {.row_noun = row_noun},
                  .has_lone_lines = true,
                  .is_named = true},
-        is_pipe_(!bytes.stored_size() || file == "-"),
-        runs_(std::move(bytes), dialect.encoding) {
+        is_pipe_(!bytes.can_restart()),
+        runs_(std::move(bytes), dialect.encoding, heading_) {
     const std::span needed = std::span(expected.names).first(expected.needed);
     const bool names_all = expected.is_streamed && !needed.empty() &&
                            std::ranges::none_of(expected.copied, [](const std::string& name) {
                              return name.find_first_of("*?") != std::string::npos;
                            });
     const KeyTally keys = names_all ? find_needed_keys(needed) : find_all_keys();
-    if (!is_pipe_) runs_ = LineRuns(ByteSource(file), dialect.encoding);
+    if (!is_pipe_) runs_ = LineRuns(runs_.bytes().restarted(), dialect.encoding, heading_);
 
     means_strings_ = keys.has_numbers();
 
@@ -149,7 +153,7 @@ class JsonLinesReader final : public TableReader {
       parse(block.buffer, first, selection, block);
     };
     block.for_each_line = [this, &selection, &block, first = run->first](const auto& visit) {
-      for_each_json_line(block.buffer, first, heading_.source, [&](const JsonLine& line) {
+      for_each_json_line(block.buffer, first, heading_, [&](const JsonLine& line) {
         Block one;
         one.parse = [&] { parse(line.text, line.number, selection, one); };
         visit(one);
@@ -188,7 +192,7 @@ class JsonLinesReader final : public TableReader {
     KeyTally keys;
     double held_bytes = 0;
     while (std::optional<LineRun> run = runs_.next()) {
-      for_each_json_line(run->text, run->first, heading_.source,
+      for_each_json_line(run->text, run->first, heading_,
                          [&](const JsonLine& line) { keys.add(line); });
       if (!is_pipe_) continue;
       require_memory(held_bytes += static_cast<double>(run->text.size()),
@@ -205,7 +209,7 @@ class JsonLinesReader final : public TableReader {
     while (!is_pipe_ && !unseen.empty()) {
       const std::optional<LineRun> run = runs_.next();
       if (!run) break;
-      for_each_json_line(run->text, run->first, heading_.source, [&](const JsonLine& line) {
+      for_each_json_line(run->text, run->first, heading_, [&](const JsonLine& line) {
         try {
           keys.add(line);
         } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the line is refused in its turn
@@ -226,7 +230,7 @@ class JsonLinesReader final : public TableReader {
     std::vector<HeldValue> values(heading_.names.size());
     // Most lines have their keys in the order of the line before.
     std::vector<std::pair<std::string, Place>> recent;
-    for_each_json_line(text, first, heading_.source, [&](const JsonLine& line) {
+    for_each_json_line(text, first, heading_, [&](const JsonLine& line) {
       for (const std::size_t position : wanted) values[position] = {};
       std::size_t index = 0;
       line.visit([&](std::string_view key, const JsonValue& value) {
@@ -259,9 +263,10 @@ class JsonLinesReader final : public TableReader {
 
 }  // namespace
 
-std::unique_ptr<TableReader> open_jsonl(ByteSource bytes, const Path& file, const Dialect& dialect,
-                                        const Expected& expected, Notes& notes) {
-  return std::make_unique<JsonLinesReader>(std::move(bytes), file, dialect, expected, notes);
+std::unique_ptr<TableReader> open_jsonl(ByteSource bytes, std::string_view row_noun,
+                                        const Dialect& dialect, const Expected& expected,
+                                        Notes& notes) {
+  return std::make_unique<JsonLinesReader>(std::move(bytes), row_noun, dialect, expected, notes);
 }
 
 }  // namespace vnet

@@ -7,8 +7,9 @@
 
 namespace vnet {
 
-/// Unless rows are streamed through a model, it reads `file` once to find all keys, and then again.
-[[nodiscard]] std::unique_ptr<TableReader> open_jsonl(ByteSource bytes, const Path& file,
+/// Unless rows are streamed through a model, it reads the bytes once to find all keys, and then
+/// again. `row_noun` is what messages call a line.
+[[nodiscard]] std::unique_ptr<TableReader> open_jsonl(ByteSource bytes, std::string_view row_noun,
                                                       const Dialect& dialect,
                                                       const Expected& expected, Notes& notes);
 

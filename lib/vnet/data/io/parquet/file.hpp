@@ -1,6 +1,10 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
+#include <span>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "vnet/core/columns.hpp"
@@ -30,6 +34,17 @@ class ParquetFile {
 
   [[nodiscard]] virtual Batch next() = 0;
 };
+
+struct ParquetField {
+  enum class Type : std::uint8_t { real, integer, boolean, string };
+
+  std::string name;
+  Type type;
+};
+
+/// Makes the bytes of a file from JSON Lines whose objects have these fields.
+extern "C" [[gnu::visibility("default")]] void vnet_write_parquet(
+    std::span<const ParquetField> fields, std::string_view lines, std::string& bytes);
 
 extern "C" [[gnu::visibility("default")]] void vnet_open_parquet(
     const char* path, std::unique_ptr<ParquetFile>& file);

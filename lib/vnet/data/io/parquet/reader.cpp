@@ -5,11 +5,11 @@
 #include <set>
 
 #include "vnet/core/limits.hpp"
-#include "vnet/core/module.hpp"
 #include "vnet/core/text.hpp"
 #include "vnet/data/io/arrow/type.hpp"
 #include "vnet/data/io/csv/row_checks.hpp"
 #include "vnet/data/io/parquet/file.hpp"
+#include "vnet/data/io/parquet/library.hpp"
 #include "vnet/data/io/typed_cells.hpp"
 
 namespace vnet {
@@ -18,12 +18,12 @@ namespace {
 
 class ParquetReader final : public TableReader {
  public:
-  ParquetReader(decltype(vnet_open_parquet)* open, const Path& path,
+  ParquetReader(const ParquetLibrary& library, const Path& path,
                 std::vector<PartitionValue> partitions, Notes& notes)
       : heading_{.source = path.string(), .is_named = true} {
     DataColumns fields;
     guarded([&] {
-      open(path.c_str(), file_);
+      library.open(path.c_str(), file_);
       fields = file_->fields();
     });
     if (fields.size() > limits::columns) throw csv::too_many_columns(heading_.source);
@@ -134,19 +134,20 @@ class ParquetReader final : public TableReader {
 
 std::unique_ptr<TableReader> open_parquet(const ByteSource& bytes, const Path& file,
                                           std::vector<PartitionValue> partitions, Notes& notes) {
-  if (!bytes.stored_size() || bytes.compressed() || file == "-")
+  if (!bytes.is_plain_file())
     throw Error(Failure::file,
                 bytes.name() + " is a Parquet file, which cannot be read from a pipe or from gzip",
                 "pass the path of the file itself, or convert it to CSV");
-  decltype(vnet_open_parquet)* open = nullptr;
+  ParquetLibrary library;
   try {
-    open = load_module_function<decltype(vnet_open_parquet)>("parquet", "vnet_open_parquet");
+    library = parquet_library();
   } catch (const Error& error) {
     throw Error(Failure::file, bytes.name() + " is a Parquet file, but " + error.what(),
-                "build it with ./dev parquet; or pipe the file in as CSV: duckdb -csv -c \"from "
+                "use the Python package with pyarrow, or build the module with ./dev parquet; or "
+                "pipe the file in as CSV: duckdb -csv -c \"from "
                 "'FILE'\" | vnet ... --data -");
   }
-  return std::make_unique<ParquetReader>(open, file, std::move(partitions), notes);
+  return std::make_unique<ParquetReader>(library, file, std::move(partitions), notes);
 }
 
 }  // namespace vnet

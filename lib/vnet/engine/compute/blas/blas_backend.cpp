@@ -73,7 +73,9 @@ std::pair<Dense, Dense> loss_terms(const LossOptions& loss, const Dense& outputs
   Dense slopes = xt::empty_like(y);
   scalar::with_loss(loss, [&](auto term_of) {
     for (std::size_t i = 0; i < y.size(); ++i) {
-      const scalar::LossTerm term = term_of(i / y.shape(1), y.flat(i), targets.flat(i));
+      const scalar::LossTerm term = std::isnan(targets.flat(i))
+                                        ? scalar::LossTerm{0, 0}
+                                        : term_of(i / y.shape(1), y.flat(i), targets.flat(i));
       losses.flat(i) = term.loss;
       slopes.flat(i) = term.slope;
     }
@@ -342,6 +344,28 @@ class BlasBackend final : public Backend {
   }
 
   void apply(const op::Update& op) const { update(op.slot, load(op.slot.gradient)); }
+
+  void apply(const op::Muon& op) const {
+    const MuonRule& rule = step_.muon;
+    const Dense fresh = load(op.slot.gradient) * (rule.rest * step_.update.clip_scale);
+    const Dense mean = load(op.slot.first_moment) * rule.momentum + fresh;
+    store(mean, op.slot.first_moment);
+    Dense x = mean * rule.momentum + fresh;
+    x /= std::max(static_cast<float>(std::sqrt(xt::sum<double>(x * x)())), MuonRule::least_norm);
+    if (op.transposes()) x = Dense(xt::transpose(x));
+    for (std::size_t step = 0; step < op.steps; ++step) {
+      const Dense gram = product(x, Transpose::yes, x, Transpose::no);
+      const Dense polynomial =
+          gram * MuonRule::b + product(gram, Transpose::no, gram, Transpose::no) * MuonRule::c;
+      x = x * MuonRule::a + product(x, Transpose::no, polynomial, Transpose::no);
+    }
+    if (op.transposes()) x = Dense(xt::transpose(x));
+    store(load(op.slot.value) * rule.shrink - x * rule.rate_for(op.slot.value), op.slot.value);
+  }
+
+  static void apply(const op::Clamp& op) {
+    store(xt::clip(load(op.value), load(op.low), load(op.high)), op.value);
+  }
 
   void apply(const op::Average& op) const {
     const Dense average = load(op.average);

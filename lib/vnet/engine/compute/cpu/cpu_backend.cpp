@@ -40,6 +40,8 @@ class CpuBackend final : public Backend {
   [[nodiscard]] std::string simd() const override { return std::string(kernels_.name); }
   [[nodiscard]] std::size_t threads() const override { return context_.pool.threads(); }
 
+  void limit_threads(std::size_t threads) override { context_.pool.limit(threads); }
+
   Buffer allocate(std::size_t rows, std::size_t columns) override {
     const std::size_t stride = panel_stride(rows);
     const std::size_t floats = stride * divide_up(columns, panel);

@@ -41,6 +41,7 @@ namespace {
 #include "vnet/engine/compute/cpu/kernels/product.inc"
 #include "vnet/engine/compute/cpu/kernels/few_samples.inc"
 #include "vnet/engine/compute/cpu/kernels/affine.inc"
+#include "vnet/engine/compute/cpu/kernels/muon.inc"
 #include "vnet/engine/compute/cpu/kernels/normalize.inc"
 #include "vnet/engine/compute/cpu/kernels/embed.inc"
 #include "vnet/engine/compute/cpu/kernels/loss.inc"
@@ -68,7 +69,9 @@ std::vector<vnet::cpu::Kernels> vnet::cpu::supported_kernels() {
   }
   if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
       __builtin_cpu_supports("avx512bw")) {
-    sets.push_back({"avx512", N_AVX3::run, __builtin_cpu_supports("avx512bf16") != 0});
+    // Intel's cores have the instruction too, but multiply faster in float32.
+    const bool has_fast_bfloat16 = __builtin_cpu_supports("avx512bf16") && __builtin_cpu_is("amd");
+    sets.push_back({"avx512", N_AVX3::run, has_fast_bfloat16});
   }
   sets.push_back({"avx2", N_AVX2::run});
 #else

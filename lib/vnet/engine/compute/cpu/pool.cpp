@@ -51,7 +51,7 @@ Pool::~Pool() {
 }
 
 std::size_t Pool::threads_for(std::size_t cycles) const {
-  return std::clamp<std::size_t>(cycles / cycles_worth_a_thread, 1, threads());
+  return std::clamp<std::size_t>(cycles / cycles_worth_a_thread, 1, limit_);
 }
 
 void Pool::share(Job job, std::size_t count, std::size_t threads) {

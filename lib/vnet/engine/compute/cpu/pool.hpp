@@ -16,12 +16,15 @@ namespace vnet::cpu {
 class Pool {
  public:
   /// `threads` counts the caller. The others start with the first shared job.
-  explicit Pool(std::size_t threads) : shares_(threads) {}
+  explicit Pool(std::size_t threads) : shares_(threads), limit_(threads) {}
   Pool(const Pool&) = delete;
   Pool& operator=(const Pool&) = delete;
   ~Pool();
 
   [[nodiscard]] std::size_t threads() const { return shares_.size(); }
+
+  /// Shares later jobs among at most so many.
+  void limit(std::size_t threads) { limit_ = std::min(threads, shares_.size()); }
 
   /// How many threads a job is worth, given a rough count of its cycles on one core.
   [[nodiscard]] std::size_t threads_for(std::size_t cycles) const;
@@ -58,6 +61,7 @@ class Pool {
   void await_tasks(std::size_t thread);
 
   std::vector<Share> shares_;
+  std::size_t limit_;
   std::vector<std::jthread> helpers_;
   std::atomic<bool> closing_ = false;
   // Read only after claiming a task, and rewritten only after all tasks have finished.

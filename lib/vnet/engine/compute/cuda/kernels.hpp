@@ -8,6 +8,7 @@
 #include "vnet/engine/compute/cuda/kernels/embed.hpp"
 #include "vnet/engine/compute/cuda/kernels/loss.hpp"
 #include "vnet/engine/compute/cuda/kernels/multiply.hpp"
+#include "vnet/engine/compute/cuda/kernels/muon.hpp"
 #include "vnet/engine/compute/cuda/kernels/normalize.hpp"
 #include "vnet/engine/compute/cuda/kernels/update.hpp"
 
@@ -20,7 +21,8 @@ using Kernel =
                  kernel::LayerNormInputGradient, kernel::Softmax, kernel::SoftmaxGradient,
                  kernel::Loss, kernel::TallyLoss, kernel::Embed, kernel::EmbedGradient,
                  kernel::Update, kernel::BiasGradient, kernel::Average, kernel::ColumnSquares,
-                 kernel::ClipScale, kernel::Multiply>;
+                 kernel::ClipScale, kernel::Clamp, kernel::MuonMomentum, kernel::MuonNormalize,
+                 kernel::MuonPolynomial, kernel::MuonUpdate, kernel::Multiply>;
 
 [[nodiscard]] cudaError_t launch(const Kernel& kernel, cudaStream_t stream);
 

@@ -229,6 +229,30 @@ void Lowering::lower(const op::Update& op) {
                              clipped_ ? clip_scale_ : nullptr});
 }
 
+void Lowering::lower(const op::Muon& op) {
+  const Step* const step = open_with_step(&op);
+  const Matrix& weights = op.slot.value;
+  Matrix x = op.x;
+  Matrix next = op.next_x;
+  auto* const squares = scratch<double>(Use::result, x.columns);
+  queue_->add(kernel::MuonMomentum{whole(weights), op, step, clipped_ ? clip_scale_ : nullptr});
+  queue_->add(kernel::ColumnSquares{{x.columns}, x, squares});
+  queue_->add(kernel::MuonNormalize{{x.columns}, x, squares});
+  for (std::size_t i = 0; i < op.steps; ++i) {
+    multiply({x, true}, {x}, op.gram);
+    multiply({op.gram}, {op.gram}, op.polynomial);
+    queue_->add(kernel::MuonPolynomial{whole(op.gram), op.gram, op.polynomial});
+    multiply({x}, {op.polynomial}, next);
+    std::swap(x, next);
+  }
+  queue_->add(kernel::MuonUpdate{whole(weights), weights, x, step});
+}
+
+void Lowering::lower(const op::Clamp& op) {
+  open(&op);
+  queue_->add(kernel::Clamp{whole(op.value), op});
+}
+
 void Lowering::lower(const op::Average& op) {
   queue_->add(kernel::Average{whole(op.average), op, open_with_step(&op)});
 }

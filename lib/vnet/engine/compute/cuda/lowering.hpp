@@ -68,6 +68,8 @@ class Lowering {
   void lower(const op::Loss& op);
   void lower(const op::ClipGradients& op);
   void lower(const op::Update& op);
+  void lower(const op::Muon& op);
+  void lower(const op::Clamp& op);
   void lower(const op::Average& op);
 
   Queue* queue_;

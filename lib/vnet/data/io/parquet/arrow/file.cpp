@@ -5,11 +5,15 @@
 #include <arrow/array.h>
 #include <arrow/c/abi.h>
 #include <arrow/c/bridge.h>
+#include <arrow/io/memory.h>
+#include <arrow/json/api.h>
 #include <arrow/memory_pool.h>
 #include <arrow/record_batch.h>
+#include <arrow/table.h>
 #include <arrow/util/key_value_metadata.h>
 #include <parquet/arrow/reader.h>
 #include <parquet/arrow/schema.h>
+#include <parquet/arrow/writer.h>
 #include <parquet/file_reader.h>
 
 #include <algorithm>
@@ -144,6 +148,27 @@ class ArrowFile final : public ParquetFile {
 };
 
 }  // namespace
+
+void vnet_write_parquet(std::span<const ParquetField> fields, std::string_view lines,
+                        std::string& bytes) {
+  const std::array types{arrow::float64(), arrow::int64(), arrow::boolean(), arrow::utf8()};
+  arrow::FieldVector typed;
+  for (const auto& [name, type] : fields)
+    typed.push_back(arrow::field(name, types.at(static_cast<std::size_t>(type))));
+  arrow::json::ParseOptions parsing;
+  parsing.explicit_schema = arrow::schema(typed);
+  const arrow::json::ReadOptions reading{.use_threads = false, .block_size = 32 << 20};
+  const auto input =
+      std::make_shared<arrow::io::BufferReader>(std::make_shared<arrow::Buffer>(lines));
+  const std::shared_ptr<arrow::Table> table =
+      unwrap(lines.empty() ? arrow::Table::MakeEmpty(parsing.explicit_schema)
+                           : unwrap(arrow::json::TableReader::Make(arrow::system_memory_pool(),
+                                                                   input, reading, parsing))
+                                 ->Read());
+  const auto output = unwrap(arrow::io::BufferOutputStream::Create());
+  require(parquet::arrow::WriteTable(*table, arrow::system_memory_pool(), output));
+  bytes = unwrap(output->Finish())->ToString();
+}
 
 void vnet_open_parquet(const char* path, std::unique_ptr<ParquetFile>& file) {
   file = std::make_unique<ArrowFile>(path);

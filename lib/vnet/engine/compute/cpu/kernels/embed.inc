@@ -26,18 +26,27 @@ void embed_vector(const op::Embed& op, std::size_t input, std::size_t sample) {
 
   const auto entry = hn::Min(hn::Max(hn::ConvertTo(Integers{}, position), hn::Zero(Integers{})),
                              hn::Set(Integers{}, static_cast<std::int32_t>(route.entries - 1)));
-  const auto offsets = entry * hn::Set(Integers{}, static_cast<std::int32_t>(panel));
-  const auto look_up = [&](const Matrix& table, std::size_t column) {
-    return hn::GatherIndex(Floats{}, at(table, route.first_entry, column), offsets);
+  alignas(64) std::array<std::int32_t, lanes> offsets;
+  hn::Store(hn::ShiftLeft<4>(entry), Integers{}, offsets.data());
+  static_assert(panel == 1 << 4);
+  // Four columns of each sample's entry at once, which is quicker than a gather for each.
+  const auto look_up = [&](const Matrix& table, const auto& use) {
+    for (std::size_t column = 0; column < table.columns; column += 4) {
+      const float* const first = at(table, route.first_entry, column);
+      transpose_quads([&](std::size_t lane) { return first + offsets[lane]; },
+                      [&](std::size_t j, Value values) {
+                        if (column + j < table.columns) use(output + (column + j) * panel, values);
+                      });
+    }
   };
   if (route.kind == Route::Kind::category) {
-    for (std::size_t i = 0; i < op.categories.columns; ++i)
-      store(hn::IfThenZeroElse(position < splat(0), look_up(op.categories, i)), output + i * panel);
-    return;
+    return look_up(op.categories, [=](float* to, Value vector) {
+      store(hn::IfThenZeroElse(position < splat(0), vector), to);
+    });
   }
   const Value share = position - hn::ConvertTo(Floats{}, entry);
-  for (std::size_t i = 0; i < op.steps.columns; ++i)
-    store(fma(share, look_up(op.steps, i), look_up(op.sums, i)), output + i * panel);
+  look_up(op.sums, [](float* to, Value sum) { store(sum, to); });
+  look_up(op.steps, [=](float* to, Value step) { store(fma(share, step, load(to)), to); });
 }
 
 void execute(Context& context, const op::Embed& op) {
@@ -52,6 +61,22 @@ void execute(Context& context, const op::Embed& op) {
                         });
 }
 
+/// Transposes four columns of four rows of a panel. Rows beyond the first `rows` count as zeros.
+HWY_INLINE void transpose_corner(const float* from, std::size_t rows, float* to) {
+  const hn::CappedTag<float, 4> quad;
+  const auto row = [&](std::size_t i) {
+    return i < rows ? hn::Load(quad, from + i * panel) : hn::Zero(quad);
+  };
+  const auto ac_low = hn::InterleaveLower(quad, row(0), row(2));
+  const auto ac_high = hn::InterleaveUpper(quad, row(0), row(2));
+  const auto bd_low = hn::InterleaveLower(quad, row(1), row(3));
+  const auto bd_high = hn::InterleaveUpper(quad, row(1), row(3));
+  hn::Store(hn::InterleaveLower(quad, ac_low, bd_low), quad, to);
+  hn::Store(hn::InterleaveUpper(quad, ac_low, bd_low), quad, to + panel);
+  hn::Store(hn::InterleaveLower(quad, ac_high, bd_high), quad, to + 2 * panel);
+  hn::Store(hn::InterleaveUpper(quad, ac_high, bd_high), quad, to + 3 * panel);
+}
+
 /// Adds each sample's gradient to its entry of `whole` and, times its share of the bin, of `part`.
 /// Both point at the route's first entry, in the panel that starts at `column`.
 void tally_entries(const op::EmbedGradient& op, std::size_t input, const Block& samples_by_width,
@@ -59,16 +84,30 @@ void tally_entries(const op::EmbedGradient& op, std::size_t input, const Block& 
   const Route& route = op.forward.routes[input];
   if (part != nullptr || !op.is_cleared_by_update) std::fill_n(whole, route.entries * panel, 0.0F);
   if (part != nullptr) std::fill_n(part, route.entries * panel, 0.0F);
-  for (std::size_t sample = 0; sample < samples_by_width.rows; ++sample) {
-    const float position = *at(op.forward.input, input, sample);
-    if (position < 0) continue;
-    const std::size_t entry = std::min(static_cast<std::size_t>(position), route.entries - 1);
-    const float share = position - static_cast<float>(entry);
+  const hn::CappedTag<float, 4> quad;
+  const std::size_t width = samples_by_width.columns;
+  alignas(64) std::array<float, panel * panel> by_sample;
+  for (std::size_t first = 0; first < samples_by_width.rows; first += panel) {
     const float* const gradient =
-        at(op.output_gradient, route.output + samples_by_width.column, sample);
-    for (std::size_t i = 0; i < samples_by_width.columns; ++i) {
-      whole[entry * panel + i] += gradient[i * panel];
-      if (part != nullptr) part[entry * panel + i] += share * gradient[i * panel];
+        at(op.output_gradient, route.output + samples_by_width.column, first);
+    for (std::size_t i = 0; i < width; i += 4) {
+      for (std::size_t sample = 0; sample < panel; sample += 4)
+        transpose_corner(gradient + i * panel + sample, width - i, &by_sample[sample * panel + i]);
+    }
+    const float* const positions = at(op.forward.input, input, first);
+    for (std::size_t sample = 0; sample < std::min(panel, samples_by_width.rows - first);
+         ++sample) {
+      if (positions[sample] < 0) continue;
+      const int entry =
+          std::min(static_cast<int>(positions[sample]), static_cast<int>(route.entries) - 1);
+      const auto share = hn::Set(quad, positions[sample] - static_cast<float>(entry));
+      for (std::size_t i = 0; i < width; i += 4) {
+        const auto own = hn::Load(quad, &by_sample[sample * panel + i]);
+        const std::size_t place = static_cast<std::size_t>(entry) * panel + i;
+        hn::Store(hn::Load(quad, whole + place) + own, quad, whole + place);
+        if (part != nullptr)
+          hn::Store(hn::Load(quad, part + place) + share * own, quad, part + place);
+      }
     }
   }
 }

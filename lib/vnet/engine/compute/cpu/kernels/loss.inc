@@ -70,10 +70,13 @@ Value mean_over_outputs(const op::Loss& op, std::size_t sample, Value factor) {
   const Value outputs = splat(static_cast<float>(op.outputs.rows));
   const Value total = with_loss(op.loss, [&](auto term_of) {
     return sum_down_rows(op.outputs.rows, [&](std::size_t row) {
-      const LossTerm term =
-          term_of(row, load(op.outputs, row, sample), target_of(op, row, sample, 2));
-      if (op.gradient) store(term.slope * factor / outputs, at(op.gradient, row, sample));
-      return term.loss;
+      const Value target = target_of(op, row, sample, 2);
+      const auto is_gap = hn::IsNaN(target);
+      const LossTerm term = term_of(row, load(op.outputs, row, sample), target);
+      if (op.gradient)
+        store(hn::IfThenZeroElse(is_gap, term.slope * factor / outputs),
+              at(op.gradient, row, sample));
+      return hn::IfThenZeroElse(is_gap, term.loss);
     });
   });
   return total / outputs;

@@ -71,11 +71,43 @@ HWY_INLINE Value log_of(Value x) {
              log1p_of(mantissa - splat(1)) + nan_if_nan);
 }
 
+/// Of an angle in whole turns.
+HWY_INLINE Value sin_of_turns(Value turns) {
+  const Value rest = turns - hn::Round(turns);
+  const Value u = hn::CopySignToAbs(hn::Min(hn::Abs(rest), splat(0.5F) - hn::Abs(rest)), rest);
+  // A fit on the first quarter turn, good to 1e-8.
+  return fma(u, polynomial(u * u, 39.6518685F, -76.5645574F, 81.6016274F, -41.3416646F, 6.2831852F),
+             rest * splat(0));
+}
+
+HWY_INLINE Value sin_of(Value x) { return sin_of_turns(x * splat(0.159154943F)); }
+HWY_INLINE Value cos_of(Value x) { return sin_of_turns(fma(x, splat(0.159154943F), splat(0.25F))); }
+
+/// The upper tail of the normal distribution is 1 / (2 p^16), for a polynomial p in `size`. That
+/// takes one division and no exponential, and the density follows from the slope of p.
+struct NormalTail {
+  Value size, inverse, tail;
+};
+
+HWY_INLINE NormalTail normal_tail(Value x) {
+  const Value size = hn::Min(hn::Abs(x), splat(20));  // beyond, the tail is less than any float
+  // A minimax fit, good to 1e-7 for the tail and 4e-7 for `size` times the density.
+  const Value inverse =
+      splat(1) / polynomial(size, 6.61713357e-7F, -4.91584677e-7F, 6.85717239e-5F, 6.75120815e-6F,
+                            0.00330176673F, 0.0211327639F, 0.0498682488F, 1.F);
+  Value power = inverse;
+  for (int squaring = 0; squaring < 3; ++squaring) power = power * power;
+  return {size, inverse, splat(0.5F) * power * power};
+}
+
 HWY_INLINE Value normal_cdf(Value x) {
-  // A minimax fit of the upper tail over e^(-x^2 / 2), good to 5e-9.
-  const Value t = splat(1) / fma(hn::Abs(x), splat(0.25F), splat(1));
-  const Value tail = t * exp_of(splat(-0.5F) * x * x) *
-                     polynomial(t, -0.0928338846F, 0.34728352F, -0.2777033F, 0.291754017F,
-                                0.0190336367F, 0.113837395F, 0.0986286119F);
+  const Value tail = normal_tail(x).tail;
   return if_positive(x, splat(1) - tail, tail);
+}
+
+HWY_INLINE Value normal_density(Value x) {
+  const NormalTail upper = normal_tail(x);
+  return upper.tail * upper.inverse *
+         polynomial(upper.size, 7.4111896e-5F, -4.7192129e-5F, 0.00548573791F, 0.000432077321F,
+                    0.158484803F, 0.676248445F, 0.797891981F);
 }

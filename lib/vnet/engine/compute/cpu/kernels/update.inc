@@ -110,16 +110,30 @@ void execute(Context& context, const op::Average& op) {
   });
 }
 
+void execute(Context& context, const op::Clamp& op) {
+  for_each_panel(context, op.value, 3, [&](const Block& block) {
+    for_each_vector(block, [value = block.in(op.value), low = block.in(op.low),
+                            high = block.in(op.high)](std::size_t i) {
+      const Value x = load(value + i);
+      const Value raised = hn::IfThenElse(x < load(low + i), load(low + i), x);
+      store(hn::IfThenElse(x > load(high + i), load(high + i), raised), value + i);
+    });
+  });
+}
+
+double add_squares(double squares, const Matrix& matrix) {
+  for (std::size_t row = 0; row < matrix.rows; row += panel) {
+    const Band band{row, std::min(panel, matrix.rows - row), matrix.columns};
+    const RowValues sums = sum_along_lanes(band, [&](const Block& block) {
+      return [x = block.in(matrix)](std::size_t i) { return load(x + i) * load(x + i); };
+    });
+    for (const float sum : sums) squares += sum;
+  }
+  return squares;
+}
+
 void execute(Context& context, const op::ClipGradients& op) {
   double squares = 0;
-  for (const Matrix& gradient : op.gradients) {
-    for (std::size_t row = 0; row < gradient.rows; row += panel) {
-      const Band band{row, std::min(panel, gradient.rows - row), gradient.columns};
-      const RowValues sums = sum_along_lanes(band, [&](const Block& block) {
-        return [g = block.in(gradient)](std::size_t i) { return load(g + i) * load(g + i); };
-      });
-      for (const float sum : sums) squares += sum;
-    }
-  }
+  for (const Matrix& gradient : op.gradients) squares = add_squares(squares, gradient);
   context.step.update.clip_scale = clip_scale_for(op.max_norm, squares);
 }

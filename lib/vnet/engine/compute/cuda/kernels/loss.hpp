@@ -65,8 +65,11 @@ struct Loss : PerWarp {
                               ? static_cast<float>(at(op.targets, sample) == static_cast<float>(i))
                               : at(op.targets, i, sample);
       const float target = given * (1 - smoothing) + smoothing / (categorical ? outputs : 2);
-      const scalar::LossTerm term = scalar::with_loss(
-          op.loss, [&](auto term_of) { return term_of(i, categorical ? log_p(y) : y, target); });
+      const scalar::LossTerm term = std::isnan(target)
+                                        ? scalar::LossTerm{0, 0}
+                                        : scalar::with_loss(op.loss, [&](auto term_of) {
+                                            return term_of(i, categorical ? log_p(y) : y, target);
+                                          });
       if (op.gradient)
         at(op.gradient, i, sample) = term.slope * weight / static_cast<float>(step->batch());
       return term.loss;

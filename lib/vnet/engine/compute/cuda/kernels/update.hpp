@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 
 #include "vnet/engine/compute/cuda/kernels/shapes.hpp"
@@ -62,6 +63,15 @@ struct Average : PerElement {
   VNET_ON_DEVICE void operator()(std::size_t row, std::size_t column) const {
     float& average = at(op.average, row, column);
     average += (at(op.value, row, column) - average) * step->average_share;
+  }
+};
+
+struct Clamp : PerElement {
+  op::Clamp op;
+
+  VNET_ON_DEVICE void operator()(std::size_t row, std::size_t column) const {
+    float& value = at(op.value, row, column);
+    value = std::clamp(value, at(op.low, row, column), at(op.high, row, column));
   }
 };
 

@@ -1,0 +1,85 @@
+"""Parquet for the vnet command, through pyarrow, which is imported only for such a file."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+# A name, and capsules with the field's schema and its values.
+Column = tuple[str, Any, Any]
+
+
+class File:
+    """Reads a file's chosen fields, a batch of rows at a time."""
+
+    def __init__(self, path: bytes) -> None:
+        import pyarrow.parquet
+
+        # Nanoseconds reach only to 2262, and Spark's tables mark an open end with the year 9999.
+        self._file = pyarrow.parquet.ParquetFile(
+            pyarrow.OSFile(path),
+            buffer_size=1 << 16,
+            coerce_int96_timestamp_unit="us",
+            page_checksum_verification=True,
+        )
+        self._logical_types = {leaf.path: leaf.logical_type.type for leaf in self._file.schema}
+        self._fields = {field.name: field for field in self._file.schema_arrow}
+        self._names: list[str] = []
+        self._batches: Iterator[Any] = iter(())
+        self.rows: int = self._file.metadata.num_rows
+
+    def fields(self) -> list[Column]:
+        """Each with its type, and no rows."""
+        import pyarrow
+
+        return [
+            self._column(field.name, pyarrow.nulls(0, field.type))
+            for field in self._file.schema_arrow
+        ]
+
+    def select(self, fields: list[int]) -> None:
+        """Chooses the fields that `next` gives."""
+        names = self._file.schema_arrow.names
+        self._names = [names[index] for index in fields]
+        self._batches = self._file.iter_batches(
+            batch_size=max(131_072 // (len(fields) + 1), 256),
+            columns=list(dict.fromkeys(self._names)),
+            use_threads=False,
+        )
+
+    def next(self) -> tuple[int, list[Column]]:
+        """The number of rows, which is 0 at the end, and their columns."""
+        batch = next(self._batches, None)
+        if batch is None:
+            return 0, []
+        batch.validate()
+        return batch.num_rows, [self._column(name, batch.column(name)) for name in self._names]
+
+    def _column(self, name: str, values: Any) -> Column:
+        import pyarrow
+
+        logical_type = self._logical_types.get(name)
+        if logical_type == "ENUM" and not pyarrow.types.is_dictionary(values.type):
+            values = values.cast(pyarrow.string()).dictionary_encode()
+        if logical_type == "UUID" and pyarrow.types.is_fixed_size_binary(values.type):
+            values = pyarrow.ExtensionArray.from_storage(pyarrow.uuid(), values)
+        field = self._fields[name].with_type(values.type)
+        return name, field.__arrow_c_schema__(), values.__arrow_c_array__()[1]
+
+
+def write(fields: list[tuple[str, str]], lines: bytes) -> bytes:
+    """Makes the bytes of a file from JSON Lines, given each field's name and Arrow type."""
+    import pyarrow.json
+    import pyarrow.parquet
+
+    schema = pyarrow.schema(fields)
+    table = schema.empty_table()
+    if lines:
+        table = pyarrow.json.read_json(
+            pyarrow.BufferReader(lines),
+            pyarrow.json.ReadOptions(use_threads=False, block_size=32 << 20),
+            pyarrow.json.ParseOptions(explicit_schema=schema),
+        )
+    output = pyarrow.BufferOutputStream()
+    pyarrow.parquet.write_table(table, output)
+    return bytes(output.getvalue())

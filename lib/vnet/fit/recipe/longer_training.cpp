@@ -1,0 +1,89 @@
+#include "vnet/fit/recipe/longer_training.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <map>
+
+#include "vnet/spec/json.hpp"
+
+namespace vnet {
+
+// docs/recipe.md states these rules.
+
+namespace {
+
+constexpr double highest_loss = 0.01;  // of the target's variance
+constexpr double needed_fall = 0.5;    // of the loss, for another round
+constexpr std::size_t length_factor = 4;
+// Decay keeps a network from fitting noise, and so from fitting the last digits too.
+constexpr double light_decay = 0.004;
+// A round's seed tells it from the recipe's own settings.
+constexpr std::uint64_t first_round = 1'000;
+constexpr std::uint64_t last_round = first_round + 1;
+
+struct SmoothSetting {
+  double loss = 0;
+  std::vector<MemberSpec> members{};
+};
+
+double lowest_loss(const Fitted& candidate) {
+  double lowest = HUGE_VAL;
+  for (const Epoch& epoch : candidate.state.history)
+    lowest = std::min(lowest, find_score(epoch.validation, "val_loss").value_or(HUGE_VAL));
+  return lowest;
+}
+
+// Those without bins, whose slopes would jump. The best is first.
+std::vector<SmoothSetting> smooth_settings(const Spec& spec,
+                                           std::span<const SharedFitted> candidates) {
+  std::map<std::uint64_t, SmoothSetting> by_seed;
+  for (const SharedFitted& candidate : candidates) {
+    const MemberSpec& member = candidate->settings;
+    const LayerSpec& first = (member.layers.empty() ? spec.layers : member.layers).front();
+    if (first.type != "Embedding" || first.whole("number_width") > 0 ||
+        parse_json(member.training).contains("loss"))
+      continue;
+    SmoothSetting& setting = by_seed[member.seed.value_or(0)];
+    setting.members.push_back(member);
+    setting.loss = std::max(setting.loss, lowest_loss(*candidate));
+  }
+  std::vector<SmoothSetting> settings;
+  settings.reserve(by_seed.size());
+  for (auto& [seed, setting] : by_seed) settings.push_back(std::move(setting));
+  std::ranges::stable_sort(settings, {}, &SmoothSetting::loss);
+  return settings;
+}
+
+}  // namespace
+
+std::vector<MemberSpec> longer_candidates(const Spec& spec,
+                                          std::span<const SharedFitted> candidates) {
+  if (spec.training.loss.type != LossKind::mean_squared_error) return {};
+  std::vector<SmoothSetting> settings = smooth_settings(spec, candidates);
+  if (settings.empty() || settings.front().loss > highest_loss) return {};
+  std::vector<MemberSpec>& members = settings.front().members;
+  const std::uint64_t latest = candidates.back()->settings.seed.value_or(0);
+  if (latest >= first_round) {
+    const bool has_paid =
+        members.front().seed == latest && settings[0].loss < needed_fall * settings.at(1).loss;
+    if (!has_paid || latest == last_round) return {};
+  }
+
+  // A key that the config gives is not among a member's, and holds.
+  Json keys = parse_json(members.front().training);
+  if (!keys["train"].contains("epochs")) return {};
+  const auto lengthen = [](Json& epochs) { epochs = length_factor * epochs.get<std::size_t>(); };
+  lengthen(keys["train"]["epochs"]);
+  if (const Json::json_pointer patience("/train/early_stopping/patience"); keys.contains(patience))
+    lengthen(keys[patience]);
+  if (const Json::json_pointer decay("/optimizer/weight_decay"); keys.contains(decay))
+    keys[decay] = light_decay;
+  for (MemberSpec& member : members) {
+    member.training = compact_json(keys);
+    member.seed = std::max(latest + 1, first_round);
+  }
+  return std::move(members);
+}
+
+}  // namespace vnet

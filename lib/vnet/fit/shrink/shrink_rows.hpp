@@ -1,0 +1,25 @@
+#pragma once
+
+#include "vnet/core/notes.hpp"
+#include "vnet/data/dataset/rows.hpp"
+#include "vnet/fit/shrink/made_up_rows.hpp"
+#include "vnet/model/model_data.hpp"
+
+namespace vnet {
+
+/// A file's rows, parted for shrinking a model.
+struct ShrinkRows {
+  ValueRows learning;
+  Rows held_out;  ///< With targets, and new to the model. There may be none.
+};
+
+/// It reads the source twice.
+[[nodiscard]] ShrinkRows read_for_shrinking(const Source& source, const DataSpec& reading,
+                                            const ModelData& model, std::size_t threads,
+                                            Notes& notes);
+
+/// Holds nothing out.
+[[nodiscard]] ValueRows read_all_for_shrinking(const Source& source, const ModelData& model,
+                                               std::size_t threads, Notes& notes);
+
+}  // namespace vnet

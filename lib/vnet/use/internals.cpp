@@ -1,0 +1,143 @@
+#include "vnet/use/internals.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "vnet/core/error.hpp"
+#include "vnet/core/text.hpp"
+#include "vnet/data/features/feature_inputs.hpp"
+#include "vnet/engine/nn/head.hpp"
+#include "vnet/engine/nn/layer_traits.hpp"
+#include "vnet/model/networks.hpp"
+#include "vnet/model/objective/prediction.hpp"
+#include "vnet/spec/members.hpp"
+#include "vnet/use/explain/explainer.hpp"
+
+namespace vnet {
+namespace {
+
+std::size_t heaviest_member(const Spec& spec) {
+  const std::vector<double> weights = member_weights(spec);
+  return std::ranges::max_element(weights) - weights.begin();
+}
+
+Array rows_from(const Array& all, std::size_t first) {
+  Array some =
+      Array::from_shape({std::min(NetworkProbe::most_rows, all.shape(0) - first), all.shape(1)});
+  std::copy_n(&all(first, 0), some.size(), some.data());
+  return some;
+}
+
+}  // namespace
+
+std::vector<std::size_t> differentiated_outputs(const Targets& targets,
+                                                const std::optional<std::string>& name) {
+  if (!name && targets.has_separate_outputs()) {
+    const RowList all = all_rows(targets.point_width());
+    return {all.begin(), all.end()};
+  }
+  if (const std::optional<std::size_t> output = explained_output(targets, name)) return {*output};
+  throw Error(
+      Failure::usage,
+      "the model has " + counted(targets.strata(), "class") + ", and derivatives are of one",
+      "pass --class with one of " + quote_list(targets.classes));
+}
+
+std::vector<std::size_t> differentiable_features(const Preprocessing& preprocessing) {
+  std::vector<std::size_t> features;
+  for (std::size_t i = 0; i < preprocessing.features.size(); ++i) {
+    if (preprocessing.features[i].kind == ColumnKind::number) features.push_back(i);
+  }
+  if (features.empty())
+    throw Error(Failure::usage, "the model has no column of numbers to take a derivative by",
+                "vnet explain gives the effects of categories");
+  return features;
+}
+
+std::size_t hidden_width(const ModelData& model) {
+  const Members members = outline_members(model.spec, model.preprocessing, *model.weights);
+  const Sequential& network = members[heaviest_member(model.spec)];
+  const std::size_t last = network.last_affine().value_or(0);
+  for (std::size_t i = 0; i < last; ++i) {
+    if (traits_of(network[i].type()).is_affine() || dynamic_cast<Residual*>(&network[i]) != nullptr)
+      return network[last].inputs();
+  }
+  throw Error(Failure::usage, "the model has no hidden layer",
+              "train one with two DenseLayers or more, or without layers");
+}
+
+Array Internals::input_gradient(const Array& inputs, const Array& output_gradient) {
+  for (std::size_t i = probes_.size(); i < members_->size(); ++i) {
+    Sequential& network = (*members_)[i];
+    probes_.emplace_back(network, head_of(network, model_->spec.training.loss).layers, *parameters_,
+                         NetworkProbe::Passes::forward_and_backward);
+  }
+  const std::vector<double> weights = member_weights(model_->spec);
+  const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+  Array mean = xt::zeros_like(inputs);
+  for (std::size_t first = 0; first < inputs.shape(0); first += NetworkProbe::most_rows) {
+    const Array some = rows_from(inputs, first);
+    const Array seeds = rows_from(output_gradient, first);
+    auto weight = weights.begin();
+    for (NetworkProbe& probe : probes_) {
+      const Array own = probe.input_gradient(some, seeds);
+      const auto share = static_cast<float>(*weight++ / total);
+      for (std::size_t i = 0; i < own.size(); ++i)
+        mean.flat(first * inputs.shape(1) + i) += share * own.flat(i);
+    }
+  }
+  return mean;
+}
+
+Predictions Internals::derivatives(const Array& inputs, const Predictions& numbers,
+                                   const Array& outputs, std::size_t output) {
+  const Link link = link_of(model_->spec.training.loss);
+  Array seeds = xt::zeros_like(outputs);
+  std::vector<double> factors(inputs.shape(0));
+  for (std::size_t row = 0; row < inputs.shape(0); ++row) {
+    const std::vector<double> slopes =
+        prediction_slopes(model_->targets(), {&outputs(row, 0), outputs.shape(1)}, link, output);
+    // The backward pass is in floats, which a target's units could overflow.
+    for (const double slope : slopes) factors[row] = std::max(factors[row], std::abs(slope));
+    for (std::size_t i = 0; i < slopes.size() && factors[row] > 0; ++i)
+      seeds(row, i) = static_cast<float>(slopes[i] / factors[row]);
+  }
+  const Array gradient = input_gradient(inputs, seeds);
+
+  Predictions derivatives = xt::zeros_like(numbers);
+  std::size_t column = 0;
+  std::size_t next_input = 0;
+  for (const Feature& feature : model_->preprocessing.features) {
+    const std::size_t first = std::exchange(next_input, next_input + feature.width());
+    if (feature.kind != ColumnKind::number) continue;
+    std::vector<double> slopes;
+    for (std::size_t row = 0; row < inputs.shape(0); ++row) {
+      const double value = numbers(row, column);
+      slopes.assign(feature.width(), 0);
+      if (!std::isnan(value)) differentiate_number(feature, value, slopes.data());
+      derivatives(row, column) =
+          std::isnan(value) ? missing_value
+                            : factors[row] * std::inner_product(slopes.begin(), slopes.end(),
+                                                                &gradient(row, first), 0.0);
+    }
+    ++column;
+  }
+  return derivatives;
+}
+
+Array Internals::hidden(const Array& inputs) {
+  Sequential& network = (*members_)[heaviest_member(model_->spec)];
+  const std::size_t last = network.last_affine().value_or(0);
+  if (!hidden_probe_) {
+    std::ignore = hidden_width(*model_);
+    hidden_probe_.emplace(network, last, *parameters_, NetworkProbe::Passes::forward);
+  }
+  Array all = Array::from_shape({inputs.shape(0), network[last].inputs()});
+  for (std::size_t first = 0; first < inputs.shape(0); first += NetworkProbe::most_rows)
+    std::ranges::copy(hidden_probe_->outputs(rows_from(inputs, first)).storage(), &all(first, 0));
+  return all;
+}
+
+}  // namespace vnet

@@ -1,0 +1,175 @@
+import datetime
+import json
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+import xlsxwriter
+from openpyxl.utils.datetime import CALENDAR_MAC_1904
+
+FIXTURES = Path(__file__).parent.parent / "fixtures"
+NAMES = ["day", "moment", "size", "code", "town", "remark", "paid", "y"]
+
+
+@pytest.fixture(params=["package", "program"])
+def launcher(request, launcher, program):
+    return program if request.param == "program" else launcher
+
+
+def table_rows():
+    """Dates, gaps, codes and text. The fixture libreoffice.xlsx holds the same."""
+    words = ["late", "broken", "fine", "kind", "slow", "Größe", "a & <b>", "parcel", "box"]
+    return [
+        [
+            datetime.datetime(2023, 1, 1) + datetime.timedelta(days=i * 37 % 400),
+            datetime.datetime(1999, 12, 25) + datetime.timedelta(seconds=i * 7919 * 61 % 10**7),
+            None if i % 11 == 0 else i * 13 % 47 / 10,
+            f"0{i % 7}1",
+            [None, "Zürich", 'the "Bay", north', "Oslo"][i % 4],
+            " ".join(words[(i * (k + 2) + i // 9 * k) % 9] for k in range(7)),
+            i % 3 == 0,
+            i * 29 % 53 / 4,
+        ]
+        for i in range(120)
+    ]
+
+
+def write_csv(name):
+    pd.DataFrame(table_rows(), columns=NAMES).to_csv(name, index=False)
+
+
+def write_zip(name):
+    with zipfile.ZipFile(name, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.write("t.csv", "export/t.csv")
+        archive.writestr("README.txt", "About this table")
+        archive.writestr("__MACOSX/export/._t.csv", "\0\5")
+
+
+def write_json(name):
+    rows = [dict(zip(NAMES, row, strict=True)) for row in table_rows()]
+    Path(name).write_text(json.dumps(rows, indent=2, default=str))
+
+
+def write_with_openpyxl(name, epoch=None):
+    book = openpyxl.Workbook()
+    book.epoch = epoch or book.epoch
+    book.active.append(["These notes are no table."])
+    sheet = book.create_sheet("Orders")
+    for row in [["Orders of the year"], [], NAMES, *table_rows()]:
+        sheet.append(row)
+    book.save(name)
+
+
+def write_with_xlsxwriter(name, **options):
+    with xlsxwriter.Workbook(name, {"default_date_format": "d/m/yy h:mm", **options}) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, NAMES)
+        for i, row in enumerate(table_rows(), 1):
+            sheet.write_row(i, 0, row)
+            sheet.write_formula(i, 2, "=A1", None, "#N/A" if row[2] is None else row[2])
+
+
+def tensors(command, *flags):
+    command("train", "--fast", "--epochs", "2", "--seed", "1", "--output", "m", *flags)
+    content = Path("m").read_bytes()
+    return content[8 + int.from_bytes(content[:8], "little") :]
+
+
+@pytest.mark.parametrize(
+    ("name", "write"),
+    [
+        ("t.zip", write_zip),
+        ("t.json", write_json),
+        ("t.xlsx", write_with_openpyxl),
+        ("t.xlsx", lambda name: write_with_openpyxl(name, CALENDAR_MAC_1904)),
+        ("t.xlsx", write_with_xlsxwriter),
+        ("t.xlsx", lambda name: write_with_xlsxwriter(name, date_1904=True, constant_memory=True)),
+        (str(FIXTURES / "libreoffice.xlsx"), lambda name: None),
+    ],
+)
+def test_every_format_gives_the_tensors_of_csv(command, name, write):
+    write_csv("t.csv")
+    write(name)
+    flags = ["--target", "y", "--text", "remark", "--set", "data.split=random", "--data"]
+    assert tensors(command, *flags, name) == tensors(command, *flags, "t.csv")
+
+
+def test_of_several_sheets_one_is_chosen_or_all_are_named(command):
+    frame = pd.DataFrame(table_rows(), columns=NAMES)[["size", "town", "y"]]
+    with pd.ExcelWriter("t.xlsx", engine="openpyxl") as book:
+        frame.drop(columns="y").to_excel(book, sheet_name="New", index=False)
+        frame.to_excel(book, sheet_name="North", index=False)
+        frame[:60].to_excel(book, sheet_name="South", index=False)
+    check = ["check", "--data", "t.xlsx", "--target", "y", "--json"]
+    assert '"North", "South"' in command(*check, code=2).stderr
+    for sheet in ("South", "3"):
+        assert json.loads(command(*check, "--set", f"data.sheet={sheet}").stdout)["rows"] == 60
+
+
+@pytest.mark.parametrize("dtype", ["<f8", ">f4", "<f2", "i1", ">u2", "<i8"])
+def test_arrays_of_any_type_and_order_give_the_tensors_of_csv(command, dtype):
+    table = np.random.default_rng(0).integers(0, 100, (200, 4))
+    np.savetxt("t.csv", table, "%d", ",")
+    typed = np.asfortranarray(table.astype(dtype))
+    np.save("t.npy", typed)
+    np.save("x.npy", np.ascontiguousarray(typed[:, :3]))
+    np.save("y.npy", typed[:, 3])
+    np.savez_compressed("t.npz", x=typed[:, :3], y=typed[:, 3])
+    expected = tensors(command, "--data", "t.csv", "--target", "-1")
+    assert tensors(command, "--data", "t.npy", "--target", "-1") == expected
+    assert tensors(command, "--data", "x.npy", "--labels", "y.npy") == expected
+    assert tensors(command, "--data", "t.npz") == expected
+
+
+def test_what_is_not_read_is_named(command):
+    np.save("pickled.npy", np.array([{"a": 1}, None]))
+    Path("old.xls").write_bytes(bytes.fromhex("d0cf11e0a1b11ae1") + bytes(600))
+    with zipfile.ZipFile("t.ods", "w") as archive:
+        archive.writestr("content.xml", "<a/>")
+    with zipfile.ZipFile("two.zip", "w") as archive:
+        archive.writestr("a.csv", "x,y\n")
+        archive.writestr("b.csv", "x,y\n")
+    with zipfile.ZipFile("huge.zip", "w") as archive:
+        archive.writestr("a.csv", "x,y\n")
+        archive.filelist[0].file_size = 2**33
+    for name, cause in [
+        ("pickled.npy", "pickle"),
+        ("old.xls", ".xls"),
+        ("t.ods", ".ods workbook"),
+        ("two.zip", '"a.csv"'),
+        ("huge.zip", "4"),
+    ]:
+        assert cause in command("check", "--data", name, "--target", "y", code=3).stderr
+
+
+def test_outputs_have_the_format_of_their_name(command):
+    write_csv("t.csv")
+    tensors(command, "--data", "t.csv", "--target", "paid", "--ignore", "remark")
+    readers = {
+        "p.csv": pd.read_csv,
+        "p.tsv.gz": lambda name: pd.read_csv(name, sep="\t"),
+        "p.jsonl": lambda name: pd.read_json(name, lines=True),
+        "p.parquet": pd.read_parquet,
+    }
+    for name in readers:
+        command(
+            "predict",
+            "--weights",
+            "m",
+            "--data",
+            "t.csv",
+            "--keep",
+            "town",
+            "--probabilities",
+            "--output",
+            name,
+        )
+    expected, *others = (read(name) for name, read in readers.items())
+    for frame in others:
+        assert list(frame.columns) == list(expected.columns)
+        assert frame.town.fillna("").tolist() == expected.town.fillna("").tolist()
+        assert list(map(str, frame.prediction)) == list(map(str, expected.prediction))
+        np.testing.assert_allclose(frame.iloc[:, -1], expected.iloc[:, -1])
