@@ -10,7 +10,7 @@ import scaling
 import steps
 from chart import ratio_chart
 from measure import SCRATCH
-from tasks import explaining, lookups, serving
+from tasks import explaining, formats, lookups, serving
 
 PARTS = {
     "reference": steps.reference,
@@ -21,6 +21,7 @@ PARTS = {
     "fashion": processes.fashion,
     "predict": processes.predict,
     "load": processes.load,
+    "formats": formats.formats,
     "serving": serving.serving,
     "lookups": lookups.lookups,
     "explain": explaining.explain,

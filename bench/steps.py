@@ -13,7 +13,7 @@ from measure import BENCH, ROOT, SCRATCH, at_least, medians, run, script, vnet_j
 from workloads import OTHER_SHAPES, REFERENCE
 
 # The ratio to the fastest peer, and the share of the peak that will do instead.
-TARGETS = {"tiny": (3.5, None), "seed": (2, None), "table": (1.5, 0.8), "wide": (1.15, 0.8)}
+TARGETS = {"tiny": (3.5, None), "seed": (2.2, 0.8), "table": (1.7, 0.8), "wide": (1.3, 0.8)}
 PEERS = ("JAX", "PyTorch", "scikit-learn")
 
 
@@ -109,7 +109,7 @@ def shapes(rounds):
 
 
 def threads(rounds):
-    for work in (REFERENCE["tiny"], *OTHER_SHAPES[:3], *OTHER_SHAPES[4:7]):
+    for work in (*REFERENCE.values(), *OTHER_SHAPES):
         ours, one = medians(rounds, lambda: vnet_rate(work, 0.6), lambda: vnet_rate(work, 0.6, "--threads", 1))
         yield at_least(f"default threads: {work}", thousands(ours), f"one thread {thousands(one)}", ours / one, 0.95)
 

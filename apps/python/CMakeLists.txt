@@ -18,6 +18,9 @@ if(SKBUILD)
   install(TARGETS vnet-python ${modules} DESTINATION vnet)
   get_property(parquet_runtime GLOBAL PROPERTY VNET_PARQUET_RUNTIME)
   install(FILES ${parquet_runtime} DESTINATION vnet)
+  if(VNET_LICENCES)  # of the libraries that the wheel will carry
+    install(DIRECTORY ${VNET_LICENCES}/ DESTINATION ${SKBUILD_METADATA_DIR}/licenses)
+  endif()
 else()
   # With these links, PYTHONPATH=build/python imports the package as it is in the checkout.
   file(MAKE_DIRECTORY ${package})

@@ -8,6 +8,7 @@ import sys
 import time
 import timeit
 import warnings
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -65,6 +66,29 @@ def shap(onnx: str, rows: str, background: str, exact: str, sampled: str) -> Non
             {"seconds": seconds, "error": error_of(effects.values), "our_error": error_of(ours)}
         )
     )
+
+
+def convert(source: str, file: str) -> None:
+    """Writes a CSV file in the format that the other name says. Arrays get only its numbers."""
+    table = pd.read_csv(source)
+    numbers, labels = (
+        table.drop(columns="label").select_dtypes("number"),
+        pd.factorize(table["label"])[0],
+    )
+    writers: dict[str, Callable[[], None]] = {
+        ".xlsx": lambda: table.to_excel(file, index=False, engine="xlsxwriter"),
+        ".zip": lambda: table.to_csv(file, index=False),
+        ".json": lambda: table.to_json(file, orient="records"),
+        ".npy": lambda: np.save(file, np.column_stack([numbers, labels])),
+        ".npz": lambda: np.savez(file, x=numbers, label=labels),
+    }
+    writers[Path(file).suffix]()
+
+
+def read_excel(file: str) -> None:
+    start = time.perf_counter()
+    pd.read_excel(file, engine="openpyxl")
+    print(time.perf_counter() - start)
 
 
 def tree_shap(table: str, rows: str) -> None:

@@ -1,10 +1,14 @@
 #!/usr/bin/env bash
-# usage: bare_root.sh PACKAGE_FOLDER
-# In a minimal Debian: the tarball, the .deb packages, the README's commands on a fresh clone of the
-# last commit, and FetchContent. Needs root.
+# usage: bare_root.sh PACKAGE_FOLDER [PART...]
+# Tries these parts, or all, in a minimal Debian. Needs root.
+#   packages  the wheel, the tarball and the .deb packages
+#   python    the last commit's git URL, in a conda environment and in a virtual one
+#   source    the README's commands on a clone of that commit, and FetchContent
 set -euo pipefail
 source_tree=$(git rev-parse --show-toplevel)
 root=$(mktemp -d)
+parts=${*:2}
+parts=${parts:-packages python source}
 trap 'rm -rf --one-file-system "$root"' EXIT
 chmod 755 "$root"
 
@@ -12,8 +16,16 @@ mirror=$(apt-get indextargets --format "\$(REPO_URI)" 'Codename: bookworm' | hea
 debootstrap --variant=minbase bookworm "$root" "$mirror" >/dev/null
 cp -r /etc/apt/apt.conf.d "$root/etc/apt" # any proxy
 cp /etc/hosts "$root/etc"
-cp "$1"/*.deb "$1"/*.tar.gz "$root/opt"
+cp "$1"/*.deb "$1"/*.tar.gz "$1"/*.whl "$root/opt"
 git clone --quiet "$source_tree" "$root/opt/clone"
+
+environment() { micromamba create -y -q -p "$root/opt/$1" --relocate-prefix "/opt/$1" -c conda-forge python=3.12 pip scikit-learn "${@:2}"; }
+[[ $parts != *packages* ]] || environment plain
+if [[ $parts == *python* ]]; then
+  environment tools pybind11 scikit-build-core
+  mapfile -t needed < <(grep -v '^#' "$source_tree/cmake/conda-packages.txt")
+  environment conda pybind11 scikit-build-core pytorch-cpu catboost "${needed[@]}"
+fi
 
 cat >"$root/opt/check" <<'SCRIPT'
 set -eux
@@ -32,19 +44,40 @@ examples() {
 }
 install() { DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >/dev/null; }
 
-tar -C /opt -xf /opt/vnet-*.tar.gz
-use /opt/vnet-*/
+try_python() { /opt/clone/tests/packages/wheel.sh "$@"; }
+
+packages() {
+  try_python /opt/plain/bin/python /opt/vnet-*.whl
+  tar -C /opt -xf /opt/vnet-*.tar.gz
+  use /opt/vnet-*/
+  install /opt/vnet_*.deb
+  use /usr
+  install /opt/libvnet-dev_*.deb g++ cmake make
+  examples
+}
+python() {
+  install git
+  (
+    set +ux
+    export CONDA_PREFIX=/opt/conda PATH=/opt/conda/bin:$PATH
+    for script in /opt/conda/etc/conda/activate.d/*.sh; do . "$script"; done
+    try_python /opt/conda/bin/python git+file:///opt/clone --no-build-isolation
+  )
+  install $(sed -n 's/^build //p' /opt/clone/cmake/debian-packages.txt)
+  try_python /opt/tools/bin/python git+file:///opt/clone --no-build-isolation
+}
+from_source() {
+  install git make
+  cd /opt/clone
+  ./dev demo
+  ./dev test
+  test -d /usr/share/vnet || install /opt/vnet_*.deb /opt/libvnet-dev_*.deb
+  examples -DVNET_GIT=file:///opt/clone
+}
 apt-get update -qq
-install /opt/vnet_*.deb
-use /usr
-install /opt/libvnet-dev_*.deb g++ cmake make git
-examples
-cd /opt/clone
-./dev demo
-./dev test
-examples -DVNET_GIT=file:///opt/clone
+for part; do "${part/source/from_source}"; done
 SCRIPT
 # In a namespace of its own, so that the mounts end with it.
 unshare --mount sh -c "mount --rbind /proc '$root/proc' && mount --rbind /dev '$root/dev' &&
-  chroot '$root' env -i PATH=/usr/sbin:/usr/bin HOME=/root bash /opt/check"
-echo "The packages work in a bare Debian."
+  chroot '$root' env -i PATH=/usr/sbin:/usr/bin HOME=/root bash /opt/check $parts"
+echo "In a bare Debian, these work: $parts"

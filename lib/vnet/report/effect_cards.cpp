@@ -40,20 +40,48 @@ Explainer::Players players_of(const std::vector<Feature>& features,
   return players;
 }
 
-// A dot for each row, whose colour tells the third of the column's values that it lies in.
-std::string strip(const ColumnEffects& column, double reach) {
+std::string level_name(const Feature& feature, double level) {
+  if (level < 0) return "(unknown)";
+  if (level >= static_cast<double>(feature.categories.size())) return "(rare)";
+  const std::string& name = feature.categories[static_cast<std::size_t>(level)];
+  return name.empty() ? "(missing)" : name;
+}
+
+std::map<double, std::vector<double>> effects_by_level(const ColumnEffects& column) {
+  std::map<double, std::vector<double>> by_level;
+  for (const auto& [level, effect] : column.points) by_level[level].push_back(effect);
+  return by_level;
+}
+
+// The levels that lower the output most and raise it most, over all of their rows.
+std::pair<double, double> outer_levels(const ColumnEffects& column) {
+  std::vector<Point> totals;
+  for (const auto& [level, effects] : effects_by_level(column))
+    totals.push_back({level, std::accumulate(effects.begin(), effects.end(), 0.0)});
+  const auto [lowest, highest] = std::ranges::minmax(totals, {}, &Point::y);
+  return {lowest.x, highest.x};
+}
+
+// Where the lowest third of a number's values ends, and the highest begins.
+std::pair<double, double> outer_thirds(const ColumnEffects& column) {
   std::vector<double> values;
   for (const Point& point : column.points) {
     if (column.feature->is_numeric() && std::isfinite(point.x)) values.push_back(point.x);
   }
-  const double low = values.empty() ? -HUGE_VAL : quantile(values, 1.0 / 3);
-  const double high = values.empty() ? HUGE_VAL : quantile(values, 2.0 / 3);
+  if (values.empty()) return {-HUGE_VAL, HUGE_VAL};
+  return {quantile(values, 1.0 / 3), quantile(values, 2.0 / 3)};
+}
+
+// A dot for each row, whose colour tells of the column's value.
+std::string strip(const ColumnEffects& column, double reach) {
+  const bool is_category = column.feature->kind == ColumnKind::category;
+  const auto [low, high] = is_category ? outer_levels(column) : outer_thirds(column);
   std::map<std::string_view, std::string> dots;
   Random jitter(0);
   for (const auto& [value, effect] : column.points) {
-    const char* const colour = value <= low && value < high   ? "c0"
-                               : value >= high && value > low ? "c1"
-                                                              : "plain";
+    const bool is_low = is_category ? value == low : value <= low && value < high;
+    const bool is_high = is_category ? value == high : value >= high && value > low;
+    const char* const colour = is_low ? "c0" : is_high ? "c1" : "plain";
     dots[colour] +=
         fmt::format("M{:.1f} {:.0f}h0", 300 + 292 * effect / reach, 4 + 14 * jitter.uniform());
   }
@@ -61,7 +89,13 @@ std::string strip(const ColumnEffects& column, double reach) {
       R"(<svg class="strip" viewBox="0 0 600 22" preserveAspectRatio="none"><path class="guide" d="M300 0V22"/>)";
   for (const auto& [colour, path] : dots)
     svg += fmt::format(R"(<path class="dots {}" d="{}"/>)", colour, path);
-  return svg + "</svg>";
+  svg += "</svg>";
+  if (!is_category) return svg;
+  return svg +
+         fmt::format(
+             R"(<div class="ends"><span class="c0">{}</span><span class="c1">{}</span></div>)",
+             html::name(level_name(*column.feature, low)),
+             low == high ? "" : html::name(level_name(*column.feature, high)));
 }
 
 std::string overview_card(std::span<const ColumnEffects> columns, const std::string& unit) {
@@ -76,7 +110,7 @@ std::string overview_card(std::span<const ColumnEffects> columns, const std::str
       "Effects",
       html::table({"column", "mean size", fmt::format("from −{0} to {0}", figure(reach))}, rows),
       fmt::format(
-          R"(How far each column moves the output on {}; the unit is {}. A number is <span class="c0">low</span> or <span class="c1">high</span>.)",
+          R"(How far each column moves the output on {}; the unit is {}. A number is <span class="c0">low</span> or <span class="c1">high</span>. Of categories, the two that move it most are named.)",
           counted(columns.front().points.size(), "row"), escape_markup(unit)));
 }
 
@@ -108,20 +142,14 @@ std::string dependence_card(const ColumnEffects& column) {
 
 std::string category_card(const ColumnEffects& column) {
   constexpr std::size_t most_shown = 8;
-  const std::vector<std::string>& categories = column.feature->categories;
-  std::map<double, std::vector<double>> by_level;
-  for (const auto& [level, effect] : column.points) by_level[level].push_back(effect);
+  const std::map<double, std::vector<double>> by_level = effects_by_level(column);
   std::vector<std::pair<double, std::vector<double>>> levels(by_level.begin(), by_level.end());
   std::ranges::stable_sort(levels, std::greater{},
                            [](const auto& level) { return level.second.size(); });
   Grid rows;
   for (const auto& [level, effects] :
        std::span(levels).first(std::min(levels.size(), most_shown))) {
-    const std::string name = level < 0 ? "(unknown)"
-                             : level >= static_cast<double>(categories.size())
-                                 ? "(rare)"
-                                 : categories[static_cast<std::size_t>(level)];
-    rows.push_back({html::name(name.empty() ? "(missing)" : name),
+    rows.push_back({html::name(level_name(*column.feature, level)),
                     figure(standard_scaling(effects).center), std::to_string(effects.size())});
   }
   return html::card("Effect of " + html::name(column.feature->name),

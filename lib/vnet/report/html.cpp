@@ -24,11 +24,11 @@ header p, .caption { clear: both; margin: 6px 0 0; color: var(--soft); overflow-
 .badge { float: right; margin: 4px 0 8px 12px; padding: 3px 12px; border: 2px solid; border-radius: 99px; }
 .good { color: var(--good); font-weight: 600; } .bad { color: var(--bad); font-weight: 600; }
 .tiles, .cards { display: grid; gap: 12px; }
-.tiles { clear: both; margin-top: 18px; grid-template-columns: repeat(auto-fit, minmax(130px, 1fr)); }
+.tiles { clear: both; margin-top: 18px; grid-template-columns: repeat(auto-fit, minmax(150px, 1fr)); }
 .cards { grid-template-columns: repeat(auto-fit, minmax(min(330px, 100%), 1fr)); }
 .card, .tiles div { min-width: 0; padding: 14px 16px; border: 1px solid var(--rule);
   border-radius: 10px; background: var(--card); }
-.tiles div { color: var(--soft); font-size: 13px; }
+.tiles div { color: var(--soft); font-size: 13px; overflow-wrap: anywhere; }
 .tiles b { display: block; color: var(--ink); font-size: 22px; overflow-wrap: anywhere; }
 .wide { grid-column: 1 / -1; }
 .scroll, pre { overflow-x: auto; }
@@ -60,6 +60,9 @@ svg path { fill: none; stroke-linecap: round; stroke-linejoin: round; }
 .line { stroke-width: 2; } .marks { stroke-width: 6; } .dots { stroke-width: 5; stroke-opacity: .4; }
 .strip { width: min(56vw, 760px); max-width: none; height: 22px; } .plain { color: var(--soft); }
 .strip path { vector-effect: non-scaling-stroke; } .strip .dots { stroke-opacity: .6; }
+.ends { display: flex; justify-content: space-between; gap: 12px; width: min(56vw, 760px); margin: auto;
+  color: var(--soft); font-size: 12px; }
+.ends span { min-width: 0; overflow: hidden; text-overflow: ellipsis; }
 .picture { max-width: 300px; border: 1px solid var(--rule); shape-rendering: crispEdges; }
 .picture path { stroke: rgb(var(--heat)); stroke-linecap: butt; }
 .gallery { display: grid; grid-template-columns: repeat(auto-fill, minmax(84px, 1fr)); gap: 8px;
@@ -67,8 +70,9 @@ svg path { fill: none; stroke-linecap: round; stroke-linejoin: round; }
 .legend { display: flex; flex-wrap: wrap; gap: 2px 14px; justify-content: center; margin: 4px 0 0; }
 .legend i { display: inline-block; width: 10px; height: 10px; margin-right: 5px; border-radius: 3px;
   background: currentColor; }
-@media (max-width: 440px) { .card { padding: 12px; } table { font-size: 13px; }
-  th, td { padding-left: 8px; } th:first-child, td:first-child { min-width: 4em; } }
+@media (max-width: 440px) { .badge { float: none; display: inline-block; margin-left: 0; }
+  .strip, .ends { width: 34vw; } th { white-space: normal; } .card { padding: 12px; } table { font-size: 13px; }
+  th, td { padding-left: 8px; } th:first-child, td:first-child { min-width: 7.5em; } }
 .c0 { color: #2f6fd6; } .c1 { color: #e07b1a; } .c2 { color: #1a9e77; }
 .c3 { color: #c8479b; } .c4 { color: #8464d8; } .c5 { color: #8a8f1f; }
 )css";

@@ -22,9 +22,11 @@ constexpr double light_decay = 0.004;
 constexpr std::uint64_t first_round = 1'000;
 constexpr std::uint64_t last_round = first_round + 1;
 
-struct SmoothSetting {
+struct TriedSetting {
+  std::uint64_t seed = 0;
+  bool is_smooth = false;  // without bins, whose slopes would jump
   double loss = 0;
-  std::vector<MemberSpec> members{};
+  std::vector<SharedFitted> candidates{};
 };
 
 double lowest_loss(const Fitted& candidate) {
@@ -34,44 +36,51 @@ double lowest_loss(const Fitted& candidate) {
   return lowest;
 }
 
-// Those without bins, whose slopes would jump. The best is first.
-std::vector<SmoothSetting> smooth_settings(const Spec& spec,
-                                           std::span<const SharedFitted> candidates) {
-  std::map<std::uint64_t, SmoothSetting> by_seed;
+// Those with the config's own loss, the best first.
+std::vector<TriedSetting> ranked_settings(const Spec& spec,
+                                          std::span<const SharedFitted> candidates) {
+  std::map<std::uint64_t, TriedSetting> by_seed;
   for (const SharedFitted& candidate : candidates) {
     const MemberSpec& member = candidate->settings;
+    if (parse_json(member.training).contains("loss")) continue;
     const LayerSpec& first = (member.layers.empty() ? spec.layers : member.layers).front();
-    if (first.type != "Embedding" || first.whole("number_width") > 0 ||
-        parse_json(member.training).contains("loss"))
-      continue;
-    SmoothSetting& setting = by_seed[member.seed.value_or(0)];
-    setting.members.push_back(member);
+    TriedSetting& setting = by_seed[member.seed.value_or(0)];
+    setting.seed = member.seed.value_or(0);
+    setting.is_smooth = first.type == "Embedding" && first.whole("number_width") == 0;
     setting.loss = std::max(setting.loss, lowest_loss(*candidate));
+    setting.candidates.push_back(candidate);
   }
-  std::vector<SmoothSetting> settings;
+  std::vector<TriedSetting> settings;
   settings.reserve(by_seed.size());
   for (auto& [seed, setting] : by_seed) settings.push_back(std::move(setting));
-  std::ranges::stable_sort(settings, {}, &SmoothSetting::loss);
+  std::ranges::stable_sort(settings, {}, &TriedSetting::loss);
   return settings;
 }
 
 }  // namespace
 
+std::vector<SharedFitted> candidates_to_blend(const Spec& spec,
+                                              std::span<const SharedFitted> candidates) {
+  const std::vector<TriedSetting> settings = ranked_settings(spec, candidates);
+  if (!settings.empty() && settings.front().seed >= first_round) return settings.front().candidates;
+  return {candidates.begin(), candidates.end()};
+}
+
 std::vector<MemberSpec> longer_candidates(const Spec& spec,
                                           std::span<const SharedFitted> candidates) {
   if (spec.training.loss.type != LossKind::mean_squared_error) return {};
-  std::vector<SmoothSetting> settings = smooth_settings(spec, candidates);
+  std::vector<TriedSetting> settings = ranked_settings(spec, candidates);
+  std::erase_if(settings, [](const TriedSetting& setting) { return !setting.is_smooth; });
   if (settings.empty() || settings.front().loss > highest_loss) return {};
-  std::vector<MemberSpec>& members = settings.front().members;
+  const TriedSetting& best = settings.front();
   const std::uint64_t latest = candidates.back()->settings.seed.value_or(0);
   if (latest >= first_round) {
-    const bool has_paid =
-        members.front().seed == latest && settings[0].loss < needed_fall * settings.at(1).loss;
+    const bool has_paid = best.seed == latest && best.loss < needed_fall * settings.at(1).loss;
     if (!has_paid || latest == last_round) return {};
   }
 
   // A key that the config gives is not among a member's, and holds.
-  Json keys = parse_json(members.front().training);
+  Json keys = parse_json(best.candidates.front()->settings.training);
   if (!keys["train"].contains("epochs")) return {};
   const auto lengthen = [](Json& epochs) { epochs = length_factor * epochs.get<std::size_t>(); };
   lengthen(keys["train"]["epochs"]);
@@ -79,11 +88,13 @@ std::vector<MemberSpec> longer_candidates(const Spec& spec,
     lengthen(keys[patience]);
   if (const Json::json_pointer decay("/optimizer/weight_decay"); keys.contains(decay))
     keys[decay] = light_decay;
-  for (MemberSpec& member : members) {
+  std::vector<MemberSpec> members;
+  for (const SharedFitted& candidate : best.candidates) {
+    MemberSpec& member = members.emplace_back(candidate->settings);
     member.training = compact_json(keys);
     member.seed = std::max(latest + 1, first_round);
   }
-  return std::move(members);
+  return members;
 }
 
 }  // namespace vnet

@@ -13,4 +13,9 @@ namespace vnet {
 [[nodiscard]] std::vector<MemberSpec> longer_candidates(const Spec& spec,
                                                         std::span<const SharedFitted> candidates);
 
+/// Only the longer candidates of one round if those beat all others, since a blend with bins would
+/// spoil their slopes. Else all.
+[[nodiscard]] std::vector<SharedFitted> candidates_to_blend(
+    const Spec& spec, std::span<const SharedFitted> candidates);
+
 }  // namespace vnet

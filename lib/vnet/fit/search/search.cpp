@@ -89,9 +89,10 @@ class Attempt {
         !ensemble.backend().multiplies_in(dtype)) {
       notes_.notice(
           {Topic::settings},
-          fmt::format("train.dtype {} is for --backend cuda{}, so this run uses float32",
-                      precision_names(dtype),
-                      dtype == Precision::bfloat16 ? ", or --backend cpu with avx512_bf16" : ""));
+          fmt::format(
+              "train.dtype {} is for --backend cuda{}, so this run uses float32",
+              precision_names(dtype),
+              dtype == Precision::bfloat16 ? ", or --backend cpu on AMD with avx512_bf16" : ""));
     }
     std::vector<SharedFitted>& members = proposal_.blend.members;
     members.resize(ensemble.size());

@@ -18,12 +18,12 @@ namespace {
 
 constexpr std::size_t lessons_for_a_row = 60;
 constexpr std::size_t fewest_lessons = 20'000;
-constexpr std::size_t most_lessons = 400'000;
+constexpr std::size_t most_lessons = 300'000;
 constexpr std::size_t most_input_values = 60'000'000;
 constexpr std::size_t real_row_period = 4;  // one lesson in so many is a real row
 constexpr std::size_t most_judging_rows = 10'000;
 constexpr std::size_t trial_epochs = 1;
-constexpr std::size_t final_epochs = 10;
+constexpr std::size_t final_epochs = 7;
 constexpr std::size_t block_rows = 4'096;
 
 // Rows, and what the teacher says about them in the form that the student's loss takes.

@@ -29,7 +29,8 @@ void AsPrepared::learn(const Outcome& outcome) {
   }
   const bool is_small =
       last.prepared->rows.train.size() < TableOutline::fewest_rows_for_sharp_choices;
-  last.blend = select(*last.prepared, outcome.blend.spec, outcome.blend.members,
+  last.blend = select(*last.prepared, outcome.blend.spec,
+                      candidates_to_blend(outcome.blend.spec, outcome.blend.members),
                       {.picks = 4, .most_on_a_fold = is_small ? 3U : 2U});
   last.role = Proposal::Role::model;
 }

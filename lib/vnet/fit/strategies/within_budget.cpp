@@ -1,5 +1,6 @@
 #include "vnet/fit/strategies/within_budget.hpp"
 
+#include "vnet/core/limits.hpp"
 #include "vnet/fit/select.hpp"
 #include "vnet/model/metrics/tally.hpp"
 
@@ -18,7 +19,9 @@ std::optional<Proposal> WithinBudget::propose() {
   if (is_blending_) {
     blended_ = candidates_.size();
     since_blending_ = {};
-    return Proposal{prepared_, select(*prepared_, spec_, candidates_, {picks}),
+    return Proposal{prepared_,
+                    select(*prepared_, spec_, candidates_,
+                           {picks, limits::members / prepared_->rows.folds.size()}),
                     Proposal::Role::contender};
   }
   if (!tries_more) return std::nullopt;

@@ -92,7 +92,7 @@ static inline float *@encode_number(const struct @number *column, @real x, float
   if (column->edge_count > 0) *out++ = @position(column->edges, column->edge_count, x);
 #if $HAS_DATES
   for (int i = 0; i < (int)column->cycles; ++i) {
-    const @real turns = i == 0 ? x / 365.2425` : i == 1 ? floor`(x) / 7 : x;
+    const @real turns = i == 0 ? x / 365.2425` : i == 1 ? (floor`(x) - 7 * floor`(x / 7)) / 7 : x;
     *out++ = @sine_of_turns(turns);
     *out++ = @sine_of_turns(turns + 0.25`);
   }
