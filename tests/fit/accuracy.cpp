@@ -50,6 +50,22 @@ TEST_CASE_FIXTURE(Scratch, "the recipe comes near the noise of a smooth function
   CHECK(test_score("test_rmse", "") < 1.4);
 }
 
+TEST_CASE_FIXTURE(Scratch,
+                  "the recipe trains longer on a function without noise, and gets its slopes") {
+  made_up("a,b,y", 300, 1, [](Random& random, std::size_t) {
+    const double a = random.uniform();
+    const double b = random.uniform();
+    return fmt::format("{},{},{}", a, b, b * std::sin(3 * a));
+  }).save("train.csv");
+  write_file("test.csv", "a,b,y\n0.25,0.5,0.340819\n0.5,0.75,0.748121\n0.75,0.25,0.194518\n");
+  CHECK(test_score("test_rmse", "") < 0.001);
+  const auto row =
+      succeed("vnet predict --weights model.safetensors --data test.csv --derivatives --json")
+          .json()["predictions"][0];
+  CHECK(row["d_a"].get<double>() / (1.5 * std::cos(0.75)) == doctest::Approx(1).epsilon(0.01));
+  CHECK(row["d_b"].get<double>() / std::sin(0.75) == doctest::Approx(1).epsilon(0.01));
+}
+
 TEST_CASE_FIXTURE(Scratch, "intervals hold their share on small tables too") {
   noisy_line(1'000, 0).save("new.csv");
   constexpr int tables = 40;

@@ -3,10 +3,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "vnet/core/array.hpp"
 #include "vnet/fit/training.hpp"
 #include "vnet/model/model.hpp"
+#include "vnet/model/model_data.hpp"
+#include "vnet/spec/members.hpp"
 
 #include "support/made_up.hpp"
 #include "support/process.hpp"
@@ -67,6 +70,36 @@ TEST_CASE_FIXTURE(Scratch, "a target that is never negative gets no negative pre
     succeed("vnet train --output m " + recipe + on_line);
     CHECK(xt::amin(Model::load("m").predict_file("data.csv"))() == 0);
   }
+}
+
+TEST_CASE_FIXTURE(Scratch,
+                  "a learning rate without an optimizer is AdamW's, also for a model of Muon's") {
+  noisy_line(150, 1).save("data.csv");
+  const auto optimizers = [](const std::string& flags) {
+    succeed(std::string("vnet train --epochs 1 --output m") + on_line + flags);
+    std::set<std::pair<OptimizerKind, double>> found;
+    const Model model = Model::load("m");
+    for (const MemberSettings& member : members_of(model.data().spec))
+      found.emplace(member.training.optimizer.type, member.training.optimizer.base_rate());
+    return found;
+  };
+  const std::string rate = "--set optimizer.learning_rate=0.001 ";
+  CHECK(optimizers(rate) == std::set{std::pair(OptimizerKind::adamw, 0.001)});
+  CHECK(optimizers(rate + "--set optimizer.type=Muon") ==
+        std::set{std::pair(OptimizerKind::muon, 0.001)});
+  succeed("mv m parent");
+  CHECK(optimizers(rate + "--set init_from=parent") ==
+        std::set{std::pair(OptimizerKind::adamw, 0.001)});
+  CHECK(optimizers("--set init_from=parent --set optimizer=Adam") ==
+        std::set{std::pair(OptimizerKind::adam, 0.001)});
+}
+
+TEST_CASE_FIXTURE(Scratch, "a network by hand that ends while its loss is falling gets a note") {
+  noisy_line(150, 1).save("data.csv");
+  const std::string train = std::string("vnet train") + on_line +
+                            R"(--set 'layers=[{"type": "Linear", "out_features": 1}]' )";
+  check_mentions(succeed(train).err, {"still falling", "--epochs 100"});
+  CHECK(succeed(train + "--epochs 100").err.find("still falling") == std::string::npos);
 }
 
 TEST_CASE_FIXTURE(Scratch, "a time budget writes the config that repeats its model") {
