@@ -98,13 +98,17 @@ int shrink_model(const Arguments& arguments, const Spec& spec, const Path& weigh
   const ModelData model =
       shrink(teacher, rows.learning, {{arguments.size, precision}, arguments.device, show});
 
+  const Rows held_out = rows.held_out ? held_out_from_shrinking({source, spec.data}, model,
+                                                                arguments.device.usable_threads())
+                                      : Rows();
+
   Shrunk shrunk{model,
                 precision,
                 c_header_of(model, "model", precision),
                 rows.learning.shape(0),
                 rows.held_out.size(),
                 held_out_scores(teacher, rows.held_out, arguments.device),
-                held_out_scores(model, rows.held_out, arguments.device)};
+                held_out_scores(model, held_out, arguments.device)};
   Scores gated = prefixed("test_", shrunk.after);
   gated.insert(gated.end(), shrunk.after.begin(), shrunk.after.end());
   shrunk.verdicts = judge(gates, gated);
@@ -134,7 +138,7 @@ int run_shrink(const Arguments& arguments, Console& console) {
     throw Error(Failure::usage, "there are no rows on which to imitate the model",
                 "pass --data with the file that it was trained on");
   if (source->is_pipe())
-    throw Error(Failure::usage, "shrink reads the data twice, which a pipe does not allow",
+    throw Error(Failure::usage, "shrink reads the data several times, which a pipe does not allow",
                 "save the data to a file first");
   const Path output = arguments.output.value();
   const Path rejected = is_stream(output) ? "/dev/null" : with_suffix(output, ".rejected");

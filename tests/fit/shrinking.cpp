@@ -22,8 +22,10 @@ struct WithLargeModel : Scratch {
                          row % 20 == 0 ? "" : fmt::format("{:.3f}", b), row % 15,
                          1 + random.below(9), score > 0 ? "yes" : "no");
     }).save("data.csv");
+    // With statistics, its inputs differ from those of the small model.
     succeed(
-        "vnet train --data data.csv --target y --seed 1 --fast --output m --set data.test=0.25 "
+        "vnet train --set 'data.statistics=[\"shop\"]' --data data.csv --target y --seed 1 --fast "
+        "--output m --set data.test=0.25 "
         "--set data.split=random --set threshold=0.4");
   }
 

@@ -18,7 +18,9 @@ bool has_target_columns(const Heading& heading, const ModelData& model) {
   });
 }
 
-Rows held_out_rows(const HeldOut& file, const ModelData& model, std::size_t threads) {
+}  // namespace
+
+Rows held_out_from_shrinking(const HeldOut& file, const ModelData& model, std::size_t threads) {
   Notes told_already;
   const CheckedRows all = read_held_out(file, model, threads, told_already);
   Rows rows = all.novelty.only_new(all.rows);
@@ -29,8 +31,6 @@ Rows held_out_rows(const HeldOut& file, const ModelData& model, std::size_t thre
   return rows.size() < fewest_new_rows ? Rows() : rows;
 }
 
-}  // namespace
-
 ShrinkRows read_for_shrinking(const Source& source, const DataSpec& reading, const ModelData& model,
                               std::size_t threads, Notes& notes) {
   const Encoder encoder(model.preprocessing);
@@ -39,7 +39,7 @@ ShrinkRows read_for_shrinking(const Source& source, const DataSpec& reading, con
   const Table table = reader.read_all(threads, notes);
   reader.encoder().find_unusual(table).report(table.source, model.preprocessing, notes);
   const Rows held_out = model.provenance && has_target_columns(reader.heading(), model)
-                            ? held_out_rows({source, reading}, model, threads)
+                            ? held_out_from_shrinking({source, reading}, model, threads)
                             : Rows();
   std::vector<bool> is_held_out(table.rows);
   held_out.for_each_chunk([&](const Chunk& chunk) {
