@@ -19,7 +19,7 @@ for file in pathlib.Path(os.environ["CONDA_PREFIX"], "conda-meta").glob("*.json"
 PYTHON
 
 # The C++ runtime of a system with that glibc is too old.
-LDFLAGS="$LDFLAGS -static-libstdc++ -Wl,--exclude-libs,ALL" pip wheel --quiet --no-build-isolation --no-deps --no-index \
+LDFLAGS="${LDFLAGS:-} -static-libstdc++ -Wl,--exclude-libs,ALL" pip wheel --quiet --no-build-isolation --no-deps --no-index \
   --config-settings "cmake.define.VNET_LICENCES=$scratch/licences" --config-settings cmake.define.VNET_CUDA=OFF \
   --wheel-dir "$scratch" "$2"
 rm -f "$1"/vnet-*.whl

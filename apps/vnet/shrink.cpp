@@ -51,7 +51,7 @@ Json shrunk_json(const Shrunk& shrunk, const Path& saved_as) {
 
 std::string shrunk_text(const Shrunk& shrunk) {
   const ModelData& model = shrunk.model;
-  const std::string network = fmt::format(
+  std::string network = fmt::format(
       "One network of {} takes {} in {}, and {} of stack.\n",
       widths_text(outline_members(model.spec, model.preprocessing, *model.weights).front()),
       counted(shrunk.header.parameter_bytes, "byte"), c_precision_names(shrunk.precision),

@@ -43,7 +43,11 @@ TEST_CASE_FIXTURE(Scratch, "an exposure multiplies the mean, and the rates are r
     const double years = (row % 2 == 0 ? 1 : 4) * (0.1 + random.uniform());
     int claims = 0;
     const auto wait = [&] { return -std::log(1 - random.uniform()) / (row % 2 == 0 ? 2 : 0.5); };
-    for (double time = wait(); time < years; time += wait()) ++claims;
+    double time = wait();
+    while (time < years) {
+      ++claims;
+      time += wait();
+    }
     return fmt::format("{},{:.4f},{}", row % 2 == 0 ? "city" : "farm", years, claims);
   }).save("data.csv");
   const std::string train =

@@ -99,7 +99,8 @@ std::string history_cards(const ReportContent& content) {
     if (name == "val_loss") {
       losses.push_back(validation(content.best_epochs.size() > 1 ? "folds" : "validation", name));
     } else if (metric_names.find(ScoreName(name).base) &&
-               ScoreName(name).metric() != Metric::skill && ScoreName(name).metric() != Metric::lift) {
+               ScoreName(name).metric() != Metric::skill &&
+               ScoreName(name).metric() != Metric::lift) {
       (higher_is_better(name) ? upward : downward)
           .push_back(validation(ScoreName(name).base, name));
     }

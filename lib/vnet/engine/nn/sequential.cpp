@@ -24,7 +24,8 @@ std::size_t Sequential::configure(const Site& site) {
   Site inner = site;
   inner.nested = true;
   if (site.nested) inner.routes.clear();
-  if ((offset_ = std::exchange(inner.offset, {}))) {
+  offset_ = std::exchange(inner.offset, {});
+  if (offset_) {
     --inner.inputs;
     inner.routes.erase(inner.routes.begin() + static_cast<std::ptrdiff_t>(*offset_));
   }

@@ -1,5 +1,7 @@
 #include "vnet/fit/prepare/fit_preprocessing.hpp"
 
+#include <fmt/format.h>
+
 #include "vnet/data/dataset/row_weights.hpp"
 #include "vnet/data/features/exposure.hpp"
 #include "vnet/data/features/fit_features.hpp"

@@ -1,6 +1,10 @@
 #include "vnet/use/explain/shortcut.hpp"
 
+#if __has_include(<xtensor/misc/xmanipulation.hpp>)  // from version 0.26 on
+#include <xtensor/misc/xmanipulation.hpp>
+#else
 #include <xtensor/xmanipulation.hpp>
+#endif
 
 #include <algorithm>
 #include <numeric>

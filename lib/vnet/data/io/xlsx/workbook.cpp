@@ -45,7 +45,7 @@ class StringsReader final : public XmlHandler {
     is_text_ = false;
     if (element == "rPh") is_phonetic_ = false;
     if (element != "si") return;
-    bytes_ += static_cast<double>(text_.size() + 2 * sizeof text_);
+    bytes_ += static_cast<double>(text_.size() + 2 * sizeof(decltype(book_.strings)::value_type));
     if (book_.strings.size() % 1'024 == 0)
       require_memory(bytes_, "the texts of " + book_.archive.name());
     book_.strings.push_back(unescaped(std::exchange(text_, {})));
@@ -164,7 +164,8 @@ std::optional<std::size_t> index_in(std::string_view text) {
 }
 
 void append_piece(std::string& text, std::string_view piece, const Archive& archive) {
-  if ((text += piece).size() > limits::cell_bytes)
+  text += piece;
+  if (text.size() > limits::cell_bytes)
     throw archive.damage("a cell is longer than " + counted(limits::cell_bytes, "byte"));
 }
 
