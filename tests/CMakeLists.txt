@@ -45,9 +45,10 @@ foreach(folder core spec engine data model use fit threads program messages)
 endforeach()
 
 if(VNET_SANITIZE)  # whole recipes, which the other tests run briefly
-  set_tests_properties(fit/accuracy fit/coin_flips fit/series program/manual program/no_harm
-                       PROPERTIES DISABLED ON)
-  set_tests_properties(fit/fine_tuning PROPERTIES TIMEOUT 900)
+  set_tests_properties(fit/accuracy fit/coin_flips fit/honest_scores fit/series program/manual
+                       program/no_harm PROPERTIES DISABLED ON)
+  get_property(all_tests DIRECTORY PROPERTY TESTS)
+  set_tests_properties(${all_tests} PROPERTIES TIMEOUT 900)
 endif()
 
 if(TARGET vnet-cuda-host)

@@ -29,8 +29,8 @@ TEST_CASE_FIXTURE(Scratch, "a model file has the bytes that every other machine 
     succeed(how +
             R"( --config "$SOURCE/configs/penguins.json" --set train.batch_size=128 --output m)");
     CHECK(Digest().add(contents("m")).hex() == "14d92fe79701a31a");
-#ifdef VNET_EMULATED
-    break;  // each takes minutes there
+#if defined(VNET_EMULATED) || defined(VNET_SANITIZED)
+    break;  // each takes long there
 #endif
   }
 }
