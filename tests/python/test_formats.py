@@ -109,6 +109,13 @@ def test_of_several_sheets_one_is_chosen_or_all_are_named(command):
         assert json.loads(command(*check, "--set", f"data.sheet={sheet}").stdout)["rows"] == 60
 
 
+@pytest.mark.parametrize("start", ["```json", "// exported on Monday"])
+def test_a_json_file_that_starts_with_something_else_is_not_taken_for_csv(command, start):
+    write_json("t.json")
+    Path("t.json").write_text(start + "\n" + Path("t.json").read_text())
+    assert "line 1: the JSON is not valid" in command("check", "--data", "t.json", "--target", "y", code=3).stderr
+
+
 @pytest.mark.parametrize("dtype", ["<f8", ">f4", "<f2", "i1", ">u2", "<i8"])
 def test_arrays_of_any_type_and_order_give_the_tensors_of_csv(command, dtype):
     table = np.random.default_rng(0).integers(0, 100, (200, 4))

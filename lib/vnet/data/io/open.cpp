@@ -21,7 +21,8 @@ namespace {
 
 bool is_jsonl(const ByteSource& bytes, const Path& file, const Dialect& dialect) {
   if (dialect.format) return dialect.format == TextFormat::jsonl;
-  return format_extension(file) == ".jsonl" || format_extension(file) == ".ndjson" ||
+  constexpr std::array extensions{".jsonl", ".ndjson", ".json"};
+  return std::ranges::count(extensions, format_extension(file)) > 0 ||
          bytes.start().starts_with("{\"");
 }
 
