@@ -9,6 +9,7 @@
 #include "vnet/fit/shrink/shrink_rows.hpp"
 #include "vnet/model/file/model_file.hpp"
 #include "vnet/model/file/safetensors.hpp"
+#include "vnet/model/objective/output_choice.hpp"
 #include "vnet/spec/config.hpp"
 #include "vnet/use/evaluate/drift.hpp"
 #include "vnet/use/export/export.hpp"

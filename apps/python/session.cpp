@@ -6,6 +6,7 @@
 #include "vnet/data/features/scoring_reader.hpp"
 #include "vnet/fit/training.hpp"
 #include "vnet/model/metrics/gates.hpp"
+#include "vnet/model/objective/output_choice.hpp"
 #include "vnet/model/objective/prediction.hpp"
 #include "vnet/use/evaluate/importance.hpp"
 #include "vnet/use/internals.hpp"

@@ -6,6 +6,7 @@
 #include "vnet/core/machine.hpp"
 #include "vnet/model/file/model_file.hpp"
 #include "vnet/model/model.hpp"
+#include "vnet/model/objective/output_choice.hpp"
 #include "vnet/model/objective/prediction.hpp"
 #include "vnet/use/evaluate/held_out.hpp"
 #include "vnet/use/explain/explanation.hpp"

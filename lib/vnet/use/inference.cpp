@@ -60,10 +60,12 @@ Inference::Answers Inference::answer(const Table& table, const Extras& extras) {
   Array inputs = Array::from_shape({table.rows, data.width()});
   for (const std::uint32_t row : rows) data.read_inputs(row, &inputs(row, 0));
   if (extras.hidden) answers.hidden = runner.internals().hidden(inputs);
+  if (extras.differentiated.empty()) return answers;
+
+  const Predictions numbers = numbers_in(table, model_->preprocessing);
+  const Array outputs = runner.scorer().outputs(data, rows);
   for (const std::size_t output : extras.differentiated)
-    answers.derivatives.push_back(
-        runner.internals().derivatives(inputs, numbers_in(table, model_->preprocessing),
-                                       runner.scorer().outputs(data, rows), output));
+    answers.derivatives.push_back(runner.internals().derivatives(inputs, numbers, outputs, output));
   return answers;
 }
 

@@ -13,7 +13,6 @@
 #include "vnet/model/networks.hpp"
 #include "vnet/model/objective/prediction.hpp"
 #include "vnet/spec/members.hpp"
-#include "vnet/use/explain/explainer.hpp"
 
 namespace vnet {
 namespace {
@@ -31,19 +30,6 @@ Array rows_from(const Array& all, std::size_t first) {
 }
 
 }  // namespace
-
-std::vector<std::size_t> differentiated_outputs(const Targets& targets,
-                                                const std::optional<std::string>& name) {
-  if (!name && targets.has_separate_outputs()) {
-    const RowList all = all_rows(targets.point_width());
-    return {all.begin(), all.end()};
-  }
-  if (const std::optional<std::size_t> output = explained_output(targets, name)) return {*output};
-  throw Error(
-      Failure::usage,
-      "the model has " + counted(targets.strata(), "class") + ", and derivatives are of one",
-      "pass --class with one of " + quote_list(targets.classes));
-}
 
 std::vector<std::size_t> differentiable_features(const Preprocessing& preprocessing) {
   std::vector<std::size_t> features;

@@ -13,11 +13,6 @@
 
 namespace vnet {
 
-/// The outputs whose derivatives are wanted: the one named, or else the positive class or every
-/// target. Refuses several classes without a name.
-[[nodiscard]] std::vector<std::size_t> differentiated_outputs(
-    const Targets& targets, const std::optional<std::string>& name);
-
 /// The features that have derivatives, which are the columns of numbers.
 [[nodiscard]] std::vector<std::size_t> differentiable_features(const Preprocessing& preprocessing);
 

@@ -18,6 +18,7 @@
 #include "vnet/engine/compute/scalar_formulas.hpp"
 #include "vnet/model/metrics/estimates.hpp"
 #include "vnet/model/model.hpp"
+#include "vnet/model/objective/output_choice.hpp"
 #include "vnet/model/objective/prediction.hpp"
 #include "vnet/spec/data_spec.hpp"
 #include "vnet/use/explain/explainer.hpp"

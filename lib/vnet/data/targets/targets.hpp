@@ -83,8 +83,6 @@ struct Targets {
   [[nodiscard]] bool picks_one_class() const {
     return form == TargetForm::label || form == TargetForm::one_hot;
   }
-  /// Whether each column of the targets has an output of its own, whatever the others are.
-  [[nodiscard]] bool has_separate_outputs() const { return !picks_one_class(); }
   [[nodiscard]] bool is_binary() const { return picks_one_class() && classes.size() == 2; }
   /// Of two classes, the one that metrics and the threshold are about.
   [[nodiscard]] std::optional<std::size_t> positive_class() const {

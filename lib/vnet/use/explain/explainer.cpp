@@ -4,6 +4,7 @@
 #include "vnet/data/features/feature_inputs.hpp"
 #include "vnet/data/features/scoring_reader.hpp"
 #include "vnet/data/io/table_reader.hpp"
+#include "vnet/model/objective/output_choice.hpp"
 #include "vnet/model/objective/prediction.hpp"
 
 namespace vnet {
@@ -102,24 +103,6 @@ std::vector<Subject> read_background(const Source& source, const Encoder& encode
       subject = subject_of(subject.values, encoder);  // as empty
   }
   return sample;
-}
-
-std::optional<std::size_t> explained_output(const Targets& targets,
-                                            const std::optional<std::string>& name) {
-  const std::vector<std::string> names = targets.output_names();
-  if (name) {
-    if (!targets.classes.empty()) return find_class(targets, *name, "--class");
-    if (const auto found = std::ranges::find(names, *name); found != names.end())
-      return found - names.begin();
-    throw Error(Failure::usage, "--class " + quote(*name) + " is not a target of the model",
-                suggest(*name, names));
-  }
-  if (targets.strata() > 1) return targets.positive_class();
-  if (targets.point_width() == 1) return 0;
-  throw Error(Failure::usage,
-              "the model has " + counted(targets.point_width(), "target") +
-                  ", and an explanation is of one",
-              "pass --class with one of " + quote_list(names));
 }
 
 std::string unit_of(const Targets& targets, std::optional<std::size_t> output) {

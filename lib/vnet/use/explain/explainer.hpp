@@ -34,10 +34,6 @@ struct ExplainOptions {
   std::size_t samples = 128;            ///< Orders of the columns that are tried for a row.
 };
 
-/// The index of the output that all rows have explained; nothing if each has its predicted class.
-[[nodiscard]] std::optional<std::size_t> explained_output(const Targets& targets,
-                                                          const std::optional<std::string>& name);
-
 /// What `base`, `output` and the effects are measured in.
 [[nodiscard]] std::string unit_of(const Targets& targets, std::optional<std::size_t> output);
 

@@ -5,6 +5,7 @@
 #include "vnet/data/features/scoring_reader.hpp"
 #include "vnet/data/io/table_reader.hpp"
 #include "vnet/model/metrics/scorer.hpp"
+#include "vnet/model/objective/output_choice.hpp"
 #include "vnet/use/inference.hpp"
 #include "vnet/use/predict/row_stream.hpp"
 
@@ -36,16 +37,14 @@ Inference::Extras extras_for(const ModelData& model, const PredictionJob& job) {
 }
 
 std::vector<std::string> names_of(const PredictionFormat& columns, const ModelData& model,
-                                  const PredictionJob& job) {
+                                  const PredictionJob& job, const Inference::Extras& extras) {
   std::vector<std::string> all = columns.names();
   if (job.interval) std::ranges::move(columns.interval_names(), std::back_inserter(all));
   if (job.flags_unusual) all.emplace_back("unusual");
-  const Targets& targets = model.targets();
-  const bool has_several = targets.has_separate_outputs() && targets.columns.size() > 1;
-  for (const std::size_t output : extras_for(model, job).differentiated) {
+  for (const std::size_t output : extras.differentiated) {
     for (const std::size_t i : differentiable_features(model.preprocessing))
-      all.push_back(fmt::format("d_{}{}", has_several ? targets.columns[output].name + '_' : "",
-                                model.preprocessing.features[i].name));
+      all.push_back(derivative_prefix(model.targets(), output) +
+                    model.preprocessing.features[i].name);
   }
   const std::size_t hidden = job.has_hidden ? hidden_width(model) : 0;
   for (std::size_t i = 1; i <= hidden; ++i) all.push_back(fmt::format("h_{}", i));
@@ -77,7 +76,7 @@ std::size_t predict(const ModelData& model, const PredictionJob& job, const Devi
   Inference inference(model, device);
   RowStream stream(inference, job, notes);
   const PredictionFormat columns(model.targets(), job.style);
-  const RowFormat format(stream.reader().copied_names(), names_of(columns, model, job),
+  const RowFormat format(stream.reader().copied_names(), names_of(columns, model, job, extras),
                          job.style.rows);
 
   const auto append_rows = [&](const Block& block, RowText& output) {
