@@ -25,9 +25,13 @@ bool was_written_with(const Path& config, const Path& model) try {
 
 }  // namespace
 
+Path rejected_path(const Path& model) {
+  return is_stream(model) ? "/dev/null" : with_suffix(model, ".rejected");
+}
+
 ModelFiles::ModelFiles(const Arguments& arguments, const Spec& spec, bool is_tuning)
     : model(output_model_path(arguments, spec)),
-      rejected(is_stream(model) ? "/dev/null" : with_suffix(model, ".rejected")),
+      rejected(rejected_path(model)),
       checkpoint{arguments.checkpoint.value_or(""), arguments.checkpoint_every, arguments.resume,
                  arguments.checkpoint.has_value()},
       may_be_rejected(!is_tuning && (!spec.require.empty() || arguments.strict ||

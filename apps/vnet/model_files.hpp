@@ -7,10 +7,13 @@
 
 namespace vnet::app {
 
+/// Where a model goes that failed a gate.
+[[nodiscard]] Path rejected_path(const Path& model);
+
 /// Where `train` and `tune` leave their work.
 struct ModelFiles {
   Path model;
-  Path rejected;               ///< For a model that failed a gate.
+  Path rejected;
   std::optional<Path> config;  ///< That trains the model of a search again.
   CheckpointOptions checkpoint;
   bool may_be_rejected;

@@ -14,6 +14,7 @@
 
 #include "commands.hpp"
 #include "file_uses.hpp"
+#include "model_files.hpp"
 #include "outcome.hpp"
 #include "settings.hpp"
 
@@ -141,7 +142,7 @@ int run_shrink(const Arguments& arguments, Console& console) {
     throw Error(Failure::usage, "shrink reads the data several times, which a pipe does not allow",
                 "save the data to a file first");
   const Path output = arguments.output.value();
-  const Path rejected = is_stream(output) ? "/dev/null" : with_suffix(output, ".rejected");
+  const Path rejected = rejected_path(output);
   FileUses files;
   files.reads_for_scoring(arguments, spec, weights, *source);
   files.writes(output, "--output", FileKind::model);

@@ -48,7 +48,7 @@ class Selector {
     for (const auto& [other, candidate] : settings_.begin()->second) {
       if (other != fold) mixture.sums[other] = xt::zeros_like(candidate->outputs.value());
     }
-    if (prepared_.rows.train.size() < TableOutline::fewest_rows_for_sharp_choices) {
+    if (TableOutline::is_small(prepared_.rows.train.size())) {
       const Ranking alone = ranked_additions(mixture);
       for (std::size_t i = 0; i < std::min(broad_start, alone.size()); ++i)
         add(alone[i].second, mixture);

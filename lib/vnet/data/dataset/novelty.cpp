@@ -1,6 +1,11 @@
 #include "vnet/data/dataset/novelty.hpp"
 
+#include <fmt/format.h>
+
 #include <cmath>
+
+#include "vnet/core/error.hpp"
+#include "vnet/core/text.hpp"
 
 namespace vnet {
 
@@ -65,6 +70,18 @@ Rows Novelty::without_evident_matches(const Rows& rows) const {
   const bool are_evident = is_beyond_chance(static_cast<double>(count_seen(rows)),
                                             static_cast<double>(rows.size()), known_);
   return are_evident ? only_new(rows) : rows;
+}
+
+Rows CheckedRows::held_out(std::string_view name, const std::string& remedy, Notes& notes) const {
+  Rows unseen = novelty.without_evident_matches(rows);
+  if (unseen.size() == rows.size()) return unseen;
+  const std::string finding =
+      fmt::format("the model may have been fitted on {} of the {} of {}",
+                  with_commas(rows.size() - unseen.size()), counted(rows.size(), "row"), name);
+  if (unseen.size() < fewest_new_rows)
+    throw Error(Failure::usage, finding + ", so too few are held out", remedy);
+  notes.caveat({Topic::held_out_rows}, finding + ", which are not scored");
+  return unseen;
 }
 
 CheckedRows read_checked_rows(const Source& source, const Preprocessing& preprocessing,

@@ -47,6 +47,10 @@ class Novelty {
 struct CheckedRows {
   Rows rows;
   Novelty novelty;
+
+  /// Leaves out the rows that the model has evidently been fitted on, with a note, and refuses if
+  /// too few remain. `name` says what the rows are.
+  [[nodiscard]] Rows held_out(std::string_view name, const std::string& remedy, Notes& notes) const;
 };
 
 /// The job's own step, if it has one, sees each block too.

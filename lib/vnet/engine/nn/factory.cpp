@@ -65,6 +65,15 @@ LayerTraits traits_of(const std::string& layer_type) {
 
 std::span<const Variant> layer_types() { return registry().types; }
 
+std::optional<std::size_t> first_mixing_layer(std::span<const LayerSpec> layers) {
+  for (std::size_t i = 0; i < layers.size(); ++i) {
+    const LayerTraits traits = traits_of(layers[i].type);
+    if (traits.is_affine()) return i;
+    if (!traits.embeds_columns && !traits.passes_through && !traits.scales_each_input) break;
+  }
+  return std::nullopt;
+}
+
 Sequential make_network(std::span<const LayerSpec> layers, const Site& site) {
   Sequential network;
   add_all(network, layers);

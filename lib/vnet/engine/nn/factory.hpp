@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -19,6 +20,10 @@ void register_layer(const std::string& type, std::vector<Field> keys, LayerMaker
 
 /// The built-in types and the registered ones, with their keys.
 [[nodiscard]] std::span<const Variant> layer_types();
+
+/// The index of the first affine layer, if only layers that treat each input by itself stand before
+/// it.
+[[nodiscard]] std::optional<std::size_t> first_mixing_layer(std::span<const LayerSpec> layers);
 
 /// Makes the layers and builds them for a site, which checks every width.
 [[nodiscard]] Sequential make_network(std::span<const LayerSpec> layers, const Site& site);

@@ -17,6 +17,7 @@
 #include "vnet/data/features/preprocessing.hpp"
 #include "vnet/data/table/categories.hpp"
 #include "vnet/data/table/table.hpp"
+#include "vnet/engine/nn/factory.hpp"
 #include "vnet/engine/nn/layer_traits.hpp"
 #include "vnet/engine/nn/members.hpp"
 #include "vnet/model/networks.hpp"
@@ -46,18 +47,6 @@ Tensor widened(const Tensor& old, std::size_t axis, const Origins& origins, floa
                : fresh;
   }
   return wide;
-}
-
-// The index of the first affine layer, if only layers that treat each input by itself stand before
-// it.
-std::optional<std::size_t> first_affine(std::span<const LayerSpec> layers) {
-  for (std::size_t i = 0; i < layers.size(); ++i) {
-    const LayerTraits traits = traits_of(layers[i].type);
-    if (traits.is_affine())
-      return layers[i].has(traits.fan_in_key) ? std::nullopt : std::optional(i);
-    if (!traits.embeds_columns && !traits.passes_through && !traits.scales_each_input) break;
-  }
-  return std::nullopt;
 }
 
 std::vector<std::string> common_new_categories(const Feature& feature, const Column& column,
@@ -115,7 +104,8 @@ Growth growth_between(const Preprocessing& before, const Preprocessing& after,
 
 bool has_room_to_grow(const Spec& spec) {
   return std::ranges::all_of(members_of(spec), [](const MemberSettings& member) {
-    return first_affine(member.layers).has_value();
+    const std::optional<std::size_t> affine = first_mixing_layer(member.layers);
+    return affine && !member.layers[*affine].has(traits_of(member.layers[*affine].type).fan_in_key);
   });
 }
 
@@ -126,7 +116,7 @@ Tensors grown_tensors(const ModelData& model, const Preprocessing& grown) {
   for (std::size_t member = 0; member < members.size(); ++member) {
     const std::span layers = settings[member].layers;
     const Growth growth = growth_between(model.preprocessing, grown, layers.front());
-    const std::size_t affine = first_affine(layers).value_or(0);
+    const std::size_t affine = first_mixing_layer(layers).value_or(0);
     for (std::size_t layer = 0; layer <= affine; ++layer) {
       const bool embeds = traits_of(layers[layer].type).embeds_columns;
       for (const auto& [name, parameter] : members[member][layer].parameters()) {

@@ -143,16 +143,8 @@ Rows read_held_out_file(const Source& source, const char* key, const Provenance&
   const Novelty novelty(provenance, data, {.counts_validation = job.spec.fits_threshold()});
   const CheckedRows all =
       read_checked_rows(source, job.preprocessing, data, novelty, {.threads = job.threads}, notes);
-  Rows rows = all.novelty.without_evident_matches(all.rows);
-  if (rows.size() == all.rows.size()) return rows;
-  const std::string finding =
-      fmt::format("{} of the {} of {} are also among those that the model is fitted on",
-                  with_commas(all.rows.size() - rows.size()), counted(all.rows.size(), "row"), key);
-  if (rows.size() < fewest_new_rows)
-    throw Error(Failure::usage, finding + ", so too few are held out",
-                fmt::format("give {} a file of other rows, or a share such as 0.2", key));
-  notes.caveat({Topic::held_out_rows}, finding + ", and are not scored");
-  return rows;
+  return all.held_out(key, fmt::format("give {} a file of other rows, or a share such as 0.2", key),
+                      notes);
 }
 
 }  // namespace

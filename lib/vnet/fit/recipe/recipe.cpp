@@ -95,8 +95,7 @@ Recipe with_trials(const Config& config, const TableOutline& data, StatisticsUse
   }
   std::vector<MemberSpec> all =
       read_spec(Config(Json{{"members", settings}}), layer_types()).members;
-  const std::size_t trial_folds =
-      data.rows < TableOutline::fewest_rows_for_sharp_choices ? data.folds() : 2;
+  const std::size_t trial_folds = TableOutline::is_small(data.rows) ? data.folds() : 2;
   for (Json& setting : std::span(settings).first(tried_by_default)) {
     for (std::size_t fold = data.folds() - trial_folds; fold < data.folds(); ++fold) {
       setting["fold"] = fold;

@@ -18,8 +18,8 @@ struct TableOutline {
   /// Fewer rows than this cannot spare folds, nor fill bins.
   static constexpr std::size_t fewest_rows_for_folds = 50;
 
-  /// With fewer rows than this, the folds tell settings apart only roughly.
-  static constexpr std::size_t fewest_rows_for_sharp_choices = 1'000;
+  /// Whether the folds of so few rows tell settings apart only roughly.
+  [[nodiscard]] static constexpr bool is_small(std::size_t rows) { return rows < 1'000; }
 
   TableOutline(const Table& table, const Targets& targets, const Spec& spec,
                std::size_t training_rows);

@@ -1,7 +1,7 @@
 #include "vnet/fit/shrink/shrink_rows.hpp"
 
-#include "vnet/core/text.hpp"
 #include "vnet/data/features/scoring_reader.hpp"
+#include "vnet/data/io/column_names.hpp"
 #include "vnet/use/evaluate/held_out.hpp"
 
 namespace vnet {
@@ -12,9 +12,9 @@ constexpr std::uint64_t held_out_period = 5;
 
 bool has_target_columns(const Heading& heading, const ModelData& model) {
   if (!heading.is_named) return heading.names.size() == model.preprocessing.file_columns;
+  const ColumnNames names(heading);
   return std::ranges::all_of(model.targets().columns, [&](const Target& target) {
-    return std::ranges::any_of(
-        heading.names, [&](const std::string& name) { return same_name(name, target.name); });
+    return names.named(target.name).has_value();
   });
 }
 

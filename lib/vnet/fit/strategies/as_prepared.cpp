@@ -27,8 +27,7 @@ void AsPrepared::learn(const Outcome& outcome) {
     last.blend = {with_members(outcome.blend.spec, std::move(members)), outcome.blend.members};
     return;
   }
-  const bool is_small =
-      last.prepared->rows.train.size() < TableOutline::fewest_rows_for_sharp_choices;
+  const bool is_small = TableOutline::is_small(last.prepared->rows.train.size());
   last.blend = select(*last.prepared, outcome.blend.spec,
                       candidates_to_blend(outcome.blend.spec, outcome.blend.members),
                       {.picks = 4, .most_on_a_fold = is_small ? 3U : 2U});

@@ -1,7 +1,5 @@
 #include "vnet/use/evaluate/held_out.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cstdint>
 #include <string>
@@ -9,7 +7,6 @@
 #include <vector>
 
 #include "vnet/core/error.hpp"
-#include "vnet/core/text.hpp"
 #include "vnet/data/dataset/dataset.hpp"
 #include "vnet/data/dataset/rows.hpp"
 #include "vnet/data/dataset/split.hpp"
@@ -21,22 +18,6 @@
 #include "vnet/spec/data_spec.hpp"
 
 namespace vnet {
-namespace {
-
-Rows without_seen(const CheckedRows& test, Notes& notes) {
-  Rows rows = test.novelty.without_evident_matches(test.rows);
-  if (rows.size() == test.rows.size()) return rows;
-  const std::string finding = fmt::format("the model may have been fitted on {} of the {}",
-                                          with_commas(test.rows.size() - rows.size()),
-                                          counted(test.rows.size(), "test row"));
-  if (rows.size() < fewest_new_rows)
-    throw Error(Failure::usage, finding + ", so too few are held out",
-                "pass --data with rows that it has not seen, or train it again with this config");
-  notes.caveat({Topic::held_out_rows}, finding + ", which are not scored");
-  return rows;
-}
-
-}  // namespace
 
 DataSpec data_spec_for(const ModelData& model, const DataSpec& reading) {
   DataSpec data = model.spec.data;
@@ -85,7 +66,10 @@ CheckedRows read_held_out(const HeldOut& rows, const ModelData& model, std::size
         Failure::file,
         rows.source.file.string() + " has none of the rows that the model holds out for testing",
         "train it again on this file, or pass --data to score every row");
-  if (rows.kind != HeldOut::Kind::given) scored.rows = without_seen(scored, notes);
+  if (rows.kind != HeldOut::Kind::given)
+    scored.rows = scored.held_out(
+        "data.test",
+        "pass --data with rows that it has not seen, or train it again with this config", notes);
   return scored;
 }
 

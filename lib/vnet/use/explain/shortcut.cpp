@@ -17,11 +17,8 @@
 namespace vnet {
 namespace {
 
-std::size_t first_affine(std::span<const LayerSpec> layers) {
-  return static_cast<std::size_t>(
-      std::ranges::find_if(
-          layers, [](const LayerSpec& layer) { return traits_of(layer.type).is_affine(); }) -
-      layers.begin());
+std::size_t first_affine(const ModelData& model, std::size_t member) {
+  return first_mixing_layer(members_of(model.spec)[member].layers).value();
 }
 
 std::string prefix_of(const ModelData& model, std::size_t member, std::size_t layer) {
@@ -50,12 +47,12 @@ Members front_of(const ModelData& model, std::size_t member) {
   Site site{.inputs = model.preprocessing.width(), .routes = routes_of(model.preprocessing)};
   for (const auto& statistic : model.preprocessing.statistics)
     site.statistics += statistic->width();
-  return network_of(model, member, 0, first_affine(members_of(model.spec)[member].layers), site);
+  return network_of(model, member, 0, first_affine(model, member), site);
 }
 
 Members tail_of(const ModelData& model, std::size_t member) {
   const std::span layers = members_of(model.spec)[member].layers;
-  const std::size_t affine = first_affine(layers);
+  const std::size_t affine = first_affine(model, member);
   return network_of(model, member, affine + 1, layers.size(),
                     {.inputs = layers[affine].whole(traits_of(layers[affine].type).fan_out_key)});
 }
@@ -80,15 +77,7 @@ std::vector<std::size_t> first_outputs_of(const Sequential& front) {
 bool Shortcut::suits(const ModelData& model) {
   return trends_of(model.preprocessing).empty() && !model.spec.data.exposure &&
          std::ranges::all_of(members_of(model.spec), [](const MemberSettings& member) {
-           const std::size_t affine = first_affine(member.layers);
-           return affine < member.layers.size() &&
-                  std::ranges::all_of(
-                      member.layers.first(affine),
-                      [](const LayerSpec& layer) {
-                        const LayerTraits traits = traits_of(layer.type);
-                        return traits.embeds_columns || traits.scales_each_input ||
-                               traits.passes_through;
-                      });
+           return first_mixing_layer(member.layers).has_value();
          });
 }
 
@@ -106,7 +95,7 @@ Shortcut::Member::Member(const ModelData& model, std::size_t index, Backend& bac
       first_outputs(first_outputs_of(front.network.front())),
       reached(first_outputs.back()),
       sums(tail.network.front().inputs()) {
-  const std::size_t affine = first_affine(members_of(model.spec)[index].layers);
+  const std::size_t affine = first_affine(model, index);
   const Members layer = network_of(model, index, affine, affine + 1, {.inputs = reached.size()});
   const std::vector<NamedParameter> parameters = layer.front()[0].parameters();
   weights = parameters.front().parameter->value;

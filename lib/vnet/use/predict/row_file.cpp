@@ -52,7 +52,7 @@ RowFile::RowFile(const Path& file, const Targets& targets)
   if (names_gzip(file)) gzip_.emplace();
   if (format_extension(file) != ".parquet") return;
   if (gzip_)
-    throw Error(Failure::usage, "a Parquet file cannot be read from gzip",
+    throw Error(Failure::usage, "a Parquet file is compressed already, and is not written as gzip",
                 "end the name with .parquet");
   try {
     write_parquet_ = parquet_library().write;
