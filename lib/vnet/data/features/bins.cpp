@@ -10,6 +10,24 @@
 namespace vnet {
 namespace {
 
+// Binary searches whose steps do not branch on the values. Each step waits for the one before it,
+// so several searches take hardly longer than one.
+template <std::size_t size>
+void search_together(std::span<const double> edges, std::span<double, size> values) {
+  std::array<const double*, size> bins;
+  bins.fill(edges.data());
+  for (std::size_t count = edges.size() - 1; count > 1; count -= count / 2) {
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < size; ++i)
+      bins[i] += static_cast<std::size_t>(bins[i][count / 2] <= values[i]) * (count / 2);
+  }
+  for (std::size_t i = 0; i < size; ++i) {
+    const double value = std::min(std::max(values[i], edges.front()), edges.back());
+    values[i] = static_cast<double>(bins[i] - edges.data()) +
+                (value - bins[i][0]) / (bins[i][1] - bins[i][0]);
+  }
+}
+
 // A radix sort. One that compares mispredicts every other branch, and took a fifth of the time that
 // a wide table needs to load.
 void sort_by_bytes(std::span<double> values) {
@@ -78,12 +96,15 @@ std::vector<double> fit_edges(std::span<double> values, std::size_t bins) {
 }
 
 double position_among(std::span<const double> edges, double value) {
-  value = std::clamp(value, edges.front(), edges.back());
-  // A binary search whose steps do not branch on the value.
-  std::size_t bin = 0;
-  for (std::size_t count = edges.size() - 1; count > 1; count -= count / 2)
-    bin += static_cast<std::size_t>(edges[bin + count / 2] <= value) * (count / 2);
-  return static_cast<double>(bin) + (value - edges[bin]) / (edges[bin + 1] - edges[bin]);
+  search_together(edges, std::span<double, 1>(&value, 1));
+  return value;
+}
+
+void to_positions_among(std::span<const double> edges, std::span<double> values) {
+  constexpr std::size_t together = 8;
+  for (; values.size() >= together; values = values.subspan(together))
+    search_together(edges, values.first<together>());
+  for (double& value : values) value = position_among(edges, value);
 }
 
 }  // namespace vnet

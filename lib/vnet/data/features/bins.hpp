@@ -14,4 +14,7 @@ namespace vnet {
 /// The index of the value's bin plus its share of that bin. It stops at the outer edges.
 [[nodiscard]] double position_among(std::span<const double> edges, double value);
 
+/// The same for each of the values, in place, and several times as fast.
+void to_positions_among(std::span<const double> edges, std::span<double> values);
+
 }  // namespace vnet

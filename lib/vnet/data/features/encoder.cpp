@@ -59,10 +59,21 @@ struct Stretch {
 
 void encode_numbers(const Feature& feature, const Column& column, Stretch stretch) {
   const bool has_marks = !feature.marks.empty() && !column.text_marks.empty();
-  for (std::size_t row = stretch.first_row; row < stretch.end_row;
-       ++row, stretch.inputs += stretch.stride) {
-    encode_number(feature, column.value(row), stretch.inputs);
-    if (has_marks) encode_mark(feature, feature.flag_of(column.mark(row)), stretch.inputs);
+  constexpr std::size_t rows_at_once = 64;
+  std::array<double, rows_at_once> values{};
+  std::array<double, rows_at_once> positions{};
+  for (std::size_t first = stretch.first_row; first < stretch.end_row; first += rows_at_once) {
+    const std::size_t count = std::min(rows_at_once, stretch.end_row - first);
+    for (std::size_t i = 0; i < count; ++i) {
+      values[i] = column.value(first + i);
+      positions[i] = filled(feature, values[i]);
+    }
+    if (!feature.edges.empty())
+      to_positions_among(feature.edges, std::span(positions).first(count));
+    for (std::size_t i = 0; i < count; ++i, stretch.inputs += stretch.stride) {
+      encode_number(feature, values[i], positions[i], stretch.inputs);
+      if (has_marks) encode_mark(feature, feature.flag_of(column.mark(first + i)), stretch.inputs);
+    }
   }
 }
 

@@ -22,9 +22,9 @@ inline constexpr double largest_input = 1e30;
 /// Keeps the logarithm of an exposure of 0 finite.
 inline constexpr double least_exposure = 1e-20;
 
-/// For a number or a date; NaN is a missing one.
+/// For a number or a date; NaN is a missing one. `position` is its place among any edges.
 [[gnu::always_inline]] inline void encode_number(const Feature& feature, double value,
-                                                 float* inputs) {
+                                                 double position, float* inputs) {
   const bool missing = std::isnan(value);
   if (missing) value = feature.fill;
   const double held = feature.is_held ? std::clamp(value, feature.lowest, feature.highest) : value;
@@ -35,7 +35,7 @@ inline constexpr double least_exposure = 1e-20;
   }
   if (feature.is_exposure) scaled = std::log(std::max(scaled, least_exposure));
   *inputs++ = static_cast<float>(scaled);
-  if (!feature.edges.empty()) *inputs++ = static_cast<float>(position_among(feature.edges, value));
+  if (!feature.edges.empty()) *inputs++ = static_cast<float>(position);
   if (feature.kind == ColumnKind::date) {
     const DatePhases phases = phases_of(value);
     const std::array all{phases.year, phases.week, phases.day};
@@ -54,6 +54,17 @@ inline constexpr double least_exposure = 1e-20;
       *inputs++ = static_cast<float>(std::clamp(past / range, 0.0, TrendSlopes::reach));
   }
   if (missing && feature.flags_missing) *inputs = 1;
+}
+
+/// What stands in for a gap, or else the value.
+[[nodiscard]] inline double filled(const Feature& feature, double value) {
+  return std::isnan(value) ? feature.fill : value;
+}
+
+inline void encode_number(const Feature& feature, double value, float* inputs) {
+  encode_number(feature, value,
+                feature.edges.empty() ? 0 : position_among(feature.edges, filled(feature, value)),
+                inputs);
 }
 
 /// The derivatives by the value of the inputs that `encode_number` writes, for a number that is
