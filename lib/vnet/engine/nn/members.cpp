@@ -43,8 +43,10 @@ Signal lower_mean(std::span<Sequential> members, std::span<const double> weights
   for (std::size_t i = 0; i < running.size(); ++i) {
     // The sum so far is kept in units of the next member's weight, so one factor does.
     const double unit = i + 1 == running.size() ? total : weights[running[i + 1]];
-    program.forward(op::Add{lower(running[i]).values, i == 0 ? Matrix{} : mean.values, mean.values,
+    const Signal own = lower(running[i]);
+    program.forward(op::Add{own.values, i == 0 ? Matrix{} : mean.values, mean.values,
                             static_cast<float>(weights[running[i]]) / static_cast<float>(unit)});
+    program.release(own);
   }
   return mean;
 }

@@ -37,14 +37,27 @@ Matrix Program::new_matrix(std::size_t rows, std::size_t columns) {
   return buffers_.emplace_back(parameters_->backend().allocate(rows, columns)).matrix;
 }
 
+Matrix Program::signal_values(std::size_t features) {
+  const auto spare = std::ranges::find(released_, features, &Matrix::rows);
+  if (spare == released_.end()) return new_batch(features);
+  const Matrix values = *spare;
+  released_.erase(spare);
+  return values;
+}
+
+void Program::release(const Signal& signal) {
+  if (!goes_backward() && signal.disposable && signal.values.data != inputs_.values.data)
+    released_.push_back(signal.values);
+}
+
 Signal Program::new_signal(std::size_t features, bool with_gradient) {
-  const Matrix values = new_batch(features);
+  const Matrix values = signal_values(features);
   return {values, with_gradient && goes_backward() ? new_batch(features) : Matrix{}, true};
 }
 
 Signal Program::signal_after(const Signal& input, bool may_overwrite) {
   const bool in_place = may_overwrite && input.disposable;
-  return {in_place ? input.values : new_batch(input.values.rows), input.gradient, true};
+  return {in_place ? input.values : signal_values(input.values.rows), input.gradient, true};
 }
 
 std::vector<Program::Stretch> Program::fused(std::vector<Action> actions) {

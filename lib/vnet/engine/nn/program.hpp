@@ -63,6 +63,9 @@ class Program {
   Signal new_signal(std::size_t features, bool with_gradient);
   /// For a layer that keeps the width and turns the gradient in place.
   Signal signal_after(const Signal& input, bool may_overwrite);
+  /// No later layer reads it. Without a backward pass a later signal may then take its memory, so
+  /// that all of an ensemble's members work in the same few cache lines.
+  void release(const Signal& signal);
 
   void forward(Action action) { pending_forward_.push_back(std::move(action)); }
   /// Backward actions run in the reverse of the order in which they are added.
@@ -85,6 +88,7 @@ class Program {
     HostAction then;
   };
 
+  [[nodiscard]] Matrix signal_values(std::size_t features);
   static std::vector<Stretch> fused(std::vector<Action> actions);
   [[nodiscard]] bool uses_muon(const Parameter& parameter) const {
     return options_.muon_steps > 0 && parameter.is_hidden_matrix;
@@ -101,6 +105,7 @@ class Program {
   Options options_;
   Signal inputs_;
   std::vector<Buffer> buffers_;
+  std::vector<Matrix> released_;
   std::vector<Action> pending_forward_;
   std::vector<Action> pending_backward_;
   std::vector<Stretch> forward_;

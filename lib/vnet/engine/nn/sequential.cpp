@@ -71,8 +71,10 @@ Signal Sequential::lower_first(std::size_t count, Program& program, Signal signa
     }
     signal = lower_selection(program, signal, others);
   }
-  for (std::size_t index = 0; index < count; ++index)
-    signal = layers_[index]->lower(program, signal);
+  for (std::size_t index = 0; index < count; ++index) {
+    const Signal input = std::exchange(signal, layers_[index]->lower(program, signal));
+    if (input.values.data != signal.values.data) program.release(input);
+  }
   if (!offset_ || count < size()) return signal;
 
   const Matrix ones = program.new_matrix(1, outputs());
