@@ -38,7 +38,7 @@ TEST_CASE("the bytes are those of every other machine, at any thread count and v
                  .tensors)
           digest.add_values(tensor);
       }
-      CHECK(digest.hex() == "5dabb02d364a6d82");
+      CHECK(digest.hex() == "1d9c8e9c2f335b6b");
     }
   }
 }

@@ -1,6 +1,6 @@
 // The activations for one back end. Include this inside a namespace that defines `Value` (a float
 // or a vector of them) with arithmetic, and for it: splat, if_positive, exp_of, expm1_of, tanh_of,
-// sin_of, cos_of, normal_cdf and normal_density. if_positive(x, a, b) gives `a` for a NaN too, so
+// sin_of, cos_of, gelu_of and gelu_slope. if_positive(x, a, b) gives `a` for a NaN too, so
 // that divergence is never hidden.
 
 [[gnu::always_inline]] VNET_ON_DEVICE inline Value sigmoid_of(Value x) {

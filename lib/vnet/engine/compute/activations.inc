@@ -23,8 +23,8 @@ VNET_ACTIVATION(sigmoid, (.name = "Sigmoid"),
     g * saved * (splat(1) - saved))
 
 VNET_ACTIVATION(gelu, (.name = "GELU", .saves_input = true, .is_monotone = false),
-    x * normal_cdf(x),
-    g * (normal_cdf(saved) + saved * normal_density(saved)))
+    gelu_of(x),
+    g * gelu_slope(saved))
 
 VNET_ACTIVATION(silu, (.name = "SiLU", .saves_input = true, .is_monotone = false),
     x * sigmoid_of(x),
@@ -33,6 +33,7 @@ VNET_ACTIVATION(silu, (.name = "SiLU", .saves_input = true, .is_monotone = false
 VNET_ACTIVATION(elu, (.name = "ELU", .default_alpha = 1.0),
     if_positive(x, x, splat(alpha) * expm1_of(x)),
     if_positive(saved, g, g * (saved + splat(alpha))))
+
 VNET_ACTIVATION(sine, (.name = "Sine", .default_alpha = 1.0, .saves_input = true, .is_monotone = false),
     sin_of(splat(alpha) * x),
     g * splat(alpha) * cos_of(splat(alpha) * saved))

@@ -26,11 +26,13 @@ VNET_ON_DEVICE inline Value expm1_of(Value x) { return std::expm1(x); }
 VNET_ON_DEVICE inline Value tanh_of(Value x) { return std::tanh(x); }
 VNET_ON_DEVICE inline Value sin_of(Value x) { return std::sin(x); }
 VNET_ON_DEVICE inline Value cos_of(Value x) { return std::cos(x); }
-VNET_ON_DEVICE inline Value normal_density(Value x) {
-  return 0.39894228F * std::exp(-0.5F * x * x);
-}
+
 VNET_ON_DEVICE inline Value normal_cdf(Value x) {
   return std::erfc(-x / std::numbers::sqrt2_v<float>) / 2;
+}
+VNET_ON_DEVICE inline Value gelu_of(Value x) { return x * normal_cdf(x); }
+VNET_ON_DEVICE inline Value gelu_slope(Value x) {
+  return normal_cdf(x) + x * (0.39894228F * std::exp(-0.5F * x * x));
 }
 
 #include "vnet/engine/compute/activation_formulas.inc"

@@ -83,31 +83,36 @@ HWY_INLINE Value sin_of_turns(Value turns) {
 HWY_INLINE Value sin_of(Value x) { return sin_of_turns(x * splat(0.159154943F)); }
 HWY_INLINE Value cos_of(Value x) { return sin_of_turns(fma(x, splat(0.159154943F), splat(0.25F))); }
 
-/// The upper tail of the normal distribution is 1 / (2 p^16), for a polynomial p in `size`. That
-/// takes one division and no exponential, and the density follows from the slope of p.
+/// The upper tail of the normal distribution is 1 / p^16, for a polynomial p in `size`. That takes
+/// no exponential.
 struct NormalTail {
-  Value size, inverse, tail;
+  Value size, p, inverse_tail;
 };
 
 HWY_INLINE NormalTail normal_tail(Value x) {
-  const Value size = hn::Min(hn::Abs(x), splat(20));  // beyond, the tail is less than any float
-  // A minimax fit, good to 1e-7 for the tail and 4e-7 for `size` times the density.
-  const Value inverse =
-      splat(1) / polynomial(size, 6.61713357e-7F, -4.91584677e-7F, 6.85717239e-5F, 6.75120815e-6F,
-                            0.00330176673F, 0.0211327639F, 0.0498682488F, 1.F);
-  Value power = inverse;
-  for (int squaring = 0; squaring < 3; ++squaring) power = power * power;
-  return {size, inverse, splat(0.5F) * power * power};
+  // Beyond 20 the tail is less than any float. Comparing the bits leaves the multipliers free.
+  const Value size = hn::BitCast(
+      Floats{}, hn::Min(hn::BitCast(Integers{}, hn::Abs(x)), hn::BitCast(Integers{}, splat(20))));
+  // A minimax fit, good to 5e-8 for GELU and 5e-7 for its slope.
+  const Value p = polynomial(size, 8.50199375e-7F, -2.13465453e-6F, 7.79697488e-5F, -5.11762306e-6F,
+                             0.00345972429F, 0.0220630415F, 0.052076968F, 1.04427378F);
+  Value power = p;
+#pragma GCC unroll 4
+  for (int squaring = 0; squaring < 4; ++squaring) power = power * power;
+  return {size, p, power};
 }
 
-HWY_INLINE Value normal_cdf(Value x) {
-  const Value tail = normal_tail(x).tail;
-  return if_positive(x, splat(1) - tail, tail);
-}
-
-HWY_INLINE Value normal_density(Value x) {
+HWY_INLINE Value gelu_of(Value x) {
   const NormalTail upper = normal_tail(x);
-  return upper.tail * upper.inverse *
-         polynomial(upper.size, 7.4111896e-5F, -4.7192129e-5F, 0.00548573791F, 0.000432077321F,
-                    0.158484803F, 0.676248445F, 0.797891981F);
+  return if_positive(x, x, splat(0)) - upper.size / upper.inverse_tail;
+}
+
+/// At -size, the slope is (p - 16 size p') / p^17.
+HWY_INLINE Value gelu_slope(Value x) {
+  const NormalTail upper = normal_tail(x);
+  const Value left =
+      polynomial(upper.size, -9.43721306e-5F, 0.00020279218F, -0.00615961016F, 0.000322410253F,
+                 -0.162607042F, -0.683954287F, -0.78115452F, 1.04427378F) /
+      (upper.inverse_tail * upper.p);
+  return if_positive(x, splat(1) - left, left);
 }
