@@ -10,7 +10,7 @@ import scaling
 import steps
 from chart import ratio_chart
 from measure import SCRATCH
-from tasks import explaining, formats, lookups, serving
+from tasks import explaining, formats, lookups, serving, tables
 
 PARTS = {
     "reference": steps.reference,
@@ -32,16 +32,17 @@ PARTS = {
 
 def main():
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)}, accuracy; all by default")
-    parser.add_argument("--suite", type=Path, help="the tables of the accuracy part; see bench/accuracy.py")
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)}, tables, accuracy; all by default")
+    parser.add_argument("--suite", type=Path, help="the data of the parts tables and accuracy; see bench/accuracy.py")
     parser.add_argument("--seeds", type=int, default=3, help="of the accuracy part")
     parser.add_argument("--rounds", type=int, default=3, help="runs of each side, whose median counts")
     parser.add_argument("--chart", type=Path, help="write the ratios to the peers as SVG")
     arguments = parser.parse_args()
-    if unknown := set(arguments.parts) - {*PARTS, "accuracy"}:
+    parts = {**PARTS, "tables": lambda rounds: tables.tables(arguments.suite, rounds)}
+    if unknown := set(arguments.parts) - {*parts, "accuracy"}:
         parser.error(f"no such part: {', '.join(unknown)}")
-    if "accuracy" in arguments.parts and not arguments.suite:
-        parser.error("accuracy needs --suite FILE")
+    if {"tables", "accuracy"} & set(arguments.parts) and not arguments.suite:
+        parser.error("tables and accuracy need --suite FILE")
     for name in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):  # these would pin NumPy to an old kernel
         os.environ.pop(name, None)
     SCRATCH.mkdir(parents=True, exist_ok=True)
@@ -53,10 +54,10 @@ def main():
             accuracy.report(arguments.suite, arguments.seeds)
             continue
         print(f"\n| {part} | vnet | against | ratio | target |\n|---|---|---|---|---|")
-        for row in PARTS[part](arguments.rounds):
+        for row in parts[part](arguments.rounds):
             verdict = row.target if row.met else f"{row.target}, **missed**"
             print(f"| {row.name} | {row.ours} | {row.theirs} | {row.ratio:.2f} × | {verdict} |", flush=True)
-            if part != "shapes" and row.theirs.startswith(("JAX", "PyTorch", "pandas")) and "memory" not in row.name:
+            if part not in ("shapes", "tables") and row.theirs.startswith(("JAX", "PyTorch", "pandas")) and "memory" not in row.name:
                 charted.append((row.name.split(":")[0], row.ratio))
     if arguments.chart:
         arguments.chart.write_text(ratio_chart(charted))

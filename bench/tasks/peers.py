@@ -132,11 +132,24 @@ def one_row(file: str, weights: str, trees: str) -> None:
     print(json.dumps([seconds(vnet.load(weights)), seconds(peer)]))
 
 
-def catboost_predict(trees: str, file: str, output: str) -> None:
-    from catboost import CatBoostClassifier
+def catboost_for(task: str) -> Any:
+    from catboost import CatBoostClassifier, CatBoostRegressor
 
-    labels = CatBoostClassifier().load_model(trees).predict(read(file)[0])
-    pd.DataFrame({"prediction": labels}).to_csv(output, index=False)
+    kind = CatBoostRegressor if task == "regression" else CatBoostClassifier
+    return kind(verbose=0, allow_writing_files=False)
+
+
+def catboost_fit(file: str, trees: str, target: str, task: str) -> None:
+    x = pd.read_csv(file)
+    y = x.pop(target)
+    texts = list(x.select_dtypes(exclude="number"))
+    catboost_for(task).fit(x, y, cat_features=texts).save_model(trees)
+
+
+def catboost_predict(trees: str, file: str, output: str, task: str = "classification") -> None:
+    model = catboost_for(task).load_model(trees)
+    predictions = model.predict(pd.read_csv(file)[model.feature_names_])
+    pd.DataFrame({"prediction": predictions}).to_csv(output, index=False)
 
 
 def to_parquet(file: str, output: str) -> None:
