@@ -110,7 +110,7 @@ std::string overview_card(std::span<const ColumnEffects> columns, const std::str
       "Effects",
       html::table({"column", "mean size", fmt::format("from −{0} to {0}", figure(reach))}, rows),
       fmt::format(
-          R"(How far each column moves the output on {}; the unit is {}. A number is <span class="c0">low</span> or <span class="c1">high</span>. Of categories, the two that move it most are named.)",
+          R"(How far each column moves the output on {}; the unit is {}. A number is <span class="c0">low</span> or <span class="c1">high</span>. Two categories are named: those whose effects add up to the least and the most.)",
           counted(columns.front().points.size(), "row"), escape_markup(unit)));
 }
 

@@ -32,6 +32,9 @@ header p, .caption { clear: both; margin: 6px 0 0; color: var(--soft); overflow-
 .tiles b { display: block; color: var(--ink); font-size: 22px; overflow-wrap: anywhere; }
 .wide { grid-column: 1 / -1; }
 .scroll, pre { overflow-x: auto; }
+/* A shadow tells that more lies to the right. At the end, a patch that scrolls along covers it. */
+.scroll { background: linear-gradient(var(--card) 0 0) right / 14px 100% no-repeat local,
+  linear-gradient(to left, var(--soft), transparent) right / 12px 100% no-repeat; }
 pre { margin: 0; font-size: 13px; }
 ul { margin: 0; padding-left: 18px; overflow-wrap: anywhere; }
 table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums; font-size: 14px; }
@@ -72,7 +75,8 @@ svg path { fill: none; stroke-linecap: round; stroke-linejoin: round; }
   background: currentColor; }
 @media (max-width: 440px) { .badge { float: none; display: inline-block; margin-left: 0; }
   .strip, .ends { width: 34vw; } th { white-space: normal; } .card { padding: 12px; } table { font-size: 13px; }
-  th, td { padding-left: 8px; } th:first-child, td:first-child { min-width: 7.5em; } }
+  th, td { padding-left: 8px; } th:first-child, td:first-child { min-width: 4.5em; }
+  .wide td:first-child { min-width: 9.5em; } }
 .c0 { color: #2f6fd6; } .c1 { color: #e07b1a; } .c2 { color: #1a9e77; }
 .c3 { color: #c8479b; } .c4 { color: #8464d8; } .c5 { color: #8a8f1f; }
 )css";
