@@ -215,27 +215,30 @@ std::optional<DateReadings> read_any_date(std::string_view text) {
   }
   if (auto readings = read_date(rest)) return readings;
 
-  for (const char* format : {"%Y-%m",
-                             "%Y/%m",
-                             "%m/%Y",
-                             "%m-%Y",
-                             "%b %Y",
-                             "%b-%Y",
-                             "%b, %Y",
-                             "%Y %b",
-                             "%Y-%b",
-                             "%Y%m%dT%H%M%S%z",
-                             "%Y%m%dT%H%M%S",
-                             "%Y%m%dT%H%M",
-                             "%Y%m%d %H:%M:%S",
-                             "%b %d %H:%M:%S %Y",
-                             "%b %d %H:%M:%S %z %Y",
-                             "%b %d %H:%M:%S UTC %Y",
-                             "%d/%b/%Y:%H:%M:%S %z",
-                             "[%d/%b/%Y:%H:%M:%S %z]",
-                             "%Y年%m月%d日",
-                             "%Y年%m月"}) {
-    const std::optional<double> days = read_date_as(rest, format);
+  // strptime is slow to find that no month is named, and no name has fewer letters.
+  const bool may_name_month = std::ranges::count_if(rest, is_letter) >= 3;
+  for (const std::string_view format : {"%Y-%m",
+                                        "%Y/%m",
+                                        "%m/%Y",
+                                        "%m-%Y",
+                                        "%b %Y",
+                                        "%b-%Y",
+                                        "%b, %Y",
+                                        "%Y %b",
+                                        "%Y-%b",
+                                        "%Y%m%dT%H%M%S%z",
+                                        "%Y%m%dT%H%M%S",
+                                        "%Y%m%dT%H%M",
+                                        "%Y%m%d %H:%M:%S",
+                                        "%b %d %H:%M:%S %Y",
+                                        "%b %d %H:%M:%S %z %Y",
+                                        "%b %d %H:%M:%S UTC %Y",
+                                        "%d/%b/%Y:%H:%M:%S %z",
+                                        "[%d/%b/%Y:%H:%M:%S %z]",
+                                        "%Y年%m月%d日",
+                                        "%Y年%m月"}) {
+    if (!may_name_month && format.find("%b") != std::string_view::npos) continue;
+    const std::optional<double> days = read_date_as(rest, std::string(format));
     if (days && is_near_our_time(*days)) return certain(*days);
   }
   return std::nullopt;
