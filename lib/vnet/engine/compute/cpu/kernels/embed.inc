@@ -1,7 +1,8 @@
 // Embeddings. Each input has rows of its own in the tables, so threads split the inputs.
 
 /// Makes `sums` the embedding at the start of each bin, counting from the anchor.
-void sum_steps(const op::Embed& op, const Route& route) {
+/// The route is a copy that no store can alias.
+void sum_steps(const op::Embed& op, const Route route) {
   for (std::size_t column = 0; column < op.steps.columns; column += lanes) {
     const float* const steps = at(op.steps, route.first_entry, column);
     float* const sums = at(op.sums, route.first_entry, column);
@@ -18,47 +19,109 @@ void sum_steps(const op::Embed& op, const Route& route) {
   }
 }
 
-void embed_vector(const op::Embed& op, std::size_t input, std::size_t sample) {
-  const Route& route = op.routes[input];
-  const Value position = load(op.input, input, sample);
-  float* const output = at(op.output, route.output, sample);
-  if (route.kind == Route::Kind::copy) return store(position, output);
+/// Samples of one input. Their entries are found first, so that each is then a plain load.
+struct Entries {
+  static constexpr std::size_t most = 256;
 
-  const auto entry = hn::Min(hn::Max(hn::ConvertTo(Integers{}, position), hn::Zero(Integers{})),
-                             hn::Set(Integers{}, static_cast<std::int32_t>(route.entries - 1)));
-  alignas(64) std::array<std::int32_t, lanes> offsets;
-  hn::Store(hn::ShiftLeft<4>(entry), Integers{}, offsets.data());
-  static_assert(panel == 1 << 4);
-  // Four columns of each sample's entry at once, which is quicker than a gather for each.
-  const auto look_up = [&](const Matrix& table, const auto& use) {
-    for (std::size_t column = 0; column < table.columns; column += 4) {
-      const float* const first = at(table, route.first_entry, column);
-      transpose_quads([&](std::size_t lane) { return first + offsets[lane]; },
-                      [&](std::size_t j, Value values) {
-                        if (column + j < table.columns) use(output + (column + j) * panel, values);
-                      });
-    }
-  };
-  if (route.kind == Route::Kind::category) {
-    return look_up(op.categories, [=](float* to, Value vector) {
-      store(hn::IfThenZeroElse(position < splat(0), vector), to);
-    });
+  std::size_t first, count;
+  alignas(64) std::array<std::uint32_t, most> offsets;  // from the route's first entry
+  alignas(64) std::array<float, most> shares;           // of the bin; negative if there is no entry
+};
+
+void find_entries(const op::Embed& op, std::size_t input, Entries& entries) {
+  const auto last = hn::Set(Integers{}, static_cast<std::int32_t>(op.routes[input].entries - 1));
+  const Matrix positions = op.input;
+  for (std::size_t i = 0, first = entries.first, count = entries.count; i < count; i += lanes) {
+    const Value position = load(positions, input, first + i);
+    const auto entry =
+        hn::Min(hn::Max(hn::ConvertTo(Integers{}, position), hn::Zero(Integers{})), last);
+    static_assert(panel == 1 << 4);
+    hn::Store(hn::BitCast(Words{}, hn::ShiftLeft<4>(entry)), Words{}, &entries.offsets[i]);
+    store(position - hn::ConvertTo(Floats{}, entry), &entries.shares[i]);
   }
-  const Value share = position - hn::ConvertTo(Floats{}, entry);
-  look_up(op.sums, [](float* to, Value sum) { store(sum, to); });
-  look_up(op.steps, [=](float* to, Value step) { store(fma(share, step, load(to)), to); });
+}
+
+struct Quad {
+  Value vectors[4];  // NOLINT(*-avoid-c-arrays): only these stay in registers
+};
+
+/// Four columns of each sample's entry at once, which is quicker than a gather for each.
+HWY_INLINE Quad look_up(const float* table, const std::uint32_t* offsets) {
+  Quad quad;
+  transpose_quads([=](std::size_t lane) { return table + offsets[lane]; },
+                  [&](std::size_t j, Value values) { quad.vectors[j] = values; });
+  return quad;
+}
+
+/// Writes up to four outputs from `row` on, given `quad_at(sample among the entries)`.
+template <class QuadAt>
+HWY_INLINE void store_quads(const Matrix output, std::size_t row, std::size_t rows,
+                            const Entries& entries, const QuadAt& quad_at) {
+  for (std::size_t i = 0, first = entries.first, count = entries.count; i < count; i += lanes) {
+    const Quad quad = quad_at(i);
+    float* const to = at(output, row, first + i);
+#pragma GCC unroll 4
+    for (std::size_t j = 0; j < 4; ++j) {
+      if (j < rows) store(quad.vectors[j], to + j * panel);
+    }
+  }
+}
+
+void embed_numbers(const op::Embed& op, const Route& route, const Entries& entries) {
+  for (std::size_t column = 0; column < op.steps.columns; column += 4) {
+    const float* const sums = at(op.sums, route.first_entry, column);
+    const float* const steps = at(op.steps, route.first_entry, column);
+    store_quads(
+        op.output, route.output + column, op.steps.columns - column, entries, [&](std::size_t i) {
+          Quad quad = look_up(sums, &entries.offsets[i]);
+          const Quad step = look_up(steps, &entries.offsets[i]);
+#pragma GCC unroll 4
+          for (std::size_t j = 0; j < 4; ++j)
+            quad.vectors[j] = fma(load(&entries.shares[i]), step.vectors[j], quad.vectors[j]);
+          return quad;
+        });
+  }
+}
+
+void embed_categories(const op::Embed& op, const Route& route, const Entries& entries) {
+  for (std::size_t column = 0; column < op.categories.columns; column += 4) {
+    const float* const table = at(op.categories, route.first_entry, column);
+    store_quads(op.output, route.output + column, op.categories.columns - column, entries,
+                [&](std::size_t i) {
+                  Quad quad = look_up(table, &entries.offsets[i]);
+                  const auto is_unknown = load(&entries.shares[i]) < splat(0);
+#pragma GCC unroll 4
+                  for (Value& vector : quad.vectors)
+                    vector = hn::IfThenZeroElse(is_unknown, vector);
+                  return quad;
+                });
+  }
+}
+
+void embed_input(const op::Embed& op, std::size_t input, std::size_t samples) {
+  const Route& route = op.routes[input];
+  if (route.kind == Route::Kind::left_out) return;
+  if (route.kind == Route::Kind::copy) {
+    const Matrix from = op.input;
+    const Matrix to = op.output;
+    for (std::size_t sample = 0, row = route.output; sample < samples; sample += lanes)
+      store(load(from, input, sample), at(to, row, sample));
+    return;
+  }
+  const bool is_number = route.kind == Route::Kind::number;
+  if (is_number) sum_steps(op, route);
+  Entries entries;
+  for (entries.first = 0; entries.first < samples; entries.first += Entries::most) {
+    entries.count = std::min(Entries::most, samples - entries.first);
+    find_entries(op, input, entries);
+    is_number ? embed_numbers(op, route, entries) : embed_categories(op, route, entries);
+  }
 }
 
 void execute(Context& context, const op::Embed& op) {
   const std::size_t samples = context.step.samples;
-  context.pool.for_each(op.routes.size(), cycles_for(op.output.rows, samples, 2 * lanes),
-                        [&](std::size_t input) {
-                          const Route& route = op.routes[input];
-                          if (route.kind == Route::Kind::left_out) return;
-                          if (route.kind == Route::Kind::number) sum_steps(op, route);
-                          for (std::size_t sample = 0; sample < samples; sample += lanes)
-                            embed_vector(op, input, sample);
-                        });
+  context.pool.for_each(op.routes.size(), cycles_for(op.output.rows, samples, lanes),
+                        [&](std::size_t input) { embed_input(op, input, samples); });
 }
 
 /// Transposes four columns of four rows of a panel. Rows beyond the first `rows` count as zeros.
