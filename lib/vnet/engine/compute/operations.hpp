@@ -142,10 +142,17 @@ struct ActivateGradient {
   bool may_save_slope = false;  ///< As in the `Activate` that it follows.
 };
 
+/// output = (left + right) * factor, where `right` may be empty.
+struct Add {
+  Matrix left, right, output;
+  float factor = 1;
+};
+
 /// output = weightsᵀ · input + bias, where the bias may be empty.
 struct Affine {
   Matrix input, weights, bias, output;
   std::optional<Activate> then{};
+  std::optional<Add> then_add{};  ///< Of the same shape, and last.
 };
 
 /// input_gradient = weights · output_gradient.
@@ -226,12 +233,6 @@ struct EmbedGradient {
   /// An `Update` of a sparse slot follows. A back end whose update zeroes what it has used need not
   /// clear the table.
   bool is_cleared_by_update = false;
-};
-
-/// output = (left + right) * factor, where `right` may be empty.
-struct Add {
-  Matrix left, right, output;
-  float factor = 1;
 };
 
 /// Adds each sample's loss to the back end's tally and, if `gradient` is not empty, stores the

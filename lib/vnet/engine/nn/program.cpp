@@ -9,12 +9,19 @@ namespace {
 // Makes `next` the epilogue of the product that wrote its operand, if that has only just run.
 bool absorb(std::vector<Operation>& earlier, const Operation& next) {
   if (earlier.empty()) return false;
-  if (const auto* activate = std::get_if<op::Activate>(&next)) {
-    auto* const affine = std::get_if<op::Affine>(&earlier.back());
-    if (affine == nullptr || affine->then || affine->output.data != activate->input.data)
-      return false;
-    affine->then = *activate;
-    return true;
+  if (auto* const affine = std::get_if<op::Affine>(&earlier.back()); affine && !affine->then_add) {
+    const float* const result = (affine->then ? affine->then->output : affine->output).data;
+    const auto* const activate = std::get_if<op::Activate>(&next);
+    if (activate != nullptr && !affine->then && activate->input.data == result) {
+      affine->then = *activate;
+      return true;
+    }
+    const auto* const add = std::get_if<op::Add>(&next);
+    // Other blocks of the product still read its input.
+    if (add != nullptr && add->right.data == result && add->output.data != affine->input.data) {
+      affine->then_add = *add;
+      return true;
+    }
   }
   if (const auto* chain = std::get_if<op::ActivateGradient>(&next)) {
     // The parameters' gradient may stand between them; it does not touch the input's.

@@ -70,7 +70,7 @@ class Program {
   void forward(Action action) { pending_forward_.push_back(std::move(action)); }
   /// Backward actions run in the reverse of the order in which they are added.
   void backward(Action action) { pending_backward_.push_back(std::move(action)); }
-  /// Fuses activations into their neighbouring products and adds the remaining updates.
+  /// Fuses activations and sums into their neighbouring products and adds the remaining updates.
   void seal();
 
   void begin(const Step& step);

@@ -183,6 +183,7 @@ class BlasBackend final : public Backend {
     if (op.bias) output = output + load_column(op.bias);
     store(output, op.output);
     if (op.then) apply(*op.then);
+    if (op.then_add) apply(*op.then_add);
   }
 
   void apply(const op::InputGradient& op) const {

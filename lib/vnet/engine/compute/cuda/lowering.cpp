@@ -124,6 +124,7 @@ void Lowering::lower(const op::Affine& op) {
   if (!fused) multiply({op.weights, true}, {in_use(op.input)}, in_use(op.output));
   if (!fused && op.bias) queue_->add(kernel::AddBias{batch(op.output), op.bias, op.output});
   if (op.then) lower(*op.then);
+  if (op.then_add) lower(*op.then_add);
 }
 
 void Lowering::lower(const op::InputGradient& op) {

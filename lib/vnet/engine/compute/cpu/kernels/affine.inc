@@ -8,9 +8,8 @@ void execute(Context& context, const op::Affine& op) {
                         .rows = op.output.rows,
                         .result = op.output,
                         .bias = op.bias};
-  multiply<Left::transposed>(context, product, [&](const Block& block, const float*) {
-    if (op.then) apply(*op.then, block);
-  });
+  multiply<Left::transposed>(context, product,
+                             [&](const Block& block, const float*) { apply_epilogue(op, block); });
 }
 
 void execute(Context& context, const op::InputGradient& op) {

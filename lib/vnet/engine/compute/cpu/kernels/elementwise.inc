@@ -38,6 +38,24 @@ void apply(const op::ActivateGradient& op, const Block& block) {
   });
 }
 
+void apply(const op::Add& op, const Block& block) {
+  const float* const left = block.in(op.left);
+  float* const output = block.in(op.output);
+  const Value factor = splat(op.factor);
+  if (!op.right) {
+    for_each_vector(block, [=](std::size_t i) { store(load(left + i) * factor, output + i); });
+    return;
+  }
+  for_each_vector(block, [=, right = block.in(op.right)](std::size_t i) {
+    store((load(left + i) + load(right + i)) * factor, output + i);
+  });
+}
+
+void apply_epilogue(const op::Affine& op, const Block& block) {
+  if (op.then) apply(*op.then, block);
+  if (op.then_add) apply(*op.then_add, block);
+}
+
 void execute(Context& context, const op::Activate& op) {
   for_each_block(context, op.output.first_columns(context.step.samples),
                  cycles_per_vector(op.activation), [&](const Block& block) { apply(op, block); });
@@ -49,16 +67,8 @@ void execute(Context& context, const op::ActivateGradient& op) {
 }
 
 void execute(Context& context, const op::Add& op) {
-  for_each_block(
-      context, op.output.first_columns(context.step.samples), 2, [&](const Block& block) {
-        const float* const left = block.in(op.left);
-        const float* const right = op.right ? block.in(op.right) : nullptr;
-        float* const output = block.in(op.output);
-        for_each_vector(block, [=, factor = splat(op.factor)](std::size_t i) {
-          store((right != nullptr ? load(left + i) + load(right + i) : load(left + i)) * factor,
-                output + i);
-        });
-      });
+  for_each_block(context, op.output.first_columns(context.step.samples), 2,
+                 [&](const Block& block) { apply(op, block); });
 }
 
 /// DropoutMask::drops for a vector of counters that already hold the mask's offset.

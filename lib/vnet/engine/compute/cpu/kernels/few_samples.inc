@@ -13,7 +13,7 @@ void affine_along_outputs(Context& context, const op::Affine& op) {
         output[i * panel + sample] = bias != nullptr ? sum + bias[i] : sum;
       }
     }
-    if (op.then) apply(*op.then, turned);
+    apply_epilogue(op, turned);
   });
 }
 
