@@ -4,44 +4,51 @@ constexpr std::size_t cycles_per_vector(const UpdateRule& rule) {
   return rule.kind == UpdateRule::Kind::adam ? 12 : 4;
 }
 
-/// `gradient_at(offset)` gives the block's gradient. The rule is a copy that no store can alias.
+/// `gradient_at(offset)` gives the block's gradient. The factors are read before the loops, where
+/// a store might alias them.
 template <class Gradient>
-void update_with(const UpdateRule rule, const Slot& slot, const Block& block,
-                 const Gradient gradient_at) {
+HWY_FLATTEN void update_with(const UpdateRule& rule, const Slot& slot, const Block& block,
+                             const Gradient gradient_at) {
   float* const weights = block.in(slot.value);
-  float* const first = slot.first_moment ? block.in(slot.first_moment) : nullptr;
-  float* const second = slot.second_moment ? block.in(slot.second_moment) : nullptr;
-  const auto change_by = [&](auto change) {
-    for_each_vector(block, [=](std::size_t i) {
+  const Value l2 = splat(rule.l2);
+  const Value clip_scale = splat(rule.clip_scale);
+  const Value shrink = splat(rule.shrink);
+  const Value descent = splat(-rule.rate);
+  const auto change_by = [&](const auto& change) {
+    for_each_vector(block, [&](std::size_t i) {
       const Value w = load(weights + i);
-      const Value g = fma(w, splat(rule.l2), gradient_at(i) * splat(rule.clip_scale));
-      store(fma(w, splat(rule.shrink), change(i, g)), weights + i);
+      store(fma(w, shrink, change(i, fma(w, l2, gradient_at(i) * clip_scale))), weights + i);
     });
   };
-  const auto blend = [](float* moment, float beta, Value fresh) {
-    const Value blended = fma(load(moment), splat(beta), fresh);
+  if (rule.kind == UpdateRule::Kind::sgd)
+    return change_by([&](std::size_t, Value g) { return descent * g; });
+
+  float* const first = block.in(slot.first_moment);
+  const Value beta_1 = splat(rule.beta_1);
+  const auto blend = [](float* moment, Value beta, Value fresh) {
+    const Value blended = fma(load(moment), beta, fresh);
     store(blended, moment);
     return blended;
   };
-  const Value descent = splat(-rule.rate);
-
-  switch (rule.kind) {
-    case UpdateRule::Kind::sgd:
-      return change_by([=](std::size_t, Value g) { return descent * g; });
-    case UpdateRule::Kind::momentum:
-      return change_by(
-          [=](std::size_t i, Value g) { return blend(first + i, rule.beta_1, descent * g); });
-    case UpdateRule::Kind::nesterov:
-      return change_by([=](std::size_t i, Value g) {
-        return fma(blend(first + i, rule.beta_1, descent * g), splat(rule.beta_1), descent * g);
-      });
-    case UpdateRule::Kind::adam:
-      return change_by([=](std::size_t i, Value g) {
-        const Value m = blend(first + i, rule.beta_1, g * splat(rule.rest_1));
-        const Value v = blend(second + i, rule.beta_2, g * g * splat(rule.rest_2));
-        return descent * m / fma(hn::Sqrt(v), splat(rule.root_correction), splat(rule.epsilon));
-      });
+  if (rule.kind == UpdateRule::Kind::momentum)
+    return change_by([&](std::size_t i, Value g) { return blend(first + i, beta_1, descent * g); });
+  if (rule.kind == UpdateRule::Kind::nesterov) {
+    return change_by([&](std::size_t i, Value g) {
+      return fma(blend(first + i, beta_1, descent * g), beta_1, descent * g);
+    });
   }
+
+  float* const second = block.in(slot.second_moment);
+  const Value beta_2 = splat(rule.beta_2);
+  const Value rest_1 = splat(rule.rest_1);
+  const Value rest_2 = splat(rule.rest_2);
+  const Value root_correction = splat(rule.root_correction);
+  const Value epsilon = splat(rule.epsilon);
+  change_by([&](std::size_t i, Value g) {
+    const Value m = blend(first + i, beta_1, g * rest_1);
+    const Value v = blend(second + i, beta_2, g * g * rest_2);
+    return descent * m / fma(hn::Sqrt(v), root_correction, epsilon);
+  });
 }
 
 void update(const UpdateRule& rule, const Slot& slot, const Block& block, const float* gradient) {
