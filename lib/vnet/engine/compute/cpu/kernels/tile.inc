@@ -9,9 +9,9 @@ enum class Left : std::uint8_t {
 
 // Two multiply-add units with a latency of four need over eight sums in flight. Six rows by two
 // vectors fill AVX2's 16 registers, with the operands; six by four fill the 32 of the others.
-constexpr std::size_t tile_rows = 6;
 constexpr std::size_t tile_vectors = lanes == 8 ? 2 : 4;
 constexpr std::size_t tile_columns = tile_vectors * lanes;
+constexpr std::size_t tile_rows(std::size_t vectors) { return 2 * vectors > tile_vectors ? 6 : 8; }
 
 /// What the tiles take a word of their operands for.
 struct FloatTerms {
@@ -73,31 +73,29 @@ HWY_NOINLINE void multiply_tile(const Tile& tile) {
   }
 }
 
-/// Picks the instance of multiply_tile for a size that is known only at run time.
-template <class Terms, Left layout, std::size_t rows = tile_rows,
-          std::size_t vectors = tile_vectors>
-HWY_INLINE void multiply_tile_of(std::size_t wanted_rows, std::size_t wanted_vectors,
-                                 const Tile& tile) {
-  if constexpr (vectors > 1) {
-    if (wanted_vectors < vectors) {
-      return multiply_tile_of<Terms, layout, rows, vectors - 1>(wanted_rows, wanted_vectors, tile);
-    }
-  }
+/// Picks the instance of multiply_tile for a height that is known only at run time.
+template <class Terms, Left layout, std::size_t vectors, std::size_t rows = tile_rows(vectors)>
+HWY_INLINE void multiply_tile_of(std::size_t wanted_rows, const Tile& tile) {
   if constexpr (rows > 1) {
     if (wanted_rows < rows)
-      return multiply_tile_of<Terms, layout, rows - 1, vectors>(wanted_rows, vectors, tile);
+      return multiply_tile_of<Terms, layout, vectors, rows - 1>(wanted_rows, tile);
   }
   multiply_tile<Terms, layout, rows, vectors>(tile);
 }
 
 /// Tiles of nearly equal height: 16 rows go as 6, 5 and 5, which all keep the units busy.
-template <class Terms, Left layout>
-HWY_INLINE void multiply_rows(std::size_t rows, std::size_t vectors, Tile tile) {
+template <class Terms, Left layout, std::size_t vectors = tile_vectors>
+HWY_INLINE void multiply_rows(std::size_t rows, std::size_t wanted_vectors, Tile tile) {
+  if constexpr (vectors > 1) {
+    if (wanted_vectors < vectors)
+      return multiply_rows<Terms, layout, vectors - 1>(rows, wanted_vectors, tile);
+  }
+  constexpr std::size_t tallest = tile_rows(vectors);
   for (std::size_t remaining = rows; remaining > 0;) {
-    const std::size_t height = remaining > 2 * tile_rows ? divide_up(remaining, 3)
-                               : remaining > tile_rows   ? divide_up(remaining, 2)
-                                                         : remaining;
-    multiply_tile_of<Terms, layout>(height, vectors, tile);
+    const std::size_t height = remaining > 2 * tallest ? divide_up(remaining, 3)
+                               : remaining > tallest   ? divide_up(remaining, 2)
+                                                       : remaining;
+    multiply_tile_of<Terms, layout, vectors>(height, tile);
     tile.left += layout == Left::as_stored ? height * panel : height;
     tile.result += height * panel;
     if (tile.bias != nullptr) tile.bias += height;
