@@ -10,6 +10,8 @@ import pytest
 import xlsxwriter
 from openpyxl.utils.datetime import CALENDAR_MAC_1904
 
+import vnet
+
 FIXTURES = Path(__file__).parent.parent / "fixtures"
 NAMES = ["day", "moment", "size", "code", "town", "remark", "paid", "y"]
 
@@ -129,6 +131,23 @@ def test_arrays_of_any_type_and_order_give_the_tensors_of_csv(command, dtype):
     assert tensors(command, "--data", "t.npy", "--target", "-1") == expected
     assert tensors(command, "--data", "x.npy", "--labels", "y.npy") == expected
     assert tensors(command, "--data", "t.npz") == expected
+
+
+@pytest.mark.parametrize("marker", [-99.9, 1e20, -3.4028235e38])
+def test_a_marker_of_gaps_is_found_among_single_floats(command, marker):
+    frame = pd.DataFrame(np.random.default_rng(0).integers(0, 99, (200, 3)) / 4, columns=[*"aby"])
+    frame.loc[::7, "a"] = marker
+    frame.to_csv("t.csv", index=False)
+    single = frame.astype("float32")
+    single.to_parquet("t.parquet")
+    single.astype("float64").to_csv("widened.csv", index=False)
+    np.savez("t.npz", **single)
+    flags = ["--target", "y", "--set", f"data.missing=[{marker}]", "--data"]
+    expected = tensors(command, *flags, "t.csv")
+    for name in ("t.parquet", "widened.csv", "t.npz"):
+        assert tensors(command, *flags, name) == expected
+    model = vnet.load("m")
+    assert np.array_equal(model.predict(single), model.predict(frame.replace(marker, np.nan)))
 
 
 def test_what_is_not_read_is_named(command):

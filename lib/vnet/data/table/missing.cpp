@@ -1,10 +1,23 @@
 #include "vnet/data/table/missing.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <optional>
 
 #include "vnet/data/table/numbers.hpp"
 
 namespace vnet {
+namespace {
+
+// A column of floats holds -99.9 as -99.90000153. What 99999999 rounds to may be a true amount.
+std::optional<double> as_a_float_holds(double marker) {
+  const bool is_exact_integer = marker == std::trunc(marker) && std::abs(marker) < 0x1p53;
+  const auto rounded = static_cast<float>(marker);
+  if (is_exact_integer || rounded == marker || !std::isnormal(rounded)) return std::nullopt;
+  return rounded;
+}
+
+}  // namespace
 
 bool is_default_missing(std::string_view cell) {
   return std::ranges::any_of(default_missing_markers, [cell](std::string_view marker) {
@@ -18,7 +31,10 @@ MissingMarkers::MissingMarkers(const std::vector<std::string>* given, std::vecto
   std::vector<std::string>& texts = texts_.emplace();
   for (const std::string& marker : *given) {
     texts.push_back(case_folded(trim(marker)));
-    if (const auto number = plain_number(texts.back())) numbers_.push_back(*number);
+    const std::optional<double> number = plain_number(texts.back());
+    if (!number) continue;
+    numbers_.push_back(*number);
+    if (const auto stored = as_a_float_holds(*number)) numbers_.push_back(*stored);
   }
 }
 
