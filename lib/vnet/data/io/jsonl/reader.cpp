@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <deque>
+#include <exception>
 
 #include "vnet/core/limits.hpp"
 #include "vnet/core/machine.hpp"
@@ -206,17 +207,21 @@ class JsonLinesReader final : public TableReader {
   KeyTally find_needed_keys(std::span<const std::string> needed) {
     KeyTally keys;
     std::vector<std::string> unseen(needed.begin(), needed.end());
+    std::exception_ptr first_refusal;
     while (!is_pipe_ && !unseen.empty()) {
       const std::optional<LineRun> run = runs_.next();
       if (!run) break;
       for_each_json_line(run->text, run->first, heading_, [&](const JsonLine& line) {
         try {
           keys.add(line);
-        } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the line is refused in its turn
+        } catch (const Error&) {
+          if (!first_refusal) first_refusal = std::current_exception();
         }
       });
       std::erase_if(unseen, [&](const std::string& name) { return keys.has(name); });
     }
+    // Else a bad line is refused in its turn.
+    if (first_refusal && unseen.size() == needed.size()) std::rethrow_exception(first_refusal);
     return keys;
   }
 
