@@ -115,7 +115,22 @@ def test_of_several_sheets_one_is_chosen_or_all_are_named(command):
 def test_a_json_file_that_starts_with_something_else_is_not_taken_for_csv(command, start):
     write_json("t.json")
     Path("t.json").write_text(start + "\n" + Path("t.json").read_text())
-    assert "line 1: the JSON is not valid" in command("check", "--data", "t.json", "--target", "y", code=3).stderr
+    write_csv("t.csv")
+    tensors(command, "--data", "t.csv", "--target", "y", "--set", "data.split=random")
+    for words in (["check", "--target", "y"], ["predict", "--weights", "m"]):
+        assert "line 1: the JSON is not valid" in command(*words, "--data", "t.json", code=3).stderr
+
+
+def test_numbers_that_a_sheet_stores_as_text(command):
+    frame = pd.DataFrame(np.random.default_rng(0).integers(1, 60, (300, 3)), columns=[*"aby"])
+    frame.to_csv("t.csv", index=False)
+    frame.astype(str).to_excel("all.xlsx", index=False)
+    frame.astype({"y": str}).to_excel("target.xlsx", index=False)
+    flags = ["--target", "y", "--data"]
+    expected = tensors(command, *flags, "t.csv")
+    assert tensors(command, *flags, "all.xlsx") == expected
+    assert "stored as text" in command("check", *flags, "target.xlsx", code=2).stderr
+    assert tensors(command, *flags, "target.xlsx", "--task", "regression") == expected
 
 
 @pytest.mark.parametrize("dtype", ["<f8", ">f4", "<f2", "i1", ">u2", "<i8"])

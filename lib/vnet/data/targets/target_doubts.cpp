@@ -20,6 +20,9 @@
 namespace vnet {
 namespace {
 
+constexpr const char* choice_of_task =
+    "pass --task classification for codes, or --task regression for a quantity";
+
 // -1, 99, -999.9, 8888, and the ends of short integers.
 bool is_written_as_a_sentinel(double value) {
   if (value == -1 || value == -32'768 || std::abs(value) == 32'767 || value == 65'535) return true;
@@ -156,7 +159,22 @@ void refuse_codes_as_quantity(const Table& table, const Column& target) {
           "{}: the target {} has {} that recur, such as {}, and could be codes or a quantity",
           table.source, quote(target.name), counted(values.size(), "whole number"),
           number_text(values[values.size() / 2])),
-      "pass --task classification for codes, or --task regression for a quantity");
+      choice_of_task);
+}
+
+void refuse_quantity_as_codes(const Table& table, const Column& target, std::size_t most_classes) {
+  if (target.kind != ColumnKind::category || !target.types.has_only_strings()) return;
+  const auto is_no_amount = [](std::string_view text) {
+    return !std::ranges::all_of(text, is_digit) || is_zero_padded(text) || is_long_integer(text);
+  };
+  std::size_t values = 0;
+  target.for_each_present_text([&](std::size_t, std::string_view, std::size_t) { ++values; });
+  if (values <= most_classes || target.has_present_text(is_no_amount)) return;
+  throw Error(
+      Failure::usage,
+      fmt::format("{}: the target {} has {} stored as text, which could be codes or a quantity",
+                  table.source, quote(target.name), counted(values, "whole number")),
+      choice_of_task);
 }
 
 }  // namespace vnet

@@ -15,4 +15,7 @@ void refuse_marker_like_a_class(const Table& table, const Column& target, const 
 /// Whole numbers that would be taken for a quantity, but recur and lie apart as codes do.
 void refuse_codes_as_quantity(const Table& table, const Column& target);
 
+/// Whole numbers that are stored as strings, of more values than would be taken for classes.
+void refuse_quantity_as_codes(const Table& table, const Column& target, std::size_t most_classes);
+
 }  // namespace vnet

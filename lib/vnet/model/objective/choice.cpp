@@ -91,6 +91,7 @@ void refuse_doubts(const Spec& spec, const NetworkEnd& end, const Table& table, 
       refuse_sentinels(table, *column, spec.data.cells);
     if (task == Task::regression && is_guessed(spec, end) && columns.size() == 1)
       refuse_codes_as_quantity(table, *column);
+    if (is_guessed(spec, end)) refuse_quantity_as_codes(table, *column, most_guessed_classes);
   }
 }
 

@@ -42,6 +42,10 @@ struct RowsAsCsv {
   }
 };
 
+bool has_number(const SheetRow& row) {
+  return std::ranges::any_of(row.cells, &SheetCell::is_number);
+}
+
 class SheetReader final : public TableReader {
  public:
   SheetReader(const std::shared_ptr<const Workbook>& book, const Workbook::Sheet& sheet,
@@ -60,6 +64,7 @@ class SheetReader final : public TableReader {
     const auto above =
         std::ranges::lower_bound(head.offsets, layout_.data_offset) - head.offsets.begin();
     first.erase(first.begin(), first.begin() + above);
+    means_strings_ = std::ranges::any_of(first, has_number);
     has_rows_ = !first.empty() && !layout_.names.empty();
     heading_ = {.source = fmt::format("{}, sheet {}", book->archive.name(), quote(sheet.name)),
                 .names = layout_.names,
@@ -136,9 +141,9 @@ class SheetReader final : public TableReader {
         ++count;
         are_all_zero = are_all_zero && cell->text == "0";
       }
-      column.types |= {.numbers = cell->type == Type::integer || cell->type == Type::real,
+      column.types |= {.numbers = cell->is_number(),
                        .reals = cell->type == Type::real,
-                       .strings = cell->type == Type::string};
+                       .strings = cell->type == Type::string && means_strings_};
       if (column.kind == ColumnKind::category) {
         column.cells.push_text(cell->text);
       } else if (cell->type == Type::real) {
@@ -181,6 +186,7 @@ class SheetReader final : public TableReader {
   bool recalculates_;
   csv::Layout layout_;
   Heading heading_;
+  bool means_strings_ = false;  // not so in a sheet that stores even its numbers as text
   bool has_rows_ = false;
   bool has_ended_ = false;
   std::size_t last_row_ = 0;

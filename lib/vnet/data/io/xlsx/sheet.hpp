@@ -25,6 +25,8 @@ struct SheetCell {
   std::string text;  ///< As a CSV file would hold it.
   double number = 0;
   bool is_formula = false;
+
+  [[nodiscard]] bool is_number() const { return type == Type::integer || type == Type::real; }
 };
 
 /// Only its cells that hold something, from left to right. An error such as #N/A holds nothing.
