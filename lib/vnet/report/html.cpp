@@ -34,7 +34,7 @@ header p, .caption { clear: both; margin: 6px 0 0; color: var(--soft); overflow-
 .scroll, pre { overflow-x: auto; }
 /* A shadow tells that more lies to the right. At the end, a patch that scrolls along covers it. */
 .scroll { background: linear-gradient(var(--card) 0 0) right / 14px 100% no-repeat local,
-  linear-gradient(to left, var(--soft), transparent) right / 12px 100% no-repeat; }
+  linear-gradient(to left, #8889, #8880) right / 12px calc(100% - 4px) no-repeat; }
 pre { margin: 0; font-size: 13px; }
 ul { margin: 0; padding-left: 18px; overflow-wrap: anywhere; }
 table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums; font-size: 14px; }
@@ -74,7 +74,7 @@ svg path { fill: none; stroke-linecap: round; stroke-linejoin: round; }
 .legend i { display: inline-block; width: 10px; height: 10px; margin-right: 5px; border-radius: 3px;
   background: currentColor; }
 @media (max-width: 440px) { .badge { float: none; display: inline-block; margin-left: 0; }
-  .strip, .ends { width: 34vw; } th { white-space: normal; } .card { padding: 12px; } table { font-size: 13px; }
+  .strip, .ends { width: 30vw; } th { white-space: normal; } .card { padding: 12px; } table { font-size: 13px; }
   th, td { padding-left: 8px; } th:first-child, td:first-child { min-width: 4.5em; }
   .wide td:first-child { min-width: 9.5em; } }
 .c0 { color: #2f6fd6; } .c1 { color: #e07b1a; } .c2 { color: #1a9e77; }
