@@ -29,4 +29,4 @@ add_custom_command(OUTPUT launch.o DEPENDS vnet/engine/compute/cuda/launch.cu DE
           -c ${CMAKE_CURRENT_SOURCE_DIR}/vnet/engine/compute/cuda/launch.cu -o launch.o)
 vnet_add_module(cuda SOURCES ${CMAKE_CURRENT_BINARY_DIR}/launch.o
   LIBRARIES vnet-cuda-host CUDA::cudart_static CUDA::cublasLt)
-set_target_properties(vnet-cuda PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON LINKER_LANGUAGE CXX)
+set_target_properties(vnet-cuda PROPERTIES INSTALL_RPATH ${CUDAToolkit_LIBRARY_DIR} LINKER_LANGUAGE CXX)

@@ -2,12 +2,18 @@
 include(CMakePackageConfigHelpers)
 
 file(RELATIVE_PATH modules_from_program /${CMAKE_INSTALL_BINDIR} /${VNET_MODULE_DIR})
-set_target_properties(vnet-program PROPERTIES INSTALL_RPATH $ORIGIN/${modules_from_program})
+# CMake pads the run path of what it will install with empty entries, which mean the working folder.
+# So the program that is installed is linked apart from the one that runs from the build folder.
+add_executable(vnet-installed apps/vnet/main.cpp)
+target_link_libraries(vnet-installed PRIVATE vnet-commands)
+set_target_properties(vnet-installed PROPERTIES OUTPUT_NAME vnet RUNTIME_OUTPUT_DIRECTORY to-install
+  INSTALL_RPATH $ORIGIN/${modules_from_program} BUILD_WITH_INSTALL_RPATH ON)
+add_dependencies(vnet-program vnet-installed)
 get_property(modules GLOBAL PROPERTY VNET_MODULES)
 set(shared ${CMAKE_INSTALL_DATADIR})
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME program)
-install(TARGETS vnet-program)
+install(TARGETS vnet-installed)
 foreach(name mpi cuda parquet)  # apart, since they bring large libraries with them
   if(TARGET vnet-${name})
     list(REMOVE_ITEM modules vnet-${name})

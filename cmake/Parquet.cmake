@@ -12,7 +12,8 @@ foreach(name arrow parquet)
 endforeach()
 vnet_add_module(parquet SOURCES vnet/data/io/parquet/arrow/file.cpp LIBRARIES ${arrow_library} ${parquet_library})
 target_include_directories(vnet-parquet SYSTEM PRIVATE ${VNET_ARROW_PREFIX}/include)
-set_target_properties(vnet-parquet PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+cmake_path(GET arrow_library PARENT_PATH arrow_folder)
+set_target_properties(vnet-parquet PROPERTIES INSTALL_RPATH ${arrow_folder})
 
 # An Arrow from conda-forge needs its own, newer C++ runtime, and a process has only one. Links on the
 # program's run path choose that one, and no other library from there.

@@ -26,7 +26,8 @@ function(vnet_add_module name)
   add_library(vnet-${name} MODULE ${module_SOURCES})
   target_include_directories(vnet-${name} PRIVATE .)
   target_link_libraries(vnet-${name} PRIVATE ${module_LIBRARIES})
-  set_target_properties(vnet-${name} PROPERTIES CXX_VISIBILITY_PRESET hidden)
+  set_target_properties(vnet-${name} PROPERTIES CXX_VISIBILITY_PRESET hidden
+    INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)  # see cmake/Install.cmake
   add_dependencies(vnet vnet-${name})
   set_property(GLOBAL APPEND PROPERTY VNET_MODULES vnet-${name})
 endfunction()

@@ -32,6 +32,13 @@ TEST_CASE_FIXTURE(Scratch,
   CHECK(std::ranges::count(lines, lines.back()) == 4);
 }
 
+TEST_CASE_FIXTURE(Scratch, "no library is loaded from the working folder") {
+  noisy_line(100, 1).save("data.csv");
+  for (const char* name : {"libc.so.6", "libz.so.1", "libvnet-blas.so"}) write_file(name, "bait");
+  check_mentions(succeed("vnet --version").out, {"vnet"});
+  succeed(fmt::format("{} --fast --backend blas --output m", train));
+}
+
 TEST_CASE_FIXTURE(Scratch, "an output replaces only a file of its own kind") {
   noisy_line(100, 1).save("data.csv");
   const std::string all = fmt::format(
