@@ -47,7 +47,8 @@ struct Quad {
 
 /// Four columns of each sample's entry at once, which is quicker than a gather for each.
 HWY_INLINE Quad look_up(const float* table, const std::uint32_t* offsets) {
-  Quad quad;
+  // On NEON, an implicit constructor would lack the target that the vectors need.
+  Quad quad{{splat(0), splat(0), splat(0), splat(0)}};
   transpose_quads([=](std::size_t lane) { return table + offsets[lane]; },
                   [&](std::size_t j, Value values) { quad.vectors[j] = values; });
   return quad;
