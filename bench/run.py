@@ -32,7 +32,7 @@ PARTS = {
 
 def main():
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)}, tables, accuracy; all by default")
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)}, tables, accuracy; by default all but tables")
     parser.add_argument("--suite", type=Path, help="the data of the parts tables and accuracy; see bench/accuracy.py")
     parser.add_argument("--seeds", type=int, default=3, help="of the accuracy part")
     parser.add_argument("--rounds", type=int, default=3, help="runs of each side, whose median counts")

@@ -92,9 +92,9 @@ def read_excel(file: str) -> None:
 
 
 def tree_shap(table: str, rows: str) -> None:
-    from catboost import CatBoostRegressor, Pool
+    from catboost import Pool
 
-    model = CatBoostRegressor(verbose=0, allow_writing_files=False).fit(*read(table))
+    model = catboost_for("regression").fit(*read(table))
     pool = Pool(read(rows)[0])
     print(timeit.timeit(lambda: model.get_feature_importance(pool, type="ShapValues"), number=1))
 
@@ -108,15 +108,10 @@ def vnet_fit(file: str) -> None:
 
 def one_row(file: str, weights: str, trees: str) -> None:
     """Also leaves CatBoost's model in `trees`."""
-    from catboost import CatBoostClassifier
-
     import vnet
 
-    x, y = read(file)
-    texts = list(x.select_dtypes(exclude="number"))
-    peer = CatBoostClassifier(cat_features=texts, verbose=0, allow_writing_files=False).fit(x, y)
-    peer.save_model(trees)
-    row = x[:1]
+    peer = catboost_fit(file, trees, "label", "classification")
+    row = read(file)[0][:1]
 
     def seconds(model: Any) -> float:
         # A fresh frame each time, since pandas may keep the columns that were asked of one.
@@ -139,11 +134,13 @@ def catboost_for(task: str) -> Any:
     return kind(verbose=0, allow_writing_files=False)
 
 
-def catboost_fit(file: str, trees: str, target: str, task: str) -> None:
+def catboost_fit(file: str, trees: str, target: str, task: str) -> Any:
     x = pd.read_csv(file)
     y = x.pop(target)
     texts = list(x.select_dtypes(exclude="number"))
-    catboost_for(task).fit(x, y, cat_features=texts).save_model(trees)
+    model = catboost_for(task).fit(x, y, cat_features=texts)
+    model.save_model(trees)
+    return model
 
 
 def catboost_predict(trees: str, file: str, output: str, task: str = "classification") -> None:
