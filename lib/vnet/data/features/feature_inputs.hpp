@@ -22,11 +22,16 @@ inline constexpr double largest_input = 1e30;
 /// Keeps the logarithm of an exposure of 0 finite.
 inline constexpr double least_exposure = 1e-20;
 
+/// What stands in for a gap, or else the value.
+[[nodiscard]] inline double filled(const Feature& feature, double value) {
+  return std::isnan(value) ? feature.fill : value;
+}
+
 /// For a number or a date; NaN is a missing one. `position` is its place among any edges.
 [[gnu::always_inline]] inline void encode_number(const Feature& feature, double value,
                                                  double position, float* inputs) {
   const bool missing = std::isnan(value);
-  if (missing) value = feature.fill;
+  value = filled(feature, value);
   const double held = feature.is_held ? std::clamp(value, feature.lowest, feature.highest) : value;
   double scaled = std::clamp(feature.scaling.apply(held), -largest_input, largest_input);
   if (feature.soft_bound != 0) {
@@ -54,11 +59,6 @@ inline constexpr double least_exposure = 1e-20;
       *inputs++ = static_cast<float>(std::clamp(past / range, 0.0, TrendSlopes::reach));
   }
   if (missing && feature.flags_missing) *inputs = 1;
-}
-
-/// What stands in for a gap, or else the value.
-[[nodiscard]] inline double filled(const Feature& feature, double value) {
-  return std::isnan(value) ? feature.fill : value;
 }
 
 inline void encode_number(const Feature& feature, double value, float* inputs) {

@@ -11,6 +11,7 @@ enum class Left : std::uint8_t {
 // vectors fill AVX2's 16 registers, with the operands; six by four fill the 32 of the others.
 constexpr std::size_t tile_vectors = lanes == 8 ? 2 : 4;
 constexpr std::size_t tile_columns = tile_vectors * lanes;
+// A tile of half that width or less has registers to spare for more rows.
 constexpr std::size_t tile_rows(std::size_t vectors) { return 2 * vectors > tile_vectors ? 6 : 8; }
 
 /// What the tiles take a word of their operands for.
