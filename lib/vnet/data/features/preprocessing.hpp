@@ -80,6 +80,20 @@ struct Feature {
   [[nodiscard]] bool is_numeric() const {
     return kind == ColumnKind::number || kind == ColumnKind::date;
   }
+  [[nodiscard]] bool is_quantity() const { return kind == ColumnKind::number; }
+  [[nodiscard]] bool is_time() const { return kind == ColumnKind::date; }
+  [[nodiscard]] bool is_categorical() const { return kind == ColumnKind::category; }
+  [[nodiscard]] bool is_text() const { return kind == ColumnKind::text; }
+  [[nodiscard]] bool flags_gaps() const { return flags_missing; }
+  [[nodiscard]] bool is_embedded() const { return is_embedded_category; }
+  [[nodiscard]] bool has_trend() const { return trend.has_value(); }
+  [[nodiscard]] Scaling input_scaling() const { return scaling; }
+  [[nodiscard]] std::vector<std::string> flagged_marks() const { return marks; }
+  [[nodiscard]] std::vector<double> bin_edges() const { return edges; }
+  [[nodiscard]] const TextModel& text_model() const { return *text; }
+  void set_bin_edges(std::vector<double> given) { edges = std::move(given); }
+  void set_embedded(bool embedded) { is_embedded_category = embedded && is_categorical(); }
+
   /// Beyond these, a number is far from all that training saw: by twice their range.
   [[nodiscard]] std::pair<double, double> usual_bounds() const {
     const double reach = highest > lowest ? 2 * (highest - lowest) : HUGE_VAL;
@@ -148,6 +162,9 @@ struct Preprocessing {
   [[nodiscard]] bool has_text() const {
     return std::ranges::count(features, ColumnKind::text, &Feature::kind) > 0;
   }
+
+  [[nodiscard]] std::size_t count_target_encodings() const { return statistics.size(); }
+  void remove_target_encodings() { statistics.clear(); }
 
   /// The network's fan-in.
   [[nodiscard]] std::size_t width() const {
