@@ -55,7 +55,7 @@ bool needs_cross_fitting(const Request& request, const Prepared& prepared,
                          const Splitter& splitter) {
   const Preprocessing& preprocessing = prepared.preprocessing;
   if (request.parent() == nullptr) return preprocessing.has_text() || prepared.spec.data.statistics;
-  return (preprocessing.has_text() || !preprocessing.statistics.empty()) &&
+  return (preprocessing.has_text() || preprocessing.count_target_encodings() > 0) &&
          prepared.spec.training.epochs > 0 && splitter.meets_parent();
 }
 

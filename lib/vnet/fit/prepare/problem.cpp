@@ -87,14 +87,14 @@ void refuse_other_inputs(const ModelData& model, const DataSpec& requested,
   refuse_if(!std::ranges::is_permutation(requested.monotone, model.spec.data.monotone),
             "data.monotone");
   refuse_if(requested.cells.case_sensitive != fitted.case_sensitive, "data.case_sensitive");
-  refuse_if(requested.statistics.automatic == false && !fitted.statistics.empty(),
+  refuse_if(requested.statistics.automatic == false && fitted.count_target_encodings() > 0,
             "data.statistics");
   refuse_if(!requested.statistics.listed.empty() &&
-                requested.statistics.listed.size() != fitted.statistics.size(),
+                requested.statistics.listed.size() != fitted.count_target_encodings(),
             "data.statistics");
   refuse_if(requested.marks == false &&
                 std::ranges::any_of(fitted.features,
-                                    [](const Feature& feature) { return !feature.marks.empty(); }),
+                                    [](const Feature& feature) { return !feature.flagged_marks().empty(); }),
             "data.marks");
   const ColumnNames names(heading);
   const auto features_in = [&](const std::vector<std::string>& listed, const char* key) {
