@@ -2,13 +2,23 @@
 
 #include <span>
 
-#include "commands.hpp"
+#include "vnet/commands/commands.hpp"
 
 namespace vnet::app {
 
-using Command = int (*)(const Arguments&, Console&);
+/// What the command line asks for.
+struct Invocation {
+  /// A command with its request. It is empty if only the help or the version was asked for.
+  std::function<commands::Result(commands::Caller&)> command;
+  bool uses_ranks = false;  ///< Whether the processes of an MPI job share the command's work.
+  Device device;
+  std::optional<std::uint64_t> memory_limit;
+  bool json = false;
+  bool quiet = false;
+  bool has_several_data = false;  ///< Whether `--data` was repeated, though only the last counts.
+};
 
-/// Null if the words only ask for help or the version, which is then printed.
-[[nodiscard]] Command parse_command_line(std::span<char*> words, Arguments& arguments);
+/// Prints the help or the version if the words ask for it.
+[[nodiscard]] Invocation parse_command_line(std::span<char*> words);
 
 }  // namespace vnet::app

@@ -5,13 +5,13 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 
 #include "vnet/core/files.hpp"
 #include "vnet/core/machine.hpp"
 #include "vnet/core/text.hpp"
+#include "vnet/spec/json.hpp"
 
 namespace vnet::app {
 namespace {
@@ -32,11 +32,7 @@ Console::Console(bool json, bool quiet, bool heard)
       output_is_terminal_(is_terminal(STDOUT_FILENO)),
       error_is_terminal_(is_terminal(STDERR_FILENO) && environment_variable("TERM") != "dumb"),
       colours_allowed_(environment_variable("NO_COLOR").empty() &&
-                       environment_variable("TERM") != "dumb"),
-      notes_([this](Notes::Level level, const std::string& text) {
-        if (level == Notes::Level::warning) alert("warning", Colour::yellow, text);
-        if (level == Notes::Level::notice && !quiet_) alert("note", Colour::cyan, text);
-      }) {}
+                       environment_variable("TERM") != "dumb") {}
 
 Console::~Console() { to_error_stream(""); }
 
@@ -63,20 +59,9 @@ void Console::result(std::string_view text) {
   }
 }
 
-void Console::result_json(Json object) {
-  object["notices"] = notes_.notices();
-  object["warnings"] = notes_.warnings();
-  object["findings"] = Json::array();
-  for (const Notes::Finding& finding : notes_.all()) {
-    Json& entry = object["findings"].emplace_back(
-        Json{{"kind", topic_names(finding.about.topic)},
-             {"level", finding.level == Notes::Level::warning ? "warning" : "notice"}});
-    if (!finding.about.column.empty()) entry["column"] = finding.about.column;
-    entry["message"] = finding.text;
-  }
-  result(
-      object.dump(-1, ' ', /*ensure_ascii=*/output_is_terminal_, Json::error_handler_t::replace) +
-      '\n');
+void Console::note(Notes::Level level, std::string_view text) {
+  if (level == Notes::Level::warning) alert("warning", Colour::yellow, text);
+  if (level == Notes::Level::notice && !quiet_) alert("note", Colour::cyan, text);
 }
 
 void Console::status(std::string_view text) {
@@ -113,28 +98,6 @@ std::string Console::paint(std::string_view text, Colour colour, bool terminal) 
 
 std::string Console::paint_result(std::string_view text, Colour colour) const {
   return paint(text, colour, output_is_terminal_);
-}
-
-std::string aligned(const Grid& rows, std::size_t text_columns) {
-  Grid shown = rows;
-  std::vector<std::size_t> widths;
-  for (auto& cells : shown) {
-    widths.resize(std::max(widths.size(), cells.size()));
-    for (std::size_t i = 0; i < cells.size(); ++i) {
-      cells[i] = printable(cells[i]);
-      widths[i] = std::max(widths[i], display_width(cells[i]));
-    }
-  }
-  std::string text;
-  for (const auto& cells : shown) {
-    for (std::size_t i = 0; i < cells.size(); ++i) {
-      const std::string padding(widths[i] - display_width(cells[i]), ' ');
-      text.append("  ").append(i < text_columns ? cells[i] + padding : padding + cells[i]);
-    }
-    text.erase(text.find_last_not_of(' ') + 1);
-    text += '\n';
-  }
-  return text;
 }
 
 }  // namespace vnet::app

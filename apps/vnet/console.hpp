@@ -4,12 +4,8 @@
 #include <exception>
 #include <string>
 #include <string_view>
-#include <vector>
 
-#include "vnet/core/error.hpp"
 #include "vnet/core/notes.hpp"
-#include "vnet/report/score_grid.hpp"
-#include "vnet/spec/json.hpp"
 
 namespace vnet::app {
 
@@ -27,23 +23,19 @@ class Console {
   Console& operator=(const Console&) = delete;
   ~Console();
 
-  /// Prints notices and warnings as they come.
-  [[nodiscard]] Notes& notes() { return notes_; }
-
   /// Throws OutputClosed, or an Error if the disk is full.
   void write(std::string_view bytes);
-  /// For a command whose exit code matters more than whether anyone reads on.
+  /// Ignores a reader that has gone, since the exit code still matters.
   void result(std::string_view text);
-  /// With the findings added.
-  void result_json(Json object);
 
-  /// Summaries and progress, unless the run is quiet.
+  void note(Notes::Level level, std::string_view text);
+  /// Shows a summary or a line of progress, unless the run is quiet.
   void status(std::string_view text);
   [[nodiscard]] bool shows_live_line() const { return !quiet_ && error_is_terminal_; }
   /// Replaces the line that was last shown this way.
   void live_line(std::string_view text);
   void failure(int code, std::string_view message, std::string_view hint);
-  /// Shown even when quiet.
+  /// Is shown even when the run is quiet.
   void alert(std::string_view label, Colour colour, std::string_view text);
 
   [[nodiscard]] bool output_is_terminal() const { return output_is_terminal_; }
@@ -60,10 +52,6 @@ class Console {
   bool error_is_terminal_;
   bool colours_allowed_;
   bool has_live_line_ = false;
-  Notes notes_;
 };
-
-/// Aligned and indented: the first `text_columns` to the left, the others to the right.
-[[nodiscard]] std::string aligned(const Grid& rows, std::size_t text_columns = 1);
 
 }  // namespace vnet::app

@@ -35,11 +35,4 @@ bool is_interrupted() { return received_signal != 0; }
 
 int interrupted_exit_code() { return 128 + (is_interrupted() ? received_signal.load() : SIGTERM); }
 
-Error interruption(const std::string& what, const Path& checkpoint) {
-  return {Failure::usage,
-          what + " was interrupted" +
-              (checkpoint.empty() ? "" : "; its checkpoint is " + checkpoint.string()),
-          "run the same command with --resume to go on"};
-}
-
 }  // namespace vnet::app

@@ -16,42 +16,67 @@
 
 #include "command_line.hpp"
 #include "interrupts.hpp"
+#include "outcome.hpp"
+#include "progress.hpp"
 
 namespace vnet::app {
 namespace {
 
-void share_with_neighbours(Arguments& arguments, Notes& notes) {
-  const std::size_t neighbours = arguments.ranks->neighbours();
+void share_with_neighbours(commands::Caller& caller) {
+  const std::size_t neighbours = caller.ranks->neighbours();
   share_machine(neighbours);
-  if (arguments.ranks->size() == 1 || arguments.device.threads > 0) return;
+  if (caller.ranks->size() == 1 || caller.device.threads > 0) return;
   const std::size_t fair =
       std::max<std::size_t>(std::thread::hardware_concurrency() / neighbours, 1);
-  arguments.device.threads = fair;
+  caller.device.threads = fair;
   if (usable_cpus() == 1 && fair > 1)
-    notes.notice(
+    caller.notes.notice(
         {Topic::resources},
         fmt::format("each rank may use only one core, of the {} that it could have; mpirun "
                     "--bind-to none frees the others",
                     fair));
 }
 
+commands::Caller caller_for(const Invocation& invocation, Ranks& ranks, Console& console,
+                            ProgressDisplay& display) {
+  return {.device = invocation.device,
+          .ranks = &ranks,
+          .notes = Notes(std::bind_front(&Console::note, &console)),
+          .wants_text = !invocation.json,
+          .is_terminal = console.output_is_terminal(),
+          .status = std::bind_front(&Console::status, &console),
+          .progress = std::bind_front(&ProgressDisplay::draw, &display),
+          .epoch_done = std::bind_front(&ProgressDisplay::epoch_done, &display),
+          .write_rows = std::bind_front(&Console::write, &console),
+          // For a few rows, most of the time would go on page faults for the weights.
+          .expect_model = [](std::size_t bytes) { prepare_heap(2 * bytes); },
+          .set_stoppable = [](bool is_on) { is_on ? catch_interrupts() : release_interrupts(); },
+          .wants_stop = is_interrupted};
+}
+
 int run_command(std::span<char*> words, std::unique_ptr<Ranks>& ranks) {
-  Arguments arguments;
-  const Command command = parse_command_line(words, arguments);
-  const bool is_shared = command == run_train || command == run_cv || command == run_tune;
-  if (command == nullptr || (!is_shared && is_a_later_rank())) return 0;
-  if (is_shared) ranks = join_ranks();
-  arguments.ranks = ranks.get();
-  if (arguments.memory_limit) lower_memory_limit(static_cast<double>(*arguments.memory_limit));
-  Console console(arguments.json, arguments.quiet, ranks->leads());
-  share_with_neighbours(arguments, console.notes());
-  if (arguments.has_several_data) {
-    console.notes().notice(
+  const Invocation invocation = parse_command_line(words);
+  if (!invocation.command || (!invocation.uses_ranks && is_a_later_rank())) return 0;
+  if (invocation.uses_ranks) ranks = join_ranks();
+  if (invocation.memory_limit) lower_memory_limit(static_cast<double>(*invocation.memory_limit));
+  Console console(invocation.json, invocation.quiet, ranks->leads());
+  ProgressDisplay display(console);
+  commands::Caller caller = caller_for(invocation, *ranks, console, display);
+  share_with_neighbours(caller);
+  if (invocation.has_several_data) {
+    caller.notes.notice(
         {Topic::settings},
         "--data is given more than once, and only the last counts; for several files, pass a "
         "pattern in quotes such as --data 'days/*.csv', or a list as data.train");
   }
-  const int code = command(arguments, console);
+  int code = 0;
+  try {
+    code = print_outcome(invocation.command(caller), caller.notes, console);
+  } catch (const commands::Interrupted& interrupted) {
+    if (!ranks->leads()) return 0;
+    code = interrupted_exit_code();
+    console.failure(code, interrupted.what(), interrupted.hint());
+  }
   if (code != 0 && ranks->size() == 1) end_as_interrupted();
   return code;
 }

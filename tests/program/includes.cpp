@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <regex>
+#include <set>
 
 #include "support/scratch.hpp"
 
@@ -11,24 +12,10 @@ namespace {
 
 // A file's folder is the first of these that its path starts with.
 Words folders_from_the_bottom() {
-  return {"core/",
-          "spec/",
-          "engine/cluster/",
-          "engine/compute/",
-          "engine/nn/",
-          "engine/train/",
-          "data/table/",
-          "data/io/",
-          "data/targets/",
-          "data/features/",
-          "data/dataset/",
-          "model/objective/",
-          "model/metrics/",
-          "model/",
-          "use/",
-          "fit/",
-          "report/",
-          "vnet.hpp"};
+  return {"core/",         "spec/",        "engine/cluster/",  "engine/compute/", "engine/nn/",
+          "engine/train/", "data/table/",  "data/io/",         "data/targets/",   "data/features/",
+          "data/dataset/", "data/schema/", "model/objective/", "model/metrics/",  "model/",
+          "use/",          "fit/",         "report/",          "commands/",       "vnet.hpp"};
 }
 
 std::size_t level_of(const std::string& path) {
@@ -101,6 +88,25 @@ TEST_CASE("a forbidden include is found however it is written") {
       Words{"data/table/table.hpp", "vnet.hpp", "engine/train/loop.hpp"});
   CHECK(forbidden_includes("data/io/open.cpp", "#include \"vnet/engine/nn/layer.hpp\"\n").size() ==
         1);
+}
+
+TEST_CASE("the program includes few headers of the library, and the library prints nothing") {
+  std::set<std::string> headers;
+  for (const std::string& file : files_where("apps/vnet", [](auto&&...) { return true; })) {
+    for (const std::string& header : includes_of(file, contents(source_path("apps/vnet/" + file))))
+      headers.insert(header);
+  }
+  CHECK(headers.contains("commands/commands.hpp"));
+  CHECK(headers.size() <= 30);
+  // A command's rules need these rooms, so the program can hold none.
+  CHECK(std::ranges::none_of(headers, [](const std::string& header) {
+    return header.starts_with("fit/") || header.starts_with("use/") || header.starts_with("model/");
+  }));
+  CHECK(files_where("lib/vnet", [](const std::string&, const std::string& code) {
+          static const std::regex prints(
+              R"(std::(cout|cerr|clog)|fmt::print|[(, ]std(out|err)[,)])");
+          return std::regex_search(code, prints);
+        }) == Words{});
 }
 
 TEST_CASE("only the migration knows the formats of earlier releases") {

@@ -88,7 +88,8 @@ CrossValidation cross_validate(const Config& config, const CrossValidationJob& j
                                 {.seed = job.seed,
                                  .threads = device.usable_threads(),
                                  .shared = &table,
-                                 .fold = Fold{index, job.folds}},
+                                 .fold = Fold{index, job.folds},
+                                 .columns = job.columns},
                                 notes);
     for (const Requirement& gate : job.gates)
       demand_gate(gate, prepared.targets(), prepared.spec.data, prepared.spec.metrics);

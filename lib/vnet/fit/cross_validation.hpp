@@ -28,6 +28,7 @@ struct CrossValidationJob {
   std::span<const Requirement> gates;  ///< Their metrics are checked and reported.
   std::function<void(const Prepared&)> first_prepared;
   std::function<void(std::size_t index, const FoldResult&)> fold_done;
+  const DataColumns* columns = nullptr;  ///< Rows in memory, in place of `data.train`.
 };
 
 /// Fits the preprocessing and trains afresh for each fold. Test rows are in none of them.

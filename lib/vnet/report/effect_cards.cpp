@@ -74,7 +74,7 @@ std::pair<double, double> outer_thirds(const ColumnEffects& column) {
 
 // A dot for each row, whose colour tells of the column's value.
 std::string strip(const ColumnEffects& column, double reach) {
-  const bool is_category = column.feature->kind == ColumnKind::category;
+  const bool is_category = column.feature->is_categorical();
   const auto [low, high] = is_category ? outer_levels(column) : outer_thirds(column);
   std::map<std::string_view, std::string> dots;
   Random jitter(0);
@@ -116,7 +116,7 @@ std::string overview_card(std::span<const ColumnEffects> columns, const std::str
 
 std::string dependence_card(const ColumnEffects& column) {
   const Feature& feature = *column.feature;
-  const bool is_date = feature.kind == ColumnKind::date;
+  const bool is_date = feature.is_time();
   Series dots{"", {}, Series::Style::dots};
   for (const auto& [value, effect] : column.points) {
     if (std::isfinite(value))
@@ -195,7 +195,7 @@ std::string effect_cards(Runner& runner, const Rows& rows, const Importances& im
   std::string cards = overview_card(columns, unit_of(model.targets(), output));
   for (const ColumnEffects& column :
        std::span(columns).first(std::min(columns.size(), most_dependences))) {
-    if (!column.feature->text)
+    if (!column.feature->is_text())
       cards += column.feature->is_numeric() ? dependence_card(column) : category_card(column);
   }
   return cards;

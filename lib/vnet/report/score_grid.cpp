@@ -17,6 +17,35 @@
 
 namespace vnet {
 
+std::string aligned(const Grid& rows, std::size_t text_columns) {
+  Grid shown = rows;
+  std::vector<std::size_t> widths;
+  for (auto& cells : shown) {
+    widths.resize(std::max(widths.size(), cells.size()));
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      cells[i] = printable(cells[i]);
+      widths[i] = std::max(widths[i], display_width(cells[i]));
+    }
+  }
+  std::string text;
+  for (const auto& cells : shown) {
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      const std::string padding(widths[i] - display_width(cells[i]), ' ');
+      text.append("  ").append(i < text_columns ? cells[i] + padding : padding + cells[i]);
+    }
+    text.erase(text.find_last_not_of(' ') + 1);
+    text += '\n';
+  }
+  return text;
+}
+
+std::string first_scores(const Scores& scores, std::size_t most) {
+  std::string text;
+  for (const auto& [name, value] : std::span(scores).first(std::min(scores.size(), most)))
+    text += fmt::format("  {} {}", printable(name), figure(value));
+  return text;
+}
+
 Grid score_grid(const Scores& scores, const Estimates& estimates) {
   Grid grid{{"metric"}};
   const auto row_for = [&](const std::string& base) {

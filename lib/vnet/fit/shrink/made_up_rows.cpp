@@ -14,14 +14,15 @@ constexpr std::uint32_t most_neighbour_tries = 24;
 
 // A gap, a marked number, a date and a flag have nothing between them and another.
 bool can_be_mixed(const Feature& feature, double one, double other) {
-  return feature.kind == ColumnKind::number && !std::isnan(one) && !std::isnan(other) &&
+  return feature.is_quantity() && !std::isnan(one) && !std::isnan(other) &&
          (std::min(one, other) > feature.lowest || std::max(one, other) < feature.highest);
 }
 
 double distance(const Feature& feature, double one, double other) {
   if (!feature.is_numeric()) return one == other ? 0 : 1;
   if (std::isnan(one) || std::isnan(other)) return std::isnan(one) == std::isnan(other) ? 0 : 1;
-  return std::min(std::abs(feature.scaling.apply(one) - feature.scaling.apply(other)), 2.0);
+  return std::min(
+      std::abs(feature.input_scaling().apply(one) - feature.input_scaling().apply(other)), 2.0);
 }
 
 }  // namespace
@@ -38,9 +39,7 @@ ValueRows value_rows_of(const Table& table, const RowList& rows, const Encoder& 
   for (std::size_t j = 0; j < features.size(); ++j) {
     const std::vector<double> values = encoder.values_of(j, *columns[j], rows);
     for (std::size_t i = 0; i < rows.size(); ++i)
-      all(i, j) = features[j].marks.empty()
-                      ? values[i]
-                      : pack_mark({values[i], features[j].flag_of(columns[j]->mark(rows[i]))});
+      all(i, j) = pack_mark({values[i], features[j].flag_of(columns[j]->mark(rows[i]))});
   }
   return all;
 }

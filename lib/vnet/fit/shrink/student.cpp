@@ -46,11 +46,10 @@ std::vector<double> fewer_edges(const std::vector<double>& edges, std::size_t bi
 std::size_t fewest_embedded_levels(const StudentShape& shape) { return shape.category_width + 2; }
 
 Preprocessing preprocessing_for(Preprocessing preprocessing, const StudentShape& shape) {
-  preprocessing.statistics.clear();
+  preprocessing.remove_target_encodings();
   for (Feature& feature : preprocessing.features) {
-    feature.edges = fewer_edges(feature.edges, shape.bins);
-    feature.is_embedded_category =
-        feature.kind == ColumnKind::category && feature.levels() >= fewest_embedded_levels(shape);
+    feature.set_bin_edges(fewer_edges(feature.bin_edges(), shape.bins));
+    feature.set_embedded(feature.levels() >= fewest_embedded_levels(shape));
   }
   return preprocessing;
 }
@@ -116,8 +115,7 @@ class StudentMaker {
                                          {"min_categories", fewest_embedded_levels(shape)}});
     layers.insert(layers.end(), shape.blocks, {{"type", "Residual"}, {"layers", block}});
     add_output_layers(layers, end_);
-    if (std::ranges::any_of(features, [](const Feature& one) { return one.trend.has_value(); }))
-      layers.push_back("Trend");
+    if (std::ranges::any_of(features, &Feature::has_trend)) layers.push_back("Trend");
     return layers;
   }
 

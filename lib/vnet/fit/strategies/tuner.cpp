@@ -90,6 +90,7 @@ Prepared Tuner::prepare_config(const Config& config) {
                   .threads = job_.threads,
                   .shared = &table_,
                   .without_test = true,
+                  .columns = job_.columns,
                   .may_hold_trials = false},
                  *notes_);
 }

@@ -15,6 +15,7 @@ struct TuningJob {
   std::size_t threads;
   Ranks* ranks;
   std::function<void(std::size_t index)> trial_done;
+  const DataColumns* columns = nullptr;  ///< Rows in memory, in place of `data.train`.
 };
 
 /// A seeded random search. Trials run in rounds of one for each rank, so that which are dropped,

@@ -1,21 +1,17 @@
-#include "summary.hpp"
+#include "vnet/report/summary.hpp"
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <map>
 
 #include "vnet/core/text.hpp"
 #include "vnet/data/table/dates.hpp"
-#include "vnet/engine/nn/layer_traits.hpp"
-#include "vnet/model/file/preprocessing_json.hpp"
-#include "vnet/model/metrics/registry.hpp"
 #include "vnet/report/layer_rows.hpp"
-#include "vnet/spec/write_spec.hpp"
+#include "vnet/report/score_grid.hpp"
+#include "vnet/spec/members.hpp"
 
-#include "console.hpp"
-
-namespace vnet::app {
+namespace vnet {
 namespace {
 
 // More columns than this get counts instead of a line each.
@@ -23,26 +19,26 @@ constexpr std::size_t most_listed = 24;
 constexpr std::size_t name_length = 32;
 
 std::string details(const Feature& feature) {
-  if (feature.kind == ColumnKind::text)
-    return with_commas(feature.text->table().shape(0)) + " words, pairs and runs of letters";
-  if (feature.kind == ColumnKind::category) {
+  if (feature.is_text())
+    return with_commas(feature.text_model().table().shape(0)) + " words, pairs and runs of letters";
+  if (feature.is_categorical()) {
     std::vector<std::string> shown;
     for (const std::string& category : feature.categories)
       shown.push_back(category.empty() ? "(missing)" : category);
     return fmt::format(
-        "{}{}{}: {}", feature.is_embedded_category ? "embedded, " : "",
-        counted(shown.size(), "value"),
+        "{}{}{}: {}", feature.is_embedded() ? "embedded, " : "", counted(shown.size(), "value"),
         feature.rare.empty() ? "" : fmt::format(", and {} rare ones as one", feature.rare.size()),
         shortened(join(shown, ", "), 40));
   }
   const auto text = [&](double value) {
-    return feature.kind == ColumnKind::date ? date_text(value) : fmt::format("{:.6g}", value);
+    return feature.is_time() ? date_text(value) : fmt::format("{:.6g}", value);
   };
+  const std::vector<std::string> marks = feature.flagged_marks();
   return (feature.lowest == feature.highest
               ? "always " + text(feature.lowest)
               : text(feature.lowest) + " to " + text(feature.highest)) +
-         (feature.flags_missing ? "; gaps get " + text(feature.fill) + " and a flag" : "") +
-         (feature.marks.empty() ? "" : "; flags for " + quote_list(feature.marks, 4));
+         (feature.flags_gaps() ? "; gaps get " + text(feature.fill) + " and a flag" : "") +
+         (marks.empty() ? "" : "; flags for " + quote_list(marks, 4));
 }
 
 std::string describe_left_out(const std::vector<LeftOut>& left_out) {
@@ -89,7 +85,7 @@ std::string describe_features(const Preprocessing& preprocessing, Listing listin
         std::ranges::count(features, column_kind_names.parse(kind), &Feature::kind));
     const auto gaps = std::ranges::count_if(features, [&](const Feature& feature) {
       return column_kind_names(feature.kind) == kind &&
-             (feature.flags_missing || std::ranges::count(feature.categories, "") > 0);
+             (feature.flags_gaps() || std::ranges::count(feature.categories, "") > 0);
     });
     if (count > 0)
       counts.push_back(counted(count, kind) +
@@ -102,10 +98,9 @@ std::string describe_features(const Preprocessing& preprocessing, Listing listin
     rows.push_back(
         {shortened(feature.name, name_length), column_kind_names(feature.kind), details(feature)});
   }
+  const std::size_t encodings = preprocessing.count_target_encodings();
   return fmt::format("features  {}{}, as {}\n{}", join(counts, ", "),
-                     preprocessing.statistics.empty()
-                         ? ""
-                         : " and " + counted(preprocessing.statistics.size(), "statistic"),
+                     encodings == 0 ? "" : " and " + counted(encodings, "target encoding"),
                      counted(preprocessing.width(), "input"), aligned(rows, 3));
 }
 
@@ -164,54 +159,4 @@ std::string describe_training(const Prepared& prepared, const Spec& spec) {
   return fmt::format("training  {}, seed {}\n", join(lines, "\n          "), spec.training.seed);
 }
 
-namespace {
-
-// With the tensors of the members from `first` up to `end`, which have the same layers.
-Json layers_json(const Spec& spec, Members& members, std::size_t first, std::size_t end) {
-  const Sequential& network = members[first];
-  const std::span entries = members_of(spec)[first].layers;
-  Json layers = Json::array();
-  for (std::size_t i = 0; i < network.size(); ++i) {
-    Json layer = write_layer(entries[i], SpecScope::model);
-    layer["inputs"] = network[i].inputs();
-    layer["outputs"] = network[i].outputs();
-    layer["parameters"] = parameter_count(network[i]);
-    layer["tensors"] = Json::object();
-    for (std::size_t member = first; member < end; ++member) {
-      for (const auto& [name, parameter] : network[i].parameters())
-        layer["tensors"][fmt::format("{}{}.{}", member_prefix(member, members.size()), i, name)] =
-            parameter->shape();
-    }
-    layers.push_back(std::move(layer));
-  }
-  return layers;
-}
-
-}  // namespace
-
-Json describe_model(const Spec& spec, const Preprocessing& preprocessing, Members& members) {
-  const Json layers = layers_json(spec, members, 0, are_alike(members) ? members.size() : 1);
-  const std::vector<double> weights = member_weights(spec);
-  Json each = Json::array();
-  for (std::size_t i = 0; i < members.size(); ++i)
-    each.push_back({{"weight", weights[i]}, {"layers", layers_json(spec, members, i, i + 1)}});
-  const Json fitted = write_preprocessing(preprocessing);
-  const Targets& targets = preprocessing.targets;
-  return {{"parameters", parameter_count(members)},
-          {"ensemble", members.size()},
-          {"layers", layers},
-          {"members", each},
-          {"features", fitted["features"]},
-          {"statistics", fitted.value("statistics", Json::array())},
-          {"targets", fitted["targets"]},
-          {"task", task_names(spec.data.task.value_or(Task{}))},
-          {"classes", targets.classes},
-          {"seed", spec.seed.value_or(0)}};
-}
-
-void add_decision(Json& json, const Targets& targets, double threshold) {
-  if (const auto positive = targets.positive_class()) json["positive"] = targets.classes[*positive];
-  if (targets.has_threshold()) json["threshold"] = threshold;
-}
-
-}  // namespace vnet::app
+}  // namespace vnet

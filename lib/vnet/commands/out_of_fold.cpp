@@ -1,11 +1,11 @@
-#include "out_of_fold.hpp"
+#include "vnet/commands/out_of_fold.hpp"
 
 #include "vnet/core/error.hpp"
 #include "vnet/spec/members.hpp"
 #include "vnet/use/predict/prediction_format.hpp"
 #include "vnet/use/predict/row_file.hpp"
 
-namespace vnet::app {
+namespace vnet::commands {
 
 void require_all_folds(const Prepared& prepared) {
   const Spec& spec = prepared.spec;
@@ -40,4 +40,4 @@ void write_out_of_fold(const Path& file, const Trained& trained) {
   output.commit();
 }
 
-}  // namespace vnet::app
+}  // namespace vnet::commands

@@ -1,4 +1,4 @@
-#include "settings.hpp"
+#include "vnet/commands/settings.hpp"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -11,7 +11,7 @@
 #include "vnet/spec/read_spec.hpp"
 #include "vnet/spec/write_spec.hpp"
 
-namespace vnet::app {
+namespace vnet::commands {
 namespace {
 
 std::string path_of(const std::string& assignment) {
@@ -22,7 +22,7 @@ bool is_within(const std::string& path, std::string_view key) {
   return path == key || (path.starts_with(key) && path[key.size()] == '.');
 }
 
-// What the command line sets holds for every member of the config's ensemble.
+// What a request sets holds for every member of the config's ensemble.
 Config with_members_giving_way(const Config& config, std::span<const std::string> assignments) {
   Json members = config.document().value("members", Json());
   const auto sets = [&](std::string_view key) {
@@ -46,21 +46,19 @@ Config with_members_giving_way(const Config& config, std::span<const std::string
   return config.with("members", members);
 }
 
-Config with_assignments(const Arguments& arguments) {
-  std::vector<std::string> assignments = arguments.set;
-  if (arguments.seed) assignments.push_back("seed=" + *arguments.seed);
-  if (arguments.epochs) assignments.push_back("train.epochs=" + *arguments.epochs);
-  if (arguments.fast) assignments.emplace_back("recipe=fast");
-  Config config = with_members_giving_way(
-      arguments.config ? Config::load(*arguments.config) : Config(), assignments);
+Config with_assignments(const BaseRequest& request, std::span<const std::string> assignments,
+                        const char* recipe_flag = "recipe") {
+  Config config = request.config_json ? Config::parse(*request.config_json)
+                  : request.config    ? Config::load(*request.config)
+                                      : Config();
+  config = with_members_giving_way(config, assignments);
   for (const std::string& assignment : assignments) config = config.with_assignment(assignment);
 
   const bool sets_recipe = std::ranges::count(assignments, "recipe", path_of) > 0 &&
                            !config.document()["recipe"].is_null();
   if (sets_recipe && !config.document().value("layers", Json()).empty())
     throw Error(Failure::usage,
-                fmt::format("{} chooses the layers, but the config has its own",
-                            arguments.fast ? "--fast" : "recipe"),
+                fmt::format("{} chooses the layers, but the config has its own", recipe_flag),
                 "leave one of the two out");
   return config;
 }
@@ -95,11 +93,6 @@ void anchor_paths(Spec& spec, const std::optional<Path>& config) {
   if (spec.output) anchor(*spec.output);
 }
 
-Path default_model_path(const Arguments& arguments, const Spec& spec) {
-  return spec.output.value_or(
-      with_suffix(Path(arguments.config.value_or("model")).stem(), ".safetensors"));
-}
-
 }  // namespace
 
 std::string config_text(Spec spec, const std::optional<Path>& file) {
@@ -107,35 +100,37 @@ std::string config_text(Spec spec, const std::optional<Path>& file) {
   return readable_json(write_spec(spec, SpecScope::config)) + '\n';
 }
 
-Config training_config(const Arguments& arguments) {
-  Config config = with_assignments(arguments);
-  if (arguments.data)
-    config =
-        config.with_text(arguments.labels ? "data.train.images" : "data.train", *arguments.data);
-  if (arguments.labels) config = config.with_text("data.train.labels", *arguments.labels);
-  if (!arguments.target.empty()) config = config.with_assignment("data.target=null");
-  for (const std::string& column : arguments.target)
-    config = config.with_item("data.target", column);
-  for (const std::string& column : arguments.ignore)
-    config = config.with_item("data.ignore", column);
-  for (const std::string& column : arguments.text) config = config.with_item("data.text", column);
-  for (const std::string& rule : arguments.require) config = config.with_item("require", rule);
-  if (arguments.task) config = config.with_text("data.task", *arguments.task);
+Config training_config(const ConfigRequest& request, std::span<const std::string> gates) {
+  std::vector<std::string> assignments = request.set;
+  if (request.seed) assignments.push_back("seed=" + *request.seed);
+  if (request.epochs) assignments.push_back("train.epochs=" + *request.epochs);
+  if (request.fast) assignments.emplace_back("recipe=fast");
+  Config config = with_assignments(request, assignments, request.fast ? "--fast" : "recipe");
+  if (request.data)
+    config = config.with_text(request.labels ? "data.train.images" : "data.train", *request.data);
+  if (request.labels) config = config.with_text("data.train.labels", *request.labels);
+  if (!request.target.empty()) config = config.with_assignment("data.target=null");
+  for (const std::string& column : request.target) config = config.with_item("data.target", column);
+  for (const std::string& column : request.ignore) config = config.with_item("data.ignore", column);
+  for (const std::string& column : request.text) config = config.with_item("data.text", column);
+  for (const std::string& rule : gates) config = config.with_item("require", rule);
+  if (request.task) config = config.with_text("data.task", *request.task);
   return config;
 }
 
-Spec scoring_spec(const Arguments& arguments) {
-  for (const std::string& assignment : arguments.set) {
-    if (!arguments.config && !is_about_reading(assignment)) throw too_late_to_set(assignment);
+Spec scoring_spec(const BaseRequest& request) {
+  for (const std::string& assignment : request.set) {
+    if (!request.config && !request.config_json && !is_about_reading(assignment))
+      throw too_late_to_set(assignment);
   }
-  return read_spec(with_assignments(arguments), layer_types());
+  return read_spec(with_assignments(request, request.set), layer_types());
 }
 
-void check_assignments(const Arguments& arguments, const Spec& trained) {
+void check_assignments(const BaseRequest& request, const Spec& trained) {
   const auto settled = [](const Config& config) {
     return write_spec(read_spec(config, layer_types()), SpecScope::model);
   };
-  for (const std::string& assignment : arguments.set) {
+  for (const std::string& assignment : request.set) {
     const std::string path = path_of(assignment);
     if (is_about_reading(assignment) || is_within(path, "data.train") ||
         is_within(path, "data.test"))
@@ -145,26 +140,21 @@ void check_assignments(const Arguments& arguments, const Spec& trained) {
   }
 }
 
-Path output_model_path(const Arguments& arguments, const Spec& spec) {
-  return arguments.output ? Path(*arguments.output) : default_model_path(arguments, spec);
+Path default_model_path(const BaseRequest& request, const Spec& spec) {
+  return spec.output.value_or(with_suffix(request.config.value_or("model").stem(), ".safetensors"));
 }
 
-Path weights_path(const Arguments& arguments, const Spec& spec) {
-  if (arguments.weights) return *arguments.weights;
-  if (arguments.config) return default_model_path(arguments, spec);
-  throw Error(Failure::usage, "no model is named",
-              "pass --weights FILE, or the --config that trained it");
-}
-
-std::optional<Source> given_source(const Arguments& arguments) {
-  if (arguments.data) return Source{*arguments.data, arguments.labels.value_or("")};
-  if (arguments.labels)
+std::optional<Source> given_source(const BaseRequest& request) {
+  if (request.columns != nullptr) return Source{.file = {}, .columns = request.columns};
+  if (request.data) return Source{*request.data, request.labels.value_or("")};
+  if (request.labels)
     throw Error(Failure::usage, "--labels has no images to go with", "add --data FILE");
   return std::nullopt;
 }
 
 std::string source_name(const Source& source) {
+  if (source.columns != nullptr) return "the table";
   return source.file == "-" ? "standard input" : source.file.filename().string();
 }
 
-}  // namespace vnet::app
+}  // namespace vnet::commands

@@ -1,4 +1,4 @@
-#include "output_kinds.hpp"
+#include "vnet/commands/file_uses.hpp"
 
 #include <fmt/format.h>
 
@@ -6,8 +6,9 @@
 #include <array>
 
 #include "vnet/core/text.hpp"
+#include "vnet/data/io/file_list.hpp"
 
-namespace vnet::app {
+namespace vnet::commands {
 namespace {
 
 struct KindTraits {
@@ -42,8 +43,8 @@ bool is_named_as(const Path& file, const KindTraits& kind) {
   return !extension.empty() && kind.extensions.find(extension + ' ') != std::string_view::npos;
 }
 
-}  // namespace
-
+// Refuses an output whose name promises another format, or that would replace a file of another
+// kind.
 void check_output_kind(const Path& file, FileKind kind, const char* what) {
   const KindTraits& wanted = traits_of(kind);
   const bool promises_another =
@@ -72,4 +73,65 @@ void check_output_kind(const Path& file, FileKind kind, const char* what) {
               "choose another path, or remove that file first");
 }
 
-}  // namespace vnet::app
+}  // namespace
+
+void FileUses::reads(const std::optional<Path>& file) {
+  if (file && !file->empty()) inputs_.push_back(*file);
+}
+
+void FileUses::reads_source(const std::optional<Source>& source) {
+  if (!source || source->columns != nullptr) return;
+  sources_.push_back(*source);
+  reads(source->labels);
+}
+
+void FileUses::reads_data_of(const Spec& spec) {
+  reads_source(spec.data.train);
+  reads_source(spec.data.validation.source);
+  reads_source(spec.data.test.source);
+  reads(spec.init_from);
+}
+
+void FileUses::writes(const std::optional<Path>& file, const char* what,
+                      std::optional<FileKind> kind, bool is_chosen) {
+  if (file) outputs_.push_back({*file, what, kind, is_chosen});
+}
+
+void FileUses::check() const {
+  if (outputs_.empty()) return;
+  std::vector<Path> inputs = inputs_;
+  for (const Source& source : sources_)
+    std::ranges::move(files_of(source), std::back_inserter(inputs));
+  std::ranges::replace(inputs, Path("-"), Path("/dev/stdin"));
+  for (auto output = outputs_.begin(); output != outputs_.end(); ++output) {
+    const auto& [file, what, kind, is_chosen] = *output;
+    if (file.empty() || file == "-") {
+      throw Error(Failure::usage, fmt::format("{} cannot go to {}", what, quote(file.string())),
+                  "name a file");
+    }
+    if (std::ranges::any_of(inputs,
+                            [&](const Path& input) { return same_file(input, output->file); })) {
+      throw Error(Failure::usage,
+                  fmt::format("{} would overwrite {}, which this run reads", what, file.string()),
+                  "choose another path");
+    }
+    for (auto earlier = outputs_.begin(); earlier != output; ++earlier) {
+      if (!same_file(earlier->file, file)) continue;
+      throw Error(Failure::usage,
+                  fmt::format("{} and {} would both go to {}", earlier->what, what, file.string()),
+                  "give each a path of its own");
+    }
+  }
+  for (const auto& [file, what, kind, is_chosen] : outputs_) {
+    check_writable(file);
+    if (!kind) continue;
+    check_output_kind(file, *kind, what);
+    if (!is_chosen && kind_of_file(file) == FileKind::unknown)
+      throw Error(Failure::usage,
+                  fmt::format("{} would overwrite {}, which is not {}", what, file.string(),
+                              traits_of(*kind).noun),
+                  "name a file with --output, or remove that one first");
+  }
+}
+
+}  // namespace vnet::commands

@@ -1,12 +1,11 @@
-#include "breakdown.hpp"
+#include "vnet/commands/breakdown.hpp"
 
 #include <nlohmann/json.hpp>
 
 #include "vnet/report/markup.hpp"
+#include "vnet/report/score_grid.hpp"
 
-#include "console.hpp"
-
-namespace vnet::app {
+namespace vnet::commands {
 namespace {
 
 constexpr std::array residual_shares{0.0, 0.05, 0.25, 0.5, 0.75, 0.95, 1.0};
@@ -84,4 +83,4 @@ void add_breakdown(Json& json, const Evaluation& evaluation) {
     json["confusion_matrix"].push_back(std::span(&counts(actual, 0), evaluation.targets().width()));
 }
 
-}  // namespace vnet::app
+}  // namespace vnet::commands

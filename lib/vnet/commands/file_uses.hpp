@@ -1,16 +1,13 @@
 #pragma once
 
 #include <optional>
-#include <utility>
 #include <vector>
 
 #include "vnet/core/files.hpp"
 #include "vnet/model/file/file_kind.hpp"
 #include "vnet/spec/spec.hpp"
 
-#include "arguments.hpp"
-
-namespace vnet::app {
+namespace vnet::commands {
 
 /// The files that a command touches, to be checked before it starts its work.
 class FileUses {
@@ -18,13 +15,10 @@ class FileUses {
   void reads(const std::optional<Path>& file);
   void reads_source(const std::optional<Source>& source);
   void reads_data_of(const Spec& spec);
-  /// All that a command which uses a model reads, or that its config names.
-  void reads_for_scoring(const Arguments& arguments, const Spec& spec, const Path& weights,
-                         const Source& source);
-  /// Without a kind, whatever is there gets set aside.
-  void writes(const std::optional<Path>& file, const char* what, std::optional<FileKind> kind);
-  /// `--report` and `--junit`.
-  void writes_results(const Arguments& arguments);
+  /// `what` names the output in messages. Without a kind, an earlier file of any kind may be there.
+  /// Where the user has not chosen the path, only a file of that very kind may be.
+  void writes(const std::optional<Path>& file, const char* what, std::optional<FileKind> kind,
+              bool is_chosen = true);
 
   /// Refuses an output that is also an input or another output, that cannot be written, or whose
   /// name or earlier file is of another kind.
@@ -35,10 +29,12 @@ class FileUses {
     Path file;
     const char* what;
     std::optional<FileKind> kind;
+    bool is_chosen;
   };
 
   std::vector<Path> inputs_;
+  std::vector<Source> sources_;  // whose patterns are only expanded if something is written
   std::vector<Output> outputs_;
 };
 
-}  // namespace vnet::app
+}  // namespace vnet::commands

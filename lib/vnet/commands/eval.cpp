@@ -1,68 +1,45 @@
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
-#include <span>
-
-#include "vnet/core/notes.hpp"
-#include "vnet/core/scores.hpp"
-#include "vnet/core/text.hpp"
-#include "vnet/model/metrics/estimates.hpp"
+#include "vnet/commands/breakdown.hpp"
+#include "vnet/commands/result_json.hpp"
+#include "vnet/commands/run.hpp"
+#include "vnet/commands/settings.hpp"
 #include "vnet/model/metrics/findings.hpp"
 #include "vnet/model/metrics/registry.hpp"
-#include "vnet/model/metrics/tally.hpp"
-#include "vnet/model/model.hpp"
-#include "vnet/model/model_data.hpp"
-#include "vnet/model/objective/prediction.hpp"
-#include "vnet/report/junit.hpp"
 #include "vnet/report/report.hpp"
 #include "vnet/report/score_grid.hpp"
 #include "vnet/spec/write_spec.hpp"
-#include "vnet/use/evaluate/baseline.hpp"
 #include "vnet/use/evaluate/coverage.hpp"
 #include "vnet/use/evaluate/held_out.hpp"
-#include "vnet/use/evaluate/importance.hpp"
-#include "vnet/use/evaluate/segments.hpp"
-#include "vnet/use/intervals.hpp"
 
-#include "breakdown.hpp"
-#include "commands.hpp"
-#include "file_uses.hpp"
-#include "outcome.hpp"
-#include "settings.hpp"
-#include "summary.hpp"
-
-namespace vnet::app {
+namespace vnet::commands {
 namespace {
 
-HeldOut rows_to_score(const Arguments& arguments, const Spec& spec) {
+HeldOut rows_to_score(const EvalRequest& request, ModelRun& run) {
   using enum HeldOut::Kind;
-  const bool scores_intervals = arguments.interval.has_value();
-  if (const auto source = given_source(arguments))
-    return {*source, spec.data, given, scores_intervals};
-  if (spec.data.test.source)
-    return {*spec.data.test.source, spec.data, test_file, scores_intervals};
-  if (spec.data.test && spec.data.train)
-    return {*spec.data.train, spec.data, test_share, scores_intervals};
-  throw Error(Failure::usage, "there is no data to score",
-              "pass --data FILE, or set data.test in the config");
+  const DataSpec& data = run.spec().data;
+  const Source source = run.source({Failure::usage, "there is no data to score",
+                                    "pass --data FILE, or set data.test in the config"},
+                                   data.test && !data.test.source ? data.train : data.test.source);
+  const HeldOut::Kind kind = given_source(request) ? given
+                             : data.test.source    ? test_file
+                                                   : test_share;
+  return {source, data, kind, request.interval.has_value()};
 }
 
-struct Results {
+struct Evaluated {
   Evaluation evaluation;
   double threshold;
   std::size_t seen_rows;
   Estimates estimates{};
   std::vector<Segment> segments{};
   std::optional<Comparison> comparison{};
-  std::optional<Importances> importances{};
-  std::vector<Verdict> verdicts{};
 };
 
-Json results_json(const Results& results) {
+Json eval_json(const Evaluated& results) {
   Json json{{"rows", results.evaluation.rows()},
             {"seen_rows", results.seen_rows},
-            {"metrics", scores_json(scores_in(results.estimates))},
-            {"requirements", verdicts_json(results.verdicts)}};
+            {"metrics", scores_json(scores_in(results.estimates))}};
   add_estimates(json, results.estimates);
   add_breakdown(json, results.evaluation);
   add_decision(json, results.evaluation.targets(), results.threshold);
@@ -78,11 +55,10 @@ Json results_json(const Results& results) {
                                 {"value", segment.value},
                                 {"rows", segment.rows},
                                 {"metrics", scores_json(segment.scores)}});
-  add_importances(json, results.importances);
   return json;
 }
 
-std::string results_text(const Results& results, const char* row_noun, Console& console) {
+std::string eval_text(const Evaluated& results, const char* row_noun) {
   const Evaluation& evaluation = results.evaluation;
   const std::optional<std::size_t> positive = evaluation.targets().positive_class();
   const std::string decision =
@@ -95,7 +71,7 @@ std::string results_text(const Results& results, const char* row_noun, Console& 
                   breakdown_text(evaluation));
   for (const Grid& grid : segment_grids(results.segments)) text += '\n' + aligned(grid);
   if (results.comparison) text += '\n' + printable(comparison_text(*results.comparison)) + '\n';
-  return text + caveats_text(console) + verdicts_text(results.verdicts, console);
+  return text;
 }
 
 void note_doubts(const Evaluation& evaluation, std::span<const Requirement> gates,
@@ -111,8 +87,8 @@ void note_doubts(const Evaluation& evaluation, std::span<const Requirement> gate
     notes.caveat(
         {Topic::no_skill},
         "on these rows the model is no better than the naive prediction: it has learned nothing "
-        "general, or the rows differ from its training rows, which vnet drift shows; skill gates "
-        "on this");
+        "general, or the rows differ from its training rows, which vnet drift shows; to fail "
+        "the run on this, pass --require 'skill>0'");
   }
   for (const Requirement& gate : gates) {
     if (score_called(scores, ScoreName(gate.metric).base)) continue;
@@ -133,8 +109,8 @@ Estimates estimates_of(const Evaluation& evaluation, const Rows& rows, Runner& r
   return estimates;
 }
 
-// What gates with `test_` are about: only rows that are surely new to the model.
-Scores test_scores(const Results& results, const CheckedRows& all, Runner& runner,
+// Gates with `test_` judge only the rows that are surely new to the model.
+Scores test_scores(const Evaluated& results, const CheckedRows& all, Runner& runner,
                    std::optional<double> level, Notes& notes) {
   const Rows rows = all.novelty.only_new(all.rows);
   if (rows.size() == all.rows.size()) return prefixed("test_", scores_in(results.estimates));
@@ -153,14 +129,14 @@ Scores test_scores(const Results& results, const CheckedRows& all, Runner& runne
   return prefixed("test_", scores_in(estimates_of(evaluation, rows, runner, level)));
 }
 
-std::vector<Requirement> checked_gates(const Arguments& arguments, const Spec& spec,
+std::vector<Requirement> checked_gates(const EvalRequest& request, const ModelRun& run,
                                        const ModelData& model) {
-  const std::vector<Requirement> gates = held_out_gates(arguments, spec.require, "test_", "eval");
+  const std::vector<Requirement> gates = run.held_out_gates(run.spec().require, "test_");
   std::vector<Metric> all_are_reported;
   for (const Requirement& gate : gates) {
     if (std::ranges::count(coverage_names(model.targets()), ScoreName(gate.metric).base) == 0) {
       demand_gate(gate, model.targets(), model.spec.data, all_are_reported);
-    } else if (!arguments.interval) {
+    } else if (!request.interval) {
       throw Error(Failure::usage,
                   "the requirement " + quote(gate.rule) + " is about prediction intervals",
                   "give their level, as in --interval 0.9");
@@ -169,26 +145,22 @@ std::vector<Requirement> checked_gates(const Arguments& arguments, const Spec& s
   return gates;
 }
 
-int evaluate(const Arguments& arguments, const Spec& spec, const Path& weights, const HeldOut& rows,
-             Console& console) {
-  arguments.device.check();
-  ModelData model = Model::load(weights).data();
-  check_assignments(arguments, model.spec);
-  model.preprocessing.targets.admits_unknown_labels = arguments.unknown_labels == "wrong";
-  const std::vector<Requirement> gates = checked_gates(arguments, spec, model);
-  if (arguments.interval) std::ignore = stretches_for(model, *arguments.interval);
-  if (arguments.threshold) check_threshold_applies(model.targets(), "--threshold");
-  const double threshold = arguments.threshold.value_or(model.threshold);
+Result evaluate(const EvalRequest& request, const HeldOut& rows, ModelRun& run, Caller& caller) {
+  ModelData model = run.load().data();
+  model.preprocessing.targets.admits_unknown_labels = request.admits_unknown_labels;
+  const std::vector<Requirement> gates = checked_gates(request, run, model);
+  if (request.interval) std::ignore = stretches_for(model, *request.interval);
+  const double threshold = run.threshold_for(model);
 
-  Notes& notes = console.notes();
-  Segments segments(arguments.by, data_spec_for(model, rows.reading));
+  Notes& notes = caller.notes;
+  Segments segments(request.by, data_spec_for(model, rows.reading));
   const CheckedRows checked =
-      read_held_out(rows, model, arguments.device.usable_threads(), notes, &segments);
+      read_held_out(rows, model, caller.device.usable_threads(), notes, &segments);
   const Rows& samples = checked.rows;
-  Runner runner(model, arguments.device);
-  Results results{runner.evaluate(samples, threshold, model.reference()), threshold,
-                  checked.novelty.count_seen(samples)};
-  results.estimates = estimates_of(results.evaluation, samples, runner, arguments.interval);
+  Runner runner(model, caller.device);
+  Evaluated results{runner.evaluate(samples, threshold, model.reference()), threshold,
+                    checked.novelty.count_seen(samples)};
+  results.estimates = estimates_of(results.evaluation, samples, runner, request.interval);
   const Scores scores = scores_in(results.estimates);
   note_doubts(results.evaluation, gates, scores, notes);
   results.segments = segments.score(runner, samples, threshold);
@@ -198,63 +170,52 @@ int evaluate(const Arguments& arguments, const Spec& spec, const Path& weights, 
           gates, [](const Requirement& gate) { return !ScoreName(gate.metric).prefix.empty(); })) {
     // The config's test rows have been cleared already.
     std::ranges::move(rows.kind == HeldOut::Kind::given
-                          ? test_scores(results, checked, runner, arguments.interval, notes)
+                          ? test_scores(results, checked, runner, request.interval, notes)
                           : prefixed("test_", scores),
                       std::back_inserter(gated));
   }
-  results.verdicts = judge(gates, gated);
-  if (arguments.baseline) {
+  std::vector<Verdict> verdicts = judge(gates, gated);
+  if (request.baseline) {
     results.comparison =
-        compare_with_baseline({*arguments.baseline, arguments.metric, arguments.tolerance},
-                              {runner, threshold, rows, checked}, arguments.device, notes);
-    results.verdicts.push_back(results.comparison->verdict);
+        compare_with_baseline({*request.baseline, request.metric, request.tolerance},
+                              {runner, threshold, rows, checked}, caller.device, notes);
+    verdicts.push_back(results.comparison->verdict);
   }
-  judge_warnings(arguments, notes, results.verdicts);
+  run.conclude(std::move(verdicts));
 
-  if (arguments.junit) write_file(*arguments.junit, junit_xml("eval", results.verdicts));
-  if (arguments.report) {
-    write_file(*arguments.report,
-               html_report({.model_name = weights.filename().string(),
+  if (request.report) {
+    write_file(*request.report,
+               html_report({.model_name = run.model_name(),
                             .rows_name = (rows.is_test_share() ? "test rows of " : "rows of ") +
                                          source_name(rows.source),
                             .scores = scores,
                             .estimates = results.estimates,
                             .threshold = threshold,
-                            .verdicts = results.verdicts,
+                            .verdicts = run.verdicts(),
                             .notes = notes,
                             .comparison = results.comparison,
                             .segments = results.segments,
-                            .importances = results.importances.emplace(
-                                importances_with_progress(runner, samples, console)),
+                            .importances = run.importances(runner, samples),
                             .config = readable_json(write_spec(model.spec, SpecScope::model)),
-                            .interval = arguments.interval},
+                            .interval = request.interval},
                            runner, samples));
   }
-  if (arguments.json) {
-    console.result_json(results_json(results));
-  } else {
-    console.result(results_text(results, rows.is_test_share() ? "test row" : "row", console));
-  }
-  return conclude(results.verdicts, console);
+  if (!caller.wants_text) return {.json = eval_json(results)};
+  return {.text = eval_text(results, rows.is_test_share() ? "test row" : "row")};
 }
 
 }  // namespace
 
-int run_eval(const Arguments& arguments, Console& console) {
-  const Spec spec = scoring_spec(arguments);
-  const Path weights = weights_path(arguments, spec);
-  const HeldOut rows = rows_to_score(arguments, spec);
-  if (arguments.baseline && rows.source.is_pipe()) {
+Result run_eval(const EvalRequest& request, Caller& caller) {
+  ModelRun run("eval", request, caller);
+  const HeldOut rows = rows_to_score(request, run);
+  if (request.baseline && rows.source.is_pipe()) {
     throw Error(Failure::usage,
                 "--baseline reads the data once for each model, which a pipe does not allow",
                 "save the data to a file first");
   }
-  FileUses files;
-  files.reads_for_scoring(arguments, spec, weights, rows.source);
-  files.writes_results(arguments);
-  files.check();
-  return with_junit_errors(arguments, "eval",
-                           [&] { return evaluate(arguments, spec, weights, rows, console); });
+  run.files().reads(request.baseline);
+  return run.perform([&] { return evaluate(request, rows, run, caller); });
 }
 
-}  // namespace vnet::app
+}  // namespace vnet::commands

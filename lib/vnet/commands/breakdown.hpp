@@ -3,12 +3,13 @@
 #include <string>
 
 #include "vnet/model/metrics/evaluation.hpp"
+#include "vnet/spec/json.hpp"
 
-namespace vnet::app {
+namespace vnet::commands {
 
 // What `eval` shows beyond its metrics: classes and confusion, or residuals.
 
 [[nodiscard]] std::string breakdown_text(const Evaluation& evaluation);
 void add_breakdown(Json& json, const Evaluation& evaluation);
 
-}  // namespace vnet::app
+}  // namespace vnet::commands

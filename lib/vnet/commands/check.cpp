@@ -1,0 +1,54 @@
+#include "vnet/commands/result_json.hpp"
+#include "vnet/commands/run.hpp"
+#include "vnet/commands/settings.hpp"
+#include "vnet/core/random.hpp"
+#include "vnet/fit/strategies/search_space.hpp"
+#include "vnet/report/summary.hpp"
+#include "vnet/spec/members.hpp"
+#include "vnet/spec/write_spec.hpp"
+
+namespace vnet::commands {
+namespace {
+
+Json check_json(const Prepared& prepared, const Spec& spec, Members& networks) {
+  Json json{{"rows", prepared.rows.train.size()},
+            {"validation_rows", prepared.rows.validation.size()},
+            {"test_rows", prepared.rows.test.size()}};
+  json.update(model_json(spec, prepared.preprocessing, networks));
+  add_decision(json, prepared.targets(), prepared.threshold);
+  json["left_out"] = Json::array();
+  for (const auto& [name, reason] : prepared.left_out)
+    json["left_out"].push_back({{"name", name}, {"reason", reason}});
+  for (const auto& [low, high] : prepared.target_ranges)
+    json["target_ranges"].push_back({low, high});
+  json["config"] = write_spec(spec, SpecScope::config);
+  json["seconds"] = {{"load", prepared.load_seconds}};
+  return json;
+}
+
+}  // namespace
+
+Result run_check(const ConfigRequest& request, Caller& caller) {
+  Run run("check", request, caller);
+  return run.perform([&]() -> Result {
+    const Prepared prepared = prepare(training_config(request, request.require),
+                                      {.seed = fresh_seed(),
+                                       .threads = caller.device.usable_threads(),
+                                       .columns = request.columns},
+                                      caller.notes);
+    Spec spec = prepared.spec;
+    check_search(spec);
+    // Only training tells the members, so the network that they vary stands for them.
+    if (prepared.recipe.has_trials) {
+      spec.ensemble = fold_count(spec);
+      spec.members.clear();
+    }
+    Members networks = prepared.networks_for(spec);
+    run.judge_warnings();
+    if (!caller.wants_text) return {.json = check_json(prepared, spec, networks)};
+    return {.text = describe_data(prepared, Listing::full) + describe_layers(networks) +
+                    describe_training(prepared)};
+  });
+}
+
+}  // namespace vnet::commands

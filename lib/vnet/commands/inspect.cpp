@@ -1,0 +1,89 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "vnet/commands/result_json.hpp"
+#include "vnet/commands/run.hpp"
+#include "vnet/model/file/checkpoint.hpp"
+#include "vnet/report/score_grid.hpp"
+#include "vnet/report/summary.hpp"
+#include "vnet/spec/write_spec.hpp"
+
+namespace vnet::commands {
+namespace {
+
+std::string shape_text(const auto& shape) { return fmt::format("({})", fmt::join(shape, ", ")); }
+
+Result describe_model(const ModelData& model, bool as_text) {
+  const Targets& targets = model.targets();
+  Members members = outline_members(model.spec, model.preprocessing, *model.weights);
+  if (!as_text) {
+    Json json{{"format", model.format}};
+    json.update(model_json(model.spec, model.preprocessing, members));
+    add_decision(json, targets, model.threshold);
+    json["config"] = write_spec(model.spec, SpecScope::model);
+    return {.json = std::move(json)};
+  }
+
+  std::string text =
+      fmt::format("format    {}\nseed      {}\n{}target    {}: {}\n", model.format,
+                  model.spec.seed.value_or(0), describe_features(model.preprocessing),
+                  quote_list(targets.names()), task_names(model.spec.data.task.value_or(Task{})));
+  if (!targets.classes.empty())
+    text += fmt::format("classes   {}\n", quote_list(targets.classes, 30));
+  if (targets.positive_class())
+    text += fmt::format("positive  {}, from a probability of {:.4g}\n",
+                        quote(targets.classes[targets.positive]), model.threshold);
+  Grid tensors;
+  for (const auto& [name, parameter] : parameters_of(members))
+    tensors.push_back({name, shape_text(parameter->shape())});
+  return {.text = text + describe_layers(members) + "tensors\n" + aligned(tensors, 2)};
+}
+
+// A checkpoint of an early release holds tensors, but no model.
+Result describe_tensors(const Checkpoint& checkpoint, bool as_text) {
+  const RunIdentity& run = checkpoint.identity;
+  Json json{{"format", run.format}, {"seed", run.seed}, {"ensemble", checkpoint.members.size()}};
+  Grid tensors;
+  for (const auto& [name, tensor] : checkpoint.weights()) {
+    json["tensors"][name] = TensorShape(tensor.shape().begin(), tensor.shape().end());
+    tensors.push_back({name, shape_text(tensor.shape())});
+  }
+  if (!as_text) return {.json = std::move(json)};
+  return {.text = fmt::format("format    {}\nseed      {}\ntensors\n{}", run.format, run.seed,
+                              aligned(tensors, 2))};
+}
+
+Result describe_checkpoint(const Checkpoint& checkpoint, bool as_text) {
+  std::uint64_t steps = 0;
+  std::size_t epochs = 0;
+  for (const Snapshot& member : checkpoint.members) {
+    steps += member.state.step;
+    epochs = std::max(epochs, member.state.history.size());
+  }
+  Result result = checkpoint.run ? describe_model(checkpoint.model(), as_text)
+                                 : describe_tensors(checkpoint, as_text);
+  if (as_text) {
+    result.text.insert(
+        0, fmt::format("checkpoint after {} and {}, of {}\n", counted(epochs, "epoch"),
+                       counted(steps, "step"), counted(checkpoint.members.size(), "network")));
+  } else {
+    result.json["checkpoint"] = {{"steps", steps}, {"epochs", epochs}};
+  }
+  return result;
+}
+
+}  // namespace
+
+Result run_inspect(const ModelRequest& request, Caller& caller) {
+  ModelRun run("inspect", request, caller);
+  return run.perform([&] {
+    if (request.model) return describe_model(request.model->data(), caller.wants_text);
+    const std::string path = run.weights().string();
+    const TensorFile file = read_safetensors(path);
+    return is_sealed(file, SealedKind::checkpoint)
+               ? describe_checkpoint(decode_checkpoint(file, path), caller.wants_text)
+               : describe_model(decode_model(file, path), caller.wants_text);
+  });
+}
+
+}  // namespace vnet::commands

@@ -1,0 +1,76 @@
+#include "vnet/commands/result_json.hpp"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "vnet/model/file/preprocessing_json.hpp"
+#include "vnet/report/layer_rows.hpp"
+#include "vnet/spec/members.hpp"
+#include "vnet/spec/write_spec.hpp"
+
+namespace vnet::commands {
+namespace {
+
+// With the tensors of the members from `first` up to `end`, which have the same layers.
+Json layers_json(const Spec& spec, Members& members, std::size_t first, std::size_t end) {
+  const Sequential& network = members[first];
+  const std::span entries = members_of(spec)[first].layers;
+  Json layers = Json::array();
+  for (std::size_t i = 0; i < network.size(); ++i) {
+    Json layer = write_layer(entries[i], SpecScope::model);
+    layer["inputs"] = network[i].inputs();
+    layer["outputs"] = network[i].outputs();
+    layer["parameters"] = parameter_count(network[i]);
+    layer["tensors"] = Json::object();
+    for (std::size_t member = first; member < end; ++member) {
+      for (const auto& [name, parameter] : network[i].parameters())
+        layer["tensors"][fmt::format("{}{}.{}", member_prefix(member, members.size()), i, name)] =
+            parameter->shape();
+    }
+    layers.push_back(std::move(layer));
+  }
+  return layers;
+}
+
+}  // namespace
+
+Json model_json(const Spec& spec, const Preprocessing& preprocessing, Members& members) {
+  const Json layers = layers_json(spec, members, 0, are_alike(members) ? members.size() : 1);
+  const std::vector<double> weights = member_weights(spec);
+  Json each = Json::array();
+  for (std::size_t i = 0; i < members.size(); ++i)
+    each.push_back({{"weight", weights[i]}, {"layers", layers_json(spec, members, i, i + 1)}});
+  const Json fitted = write_preprocessing(preprocessing);
+  const Targets& targets = preprocessing.targets;
+  return {{"parameters", parameter_count(members)},
+          {"ensemble", members.size()},
+          {"layers", layers},
+          {"members", each},
+          {"features", fitted["features"]},
+          {"statistics", fitted.value("statistics", Json::array())},
+          {"targets", fitted["targets"]},
+          {"task", task_names(spec.data.task.value_or(Task{}))},
+          {"classes", targets.classes},
+          {"seed", spec.seed.value_or(0)}};
+}
+
+void add_decision(Json& json, const Targets& targets, double threshold) {
+  if (const auto positive = targets.positive_class()) json["positive"] = targets.classes[*positive];
+  if (targets.has_threshold()) json["threshold"] = threshold;
+}
+
+Json scores_json(const Scores& scores) {
+  Json json = Json::object();
+  for (const auto& [name, value] : scores) json[name] = value;
+  return json;
+}
+
+void add_estimates(Json& json, const Estimates& estimates) {
+  json["intervals"] = json["naive"] = Json::object();
+  for (const Estimate& one : estimates) {
+    json["intervals"][one.name] = {one.interval.low, one.interval.high};
+    if (one.naive) json["naive"][one.name] = *one.naive;
+  }
+}
+
+}  // namespace vnet::commands

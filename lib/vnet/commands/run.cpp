@@ -1,0 +1,144 @@
+#include "vnet/commands/run.hpp"
+
+#include <fmt/format.h>
+
+#include "vnet/commands/settings.hpp"
+#include "vnet/model/metrics/registry.hpp"
+#include "vnet/model/objective/prediction.hpp"
+#include "vnet/report/junit.hpp"
+
+namespace vnet::commands {
+namespace {
+
+void add_findings(Json& json, const Notes& notes) {
+  json["notices"] = notes.notices();
+  json["warnings"] = notes.warnings();
+  Json& list = json["findings"] = Json::array();
+  for (const Notes::Finding& finding : notes.all()) {
+    Json& entry = list.emplace_back(
+        Json{{"kind", topic_names(finding.about.topic)},
+             {"level", finding.level == Notes::Level::warning ? "warning" : "notice"}});
+    if (!finding.about.column.empty()) entry["column"] = finding.about.column;
+    entry["message"] = finding.text;
+  }
+}
+
+}  // namespace
+
+Run::Run(const char* command, const BaseRequest& request, Caller& caller)
+    : command_(command), request_(request), caller_(caller) {
+  files_.reads(request.config);
+}
+
+Result Run::perform(const std::function<Result()>& work) {
+  files_.writes(request_.report, "--report", FileKind::report);
+  files_.writes(request_.junit, "--junit", FileKind::junit);
+  if (caller_.ranks->leads()) files_.check();
+  Result result;
+  try {
+    caller_.device.check();
+    result = work();
+  } catch (const Error& error) {
+    // An earlier run's JUnit file must not stay in view.
+    try {
+      if (request_.junit && caller_.ranks->leads())
+        write_file(*request_.junit, junit_xml(command_, error));
+    } catch (
+        const Error&) {  // NOLINT(bugprone-empty-catch): the first failure is the one to report
+    }
+    throw;
+  }
+  if (!caller_.ranks->leads()) return {};
+  result.has_gates = has_gates_;
+  result.verdicts = verdicts_;
+  if (result.json.is_null()) return result;
+
+  if (has_gates_) {
+    Json& list = result.json["requirements"] = Json::array();
+    for (const auto& [rule, value, passed] : verdicts_)
+      list.push_back({{"rule", rule}, {"value", value}, {"passed", passed}});
+  }
+  if (importances_) {
+    Json& list = result.json["importances"] = Json::array();
+    for (const auto& [name, harm] : importances_->by_column)
+      list.push_back({{"name", name}, {"importance", harm}});
+  }
+  add_findings(result.json, caller_.notes);
+  return result;
+}
+
+std::vector<Requirement> Run::held_out_gates(std::vector<Requirement> of_config,
+                                             std::string_view own) const {
+  const auto is_about_other_rows = [own](const Requirement& gate) {
+    const std::string prefix = ScoreName(gate.metric).prefix;
+    return !prefix.empty() && prefix != own;
+  };
+  std::vector<Requirement> gates = std::move(of_config);
+  std::erase_if(gates, is_about_other_rows);
+  for (const std::string& rule : request_.require) {
+    if (!is_about_other_rows(gates.emplace_back(Requirement::parse(rule)))) continue;
+    throw Error(Failure::usage,
+                fmt::format("the requirement {} is about rows that {} does not score", quote(rule),
+                            command_),
+                "write the metric without " + ScoreName(gates.back().metric).prefix);
+  }
+  return gates;
+}
+
+void Run::judge_warnings() {
+  if (!request_.strict) return;
+  const std::size_t count = caller_.notes.warnings().size();
+  verdicts_.push_back({"warnings<=0 (--strict)", static_cast<double>(count), count == 0});
+}
+
+void Run::conclude(std::vector<Verdict> verdicts) {
+  has_gates_ = true;
+  verdicts_ = std::move(verdicts);
+  judge_warnings();
+  if (request_.junit && caller_.ranks->leads())
+    write_file(*request_.junit, junit_xml(command_, verdicts_));
+}
+
+const Importances& Run::importances(Runner& runner, const Rows& rows) {
+  return importances_.emplace(permutation_importances(runner, rows, [&](double share) {
+    caller_.progress({"importances", share});
+  }));
+}
+
+ModelRun::ModelRun(const char* command, const ModelRequest& request, Caller& caller)
+    : Run(command, request, caller), model_request_(request), spec_(scoring_spec(request)) {
+  if (request.model) return;
+  if (!request.weights && !request.config && !spec_.output)
+    throw Error(Failure::usage, "no model is named",
+                "pass --weights FILE, or the --config that trained it");
+  weights_ = request.weights.value_or(default_model_path(request, spec_));
+  files().reads(weights_);
+}
+
+std::string ModelRun::model_name() const {
+  return weights_.empty() ? "the model" : weights_.filename().string();
+}
+
+Source ModelRun::source(const Error& if_none, const std::optional<Source>& fallback) {
+  std::optional<Source> found = given_source(model_request_);
+  if (!found) found = fallback;
+  if (!found) throw Error(if_none);
+  files().reads_source(found);
+  files().reads_data_of(spec_);
+  return *found;
+}
+
+Model ModelRun::load(Record record) const {
+  Model model = model_request_.model
+                    ? *model_request_.model
+                    : Model(decode_model(read_safetensors(weights_), weights_.string(), record));
+  check_assignments(model_request_, model.data().spec);
+  return model;
+}
+
+double ModelRun::threshold_for(const ModelData& model) const {
+  if (model_request_.threshold) check_threshold_applies(model.targets(), "--threshold");
+  return model_request_.threshold.value_or(model.threshold);
+}
+
+}  // namespace vnet::commands
