@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 
 # The hot loops are vectorised by hand, so -O3 would only lengthen the build.
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -ftree-vectorize -DNDEBUG" CACHE STRING "Flags of a release build")
-project(vnet VERSION 0.2.0 DESCRIPTION "Trains multi-layer perceptrons" LANGUAGES CXX)
+project(vnet VERSION 0.3.0 DESCRIPTION "Trains multi-layer perceptrons" LANGUAGES CXX)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

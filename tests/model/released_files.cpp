@@ -57,7 +57,11 @@ TEST_CASE_FIXTURE(WithReleasedFiles,
                              {"format-1/plain/model", "format-1/plain/doses.csv", ""},
                              {"format-2/blend", "format-2/orders.csv", "--interval 0.9"},
                              {"format-2/by-hand", "format-2/orders.csv", "--probabilities"},
-                             {"format-2/units-as-text", cars, ""}}) {
+                             {"format-2/units-as-text", cars, ""},
+                             {"format-3/blend", "format-2/orders.csv", "--interval 0.9"},
+                             {"format-3/series", "format-3/later-weeks.csv", "--interval 0.9"},
+                             {"format-3/claims", "format-3/policies.csv", "--derivatives"},
+                             {"format-3/shrunk", "format-3/policies.csv", ""}}) {
     Model::load(name + ".safetensors").save("anew");
     CHECK(succeed("vnet inspect --json anew").json()["format"] == 3);
     for (const std::string& model : {name + ".safetensors", std::string("anew")})
@@ -68,18 +72,19 @@ TEST_CASE_FIXTURE(WithReleasedFiles,
 }
 
 TEST_CASE_FIXTURE(WithReleasedFiles,
-                  "a model of format 2 keeps its test rows, and one of format 1 asks for some") {
-  const auto expected = nlohmann::json::parse(contents("format-2/test-scores.json"));
-  for (const auto& [name, scores] : expected.items()) {
-    const auto found =
-        succeed(
-            fmt::format(
-                "vnet eval --config format-2/{0}.json --weights format-2/{0}.safetensors --json",
-                name))
-            .json();
-    CHECK(found["rows"] == scores["rows"]);
-    for (const auto& [metric, value] : scores["metrics"].items())
-      CHECK(found["metrics"][metric].get<double>() == doctest::Approx(value.get<double>()));
+                  "a model keeps its test rows since format 2, and one of format 1 asks for some") {
+  for (const std::string folder : {"format-2", "format-3"}) {
+    const auto expected = nlohmann::json::parse(contents(folder + "/test-scores.json"));
+    for (const auto& [name, scores] : expected.items()) {
+      const auto found =
+          succeed(
+              fmt::format("vnet eval --config {0}/{1}.json --weights {0}/{1}.safetensors --json",
+                          folder, name))
+              .json();
+      CHECK(found["rows"] == scores["rows"]);
+      for (const auto& [metric, value] : scores["metrics"].items())
+        CHECK(found["metrics"][metric].get<double>() == doctest::Approx(value.get<double>()));
+    }
   }
   check_fails(2, "cd format-1/cars && vnet eval --config config.json",
               {"does not record", "--data"});
@@ -106,6 +111,18 @@ TEST_CASE_FIXTURE(WithReleasedFiles,
 }
 
 TEST_CASE_FIXTURE(WithReleasedFiles,
+                  "a checkpoint of format 3 ends with the model that it would have") {
+  CHECK(resume("format-3/claims.json", "format-3/claims.checkpoint").json()["resumed_from_step"] >
+        0);
+  check_predictions("resumed", "format-3/policies.csv", "format-3/claims.predictions.csv",
+                    "--derivatives");
+  CHECK(resume("format-3/trials.json", "format-3/trials.checkpoint").json()["resumed_from_step"] >
+        0);
+  // The candidates are the same, but a release may blend them in another way.
+  check_predictions("resumed", "format-2/curve.csv", "format-3/trials.predictions.csv", "", 0.02);
+}
+
+TEST_CASE_FIXTURE(WithReleasedFiles,
                   "one whose rows were split by position is kept, with the reason") {
   const std::string checkpoint = "format-1/cars/config.checkpoint";
   const std::string before = contents(checkpoint);
@@ -119,7 +136,9 @@ TEST_CASE_FIXTURE(WithReleasedFiles, "inspect and init_from take every released 
   for (const auto& [config, checkpoint] : std::vector<std::pair<std::string, std::string>>{
            {"format-1/config.json", "format-1/two-epochs.checkpoint"},
            {"format-2/by-hand.json", "format-2/by-hand.checkpoint"},
-           {"format-2/trials.json", "format-2/trials.checkpoint"}}) {
+           {"format-2/trials.json", "format-2/trials.checkpoint"},
+           {"format-3/claims.json", "format-3/claims.checkpoint"},
+           {"format-3/trials.json", "format-3/trials.checkpoint"}}) {
     CAPTURE(checkpoint);
     CHECK(succeed("vnet inspect --json " + checkpoint).json()["checkpoint"]["steps"] > 0);
     succeed(
