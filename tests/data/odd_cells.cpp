@@ -73,16 +73,16 @@ TEST_CASE_FIXTURE(Scratch, "bounds are numbers and recurring words are gaps, eac
   CHECK(first_values(cells, 4) == std::vector<float>{0.5F, 90, 70, 3});
   const Planned plan = plan_for(table_with(cells));
   const Feature& x = plan.feature("x");
-  REQUIRE(x.marks == Words{"<", ">", "nd", "refused"});
+  REQUIRE(x.flagged_marks() == Words{"<", ">", "nd", "refused"});
   const auto flagged = [&](std::size_t flag) {
-    const std::vector<float> inputs = plan.input(x.width() - x.marks.size() + flag);
+    const std::vector<float> inputs = plan.input(x.width() - x.flagged_marks().size() + flag);
     return std::vector(inputs.begin(), inputs.begin() + 9);
   };
   CHECK(flagged(0) == std::vector<float>{1, 0, 0, 1, 0, 0, 0, 0, 0});
   CHECK(flagged(3) == std::vector<float>{0, 0, 0, 0, 1, 1, 0, 0, 0});
 
   const std::string by_hand = R"(layers=[{"type": "DenseLayer", "n_inputs": 3, "n_neurons": 1}])";
-  CHECK(plan_for(table_with(cells), {by_hand}).feature("x").marks.empty());
+  CHECK(plan_for(table_with(cells), {by_hand}).feature("x").flagged_marks().empty());
   CHECK(plan_for(table_with({"21", "26", "50plus", "below21"})).feature("x").highest == 50);
   CHECK(plan_for(table_with({"<30", ">30", "NO"})).feature("x").kind == ColumnKind::category);
 
@@ -122,7 +122,7 @@ TEST_CASE_FIXTURE(Scratch, "units are converted or flagged, and durations and lo
   CHECK(first_values(before_measurements({"950", "2M"}, "{}K"), 3) ==
         std::vector<float>{950, 2e6, 1e4});
   const std::string two_units = table_with(before_measurements({"8 km/kg", "9 km/kg"}, "{} kmpl"));
-  CHECK(plan_for(two_units, {"data.marks=false"}).feature("x").marks == Words{"km/kg"});
+  CHECK(plan_for(two_units, {"data.marks=false"}).feature("x").flagged_marks() == Words{"km/kg"});
   CHECK(first_values({"3:45", "25:30", "1:02:03.5"}, 3) == std::vector<float>{225, 1'530, 3'723.5});
   CHECK(first_values({"1h 30min", "2m 5s", "45s", "1 days 00:00:10"}, 4) ==
         std::vector<float>{5'400, 125, 45, 86'410});

@@ -117,7 +117,7 @@ TEST_CASE_FIXTURE(Scratch, "the soft scale keeps an outlier near the other value
   CHECK(plan.input(0)[7] == doctest::Approx(3));
   const Planned sparse = plan_for(table_with({"0", "0", "0", "0", "0", "2", "2", "900"}),
                                   {linear_layers, "data.scale=soft"});
-  CHECK(sparse.feature("x").scaling == Scaling{0, 2});
+  CHECK(sparse.feature("x").input_scaling() == Scaling{0, 2});
 }
 
 TEST_CASE_FIXTURE(Scratch,

@@ -121,8 +121,8 @@ TEST_CASE_FIXTURE(Scratch,
   const Model first = Model::load("first.safetensors");
   const Model tuned = Model::load("tune.safetensors");
   CHECK(tuned.classes() == first.classes());
-  CHECK(tuned.data().preprocessing.features[0].scaling ==
-        first.data().preprocessing.features[0].scaling);
+  CHECK(tuned.data().preprocessing.features[0].input_scaling() ==
+        first.data().preprocessing.features[0].input_scaling());
   CHECK(tuned.tensors().at("0.weights") == first.tensors().at("0.weights"));
   CHECK(tuned.tensors().at("2.weights") != first.tensors().at("2.weights"));
   check_fails(2, "vnet train --config tune.json --set layers.2.n_neurons=9",
@@ -172,7 +172,7 @@ TEST_CASE_FIXTURE(WithCheckpoint,
                   "a run resumes as it was recorded if this release would prepare it differently") {
   // As a release would have written it that scaled a column in another way.
   Checkpoint checkpoint = decode_checkpoint(read_safetensors("c"));
-  checkpoint.run.value().model.preprocessing.features.front().scaling.center = 7;
+  checkpoint.run.value().model.preprocessing.features.front().set(block::Scaled{{7, 1}});
   checkpoint.identity.rows = "of another release";
   const std::string bytes = encode_checkpoint(checkpoint);
   const auto resume = [&](const std::string& flags) {
@@ -183,7 +183,7 @@ TEST_CASE_FIXTURE(WithCheckpoint,
   CHECK(run["resumed_from_step"] > 0);
   CHECK(run["epochs"] == 6);
   const Model model = Model::load("m");
-  CHECK(model.data().preprocessing.features.front().scaling.center == 7);
+  CHECK(model.data().preprocessing.features.front().input_scaling().center == 7);
   CHECK(model.data().provenance.value().rule.test.limit ==
         checkpoint.run.value().model.provenance.value().rule.test.limit);
 

@@ -1,4 +1,4 @@
-// `./dev crosscheck` also runs the ONNX files, in ONNX Runtime.
+// tests/python/test_exports.py also runs the ONNX files, in ONNX Runtime.
 
 #include <fmt/format.h>
 
@@ -121,7 +121,8 @@ int main(void) {
       "vnet train --data data.csv --target y --fast --epochs 4 --seed 1 --output m && vnet export "
       "--weights m --output m.h && vnet export --weights m --output m.onnx --interval 0.9");
   const Feature time = Model::load("m").data().preprocessing.features.front();
-  REQUIRE((time.calendar.size() == 5 && time.trend.value().above > 0));
+  REQUIRE(time.get<block::Calendar>().parts.size() == 5);
+  REQUIRE(time.get<block::Trend>().slope_above > 0);
   std::istringstream printed(succeed("cc -std=c99 -Wall -Wextra -Wpedantic -Wconversion -Wshadow "
                                      "-Werror main.c -lm && ./a.out")
                                  .out);

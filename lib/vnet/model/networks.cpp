@@ -9,6 +9,7 @@
 #include "vnet/core/error.hpp"
 #include "vnet/core/random.hpp"
 #include "vnet/data/features/bins.hpp"
+#include "vnet/data/features/input_layout.hpp"
 #include "vnet/engine/nn/factory.hpp"
 #include "vnet/engine/nn/head.hpp"
 #include "vnet/engine/nn/monotone.hpp"
@@ -33,23 +34,13 @@ void check_all_used(std::span<Sequential> members, const TensorSource& tensors) 
   }
 }
 
-std::optional<std::size_t> exposure_input(const Preprocessing& preprocessing) {
-  std::size_t input = 0;
-  for (const Feature& feature : preprocessing.features) {
-    if (feature.is_exposure) return input;
-    input += feature.width();
-  }
-  return std::nullopt;
-}
-
 Directions input_directions(const Preprocessing& preprocessing) {
-  Directions directions;
-  for (const Feature& feature : preprocessing.features) {
-    const std::size_t first = directions.size();
-    directions.resize(first + feature.width());
-    std::fill_n(&directions[first], feature.edges.empty() ? 1 : 2, feature.direction);
+  const InputLayout layout(preprocessing);
+  Directions directions(layout.width());
+  for (const PlacedBlock& placed : layout.blocks()) {
+    if (placed.is<block::Scaled, block::Bins>())
+      directions[placed.first] = preprocessing.features[placed.feature].direction;
   }
-  directions.resize(preprocessing.width());
   return directions;
 }
 
@@ -61,14 +52,12 @@ Directions output_directions(const Targets& targets, std::size_t outputs) {
   return directions;
 }
 
-// `site` says only where the values come from.
-Members build_members(const Spec& spec, const Preprocessing& preprocessing, Site site,
-                      std::size_t saved_members) {
-  site.routes = routes_of(preprocessing);
-  site.inputs = site.routes.size();
-  for (const auto& statistic : preprocessing.statistics) site.statistics += statistic->width();
-  site.trends = trends_of(preprocessing);
-  site.offset = exposure_input(preprocessing);
+// The weights are those that are `saved`, those that are `shared`, or else fresh ones.
+Members build_members(const Spec& spec, const Preprocessing& preprocessing, const Tensors* saved,
+                      const TensorSource* shared, std::size_t saved_members) {
+  Site site = site_of(preprocessing);
+  site.saved = saved;
+  site.shared = shared;
   site.source = "the data";
   const Directions directions = input_directions(preprocessing);
   const bool is_monotone = directions != Directions(directions.size());
@@ -106,49 +95,43 @@ Members build_members(const Spec& spec, const Preprocessing& preprocessing, Site
 
 }  // namespace
 
-std::vector<Route> routes_of(const Preprocessing& preprocessing) {
-  std::vector<Route> routes;
-  for (const Feature& feature : preprocessing.features) {
-    const std::size_t first = routes.size();
-    routes.resize(first + feature.width());
-    if (feature.is_embedded_category) routes[first] = {Route::Kind::category, feature.levels()};
-    if (feature.trend)
-      std::fill_n(&routes[first + feature.trend_input()], 2, Route{Route::Kind::left_out});
-    if (feature.edges.empty()) continue;
-    // Anchored at the median, so that a step is learned only from the rows beyond it.
-    routes[first + 1] = {Route::Kind::number, feature.edges.size() - 1,
-                         static_cast<std::size_t>(position_among(feature.edges, feature.fill))};
-  }
-  routes.resize(preprocessing.width());
-  return routes;
-}
-
-std::vector<InputSlope> trends_of(const Preprocessing& preprocessing) {
-  std::vector<InputSlope> trends;
-  std::size_t first = 0;
-  for (const Feature& feature : preprocessing.features) {
-    if (feature.trend) {
-      trends.push_back({first + feature.trend_input(), static_cast<float>(feature.trend->below)});
-      trends.push_back(
-          {first + feature.trend_input() + 1, static_cast<float>(feature.trend->above)});
+Site site_of(const Preprocessing& preprocessing) {
+  const InputLayout layout(preprocessing);
+  Site site{.inputs = layout.width(),
+            .routes = std::vector<Route>(layout.width()),
+            .statistics = layout.joint_width()};
+  for (const PlacedBlock& placed : layout.blocks()) {
+    Route& route = site.routes[placed.first];
+    if (const auto* const lookup = placed.as<block::Lookup>()) {
+      route = {Route::Kind::category, lookup->levels};
+    } else if (const auto* const bins = placed.as<block::Bins>()) {
+      // The anchor is at the median, so that a step is learned only from the rows beyond it.
+      const double anchor =
+          position_among(bins->edges, preprocessing.features[placed.feature].fill);
+      route = {Route::Kind::number, bins->edges.size() - 1, static_cast<std::size_t>(anchor)};
+    } else if (const auto* const trend = placed.as<block::Trend>()) {
+      std::fill_n(&route, placed.width, Route{Route::Kind::left_out});
+      site.trends.push_back({placed.first, static_cast<float>(trend->slope_below)});
+      site.trends.push_back({placed.first + 1, static_cast<float>(trend->slope_above)});
+    } else if (placed.is<block::LogExposure>()) {
+      site.offset = placed.first;
     }
-    first += feature.width();
   }
-  return trends;
+  return site;
 }
 
 Members make_members(const Spec& spec, const Preprocessing& preprocessing) {
-  return build_members(spec, preprocessing, {}, spec.ensemble);
+  return build_members(spec, preprocessing, nullptr, nullptr, spec.ensemble);
 }
 
 Members load_members(const Spec& spec, const Preprocessing& preprocessing, const Tensors& tensors,
                      std::size_t saved_members) {
-  return build_members(spec, preprocessing, {.saved = &tensors}, saved_members);
+  return build_members(spec, preprocessing, &tensors, nullptr, saved_members);
 }
 
 Members outline_members(const Spec& spec, const Preprocessing& preprocessing,
                         const TensorSource& tensors) {
-  return build_members(spec, preprocessing, {.shared = &tensors}, spec.ensemble);
+  return build_members(spec, preprocessing, nullptr, &tensors, spec.ensemble);
 }
 
 std::shared_ptr<const Weights> weights_of(Members& members) {

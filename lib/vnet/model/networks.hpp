@@ -11,20 +11,22 @@ namespace vnet {
 
 // A spec's layers as built networks. Each function refuses layers that do not fit the targets.
 
-/// What each input of a network is.
-[[nodiscard]] std::vector<Route> routes_of(const Preprocessing& preprocessing);
+/// What a network's first layer is told about its inputs.
+[[nodiscard]] Site site_of(const Preprocessing& preprocessing);
 
-[[nodiscard]] std::vector<InputSlope> trends_of(const Preprocessing& preprocessing);
+[[nodiscard]] inline std::vector<Route> routes_of(const Preprocessing& preprocessing) {
+  return site_of(preprocessing).routes;
+}
 
-/// With fresh weights.
+/// The members get fresh weights.
 [[nodiscard]] Members make_members(const Spec& spec, const Preprocessing& preprocessing);
 
-/// With their own copy of the tensors, all of which must be used. These are of `saved_members`
+/// The members copy the tensors, all of which must be used. These belong to `saved_members`
 /// networks: as many as the spec's, or one that serves for each.
 [[nodiscard]] Members load_members(const Spec& spec, const Preprocessing& preprocessing,
                                    const Tensors& tensors, std::size_t saved_members);
 
-/// With only the shapes of the tensors, all of which must be used.
+/// The members take only the shapes of the tensors, all of which must be used.
 [[nodiscard]] Members outline_members(const Spec& spec, const Preprocessing& preprocessing,
                                       const TensorSource& tensors);
 

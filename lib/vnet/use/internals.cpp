@@ -7,7 +7,7 @@
 
 #include "vnet/core/error.hpp"
 #include "vnet/core/text.hpp"
-#include "vnet/data/features/feature_inputs.hpp"
+#include "vnet/data/features/encoder.hpp"
 #include "vnet/engine/nn/head.hpp"
 #include "vnet/engine/nn/layer_traits.hpp"
 #include "vnet/model/networks.hpp"
@@ -34,7 +34,7 @@ Array rows_from(const Array& all, std::size_t first) {
 std::vector<std::size_t> differentiable_features(const Preprocessing& preprocessing) {
   std::vector<std::size_t> features;
   for (std::size_t i = 0; i < preprocessing.features.size(); ++i) {
-    if (preprocessing.features[i].kind == ColumnKind::number) features.push_back(i);
+    if (preprocessing.features[i].is_quantity()) features.push_back(i);
   }
   if (features.empty())
     throw Error(Failure::usage, "the model has no column of numbers to take a derivative by",
@@ -93,22 +93,16 @@ Predictions Internals::derivatives(const Array& inputs, const Predictions& numbe
   const Array gradient = input_gradient(inputs, seeds);
 
   Predictions derivatives = xt::zeros_like(numbers);
-  std::size_t column = 0;
-  std::size_t next_input = 0;
-  for (const Feature& feature : model_->preprocessing.features) {
-    const std::size_t first = std::exchange(next_input, next_input + feature.width());
-    if (feature.kind != ColumnKind::number) continue;
-    std::vector<double> slopes;
-    for (std::size_t row = 0; row < inputs.shape(0); ++row) {
-      const double value = numbers(row, column);
-      slopes.assign(feature.width(), 0);
-      if (!std::isnan(value)) differentiate_number(feature, value, slopes.data());
-      derivatives(row, column) =
-          std::isnan(value) ? missing_value
-                            : factors[row] * std::inner_product(slopes.begin(), slopes.end(),
-                                                                &gradient(row, first), 0.0);
+  const InputLayout layout(model_->preprocessing);
+  const std::vector<std::size_t> features = differentiable_features(model_->preprocessing);
+  for (std::size_t row = 0; row < inputs.shape(0); ++row) {
+    for (std::size_t i = 0; i < features.size(); ++i) {
+      const double value = numbers(row, i);
+      derivatives(row, i) = std::isnan(value)
+                                ? missing_value
+                                : factors[row] * derivative_by(layout.blocks_of(features[i]), value,
+                                                               &gradient(row, 0));
     }
-    ++column;
   }
   return derivatives;
 }

@@ -16,7 +16,7 @@ namespace vnet {
 /// The features that have derivatives, which are the columns of numbers.
 [[nodiscard]] std::vector<std::size_t> differentiable_features(const Preprocessing& preprocessing);
 
-/// Of `Internals::hidden`. Refuses a model without a hidden layer.
+/// The width of `Internals::hidden`. Refuses a model without a hidden layer.
 [[nodiscard]] std::size_t hidden_width(const ModelData& model);
 
 /// What a model's networks know beyond their predictions. One serves one thread at a time.
@@ -26,7 +26,7 @@ class Internals {
   Internals(const ModelData& model, Members& members, Parameters& parameters)
       : model_(&model), members_(&members), parameters_(&parameters) {}
 
-  /// Of one value of the predictions by each differentiable feature, in the units of the data.
+  /// Differentiates one value of the predictions by each such feature, in the units of the data.
   /// `numbers` has those features' values, with NaN for a gap, which has no derivative.
   /// `outputs` are the model's own for these inputs.
   [[nodiscard]] Predictions derivatives(const Array& inputs, const Predictions& numbers,
@@ -41,7 +41,7 @@ class Internals {
   const ModelData* model_;
   Members* members_;
   Parameters* parameters_;
-  std::list<NetworkProbe> probes_;  // for each member, once they were needed
+  std::list<NetworkProbe> probes_;  // Each member gets one at the first derivative.
   std::optional<NetworkProbe> hidden_probe_;
 };
 

@@ -39,14 +39,13 @@ class ValueReader {
         missing_code_(encoder_->code_of(index, "")) {}
 
   [[nodiscard]] double number_of(const Predictor::Value& value) const {
-    if (feature_->kind == ColumnKind::text)
+    if (feature_->is_text())
       throw refusal("text", "a number or a code", "predict from a Row, which takes free text");
     const auto* const number = std::get_if<double>(&value.content);
-    if (number != nullptr && (feature_->kind != ColumnKind::category || std::isnan(*number)))
-      return *number;
+    if (number != nullptr && (!feature_->is_categorical() || std::isnan(*number))) return *number;
     const std::string text = text_of(value);
     if (text.empty()) return missing_value;
-    if (feature_->kind == ColumnKind::category) return encoder_->code_of(index_, text);
+    if (feature_->is_categorical()) return encoder_->code_of(index_, text);
     return read_as_in_a_file(text);
   }
 
@@ -70,13 +69,13 @@ class ValueReader {
 
   /// A category's code, or else the number, with NaN for one that marks a gap.
   [[nodiscard]] double value_of(double number) const {
-    if (feature_->kind == ColumnKind::text) return number_of(number);  // which refuses it
-    if (feature_->kind == ColumnKind::category) return code_of(number);
+    if (feature_->is_text()) return number_of(number);  // That refuses it.
+    if (feature_->is_categorical()) return code_of(number);
     if (std::isinf(number))
       throw refusal(number_text(number), "finite", "pass NaN for a missing value");
     const double value =
         std::ranges::count(markers_.numbers(), number) > 0 ? missing_value : number;
-    if (feature_->is_exposure && (std::isnan(value) || value < 0))
+    if ((std::isnan(value) || value < 0) && feature_->is_exposure())
       throw refusal(number_text(number), "an exposure", "pass one of at least 0");
     return value;
   }
@@ -89,7 +88,7 @@ class ValueReader {
   }
 
   [[nodiscard]] double read_as_in_a_file(const std::string& text) const {
-    const bool is_date = feature_->kind == ColumnKind::date;
+    const bool is_date = feature_->is_time();
     Table table{.source = {}, .rows = 1, .lines = {1}, .columns = {column_for(*feature_, 0)}};
     table.columns.front().cells.push(text);
     try {
@@ -146,7 +145,7 @@ class Predictor::State {
     std::list<Inference::Lease> leases;
     for (std::size_t i = 0; i < callers; ++i) {
       Inference::Lease& lease = leases.emplace_back(inference);
-      std::ignore = lease.runner().predict(lease.row(), {0});  // the first call makes its buffers
+      std::ignore = lease.runner().predict(lease.row(), {0});  // This makes its buffers.
     }
   }
 
@@ -171,8 +170,9 @@ class Predictor::State {
                     "add it; NaN or the empty text is a missing value");
       }
       const ValueReader& reader = readers[read.numbers.size()];
-      read.texts.push_back(feature.text ? reader.text_of(found->second) : "");
-      read.numbers.push_back(feature.text ? 0 : reader.value_of(reader.number_of(found->second)));
+      read.texts.push_back(feature.is_text() ? reader.text_of(found->second) : "");
+      read.numbers.push_back(feature.is_text() ? 0
+                                               : reader.value_of(reader.number_of(found->second)));
     }
     return read;
   }
@@ -185,7 +185,7 @@ class Predictor::State {
     inference.encoder().encode_row(values.numbers, values.texts, lease.row().inputs.storage());
   }
 
-  // Of the lease's row. Returns its label.
+  // Scores the lease's row, and returns its label.
   std::string_view score(Inference::Lease& lease, std::span<double> values) const {
     lease.runner().scorer().score_into(lease.row(), first_row, values);
     const std::optional<std::size_t> label =

@@ -1,148 +1,250 @@
 #include "vnet/data/features/encoder.hpp"
 
-#include <fmt/format.h>
-
+#include <algorithm>
+#include <array>
 #include <cstdint>
+#include <numbers>
 
 #include "vnet/core/machine.hpp"
 #include "vnet/core/parallel.hpp"
-#include "vnet/core/text.hpp"
-#include "vnet/data/features/feature_inputs.hpp"
-#include "vnet/data/features/lookups.hpp"
+#include "vnet/data/features/bins.hpp"
 #include "vnet/data/features/marks.hpp"
 #include "vnet/data/features/training_table.hpp"
-#include "vnet/data/table/dates.hpp"
-#include "vnet/data/table/numbers.hpp"
 
 namespace vnet {
 namespace {
 
-constexpr std::size_t most_examples = 5;
+// Each block has three functions, and the exports state the arithmetic of the first again.
+//
+// `encode_cell` writes its inputs, which are zero beforehand, from a `RowCell` or a `TableCell`.
+// `chain_rule` turns a gradient by its inputs into its share of the derivative by the number.
+// `decode_inputs` takes what the blocks before it made of their inputs, and returns a better value.
 
-void add_example(UnusualValues::Tally& tally, const std::string& example) {
-  if (tally.examples.size() < most_examples && std::ranges::count(tally.examples, example) == 0) {
-    tally.examples.push_back(example);
+void encode_cell(const block::Scaled& scaled, const auto& cell, float* inputs) {
+  const double clamped = std::clamp(cell.filled(), scaled.lowest, scaled.highest);
+  double value =
+      std::clamp(scaled.scaling.apply(clamped), -block::Scaled::largest, block::Scaled::largest);
+  if (scaled.soft_bound != 0) {
+    const double ratio = value / scaled.soft_bound;
+    value /= std::sqrt(1 + ratio * ratio);
+  }
+  *inputs = static_cast<float>(value);
+}
+
+double chain_rule(const block::Scaled& scaled, double value, const float* gradient) {
+  if (scaled.scaling.scale == 0 || value < scaled.lowest || value > scaled.highest) return 0;
+  const double ratio = scaled.soft_bound == 0 ? 0 : scaled.scaling.apply(value) / scaled.soft_bound;
+  return std::pow(1 + ratio * ratio, -1.5) / scaled.scaling.scale * *gradient;
+}
+
+double decode_inputs(const block::Scaled& scaled, const float* inputs, double) {
+  const double ratio = scaled.soft_bound == 0 ? 0 : *inputs / scaled.soft_bound;
+  return scaled.scaling.undo(*inputs / std::sqrt(1 - ratio * ratio));
+}
+
+void encode_cell(const block::LogExposure& exposure, const auto& cell, float* inputs) {
+  *inputs = static_cast<float>(std::log(std::clamp(
+      cell.filled() / exposure.unit, block::LogExposure::least, block::Scaled::largest)));
+}
+
+double chain_rule(const block::LogExposure& exposure, double value, const float* gradient) {
+  return 1 / std::max(value, block::LogExposure::least * exposure.unit) * *gradient;
+}
+
+double decode_inputs(const block::LogExposure& exposure, const float* inputs, double) {
+  return std::exp(*inputs) * exposure.unit;
+}
+
+void encode_cell(const block::Bins& bins, const auto& cell, float* inputs) {
+  *inputs = static_cast<float>(position_among(bins.edges, cell.filled()));
+}
+
+// At an edge between two bins, the slope is that on its right.
+double chain_rule(const block::Bins& bins, double value, const float* gradient) {
+  if (value < bins.edges.front() || value > bins.edges.back()) return 0;
+  const auto right = std::upper_bound(bins.edges.begin() + 1, bins.edges.end() - 1, value);
+  return 1 / (*right - *(right - 1)) * *gradient;
+}
+
+void encode_cell(const block::Cycles& cycles, const auto& cell, float* inputs) {
+  const std::array phases = cycle_phases(cell.filled());
+  for (const double phase : std::span(phases).first(cycles.count())) {
+    *inputs++ = static_cast<float>(std::sin(2 * std::numbers::pi * phase));
+    *inputs++ = static_cast<float>(std::cos(2 * std::numbers::pi * phase));
   }
 }
 
-void note_gaps(const UnusualValues& unusual, const std::string& source,
-               const Preprocessing& preprocessing, Notes& notes) {
-  constexpr std::size_t fewest_rows = 100;
-  constexpr std::size_t most_shown = 6;
-  const bool has_profile = preprocessing.profile.size() == unusual.gaps.size();
-  std::vector<std::string> columns;
-  for (std::size_t i = 0; i < unusual.gaps.size() && unusual.rows >= fewest_rows; ++i) {
-    const Feature& feature = preprocessing.features[i];
-    const bool had_gaps = feature.flags_missing || std::ranges::count(feature.categories, "") > 0;
-    if (!has_profile && had_gaps) continue;
-    const double before = has_profile ? preprocessing.profile[i].gap_share() : 0;
-    const double now = static_cast<double>(unusual.gaps[i]) / static_cast<double>(unusual.rows);
-    if (now >= before + 0.25 || now >= std::max(0.1, 5 * before))
-      columns.push_back(
-          fmt::format("{} {:.0f}% against {:.0f}%", quote(feature.name), 100 * now, 100 * before));
+void encode_cell(const block::Calendar& calendar, const auto& cell, float* inputs) {
+  for (const CalendarPart part : calendar.parts) {
+    inputs[level_of(part, cell.filled())] = 1;
+    inputs += levels_of(part);
   }
-  if (columns.empty()) return;
-  const std::size_t count = columns.size();
-  columns.resize(std::min(count, most_shown));
-  notes.caveat(
-      {Topic::unusual_values},
-      fmt::format("{}: far more values are missing than in training, in {}: {}; check where they "
-                  "come from, and see vnet drift",
-                  source, counted(count, "column"), join(columns, ", ")));
 }
 
-struct Stretch {
-  std::size_t first_row, end_row;
-  float* inputs;  // of the first row, at this feature
-  std::size_t stride;
+void encode_cell(const block::Trend& trend, const auto& cell, float* inputs) {
+  for (const double past : {trend.start - cell.filled(), cell.filled() - trend.end})
+    *inputs++ = static_cast<float>(std::clamp(past / trend.range, 0.0, block::Trend::reach));
+}
+
+double chain_rule(const block::Trend& trend, double value, const float* gradient) {
+  const auto is_on_slope = [&](double past) {
+    return past > 0 && past < block::Trend::reach * trend.range;
+  };
+  if (is_on_slope(trend.start - value)) return -1 / trend.range * gradient[0];
+  return is_on_slope(value - trend.end) ? 1 / trend.range * gradient[1] : 0;
+}
+
+// A trend that starts at the upper end has a distance below also for numbers within the range.
+double decode_inputs(const block::Trend& trend, const float* inputs, double clamped) {
+  return clamped + (inputs[1] - (trend.start == trend.end ? 0 : inputs[0])) * trend.range;
+}
+
+void encode_cell(const block::GapFlag&, const auto& cell, float* inputs) {
+  *inputs = std::isnan(cell.number()) ? 1 : 0;
+}
+
+double decode_inputs(const block::GapFlag&, const float* inputs, double value) {
+  return *inputs == 1 ? missing_value : value;
+}
+
+void encode_cell(const block::Marks& marks, const auto& cell, float* inputs) {
+  const int flag = cell.flag_among(marks);
+  if (flag >= 0 && flag < std::ssize(marks.marks)) inputs[flag] = 1;
+}
+
+// The codes of rare categories all have the last level, and an unknown category keeps its -1.
+int level_among(std::size_t levels, const auto& cell) {
+  return std::min(cell.code_of(cell.feature), static_cast<int>(levels) - 1);
+}
+
+void encode_cell(const block::OneHot& one_hot, const auto& cell, float* inputs) {
+  if (const int level = level_among(one_hot.levels, cell); level >= 0) inputs[level] = 1;
+}
+
+double decode_inputs(const block::OneHot& one_hot, const float* inputs, double) {
+  const float* const hot = std::find(inputs, inputs + one_hot.levels, 1.0F);
+  return hot == inputs + one_hot.levels ? -1 : static_cast<double>(hot - inputs);
+}
+
+void encode_cell(const block::Lookup& lookup, const auto& cell, float* inputs) {
+  *inputs = static_cast<float>(level_among(lookup.levels, cell));
+}
+
+double decode_inputs(const block::Lookup&, const float* inputs, double) { return *inputs; }
+
+void encode_cell(const block::Text& text, const auto& cell, float* inputs) {
+  text.model->encode(cell.text(), inputs);
+}
+
+void encode_cell(const block::TargetEncoding& encoding, const auto& cell, float* inputs) {
+  const std::vector<std::size_t>& features = encoding.features;
+  encoding.means->encode(cell.code_of(features.front()),
+                         features.size() > 1 ? cell.code_of(features.back()) : 0, inputs);
+}
+
+// Only quantities have derivatives, and of their blocks the flags do not move with the number.
+double chain_rule(
+    const block::OneOf<block::Cycles, block::Calendar, block::GapFlag, block::Marks, block::OneHot,
+                       block::Lookup, block::Text, block::TargetEncoding> auto&,
+    double, const float*) {
+  return 0;
+}
+
+// These tell nothing more about the value than a feature's other blocks do.
+double decode_inputs(const block::OneOf<block::Bins, block::Cycles, block::Calendar, block::Marks,
+                                        block::Text, block::TargetEncoding> auto&,
+                     const float*, double value) {
+  return value;
+}
+
+double filled_with(double fill, double number) { return std::isnan(number) ? fill : number; }
+
+// A feature's cell in a row that is given as `Encoder::encode_row` takes it.
+struct RowCell {
+  std::span<const double> values;
+  std::span<const std::string> texts;
+  std::size_t feature;
+  double fill;
+
+  [[nodiscard]] double number() const { return unpack_mark(values[feature]).number; }
+  [[nodiscard]] double filled() const { return filled_with(fill, number()); }
+  [[nodiscard]] int flag_among(const block::Marks&) const {
+    return unpack_mark(values[feature]).flag;
+  }
+  [[nodiscard]] int code_of(std::size_t index) const { return static_cast<int>(values[index]); }
+  [[nodiscard]] std::string_view text() const {
+    return texts.empty() ? std::string_view() : texts[feature];
+  }
 };
 
-void encode_numbers(const Feature& feature, const Column& column, Stretch stretch) {
-  const bool has_marks = !feature.marks.empty() && !column.text_marks.empty();
-  constexpr std::size_t rows_at_once = 64;
-  std::array<double, rows_at_once> values{};
-  std::array<double, rows_at_once> positions{};
-  for (std::size_t first = stretch.first_row; first < stretch.end_row; first += rows_at_once) {
-    const std::size_t count = std::min(rows_at_once, stretch.end_row - first);
+// Some rows of a table. A feature's numbers are read once, for all of its blocks.
+struct TableRows {
+  static constexpr std::size_t most = 64;
+
+  std::span<const Column* const> columns;
+  std::span<const std::vector<int>> code_by_text;
+  std::size_t first, count;
+  std::size_t stride;  // This is the distance between two rows of inputs.
+  std::array<double, most> numbers{}, filled{};
+
+  void read_numbers(std::size_t feature, double fill) {
     for (std::size_t i = 0; i < count; ++i) {
-      values[i] = column.value(first + i);
-      positions[i] = filled(feature, values[i]);
-    }
-    if (!feature.edges.empty())
-      to_positions_among(feature.edges, std::span(positions).first(count));
-    for (std::size_t i = 0; i < count; ++i, stretch.inputs += stretch.stride) {
-      encode_number(feature, values[i], positions[i], stretch.inputs);
-      if (has_marks) encode_mark(feature, feature.flag_of(column.mark(first + i)), stretch.inputs);
+      numbers[i] = columns[feature]->value(first + i);
+      filled[i] = filled_with(fill, numbers[i]);
     }
   }
-}
+};
 
-void encode_texts(const TextModel& model, const Column& column, Stretch stretch) {
-  for (std::size_t row = stretch.first_row; row < stretch.end_row;
-       ++row, stretch.inputs += stretch.stride)
-    model.encode(column.text(row), stretch.inputs);
-}
+// A feature's cell in one of those rows.
+struct TableCell {
+  const TableRows& rows;
+  std::size_t feature, row;
 
-void encode_categories(const Feature& feature, const std::vector<int>& code_by_text,
-                       const Column& column, Stretch stretch) {
-  for (std::size_t row = stretch.first_row; row < stretch.end_row;
-       ++row, stretch.inputs += stretch.stride) {
-    encode_code(feature, code_by_text[column.cells[row].index()], stretch.inputs);
+  [[nodiscard]] double number() const { return rows.numbers[row]; }
+  [[nodiscard]] double filled() const { return rows.filled[row]; }
+  [[nodiscard]] int flag_among(const block::Marks& marks) const {
+    const std::string_view mark = rows.columns[feature]->mark(rows.first + row);
+    return mark.empty() ? -1 : marks.flag_of(mark);
   }
+  [[nodiscard]] int code_of(std::size_t index) const {
+    return rows.code_by_text[index][rows.columns[index]->cells[rows.first + row].index()];
+  }
+  [[nodiscard]] std::string_view text() const {
+    return rows.columns[feature]->text(rows.first + row);
+  }
+};
+
+void encode_cells(const auto& one, const TableRows& rows, std::size_t feature, float* inputs) {
+  for (std::size_t row = 0; row < rows.count; ++row, inputs += rows.stride)
+    encode_cell(one, TableCell{rows, feature, row}, inputs);
+}
+
+// Several searches at once are much faster than one after another.
+void encode_cells(const block::Bins& bins, const TableRows& rows, std::size_t, float* inputs) {
+  std::array positions = rows.filled;
+  to_positions_among(bins.edges, std::span(positions).first(rows.count));
+  for (std::size_t row = 0; row < rows.count; ++row, inputs += rows.stride)
+    *inputs = static_cast<float>(positions[row]);
+}
+
+void encode_table_rows(std::span<const Feature> features, const InputLayout& layout,
+                       TableRows& rows, float* inputs) {
+  std::fill_n(inputs, rows.count * rows.stride, 0.0F);
+  const auto encode_all = [&](std::span<const PlacedBlock> blocks) {
+    for (const PlacedBlock& placed : blocks) {
+      std::visit(
+          [&](const auto& one) { encode_cells(one, rows, placed.feature, inputs + placed.first); },
+          *placed.block);
+    }
+  };
+  for (std::size_t i = 0; i < features.size(); ++i) {
+    if (features[i].is_numeric()) rows.read_numbers(i, features[i].fill);
+    encode_all(layout.blocks_of(i));
+  }
+  encode_all(layout.joint_blocks());
 }
 
 }  // namespace
-
-void UnusualValues::add(const UnusualValues& more) {
-  for (const auto& [feature, tally] : more.by_feature) {
-    by_feature[feature].rows += tally.rows;
-    for (const std::string& example : tally.examples) add_example(by_feature[feature], example);
-  }
-  for (const auto& [column, count] : more.bad_cells) bad_cells[column] += count;
-  for (const Notes::Finding& finding : more.readings.all()) readings.add(finding);
-  rows += more.rows;
-  gaps.resize(std::max(gaps.size(), more.gaps.size()));
-  for (std::size_t i = 0; i < more.gaps.size(); ++i) gaps[i] += more.gaps[i];
-}
-
-void UnusualValues::report(const std::string& source, const Preprocessing& preprocessing,
-                           Notes& notes) const {
-  for (const Notes::Finding& finding : readings.all()) notes.add(finding);
-  note_gaps(*this, source, preprocessing, notes);
-  constexpr std::size_t most_warnings = 8;
-  std::size_t shown = 0;
-  for (const auto& [index, tally] : by_feature) {
-    if (shown++ == most_warnings) {
-      notes.warn({Topic::unusual_values},
-                 fmt::format("{}: {} more have values that training never saw the like of", source,
-                             counted(by_feature.size() - most_warnings, "column")));
-      break;
-    }
-    const Feature& feature = preprocessing.features[index];
-    const std::string start = fmt::format("{}: column {} has {}", source, quote(feature.name),
-                                          counted(tally.rows, "row"));
-    if (feature.kind == ColumnKind::category) {
-      notes.warn(
-          {Topic::unusual_values, feature.name},
-          fmt::format("{} with a category never seen in training{}, scored as unknown: {}", start,
-                      index < preprocessing.profile.size() && preprocessing.profile[index].novel > 0
-                          ? " or too seldom to keep"
-                          : "",
-                      quote_list(tally.examples)));
-    } else {
-      notes.warn(
-          {Topic::unusual_values, feature.name},
-          fmt::format("{} far outside the training range of {} to {}, such as {}; check its unit",
-                      start, value_text(feature, feature.lowest),
-                      value_text(feature, feature.highest), tally.examples.front()));
-    }
-  }
-  for (const auto& [column, count] : bad_cells) {
-    notes.warn({Topic::reading, column},
-               fmt::format("{}: column {} has {} taken as missing", source, quote(column),
-                           counted(count, "unreadable cell")));
-  }
-}
 
 CategoryIndex index_of_codes(const Feature& feature, bool case_sensitive) {
   CategoryIndex index(case_sensitive);
@@ -153,7 +255,38 @@ CategoryIndex index_of_codes(const Feature& feature, bool case_sensitive) {
   return index;
 }
 
-Encoder::Encoder(const Preprocessing& preprocessing) : preprocessing_(&preprocessing) {
+void encode_blocks(std::span<const PlacedBlock> blocks, std::span<const Feature> features,
+                   std::span<const double> values, std::span<const std::string> texts,
+                   float* inputs) {
+  for (const PlacedBlock& placed : blocks) {
+    const RowCell cell{values, texts, placed.feature, features[placed.feature].fill};
+    std::visit([&](const auto& one) { encode_cell(one, cell, inputs + placed.first); },
+               *placed.block);
+  }
+}
+
+double derivative_by(std::span<const PlacedBlock> blocks, double value, const float* gradient) {
+  double sum = 0;
+  for (const PlacedBlock& placed : blocks) {
+    sum +=
+        std::visit([&](const auto& one) { return chain_rule(one, value, gradient + placed.first); },
+                   *placed.block);
+  }
+  return sum;
+}
+
+double decode(std::span<const PlacedBlock> blocks, const float* inputs) {
+  double value = missing_value;
+  for (const PlacedBlock& placed : blocks) {
+    value = std::visit(
+        [&](const auto& one) { return decode_inputs(one, inputs + placed.first, value); },
+        *placed.block);
+  }
+  return value;
+}
+
+Encoder::Encoder(const Preprocessing& preprocessing)
+    : preprocessing_(&preprocessing), layout_(std::make_shared<const InputLayout>(preprocessing)) {
   std::vector<CategoryIndex> codes;
   for (const Feature& feature : preprocessing.features)
     codes.push_back(index_of_codes(feature, preprocessing.case_sensitive));
@@ -163,23 +296,7 @@ Encoder::Encoder(const Preprocessing& preprocessing) : preprocessing_(&preproces
 void Encoder::encode_row(std::span<const double> values, std::span<const std::string> texts,
                          std::span<float> inputs) const {
   std::ranges::fill(inputs, 0);
-  float* next = inputs.data();
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    const Feature& feature = preprocessing_->features[i];
-    if (feature.text) feature.text->encode(texts.empty() ? std::string_view() : texts[i], next);
-    if (feature.is_numeric()) {
-      const auto [number, flag] = unpack_mark(values[i]);
-      encode_number(feature, number, next);
-      if (flag < std::ssize(feature.marks)) encode_mark(feature, flag, next);
-    }
-    if (feature.kind == ColumnKind::category)
-      encode_code(feature, static_cast<int>(values[i]), next);
-    next += feature.width();
-  }
-  for (const auto& statistic : preprocessing_->statistics) {
-    statistic->encode([&](std::size_t i) { return static_cast<int>(values[i]); }, next);
-    next += statistic->width();
-  }
+  encode_blocks(layout_->blocks(), preprocessing_->features, values, texts, inputs.data());
 }
 
 std::vector<int> Encoder::codes_by_text(std::size_t feature, const Column& column) const {
@@ -195,7 +312,7 @@ std::vector<int> Encoder::codes_by_text(std::size_t feature, const Column& colum
 Array Encoder::encode(const Table& table, std::size_t threads) const {
   const std::vector<Feature>& features = preprocessing_->features;
   const std::vector<const Column*> columns = table.with_role(Role::feature);
-  const std::size_t width = preprocessing_->width();
+  const std::size_t width = layout_->width();
   require_room_for_rows(
       static_cast<double>(table.rows) * static_cast<double>(width * sizeof(float)), table.source);
   Array inputs = Array::from_shape({table.rows, width});
@@ -205,36 +322,18 @@ Array Encoder::encode(const Table& table, std::size_t threads) const {
   for (std::size_t i = 0; i < features.size(); ++i)
     code_by_text.push_back(codes_by_text(i, *columns[i]));
 
-  // Columns are read down and inputs written across, so a stretch of rows must stay in the cache.
-  const std::size_t stretch_rows =
-      std::max<std::size_t>(64, 32'768 / std::max<std::size_t>(width, 1));
-  const std::size_t stretches = (table.rows + stretch_rows - 1) / stretch_rows;
-  parallel_for(
-      preprocessing_->has_text() ? threads : threads_for_cells(threads, inputs.size()), stretches,
-      [&](std::size_t index, std::size_t) {
-        const std::size_t first = index * stretch_rows;
-        Stretch stretch{first, std::min(first + stretch_rows, table.rows),
-                        inputs.data() + first * width, width};
-        std::fill_n(stretch.inputs, (stretch.end_row - first) * width, 0.0F);
-        for (std::size_t i = 0; i < features.size(); ++i) {
-          if (features[i].kind == ColumnKind::category) {
-            encode_categories(features[i], code_by_text[i], *columns[i], stretch);
-          } else if (features[i].kind == ColumnKind::text) {
-            encode_texts(*features[i].text, *columns[i], stretch);
-          } else {
-            encode_numbers(features[i], *columns[i], stretch);
-          }
-          stretch.inputs += features[i].width();
-        }
-        for (const auto& statistic : preprocessing_->statistics) {
-          for (std::size_t row = first; row < stretch.end_row; ++row) {
-            statistic->encode(
-                [&](std::size_t i) { return code_by_text[i][columns[i]->cells[row].index()]; },
-                stretch.inputs + (row - first) * width);
-          }
-          stretch.inputs += statistic->width();
-        }
-      });
+  // A task of a narrow table has more rows, so that it is worth handing to a thread.
+  const std::size_t task_rows =
+      std::max<std::size_t>(TableRows::most, 32'768 / std::max<std::size_t>(width, 1));
+  parallel_for(preprocessing_->has_text() ? threads : threads_for_cells(threads, inputs.size()),
+               (table.rows + task_rows - 1) / task_rows, [&](std::size_t task, std::size_t) {
+                 const std::size_t end = std::min((task + 1) * task_rows, table.rows);
+                 TableRows rows{columns, code_by_text, task * task_rows, 0, width};
+                 for (; rows.first < end; rows.first += rows.count) {
+                   rows.count = std::min(TableRows::most, end - rows.first);
+                   encode_table_rows(features, *layout_, rows, inputs.data() + rows.first * width);
+                 }
+               });
   return inputs;
 }
 
@@ -258,56 +357,13 @@ std::vector<double> Encoder::values_of(std::size_t feature, const Column& column
   return values;
 }
 
-UnusualValues Encoder::find_unusual(const Table& table) const {
-  UnusualValues unusual;
-  unusual.rows = table.rows;
-  const std::vector<const Column*> columns = table.with_role(Role::feature);
-  for (std::size_t i = 0; i < columns.size(); ++i) {
-    const Feature& feature = preprocessing_->features[i];
-    const Column& column = *columns[i];
-    unusual.gaps.push_back(column.count_missing());
-    UnusualValues::Tally tally;
-    const std::vector<int> inputs = codes_by_text(i, column);
-    for (std::size_t text = 0; text < inputs.size(); ++text) {
-      if (inputs[text] >= 0) continue;
-      tally.rows += column.cells.texts().uses(text);
-      add_example(tally, std::isnan(column.text_values[text])
-                             ? "(missing)"
-                             : std::string(column.cells.texts()[text]));
-    }
-    const auto [low, high] = feature.usual_bounds();
-    for (std::size_t row = 0; row < table.rows && std::isfinite(low); ++row) {
-      const double value = column.value(row);
-      if ((value < low || value > high) && tally.rows++ == 0) {
-        add_example(tally, value_text(feature, value));
-      }
-    }
-    if (tally.rows > 0) unusual.by_feature[i] = std::move(tally);
-  }
-  return unusual;
-}
-
-std::size_t Encoder::count_unseen(std::size_t feature, const Column& column) const {
-  std::size_t count = 0;
-  const std::vector<int> levels = codes_by_text(feature, column);
-  for (std::size_t text = 0; text < levels.size(); ++text) {
-    if (levels[text] < 0 && !std::isnan(column.text_values[text]))
-      count += column.cells.texts().uses(text);
-  }
-  const Feature& fitted = preprocessing_->features[feature];
-  for (std::size_t row = 0; row < column.cells.size() && fitted.is_numeric(); ++row)
-    count += column.value(row) < fitted.lowest || column.value(row) > fitted.highest ? 1 : 0;
-  return count;
-}
-
 bool takes_pixels(const Preprocessing& preprocessing) {
-  const Scaling common{0, preprocessing.features.front().scaling.scale};
+  const block::Scaled common{{0, preprocessing.features.front().input_scaling().scale}};
   const bool plain = std::ranges::all_of(preprocessing.features, [&](const Feature& feature) {
-    return feature.kind == ColumnKind::number && !feature.flags_missing &&
-           feature.scaling == common && feature.soft_bound == 0 && feature.edges.empty() &&
-           !feature.is_held && !feature.is_exposure;
+    const auto* const scaled = feature.find<block::Scaled>();
+    return feature.blocks.size() == 1 && scaled != nullptr && *scaled == common;
   });
-  return plain && suits_bytes(common.scale);
+  return plain && suits_bytes(common.scaling.scale);
 }
 
 }  // namespace vnet

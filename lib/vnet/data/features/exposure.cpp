@@ -10,7 +10,7 @@
 namespace vnet {
 namespace {
 
-// Null if there is none.
+// Returns null if the model has no exposure.
 const Column* exposure_in(const Preprocessing& preprocessing, const Table& table) {
   const std::vector<Feature>& features = preprocessing.features;
   const auto found = std::ranges::find_if(features, &Feature::is_exposure);
@@ -25,13 +25,12 @@ Feature as_exposure(const Feature& feature) {
   const double typical = feature.fill > 0 ? feature.fill : feature.highest;
   return {.name = feature.name,
           .position = feature.position,
-          .scaling = {0, typical > 0 ? typical : 1},
+          .notation = feature.notation,
           .fill = feature.fill,
           .lowest = feature.lowest,
           .highest = feature.highest,
-          .is_exposure = true,
           .plausible = feature.plausible,
-          .notation = feature.notation};
+          .blocks = {block::LogExposure{typical > 0 ? typical : 1}}};
 }
 
 void check_exposures(const Preprocessing& preprocessing, const Table& table) {

@@ -33,7 +33,7 @@ Scaling soft_scaling(std::span<const double> values) {
 
 Scaling fit_scaling(std::span<const double> values, const Feature& feature, Scale scale) {
   const bool fixed = scale.kind == Scale::Kind::none || scale.kind == Scale::Kind::divide;
-  if (fixed && feature.kind == ColumnKind::number) return {0, scale.divisor};
+  if (fixed && feature.is_quantity()) return {0, scale.divisor};
   const double range = feature.highest - feature.lowest;
   if (range == 0) return {feature.lowest, 0};
   if (scale.kind == Scale::Kind::minmax) return {feature.lowest, range};
@@ -83,39 +83,54 @@ void fit_number(Feature& feature, const Column& column, const RowList& rows,
     highest = std::max(highest, value);
   }
   const std::span values(buffer.data(), count);
-  feature.flags_missing = count > 0 && count < rows.size();
+  if (count > 0 && count < rows.size()) feature.set(block::GapFlag{});
   if (count > 0) {
     feature.lowest = lowest;
     feature.highest = highest;
   }
-  feature.marks = fit_marks(column, rows, options.flags_marks);
-  feature.has_time_of_day =
-      feature.kind == ColumnKind::date &&
-      std::ranges::any_of(values, [](double day) { return day != std::floor(day); });
-  if (!feature.has_time_of_day) feature.notation.zone = ZoneRule::absent;
+  if (block::Marks marks{fit_marks(column, rows, options.flags_marks)}; marks.width() > 0)
+    feature.set(std::move(marks));
+  if (feature.is_time())
+    feature.set(block::Cycles{
+        std::ranges::any_of(values, [](double day) { return day != std::floor(day); })});
+  if (!feature.get<block::Cycles>().has_time_of_day) feature.notation.zone = ZoneRule::absent;
   const std::vector<double> weighted = options.weighted_rows != nullptr
                                            ? present_values(column, *options.weighted_rows)
                                            : std::vector<double>();
   const bool has_spread =
       std::ranges::adjacent_find(weighted, std::not_equal_to{}) != weighted.end();
   const std::span<const double> typical = has_spread ? std::span<const double>(weighted) : values;
-  feature.scaling = fit_scaling(typical, feature, options.scale);
-  if (options.scale.kind == Scale::Kind::soft) feature.soft_bound = soft_bound;
+  feature.set(block::Scaled{fit_scaling(typical, feature, options.scale),
+                            options.scale.kind == Scale::Kind::soft ? soft_bound : 0});
   if (count > 0) feature.fill = quantile(typical, 0.5);
   if (highest > lowest && std::isfinite(5 * (highest - lowest)))
     feature.plausible = plausible_range(values, lowest, highest);
 
   feature.is_series_time = options.time_position == feature.position && highest > lowest;
-  if (options.has_calendar && feature.kind == ColumnKind::date &&
-      (feature.is_series_time || !options.time_position))
-    feature.calendar = calendar_for(values);
-  feature.is_held = options.has_calendar && feature.is_series_time;
+  if (options.has_calendar && feature.is_time() &&
+      (feature.is_series_time || !options.time_position)) {
+    if (block::Calendar calendar{calendar_for(values)}; calendar.width() > 0)
+      feature.set(std::move(calendar));
+  }
+  const bool is_clamped = options.has_calendar && feature.is_series_time;
+  if (is_clamped) feature.clamp_to_range();
   // With a bin for each week, a network would learn last Christmas as a date that never comes
   // again.
   constexpr std::size_t bins_of_a_level = 6;
   if (options.bins > 0)
-    feature.edges =
-        fit_edges(values, feature.is_held ? std::min(options.bins, bins_of_a_level) : options.bins);
+    feature.set_bin_edges(
+        fit_edges(values, is_clamped ? std::min(options.bins, bins_of_a_level) : options.bins));
+}
+
+void check_scalable(const Feature& feature, const std::string& source) {
+  const Scaling scaling = feature.input_scaling();
+  const double binned_range =
+      feature.find<block::Bins>() != nullptr ? feature.highest - feature.lowest : 0;
+  if (std::isfinite(scaling.scale + scaling.center + feature.fill + binned_range)) return;
+  throw Error(Failure::file,
+              fmt::format("{}: the numbers of column {} are too large to scale", source,
+                          quote(feature.name)),
+              "if a huge value marks a missing one, list it in data.missing");
 }
 
 void fit_category(Feature& feature, std::vector<Category> categories,
@@ -128,18 +143,16 @@ void fit_category(Feature& feature, std::vector<Category> categories,
                                                      : most_embedded_categories;
   // A vector that only one row trains would learn that row's target by heart.
   const std::size_t fewest_rows = embedded ? 2 : 1;
-  feature.is_embedded_category = embedded;
   if (is_many)
     std::erase_if(categories, [](const Category& category) {
       return category.rows == 1 && !category.spelling.empty();
     });
-  if (categories.empty())
-    categories.push_back(
-        {.spelling = "", .rows = 2, .other_spellings = {}});  // so that it has an input
+  // A feature needs at least one input.
+  if (categories.empty()) categories.push_back({.spelling = "", .rows = 2, .other_spellings = {}});
   std::ranges::stable_sort(categories, std::greater{}, &Category::rows);
-  categories.resize(
-      std::min(categories.size(),
-               most + (options.has_statistics ? most_sparse_categories : most_rare_categories)));
+  categories.resize(std::min(
+      categories.size(),
+      most + (options.has_target_encodings ? most_sparse_categories : most_rare_categories)));
   for (Category& category : categories) {
     const bool stands_alone = feature.categories.size() < most && category.rows >= fewest_rows;
     (stands_alone ? feature.categories : feature.rare).push_back(std::move(category.spelling));
@@ -148,12 +161,13 @@ void fit_category(Feature& feature, std::vector<Category> categories,
         feature.spellings.push_back(std::move(spelling));
     }
   }
-  // By key, so that the inputs keep their order whichever spelling is the most common.
+  // Sorting by key keeps the order of the inputs, whichever spelling is the most common.
   const auto by_key = [](const std::string& text) {
     return std::pair(category_key(text, false), text);
   };
   std::ranges::sort(feature.categories, {}, by_key);
   std::ranges::sort(feature.rare);
+  feature.set_embedded(embedded);
 }
 
 std::vector<Feature> pixel_features(std::size_t width, const Scale& scale) {
@@ -161,8 +175,8 @@ std::vector<Feature> pixel_features(std::size_t width, const Scale& scale) {
   for (std::size_t i = 0; i < width; ++i) {
     features.push_back({.name = std::to_string(i + 1),
                         .position = i,
-                        .scaling = {0, scale.divisor},
-                        .highest = 255});
+                        .highest = 255,
+                        .blocks = {block::Scaled{{0, scale.divisor}}}});
   }
   return features;
 }
@@ -181,24 +195,19 @@ std::vector<Feature> fit_features(const Table& table, const RowList& rows,
       threads_for_cells(threads, rows.size() * columns.size()), columns.size(),
       [&](std::size_t i, std::size_t worker) {
         const Column& column = *columns[i];
-        Feature& feature =
-            features[i] = {column.name, column.position, column.kind.value_or(ColumnKind::number)};
-        feature.notation = column.notation;
-        if (column.is_free_text) {  // which is fitted later, to the target
-          feature.kind = ColumnKind::text;
-          return;
-        }
-        if (feature.kind == ColumnKind::category) {
-          categories[i] = count_categories(column, rows, options.case_sensitive);
-          return fit_category(feature, categories[i], options);
-        }
-        fit_number(feature, column, rows, options, buffers[worker]);
-        if (!std::isfinite(feature.scaling.scale + feature.scaling.center + feature.fill +
-                           (feature.edges.empty() ? 0 : feature.highest - feature.lowest))) {
-          throw Error(Failure::file,
-                      fmt::format("{}: the numbers of column {} are too large to scale",
-                                  table.source, quote(column.name)),
-                      "if a huge value marks a missing one, list it in data.missing");
+        const ColumnKind kind =
+            column.is_free_text ? ColumnKind::text : column.kind.value_or(ColumnKind::number);
+        Feature& feature = features[i] = {column.name, column.position, kind, column.notation};
+        switch (kind) {
+          case ColumnKind::number:
+          case ColumnKind::date:
+            fit_number(feature, column, rows, options, buffers[worker]);
+            return check_scalable(feature, table.source);
+          case ColumnKind::category:
+            categories[i] = count_categories(column, rows, options.case_sensitive);
+            return fit_category(feature, categories[i], options);
+          case ColumnKind::text:
+            return;  // Its block is fitted to the target, once the folds are known.
         }
       });
   for (std::size_t i = 0; i < columns.size(); ++i)

@@ -13,7 +13,7 @@ namespace vnet {
 inline constexpr std::size_t most_categories = 100;
 inline constexpr std::size_t most_embedded_categories = 10'000;
 inline constexpr std::size_t most_rare_categories = 10'000;
-/// With a sparse Embedding or with statistics, whose cost does not grow with them.
+/// A sparse Embedding and a target encoding take more, since their cost does not grow with them.
 inline constexpr std::size_t most_sparse_categories = 500'000;
 
 /// A column of more may name people, so a model lists none of its categories that only one row has.
@@ -22,16 +22,16 @@ inline constexpr std::size_t most_revealed_categories = 20;
 struct FeatureOptions {
   Scale scale{};
   bool case_sensitive = false;
-  // What a first layer of the type Embedding asks for; 0 for no embedding of that kind.
+  // A first layer of the type Embedding sets these. With 0, that kind of column is not embedded.
   std::size_t bins = 0;
   std::size_t fewest_embedded_categories = 0;
   bool embeds_sparsely = false;
-  bool has_statistics = false;
+  bool has_target_encodings = false;
   bool flags_marks = false;
-  bool has_calendar = false;  ///< For the series' time if that is a date, and else for every date.
-  std::optional<std::size_t> time_position{};  ///< Of the column that a split by time goes by.
-  /// If the rows have weights: they again, each about as often as it weighs. Centres, scales and
-  /// medians are of these.
+  /// In a series only its time gets a calendar. In any other table, every date does.
+  bool has_calendar = false;
+  std::optional<std::size_t> time_position{};  ///< A split by time goes by this column.
+  /// Weighted rows are resampled by their weights, and centres, scales and medians come from these.
   const RowList* weighted_rows = nullptr;
 };
 

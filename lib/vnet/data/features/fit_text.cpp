@@ -46,7 +46,7 @@ Array vocabulary_of(const Column& column, const RowList& rows, std::size_t signa
   std::ranges::sort(counts, std::greater{},
                     [](const Count& count) { return std::pair(count.rows, count.ngram); });
   counts.resize(std::min(counts.size(), most));
-  if (counts.empty()) counts.push_back({0, 1, 0});  // a tensor cannot be empty
+  if (counts.empty()) counts.push_back({0, 1, 0});  // A tensor cannot be empty.
   std::ranges::stable_sort(counts, {}, [](const Count& count) { return view_of(count.ngram); });
 
   Array table = xt::zeros<float>({counts.size(), 2 + signals});
@@ -154,7 +154,7 @@ class TextCrossFit final : public CrossFit {
     for (const std::uint32_t row : rows) {
       inputs.clear();
       for (const Terms& terms :
-           encoder.preprocessing().features[feature_].text->terms_of(column.text(row))) {
+           encoder.preprocessing().features[feature_].text_model().terms_of(column.text(row))) {
         for (const std::vector<BySet>& weights : weights_)
           inputs.push_back(score_by_set(terms, weights));
       }
@@ -164,7 +164,7 @@ class TextCrossFit final : public CrossFit {
 
  private:
   std::size_t feature_;
-  std::vector<std::vector<BySet>> weights_;  // by signal, then by n-gram
+  std::vector<std::vector<BySet>> weights_;  // They are indexed by signal, then by n-gram.
 };
 
 // A random part of the supervision's rows, or all, whose terms fit in memory.

@@ -11,10 +11,10 @@ namespace {
 
 using Values = std::vector<double>;
 
-// By least squares.
+// A line that is fitted by least squares.
 struct Line {
   double slope = 0;
-  double error = HUGE_VAL;  // the slope's standard error
+  double error = HUGE_VAL;  // This is the slope's standard error.
   double correlation = 0;
 };
 
@@ -40,7 +40,7 @@ Line line_through(const Values& x, const Values& y, double from = -HUGE_VAL, dou
 // One column's share of the target, in a model that adds up such shares.
 struct Effect {
   Values values;
-  Values groups;  // a number's bin, or a category's code
+  Values groups;  // A row's group is its number's bin, or its category's code.
   Values fitted = Values(values.size());
 
   // A line, and the mean of what that leaves in each group. Takes its share out of `rest`.
@@ -74,7 +74,7 @@ Effect effect_of(const Feature& feature, Values values) {
   return {std::move(values), std::move(groups)};
 }
 
-// Over half of the range, if that is clear and both of its quarters have it too.
+// The slope over half of the range if it is clear and both of its quarters have it too, or else 0.
 double straight_slope(const Values& x, const Values& y, double from) {
   const Line whole = line_through(x, y, from, from + 0.5);
   const Line first = line_through(x, y, from, from + 0.25);
@@ -93,6 +93,12 @@ Values scaled_targets(const Targets& targets, const Truth& truth, const RowList&
   return values;
 }
 
+// A slope against a monotone column's direction becomes 0.
+void add_trend(Feature& feature, double below, double above) {
+  const int sign = sign_of(feature.direction);
+  feature.set_trend(sign * below > 0 ? 0 : below, sign * above < 0 ? 0 : above);
+}
+
 void add_number_trends(std::vector<Feature>& features, const Encoder& encoder, const Table& table,
                        const Truth& truth, const RowList& rows) {
   constexpr int sweeps = 5;
@@ -109,8 +115,7 @@ void add_number_trends(std::vector<Feature>& features, const Encoder& encoder, c
   const auto time = std::ranges::find_if(features, &Feature::is_series_time);
   for (std::size_t i = 0; i < features.size(); ++i) {
     Feature& feature = features[i];
-    if (feature.kind != ColumnKind::number || feature.is_series_time ||
-        feature.highest == feature.lowest)
+    if (!feature.is_quantity() || feature.is_series_time || feature.highest == feature.lowest)
       continue;
     // A number that drifts with time may only stand in for it, and the time has its own trend.
     const bool drifts =
@@ -120,10 +125,9 @@ void add_number_trends(std::vector<Feature>& features, const Encoder& encoder, c
             0.5;
     Values own = rest;
     for (std::size_t row = 0; row < own.size(); ++row) own[row] += effects[i].fitted[row];
-    const TrendSlopes slopes{-straight_slope(effects[i].values, own, 0),
-                             straight_slope(effects[i].values, own, 0.5)};
-    if (drifts || slopes.below != 0 || slopes.above != 0)
-      feature.trend = drifts ? TrendSlopes{} : slopes;
+    const double below = drifts ? 0 : -straight_slope(effects[i].values, own, 0);
+    const double above = drifts ? 0 : straight_slope(effects[i].values, own, 0.5);
+    if (drifts || below != 0 || above != 0) add_trend(feature, below, above);
   }
 }
 
@@ -140,19 +144,12 @@ std::vector<Feature> with_trends(const Preprocessing& preprocessing, const Table
   add_number_trends(features, encoder, table, truth, even_sample(rows, enough_rows));
   for (std::size_t i = 0; i < features.size(); ++i) {
     Feature& feature = features[i];
-    if (feature.is_series_time) {
-      const double rise = (feature.highest - feature.lowest) *
-                          time_trend(encoder.values_of(i, *table.with_role(Role::feature)[i], rows),
-                                     scaled_targets(preprocessing.targets, truth, rows),
-                                     feature.kind == ColumnKind::date);
-      feature.trend = TrendSlopes{-rise, rise};
-    }
-    if (std::optional<TrendSlopes>& trend = feature.trend) {
-      const int sign = sign_of(feature.direction);
-      if (sign * trend->below > 0) trend->below = 0;
-      if (sign * trend->above < 0) trend->above = 0;
-    }
-    feature.is_held = feature.is_held || feature.trend;
+    if (!feature.is_series_time) continue;
+    const double rise =
+        (feature.highest - feature.lowest) *
+        time_trend(encoder.values_of(i, *table.with_role(Role::feature)[i], rows),
+                   scaled_targets(preprocessing.targets, truth, rows), feature.is_time());
+    add_trend(feature, -rise, rise);
   }
   return features;
 }

@@ -8,15 +8,14 @@ namespace vnet {
 
 /// How many values lie in each of a few bins, and how many are missing.
 struct Histogram {
-  /// Of numbers: where each bin after the first begins. Values are compared as floats.
+  /// For numbers, each bin after the first begins at one of these. Values are compared as floats.
   std::vector<double> edges{};
-  /// Of categories: the keys of those with a bin each. The bins after them pool all others by a
-  /// hash.
+  /// The categories of these keys have a bin each. Further bins pool all others by a hash.
   std::vector<std::string> common{};
   std::vector<double> counts{};
   double gaps = 0;
-  double novel =
-      0;  ///< Of training rows: so many of as many new ones would have an unknown category.
+  /// Among as many new rows as training had, so many would have an unknown category.
+  double novel = 0;
 
   /// Empty bins at the values' deciles and beyond their range, and one for each very common value.
   [[nodiscard]] static Histogram for_numbers(std::vector<double> values);

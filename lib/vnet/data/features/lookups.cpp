@@ -23,7 +23,7 @@ TextModel::TextModel(Array table) : table_(std::move(table)) {
 std::array<std::vector<TextModel::Term>, text_views> TextModel::terms_of(
     std::string_view text) const {
   thread_local std::vector<Ngram> ngrams;
-  thread_local std::vector<std::uint16_t> repeats;  // by entry, and zero between calls
+  thread_local std::vector<std::uint16_t> repeats;  // These are all zero between calls.
   find_ngrams(text, ngrams);
   repeats.resize(std::max(repeats.size(), index_.size()));
   std::array<std::vector<Term>, text_views> views;
@@ -54,8 +54,7 @@ void TextModel::encode(std::string_view text, float* inputs) const {
   *inputs = log_count(static_cast<float>(std::min(text.size(), most_text_bytes)));
 }
 
-Statistic::Statistic(std::vector<std::size_t> features, Array table)
-    : features_(std::move(features)), table_(std::move(table)) {
+TargetMeans::TargetMeans(Array table) : table_(std::move(table)) {
   rows_.reserve(table_.shape(0));
   for (std::uint32_t row = 0; row < table_.shape(0); ++row) rows_.emplace(key_at(row), row);
 }

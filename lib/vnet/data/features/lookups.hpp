@@ -32,7 +32,7 @@ class TextModel {
 
   [[nodiscard]] const Array& table() const { return table_; }
   [[nodiscard]] std::size_t signals() const { return table_.shape(1) - 2; }
-  /// For each view a score for each signal, and then the text's length.
+  /// Each view has a score for each signal, and the text's length comes last.
   [[nodiscard]] std::size_t width() const { return text_views * signals() + 1; }
 
   [[nodiscard]] std::array<std::vector<Term>, text_views> terms_of(std::string_view text) const;
@@ -42,23 +42,22 @@ class TextModel {
  private:
   Array table_;
   NgramIndex index_;
-  std::vector<float> rarity_;  // the table's second column, close together
+  std::vector<float> rarity_;  // This copy of the table's second column suits the cache.
 };
 
-/// The target's mean, and the count of rows, for each category of a feature or each pair from two.
-class Statistic {
+/// The table of a target encoding, whose keys are the codes of one feature or of two.
+class TargetMeans {
  public:
-  /// The table has a row for each that training saw: two codes, of which a lone feature's second is
-  /// 0, and its inputs.
-  Statistic(std::vector<std::size_t> features, Array table);
+  /// The table has a row for each key that training saw: two codes, and then its inputs. A lone
+  /// feature's second code is 0.
+  explicit TargetMeans(Array table);
 
-  /// Negative if a code is unknown.
+  /// The key is negative if a code is unknown.
   [[nodiscard]] static std::int64_t key_of(std::int64_t first, std::int64_t second) {
     return first < 0 || second < 0 ? -1 : first * key_stride + second;
   }
   static constexpr std::int64_t key_stride = 1 << 24;
 
-  [[nodiscard]] const std::vector<std::size_t>& features() const { return features_; }
   [[nodiscard]] const Array& table() const { return table_; }
   /// A mean for each signal, and then the count.
   [[nodiscard]] std::size_t width() const { return table_.shape(1) - 2; }
@@ -67,17 +66,13 @@ class Statistic {
                   static_cast<std::int64_t>(table_(row, 1)));
   }
 
-  /// `code_of(feature)` gives a row's codes. The inputs must be zero beforehand, as they stay for
-  /// an unknown one.
-  template <class CodeOf>
-  void encode(const CodeOf& code_of, float* inputs) const {
-    const auto found = rows_.find(
-        key_of(code_of(features_.front()), features_.size() > 1 ? code_of(features_.back()) : 0));
+  /// The inputs must be zero beforehand, and stay so for a key that training never saw.
+  void encode(int first, int second, float* inputs) const {
+    const auto found = rows_.find(key_of(first, second));
     if (found != rows_.end()) std::copy_n(&table_(found->second, 2), width(), inputs);
   }
 
  private:
-  std::vector<std::size_t> features_;
   Array table_;
   std::unordered_map<std::int64_t, std::uint32_t> rows_;
 };

@@ -4,7 +4,7 @@
 #include <map>
 #include <tuple>
 
-#include "vnet/data/features/preprocessing.hpp"
+#include "vnet/data/features/blocks.hpp"
 
 namespace vnet {
 
@@ -32,7 +32,7 @@ std::vector<std::string> fit_marks(const Column& column, const RowList& rows, bo
   }
   std::ranges::stable_sort(candidates, std::greater{},
                            [](const Candidate& one) { return std::pair(one.has_unit, one.rows); });
-  candidates.resize(std::min(candidates.size(), most_marks));
+  candidates.resize(std::min(candidates.size(), block::Marks::most));
   std::vector<std::string> marks;
   for (const Candidate& candidate : candidates) marks.emplace_back(candidate.mark);
   std::ranges::sort(marks);

@@ -9,9 +9,9 @@
 
 namespace vnet {
 
-// A summary of the training rows, against which new rows are held. It has no real row.
+// A summary of the training rows, with which new rows are compared. It has no real row.
 
-/// Of the given rows: a histogram for each feature, or one for all the values of images.
+/// These count the given rows into a histogram for each feature, or one for all values of images.
 [[nodiscard]] std::vector<Histogram> profile_columns(const Table& table, const RowList& rows,
                                                      bool case_sensitive, std::size_t threads);
 [[nodiscard]] Histogram profile_pixels(const Pixels& pixels, const RowList& rows);

@@ -83,12 +83,6 @@ class Matcher {
     return feature.position - (lacks_targets_ ? static_cast<std::size_t>(before) : 0);
   }
 
-  [[nodiscard]] bool has_targets() const {
-    if (!by_name_) return !lacks_targets_ || heading_.labels == targets_.size();
-    return std::ranges::all_of(
-        targets_, [&](const Target& target) { return names_.named(target.name).has_value(); });
-  }
-
   [[nodiscard]] std::size_t target(std::size_t index) const {
     if (by_name_)
       return named(targets_[index].name, "for rows without a target, use vnet predict; ");
@@ -143,9 +137,8 @@ class Matcher {
 };
 
 Selection select(const Heading& heading, const Preprocessing& preprocessing, const DataSpec& data,
-                 ScoringReader::Wanted wanted) {
+                 const ScoringReader::Wanted& wanted) {
   const Matcher matcher(heading, preprocessing);
-  wanted.targets = wanted.targets || (wanted.any_targets && matcher.has_targets());
   Selection selection;
   selection.extent = wanted.extent;
   selection.copied = matcher.names().resolve_all(wanted.copied, "--keep");
@@ -188,16 +181,16 @@ Selection select(const Heading& heading, const Preprocessing& preprocessing, con
 }  // namespace
 
 Column column_for(const Feature& feature, std::size_t position) {
-  const bool was_empty = feature.kind == ColumnKind::number && feature.lowest == 0 &&
-                         feature.highest == 0 && !feature.flags_missing;
+  const bool was_empty =
+      feature.is_quantity() && feature.lowest == 0 && feature.highest == 0 && !feature.flags_gaps();
   Notation notation = feature.notation;
-  if (!feature.has_time_of_day) notation.zone = ZoneRule::any;
+  if (!feature.get<block::Cycles>().has_time_of_day) notation.zone = ZoneRule::any;
   return {.name = feature.name,
           .position = position,
-          .kind = feature.is_numeric() ? feature.kind : ColumnKind::category,
+          .kind = feature.is_text() ? ColumnKind::category : feature.kind,
           .notation = std::move(notation),
           .is_idle = was_empty,
-          .is_free_text = feature.kind == ColumnKind::text};
+          .is_free_text = feature.is_text()};
 }
 
 ScoringReader::ScoringReader(const Source& source, const Encoder& encoder, const DataSpec& data,

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "vnet/data/features/feature_inputs.hpp"
+#include "vnet/data/features/encoder.hpp"
 
 namespace vnet {
 namespace {
@@ -10,7 +10,7 @@ namespace {
 constexpr double growth_for_a_range = 1.5;
 constexpr double doubt_of_a_slope = 0.2;
 
-// Of the predictions along one input.
+// The slope of the predictions along one input.
 double slope_along(const KnownErrors& known, std::size_t input) {
   std::vector<double> values;
   for (std::size_t row = 0; row < known.predictions.size(); ++row)
@@ -23,10 +23,14 @@ double slope_along(const KnownErrors& known, std::size_t input) {
   return scaling.scale > 0 ? sum / static_cast<double>(values.size()) / scaling.scale : 0;
 }
 
-float scaled(const Feature& feature, double value) {
-  std::vector<float> inputs(feature.width());
-  encode_number(feature, value, inputs.data());
-  return inputs.front();
+// The inputs of a row whose numbers are all at one end of their ranges.
+std::vector<float> inputs_at(double Feature::* end, std::span<const Feature> features,
+                             const InputLayout& layout) {
+  std::vector<double> values;
+  for (const Feature& feature : features) values.push_back(feature.*end);
+  std::vector<float> inputs(layout.width());
+  encode_blocks(layout.blocks(), features, values, {}, inputs.data());
+  return inputs;
 }
 
 }  // namespace
@@ -39,18 +43,20 @@ std::vector<IntervalModel::Edge> edges_for(const Preprocessing& preprocessing,
         static_cast<float>(growth_for_a_range / range + std::abs(miss) / known.half_width);
     if (std::isfinite(rate)) edges.push_back({input, low, high, rate});
   };
-  std::size_t next = 0;
-  for (const Feature& feature : preprocessing.features) {
-    const std::size_t first = std::exchange(next, next + feature.width());
-    if (!feature.is_numeric() || preprocessing.takes_images) continue;
-    if (const std::optional<TrendSlopes>& trend = feature.trend) {
+  if (preprocessing.takes_images) return edges;
+  const std::vector<Feature>& features = preprocessing.features;
+  const InputLayout layout(preprocessing);
+  const std::vector<float> low = inputs_at(&Feature::lowest, features, layout);
+  const std::vector<float> high = inputs_at(&Feature::highest, features, layout);
+  for (const PlacedBlock& placed : layout.blocks()) {
+    const std::size_t first = placed.first;
+    if (const auto* const trend = placed.as<block::Trend>()) {
       const double unit = doubt_of_a_slope * preprocessing.targets.columns.front().scaling.scale;
-      add(first + feature.trend_input(), 0, feature.is_series_time ? 1 : 0, 1, unit * trend->below);
-      add(first + feature.trend_input() + 1, 0, 0, 1, unit * trend->above);
-    } else {
-      const float low = scaled(feature, feature.lowest);
-      const float high = scaled(feature, feature.highest);
-      add(first, low, high, high - low, slope_along(known, first));
+      add(first, 0, low[first], 1, unit * trend->slope_below);
+      add(first + 1, 0, 0, 1, unit * trend->slope_above);
+    } else if (placed.is<block::Scaled, block::LogExposure>() &&
+               !features[placed.feature].has_trend()) {
+      add(first, low[first], high[first], high[first] - low[first], slope_along(known, first));
     }
   }
   return edges;

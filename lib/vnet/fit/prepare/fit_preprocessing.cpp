@@ -20,7 +20,7 @@ namespace {
 FeatureOptions feature_options(const Spec& spec, const Table& table) {
   FeatureOptions options{.scale = spec.data.scale.value(),
                          .case_sensitive = spec.data.cells.case_sensitive,
-                         .has_statistics = static_cast<bool>(spec.data.statistics),
+                         .has_target_encodings = static_cast<bool>(spec.data.statistics),
                          .flags_marks = spec.data.marks.value_or(false),
                          .has_calendar = spec.data.calendar.value_or(false)};
   if (spec.data.split.by == SplitSpec::By::time)
@@ -70,7 +70,7 @@ std::vector<Feature> constrained(std::vector<Feature> features, const Constraint
     const auto given = constraints.directions.find(feature.position);
     const bool is_exposure = constraints.exposure == feature.position;
     if (given == constraints.directions.end() && !is_exposure) continue;
-    if (feature.kind != ColumnKind::number)
+    if (!feature.is_quantity())
       throw Error(Failure::usage,
                   fmt::format("{} is for numbers, but column {} is read as a {}",
                               is_exposure ? "data.exposure" : "data.monotone", quote(feature.name),

@@ -13,8 +13,8 @@ struct PreprocessingJob {
   std::size_t threads;
 };
 
-/// Fitted to the training rows, or else the parent's. Text models and statistics need the folds,
-/// and are left to TargetFitting.
+/// Fitted to the training rows, or else the parent's. Text models and target encodings need the
+/// folds, and are left to TargetFitting.
 [[nodiscard]] Preprocessing fit_preprocessing(const PreprocessingJob& job, Notes& notes);
 
 }  // namespace vnet

@@ -27,7 +27,7 @@
 namespace vnet {
 namespace {
 
-// For each place in a new tensor, its place in the old one.
+// Maps each place in a new tensor to its place in the old one, if it has one.
 using Origins = std::vector<std::optional<std::size_t>>;
 
 void append_origins(Origins& origins, std::size_t& next, std::size_t count) {
@@ -52,16 +52,15 @@ Tensor widened(const Tensor& old, std::size_t axis, const Origins& origins, floa
 std::vector<std::string> common_new_categories(const Feature& feature, const Column& column,
                                                const RowList& rows, bool case_sensitive) {
   constexpr std::size_t fewest_rows = 5;
-  if (feature.kind != ColumnKind::category) return {};
+  if (!feature.is_categorical()) return {};
   std::vector<Category> categories = count_categories(column, rows, case_sensitive);
   const CategoryIndex known = index_of_codes(feature, case_sensitive);
   std::erase_if(categories, [&](const Category& category) {
     return category.rows < fewest_rows || known.of(category.spelling) >= 0;
   });
   std::ranges::stable_sort(categories, std::greater{}, &Category::rows);
-  categories.resize(std::min(categories.size(), feature.is_embedded_category
-                                                    ? most_embedded_categories
-                                                    : most_categories));
+  categories.resize(std::min(categories.size(),
+                             feature.is_embedded() ? most_embedded_categories : most_categories));
   std::vector<std::string> spellings;
   for (const Category& category : categories) spellings.push_back(category.spelling);
   return spellings;
@@ -79,26 +78,26 @@ Growth growth_between(const Preprocessing& before, const Preprocessing& after,
   Growth growth;
   std::size_t input = 0;
   std::size_t entry = 0;
-  for (std::size_t i = 0; i < before.features.size(); ++i) {
-    const Feature& old = before.features[i];
-    if (old.is_exposure) continue;
-    if (old.kind != ColumnKind::category) {
-      append_origins(growth.inputs, input,
-                     old.width() - (old.trend ? 2 : 0) +
-                         (embeds && !old.edges.empty() ? first.whole("number_width") - 1 : 0));
+  const bool drops_joint_blocks = embeds && !first.flag_or("statistics", true);
+  for (const InputLayout layout(before); const PlacedBlock& placed : layout.blocks()) {
+    // These never reach the first affine layer.
+    if (placed.is<block::LogExposure, block::Trend>() ||
+        (drops_joint_blocks && !placed.joint_features.empty()))
+      continue;
+    if (!placed.is<block::OneHot, block::Lookup>()) {
+      append_origins(
+          growth.inputs, input,
+          embeds && placed.is<block::Bins>() ? first.whole("number_width") : placed.width);
       continue;
     }
-    if (old.is_embedded_category)
-      append_origins(growth.inputs, input, first.whole("category_width"));
-    Origins& levels = old.is_embedded_category ? growth.entries : growth.inputs;
-    std::size_t& next = old.is_embedded_category ? entry : input;
+    const Feature& old = before.features[placed.feature];
+    if (old.is_embedded()) append_origins(growth.inputs, input, first.whole("category_width"));
+    Origins& levels = old.is_embedded() ? growth.entries : growth.inputs;
+    std::size_t& next = old.is_embedded() ? entry : input;
     append_origins(levels, next, old.categories.size());
-    levels.resize(levels.size() + after.features[i].categories.size() - old.categories.size());
+    levels.resize(levels.size() + after.features[placed.feature].levels() - old.levels());
     append_origins(levels, next, old.rare.empty() ? 0 : 1);
   }
-  if (embeds && !first.flag_or("statistics", true)) return growth;
-  for (const auto& statistic : before.statistics)
-    append_origins(growth.inputs, input, statistic->width());
   return growth;
 }
 
@@ -149,9 +148,10 @@ ModelData with_new_categories(const ModelData& model, const Table& table, const 
     const std::vector<std::string> added =
         common_new_categories(feature, *columns[i], rows, model.preprocessing.case_sensitive);
     // A new category would shift the codes of the rare ones.
-    if (added.empty() || (!model.preprocessing.statistics.empty() && !feature.rare.empty()))
+    if (added.empty() || (!model.preprocessing.joint_blocks.empty() && !feature.rare.empty()))
       continue;
     feature.categories.insert(feature.categories.end(), added.begin(), added.end());
+    feature.set_embedded(feature.is_embedded());
     notes.notice({Topic::parent, feature.name},
                  fmt::format("column {} gains categories that the model of init_from lacks: {}",
                              quote(feature.name), quote_list(added, 6)));

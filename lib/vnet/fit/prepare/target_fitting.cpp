@@ -15,7 +15,7 @@
 #include "vnet/core/text.hpp"
 #include "vnet/data/dataset/rows.hpp"
 #include "vnet/data/features/cross_fitting.hpp"
-#include "vnet/data/features/fit_statistics.hpp"
+#include "vnet/data/features/fit_target_encodings.hpp"
 #include "vnet/data/features/fit_text.hpp"
 #include "vnet/data/features/preprocessing.hpp"
 #include "vnet/data/table/table.hpp"
@@ -27,7 +27,7 @@ namespace {
 std::size_t category_named(const std::string& name, std::span<const Feature> features) {
   std::vector<std::string> categories;
   for (std::size_t i = 0; i < features.size(); ++i) {
-    if (features[i].kind != ColumnKind::category) continue;
+    if (!features[i].is_categorical()) continue;
     if (case_folded(features[i].name) == case_folded(name)) return i;
     categories.push_back(features[i].name);
   }
@@ -36,8 +36,8 @@ std::size_t category_named(const std::string& name, std::span<const Feature> fea
               "list a column of numbers in data.categorical too; " + suggest(name, categories));
 }
 
-std::vector<FeatureTuple> listed_statistics(const StatisticsSpec& spec,
-                                            std::span<const Feature> features) {
+std::vector<FeatureTuple> listed_encodings(const StatisticsSpec& spec,
+                                           std::span<const Feature> features) {
   std::vector<FeatureTuple> tuples;
   for (const std::vector<std::string>& names : spec.listed) {
     tuples.emplace_back();
@@ -48,7 +48,7 @@ std::vector<FeatureTuple> listed_statistics(const StatisticsSpec& spec,
 
 }  // namespace
 
-TargetFitting::TargetFitting(Preprocessing& preprocessing, const Job& job, bool keeps_statistics)
+TargetFitting::TargetFitting(Preprocessing& preprocessing, const Job& job, bool keeps_encodings)
     : sets_(job.data.split.by == SplitSpec::By::time), folds_(job.folds) {
   Supervision supervision{sets_};
   for (std::uint32_t row = 0; row < job.parts.size(); ++row) {
@@ -64,36 +64,40 @@ TargetFitting::TargetFitting(Preprocessing& preprocessing, const Job& job, bool 
     weight = mean > 0 ? static_cast<float>(weight / mean) : 1;
   add_signals(supervision, preprocessing.targets, job.truth);
 
-  std::size_t input = 0;
-  const auto add = [&](std::shared_ptr<const CrossFit> fit, std::size_t count) {
-    fits_.push_back(std::move(fit));
-    for (std::size_t i = 0; i < count; ++i) inputs_.push_back(input + i);
-  };
   std::vector<Feature>& features = preprocessing.features;
-  for (std::size_t i = 0; i < features.size(); input += features[i++].width()) {
-    if (features[i].kind != ColumnKind::text) continue;
+  for (std::size_t i = 0; i < features.size(); ++i) {
+    if (!features[i].is_text()) continue;
     const auto [model, fit] =
         fit_text(job.table, i, supervision, !preprocessing.targets.classes.empty(), job.threads);
-    features[i].text = model;
-    add(fit, model->width() - 1);
+    features[i].set(block::Text{model});
+    fits_.push_back(fit);
   }
 
+  std::vector<FeatureTuple> tuples;
+  for (const InputBlock& any : preprocessing.joint_blocks) {
+    if (const auto* const encoding = std::get_if<block::TargetEncoding>(&any))
+      tuples.push_back(encoding->features);
+  }
+  preprocessing.remove_target_encodings();
   const Encoder encoder(preprocessing);
   Codes codes;
   for (const Column* column : job.table.with_role(Role::feature))
     codes.push_back(encoder.codes_of(codes.size(), *column, supervision.rows));
-  std::vector<FeatureTuple> tuples;
-  for (const auto& statistic : std::exchange(preprocessing.statistics, {}))
-    tuples.push_back(statistic->features());
-  if (!keeps_statistics)
+  if (!keeps_encodings)
     tuples = job.data.statistics.automatic == true
-                 ? choose_statistics(features, codes, supervision, job.threads)
-                 : listed_statistics(job.data.statistics, features);
+                 ? choose_target_encodings(features, codes, supervision, job.threads)
+                 : listed_encodings(job.data.statistics, features);
   for (const FeatureTuple& tuple : tuples) {
-    const auto [statistic, fit] = fit_statistic(tuple, codes, supervision);
-    preprocessing.statistics.push_back(statistic);
-    add(fit, statistic->width());
-    input += statistic->width();
+    const auto [encoding, fit] = fit_target_encoding(tuple, codes, supervision);
+    preprocessing.joint_blocks.emplace_back(encoding);
+    fits_.push_back(fit);
+  }
+
+  for (const InputLayout layout(preprocessing); const PlacedBlock& placed : layout.blocks()) {
+    if (!placed.is<block::Text, block::TargetEncoding>()) continue;
+    // A text's last input is its length, which does not depend on the target.
+    for (std::size_t i = 0; i < placed.width - (placed.is<block::Text>() ? 1 : 0); ++i)
+      inputs_.push_back(placed.first + i);
   }
 }
 

@@ -17,7 +17,7 @@
 
 namespace vnet {
 
-/// The preprocessing's text models and statistics, as the training rows must see them.
+/// The preprocessing's text models and target encodings, as the training rows must see them.
 class TargetFitting {
  public:
   /// `parts` says where each row of the table goes, with the training rows in so many `folds`.
@@ -33,14 +33,14 @@ class TargetFitting {
 
   /// Nothing is fitted to the target.
   TargetFitting() = default;
-  /// Gives the preprocessing its text models and its statistics. Of those that it has, it keeps the
-  /// columns.
-  TargetFitting(Preprocessing& preprocessing, const Job& job, bool keeps_statistics);
+  /// Gives the preprocessing its text models and its target encodings. With `keeps_encodings`,
+  /// those are fitted anew for the columns that had them.
+  TargetFitting(Preprocessing& preprocessing, const Job& job, bool keeps_encodings);
 
   /// Replaces those inputs of each training row in a block.
   void cross_fit(const Table& table, Dataset& data, std::span<const std::size_t> parts,
                  const Encoder& encoder, bool has_members) const;
-  /// For the member that is judged on this fold.
+  /// Gives the rows as the member that is judged on this fold must see them.
   [[nodiscard]] MemberRows for_member(const MemberRows& rows, std::size_t fold) const;
 
  private:
@@ -51,7 +51,7 @@ class TargetFitting {
   CrossSets sets_{false};
   std::size_t folds_ = cross_groups;
   std::vector<std::shared_ptr<const CrossFit>> fits_;
-  std::vector<std::size_t> inputs_;  // that the fits give, in their order
+  std::vector<std::size_t> inputs_;  // The fits give these inputs, in this order.
 };
 
 }  // namespace vnet

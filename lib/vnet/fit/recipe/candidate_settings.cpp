@@ -62,13 +62,13 @@ constexpr std::array<TrialVariant, 16> variants{{
 }};
 // clang-format on
 
-Json layers_for(const TrialVariant& setting, const TableOutline& data, bool has_statistics) {
-  // A vector for each of many codes learns its rows by heart, before their statistics are used.
+Json layers_for(const TrialVariant& setting, const TableOutline& data, bool encodes_targets) {
+  // A vector for each of many codes learns its rows by heart, before their target encoding is used.
   Json layers{
       {{"type", "Embedding"},
        {"number_width", data.number_width(setting.number_width)},
        {"bins", data.bins},
-       {"category_width", has_statistics && setting.category_width == TrialVariant().category_width
+       {"category_width", encodes_targets && setting.category_width == TrialVariant().category_width
                               ? 0
                               : setting.category_width},
        {"rate_factor", setting.embedding_rate * data.embedding_rate_factor}},
@@ -95,10 +95,10 @@ Json optimizer_for(const TrialVariant& setting, const TableOutline& data) {
           {"weight_decay", setting.decay}};
 }
 
-Json keys_of(const TrialVariant& setting, const TableOutline& data, bool has_statistics) {
+Json keys_of(const TrialVariant& setting, const TableOutline& data, bool encodes_targets) {
   const std::size_t epochs =
       TableOutline::within(setting.length * std::clamp(2'400 / data.root(), 6.0, 60.0), 3, 1'000);
-  Json keys{{"layers", layers_for(setting, data, has_statistics)},
+  Json keys{{"layers", layers_for(setting, data, encodes_targets)},
             {"optimizer", optimizer_for(setting, data)},
             {"train",
              {{"epochs", epochs},
@@ -116,15 +116,15 @@ Json keys_of(const TrialVariant& setting, const TableOutline& data, bool has_sta
 
 }  // namespace
 
-TrialSettings settings_for(const TableOutline& data, StatisticsUse statistics) {
+TrialSettings settings_for(const TableOutline& data, TargetEncodingUse encoding) {
   std::vector<Json> all;
   const auto add = [&](std::span<const TrialVariant> some) {
     for (const TrialVariant& setting : some)
-      all.push_back(keys_of(setting, data, statistics != StatisticsUse::none));
+      all.push_back(keys_of(setting, data, encoding != TargetEncodingUse::none));
   };
   add(std::span(variants).first(default_variants));
-  // Counts of categories cannot tell whether statistics beat vectors, so the trials do.
-  if (statistics == StatisticsUse::tried) {
+  // Counts of categories cannot tell whether target encoding beats vectors, so the trials do.
+  if (encoding == TargetEncodingUse::tried) {
     for (const TrialVariant& setting : std::span(variants).first(variants_also_without_statistics))
       all.emplace_back(keys_of(setting, data, false))["layers"][0]["statistics"] = false;
   }
@@ -133,8 +133,8 @@ TrialSettings settings_for(const TableOutline& data, StatisticsUse statistics) {
   return {std::move(all), tried_by_default};
 }
 
-Json fast_setting(const TableOutline& data, bool has_statistics) {
-  return keys_of(small_variant, data, has_statistics);
+Json fast_setting(const TableOutline& data, bool encodes_targets) {
+  return keys_of(small_variant, data, encodes_targets);
 }
 
 }  // namespace vnet

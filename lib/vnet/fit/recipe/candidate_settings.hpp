@@ -11,8 +11,8 @@ namespace vnet {
 
 // The settings among which recipe 2 chooses, each as the keys of a config.
 
-/// The part that statistics of categories play.
-enum class StatisticsUse : std::uint8_t {
+/// The part that target encoding plays.
+enum class TargetEncodingUse : std::uint8_t {
   none,
   demanded,  ///< By the config, so every setting takes them.
   tried,     ///< Some settings take them, and others the categories' vectors.
@@ -23,8 +23,8 @@ struct TrialSettings {
   std::size_t tried_by_default = 0;  ///< The others are tried only within a time budget.
 };
 
-[[nodiscard]] TrialSettings settings_for(const TableOutline& data, StatisticsUse statistics);
+[[nodiscard]] TrialSettings settings_for(const TableOutline& data, TargetEncodingUse encoding);
 /// For a recipe without trials.
-[[nodiscard]] Json fast_setting(const TableOutline& data, bool has_statistics);
+[[nodiscard]] Json fast_setting(const TableOutline& data, bool encodes_targets);
 
 }  // namespace vnet

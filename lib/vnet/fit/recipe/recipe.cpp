@@ -37,7 +37,7 @@ Json recipe_keys_in(const Json& config) {
   return keys;
 }
 
-// Statistics pay where much of what a row says is in columns of many codes.
+// Target encoding pays where much of what a row says is in columns of many codes.
 bool is_rich_in_codes(const Table& table, const RowList& rows, bool case_sensitive) {
   constexpr std::size_t many = 200;
   const std::vector<const Column*> columns = table.with_role(Role::feature);
@@ -60,7 +60,7 @@ Json data_defaults(const RecipeJob& job) {
 }
 
 // What all settings share, around one of them.
-Json recipe_around(const Json& setting, const TableOutline& data, bool has_statistics) {
+Json recipe_around(const Json& setting, const TableOutline& data, bool encodes_targets) {
   Json recipe{{"data", {{"scale", "soft"}}},
               {"optimizer",
                {{"type", data.may_use_muon ? "Muon" : "AdamW"},
@@ -70,7 +70,7 @@ Json recipe_around(const Json& setting, const TableOutline& data, bool has_stati
                {{"average", 5},
                 {"calibrate", data.loss.is_cross_entropy()},
                 {"early_stopping", {{"metric", "val_loss"}}}}}};
-  if (has_statistics) recipe["data"]["statistics"] = true;
+  if (encodes_targets) recipe["data"]["statistics"] = true;
   recipe.merge_patch(setting);
   return recipe;
 }
@@ -82,10 +82,10 @@ Json with_full_embedding(Json setting) {
   return setting;
 }
 
-Recipe with_trials(const Config& config, const TableOutline& data, StatisticsUse statistics) {
-  auto [settings, tried_by_default] = settings_for(data, statistics);
-  Json recipe =
-      recipe_around(with_full_embedding(settings.front()), data, statistics != StatisticsUse::none);
+Recipe with_trials(const Config& config, const TableOutline& data, TargetEncodingUse encoding) {
+  auto [settings, tried_by_default] = settings_for(data, encoding);
+  Json recipe = recipe_around(with_full_embedding(settings.front()), data,
+                              encoding != TargetEncodingUse::none);
   for (std::size_t i = 0; i < settings.size(); ++i) {
     Json& setting = settings[i];
     remove_given_keys(setting, config.document());
@@ -105,11 +105,11 @@ Recipe with_trials(const Config& config, const TableOutline& data, StatisticsUse
   return {config.with_defaults(recipe), {.has_trials = true, .settings = std::move(all)}};
 }
 
-Config fast_recipe(const Config& config, const TableOutline& data, bool has_statistics) {
-  const Json setting = fast_setting(data, has_statistics);
-  Json recipe = recipe_around(with_full_embedding(setting), data, has_statistics);
+Config fast_recipe(const Config& config, const TableOutline& data, bool encodes_targets) {
+  const Json setting = fast_setting(data, encodes_targets);
+  Json recipe = recipe_around(with_full_embedding(setting), data, encodes_targets);
   recipe["ensemble"] = 2;
-  if (has_statistics) recipe["members"].push_back({{"layers", setting["layers"]}});
+  if (encodes_targets) recipe["members"].push_back({{"layers", setting["layers"]}});
   return config.with_defaults(recipe);
 }
 
@@ -125,19 +125,19 @@ Recipe choose_recipe(const RecipeJob& job) {
   const bool counts_members = !config.document().value("ensemble", Json()).is_null();
   const bool has_folds =
       data.is_table() && data.can_be_folded && spec.members.empty() && spec.hidden_layers.empty();
-  const auto statistics = [&] {
+  const auto encoding = [&] {
     if (spec.data.statistics.automatic == false ||
         !is_rich_in_codes(table, job.partition.split.train, spec.data.cells.case_sensitive))
-      return StatisticsUse::none;
-    return spec.data.statistics ? StatisticsUse::demanded : StatisticsUse::tried;
+      return TargetEncodingUse::none;
+    return spec.data.statistics ? TargetEncodingUse::demanded : TargetEncodingUse::tried;
   };
   if (spec.recipe == RecipeChoice::fast && has_folds && (!counts_members || spec.ensemble > 1))
-    return {fast_recipe(config, data, statistics() != StatisticsUse::none)};
+    return {fast_recipe(config, data, encoding() != TargetEncodingUse::none)};
   const bool holds_trials = job.may_hold_trials && has_folds && !counts_members &&
                             data.fits_in_memory && data.rows >= fewest_rows_for_trials &&
                             spec.search.empty() && spec.training.epochs > 0;
   if (holds_trials && spec.recipe == RecipeChoice::second)
-    return with_trials(config, data, statistics());
+    return with_trials(config, data, encoding());
 
   Json plain = plain_recipe(config, spec, data);
   if (spec.recipe == RecipeChoice::fast)

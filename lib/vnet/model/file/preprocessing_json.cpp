@@ -9,7 +9,7 @@
 #include "vnet/core/array.hpp"
 #include "vnet/core/error.hpp"
 #include "vnet/core/limits.hpp"
-#include "vnet/data/features/lookups.hpp"
+#include "vnet/data/features/input_layout.hpp"
 #include "vnet/data/features/ngrams.hpp"
 #include "vnet/data/table/conventions.hpp"
 #include "vnet/data/table/dates.hpp"
@@ -68,92 +68,6 @@ Notation read_notation(const Json& json) {
   return notation;
 }
 
-// The keys that features and targets share.
-template <class Described>
-Json write_column(const Described& column) {
-  Json json = Json::object();
-  json["name"] = column.name;
-  json["kind"] = column_kind_names(column.kind);
-  json["position"] = column.position;
-  if (column.scaling.center != 0) json["center"] = column.scaling.center;
-  if (column.scaling.scale != 1) json["spread"] = column.scaling.scale;
-  return json;
-}
-
-template <class Described>
-Described read_column(const Json& json) {
-  return {.name = json.at("name").get<std::string>(),
-          .position = read_index(json.at("position")),
-          .kind = read_name(json.at("kind"), column_kind_names),
-          .scaling = {json.value("center", 0.0), json.value("spread", 1.0)},
-          .notation = read_notation(json)};
-}
-
-Json write_feature(const Feature& feature) {
-  Json json = write_column(feature);
-  if (feature.kind == ColumnKind::text) return json;
-  if (feature.kind == ColumnKind::category) {
-    json["categories"] = feature.categories;
-    if (!feature.rare.empty()) json["rare"] = feature.rare;
-    if (feature.is_embedded_category) json["embedded"] = true;
-    return json;
-  }
-  json["fill"] = feature.fill;
-  json["range"] = {feature.lowest, feature.highest};
-  if (feature.flags_missing) json["flags_missing"] = true;
-  if (feature.has_time_of_day) json["time_of_day"] = true;
-  if (feature.soft_bound != 0) json["soft_bound"] = feature.soft_bound;
-  if (!feature.marks.empty()) json["marks"] = feature.marks;
-  if (feature.plausible) json["plausible"] = *feature.plausible;
-  for (const CalendarPart part : feature.calendar)
-    json["calendar"].push_back(calendar_part_names(part));
-  if (feature.is_series_time) json["series_time"] = true;
-  if (feature.is_held) json["held"] = true;
-  if (feature.trend) json["trend"] = {feature.trend->below, feature.trend->above};
-  if (feature.direction != Direction::free) json["monotone"] = direction_names(feature.direction);
-  if (feature.is_exposure) json["exposure"] = true;
-  if (!feature.edges.empty()) json["edges"] = feature.edges;
-  return json;
-}
-
-Feature read_feature(const Json& json) {
-  auto feature = read_column<Feature>(json);
-  if (feature.kind == ColumnKind::text) return feature;
-  if (feature.kind == ColumnKind::category) {
-    json.at("categories").get_to(feature.categories);
-    if (json.contains("rare")) json["rare"].get_to(feature.rare);
-    feature.is_embedded_category = json.value("embedded", false);
-    if (json.contains("spellings")) json["spellings"].get_to(feature.spellings);
-    expect(feature.levels() > 0);
-    return feature;
-  }
-  json.at("fill").get_to(feature.fill);
-  json.at("range").at(0).get_to(feature.lowest);
-  json.at("range").at(1).get_to(feature.highest);
-  feature.flags_missing = json.value("flags_missing", false);
-  feature.has_time_of_day = json.value("time_of_day", false);
-  feature.soft_bound = json.value("soft_bound", 0.0);
-  feature.marks = json.value("marks", Texts());
-  expect(feature.marks.size() <= most_marks);
-  if (json.contains("plausible"))
-    feature.plausible = {json["plausible"].at(0), json["plausible"].at(1)};
-  for (const Json& part : json.value("calendar", Json::array()))
-    feature.calendar.push_back(read_name(part, calendar_part_names));
-  feature.is_series_time = json.value("series_time", false);
-  feature.is_held = json.value("held", false);
-  if (json.contains("trend")) feature.trend = TrendSlopes{json["trend"].at(0), json["trend"].at(1)};
-  expect((feature.calendar.empty() || feature.kind == ColumnKind::date) &&
-         (!feature.trend || feature.is_held) &&
-         (!feature.is_held || feature.lowest < feature.highest));
-  if (json.contains("monotone")) feature.direction = read_name(json["monotone"], direction_names);
-  feature.is_exposure = json.value("exposure", false);
-  if (!json.contains("edges")) return feature;
-  const std::vector<double>& edges = json["edges"].get_to(feature.edges);
-  expect(edges.size() > 1 && std::isfinite(edges.back() - edges.front()) &&
-         std::ranges::adjacent_find(edges, std::greater_equal{}) == edges.end());
-  return feature;
-}
-
 std::string lookup_name(const char* kind, std::size_t index) {
   return fmt::format("{}{}.{}", lookup_prefix, kind, index);
 }
@@ -170,21 +84,159 @@ Array read_lookup(const TensorSource& tensors, const std::string& name, std::siz
   return table;
 }
 
-void read_lookups(const Json& json, const TensorSource& tensors, Preprocessing& preprocessing) {
-  std::vector<Feature>& features = preprocessing.features;
-  for (std::size_t i = 0; i < features.size(); ++i) {
-    if (features[i].kind == ColumnKind::text)
-      features[i].text =
-          std::make_shared<TextModel>(read_lookup(tensors, lookup_name("text", i), 1));
+// Features and targets share these keys.
+Json write_column(const auto& column) {
+  return {{"name", column.name},
+          {"kind", column_kind_names(column.kind)},
+          {"position", column.position}};
+}
+
+template <class Described>
+Described read_column(const Json& json) {
+  return {.name = json.at("name").get<std::string>(),
+          .position = read_index(json.at("position")),
+          .kind = read_name(json.at("kind"), column_kind_names),
+          .notation = read_notation(json)};
+}
+
+void write_scaling(const Scaling& scaling, Json& json) {
+  if (scaling.center != 0) json["center"] = scaling.center;
+  if (scaling.scale != 1) json["spread"] = scaling.scale;
+}
+
+Scaling read_scaling(const Json& json) {
+  return {json.value("center", 0.0), json.value("spread", 1.0)};
+}
+
+// A block adds keys to its feature's object, and a joint block to that of the preprocessing.
+struct BlockWriter {
+  Json& json;
+
+  void operator()(const block::Scaled& scaled) const {
+    write_scaling(scaled.scaling, json);
+    if (scaled.soft_bound != 0) json["soft_bound"] = scaled.soft_bound;
+    if (scaled.is_clamped()) json["held"] = true;
   }
+  void operator()(const block::LogExposure& exposure) const {
+    write_scaling({0, exposure.unit}, json);
+    json["exposure"] = true;
+  }
+  void operator()(const block::Bins& bins) const { json["edges"] = bins.edges; }
+  void operator()(const block::Cycles& cycles) const {
+    if (cycles.has_time_of_day) json["time_of_day"] = true;
+  }
+  void operator()(const block::Calendar& calendar) const {
+    for (const CalendarPart part : calendar.parts)
+      json["calendar"].push_back(calendar_part_names(part));
+  }
+  void operator()(const block::Trend& trend) const {
+    json["trend"] = {trend.slope_below, trend.slope_above};
+  }
+  void operator()(const block::GapFlag&) const { json["flags_missing"] = true; }
+  void operator()(const block::Marks& marks) const { json["marks"] = marks.marks; }
+  void operator()(const block::Lookup&) const { json["embedded"] = true; }
+  void operator()(const block::TargetEncoding& encoding) const {
+    json["statistics"].push_back(encoding.features);
+  }
+  // These follow from the feature's kind, and a text's table is among the `lookup_tensors`.
+  void operator()(const block::OneOf<block::OneHot, block::Text> auto&) const {}
+};
+
+Json write_feature(const Feature& feature) {
+  Json keys = Json::object();
+  if (feature.is_categorical()) keys["categories"] = feature.categories;
+  if (!feature.rare.empty()) keys["rare"] = feature.rare;
+  if (feature.is_numeric()) {
+    keys["fill"] = feature.fill;
+    keys["range"] = {feature.lowest, feature.highest};
+  }
+  if (feature.plausible) keys["plausible"] = *feature.plausible;
+  if (feature.is_series_time) keys["series_time"] = true;
+  if (feature.direction != Direction::free) keys["monotone"] = direction_names(feature.direction);
+  for (const InputBlock& any : feature.blocks) std::visit(BlockWriter{keys}, any);
+
+  // Checkpoints hold a digest of what is written, so these keep their order. Others follow them.
+  Json json = write_column(feature);
+  for (const char* key :
+       {"center", "spread", "fill", "range", "flags_missing", "time_of_day", "soft_bound", "marks",
+        "plausible", "calendar", "series_time", "held", "trend", "monotone"}) {
+    if (keys.contains(key)) json[key] = nullptr;
+  }
+  json.update(keys);
+  json.update(write_notation(feature.notation, feature.spellings));
+  return json;
+}
+
+void read_number_feature(const Json& json, Feature& feature) {
+  json.at("fill").get_to(feature.fill);
+  json.at("range").at(0).get_to(feature.lowest);
+  json.at("range").at(1).get_to(feature.highest);
+  if (json.contains("plausible"))
+    feature.plausible = {json["plausible"].at(0), json["plausible"].at(1)};
+  feature.is_series_time = json.value("series_time", false);
+  if (json.contains("monotone")) feature.direction = read_name(json["monotone"], direction_names);
+
+  if (json.value("exposure", false)) {
+    expect(read_scaling(json).scale > 0);
+    feature.set(block::LogExposure{read_scaling(json).scale});
+  } else {
+    feature.set(block::Scaled{read_scaling(json), json.value("soft_bound", 0.0)});
+  }
+  const bool is_clamped = json.value("held", false);
+  expect(is_clamped ? feature.lowest < feature.highest : !json.contains("trend"));
+  if (is_clamped) feature.clamp_to_range();
+  if (json.contains("trend")) feature.set_trend(json["trend"].at(0), json["trend"].at(1));
+  if (json.contains("edges")) {
+    const std::vector<double> edges = json["edges"];
+    expect(edges.size() > 1 && std::isfinite(edges.back() - edges.front()) &&
+           std::ranges::adjacent_find(edges, std::greater_equal{}) == edges.end());
+    feature.set_bin_edges(edges);
+  }
+  if (feature.is_time()) feature.set(block::Cycles{json.value("time_of_day", false)});
+  block::Calendar calendar;
+  for (const Json& part : json.value("calendar", Json::array()))
+    calendar.parts.push_back(read_name(part, calendar_part_names));
+  expect(calendar.parts.empty() || feature.is_time());
+  if (!calendar.parts.empty()) feature.set(calendar);
+  if (json.value("flags_missing", false)) feature.set(block::GapFlag{});
+  const block::Marks marks{json.value("marks", Texts())};
+  expect(marks.width() <= block::Marks::most);
+  if (marks.width() > 0) feature.set(marks);
+}
+
+Feature read_feature(const Json& json, const TensorSource& tensors, std::size_t index) {
+  auto feature = read_column<Feature>(json);
+  switch (feature.kind) {
+    case ColumnKind::number:
+    case ColumnKind::date:
+      read_number_feature(json, feature);
+      break;
+    case ColumnKind::category:
+      json.at("categories").get_to(feature.categories);
+      feature.rare = json.value("rare", Texts());
+      feature.spellings = json.value("spellings", Texts());
+      expect(feature.levels() > 0);
+      feature.set_embedded(json.value("embedded", false));
+      break;
+    case ColumnKind::text:
+      feature.set(block::Text{
+          std::make_shared<TextModel>(read_lookup(tensors, lookup_name("text", index), 1))});
+      break;
+  }
+  return feature;
+}
+
+void read_target_encodings(const Json& json, const TensorSource& tensors,
+                           Preprocessing& preprocessing) {
+  const std::vector<Feature>& features = preprocessing.features;
   for (const std::vector<std::size_t> columns : json.value("statistics", Json::array())) {
     expect(!columns.empty() && columns.size() <= 2 &&
            std::ranges::all_of(columns, [&](std::size_t i) {
-             return i < features.size() && features[i].kind == ColumnKind::category;
+             return i < features.size() && features[i].is_categorical();
            }));
-    preprocessing.statistics.push_back(std::make_shared<Statistic>(
-        columns,
-        read_lookup(tensors, lookup_name("statistics", preprocessing.statistics.size()), 2)));
+    const std::string name = lookup_name("statistics", preprocessing.joint_blocks.size());
+    preprocessing.joint_blocks.emplace_back(block::TargetEncoding{
+        columns, std::make_shared<TargetMeans>(read_lookup(tensors, name, 2))});
   }
 }
 
@@ -193,8 +245,7 @@ void read_lookups(const Json& json, const TensorSource& tensors, Preprocessing& 
 bool is_of_images(const std::vector<Feature>& features, const Targets& targets) {
   return targets.columns.front().name.starts_with("label") &&
          std::ranges::all_of(features, [](const Feature& feature) {
-           return feature.kind == ColumnKind::number &&
-                  feature.name == std::to_string(feature.position + 1);
+           return feature.is_quantity() && feature.name == std::to_string(feature.position + 1);
          });
 }
 
@@ -204,7 +255,7 @@ void check(const Preprocessing& preprocessing, const Targets& targets) {
     expect(positions.insert(feature.position).second);
   for (const Target& target : targets.columns) expect(positions.insert(target.position).second);
   for (const Feature& feature : preprocessing.features)
-    expect(!feature.is_exposure || (feature.width() == 1 && targets.variance_power));
+    expect(!feature.is_exposure() || (feature.width() == 1 && targets.variance_power));
   expect(!preprocessing.features.empty() && !targets.columns.empty() && targets.positive <= 1);
   expect(*positions.rbegin() < preprocessing.file_columns &&
          preprocessing.file_columns <= 2 * limits::columns);
@@ -221,16 +272,14 @@ Json write_preprocessing(const Preprocessing& preprocessing) {
   const Targets& targets = preprocessing.targets;
   Json json{{"columns", preprocessing.file_columns},
             {"case_sensitive", preprocessing.case_sensitive}};
-  const auto add = [&](const char* key, Json column, const Json& notation) {
-    column.update(notation);
-    json[key].push_back(std::move(column));
-  };
   for (const Feature& feature : preprocessing.features)
-    add("features", write_feature(feature), write_notation(feature.notation, feature.spellings));
-  for (const Target& target : targets.columns)
-    add("targets", write_column(target), write_notation(target.notation, {}));
-  for (const auto& statistic : preprocessing.statistics)
-    json["statistics"].push_back(statistic->features());
+    json["features"].push_back(write_feature(feature));
+  for (const Target& target : targets.columns) {
+    Json& column = json["targets"].emplace_back(write_column(target));
+    write_scaling(target.scaling, column);
+    column.update(write_notation(target.notation, {}));
+  }
+  for (const InputBlock& any : preprocessing.joint_blocks) std::visit(BlockWriter{json}, any);
   json["target_form"] = target_form_names(targets.form);
   json["logarithmic"] = targets.transform == TargetTransform::log;
   if (targets.transform == TargetTransform::log1p)
@@ -247,12 +296,13 @@ Json write_preprocessing(const Preprocessing& preprocessing) {
 
 Tensors lookup_tensors(const Preprocessing& preprocessing) {
   Tensors tensors;
-  for (std::size_t i = 0; i < preprocessing.features.size(); ++i) {
-    if (const auto& text = preprocessing.features[i].text)
-      tensors.emplace(lookup_name("text", i), text->table());
+  std::size_t encodings = 0;
+  for (const InputLayout layout(preprocessing); const PlacedBlock& placed : layout.blocks()) {
+    if (const auto* const text = placed.as<block::Text>())
+      tensors.emplace(lookup_name("text", placed.feature), text->model->table());
+    if (const auto* const encoding = placed.as<block::TargetEncoding>())
+      tensors.emplace(lookup_name("statistics", encodings++), encoding->means->table());
   }
-  for (std::size_t i = 0; i < preprocessing.statistics.size(); ++i)
-    tensors.emplace(lookup_name("statistics", i), preprocessing.statistics[i]->table());
   return tensors;
 }
 
@@ -262,9 +312,9 @@ Preprocessing read_preprocessing(const Json& json, const TensorSource& tensors) 
   preprocessing.file_columns = read_index(json.at("columns"));
   json.at("case_sensitive").get_to(preprocessing.case_sensitive);
   for (const Json& feature : json.at("features"))
-    preprocessing.features.push_back(read_feature(feature));
+    preprocessing.features.push_back(read_feature(feature, tensors, preprocessing.features.size()));
   for (const Json& target : json.at("targets"))
-    targets.columns.push_back(read_column<Target>(target));
+    targets.columns.emplace_back(read_column<Target>(target)).scaling = read_scaling(target);
   targets.form = read_name(json.at("target_form"), target_form_names);
   if (json.at("logarithmic").get<bool>()) targets.transform = TargetTransform::log;
   if (json.contains("transform")) targets.transform = read_name(json["transform"], transform_names);
@@ -279,7 +329,7 @@ Preprocessing read_preprocessing(const Json& json, const TensorSource& tensors) 
     targets.stated_label_type = read_name(json["label_type"], label_type_names);
   targets.positive = read_index(json.at("positive"));
   check(preprocessing, targets);
-  read_lookups(json, tensors, preprocessing);
+  read_target_encodings(json, tensors, preprocessing);
   preprocessing.takes_images = is_of_images(preprocessing.features, targets);
   preprocessing.targets = std::move(targets);
   return preprocessing;

@@ -15,7 +15,7 @@ namespace vnet {
 [[nodiscard]] Preprocessing read_preprocessing(const Json& json, const TensorSource& tensors);
 
 inline constexpr std::string_view lookup_prefix = "lookups.";
-/// The tables of its text models and statistics, which are too large for JSON.
+/// The tables of its text models and target encodings, which are too large for JSON.
 [[nodiscard]] Tensors lookup_tensors(const Preprocessing& preprocessing);
 
 }  // namespace vnet

@@ -37,11 +37,10 @@ Json write_histograms(std::span<const Histogram> histograms) {
   return list;
 }
 
-Histogram read_histogram(const Json& json, ColumnKind kind) {
+Histogram read_histogram(const Json& json, bool has_categories) {
   Histogram histogram =
-      kind == ColumnKind::category
-          ? Histogram::for_categories(json.value("common", std::vector<std::string>()))
-          : Histogram::with_edges(json.value("edges", std::vector<double>()));
+      has_categories ? Histogram::for_categories(json.value("common", std::vector<std::string>()))
+                     : Histogram::with_edges(json.value("edges", std::vector<double>()));
   require_fit(json.at("counts").size() == histogram.counts.size());
   json["counts"].get_to(histogram.counts);
   json.at("gaps").get_to(histogram.gaps);
@@ -64,20 +63,19 @@ void read_profile(const Json& json, ModelData& model) {
   const std::vector<Feature>& features = model.preprocessing.features;
   std::vector<Histogram>& columns = model.preprocessing.profile;
   const std::size_t count = json.at("columns").size();
-  require_fit(
-      count == features.size() ||
-      (count == 1 && std::ranges::count(features, ColumnKind::category, &Feature::kind) == 0));
+  require_fit(count == features.size() ||
+              (count == 1 && std::ranges::none_of(features, &Feature::is_categorical)));
   for (const Json& column : json["columns"])
-    columns.push_back(read_histogram(column, features.at(columns.size()).kind));
+    columns.push_back(read_histogram(column, features.at(columns.size()).is_categorical()));
   for (const Json& output : json.at("predictions"))
-    model.prediction_profile.push_back(read_histogram(output, ColumnKind::number));
+    model.prediction_profile.push_back(read_histogram(output, false));
   for (const Json& row : json.at("background")) {
     require_fit(row.size() == features.size());
     std::vector<double>& values = model.preprocessing.background.emplace_back();
     for (const Json& value : row) {
       const Feature& feature = features[values.size()];
       values.push_back(value.is_null() ? missing_value : value.get<double>());
-      require_fit(feature.kind != ColumnKind::category ||
+      require_fit(!feature.is_categorical() ||
                   (values.back() >= -1 && values.back() < static_cast<double>(feature.codes())));
     }
   }

@@ -29,7 +29,7 @@ namespace {
 
 struct Counts {
   std::vector<Histogram> columns{}, predictions{};
-  std::vector<double> unseen{};  // by feature
+  std::vector<double> unseen{};  // Each feature has so many rows with a value unseen in training.
   UnusualValues unreadable{};
   std::size_t rows = 0;
 
@@ -102,9 +102,9 @@ ColumnDrift drift_of(const Feature& feature, const Histogram& expected, const Hi
   // The bins pool the less common categories, so they do not show that all of them are new.
   const double usual =
       std::min(std::max(expected.novel, static_cast<double>(feature.rare.size())), expected.rows());
-  if (feature.kind == ColumnKind::category && drift.unseen > usual / expected.rows())
+  if (feature.is_categorical() && drift.unseen > usual / expected.rows())
     drift.psi = std::max(drift.psi, stability_index(expected, usual, found, unseen));
-  if (feature.kind != ColumnKind::date) return drift;
+  if (!feature.is_time()) return drift;
   // New rows are always later, so of dates only the gaps count, once they have moved at all.
   constexpr double slight = 0.01;
   const double of_gaps = stability_index(expected, expected.gaps, found, found.gaps);

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "vnet/core/random.hpp"
+#include "vnet/data/features/input_layout.hpp"
 #include "vnet/model/metrics/registry.hpp"
 #include "vnet/model/metrics/tally.hpp"
 
@@ -48,7 +49,7 @@ Importances permutation_importances(Runner& runner, const Rows& scored,
                                           parameter_count(runner.members()))}));
 
   const Metric metric = error_metric(model.targets());
-  if (chosen.empty()) return {metric, 0, {}};  // of a rank that owns none
+  if (chosen.empty()) return {metric, 0, {}};  // A rank may own no rows.
 
   const auto data = copy_rows(*scored->sample().data, chosen);
   const Array original = data->inputs;
@@ -60,8 +61,7 @@ Importances permutation_importances(Runner& runner, const Rows& scored,
   const double intact = measure();
 
   RowList shuffled = all->sample().rows;
-  std::vector<std::size_t> offsets{0};
-  for (const Feature& feature : features) offsets.push_back(offsets.back() + feature.width());
+  const InputLayout layout(model.preprocessing);
   const std::size_t block =
       features.size() <= 2 * most_passes ? 1 : (features.size() + most_passes - 1) / most_passes;
   double passes = 0;
@@ -69,21 +69,19 @@ Importances permutation_importances(Runner& runner, const Rows& scored,
     if (go_on)
       go_on(std::min(passes++ / static_cast<double>(block == 1 ? features.size() : 2 * most_passes),
                      1.0));
-    const std::size_t from = offsets[first];
-    const std::size_t width = offsets[std::min(first + count, features.size())] - from;
+    const std::size_t from = layout.start_of(first);
+    const std::size_t width = layout.start_of(std::min(first + count, features.size())) - from;
     const auto fill_from = [&](const RowList& rows) {
       const auto copy = [&](std::size_t start, std::size_t length) {
         for (std::size_t i = 0; i < rows.size(); ++i)
           std::copy_n(&original(rows[i], start), length, &data->inputs(i, start));
       };
       copy(from, width);
-      // A pair's statistic goes with either of its columns.
-      std::size_t start = offsets.back();
-      for (const auto& statistic : model.preprocessing.statistics) {
-        if (std::ranges::any_of(statistic->features(),
+      // A pair's target encoding goes with either of its columns.
+      for (const PlacedBlock& joint : layout.joint_blocks()) {
+        if (std::ranges::any_of(joint.joint_features,
                                 [&](std::size_t i) { return i >= first && i < first + count; }))
-          copy(start, statistic->width());
-        start += statistic->width();
+          copy(joint.first, joint.width);
       }
     };
     random.shuffle(shuffled);

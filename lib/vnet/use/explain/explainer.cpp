@@ -1,7 +1,6 @@
 #include "vnet/use/explain/explainer.hpp"
 
 #include "vnet/core/random.hpp"
-#include "vnet/data/features/feature_inputs.hpp"
 #include "vnet/data/features/scoring_reader.hpp"
 #include "vnet/data/io/table_reader.hpp"
 #include "vnet/model/objective/output_choice.hpp"
@@ -63,9 +62,9 @@ std::vector<Subject> subjects_of(const Table& table, const Encoder& encoder) {
 Subject subject_at(const Dataset& data, std::size_t row, std::span<const Feature> features) {
   Subject subject{std::vector<float>(data.width()), {}};
   data.read_inputs(row, subject.inputs.data());
-  const float* inputs = subject.inputs.data();
-  for (const Feature& feature : features)
-    subject.values.push_back(decode(feature, std::exchange(inputs, inputs + feature.width())));
+  const InputLayout layout(features, {});
+  for (std::size_t i = 0; i < features.size(); ++i)
+    subject.values.push_back(decode(layout.blocks_of(i), subject.inputs.data()));
   return subject;
 }
 
@@ -100,7 +99,7 @@ std::vector<Subject> read_background(const Source& source, const Encoder& encode
   if (sample.empty()) throw no_rows(reader.heading().source);
   for (Subject& subject : sample) {
     if (encoder.preprocessing().has_text())
-      subject = subject_of(subject.values, encoder);  // as empty
+      subject = subject_of(subject.values, encoder);  // This empties its texts.
   }
   return sample;
 }
@@ -115,10 +114,11 @@ class Explainer::Walk {
  public:
   Walk(Explainer& explainer, const Subject& start, const Subject& subject, std::size_t index)
       : explainer_(explainer),
-        statistics_(explainer.runner_->model().preprocessing.statistics),
+        layout_(explainer.layout_),
         ends_{&start, &subject},
         index_(index),
         inputs_(start.inputs),
+        values_(start.values),
         sides_(start.values.size()),
         shortcut_(explainer.shortcut_.get()) {
     if (shortcut_ == nullptr) return;
@@ -127,35 +127,33 @@ class Explainer::Walk {
   }
 
   [[nodiscard]] bool changes(std::span<const std::size_t> features) const {
-    const std::vector<std::size_t>& offsets = explainer_.offsets_;
     return std::ranges::any_of(features, [&](std::size_t i) {
       const float* const start = ends_[0]->inputs.data();
-      // Rare categories have the same inputs, but statistics of their own.
-      return !std::equal(start + offsets[i], start + offsets[i + 1],
-                         ends_[1]->inputs.data() + offsets[i]) ||
-             (!statistics_.empty() && ends_[0]->values[i] != ends_[1]->values[i]);
+      // Rare categories have the same inputs, but target encodings of their own.
+      return !std::equal(start + layout_.start_of(i), start + layout_.start_of(i + 1),
+                         ends_[1]->inputs.data() + layout_.start_of(i)) ||
+             (!layout_.joint_blocks().empty() && ends_[0]->values[i] != ends_[1]->values[i]);
     });
   }
 
   void change(std::span<const std::size_t> features) {
-    for (const std::size_t feature : features) take(feature, sides_[feature] ^= 1);
-    for (std::size_t i = 0; i < statistics_.size(); ++i) {
-      const std::vector<std::size_t>& columns = statistics_[i]->features();
-      if (std::ranges::find_first_of(columns, features) == columns.end()) continue;
-      if (sides_[columns.front()] == sides_[columns.back()]) {
-        take(sides_.size() + i, sides_[columns.front()]);
+    for (const std::size_t i : features) {
+      take(layout_.start_of(i), layout_.start_of(i + 1), sides_[i] ^= 1);
+      values_[i] = ends_.at(sides_[i])->values[i];
+    }
+    for (const PlacedBlock& joint : layout_.joint_blocks()) {
+      const std::span read = joint.joint_features;
+      if (std::ranges::find_first_of(read, features) == read.end()) continue;
+      const std::size_t side = sides_[joint.feature];
+      if (std::ranges::all_of(read, [&](std::size_t i) { return sides_[i] == side; })) {
+        take(joint.first, joint.first + joint.width, side);
         continue;
       }
-      float* const inputs = &inputs_[explainer_.offsets_[sides_.size() + i]];
-      std::fill_n(inputs, statistics_[i]->width(), 0.0F);
-      statistics_[i]->encode(
-          [&](std::size_t column) {
-            return static_cast<int>(ends_[sides_[column]]->values[column]);
-          },
-          inputs);
+      std::fill_n(&inputs_[joint.first], joint.width, 0.0F);
+      encode_blocks({&joint, 1}, explainer_.runner_->model().preprocessing.features, values_, {},
+                    inputs_.data());
       if (shortcut_ != nullptr)
-        shortcut_->take(explainer_.offsets_[sides_.size() + i],
-                        explainer_.offsets_[sides_.size() + i + 1], shortcut_->fronts_of(inputs_));
+        shortcut_->take(joint.first, joint.first + joint.width, shortcut_->fronts_of(inputs_));
     }
   }
 
@@ -190,7 +188,7 @@ class Explainer::Walk {
     return exact_effects(score(), players.size());
   }
 
-  /// From some orders. Players leave in the order in which they came, which is the reverse order's
+  /// Samples orders. Players leave in the order in which they came, which is the reverse order's
   /// walk, and makes up for every interaction of two. `ends` has the outputs of the two rows.
   std::vector<double> sample(std::span<const std::uint32_t> players, std::array<double, 2> ends,
                              std::size_t rounds, Random random) {
@@ -218,22 +216,20 @@ class Explainer::Walk {
   }
 
  private:
-  void take(std::size_t part, std::size_t side) {
-    const std::size_t first = explainer_.offsets_[part];
-    std::copy_n(ends_.at(side)->inputs.data() + first, explainer_.offsets_[part + 1] - first,
-                inputs_.data() + first);
-    if (shortcut_ != nullptr)
-      shortcut_->take(first, explainer_.offsets_[part + 1], fronts_.at(side));
+  void take(std::size_t first, std::size_t end, std::size_t side) {
+    std::copy_n(ends_.at(side)->inputs.data() + first, end - first, inputs_.data() + first);
+    if (shortcut_ != nullptr) shortcut_->take(first, end, fronts_.at(side));
   }
 
   Explainer& explainer_;
-  std::span<const std::shared_ptr<const Statistic>> statistics_;
+  const InputLayout& layout_;
   std::array<const Subject*, 2> ends_;
   std::size_t index_;
   std::vector<float> inputs_;
-  std::vector<std::size_t> sides_;  // for each feature, the end whose value it has now
+  std::vector<double> values_;
+  std::vector<std::size_t> sides_;  // Each feature now has the value of this end.
   Shortcut* shortcut_;
-  std::array<Shortcut::Fronts, 2> fronts_;  // of the ends
+  std::array<Shortcut::Fronts, 2> fronts_;
   std::size_t waiting_ = 0;
   std::vector<double> outputs_;
 };
@@ -246,17 +242,13 @@ Explainer::Explainer(Runner& runner, std::span<const Subject> background,
       output_(explained_output(runner.model().targets(), options.output)),
       rounds_(std::max<std::size_t>(options.samples / (2 * background.size()), 1)),
       link_(head_of(runner.members().front(), runner.model().spec.training.loss).link),
-      offsets_{0},
+      layout_(runner.model().preprocessing),
       background_outputs_(outputs_of(background)) {
   const Preprocessing& preprocessing = runner.model().preprocessing;
-  for (const Feature& feature : preprocessing.features)
-    offsets_.push_back(offsets_.back() + feature.width());
-  for (const auto& statistic : preprocessing.statistics)
-    offsets_.push_back(offsets_.back() + statistic->width());
   if (players_.empty()) {
     for (std::size_t i = 0; i < preprocessing.features.size(); ++i) players_.push_back({i});
   }
-  constexpr std::size_t wide = 128;  // below this, the later layers take most of the time
+  constexpr std::size_t wide = 128;  // Below this, the later layers take most of the time.
   if (players_.size() >= wide && Shortcut::suits(runner.model())) {
     shortcut_ = std::make_unique<Shortcut>(runner.model(), visits_at_once);
   } else {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "vnet/data/features/encoder.hpp"
 #include "vnet/use/explain/shortcut.hpp"
 #include "vnet/use/runner.hpp"
 
@@ -18,7 +19,7 @@ struct Subject {
 
 [[nodiscard]] std::vector<Subject> subjects_of(const Table& table, const Encoder& encoder);
 
-/// Of a row that is already encoded, with the values that its inputs still tell.
+/// Takes a row that is already encoded, with the values that its inputs still tell.
 [[nodiscard]] Subject subject_at(const Dataset& data, std::size_t row,
                                  std::span<const Feature> features);
 
@@ -39,7 +40,7 @@ struct ExplainOptions {
 
 struct Explanation {
   std::vector<double> prediction;
-  std::size_t index = 0;  ///< Of the explained output.
+  std::size_t index = 0;  ///< The index of the explained output.
   double base = 0;        ///< Its mean over the background.
   double output = 0;
   std::vector<double> effects{};  ///< One for each player. They lead from `base` to `output`.
@@ -49,7 +50,7 @@ struct Explanation {
 /// One serves one thread at a time.
 class Explainer {
  public:
-  /// The features of each.
+  /// Lists the features of each player.
   using Players = std::vector<std::vector<std::size_t>>;
 
   /// The runner and the background must outlive it. Without players, each feature is one.
@@ -68,11 +69,11 @@ class Explainer {
   std::span<const Subject> background_;
   Players players_;
   std::optional<std::size_t> output_;
-  std::size_t rounds_;  // for each background row; a round tries an order and its reverse
+  std::size_t rounds_;  // A round tries an order and its reverse, from one background row.
   Link link_;
-  std::vector<std::size_t> offsets_;  // of the inputs of each feature, and then of each statistic
+  InputLayout layout_;
   Array background_outputs_;
-  std::unique_ptr<Shortcut> shortcut_;  // for wide rows, in place of the batch
+  std::unique_ptr<Shortcut> shortcut_;  // Wide rows use this in place of the batch.
   Dataset batch_;
 };
 

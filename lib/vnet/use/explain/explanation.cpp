@@ -2,7 +2,6 @@
 
 #include "vnet/core/machine.hpp"
 #include "vnet/core/parallel.hpp"
-#include "vnet/data/features/feature_inputs.hpp"
 #include "vnet/data/features/scoring_reader.hpp"
 #include "vnet/data/io/table_reader.hpp"
 #include "vnet/use/predict/row_stream.hpp"
@@ -27,7 +26,8 @@ std::string shown_value(const Feature& feature, double value, const Column* colu
     return std::string(column->cells.texts()[column->cells[row].index()]);
   if (column != nullptr && column->is_missing(row)) return "(missing)";
   if (column == nullptr || feature.is_numeric()) return value_text(feature, value);
-  return feature.text ? shortened(column->text(row), longest_text) : std::string(column->text(row));
+  return feature.is_text() ? shortened(column->text(row), longest_text)
+                           : std::string(column->text(row));
 }
 
 class ExplanationFormat {

@@ -44,10 +44,7 @@ Members network_of(const ModelData& model, std::size_t member, std::size_t first
 }
 
 Members front_of(const ModelData& model, std::size_t member) {
-  Site site{.inputs = model.preprocessing.width(), .routes = routes_of(model.preprocessing)};
-  for (const auto& statistic : model.preprocessing.statistics)
-    site.statistics += statistic->width();
-  return network_of(model, member, 0, first_affine(model, member), site);
+  return network_of(model, member, 0, first_affine(model, member), site_of(model.preprocessing));
 }
 
 Members tail_of(const ModelData& model, std::size_t member) {
@@ -75,7 +72,8 @@ std::vector<std::size_t> first_outputs_of(const Sequential& front) {
 }  // namespace
 
 bool Shortcut::suits(const ModelData& model) {
-  return trends_of(model.preprocessing).empty() && !model.spec.data.exposure &&
+  const Site site = site_of(model.preprocessing);
+  return site.trends.empty() && !site.offset &&
          std::ranges::all_of(members_of(model.spec), [](const MemberSettings& member) {
            return first_mixing_layer(member.layers).has_value();
          });

@@ -46,7 +46,7 @@ void CSource::add(std::string_view code) {
 }
 
 void CSource::drop_unused_functions(std::span<const std::string_view> public_names) {
-  // From the end, since a function calls only those above it.
+  // This starts from the end, since a function calls only those above it.
   constexpr std::string_view opening = "\nstatic inline ";
   for (std::size_t start = text_.rfind(opening); start != std::string::npos;
        start = text_.rfind(opening, start - 1)) {
@@ -74,6 +74,12 @@ void CSource::define(std::string_view type, std::string_view name,
     column += item.size() + 2;
   }
   add(code + "\n};\n");
+}
+
+void CSource::define_names(std::string_view name, std::span<const std::string> names) {
+  std::vector<std::string> items = c_literals(names);
+  items.emplace_back("0");
+  define("const char *", name, items);
 }
 
 std::string CSource::array(std::string_view type, std::size_t item_bytes,

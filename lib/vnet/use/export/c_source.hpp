@@ -26,13 +26,15 @@ class CSource {
 
   /// Defines a constant array under the name `@name`.
   void define(std::string_view type, std::string_view name, std::span<const std::string> items);
+  /// Defines a list of texts under the name `@name`, with a null pointer at its end.
+  void define_names(std::string_view name, std::span<const std::string> names);
   /// These define an array under a name of their own, and return that, or `0` for an empty one.
   std::string array(std::string_view type, std::size_t item_bytes,
                     std::span<const std::string> items);
   std::string array(std::span<const float> values);
   std::string array(std::span<const double> values);
 
-  /// Of those arrays, on a chip with pointers of 32 bits.
+  /// The size of those arrays, on a chip with pointers of 32 bits.
   [[nodiscard]] std::size_t array_bytes() const { return array_bytes_; }
 
   /// A constant of the type `@real`.

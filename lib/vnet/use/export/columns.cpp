@@ -39,7 +39,7 @@ std::map<std::string, int> spellings_of(const ModelData& model, std::size_t inde
   std::map<std::string, int> spellings;
   for (const std::string& text : texts) {
     std::vector<std::string> forms = letter_cases(text);
-    forms.push_back(text + ".0");  // as a whole number prints after a trip through floats
+    forms.push_back(text + ".0");  // A whole number prints so once it has been a float.
     if (const auto number = plain_number(text))
       forms.insert(forms.end(), {number_text(*number), number_text(*number) + ".0"});
     for (const std::string& form : forms) {
@@ -52,18 +52,26 @@ std::map<std::string, int> spellings_of(const ModelData& model, std::size_t inde
 
 std::string mark_input_name(const Feature& feature) { return feature.name + " mark"; }
 
-std::map<std::string, int> spellings_of_marks(const Feature& feature) {
+std::map<std::string, int> spellings_of(const block::Marks& marks) {
   std::map<std::string, int> spellings;
-  for (const std::string& mark : feature.marks) spellings.emplace(mark, feature.flag_of(mark));
-  for (const std::string& mark : feature.marks) {
-    for (const std::string& form : letter_cases(mark))
-      spellings.emplace(form, feature.flag_of(mark));
+  for (const std::string& mark : marks.marks) spellings.emplace(mark, marks.flag_of(mark));
+  for (const std::string& mark : marks.marks) {
+    for (const std::string& form : letter_cases(mark)) spellings.emplace(form, marks.flag_of(mark));
   }
   return spellings;
 }
 
 std::vector<double> missing_numbers(const ModelData& model, const Feature& feature) {
   return MissingMarkers(model.spec.data.cells, feature).numbers();
+}
+
+Error text_is_not_exported(const ModelData& model) {
+  std::string flags;
+  for (const Feature& feature : model.preprocessing.features) {
+    if (feature.is_text()) flags += " --ignore " + quote(feature.name);
+  }
+  return {Failure::usage, "a model of free text cannot be exported",
+          "predict with vnet predict or vnet::Predictor, or train again with" + flags};
 }
 
 std::optional<std::size_t> image_width(const ModelData& model) {

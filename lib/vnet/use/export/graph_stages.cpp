@@ -7,70 +7,55 @@
 namespace vnet::onnx_graph {
 namespace {
 
-std::string table(Graph& graph, stage::Values values, std::size_t columns) {
+Value table(stage::Values values, std::size_t columns) {
   const Integers shape{static_cast<std::int64_t>(values.size() / columns),
                        static_cast<std::int64_t>(columns)};
-  return graph.constant(std::move(values), shape);
+  return {std::move(values), shape};
 }
 
-std::string add(Graph& graph, const stage::Affine& affine, const std::string& x) {
-  return graph.apply(
-      "Gemm", {x, table(graph, affine.weights, affine.bias.size()), graph.constant(affine.bias)});
+Value through(const stage::Affine& affine, const Value& x) {
+  return node("Gemm", {x, table(affine.weights, affine.bias.size()), affine.bias});
 }
 
-std::string add(Graph& graph, const Activation& activation, const std::string& x) {
+Value through(const Activation& activation, const Value& x) {
   switch (activation.kind) {
     case ActivationKind::relu:
-      return graph.apply("Relu", {x});
+      return node("Relu", {x});
     case ActivationKind::leaky_relu:
-      return graph.apply("LeakyRelu", {x}, {{"alpha", activation.alpha}});
+      return node("LeakyRelu", {x}, {{"alpha", activation.alpha}});
     case ActivationKind::tanh:
-      return graph.apply("Tanh", {x});
+      return node("Tanh", {x});
     case ActivationKind::sigmoid:
-      return graph.apply("Sigmoid", {x});
+      return node("Sigmoid", {x});
     case ActivationKind::silu:
-      return graph.apply("Mul", {x, graph.apply("Sigmoid", {x})});
+      return x * node("Sigmoid", {x});
     case ActivationKind::elu:
-      return graph.apply("Elu", {x}, {{"alpha", activation.alpha}});
+      return node("Elu", {x}, {{"alpha", activation.alpha}});
     case ActivationKind::sine:
-      return graph.apply("Sin", {graph.apply("Mul", {x, graph.scalar(activation.alpha)})});
+      return node("Sin", {x * activation.alpha});
     case ActivationKind::gelu:
       break;
   }
-  const std::string erf =
-      graph.apply("Erf", {graph.apply("Div", {x, graph.scalar(std::numbers::sqrt2_v<float>)})});
-  return graph.apply("Mul", {graph.apply("Mul", {x, graph.apply("Add", {erf, graph.scalar(1.0F)})}),
-                             graph.scalar(0.5F)});
+  return x * (node("Erf", {x / std::numbers::sqrt2_v<float>}) + 1.0F) * 0.5F;
 }
 
-std::string add(Graph& graph, const stage::Softmax& /*softmax*/, const std::string& x) {
-  return graph.apply("Softmax", {x});
+Value through(const stage::Softmax& /*softmax*/, const Value& x) { return node("Softmax", {x}); }
+
+Value through(const stage::Rescale& rescale, const Value& x) {
+  return (x - rescale.mean) * rescale.scale + rescale.shift;
 }
 
-std::string add(Graph& graph, const stage::Rescale& rescale, const std::string& x) {
-  const std::string centred = graph.apply("Sub", {x, graph.constant(rescale.mean)});
-  return graph.apply("Add", {graph.apply("Mul", {centred, graph.constant(rescale.scale)}),
-                             graph.constant(rescale.shift)});
-}
-
-std::string add(Graph& graph, const stage::LayerNorm& norm, const std::string& x) {
+Value through(const stage::LayerNorm& norm, const Value& x) {
   // Not LayerNormalization: runtimes take its variance as a difference, which is NaN once both
   // terms overflow.
-  const auto mean = [&](const std::string& values) {
-    return graph.apply("ReduceMean", {values}, {{"axes", Integers{1}}});
-  };
-  const std::string centred = graph.apply("Sub", {x, mean(x)});
-  const std::string variance = graph.apply(
-      "Add", {mean(graph.apply("Mul", {centred, centred})), graph.scalar(norm.epsilon)});
-  const std::string factor = graph.apply("Reciprocal", {graph.apply("Sqrt", {variance})});
-  return graph.apply(
-      "Add",
-      {graph.apply("Mul", {graph.apply("Mul", {centred, factor}), graph.constant(norm.scale)}),
-       graph.constant(norm.shift)});
+  const Value centred = x - node("ReduceMean", {x}, {{"axes", Integers{1}}});
+  const Value variance = node("ReduceMean", {centred * centred}, {{"axes", Integers{1}}});
+  return centred * node("Reciprocal", {node("Sqrt", {variance + norm.epsilon})}) * norm.scale +
+         norm.shift;
 }
 
-std::string add(Graph& graph, const stage::Residual& residual, const std::string& x) {
-  return graph.apply("Add", {x, add_stages(graph, residual.branch, x)});
+Value through(const stage::Residual& residual, const Value& x) {
+  return x + through_stages(residual.branch, x);
 }
 
 // The inputs of one kind, to be looked up together.
@@ -88,55 +73,44 @@ struct Lookups {
     }
   }
 
-  [[nodiscard]] std::string rows(Graph& graph, const std::string& entries) const {
-    return graph.apply("Add", {graph.cast(entries, Type::int64), graph.constant(first_entries)});
+  [[nodiscard]] Value rows(const Value& entries) const {
+    return entries.cast(Type::int64) + first_entries;
   }
 };
 
-std::string times_each_row(Graph& graph, const std::string& factors, const std::string& rows) {
-  return graph.apply("Mul",
-                     {graph.apply("Unsqueeze", {factors, graph.constant(Integers{2})}), rows});
+Value times_each_row(const Value& factors, const Value& rows) {
+  return node("Unsqueeze", {factors, Integers{2}}) * rows;
 }
 
-std::string embed_numbers(Graph& graph, const stage::Embedding& embedding, const Lookups& numbers,
-                          const std::string& x) {
-  const std::string positions = graph.columns(x, numbers.inputs);
-  const std::string bins =
-      graph.apply("Min", {graph.apply("Floor", {positions}), graph.constant(numbers.last_entries)});
-  const std::string rows = numbers.rows(graph, bins);
-  const std::string sums =
-      graph.apply("Gather", {table(graph, embedding.sums(), embedding.number_width), rows});
-  const std::string steps =
-      graph.apply("Gather", {table(graph, embedding.steps, embedding.number_width), rows});
-  return graph.apply("Add",
-                     {sums, times_each_row(graph, graph.apply("Sub", {positions, bins}), steps)});
+Value embed_numbers(const stage::Embedding& embedding, const Lookups& numbers, const Value& x) {
+  const Value positions = x.columns(numbers.inputs);
+  const Value bins = node("Min", {floor(positions), numbers.last_entries});
+  const Value rows = numbers.rows(bins);
+  const Value sums = node("Gather", {table(embedding.sums(), embedding.number_width), rows});
+  const Value steps = node("Gather", {table(embedding.steps, embedding.number_width), rows});
+  return node("Flatten", {sums + times_each_row(positions - bins, steps)});
 }
 
-std::string embed_categories(Graph& graph, const stage::Embedding& embedding,
-                             const Lookups& categories, const std::string& x) {
-  const std::string levels = graph.columns(x, categories.inputs);
-  const std::string rows = categories.rows(graph, graph.apply("Relu", {levels}));
-  const std::string known =
-      graph.cast(graph.apply("Greater", {levels, graph.scalar(-1.0F)}), Type::float32);
-  return times_each_row(
-      graph, known,
-      graph.apply("Gather", {table(graph, embedding.categories, embedding.category_width), rows}));
+Value embed_categories(const stage::Embedding& embedding, const Lookups& categories,
+                       const Value& x) {
+  const Value levels = x.columns(categories.inputs);
+  const Value vectors = node("Gather", {table(embedding.categories, embedding.category_width),
+                                        categories.rows(node("Relu", {levels}))});
+  const Value is_known = node("Greater", {levels, -1.0F}).cast(Type::float32);
+  return node("Flatten", {times_each_row(is_known, vectors)});
 }
 
-std::string add(Graph& graph, const stage::Embedding& embedding, const std::string& x) {
-  Blocks blocks;
-  blocks.add(x, embedding.routes.size());
+Value through(const stage::Embedding& embedding, const Value& x) {
+  Matrices matrices;
+  matrices.add(x, embedding.routes.size());
   std::int64_t next_number = 0;
   std::int64_t next_category = 0;
-  if (const Lookups numbers(embedding, Route::Kind::number); !embedding.steps.empty()) {
-    next_number = blocks.add(graph.apply("Flatten", {embed_numbers(graph, embedding, numbers, x)}),
-                             numbers.inputs.size() * embedding.number_width);
-  }
-  if (const Lookups categories(embedding, Route::Kind::category); !embedding.categories.empty()) {
-    next_category =
-        blocks.add(graph.apply("Flatten", {embed_categories(graph, embedding, categories, x)}),
-                   categories.inputs.size() * embedding.category_width);
-  }
+  if (const Lookups numbers(embedding, Route::Kind::number); !embedding.steps.empty())
+    next_number = matrices.add(embed_numbers(embedding, numbers, x),
+                               numbers.inputs.size() * embedding.number_width);
+  if (const Lookups categories(embedding, Route::Kind::category); !embedding.categories.empty())
+    next_category = matrices.add(embed_categories(embedding, categories, x),
+                                 categories.inputs.size() * embedding.category_width);
   Integers order;
   std::int64_t input = 0;
   for (const Route& route : embedding.routes) {
@@ -149,31 +123,27 @@ std::string add(Graph& graph, const stage::Embedding& embedding, const std::stri
                       [&] { return next_category++; });
     ++input;
   }
-  return blocks.pick(graph, order);
+  return matrices.pick(order);
 }
 
-std::string add_trend(Graph& graph, const stage::Trend& trend, const std::string& inputs,
-                      const std::string& x) {
+Value with_trend(const stage::Trend& trend, const Value& inputs, const Value& x) {
   if (trend.sources.empty()) return x;
-  const std::string distances = graph.columns(inputs, {trend.sources.begin(), trend.sources.end()});
-  return graph.apply(
-      "Add",
-      {x, graph.apply("MatMul", {distances, table(graph, trend.slopes,
-                                                  trend.slopes.size() / trend.sources.size())})});
+  return x + node("MatMul", {inputs.columns({trend.sources.begin(), trend.sources.end()}),
+                             table(trend.slopes, trend.slopes.size() / trend.sources.size())});
 }
 
 }  // namespace
 
-std::string add_stages(Graph& graph, const Stages& stages, const std::string& input) {
-  std::string x = input;
-  const auto add_any = [&]<class Work>(const Work& work) {
+Value through_stages(const Stages& stages, const Value& input) {
+  Value x = input;
+  const auto through_any = [&]<class Work>(const Work& work) {
     if constexpr (std::is_same_v<Work, stage::Trend>) {
-      return add_trend(graph, work, input, x);
+      return with_trend(work, input, x);
     } else {
-      return add(graph, work, x);
+      return through(work, x);
     }
   };
-  for (const Stage& stage : stages) x = std::visit(add_any, stage.work);
+  for (const Stage& stage : stages) x = std::visit(through_any, stage.work);
   return x;
 }
 

@@ -12,7 +12,7 @@
 namespace vnet {
 namespace {
 
-// Empty if there is no such tensor. A transposed one comes as (inputs, outputs).
+// Returns nothing if there is no such tensor. A transposed one comes as (inputs, outputs).
 stage::Values values_of(Layer& layer, std::string_view name) {
   for (const NamedParameter& named : layer.parameters()) {
     if (named.name != name) continue;
@@ -86,7 +86,7 @@ Stages stages_of(const Sequential& network, std::span<const LayerSpec> specs) {
   return stages;
 }
 
-// Of a whole network, up to where the loss takes over.
+// The stages of a whole network, up to where the loss takes over.
 Stages network_stages(const Sequential& network, std::span<const LayerSpec> specs) {
   Stages stages = stages_of(network, specs);
   const std::optional<std::size_t> offset = network.offset();
@@ -121,13 +121,6 @@ stage::Values stage::Embedding::sums() const {
 }
 
 StagedModel staged_model(const ModelData& model) {
-  std::string flags;
-  for (const Feature& feature : model.preprocessing.features) {
-    if (feature.text) flags += " --ignore " + quote(feature.name);
-  }
-  if (!flags.empty())
-    throw Error(Failure::usage, "a model of free text cannot be exported",
-                "predict with vnet predict or vnet::Predictor, or train again with" + flags);
   const Members members =
       load_members(model.spec, model.preprocessing, model.weights->tensors(), model.spec.ensemble);
   const std::vector<MemberSettings> settings = members_of(model.spec);

@@ -1,4 +1,4 @@
-#include "vnet/data/features/fit_statistics.hpp"
+#include "vnet/data/features/fit_target_encodings.hpp"
 
 #include <algorithm>
 #include <array>
@@ -21,7 +21,7 @@
 namespace vnet {
 namespace {
 
-// A category's mean counts so many more rows of the overall mean.
+// A category's mean is smoothed towards the overall mean, which counts as so many rows.
 constexpr float prior_rows = 1;
 
 // The sums of each key's rows, by group.
@@ -30,7 +30,7 @@ class GroupSums {
   GroupSums(const FeatureTuple& features, const Codes& codes, const Supervision& supervision)
       : sets_(supervision.sets), signals_(supervision.signals.shape(1)) {
     for (std::size_t row = 0; row < supervision.rows.size(); ++row) {
-      const std::int64_t key = Statistic::key_of(
+      const std::int64_t key = TargetMeans::key_of(
           codes[features.front()][row], features.size() > 1 ? codes[features.back()][row] : 0);
       const std::uint32_t entry = entries_.try_emplace(key, entries_.size()).first->second;
       entry_of_row_.push_back(entry);
@@ -78,7 +78,7 @@ class GroupSums {
     }
   }
 
-  /// Of the other groups, and with more doubt than the inputs have.
+  /// The mean of a row's key in the other groups, smoothed more than the inputs are.
   [[nodiscard]] float cautious_mean(std::size_t row, std::size_t own_group,
                                     std::size_t signal) const {
     const auto others = [&](std::size_t i) {
@@ -94,13 +94,13 @@ class GroupSums {
   std::unordered_map<std::int64_t, std::uint32_t> entries_;
   std::vector<std::uint32_t> entry_of_row_;
   std::vector<std::array<float, cross_groups>> sums_;
-  std::vector<BySet> rows_;  // by entry
-  BySet shares_{};           // of the groups
+  std::vector<BySet> rows_;  // Each entry has so many rows in each set.
+  BySet shares_{};           // Each set has this share of the groups.
 };
 
-class StatisticCrossFit final : public CrossFit {
+class EncodingCrossFit final : public CrossFit {
  public:
-  StatisticCrossFit(FeatureTuple features, GroupSums sums)
+  EncodingCrossFit(FeatureTuple features, GroupSums sums)
       : features_(std::move(features)), sums_(std::move(sums)) {}
 
   void encode(const Table& table, const RowList& rows, const Encoder& encoder,
@@ -112,7 +112,7 @@ class StatisticCrossFit final : public CrossFit {
     std::vector<BySet> inputs(sums_.stride());
     for (std::size_t i = 0; i < rows.size(); ++i) {
       const auto found = sums_.entries().find(
-          Statistic::key_of(codes.front()[i], codes.size() > 1 ? codes.back()[i] : 0));
+          TargetMeans::key_of(codes.front()[i], codes.size() > 1 ? codes.back()[i] : 0));
       std::ranges::fill(inputs, BySet{});
       if (found != sums_.entries().end()) sums_.inputs(found->second, inputs);
       take(rows[i], inputs);
@@ -145,8 +145,10 @@ double evidence_for(const FeatureTuple& features, const Codes& codes,
 
 }  // namespace
 
-std::vector<FeatureTuple> choose_statistics(std::span<const Feature> features, const Codes& codes,
-                                            const Supervision& supervision, std::size_t threads) {
+std::vector<FeatureTuple> choose_target_encodings(std::span<const Feature> features,
+                                                  const Codes& codes,
+                                                  const Supervision& supervision,
+                                                  std::size_t threads) {
   constexpr std::size_t fewest_categories = 12;
   constexpr std::size_t most_paired_columns = 12;
   constexpr std::size_t most_inputs = 100;
@@ -176,27 +178,27 @@ std::vector<FeatureTuple> choose_statistics(std::span<const Feature> features, c
   return chosen;
 }
 
-FittedStatistic fit_statistic(const FeatureTuple& features, const Codes& codes,
-                              const Supervision& supervision) {
+FittedEncoding fit_target_encoding(const FeatureTuple& features, const Codes& codes,
+                                   const Supervision& supervision) {
   GroupSums sums(features, codes, supervision);
   std::vector<std::pair<std::int64_t, std::uint32_t>> entries(sums.entries().begin(),
                                                               sums.entries().end());
   std::ranges::sort(entries);
   const std::uint32_t any_entry = entries.front().second;
   std::erase_if(entries, [&](const auto& entry) { return !sums.has_several_rows(entry.second); });
-  if (entries.empty()) entries.emplace_back(0, any_entry);  // zeros, since a tensor cannot be empty
+  if (entries.empty()) entries.emplace_back(0, any_entry);  // A tensor cannot be empty.
   Array table = Array::from_shape({entries.size(), 2 + sums.stride()});
   std::vector<BySet> inputs(sums.stride());
   for (std::size_t row = 0; row < entries.size(); ++row) {
     const std::int64_t key = entries[row].first;
-    const auto [first, second] = std::div(key, Statistic::key_stride);
+    const auto [first, second] = std::div(key, TargetMeans::key_stride);
     table(row, 0) = static_cast<float>(first);
     table(row, 1) = static_cast<float>(second);
     sums.inputs(entries[row].second, inputs);
     for (std::size_t i = 0; i < inputs.size(); ++i) table(row, 2 + i) = inputs[i][CrossSets::whole];
   }
-  return {std::make_shared<Statistic>(features, std::move(table)),
-          std::make_shared<StatisticCrossFit>(features, std::move(sums))};
+  return {{features, std::make_shared<TargetMeans>(std::move(table))},
+          std::make_shared<EncodingCrossFit>(features, std::move(sums))};
 }
 
 }  // namespace vnet
