@@ -13,21 +13,36 @@ namespace vnet {
 
 namespace {
 
-constexpr double highest_loss = 0.01;  // of the target's variance
-constexpr double needed_fall = 0.5;    // of the loss, for another round
+constexpr double highest_loss = 0.01;  // The targets are scaled to a variance of 1.
+constexpr double needed_fall = 0.5;    // Only if the loss falls so far is there another round.
 constexpr std::size_t length_factor = 4;
+constexpr std::size_t most_rounds = 2;
 // Decay keeps a network from fitting noise, and so from fitting the last digits too.
 constexpr double light_decay = 0.004;
-// A round's seed tells it from the recipe's own settings.
-constexpr std::uint64_t first_round = 1'000;
-constexpr std::uint64_t last_round = first_round + 1;
+// Each setting needs a seed of its own, and the recipe numbers its settings from 0.
+constexpr std::uint64_t first_free_seed = 1'000;
 
 struct TriedSetting {
   std::uint64_t seed = 0;
-  bool is_smooth = false;  // without bins, whose slopes would jump
+  bool is_smooth = false;  // It has no bins, whose slopes would jump.
+  std::size_t round = 0;   // It is one of the recipe's settings, lengthened so many times.
   double loss = 0;
   std::vector<SharedFitted> candidates{};
+
+  [[nodiscard]] Json keys() const { return parse_json(candidates.front()->settings.training); }
 };
+
+// A key that the config gives is not among a member's, and holds. So the result may be null.
+Json lengthened(Json keys) {
+  if (!keys["train"].contains("epochs")) return nullptr;
+  const auto lengthen = [](Json& epochs) { epochs = length_factor * epochs.get<std::size_t>(); };
+  lengthen(keys["train"]["epochs"]);
+  if (const Json::json_pointer patience("/train/early_stopping/patience"); keys.contains(patience))
+    lengthen(keys[patience]);
+  if (const Json::json_pointer decay("/optimizer/weight_decay"); keys.contains(decay))
+    keys[decay] = light_decay;
+  return keys;
+}
 
 double lowest_loss(const Fitted& candidate) {
   double lowest = HUGE_VAL;
@@ -36,7 +51,7 @@ double lowest_loss(const Fitted& candidate) {
   return lowest;
 }
 
-// Those with the config's own loss, the best first.
+// Returns the settings that have the config's own loss, the best first.
 std::vector<TriedSetting> ranked_settings(const Spec& spec,
                                           std::span<const SharedFitted> candidates) {
   std::map<std::uint64_t, TriedSetting> by_seed;
@@ -52,7 +67,14 @@ std::vector<TriedSetting> ranked_settings(const Spec& spec,
   }
   std::vector<TriedSetting> settings;
   settings.reserve(by_seed.size());
-  for (auto& [seed, setting] : by_seed) settings.push_back(std::move(setting));
+  for (auto& [seed, setting] : by_seed) {
+    for (const TriedSetting& earlier : settings) {
+      // The unordered type compares keys in whatever order a checkpoint has them.
+      if (nlohmann::json(lengthened(earlier.keys())) == nlohmann::json(setting.keys()))
+        setting.round = earlier.round + 1;
+    }
+    settings.push_back(std::move(setting));
+  }
   std::ranges::stable_sort(settings, {}, &TriedSetting::loss);
   return settings;
 }
@@ -62,7 +84,7 @@ std::vector<TriedSetting> ranked_settings(const Spec& spec,
 std::vector<SharedFitted> candidates_to_blend(const Spec& spec,
                                               std::span<const SharedFitted> candidates) {
   const std::vector<TriedSetting> settings = ranked_settings(spec, candidates);
-  if (!settings.empty() && settings.front().seed >= first_round) return settings.front().candidates;
+  if (!settings.empty() && settings.front().round > 0) return settings.front().candidates;
   return {candidates.begin(), candidates.end()};
 }
 
@@ -73,26 +95,19 @@ std::vector<MemberSpec> longer_candidates(const Spec& spec,
   std::erase_if(settings, [](const TriedSetting& setting) { return !setting.is_smooth; });
   if (settings.empty() || settings.front().loss > highest_loss) return {};
   const TriedSetting& best = settings.front();
-  const std::uint64_t latest = candidates.back()->settings.seed.value_or(0);
-  if (latest >= first_round) {
-    const bool has_paid = best.seed == latest && best.loss < needed_fall * settings.at(1).loss;
-    if (!has_paid || latest == last_round) return {};
+  const TriedSetting& latest = *std::ranges::max_element(settings, {}, &TriedSetting::seed);
+  if (latest.round > 0) {
+    const bool has_paid = &best == &latest && best.loss < needed_fall * settings.at(1).loss;
+    if (!has_paid || latest.round == most_rounds) return {};
   }
 
-  // A key that the config gives is not among a member's, and holds.
-  Json keys = parse_json(best.candidates.front()->settings.training);
-  if (!keys["train"].contains("epochs")) return {};
-  const auto lengthen = [](Json& epochs) { epochs = length_factor * epochs.get<std::size_t>(); };
-  lengthen(keys["train"]["epochs"]);
-  if (const Json::json_pointer patience("/train/early_stopping/patience"); keys.contains(patience))
-    lengthen(keys[patience]);
-  if (const Json::json_pointer decay("/optimizer/weight_decay"); keys.contains(decay))
-    keys[decay] = light_decay;
+  const Json keys = lengthened(best.keys());
+  if (keys.is_null()) return {};
   std::vector<MemberSpec> members;
   for (const SharedFitted& candidate : best.candidates) {
     MemberSpec& member = members.emplace_back(candidate->settings);
     member.training = compact_json(keys);
-    member.seed = std::max(latest + 1, first_round);
+    member.seed = first_free_seed + latest.round;
   }
   return members;
 }
