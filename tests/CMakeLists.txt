@@ -44,9 +44,7 @@ foreach(folder core spec engine data model use fit threads program messages)
   endforeach()
 endforeach()
 
-if(VNET_SANITIZE)  # whole recipes, which the other tests run briefly
-  set_tests_properties(fit/accuracy fit/coin_flips fit/honest_scores fit/series program/manual
-                       program/companions program/no_harm PROPERTIES DISABLED ON)
+if(VNET_SANITIZE)
   get_property(all_tests DIRECTORY PROPERTY TESTS)
   set_tests_properties(${all_tests} PROPERTIES TIMEOUT 900)
 endif()

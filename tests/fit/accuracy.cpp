@@ -13,6 +13,8 @@
 namespace vnet::test {
 namespace {
 
+constexpr const char* friedman_header = "x0,x1,x2,x3,x4,x5,x6,x7,x8,x9,y";
+
 // Friedman's first function, with five idle columns and noise of 1.
 std::string friedman_row(Random& random, std::size_t /*row*/) {
   std::array<double, 10> x{};
@@ -40,18 +42,25 @@ double test_score(const std::string& name, const std::string& flags) {
       .json()["metrics"][name];
 }
 
-TEST_CASE_FIXTURE(Scratch, "the recipe comes near the noise of a smooth function") {
-  const std::string header = "x0,x1,x2,x3,x4,x5,x6,x7,x8,x9,y";
-  made_up(header, 3'000, 2, friedman_row).save("test.csv");
-  made_up(header, 2'000, 1, friedman_row).save("train.csv");
+TEST_CASE_FIXTURE(Scratch, "the recipe learns most of a smooth function in a few epochs") {
+  made_up(friedman_header, 500, 2, friedman_row).save("test.csv");
+  made_up(friedman_header, 400, 1, friedman_row).save("train.csv");
+  CHECK(test_score("test_r2", "--epochs 8") > 0.7);
+}
+
+TEST_CASE_FIXTURE(Scratch, "the recipe comes near the noise of a smooth function" *
+                               doctest::skip(is_sanitized)) {
+  made_up(friedman_header, 3'000, 2, friedman_row).save("test.csv");
+  made_up(friedman_header, 2'000, 1, friedman_row).save("train.csv");
   CHECK(test_score("test_rmse", "") < 1.08);
   CHECK(test_score("test_rmse", "--fast") < 1.12);
-  made_up(header, 400, 1, friedman_row).save("train.csv");
+  made_up(friedman_header, 400, 1, friedman_row).save("train.csv");
   CHECK(test_score("test_rmse", "") < 1.4);
 }
 
 TEST_CASE_FIXTURE(Scratch,
-                  "the recipe trains longer on a function without noise, and gets its slopes") {
+                  "the recipe trains longer on a function without noise, and gets its slopes" *
+                      doctest::skip(is_sanitized)) {
   made_up("a,b,y", 300, 1, [](Random& random, std::size_t) {
     const double a = random.uniform();
     const double b = random.uniform();
@@ -66,7 +75,8 @@ TEST_CASE_FIXTURE(Scratch,
   CHECK(row["d_b"].get<double>() / std::sin(0.75) == doctest::Approx(1).epsilon(0.01));
 }
 
-TEST_CASE_FIXTURE(Scratch, "intervals hold their share on small tables too") {
+TEST_CASE_FIXTURE(Scratch,
+                  "intervals hold their share on small tables too" * doctest::skip(is_sanitized)) {
   noisy_line(1'000, 0).save("new.csv");
   constexpr int tables = 40;
   double coverage = 0;
@@ -88,7 +98,7 @@ TEST_CASE_FIXTURE(Scratch, "intervals hold their share on small tables too") {
 TEST_CASE_FIXTURE(Scratch, "the recipe learns steps, categories and interactions") {
   made_up("shop,amount,a,b,y", 4'000, 2, orders_row).save("test.csv");
   made_up("shop,amount,a,b,y", 3'000, 1, orders_row).save("train.csv");
-  CHECK(test_score("test_log_loss", "") < 0.44);
+  if (!is_sanitized) CHECK(test_score("test_log_loss", "") < 0.44);
   CHECK(test_score("test_log_loss", "--fast") < 0.448);
 }
 

@@ -106,7 +106,7 @@ Scores held_out_aucs(const Traits& traits, std::uint64_t seed, double strength) 
 }
 
 TEST_CASE_FIXTURE(Scratch, "coin flips score at chance, however the table is laid out") {
-  constexpr std::size_t tables = 12;
+  constexpr std::size_t tables = is_sanitized ? 2 : 12;
   std::map<std::string, double> means;
   for (std::uint64_t seed = 0; seed < tables; ++seed) {
     CAPTURE(seed);
@@ -116,11 +116,13 @@ TEST_CASE_FIXTURE(Scratch, "coin flips score at chance, however the table is lai
       means[way] += auc / tables;
     }
   }
-  for (const auto& [way, mean] : means) CHECK_MESSAGE(std::abs(mean - 0.5) < 0.05, way, " ", mean);
+  const double margin = 0.05 * std::sqrt(12.0 / tables);
+  for (const auto& [way, mean] : means)
+    CHECK_MESSAGE(std::abs(mean - 0.5) < margin, way, " ", mean);
 }
 
 TEST_CASE_FIXTURE(Scratch, "a strong column is kept, and passes its gates") {
-  for (std::uint64_t seed = 0; seed < 6; ++seed) {
+  for (std::uint64_t seed = 0; seed < (is_sanitized ? 1 : 6); ++seed) {
     CAPTURE(seed);
     Traits traits{Random(seed)};
     traits.has_id = traits.has_counter = traits.has_groups = false;

@@ -118,7 +118,8 @@ TEST_CASE_FIXTURE(Scratch, "backtests show that a random walk cannot be forecast
         2 * train_fast("--set data.split=random")["metrics"]["part_rmse"].get<double>());
 }
 
-TEST_CASE_FIXTURE(Scratch, "a season that was seen twice is forecast, beside the naive forecasts") {
+TEST_CASE_FIXTURE(Scratch, "a season that was seen twice is forecast, beside the naive forecasts" *
+                               doctest::skip(is_sanitized)) {
   weekly_sales(160).save("data.csv");
   write_file(
       "run.json",

@@ -79,11 +79,7 @@ runs=$PWD/.runs
 : >"$runs"
 )";
 
-#ifdef VNET_SANITIZED
-constexpr const char* recipe_flags = "recipe_flags=(--epochs 5)";
-#else
-constexpr const char* recipe_flags = "recipe_flags=()";
-#endif
+constexpr const char* recipe_flags = is_sanitized ? "recipe_flags=(--epochs 5)" : "recipe_flags=()";
 
 /// Completes a fragment of a config, and is what a `--set` in the prose is tried on.
 constexpr const char* base_config = R"({
@@ -240,7 +236,9 @@ bool leads_somewhere(const Path& page, const std::string& link) {
 TEST_CASE("the manual's commands run, and its configs are accepted") {
   std::size_t commands = 0;
   std::size_t configs = 0;
-  for (const std::string& name : page_names()) {
+  const Words short_form{"README.md", "docs/config.md", "docs/constraints.md",
+                         "docs/predicting.md"};
+  for (const std::string& name : is_sanitized ? short_form : page_names()) {
     const Reader reader(contents(source_path(name)));
     for (const std::string& problem : reader.problems) FAIL_CHECK(name, ": ", problem);
     if (name == "README.md") CHECK(reader.commands > 0);

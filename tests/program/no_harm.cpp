@@ -121,7 +121,8 @@ TEST_CASE_FIXTURE(Scratch, "a setting is applied or refused") {
               {"data.ignore", "init_from"});
 }
 
-TEST_CASE_FIXTURE(Scratch, "fine-tuning keeps what a model knew, and learns what has changed") {
+TEST_CASE_FIXTURE(Scratch, "fine-tuning keeps what a model knew, and learns what has changed" *
+                               doctest::skip(is_sanitized)) {
   const auto save = [](const Path& file, std::size_t rows, std::uint64_t seed, double shift) {
     made_up("a,b,c,y", rows, seed, [&](Random& random, std::size_t) {
       const double a = random.normal();

@@ -9,6 +9,13 @@
 
 namespace vnet::test {
 
+/// The sanitizers make training some twenty times slower, so long tests have a short form for them.
+#ifdef VNET_SANITIZED
+inline constexpr bool is_sanitized = true;
+#else
+inline constexpr bool is_sanitized = false;
+#endif
+
 struct Finished {
   int code;  ///< 128 plus the signal, if one killed it.
   std::string out;
