@@ -1,19 +1,16 @@
 // vnet._core: values and errors on their way between Python and the library.
 
+#include <fmt/format.h>
 #include <pybind11/numpy.h>
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 #include <pybind11/stl/filesystem.h>
 
-#include "vnet/fit/shrink/shrink.hpp"
-#include "vnet/fit/shrink/shrink_rows.hpp"
+#include "vnet/commands/commands.hpp"
 #include "vnet/model/file/model_file.hpp"
-#include "vnet/model/file/safetensors.hpp"
 #include "vnet/model/objective/output_choice.hpp"
 #include "vnet/spec/config.hpp"
-#include "vnet/use/evaluate/drift.hpp"
-#include "vnet/use/export/export.hpp"
-#include "vnet/use/export/formats.hpp"
+#include "vnet/use/evaluate/importance.hpp"
 #include "vnet/use/internals.hpp"
 
 #include "columns.hpp"
@@ -41,14 +38,13 @@ std::vector<std::string> doubts_in(const Notes& notes) {
 // Works without the GIL, and then tells `host`, a _host.Host, what was noted.
 template <class Work>
 auto call(const py::object& host, const Work& work) {
-  const auto tick = [&](const char* phase, double share) {
+  const auto tick = [&](const commands::Progress& progress) {
     with_gil([&] {
-      call_python(host.attr("tick"), py::make_tuple(phase, share));
+      call_python(host.attr("tick"), py::make_tuple(progress.phase, progress.share));
       if (PyErr_CheckSignals() != 0) throw py::error_already_set();
     });
   };
-  Caller caller{
-      .device = {.threads = host.attr("threads").cast<std::size_t>()}, .notes = {}, .tick = tick};
+  Caller caller{.device = {.threads = host.attr("threads").cast<std::size_t>()}, .progress = tick};
   auto result = without_gil([&] { return work(caller); });
   call_python(host.attr("conclude"),
               py::make_tuple(caller.notes.notices(), doubts_in(caller.notes)));
@@ -77,19 +73,25 @@ py::dict describe(const Session& session) {
       "label_type"_a = label_type_names(targets.label_type()), "threshold"_a = model.threshold);
 }
 
-py::dict drift_of(const Session& session, const py::list& given, const py::object& host) {
+// A request to work with the session's model, on these columns if there are any.
+template <class Request>
+Request request_for(const Session& session, const DataColumns* columns = nullptr) {
+  Request request;
+  request.model = session.model();
+  request.columns = columns;
+  return request;
+}
+
+template <class Request>
+commands::Result run(commands::Result (*command)(const Request&, Caller&), const Request& request,
+                     const py::object& host) {
+  return call(host, [&](Caller& caller) { return command(request, caller); });
+}
+
+std::string drift_of(const Session& session, const py::list& given, const py::object& host) {
   const DataColumns columns = columns_from(given);
-  const ModelData& model = session.model().data();
-  const Drift drift = call(host, [&](Caller& caller) {
-    return measure_drift(model, {{.file = {}, .columns = &columns}, model.spec.data, {}},
-                         caller.device, caller.notes);
-  });
-  py::list list;
-  for (const ColumnDrift& column : drift.columns)
-    list.append(py::dict("name"_a = column.name, "psi"_a = column.psi,
-                         "missing"_a = column.found.gap_share(), "unseen"_a = column.unseen));
-  return py::dict("rows"_a = drift.rows, "metrics"_a = py::dict(py::cast(drift.scores())),
-                  "columns"_a = list);
+  return compact_json(
+      run(commands::run_drift, request_for<commands::DriftRequest>(session, &columns), host).json);
 }
 
 CPrecision precision_called(const std::string& name) {
@@ -101,17 +103,32 @@ std::unique_ptr<Session> shrunk_session(const Session& session, const py::list& 
                                         std::size_t bytes, const std::string& precision,
                                         const py::object& host) {
   const DataColumns columns = columns_from(given);
-  const ModelData& model = session.model().data();
-  const SizeLimit limit{bytes, precision_called(precision)};
+  auto request = request_for<commands::ShrinkRequest>(session, &columns);
+  request.size = bytes;
+  request.precision = precision_called(precision);
+  request.holds_out = false;
+  return std::make_unique<Session>(run(commands::run_shrink, request, host).model.value());
+}
+
+void export_to(const Session& session, const Path& file, std::optional<double> level,
+               const std::optional<std::string>& precision, const py::object& host) {
+  auto request = request_for<commands::ExportRequest>(session);
+  request.output = file;
+  request.interval = level;
+  if (precision) request.precision = precision_called(*precision);
+  run(commands::run_export, request, host);
+}
+
+Scores importances_on(const Session& session, const Rows& rows, const py::object& host) {
   return call(host, [&](Caller& caller) {
-    const ValueRows rows = read_all_for_shrinking({.file = {}, .columns = &columns}, model,
-                                                  caller.device.usable_threads(), caller.notes);
-    return std::make_unique<Session>(Model(
-        shrink(model, rows, {limit, caller.device, std::bind_front(caller.tick, "shrinking")})));
+    Runner runner(session.model().data(), caller.device);
+    const auto show = [&](double share) { caller.progress({"importances", share}); };
+    return permutation_importances(runner, rows, show).by_column;
   });
 }
 
 void define_model(py::module_& module) {
+  const py::class_<Rows> opaque_rows(module, "Rows");
   py::class_<Session>(module, "Model")
       .def(py::init([](const Path& file) { return std::make_unique<Session>(Model::load(file)); }))
       .def(py::pickle(
@@ -122,16 +139,8 @@ void define_model(py::module_& module) {
       .def("describe", describe)
       .def("drift", drift_of)
       .def("save", [](const Session& session, const Path& file) { session.model().save(file); })
-      .def("export",
-           [](const Session& session, const Path& file, std::optional<double> level,
-              const std::optional<std::string>& precision) {
-             write_file(
-                 file,
-                 export_for(file, session.model(),
-                            {.interval = level,
-                             .precision = precision ? std::optional(precision_called(*precision))
-                                                    : std::nullopt}));
-           })
+      .def("export", export_to)
+      .def("importances", importances_on)
       .def("shrink", shrunk_session)
       .def("find_class",
            [](const Session& session, const std::string& label) {
@@ -183,13 +192,25 @@ py::tuple train_from(const py::list& given, const py::list& held_out, const std:
                      std::optional<double> seconds, const py::object& host) {
   const DataColumns columns = columns_from(given);
   const DataColumns validation = columns_from(held_out);
-  const Training training = call(host, [&](Caller& caller) {
-    return train_on({columns, validation.empty() ? nullptr : &validation}, Config::parse(config),
-                    seconds, caller);
-  });
-  return py::make_tuple(std::make_unique<Session>(training.model),
-                        py::dict(py::cast(training.scores)),
-                        py::dict(py::cast(training.importances)), array_of(training.out_of_fold));
+  commands::TrainRequest request;
+  request.config_json = config;
+  request.columns = &columns;
+  if (!validation.empty()) request.validation_columns = &validation;
+  request.time_budget = seconds;
+  request.saves_model = false;
+  const commands::Result result = run(commands::run_train, request, host);
+  const Trained& trained = *result.trained;
+  // The config's gates come first. A threshold's goal that is not met has only given a warning.
+  for (const Verdict& verdict : std::span(result.verdicts).first(trained.spec.require.size())) {
+    if (!verdict.passed)
+      throw Error(Failure::usage,
+                  fmt::format("the requirement {} failed: the value is {:.6g}", verdict.rule,
+                              verdict.value),
+                  "see to the model, or take the requirement out of the config");
+  }
+  return py::make_tuple(std::make_unique<Session>(trained.model),
+                        py::dict(py::cast(trained.scores)), sample_for_importances(trained),
+                        array_of(out_of_fold_of(trained)));
 }
 
 void translate(std::exception_ptr thrown) {

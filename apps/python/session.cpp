@@ -1,14 +1,9 @@
 #include "session.hpp"
 
-#include <fmt/format.h>
-
 #include "vnet/core/random.hpp"
 #include "vnet/data/features/scoring_reader.hpp"
-#include "vnet/fit/training.hpp"
-#include "vnet/model/metrics/gates.hpp"
 #include "vnet/model/objective/output_choice.hpp"
 #include "vnet/model/objective/prediction.hpp"
-#include "vnet/use/evaluate/importance.hpp"
 #include "vnet/use/internals.hpp"
 
 namespace vnet::python {
@@ -16,13 +11,27 @@ namespace {
 
 Source source_of(const DataColumns& columns) { return {.file = {}, .columns = &columns}; }
 
-Scores importances_of(const Trained& trained, const Caller& caller) {
-  constexpr std::size_t most_rows = 500;  // since every fit pays for them
-  const PreparedRows& rows = trained.prepared->rows;
-  Runner runner(trained.model.data(), caller.device);
-  return permutation_importances(runner, rows.validation ? rows.validation : rows.train, {},
-                                 most_rows)
-      .by_column;
+Dataset copy_of(const Dataset& data, const RowList& rows) {
+  Dataset copy = data.with_rows(rows.size());
+  std::vector<std::byte> record(data.record_bytes());
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    data.read_record(rows[i], record.data());
+    copy.write_record(i, record.data());
+  }
+  return copy;
+}
+
+}  // namespace
+
+Rows sample_for_importances(const Trained& trained) {
+  constexpr std::size_t most_rows = 500;
+  const PreparedRows& all = trained.prepared->rows;
+  auto [data, rows] = (all.validation ? all.validation : all.train)->sample();
+  if (rows.size() > most_rows) {
+    Random(derive_seed(trained.spec.training.seed, SeedUse::importance, 1)).shuffle(rows);
+    rows.resize(most_rows);
+  }
+  return {std::make_shared<Dataset>(copy_of(*data, rows)), all_rows(rows.size())};
 }
 
 Rectangle out_of_fold_of(const Trained& trained) {
@@ -32,38 +41,6 @@ Rectangle out_of_fold_of(const Trained& trained) {
   for (const auto& [number, prediction] : trained.out_of_fold->rows())
     std::ranges::copy(prediction, &all.values[number * width]);
   return all;
-}
-
-}  // namespace
-
-Training train_on(const TrainingTables& tables, const Config& config, std::optional<double> seconds,
-                  Caller& caller) {
-  const Deadline deadline{.clock = {}, .seconds = seconds.value_or(HUGE_VAL)};
-  const auto tick = [&](const Proposal& proposal, const Ensemble& ensemble) {
-    if (deadline.is_set()) {
-      caller.tick("budget", deadline.clock.seconds() / deadline.seconds);
-    } else {
-      caller.tick(proposal.role == Proposal::Role::candidates ? "trials" : "training",
-                  ensemble.progress().share);
-    }
-    return true;
-  };
-  const PrepareJob job{.seed = fresh_seed(),
-                       .threads = caller.device.usable_threads(),
-                       .columns = &tables.train,
-                       .validation_columns = tables.validation};
-  const Trained trained = train(prepare(config, job, caller.notes),
-                                {caller.device, deadline, {.tick = tick}}, caller.notes)
-                              .value();
-
-  for (const Verdict& verdict : judge(trained.spec.require, trained.scores)) {
-    if (!verdict.passed)
-      throw Error(Failure::usage,
-                  fmt::format("the requirement {} failed: the value is {:.6g}", verdict.rule,
-                              verdict.value),
-                  "see to the model, or take the requirement out of the config");
-  }
-  return {trained.model, trained.scores, importances_of(trained, caller), out_of_fold_of(trained)};
 }
 
 Rectangle Session::predict(const DataColumns& columns, std::optional<double> level,
@@ -124,16 +101,16 @@ Rectangle Session::explain(const DataColumns& columns, const ExplainOptions& opt
   const Table table = reader.read_all(caller.device.usable_threads(), caller.notes);
   reader.encoder().find_unusual(table).report(table.source, model.preprocessing, caller.notes);
   Rectangle result{3 + model.preprocessing.features.size()};
-  pool.explain(
-      subjects_of(table, reader.encoder()),
-      [&](std::size_t first, std::span<const Explanation> explanations) {
-        for (const Explanation& one : explanations) {
-          result.values.insert(result.values.end(),
-                               {static_cast<double>(one.index), one.base, one.output});
-          result.values.insert(result.values.end(), one.effects.begin(), one.effects.end());
-        }
-        caller.tick("explaining", static_cast<double>(first) / static_cast<double>(table.rows));
-      });
+  pool.explain(subjects_of(table, reader.encoder()), [&](std::size_t first,
+                                                         std::span<const Explanation>
+                                                             explanations) {
+    for (const Explanation& one : explanations) {
+      result.values.insert(result.values.end(),
+                           {static_cast<double>(one.index), one.base, one.output});
+      result.values.insert(result.values.end(), one.effects.begin(), one.effects.end());
+    }
+    caller.progress({"explaining", static_cast<double>(first) / static_cast<double>(table.rows)});
+  });
   return result;
 }
 

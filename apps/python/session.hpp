@@ -1,25 +1,16 @@
 #pragma once
 
-#include <functional>
-#include <memory>
 #include <optional>
 #include <vector>
 
-#include "vnet/model/model.hpp"
-#include "vnet/spec/config.hpp"
+#include "vnet/commands/caller.hpp"
+#include "vnet/fit/finish/finish.hpp"
 #include "vnet/use/explain/explanation.hpp"
 #include "vnet/use/inference.hpp"
-#include "vnet/use/intervals.hpp"
 
 namespace vnet::python {
 
-/// How a call reaches Python while it works without the GIL.
-struct Caller {
-  Device device;
-  Notes notes;
-  /// Gets the name of a phase and the share of it that is done. It throws to stop the work.
-  std::function<void(const char*, double)> tick;
-};
+using commands::Caller;
 
 /// Values in rows of equal length.
 struct Rectangle {
@@ -27,20 +18,11 @@ struct Rectangle {
   std::vector<double> values{};
 };
 
-struct TrainingTables {
-  const DataColumns& train;
-  const DataColumns* validation;
-};
+/// A copy of a few encoded rows, so that importances can wait until someone asks for them.
+[[nodiscard]] Rows sample_for_importances(const Trained& trained);
 
-struct Training {
-  Model model;
-  Scores scores;
-  Scores importances;
-  Rectangle out_of_fold;  ///< For every row of the table, with NaN where it has none.
-};
-
-[[nodiscard]] Training train_on(const TrainingTables& tables, const Config& config,
-                                std::optional<double> seconds, Caller& caller);
+/// Has a row for every row of the training table, with NaN where no fold held it out.
+[[nodiscard]] Rectangle out_of_fold_of(const Trained& trained);
 
 /// A model at work on tables in memory. Several threads may share one.
 class Session {

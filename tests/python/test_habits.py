@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -45,6 +47,31 @@ def test_integers_are_positions_in_an_array(line):
     assert np.isnan(slopes[:, 1]).all()
     assert list(np.argsort(-model.feature_importances_)) == [0, 1, 2]
     assert model.feature_importances_.sum() == pytest.approx(1)
+
+
+def test_importances_are_measured_on_demand_and_a_pickle_keeps_no_rows(line, capsys):
+    X, y = line
+    model = vnet.Regressor(fast=True, random_state=0, verbose=True)
+    assert not hasattr(model, "feature_importances_")
+    small = model.fit(X, y).shrink(X, 1024)
+    assert "importances" not in capsys.readouterr().err
+    assert not hasattr(small, "feature_importances_")
+
+    restored = pickle.loads(pickle.dumps(model))
+    assert "importances" in capsys.readouterr().err
+    assert set(vars(model)) - set(vars(restored)) == {"_importance_rows"}
+    assert restored.feature_importances_.tolist() == model.feature_importances_.tolist()
+    assert restored.feature_importances_.argmax() == 0
+    assert model.fit(X, y - 3 * X.a + 9 * X.b).feature_importances_.argmax() == 2
+    assert restored.fit(X, y - 3 * X.a + 9 * X.b).feature_importances_.argmax() == 2
+
+
+def test_an_export_replaces_no_file_of_another_kind(line, tmp_path):
+    model = vnet.Regressor(fast=True, random_state=0).fit(*line)
+    model.save("m.onnx")
+    with pytest.raises(vnet.Error, match="which is a model"):
+        model.export("m.onnx")
+    assert [file.name for file in tmp_path.iterdir()] == ["m.onnx"]
 
 
 def test_out_of_fold_predictions_and_the_eval_set_give_the_scores(line):

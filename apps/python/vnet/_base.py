@@ -6,6 +6,7 @@ import copy
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from os import PathLike
 from typing import Any, TypeVar
 
@@ -131,7 +132,19 @@ class Estimator(BaseEstimator):
     def drift(self, X: Any) -> dict[str, Any]:
         """Holds new rows against the training rows, and returns what `vnet drift --json` prints."""
         columns = self._columns(X)
-        return self.model_.drift(columns, self._host())
+        result: dict[str, Any] = json.loads(
+            self.model_.drift(columns, self._host()), object_hook=_with_nan
+        )
+        return result
+
+    @cached_property
+    def feature_importances_(self) -> Floats:
+        """Each column's share of the harm that shuffling it does. Measured when first asked for."""
+        if not self._can_measure_importances():
+            raise AttributeError("feature_importances_ is only known after fit")
+        importances = dict(self.model_.importances(self._importance_rows, self._host()))
+        harms: Floats = np.maximum([importances.get(name, 0.0) for name in self._names], 0)
+        return harms / float(harms.sum() or 1)
 
     def save(self, file: File) -> None:
         """Writes the model's file, which `vnet.load` and the command line open."""
@@ -143,14 +156,16 @@ class Estimator(BaseEstimator):
     ) -> None:
         """Writes ONNX or a C header, as the name ends in .onnx or .h."""
         check_is_fitted(self)
-        self.model_.export(file, interval, precision)
+        self.model_.export(file, interval, precision, self._host())
 
     def shrink(self: Fitted, X: Any, size: int, *, precision: str = "int8") -> Fitted:
         """A copy with one network that imitates this model near `X`, in at most `size` bytes."""
         columns = self._columns(X)
         model = self.model_.shrink(columns, size, precision, self._host())
-        small = copy.copy(self)
-        for name in ("scores_", "notes_", "oof_prediction_", "feature_importances_"):
+        # copy.copy would measure the importances, as pickling does.
+        small = object.__new__(type(self))
+        small.__dict__.update(self.__dict__)
+        for name in ("scores_", "notes_", "oof_prediction_"):
             small.__dict__.pop(name, None)
         return small._adopt(model, self._names, hasattr(self, "feature_names_in_"))
 
@@ -163,9 +178,20 @@ class Estimator(BaseEstimator):
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "model_")
 
+    def __getstate__(self) -> dict[str, Any]:
+        # A pickle must not carry the user's rows, so it gets the importances in their place.
+        state = dict(super().__getstate__())
+        if self._can_measure_importances():
+            state["feature_importances_"] = self.feature_importances_
+        state.pop("_importance_rows", None)
+        return state
+
     def __setstate__(self, state: dict[str, Any]) -> None:
         # An earlier release's pickle lacks the later parameters.
         super().__setstate__(type(self)().get_params() | state)
+
+    def _can_measure_importances(self) -> bool:
+        return hasattr(self, "model_") and hasattr(self, "_importance_rows")
 
     def _host(self) -> Host:
         return Host(self.n_jobs, self.verbose)
@@ -175,7 +201,8 @@ class Estimator(BaseEstimator):
         self._about = model.describe()
         self._names = names
         self.n_features_in_ = len(names)
-        self.__dict__.pop("feature_names_in_", None)
+        for name in ("feature_names_in_", "feature_importances_", "_importance_rows"):
+            self.__dict__.pop(name, None)
         if are_given:
             self.feature_names_in_ = np.array(names, dtype=object)
         return self
@@ -263,13 +290,12 @@ class Estimator(BaseEstimator):
             config["data"]["split"] = {"group": unused("group", columns)}
             columns.append(column_of(config["data"]["split"]["group"], column_or_1d(groups)))
         host = self._host()
-        model, self.scores_, importances, out_of_fold = _core.train(
+        model, self.scores_, rows, out_of_fold = _core.train(
             columns, validation, json.dumps(config, default=_plain), self.time_budget, host
         )
         self.notes_ = host.notices
         self._adopt(model, features, bool(names))
-        harms = np.maximum([importances.get(name, 0.0) for name in features], 0)
-        self.feature_importances_ = harms / (harms.sum() or 1)
+        self._importance_rows = rows
         return out_of_fold
 
     def _validation(
@@ -314,6 +340,11 @@ class Estimator(BaseEstimator):
         rows = self.model_.predict(columns, level, self._host())
         width = len(self._about["outputs"])
         return rows[:, :width], rows[:, width].astype(np.intp), rows[:, width + 1 :]
+
+
+def _with_nan(entries: dict[str, Any]) -> dict[str, Any]:
+    """JSON spells an undefined number as null."""
+    return {key: np.nan if value is None else value for key, value in entries.items()}
 
 
 def _plain(value: Any) -> Any:
