@@ -362,7 +362,7 @@ class CommandLine {
 
   void add_shrink() {
     auto& to = add_command(
-        "shrink", commands::run_shrink, "Make one small network that imitates a model",
+        "shrink", commands::run_shrink, "Distil a model into one small network",
         "--weights mlp.safetensors --data houses.csv --size 64K --output small.safetensors");
     add_weights(to);
     add_input_flags(to);

@@ -9,25 +9,20 @@ namespace {
 
 std::atomic<int> received_signal = 0;  // NOLINT(*-avoid-non-const-global-variables): a handler's
 
-void handle_interrupts(void (*handler)(int)) {
+}  // namespace
+
+void catch_interrupts(bool catches) {
+  void (*const remember)(int) = [](int number) { received_signal = number; };
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
     // nohup has asked not to be told.
-    if (std::signal(signal, handler) == SIG_IGN && signal == SIGHUP)
+    if (std::signal(signal, catches ? remember : SIG_DFL) == SIG_IGN && signal == SIGHUP)
       std::ignore = std::signal(signal, SIG_IGN);
   }
 }
 
-}  // namespace
-
-void catch_interrupts() {
-  handle_interrupts([](int number) { received_signal = number; });
-}
-
-void release_interrupts() { handle_interrupts(SIG_DFL); }
-
 void end_as_interrupted() {
   if (received_signal != SIGINT) return;
-  release_interrupts();
+  catch_interrupts(false);
   std::ignore = std::raise(SIGINT);
 }
 

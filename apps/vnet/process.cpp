@@ -50,7 +50,7 @@ commands::Caller caller_for(const Invocation& invocation, Ranks& ranks, Console&
           .write_rows = std::bind_front(&Console::write, &console),
           // For a few rows, most of the time would go on page faults for the weights.
           .expect_model = [](std::size_t bytes) { prepare_heap(2 * bytes); },
-          .set_stoppable = [](bool is_on) { is_on ? catch_interrupts() : release_interrupts(); },
+          .set_stoppable = catch_interrupts,
           .wants_stop = is_interrupted};
 }
 

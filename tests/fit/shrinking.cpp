@@ -99,5 +99,20 @@ TEST_CASE_FIXTURE(WithLargeModel,
   check_fails(2, unlabelled + "--require 'auc>0.5'", {"--require", "data.test"});
 }
 
+TEST_CASE_FIXTURE(WithLargeModel, "shrink reads its rows once, and empty rows move none") {
+  const auto from_file = succeed(shrink + "--size 600 --json").json();
+  const std::string bytes = contents("small");
+  // With these rows counted, the student would learn from some of those that score it.
+  succeed("sed '10a,,,,\\n,,,,' data.csv >gaps.csv");
+  for (const std::string& line :
+       {shrink + "--data gaps.csv", "cat data.csv | " + shrink + "--data -"}) {
+    CAPTURE(line);
+    const auto result = succeed(line + " --size 600 --json").json();
+    CHECK(result["rows"] == from_file["rows"]);
+    CHECK(result["metrics"] == from_file["metrics"]);
+    CHECK((contents("small") == bytes));
+  }
+}
+
 }  // namespace
 }  // namespace vnet::test

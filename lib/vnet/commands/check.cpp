@@ -2,13 +2,23 @@
 #include "vnet/commands/run.hpp"
 #include "vnet/commands/settings.hpp"
 #include "vnet/core/random.hpp"
+#include "vnet/engine/nn/factory.hpp"
 #include "vnet/fit/strategies/search_space.hpp"
+#include "vnet/fit/training.hpp"
 #include "vnet/report/summary.hpp"
 #include "vnet/spec/members.hpp"
+#include "vnet/spec/read_spec.hpp"
 #include "vnet/spec/write_spec.hpp"
 
 namespace vnet::commands {
 namespace {
+
+Prepared prepare_anew(const Config& config, const BaseRequest& request, Caller& caller) {
+  return prepare(
+      config,
+      {.seed = fresh_seed(), .threads = caller.device.usable_threads(), .columns = request.columns},
+      caller.notes);
+}
 
 Json check_json(const Prepared& prepared, const Spec& spec, Members& networks) {
   Json json{{"rows", prepared.rows.train.size()},
@@ -31,11 +41,8 @@ Json check_json(const Prepared& prepared, const Spec& spec, Members& networks) {
 Result run_check(const ConfigRequest& request, Caller& caller) {
   Run run("check", request, caller);
   return run.perform([&]() -> Result {
-    const Prepared prepared = prepare(training_config(request, request.require),
-                                      {.seed = fresh_seed(),
-                                       .threads = caller.device.usable_threads(),
-                                       .columns = request.columns},
-                                      caller.notes);
+    const Prepared prepared =
+        prepare_anew(training_config(request, request.require), request, caller);
     Spec spec = prepared.spec;
     check_search(spec);
     // Only training tells the members, so the network that they vary stands for them.
@@ -49,6 +56,23 @@ Result run_check(const ConfigRequest& request, Caller& caller) {
     return {.text = describe_data(prepared, Listing::full) + describe_layers(networks) +
                     describe_training(prepared)};
   });
+}
+
+Result run_init(const ConfigRequest& request, Caller& caller) {
+  const Config config = training_config(request, request.require);
+  Run run("init", request, caller);
+  run.files().reads_data_of(read_spec(config, layer_types()));
+  run.files().writes(request.output, "--output", FileKind::config);
+  Result result = run.perform([&]() -> Result {
+    Prepared prepared = prepare_anew(config, request, caller);
+    caller.status(describe_data(prepared));
+    return {.text = config_text(spec_after_trials(std::move(prepared), caller.device, caller.notes),
+                                request.output)};
+  });
+  if (request.output) write_file(*request.output, result.text);
+  // The JSON must be a config and nothing else, so it gets no findings.
+  if (!caller.wants_text) return {.json = Json::parse(result.text)};
+  return request.output ? Result() : result;
 }
 
 }  // namespace vnet::commands

@@ -5,7 +5,7 @@
 #include "vnet/commands/result_json.hpp"
 #include "vnet/commands/run.hpp"
 #include "vnet/commands/settings.hpp"
-#include "vnet/report/drift_report.hpp"
+#include "vnet/report/report.hpp"
 #include "vnet/report/score_grid.hpp"
 #include "vnet/use/evaluate/held_out.hpp"
 

@@ -16,7 +16,7 @@ bool was_written_with(const Path& config, const Path& model) try {
   const Spec spec = read_spec(Config::load(config), layer_types());
   return config_text(spec, config) == read_file(config, limits::config_bytes) &&
          write_spec(spec, SpecScope::model) ==
-             write_spec(load_for_predicting(model).spec, SpecScope::model);
+             write_spec(Model::load(model).data().spec, SpecScope::model);
 } catch (const Error&) {
   return false;
 }

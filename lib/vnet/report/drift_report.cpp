@@ -1,20 +1,11 @@
-#include "vnet/report/drift_report.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <span>
-#include <string>
-#include <vector>
 
-#include "vnet/core/text.hpp"
-#include "vnet/data/features/histogram.hpp"
 #include "vnet/data/table/dates.hpp"
-#include "vnet/data/table/table.hpp"
 #include "vnet/report/html.hpp"
+#include "vnet/report/report.hpp"
 #include "vnet/report/result_cards.hpp"
-#include "vnet/report/score_grid.hpp"
-#include "vnet/use/evaluate/drift.hpp"
 
 namespace vnet {
 namespace {
@@ -75,14 +66,11 @@ std::string histogram_cards(std::span<const ColumnDrift> columns, std::size_t mo
 std::string drift_report(const Drift& drift, const std::string& model_name,
                          const std::string& file_name, std::span<const Verdict> verdicts,
                          const Notes& notes) {
-  std::string tiles;
-  for (const auto& [name, value] : drift.scores())
-    tiles += fmt::format("<div>{}<b>{:.3f}</b></div>", name, value);
-  const std::string header = fmt::format(
-      "<header>{}<h1>{}</h1><p>{} of {}, held against the training rows.</p></header>\n<div "
-      "class=\"tiles\">{}</div>\n",
-      verdict_badge(verdicts), html::name(model_name, 80), counted(drift.rows, "row"),
-      html::name(file_name, 80), tiles);
+  const std::string header =
+      page_header(model_name, verdicts,
+                  fmt::format("{} of {}, held against the training rows.",
+                              counted(drift.rows, "row"), html::name(file_name, 80)),
+                  drift.scores());
   const std::string table = html::wide_card("Columns", text_table(drift_grid(drift.columns)),
                                             "By custom, a population stability index below 0.1 is "
                                             "no change, and one above 0.25 a large one.");

@@ -38,14 +38,9 @@ std::string header(const ReportContent& content, const Evaluation& evaluation) {
     about += fmt::format(" The positive class is <b>{}</b>, from a probability of {:.4g}.",
                          html::name(targets.classes[targets.positive]), content.threshold);
   }
-  std::string tiles;
-  for (const auto& [name, value] : scores_of(evaluation, metrics_for(evaluation.targets()))) {
-    if (metric_names.find(name))
-      tiles += fmt::format("<div>{}<b>{}</b></div>", name, figure(value));
-  }
-  return fmt::format("<header>{}<h1>{}</h1><p>{}</p></header>\n<div class=\"tiles\">{}</div>\n",
-                     verdict_badge(content.verdicts), html::name(content.model_name, 80), about,
-                     tiles);
+  Scores tiles = scores_of(evaluation, metrics_for(targets));
+  std::erase_if(tiles, [](const auto& score) { return !metric_names.find(score.first); });
+  return page_header(content.model_name, content.verdicts, about, tiles);
 }
 
 std::string result_cards(const ReportContent& content) {

@@ -9,6 +9,7 @@
 #include "vnet/model/metrics/estimates.hpp"
 #include "vnet/model/metrics/gates.hpp"
 #include "vnet/use/evaluate/baseline.hpp"
+#include "vnet/use/evaluate/drift.hpp"
 #include "vnet/use/evaluate/importance.hpp"
 #include "vnet/use/evaluate/segments.hpp"
 #include "vnet/use/runner.hpp"
@@ -36,5 +37,10 @@ struct ReportContent {
 /// One self-contained page, with no script and no use of the network.
 [[nodiscard]] std::string html_report(const ReportContent& content, Runner& runner,
                                       const Rows& samples);
+
+/// Such a page for drift, with a plot of each of the columns that have moved most.
+[[nodiscard]] std::string drift_report(const Drift& drift, const std::string& model_name,
+                                       const std::string& file_name,
+                                       std::span<const Verdict> verdicts, const Notes& notes);
 
 }  // namespace vnet

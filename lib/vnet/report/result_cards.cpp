@@ -13,13 +13,18 @@
 
 namespace vnet {
 
-std::string verdict_badge(std::span<const Verdict> verdicts) {
-  if (verdicts.empty()) return "";
+std::string page_header(std::string_view model_name, std::span<const Verdict> verdicts,
+                        std::string_view about, const Scores& tiles) {
   const auto failed =
       static_cast<std::size_t>(std::ranges::count(verdicts, false, &Verdict::passed));
-  return failed == 0
-             ? R"(<span class="badge good">All gates passed</span>)"
-             : fmt::format(R"(<span class="badge bad">{} failed</span>)", counted(failed, "gate"));
+  const std::string badge = failed == 0 ? R"(<span class="badge good">All gates passed</span>)"
+                                        : fmt::format(R"(<span class="badge bad">{} failed</span>)",
+                                                      counted(failed, "gate"));
+  std::string figures;
+  for (const auto& [name, value] : tiles)
+    figures += fmt::format("<div>{}<b>{}</b></div>", name, figure(value));
+  return fmt::format("<header>{}<h1>{}</h1><p>{}</p></header>\n<div class=\"tiles\">{}</div>\n",
+                     verdicts.empty() ? "" : badge, html::name(model_name, 80), about, figures);
 }
 
 std::string gates_card(std::span<const Verdict> verdicts) {

@@ -11,8 +11,10 @@ namespace vnet {
 
 // The parts that the pages of all commands share.
 
-/// Says whether the gates passed; empty if there are none.
-[[nodiscard]] std::string verdict_badge(std::span<const Verdict> verdicts);
+/// The model's name, whether its gates passed, the markup `about`, and a tile for each score.
+[[nodiscard]] std::string page_header(std::string_view model_name,
+                                      std::span<const Verdict> verdicts, std::string_view about,
+                                      const Scores& tiles);
 [[nodiscard]] std::string gates_card(std::span<const Verdict> verdicts);
 /// The warnings and the findings.
 [[nodiscard]] std::string notes_cards(const Notes& notes);

@@ -83,6 +83,12 @@ class Matcher {
     return feature.position - (lacks_targets_ ? static_cast<std::size_t>(before) : 0);
   }
 
+  [[nodiscard]] bool has_targets() const {
+    if (!by_name_) return !lacks_targets_ || heading_.labels == targets_.size();
+    return std::ranges::all_of(
+        targets_, [&](const Target& target) { return names_.named(target.name).has_value(); });
+  }
+
   [[nodiscard]] std::size_t target(std::size_t index) const {
     if (by_name_)
       return named(targets_[index].name, "for rows without a target, use vnet predict; ");
@@ -137,8 +143,9 @@ class Matcher {
 };
 
 Selection select(const Heading& heading, const Preprocessing& preprocessing, const DataSpec& data,
-                 const ScoringReader::Wanted& wanted) {
+                 ScoringReader::Wanted wanted) {
   const Matcher matcher(heading, preprocessing);
+  wanted.targets = wanted.targets || (wanted.any_targets && matcher.has_targets());
   Selection selection;
   selection.extent = wanted.extent;
   selection.copied = matcher.names().resolve_all(wanted.copied, "--keep");

@@ -32,6 +32,7 @@ class ScoringReader {
     BadCells bad_cells = BadCells::error;
     Extent extent = Extent::whole;
     bool is_streamed = false;  ///< Each row as soon as it has come.
+    bool any_targets = false;  ///< Reads the targets too if the file has them all.
   };
 
   /// The encoder's preprocessing and `data` must outlive the reader.

@@ -5,94 +5,83 @@
 #include <numeric>
 
 #include "vnet/core/machine.hpp"
-#include "vnet/engine/nn/head.hpp"
 #include "vnet/engine/train/loop.hpp"
+#include "vnet/fit/shrink/synthetic_rows.hpp"
 #include "vnet/use/export/int8.hpp"
 #include "vnet/use/runner.hpp"
 
 namespace vnet {
-
-// docs/export.md states these rules.
-
 namespace {
 
-constexpr std::size_t lessons_for_a_row = 60;
-constexpr std::size_t fewest_lessons = 20'000;
-constexpr std::size_t most_lessons = 300'000;
+// The distillation set has so many rows for each real one, within these bounds.
+constexpr std::size_t set_rows_for_a_real_row = 60;
+constexpr std::size_t fewest_set_rows = 20'000;
+constexpr std::size_t most_set_rows = 300'000;
 constexpr std::size_t most_input_values = 60'000'000;
-constexpr std::size_t real_row_period = 4;  // one lesson in so many is a real row
+constexpr std::size_t real_row_period = 4;  // One row of the set in so many is a real one.
 constexpr std::size_t most_judging_rows = 10'000;
 constexpr std::size_t trial_epochs = 1;
 constexpr std::size_t final_epochs = 7;
 constexpr std::size_t block_rows = 4'096;
 
-// Rows, and what the teacher says about them in the form that the student's loss takes.
-struct Lessons {
+struct DistillationSet {
   ValueRows values;
-  Array targets;
+  Array soft_targets;  // What the teacher says about each row, as the student's loss takes it.
 };
 
-Dataset encoded(const ValueRows& values, std::size_t first, std::size_t count,
-                const Encoder& encoder) {
-  Dataset data;
-  data.inputs = Array::from_shape({count, encoder.preprocessing().width()});
-  for (std::size_t i = 0; i < count; ++i)
-    encoder.encode_row({&values(first + i, 0), values.shape(1)}, {},
-                       {&data.inputs(i, 0), data.width()});
-  return data;
-}
-
-void apply_link(Link link, std::span<float> outputs) {
-  if (link == Link::none) return;
-  const float largest = std::ranges::max(outputs);
-  float total = 0;
-  for (float& output : outputs) {
-    output = static_cast<float>(link == Link::sigmoid ? 1 / (1 + std::exp(-double{output}))
-                                                      : std::exp(double{output} - largest));
-    total += output;
+// A cross-entropy compares with the teacher's probabilities, and any other loss with its outputs.
+void write_soft_targets(Runner& teacher, const Dataset& block, std::size_t width, float* to) {
+  const RowList rows = all_rows(block.rows());
+  if (!teacher.model().spec.training.loss.is_cross_entropy()) {
+    std::ranges::copy(teacher.scorer().outputs(block, rows), to);
+    return;
   }
-  for (float& output : outputs) output /= link == Link::softmax ? total : 1;
+  const Predictions probabilities = teacher.predict(block, rows);
+  // A lone output stands for the second of two classes.
+  const std::size_t first = probabilities.shape(1) - width;
+  for (const std::uint32_t row : rows) {
+    for (std::size_t i = 0; i < width; ++i)
+      *to++ = static_cast<float>(probabilities(row, first + i));
+  }
 }
 
-Lessons lessons_from(const ModelData& teacher, const ValueRows& real, const ShrinkJob& job) {
+DistillationSet distillation_set(const ModelData& teacher, const ValueRows& real,
+                                 const ShrinkJob& job) {
   const std::size_t columns = real.shape(1);
   const std::size_t count =
-      std::min(std::clamp(lessons_for_a_row * real.shape(0), fewest_lessons, most_lessons),
+      std::min(std::clamp(set_rows_for_a_real_row * real.shape(0), fewest_set_rows, most_set_rows),
                most_input_values / teacher.preprocessing.width());
   require_memory(static_cast<double>(count * (columns * sizeof(double) +
                                               teacher.preprocessing.width() * sizeof(float))),
-                 "shrinking");
-  Lessons lessons{ValueRows::from_shape({count, columns}), {}};
+                 "the distillation set");
+  DistillationSet set{ValueRows::from_shape({count, columns}), {}};
   const std::uint64_t seed = derive_seed(teacher.spec.training.seed, SeedUse::sample, 0);
-  RowMaker maker(real, teacher.preprocessing.features, seed);
+  RowSynthesizer synthesizer(real, teacher.preprocessing.features, seed);
   RowList order = all_rows(real.shape(0));
   Random(seed).shuffle(order);
   for (std::size_t i = 0; i < count; ++i) {
     if (i % real_row_period == 0) {
-      std::copy_n(&real(order[i / real_row_period % order.size()], 0), columns,
-                  &lessons.values(i, 0));
+      std::copy_n(&real(order[i / real_row_period % order.size()], 0), columns, &set.values(i, 0));
     } else {
-      maker.make({&lessons.values(i, 0), columns});
+      synthesizer.make({&set.values(i, 0), columns});
     }
   }
 
   const Encoder encoder(teacher.preprocessing);
   Runner runner(teacher, job.device);
   const std::size_t width = runner.members().front().outputs();
-  lessons.targets = Array::from_shape({count, width});
+  set.soft_targets = Array::from_shape({count, width});
   for (std::size_t first = 0; first < count; first += block_rows) {
-    const Dataset block =
-        encoded(lessons.values, first, std::min(block_rows, count - first), encoder);
-    const Array outputs = runner.scorer().outputs(block, all_rows(block.rows()));
-    std::ranges::copy(outputs, &lessons.targets(first, 0));
+    Dataset block;
+    block.inputs = encode_values(set.values, first, std::min(block_rows, count - first), encoder);
+    write_soft_targets(runner, block, width, &set.soft_targets(first, 0));
     job.progress(0);
   }
-  for (std::size_t i = 0; i < count; ++i)
-    apply_link(link_of(teacher.spec.training.loss), {&lessons.targets(i, 0), width});
-  return lessons;
+  return set;
 }
 
-TrainingOptions imitation_options(const ModelData& student, std::size_t epochs, std::size_t rows) {
+TrainingOptions distillation_options(const ModelData& student, std::size_t epochs,
+                                     std::size_t rows) {
   const LossOptions& own = student.spec.training.loss;
   return {.loss = own.is_cross_entropy() ? own : LossOptions{.type = LossKind::mean_squared_error},
           .optimizer = {.type = OptimizerKind::muon,
@@ -104,27 +93,27 @@ TrainingOptions imitation_options(const ModelData& student, std::size_t epochs, 
                         .steps = 3,
                         .adam_learning_rate = 0.008},
           .epochs = epochs,
-          .batch_size = rows < most_lessons / 4 ? 256U : 512U,
+          .batch_size = rows < most_set_rows / 4 ? 256U : 512U,
           .seed = student.spec.training.seed};
 }
 
-// Trains the student's weights. Returns their loss on the last lessons, which it leaves out.
-double teach(ModelData& student, const Lessons& lessons, std::size_t epochs, const ShrinkJob& job,
-             const std::function<void(double)>& progress) {
-  const std::size_t count = lessons.values.shape(0);
-  const auto data =
-      std::make_shared<Dataset>(encoded(lessons.values, 0, count, Encoder(student.preprocessing)));
-  data->targets = lessons.targets;
-  RowList learning = all_rows(count);
+// Trains the student on the set, apart from its last rows, and returns the loss on those.
+double distil(ModelData& student, const DistillationSet& set, std::size_t epochs,
+              const ShrinkJob& job, const std::function<void(double)>& progress) {
+  const std::size_t count = set.values.shape(0);
+  const auto data = std::make_shared<Dataset>();
+  data->inputs = encode_values(set.values, 0, count, Encoder(student.preprocessing));
+  data->targets = set.soft_targets;
+  RowList training = all_rows(count);
   const RowList judging(
-      learning.end() - static_cast<std::ptrdiff_t>(std::min(most_judging_rows, count / 10)),
-      learning.end());
-  learning.resize(count - judging.size());
+      training.end() - static_cast<std::ptrdiff_t>(std::min(most_judging_rows, count / 10)),
+      training.end());
+  training.resize(count - judging.size());
 
-  const TrainingOptions options = imitation_options(student, epochs, count);
+  const TrainingOptions options = distillation_options(student, epochs, count);
   Members networks = make_members(student.spec, student.preprocessing);
   const auto backend = make_backend(job.device);
-  const Rows rows(data, learning);
+  const Rows rows(data, training);
   Loop loop(networks.front(), *backend, options, rows.feed());
   loop.run({.tick = [&] {
     progress(static_cast<double>(loop.state().step) /
@@ -154,7 +143,7 @@ void require_shrinkable(const ModelData& teacher) {
 ModelData shrink(const ModelData& teacher, const ValueRows& rows, const ShrinkJob& job) {
   require_shrinkable(teacher);
   std::vector<ModelData> students = students_for(teacher, job.limit);
-  const Lessons lessons = lessons_from(teacher, rows, job);
+  const DistillationSet set = distillation_set(teacher, rows, job);
   const std::size_t trials = students.size() > 1 ? students.size() : 0;
   const auto progress_from = [&](std::size_t done, std::size_t epochs) {
     return [=, &job](double share) {
@@ -165,12 +154,12 @@ ModelData shrink(const ModelData& teacher, const ValueRows& rows, const ShrinkJo
   std::pair<double, std::size_t> best{HUGE_VAL, 0};
   for (std::size_t i = 0; i < trials; ++i) {
     ModelData tried = students[i];
-    best = std::min(best, {teach(tried, lessons, trial_epochs, job,
-                                 progress_from(i * trial_epochs, trial_epochs)),
-                           i});
+    best = std::min(
+        best,
+        {distil(tried, set, trial_epochs, job, progress_from(i * trial_epochs, trial_epochs)), i});
   }
   ModelData& student = students[best.second];
-  teach(student, lessons, final_epochs, job, progress_from(trials * trial_epochs, final_epochs));
+  distil(student, set, final_epochs, job, progress_from(trials * trial_epochs, final_epochs));
   student.spec.training.loss = teacher.spec.training.loss;
   return std::move(student);
 }

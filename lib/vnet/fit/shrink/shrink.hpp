@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "vnet/engine/compute/device.hpp"
-#include "vnet/fit/shrink/made_up_rows.hpp"
+#include "vnet/fit/shrink/shrink_rows.hpp"
 #include "vnet/fit/shrink/student.hpp"
 
 namespace vnet {
@@ -18,8 +18,9 @@ struct ShrinkJob {
 /// Refuses a model that cannot be shrunk.
 void require_shrinkable(const ModelData& teacher);
 
-/// One network that imitates the teacher on these rows and near them, with its weights rounded as
-/// the export's will be. It sees no target.
+/// Knowledge distillation: trains one small network, the student, on what the teacher predicts for
+/// these rows and for synthetic ones near them. It sees no target. The student's weights are
+/// rounded as the export's will be.
 [[nodiscard]] ModelData shrink(const ModelData& teacher, const ValueRows& rows,
                                const ShrinkJob& job);
 

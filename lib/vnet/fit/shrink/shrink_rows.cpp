@@ -1,62 +1,92 @@
 #include "vnet/fit/shrink/shrink_rows.hpp"
 
+#include "vnet/data/features/marks.hpp"
 #include "vnet/data/features/scoring_reader.hpp"
-#include "vnet/data/io/column_names.hpp"
-#include "vnet/use/evaluate/held_out.hpp"
+#include "vnet/data/targets/encoding.hpp"
 
 namespace vnet {
 namespace {
 
-// Of a file that is mostly new to the model, one row in so many is held out.
+// Of a file that is mostly new to the teacher, one row in so many is held out.
 constexpr std::uint64_t held_out_period = 5;
 
-bool has_target_columns(const Heading& heading, const ModelData& model) {
-  if (!heading.is_named) return heading.names.size() == model.preprocessing.file_columns;
-  const ColumnNames names(heading);
-  return std::ranges::all_of(model.targets().columns, [&](const Target& target) {
-    return names.named(target.name).has_value();
-  });
+ValueRows value_rows_of(const Table& table, const RowList& rows, const Encoder& encoder) {
+  const std::vector<Feature>& features = encoder.preprocessing().features;
+  ValueRows all = ValueRows::from_shape({rows.size(), features.size()});
+  if (table.pixels) {
+    for (std::size_t i = 0; i < rows.size(); ++i)
+      std::copy_n(&(*table.pixels)(rows[i], 0), features.size(), &all(i, 0));
+    return all;
+  }
+  const std::vector<const Column*> columns = table.with_role(Role::feature);
+  for (std::size_t j = 0; j < features.size(); ++j) {
+    const std::vector<double> values = encoder.values_of(j, *columns[j], rows);
+    for (std::size_t i = 0; i < rows.size(); ++i)
+      all(i, j) = pack_mark({values[i], features[j].flag_of(columns[j]->mark(rows[i]))});
+  }
+  return all;
+}
+
+RowList rows_to_hold_out(const Table& table, Dataset& all, Novelty novelty) {
+  novelty.add(table, all);
+  const std::vector<bool> is_new = novelty.new_rows();
+  RowList rows = all_rows(table.rows);
+  std::erase_if(rows, [&](std::uint32_t row) { return !has_targets(all.truth, row); });
+  const std::size_t with_targets = rows.size();
+  std::erase_if(rows, [&](std::uint32_t row) { return !is_new[row]; });
+  // The fingerprint chooses, so that copies of a row stay together.
+  if (2 * rows.size() > with_targets)
+    std::erase_if(
+        rows, [&](std::uint32_t row) { return all.facts[row].fingerprint % held_out_period != 0; });
+  return rows.size() < fewest_new_rows ? RowList() : rows;
 }
 
 }  // namespace
 
-Rows held_out_from_shrinking(const HeldOut& file, const ModelData& model, std::size_t threads) {
-  Notes told_already;
-  const CheckedRows all = read_held_out(file, model, threads, told_already);
-  Rows rows = all.novelty.only_new(all.rows);
-  // By the fingerprint, so that copies of a row stay together.
-  if (2 * rows.size() > all.rows.size())
-    rows = rows_where(
-        rows, [](const RowFacts& facts) { return facts.fingerprint % held_out_period == 0; });
-  return rows.size() < fewest_new_rows ? Rows() : rows;
+Array encode_values(const ValueRows& values, std::size_t first, std::size_t count,
+                    const Encoder& encoder) {
+  Array inputs = Array::from_shape({count, encoder.preprocessing().width()});
+  for (std::size_t i = 0; i < count; ++i)
+    encoder.encode_row({&values(first + i, 0), values.shape(1)}, {},
+                       {&inputs(i, 0), inputs.shape(1)});
+  return inputs;
 }
 
-ShrinkRows read_for_shrinking(const Source& source, const DataSpec& reading, const ModelData& model,
+Rows ShrinkRows::held_out_for(const ModelData& model) const {
+  const auto data = std::make_shared<Dataset>(held_out_targets);
+  data->inputs = encode_values(held_out, 0, held_out.shape(0), Encoder(model.preprocessing));
+  data->targets = encode_targets(model.targets(), data->truth);
+  data->has_class_indices = model.targets().has_labels();
+  return {data, all_rows(data->rows())};
+}
+
+ShrinkRows read_for_shrinking(const HeldOut& file, const ModelData& teacher, bool holds_out,
                               std::size_t threads, Notes& notes) {
-  const Encoder encoder(model.preprocessing);
-  const DataSpec data = data_spec_for(model, reading);
-  ScoringReader reader(source, encoder, data, {}, notes);
+  const Preprocessing& preprocessing = teacher.preprocessing;
+  const Encoder encoder(preprocessing);
+  const DataSpec data = data_spec_for(teacher, file.reading);
+  ScoringReader reader(file.source, encoder, data, {.any_targets = holds_out && teacher.provenance},
+                       notes);
   const Table table = reader.read_all(threads, notes);
-  reader.encoder().find_unusual(table).report(table.source, model.preprocessing, notes);
-  const Rows held_out = model.provenance && has_target_columns(reader.heading(), model)
-                            ? held_out_from_shrinking({source, reading}, model, threads)
-                            : Rows();
-  std::vector<bool> is_held_out(table.rows);
-  held_out.for_each_chunk([&](const Chunk& chunk) {
-    for (const std::uint32_t row : chunk.rows) is_held_out.at(chunk.data->facts[row].number) = true;
-  });
-  RowList learning = all_rows(table.rows);
-  std::erase_if(learning, [&](std::uint32_t row) { return is_held_out[row]; });
-  if (learning.empty()) throw no_rows(table.source);
-  return {value_rows_of(table, learning, reader.encoder()), held_out};
-}
+  encoder.find_unusual(table).report(table.source, preprocessing, notes);
 
-ValueRows read_all_for_shrinking(const Source& source, const ModelData& model, std::size_t threads,
-                                 Notes& notes) {
-  const Encoder encoder(model.preprocessing);
-  ScoringReader reader(source, encoder, model.spec.data, {}, notes);
-  const Table table = reader.read_all(threads, notes);
-  return value_rows_of(table, all_rows(table.rows), reader.encoder());
+  Dataset all;
+  RowList held_out;
+  if (!table.with_role(Role::target).empty()) {
+    all.truth = read_truth(table, teacher.targets(), preprocessing.case_sensitive);
+    all.facts = facts_of(table, preprocessing.case_sensitive, threads);
+    held_out = rows_to_hold_out(table, all, novelty_for(file, teacher));
+  }
+  const RowList distilled = without(all_rows(table.rows), held_out);
+  if (distilled.empty()) throw no_rows(table.source);
+  ShrinkRows rows{value_rows_of(table, distilled, encoder),
+                  value_rows_of(table, held_out, encoder)};
+  rows.held_out_targets.truth = Truth::from_shape({held_out.size(), all.truth.shape(1)});
+  for (std::size_t i = 0; i < held_out.size(); ++i) {
+    std::ranges::copy(row_of(all.truth, held_out[i]), &rows.held_out_targets.truth(i, 0));
+    rows.held_out_targets.facts.push_back(all.facts[held_out[i]]);
+  }
+  return rows;
 }
 
 }  // namespace vnet

@@ -1,30 +1,28 @@
 #pragma once
 
-#include "vnet/core/notes.hpp"
-#include "vnet/data/dataset/rows.hpp"
-#include "vnet/fit/shrink/made_up_rows.hpp"
-#include "vnet/model/model_data.hpp"
 #include "vnet/use/evaluate/held_out.hpp"
 
 namespace vnet {
 
-/// A file's rows, parted for shrinking a model.
+/// Rows as a number or a code for each feature, which both a teacher and its student can encode.
+using ValueRows = xt::xtensor<double, 2>;
+
+/// The inputs of `count` rows, from the row `first` on.
+[[nodiscard]] Array encode_values(const ValueRows& values, std::size_t first, std::size_t count,
+                                  const Encoder& encoder);
+
+/// A file's rows, parted into those that the student learns from and those that score it.
 struct ShrinkRows {
-  ValueRows learning;
-  Rows held_out;  ///< With targets, and new to the model. There may be none.
+  ValueRows distilled;
+  ValueRows held_out;  ///< These rows have targets and are new to the teacher. There may be none.
+  Dataset held_out_targets{};  ///< All that scoring needs of them, apart from their inputs.
+
+  /// The held-out rows in the encoding of the teacher or of the student.
+  [[nodiscard]] Rows held_out_for(const ModelData& model) const;
 };
 
-/// It reads the source twice.
-[[nodiscard]] ShrinkRows read_for_shrinking(const Source& source, const DataSpec& reading,
-                                            const ModelData& model, std::size_t threads,
-                                            Notes& notes);
-
-/// The same `held_out` for a teacher and its student, each in its own encoding.
-[[nodiscard]] Rows held_out_from_shrinking(const HeldOut& file, const ModelData& model,
-                                           std::size_t threads);
-
-/// Holds nothing out.
-[[nodiscard]] ValueRows read_all_for_shrinking(const Source& source, const ModelData& model,
-                                               std::size_t threads, Notes& notes);
+/// Reads the file once. It needs no targets, and none are read unless it `holds_out` rows.
+[[nodiscard]] ShrinkRows read_for_shrinking(const HeldOut& file, const ModelData& teacher,
+                                            bool holds_out, std::size_t threads, Notes& notes);
 
 }  // namespace vnet

@@ -22,18 +22,18 @@ struct StudentShape {
   std::size_t bins;
   std::size_t number_width;
   std::size_t category_width;
-  std::size_t blocks;  // residual ones, after the first layer
+  std::size_t blocks;  // So many residual blocks follow the first layer.
 };
 
 constexpr std::array<StudentShape, 4> shapes{
     {{128, 4, 8, 3}, {64, 2, 4, 2}, {16, 1, 3, 2}, {0, 0, 4, 2}}};
-// For a limit that leaves none of those a useful width.
+// This shape serves a limit that leaves none of the others a useful width.
 constexpr StudentShape smallest_shape{0, 0, 1, 0};
 constexpr std::size_t least_useful_width = 12;
 constexpr std::size_t least_width = 2;
 constexpr std::size_t most_width = 256;
 
-// Evenly chosen from the teacher's, with both ends.
+// Chooses a student's bin edges evenly from the teacher's, and keeps both ends.
 std::vector<double> fewer_edges(const std::vector<double>& edges, std::size_t bins) {
   if (bins == 0) return {};
   if (edges.size() <= bins + 1) return edges;
@@ -52,6 +52,10 @@ Preprocessing preprocessing_for(Preprocessing preprocessing, const StudentShape&
     feature.set_embedded(feature.levels() >= fewest_embedded_levels(shape));
   }
   return preprocessing;
+}
+
+std::size_t exported_bytes(const ModelData& model, CPrecision precision) {
+  return c_header_of(model, "model", precision).parameter_bytes;
 }
 
 class StudentMaker {
@@ -86,7 +90,7 @@ class StudentMaker {
     return model;
   }
 
-  // 0 if not even the `least` fits.
+  // Returns the largest width that fits the limit, or 0 if not even `least` does.
   [[nodiscard]] std::size_t widest(const StudentShape& shape, const SizeLimit& limit,
                                    std::size_t least) const {
     const auto fits = [&](std::size_t width) {
@@ -124,10 +128,6 @@ class StudentMaker {
 };
 
 }  // namespace
-
-std::size_t exported_bytes(const ModelData& model, CPrecision precision) {
-  return c_header_of(model, "model", precision).parameter_bytes;
-}
 
 std::vector<ModelData> students_for(const ModelData& teacher, const SizeLimit& limit) {
   const StudentMaker maker(teacher);

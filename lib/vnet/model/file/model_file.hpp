@@ -16,11 +16,6 @@ enum class Record : std::uint8_t { read, skipped };
 [[nodiscard]] ModelData decode_model(const TensorFile& file, const std::string& origin = "",
                                      Record record = Record::read);
 
-/// Without the record of its training rows.
-[[nodiscard]] inline ModelData load_for_predicting(const Path& file) {
-  return decode_model(read_safetensors(file), file.string(), Record::skipped);
-}
-
 /// All but the weights. Its tables are added to the tensors, and its filters to the appendix.
 [[nodiscard]] Json write_description(const ModelData& model, Tensors& tensors,
                                      std::string& appendix);

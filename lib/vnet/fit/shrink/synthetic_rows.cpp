@@ -1,18 +1,16 @@
-#include "vnet/fit/shrink/made_up_rows.hpp"
+#include "vnet/fit/shrink/synthetic_rows.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-#include "vnet/data/features/marks.hpp"
-
 namespace vnet {
 namespace {
 
-// One value in so many comes from any row at all, so that rare mixtures are met too.
+// This share of the values comes from any row at all, so that the student meets rare mixtures too.
 constexpr double stray_share = 0.03;
 constexpr std::uint32_t most_neighbour_tries = 24;
 
-// A gap, a marked number, a date and a flag have nothing between them and another.
+// No value lies between a gap, a marked number, a date or a flag and another value.
 bool can_be_mixed(const Feature& feature, double one, double other) {
   return feature.is_quantity() && !std::isnan(one) && !std::isnan(other) &&
          (std::min(one, other) > feature.lowest || std::max(one, other) < feature.highest);
@@ -27,30 +25,13 @@ double distance(const Feature& feature, double one, double other) {
 
 }  // namespace
 
-ValueRows value_rows_of(const Table& table, const RowList& rows, const Encoder& encoder) {
-  const std::vector<Feature>& features = encoder.preprocessing().features;
-  ValueRows all = ValueRows::from_shape({rows.size(), features.size()});
-  if (table.pixels) {
-    for (std::size_t i = 0; i < rows.size(); ++i)
-      std::copy_n(&(*table.pixels)(rows[i], 0), features.size(), &all(i, 0));
-    return all;
-  }
-  const std::vector<const Column*> columns = table.with_role(Role::feature);
-  for (std::size_t j = 0; j < features.size(); ++j) {
-    const std::vector<double> values = encoder.values_of(j, *columns[j], rows);
-    for (std::size_t i = 0; i < rows.size(); ++i)
-      all(i, j) = pack_mark({values[i], features[j].flag_of(columns[j]->mark(rows[i]))});
-  }
-  return all;
-}
-
-std::span<const double> RowMaker::any_real_row() {
+std::span<const double> RowSynthesizer::any_real_row() {
   return {&(*real_)(random_.below(static_cast<std::uint32_t>(real_->shape(0))), 0),
           features_.size()};
 }
 
-// The nearest of a few.
-std::span<const double> RowMaker::neighbour_of(std::span<const double> row) {
+// The nearest of a few random rows costs far less than the nearest of all, and varies more.
+std::span<const double> RowSynthesizer::neighbour_of(std::span<const double> row) {
   std::span<const double> nearest = row;
   double least = HUGE_VAL;
   for (std::uint32_t tries = 1 + random_.below(most_neighbour_tries); tries > 0; --tries) {
@@ -65,7 +46,7 @@ std::span<const double> RowMaker::neighbour_of(std::span<const double> row) {
   return nearest;
 }
 
-void RowMaker::make(std::span<double> row) {
+void RowSynthesizer::make(std::span<double> row) {
   const std::span own = any_real_row();
   const std::span neighbour = neighbour_of(own);
   const double reach = random_.uniform() / 2;
