@@ -9,6 +9,8 @@
 namespace vnet::test {
 namespace {
 
+using std::string_literals::operator""s;
+
 double effect_of(std::uint32_t code) {
   return static_cast<double>(derive_seed(code, SeedUse::sample, 0) % 100) / 10;
 }
@@ -36,7 +38,7 @@ TEST_CASE_FIXTURE(Scratch, "whole numbers are codes where their order says nothi
           (feature.name == "shop" || feature.name == "depot"));
   }
   check_mentions(plan.notices, {"\"shop\"", "data.numeric"});
-  CHECK(plan.spec.data.categorical == Words{"shop", "depot"});
+  CHECK(plan.spec.data.columns[1] == std::pair("depot"s, ColumnEntry{ColumnKind::category}));
   CHECK(plan_for(table, {"data.numeric=shop"}).feature("shop").kind == ColumnKind::number);
   CHECK(plan_for(table, {R"(layers=[{"type": "DenseLayer", "n_inputs": 5, "n_neurons": 1}])"})
             .preprocessing.width() == 5);
@@ -69,7 +71,7 @@ TEST_CASE_FIXTURE(Scratch, "prose is learned from where it tells more than the o
   const char* const sentence = "parcel {} came and it was {} on the whole";
   const Planned telling = plan_for(table(sentence, false));
   CHECK(telling.feature("note").kind == ColumnKind::text);
-  CHECK(telling.spec.data.text == Words{"note"});
+  CHECK(telling.spec.data.columns[0] == std::pair("note"s, ColumnEntry{ColumnKind::text}));
   CHECK_FALSE(plan_for(table(sentence, true)).preprocessing.has_text());
   for (const char* name : {"{} {} Street North Springfield", "Acme {1} Garden Chair Model {0}"})
     CHECK_FALSE(plan_for(table(name, false)).preprocessing.has_text());

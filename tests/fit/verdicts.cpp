@@ -95,7 +95,9 @@ TEST_CASE_FIXTURE(Scratch, "an id that settles the target holds its rows out tog
   CHECK(succeed(fmt::format("vnet init{}", quick)).json()["data"]["split"]["group"] ==
         "patient_id");
   CHECK(features_of("--set data.split=random") == Words{"patient_id", "x"});
-  check_fails(2, "cat data.csv | vnet check --data - --target y", {"data.split.group"});
+  // The file is read once, so a pipe does as well.
+  const auto piped = succeed("cat data.csv | vnet check --data - --target y --json").json();
+  CHECK(piped["config"]["data"]["split"]["group"] == "patient_id");
 }
 
 TEST_CASE_FIXTURE(Scratch, "the positive class is the one that people ask about") {

@@ -196,6 +196,77 @@ Form<ByColumn<Direction>> monotone_form() {
       });
 }
 
+Shape markers() { return one_or_more(text() | number()); }
+
+Shape column_entry() {
+  Texts kinds = column_kind_names.all();
+  kinds.emplace_back("ignore");
+  return one_of(kinds) |
+         object({{"kind", one_of(kinds), "What the column holds, or ignore to leave it out."},
+                 {"decimal", decimal_form().shape, "The decimal mark of its numbers."},
+                 {"date_order", one_of(date_order_names.all()), "The order within its dates."},
+                 {"date_format", text(), "A strptime format, such as %d/%m/%Y."},
+                 {"missing", markers(), "Texts that mark a missing value."}});
+}
+
+ColumnEntry read_column_entry(const std::string& name, const Json& json) {
+  const std::string kind = json.value("kind", "");
+  ColumnEntry entry{column_kind_names.find(kind), kind == "ignore"};
+  // A way of writing belongs to one kind, and so implies it.
+  const auto has = [&](const char* key, ColumnKind implied) {
+    if (!json.contains(key)) return false;
+    if (entry.is_ignored || entry.kind.value_or(implied) != implied)
+      throw Error(
+          Failure::usage,
+          fmt::format("data.columns.{}.{} is only for a {}", name, key, column_kind_names(implied)),
+          "remove it, or change the column's kind");
+    entry.kind = implied;
+    return true;
+  };
+  if (has("decimal", ColumnKind::number)) entry.decimal = json["decimal"].get<std::string>()[0];
+  if (has("date_order", ColumnKind::date))
+    entry.date_order = date_order_names.parse(json["date_order"].get<std::string>());
+  has("date_format", ColumnKind::date);
+  return entry;
+}
+
+// Adds what a column's entry says to the key of the same name, which has been read already.
+template <class Value>
+void add_cell_rule(ByColumn<Value>& rules, const std::string& name, const Json& entry,
+                   const char* key) {
+  if (!entry.contains(key)) return;
+  const std::pair rule(name, plain_value<Value>(entry[key]));
+  const auto given = std::ranges::find(rules, name, &decltype(rule)::first);
+  if (given == rules.end()) return rules.push_back(rule);
+  if (*given != rule)
+    throw Error(Failure::usage,
+                fmt::format("data.columns and data.{} disagree about column {}", key, quote(name)),
+                "state it in only one of them");
+}
+
+Form<DataSpec> columns_form() {
+  const auto read = [](const Json& json, DataSpec& data, LayerTypes) {
+    for (const auto& [name, value] : json.items()) {
+      const Json given = value.is_string() ? Json{{"kind", value}} : value;
+      add_cell_rule(data.cells.missing, name, given, "missing");
+      add_cell_rule(data.cells.date_format, name, given, "date_format");
+      if (const ColumnEntry entry = read_column_entry(name, given); entry != ColumnEntry{})
+        data.columns.emplace_back(name, entry);
+    }
+  };
+  const auto write = [](const DataSpec& data, SpecScope) {
+    Json json;
+    for (const auto& [name, entry] : data.columns) {
+      Json full{{"kind", entry.kind ? column_kind_names(*entry.kind) : "ignore"}};
+      if (entry.decimal) full["decimal"] = std::string(1, *entry.decimal);
+      if (entry.date_order) full["date_order"] = date_order_names(*entry.date_order);
+      json[name] = full.size() == 1 ? full["kind"] : full;
+    }
+    return json;
+  };
+  return {map_of(column_entry()), read, write};
+}
+
 Keys<Dialect> dialect_keys() {
   return config_only<Dialect>({
       key("header", &Dialect::header, flag(), "Whether the first row names the columns."),
@@ -218,7 +289,7 @@ Keys<Dialect> dialect_keys() {
 /// The rules that a model keeps, and that a later run may replace.
 Keys<CellRules> replaceable_cell_keys() {
   return {
-      key("missing", &CellRules::missing, by_column<Texts>(one_or_more(text() | number())),
+      key("missing", &CellRules::missing, by_column<Texts>(markers()),
           "Texts that mark a missing value."),
       key("date_format", &CellRules::date_format, by_column<std::string>(text()),
           "A strptime format, such as %d/%m/%Y."),
@@ -271,8 +342,12 @@ Keys<DataSpec> data_keys() {
       key("case_sensitive", &CellRules::case_sensitive, flag(),
           "Keeps categories apart that differ only in case."),
   };
+  // It adds to the cell rules, so it is read after them.
+  const auto schema = config_only<DataSpec>({
+      key("columns", columns_form(), "The kind of each column, and how it is written."),
+  });
   return source + problem + choice + within(&DataSpec::dialect, dialect_keys()) + values +
-         within(&DataSpec::cells, replaceable_cell_keys() + fixed_cell_keys);
+         within(&DataSpec::cells, replaceable_cell_keys() + fixed_cell_keys) + schema;
 }
 
 }  // namespace

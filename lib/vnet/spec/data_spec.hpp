@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "vnet/core/column_kind.hpp"
 #include "vnet/core/columns.hpp"
 #include "vnet/core/direction.hpp"
 #include "vnet/core/names.hpp"
@@ -78,6 +79,21 @@ inline constexpr Names<Scale::Kind, 5> scale_names{
 template <class Value>
 using ByColumn = std::vector<std::pair<std::string, Value>>;
 
+/// The order of a date's year, month and day.
+enum class DateOrder : std::uint8_t { ymd, dmy, mdy };
+inline constexpr Names<DateOrder, 3> date_order_names{{"ymd", "dmy", "mdy"}};
+
+/// An entry of `data.columns`. Its `missing` and its `date_format` go to the `CellRules`, which a
+/// model keeps.
+struct ColumnEntry {
+  std::optional<ColumnKind> kind{};
+  bool is_ignored = false;
+  std::optional<char> decimal{};
+  std::optional<DateOrder> date_order{};
+
+  bool operator==(const ColumnEntry&) const = default;
+};
+
 enum class TextFormat : std::uint8_t { csv, jsonl };
 inline constexpr Names<TextFormat, 2> text_format_names{{"csv", "jsonl"}};
 
@@ -137,6 +153,7 @@ struct DataSpec {
   SplitSpec split;
   std::vector<std::string> target;
   std::optional<Task> task;
+  ByColumn<ColumnEntry> columns;
   std::vector<std::string> features;
   std::vector<std::string> ignore;
   std::vector<std::string> categorical;

@@ -31,7 +31,7 @@ std::optional<std::size_t> ColumnNames::named(std::string_view name) const {
   return folded_.count(key) == 1 ? std::optional(folded_.find(key)->second) : std::nullopt;
 }
 
-std::vector<std::size_t> ColumnNames::resolve(const std::string& word, std::string_view key) const {
+std::vector<std::size_t> ColumnNames::find(const std::string& word) const {
   if (const auto position = named(word)) return {*position};
   const std::vector<std::string>& names = heading_->names;
   long number = 0;
@@ -45,8 +45,12 @@ std::vector<std::size_t> ColumnNames::resolve(const std::string& word, std::stri
   for (std::size_t i = 0; i < names.size() && word.find('*') != std::string::npos; ++i) {
     if (matches(pattern, case_folded(names[i]))) found.push_back(i);
   }
-  if (!found.empty()) return found;
-  const auto close = heading_->is_named ? nearest(word, names) : std::nullopt;
+  return found;
+}
+
+std::vector<std::size_t> ColumnNames::resolve(const std::string& word, std::string_view key) const {
+  if (std::vector<std::size_t> found = find(word); !found.empty()) return found;
+  const auto close = heading_->is_named ? nearest(word, heading_->names) : std::nullopt;
   throw Error(Failure::usage,
               fmt::format("{}: {} has no column {}", key, heading_->source, quote(word)),
               (close ? fmt::format("did you mean {}? ", quote(*close)) : "") + listing());

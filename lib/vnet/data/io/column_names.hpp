@@ -20,8 +20,9 @@ class ColumnNames {
   /// By the exact name, or else by one that differs only in letter case or single quotes.
   [[nodiscard]] std::optional<std::size_t> named(std::string_view name) const;
 
-  /// The columns that a word from the config key `key` means: a name, a number counted from 1 or
-  /// from -1, or a pattern. Throws if there are none.
+  /// The columns that a word means: a name, a number counted from 1 or from -1, or a pattern.
+  [[nodiscard]] std::vector<std::size_t> find(const std::string& word) const;
+  /// The same for a word from the config key `key`. Throws if there are none.
   [[nodiscard]] std::vector<std::size_t> resolve(const std::string& word,
                                                  std::string_view key) const;
   /// In the order given, each once.

@@ -76,7 +76,7 @@ struct Block {
   void add_row(std::span<const std::string_view> cells, std::size_t line,
                const Selection& selection) {
     for (Column& column : table.columns) {
-      if (column.kind == ColumnKind::category) {
+      if (column.holds_texts()) {
         column.cells.push_text(cells[column.position]);
       } else {
         column.cells.push(cells[column.position]);
@@ -118,6 +118,9 @@ class TableReader {
 
 /// Says that these columns are left out, if there are any.
 void note_nested(const std::string& source, const std::vector<std::string>& names, Notes& notes);
+
+/// Refuses a typed table with no rows, or whose last row is the sum of the others.
+void check_rows(const Table& table, const Dialect& dialect);
 
 [[nodiscard]] Error no_rows(const std::string& source);
 /// `sign` says what gives it away.

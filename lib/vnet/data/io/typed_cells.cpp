@@ -75,7 +75,7 @@ class CellWriter {
     if (find_invalid_utf8(text)) throw refusal("is not UTF-8 text", "convert it to UTF-8");
     if (text.size() > limits::cell_bytes)
       throw refusal("has more than " + counted(limits::cell_bytes, "byte"), "shorten it");
-    if (column_.kind == ColumnKind::category) {
+    if (column_.holds_texts()) {
       cells_.push_text(trim(text));
     } else {
       cells_.push(trim(text));
@@ -99,7 +99,7 @@ class CellWriter {
     const bool is_spelled = type.kind == ArrowKind::bits || type.kind == ArrowKind::bool8 ||
                             type.kind == ArrowKind::uuid || type.kind == ArrowKind::period ||
                             (type.kind == ArrowKind::decimal && type.scale == 0);
-    if (is_spelled || column_.kind == ColumnKind::category) return add_text(values.text(row));
+    if (is_spelled || column_.holds_texts()) return add_text(values.text(row));
     const double number = values.number(row);
     add_numbers({&number, 1});
   }

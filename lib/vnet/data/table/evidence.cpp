@@ -160,8 +160,7 @@ std::vector<Evidence> gather_evidence(Table& table, const CellRules& rules) {
   std::vector<Evidence> all;
   for (Column& column : table.columns) {
     Evidence& evidence = all.emplace_back();
-    if (column.is_idle || column.role == Role::segment || column.kind == ColumnKind::category)
-      continue;
+    if (column.is_idle || column.role == Role::segment || column.holds_texts()) continue;
     mark_missing(column, rules);
     evidence = number_evidence(column);
     if (may_hold(column, ColumnKind::date))

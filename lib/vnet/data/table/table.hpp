@@ -12,21 +12,20 @@
 #include <vector>
 
 #include "vnet/core/array.hpp"
-#include "vnet/core/names.hpp"
+#include "vnet/core/column_kind.hpp"
 #include "vnet/core/row_list.hpp"
 #include "vnet/data/table/cells.hpp"
 #include "vnet/data/table/conventions.hpp"
 
 namespace vnet {
 
-/// Only a feature is of the kind `text`. Its column holds its cells as a category's does.
-enum class ColumnKind : std::uint8_t { number, category, date, text };
-inline constexpr Names<ColumnKind, 4> column_kind_names{{"number", "category", "date", "text"}};
-
 inline constexpr double missing_value = std::numeric_limits<double>::quiet_NaN();
 
 /// A segment is a column by which scores are broken down. Typing leaves its cells as they are.
-enum class Role : std::uint8_t { feature, target, weight, split, segment };
+/// Only a schema has an exposure, which a table holds as a feature.
+enum class Role : std::uint8_t { feature, target, weight, split, segment, exposure, left_out };
+inline constexpr Names<Role, 7> role_names{
+    {"feature", "target", "weight", "split", "segment", "exposure", "left_out"}};
 
 struct Column {
   std::string name;
@@ -44,6 +43,18 @@ struct Column {
   /// Among numbers or dates, what each text says beyond its value: `<` or `>` for a bound, a unit
   /// that is not the column's, or the word for a gap. Empty if none says anything.
   std::vector<std::string> text_marks{};
+
+  /// Free text is held as categories are, so its `kind` is theirs.
+  void state_kind(ColumnKind stated) {
+    is_free_text = stated == ColumnKind::text;
+    kind = is_free_text ? ColumnKind::category : stated;
+  }
+  /// The kind of a typed column, as a user would name it.
+  [[nodiscard]] ColumnKind feature_kind() const {
+    return is_free_text ? ColumnKind::text : kind.value();
+  }
+  [[nodiscard]] bool is_unnamed() const { return name.starts_with("Unnamed: "); }
+  [[nodiscard]] bool holds_texts() const { return kind && is_textual(*kind); }
 
   /// Of a category; empty if it is missing.
   [[nodiscard]] std::string_view text(std::size_t row) const {
@@ -140,6 +151,11 @@ struct Table {
 [[nodiscard]] constexpr std::size_t threads_for_cells(std::size_t threads, std::size_t cells) {
   constexpr std::size_t cells_worth_threads = 100'000;
   return cells < cells_worth_threads ? 1 : threads;
+}
+
+/// Whether dividing a byte by this in float gives what dividing in double and rounding does.
+[[nodiscard]] constexpr bool suits_bytes(double divisor) {
+  return divisor >= 1e-6 && divisor <= 1e6 && static_cast<float>(divisor) == divisor;
 }
 
 /// One text for all spellings of a category: `Male` and `male`, `1` and `1.0`, two Unicode forms.

@@ -37,7 +37,7 @@ void keep_markers(Column& column, const CellRules& rules) {
 }
 
 // A model that learned from 1 and 0 also takes true and false.
-void read_truth_values(const Column& column, Reading& reading) {
+Reading with_truth_values(const Column& column, Reading reading) {
   std::erase_if(reading.strays, [&](std::size_t text) {
     const std::optional<double> flag = truth_value(column.cells.texts()[text]);
     if (!flag) return false;
@@ -45,6 +45,7 @@ void read_truth_values(const Column& column, Reading& reading) {
     reading.stray_cells -= column.cells.texts().uses(text);
     return true;
   });
+  return reading;
 }
 
 class TypeInference {
@@ -78,7 +79,13 @@ class TypeInference {
       for (Column& column : table_.columns) column.notation.decimal = typing_.decimal;
     } else if (!typing_.is_for_a_model) {
       std::vector<Evidence> evidence;
-      for (const Column& column : table_.columns) evidence.push_back(number_evidence(column));
+      for (const Column& column : table_.columns) {
+        // A mark that the config states counts as if the column's cells had shown it.
+        const std::optional<char> stated = column.notation.decimal;
+        evidence.push_back(!stated         ? number_evidence(column)
+                           : stated == ',' ? Evidence{.commas = 1}
+                                           : Evidence{.points = 1});
+      }
       infer_decimal_marks(table_, evidence);
       is_mark_open_ = std::ranges::any_of(evidence, &Evidence::has_two_readings) &&
                       std::ranges::all_of(evidence, [](const Evidence& own) {
@@ -100,11 +107,20 @@ class TypeInference {
   }
 
   void read_as_trained(Column& column) {
-    if (column.kind == ColumnKind::category) return read_as_categories(column, typing_.rules);
-    const bool is_date = column.kind == ColumnKind::date;
-    if (is_date && !column.types.days) column.cells.spell_out();
-    Reading reading = is_date ? read_dates(column, format_of(column)) : read_numbers(column);
-    if (!is_date) read_truth_values(column, reading);
+    switch (column.kind.value()) {
+      case ColumnKind::number:
+        return accept_as_trained(column, with_truth_values(column, read_numbers(column)));
+      case ColumnKind::date:
+        if (!column.types.days) column.cells.spell_out();
+        accept_as_trained(column, read_dates(column, format_of(column)));
+        return check_zones(table_, column);
+      case ColumnKind::category:
+      case ColumnKind::text:
+        return read_as_categories(column, typing_.rules);
+    }
+  }
+
+  void accept_as_trained(Column& column, Reading reading) {
     if (column.is_idle) reading.ambiguous.reset();
     if (!reading.strays.empty() && !column.is_idle) {
       if (typing_.bad_cells == BadCells::error)
@@ -112,7 +128,6 @@ class TypeInference {
       bad_cells_[column.name] = reading.stray_cells;
     }
     adopt(column, std::move(reading));
-    if (is_date) check_zones(table_, column);
   }
 
   // A format under the column's own name makes anything a date. One for all columns does so to the
@@ -127,20 +142,33 @@ class TypeInference {
   }
 
   void infer(Column& column) {
-    if (!column.kind && (column.types.days || is_said_to_be_a_date(column))) {
+    if (!column.kind && (column.types.days || is_said_to_be_a_date(column)))
       column.kind = ColumnKind::date;
-      if (!column.types.days) column.cells.spell_out();
-    }
+    if (column.kind) return read_as_stated(column);
     const Notation given = column.notation;
-    if (column.kind ? column.kind == ColumnKind::date : column.role != Role::target) {
-      if (auto reading = try_as_dates(column, typing_))
-        return accept_dates(column, std::move(*reading));
-      column.notation = given;
+    if (auto dates = column.role != Role::target ? try_as_dates(column, typing_) : std::nullopt)
+      return accept_dates(column, std::move(*dates));
+    column.notation = given;
+    if (auto numbers = try_as_numbers(column, typing_))
+      return accept_numbers(column, std::move(*numbers));
+    accept_categories(column);
+  }
+
+  // The kind is known, but how the cells are written is not.
+  void read_as_stated(Column& column) {
+    switch (column.kind.value()) {
+      case ColumnKind::number:
+        return accept_numbers(column, try_as_numbers(column, typing_).value());
+      case ColumnKind::date:
+        if (!column.types.days) column.cells.spell_out();
+        return accept_dates(column, try_as_dates(column, typing_).value());
+      case ColumnKind::category:
+      case ColumnKind::text:
+        return accept_categories(column);
     }
-    if (column.kind != ColumnKind::category) {
-      if (auto reading = try_as_numbers(column, typing_))
-        return accept_numbers(column, std::move(*reading));
-    }
+  }
+
+  void accept_categories(Column& column) const {
     column.notation = {};
     keep_markers(column, typing_.rules);
     read_as_categories(column, typing_.rules);

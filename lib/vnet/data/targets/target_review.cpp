@@ -33,11 +33,12 @@ struct TargetValues {
   bool are_transformed;
 };
 
-// Points out a few wild values, or a tail so long that it rules the squared error.
-void review_values(const TargetValues& target, Notes& notes) {
+// Points out a few wild values, or a tail so long that it rules the squared error. Returns
+// whether there are any.
+bool review_values(const TargetValues& target, Notes& notes) {
   constexpr double wild_ranges = 20;
   const std::span values = target.values;
-  if (values.size() < fewest_rows) return;
+  if (values.size() < fewest_rows) return false;
   // The bulk leaves out a hundredth at each end, and at least three values.
   const double edge = std::max(0.01, 3 / static_cast<double>(values.size() - 1));
   const double low = quantile(values, edge);
@@ -47,7 +48,8 @@ void review_values(const TargetValues& target, Notes& notes) {
   };
 
   const std::string name = quote(target.column.name);
-  if (const auto first = std::ranges::find_if(values, is_wild); first != values.end()) {
+  const auto first = std::ranges::find_if(values, is_wild);
+  if (first != values.end()) {
     const std::uint32_t row = target.rows[first - values.begin()];
     notes.caveat(
         {Topic::extreme_targets, target.column.name},
@@ -65,7 +67,9 @@ void review_values(const TargetValues& target, Notes& notes) {
         fmt::format("the target {} has a long tail, whose few largest values make most of the "
                     "error; --set data.target_transform=log fits relative errors instead",
                     name));
+    return true;
   }
+  return first != values.end();
 }
 
 }  // namespace
@@ -75,7 +79,7 @@ bool are_too_many_classes(std::size_t classes, std::size_t rows) {
   return classes >= fewest_classes && 2 * classes > rows;
 }
 
-void review_targets(const Targets& targets, const Table& table, const Truth& truth,
+bool review_targets(const Targets& targets, const Table& table, const Truth& truth,
                     const RowList& rows, Notes& notes) {
   if (const std::size_t classes = targets.strata(); are_too_many_classes(classes, rows.size())) {
     notes.caveat({Topic::rare_classes, targets.columns.front().name},
@@ -89,15 +93,18 @@ void review_targets(const Targets& targets, const Table& table, const Truth& tru
         {Topic::missing_targets},
         fmt::format("{}: some targets are missing in {}, which count for the other targets",
                     table.source, counted(partial, "row")));
-  if (targets.task() != Task::regression) return;
+  if (targets.task() != Task::regression) return false;
   const bool suits_long_tails =
       targets.transform != TargetTransform::none || targets.objective() != Objective::values;
+  bool has_extremes = false;
   for (std::size_t i = 0; i < targets.columns.size(); ++i) {
     std::vector<double> values;
     const RowList own = rows_having(truth, i, rows);
     for (const std::uint32_t row : own) values.push_back(targets.transformed(truth(row, i)));
-    review_values({table, *table.with_role(Role::target)[i], own, values, suits_long_tails}, notes);
+    const Column& column = *table.with_role(Role::target)[i];
+    has_extremes |= review_values({table, column, own, values, suits_long_tails}, notes);
   }
+  return has_extremes;
 }
 
 }  // namespace vnet

@@ -84,6 +84,12 @@ bool names_muon(const Json& keys) {
   return type.is_string() && same_name(type.get<std::string>(), "Muon");
 }
 
+bool states_fan_in(const Spec& spec) {
+  const auto first = std::ranges::find_if(
+      spec.layers, [](const LayerSpec& layer) { return traits_of(layer.type).is_affine(); });
+  return first != spec.layers.end() && first->has(traits_of(first->type).fan_in_key);
+}
+
 bool allows_muon(const Json& config) {
   const Json given = config.value("optimizer", Json());
   return names_muon(config) ||

@@ -10,6 +10,9 @@ namespace vnet {
 /// that need different inputs, or whose outputs cannot be averaged.
 [[nodiscard]] LayerSpec shared_first_layer(const Spec& spec);
 
+/// Whether the config states how many inputs its first layer takes.
+[[nodiscard]] bool states_fan_in(const Spec& spec);
+
 /// Whether a config leaves room for Muon as a default. A rate without an optimizer is AdamW's.
 [[nodiscard]] bool allows_muon(const Json& config);
 /// Whether these keys of a config or a member name it.

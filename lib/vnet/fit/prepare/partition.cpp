@@ -27,7 +27,8 @@ Partition partition_rows(const Problem& problem, const PartitionJob& job, Notes&
   Notes told_for_the_whole_file;
   RowList rows =
       rows_with_targets(table, partition.truth, table.subsample ? told_for_the_whole_file : notes);
-  review_targets(problem.targets, table, partition.truth, rows, notes);
+  partition.has_extreme_targets =
+      review_targets(problem.targets, table, partition.truth, rows, notes);
   if (table.subsample)
     std::erase_if(rows, [&](std::uint32_t row) { return !table.subsample.is_drawn[row]; });
 

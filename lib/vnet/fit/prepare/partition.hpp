@@ -31,6 +31,7 @@ struct Partition {
   std::size_t training_rows = 0;  ///< In the whole file; an estimate if the table is a sample.
   std::optional<Fold> fold{};
   std::optional<Splitter> splitter{};  ///< Absent if the rule was given.
+  bool has_extreme_targets = false;
 };
 
 [[nodiscard]] Partition partition_rows(const Problem& problem, const PartitionJob& job,

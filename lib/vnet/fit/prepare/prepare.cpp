@@ -9,7 +9,7 @@
 #include "vnet/engine/nn/layer_traits.hpp"
 #include "vnet/engine/nn/review.hpp"
 #include "vnet/fit/prepare/fit_preprocessing.hpp"
-#include "vnet/fit/prepare/leak_removal.hpp"
+#include "vnet/fit/prepare/member_checks.hpp"
 #include "vnet/fit/prepare/score_settings.hpp"
 #include "vnet/model/metrics/registry.hpp"
 #include "vnet/model/objective/last_layers.hpp"
@@ -141,11 +141,8 @@ Prepared prepare_anew(Request request, const ReadJob& reading, const PrepareJob&
                               : read_problem(request.spec, reading, notes);
   if (job.shared != nullptr) *job.shared = problem.table;
   const Table& table = problem.table->table;
-  if (request.parent() != nullptr) {
-    Spec read_as = request.spec;
-    read_as.data.split = problem.data.split;
-    std::ignore = leaks_to_remove(table, problem.targets, read_as);  // which refuses any
-  }
+  if (request.parent() != nullptr)
+    refuse_leaks(table, problem.table->schema, problem.targets, problem.data);
   Partition partition = partition_rows(
       problem, {request.spec.training.seed, job.fold, request.parent(), job.threads}, notes);
   if (request.start && !request.start->is_from_elsewhere() &&
@@ -166,9 +163,13 @@ Prepared prepare_anew(Request request, const ReadJob& reading, const PrepareJob&
   prepared.threshold = first_threshold(request, problem.targets);
   if (request.start)
     prepared.start = request.start->tensors_for(spec, prepared.preprocessing, notes);
-  prepared.left_out = problem.table->left_out;
+  prepared.schema = problem.table->schema;
+  for (const ColumnSpec& column : prepared.schema.columns) {
+    if (!column.is_input && (column.role == Role::left_out || column.role == Role::split))
+      prepared.left_out.push_back({column.name, column.reason});
+  }
   prepared.task_reason = problem.task_reason;
-  prepared.has_extreme_targets = notes.has(Topic::extreme_targets);
+  prepared.has_extreme_targets = partition.has_extreme_targets;
   prepared.target_ranges = ranges_of(partition.truth, problem.targets);
 
   static_assert(fewest_folds >= cross_groups);

@@ -5,10 +5,10 @@
 
 #include "vnet/data/features/scoring_reader.hpp"
 #include "vnet/data/io/column_names.hpp"
+#include "vnet/data/schema/training_rows.hpp"
 #include "vnet/data/targets/positive.hpp"
 #include "vnet/engine/nn/review.hpp"
-#include "vnet/fit/prepare/leak_removal.hpp"
-#include "vnet/fit/prepare/time_split.hpp"
+#include "vnet/fit/prepare/member_checks.hpp"
 #include "vnet/model/objective/choice.hpp"
 #include "vnet/spec/json.hpp"
 
@@ -39,46 +39,27 @@ std::size_t positive_for(const Spec& request, const Table& table, const Targets&
                   set_flag("data.positive", targets.classes[positive]));
 }
 
-// An id that settles the target becomes the groups of the split, for which it is read anew.
-SharedTable read_without_leaks(Spec request, const ReadJob& job, Notes& notes) {
-  const Inputs inputs = request.layers.empty() ? Inputs::recognised : Inputs::as_written;
-  TrainingTable read =
-      read_training_table(job.source, request.data, inputs, job.extent, job.threads, notes);
-  const Targets targets =
-      choose_targets(request, end_of(request.layers), read.table, notes).targets;
-  std::vector<Leak> leaks = leaks_to_remove(read.table, targets, request);
-  std::erase_if(leaks,
-                [&](const Leak& leak) { return leak.position == read.constraints.exposure; });
-  const auto group = std::ranges::find(leaks, Leak::Kind::group, &Leak::kind);
-  if (group == leaks.end()) {
-    leave_out(leaks, read, notes);
-    note_decisive_columns(read.table, notes);
-    recognise_series(read.table, targets, request.data, notes);
-    return std::make_shared<const TrainingTable>(std::move(read));
-  }
-  const std::string finding =
-      fmt::format("each value of {} has several rows and one target", quote(group->column));
-  if (job.source.is_pipe())
-    throw Error(Failure::usage, finding + ", so its rows must be held out together",
-                "pass " + set_flag("data.split.group", group->column));
-  notes.notice(
-      {Topic::leak, group->column},
-      finding +
-          ", so it is left out, and its rows are held out together; data.split overrules this");
-  request.data.split = {SplitSpec::By::group, group->column, false};
-  read = {};  // so that two are never in memory
-  return read_without_leaks(std::move(request), job, notes);
+SharedTable read_anew(const Spec& request, const ReadJob& job, Notes& notes) {
+  const auto targets_of = [&](const Table& table) {
+    return choose_targets(request, end_of(request.layers), table, notes).targets;
+  };
+  SchemaJob schema{request.data,          targets_of, request.layers.empty(), FixedInputs::no,
+                   request.training.seed, job.threads};
+  if (states_fan_in(request)) schema.fixed_inputs = FixedInputs::by_width;
+  if (request.init_from) schema.fixed_inputs = FixedInputs::by_weights;
+  return std::make_shared<const TrainingTable>(
+      read_training_table(job.source, job.extent, schema, notes));
+}
+
+void refuse_if(bool differs, std::string_view key) {
+  if (differs)
+    throw Error(Failure::usage,
+                fmt::format("{} cannot change the inputs of the model of init_from", key),
+                "leave it out, or train without init_from");
 }
 
 // What a model's preprocessing was fitted with cannot be asked for anew.
-void refuse_other_inputs(const ModelData& model, const DataSpec& requested,
-                         const Heading& heading) {
-  const auto refuse_if = [](bool differs, const char* key) {
-    if (differs)
-      throw Error(Failure::usage,
-                  fmt::format("{} cannot change the inputs of the model of init_from", key),
-                  "leave it out, or train without init_from");
-  };
+void refuse_other_inputs(const ModelData& model, const DataSpec& requested) {
   const Preprocessing& fitted = model.preprocessing;
   refuse_if(requested.scale != model.spec.data.scale, "data.scale");
   refuse_if(requested.target_transform != model.spec.data.target_transform,
@@ -93,33 +74,41 @@ void refuse_other_inputs(const ModelData& model, const DataSpec& requested,
                 requested.statistics.listed.size() != fitted.count_target_encodings(),
             "data.statistics");
   refuse_if(requested.marks == false &&
-                std::ranges::any_of(fitted.features,
-                                    [](const Feature& feature) { return !feature.flagged_marks().empty(); }),
+                std::ranges::any_of(
+                    fitted.features,
+                    [](const Feature& feature) { return !feature.flagged_marks().empty(); }),
             "data.marks");
+}
+
+// The schema of rows that were read as a model's. The config may repeat it, but not change it.
+Schema inherited_schema(const Table& table, const Heading& heading, DataSpec data) {
+  // The model's constraints may have names that a file without a header lacks.
   const ColumnNames names(heading);
-  const auto features_in = [&](const std::vector<std::string>& listed, const char* key) {
-    std::vector<ColumnKind> kinds;
-    for (const std::size_t position : names.resolve_all(listed, key)) {
-      const auto found =
-          std::ranges::find(fitted.features, heading.names[position], &Feature::name);
-      if (found != fitted.features.end()) kinds.push_back(found->kind);
-    }
-    return kinds;
-  };
-  const auto has_other_kind = [&](const std::vector<std::string>& listed, const char* key,
-                                  ColumnKind kind) {
-    refuse_if(std::ranges::any_of(features_in(listed, key),
-                                  [kind](ColumnKind own) { return own != kind; }),
-              key);
-  };
-  refuse_if(!features_in(requested.ignore, "data.ignore").empty(), "data.ignore");
-  refuse_if(!requested.features.empty() &&
-                features_in(requested.features, "data.features").size() + requested.text.size() <
-                    fitted.features.size(),
-            "data.features");
-  has_other_kind(requested.categorical, "data.categorical", ColumnKind::category);
-  has_other_kind(requested.numeric, "data.numeric", ColumnKind::number);
-  has_other_kind(requested.text, "data.text", ColumnKind::text);
+  std::erase_if(data.monotone, [&](const auto& entry) { return names.find(entry.first).empty(); });
+  if (data.exposure && names.find(*data.exposure).empty()) data.exposure.reset();
+  const std::vector<Statement> statements = statements_in(data, heading);
+  Schema schema{.split = data.split};
+  for (const std::string& name : heading.names)
+    schema.columns.push_back({name, table.pixels ? std::optional(ColumnKind::number) : std::nullopt,
+                              table.pixels ? Role::feature : Role::left_out, Origin::user,
+                              "as in init_from", table.pixels != nullptr});
+  for (const Column& column : table.columns) {
+    ColumnSpec& spec = schema.columns[column.position];
+    const Statement& stated = spec.stated = statements[column.position];
+    spec.is_input = column.role == Role::feature || (spec.is_input && column.role == Role::split);
+    spec.role = data.exposure && names.find(*data.exposure).front() == column.position
+                    ? Role::exposure
+                    : column.role;
+    if (!spec.kind) spec.kind = column.feature_kind();
+    if (column.role != Role::feature) continue;
+    const Notation& read = column.notation;
+    refuse_if(stated.is_ignored || (stated.kind && stated.kind != spec.kind) ||
+                  (stated.decimal && stated.decimal != read.decimal.value_or('.')) ||
+                  (stated.date_order && read.date_order &&
+                   static_cast<std::size_t>(*stated.date_order) != read.date_order),
+              stated.key);
+  }
+  return schema;
 }
 
 // The parent's groups stay together, and its series stays one, if the rows still have that column.
@@ -137,7 +126,7 @@ SharedTable read_as(const ModelData& model, const DataSpec& data, const DataSpec
   ScoringReader reader(
       job.source, Encoder(model.preprocessing), data,
       {.targets = true, .weights = true, .split_column = true, .extent = job.extent}, notes);
-  refuse_other_inputs(model, requested, reader.heading());
+  refuse_other_inputs(model, requested);
   Table table = reader.read_all(job.threads, notes);
   const bool same_target =
       requested.target == data.target ||
@@ -152,7 +141,8 @@ SharedTable read_as(const ModelData& model, const DataSpec& data, const DataSpec
         "leave data.target and data.task out, or train without init_from");
   }
 
-  return std::make_shared<const TrainingTable>(TrainingTable{.table = std::move(table)});
+  Schema schema = inherited_schema(table, reader.heading(), data);
+  return std::make_shared<const TrainingTable>(TrainingTable{std::move(table), std::move(schema)});
 }
 
 }  // namespace
@@ -162,18 +152,15 @@ Problem read_problem(const Spec& request, const ReadJob& job, Notes& notes) {
   // Whether the bytes of images are widened as they are read depends on their scale.
   if (!read ||
       (read->table.traits.holds_images && request.data.scale.value_or(read->scale) != read->scale))
-    read = read_without_leaks(request, job, notes);
+    read = read_anew(request, job, notes);
   ChosenTargets chosen = choose_targets(request, end_of(request.layers), read->table, notes);
   chosen.targets.positive = positive_for(request, read->table, chosen.targets);
 
-  DataSpec data = read->recognised.added_to(request.data);
+  // The columns of images are all alike, and stay bytes only while the config names none.
+  DataSpec data =
+      read->table.traits.holds_images ? request.data : with_schema(request.data, read->schema);
   data.train = job.source;
   data.scale = data.scale.value_or(read->scale);
-  if (const auto found = read->table.with_role(Role::split);
-      data.split.is_automatic && !found.empty())
-    data.split = {
-        found.front()->kind == ColumnKind::date ? SplitSpec::By::time : SplitSpec::By::group,
-        found.front()->name, false};
   data.task = chosen.targets.task();
   // The labels of images need no name, and without one the images can stay bytes.
   if (!data.target.empty()) data.target = chosen.targets.names();

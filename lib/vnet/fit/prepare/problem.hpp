@@ -3,7 +3,7 @@
 #include <memory>
 #include <string>
 
-#include "vnet/data/features/training_table.hpp"
+#include "vnet/data/schema/training_table.hpp"
 #include "vnet/model/model_data.hpp"
 
 namespace vnet {

@@ -78,7 +78,7 @@ struct HeldValue {
     column.types |= {.numbers = type == Type::integer || type == Type::real,
                      .reals = type == Type::real,
                      .strings = type == Type::string && means_strings};
-    if (column.kind == ColumnKind::category) return column.cells.push_text(text);
+    if (column.holds_texts()) return column.cells.push_text(text);
     if (type == Type::real) return column.cells.push(real);
     column.cells.push(text);
   }

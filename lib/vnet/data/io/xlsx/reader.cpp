@@ -144,7 +144,7 @@ class SheetReader final : public TableReader {
       column.types |= {.numbers = cell->is_number(),
                        .reals = cell->type == Type::real,
                        .strings = cell->type == Type::string && means_strings_};
-      if (column.kind == ColumnKind::category) {
+      if (column.holds_texts()) {
         column.cells.push_text(cell->text);
       } else if (cell->type == Type::real) {
         column.cells.push(cell->number);

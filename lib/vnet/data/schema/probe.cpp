@@ -1,4 +1,4 @@
-#include "vnet/data/features/probe.hpp"
+#include "vnet/data/schema/probe.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -13,7 +13,7 @@ namespace {
 constexpr std::size_t most_probe_signals = 4;
 
 double value_or_code(const Column& column, std::size_t row) {
-  return column.kind == ColumnKind::category ? column.cells[row].index() : column.value(row);
+  return column.holds_texts() ? column.cells[row].index() : column.value(row);
 }
 
 void add_signal(Probe& probe, std::vector<double> values) {
@@ -25,14 +25,14 @@ void add_signal(Probe& probe, std::vector<double> values) {
 
 void add_target(Probe& probe, const Column& target, std::optional<Task> task) {
   constexpr std::size_t most_classes = 20;
-  const bool has_classes = target.kind == ColumnKind::category || task == Task::classification;
+  const bool has_classes = target.holds_texts() || task == Task::classification;
   std::vector<double> values;
   std::map<double, std::size_t> counts;
   for (const std::uint32_t row : probe.rows) {
     values.push_back(value_or_code(target, row));
     if (has_classes || counts.size() <= most_classes) ++counts[values.back()];
   }
-  if (target.kind != ColumnKind::category && (!has_classes || counts.size() > 2)) {
+  if (!target.holds_texts() && (!has_classes || counts.size() > 2)) {
     // A few wild values would drown all others.
     const double low = quantile(values, 0.02);
     const double high = quantile(values, 0.98);
@@ -54,11 +54,12 @@ void add_target(Probe& probe, const Column& target, std::optional<Task> task) {
 
 }  // namespace
 
-Probe make_probe(const Table& table, RowList rows, std::optional<Task> task) {
+Probe make_probe(const Table& table, const Truth& truth, RowList rows, std::optional<Task> task) {
   const std::vector<const Column*> targets = table.with_role(Role::target);
   for (const Column* target : targets)
     std::erase_if(rows, [&](std::uint32_t row) { return target->is_missing(row); });
-  Probe probe{std::move(rows), {}};
+  Probe probe{rows, rows, {}};
+  std::erase_if(probe.rows, [&](std::uint32_t row) { return !has_targets(truth, row); });
   for (const Column* target : targets) {
     if (!probe.rows.empty()) add_target(probe, *target, task);
   }

@@ -1,23 +1,16 @@
-#include "vnet/fit/prepare/time_split.hpp"
+#include "vnet/data/schema/training_rows.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "vnet/core/text.hpp"
-#include "vnet/data/dataset/split.hpp"
-#include "vnet/data/features/series.hpp"
+#include "vnet/data/dataset/splitter.hpp"
 #include "vnet/data/table/dates.hpp"
 #include "vnet/data/table/numbers.hpp"
 
 namespace vnet {
 namespace {
-
-const Column* only_date(const Table& table) {
-  std::vector<const Column*> dates = table.with_role(Role::feature);
-  std::erase_if(dates, [](const Column* column) { return column->kind != ColumnKind::date; });
-  return dates.size() == 1 ? dates.front() : nullptr;
-}
 
 double first_time(const Holdout& holdout, const Column& time, const char* key) {
   const std::optional<DateReadings> date = read_any_date(holdout.from);
@@ -32,22 +25,6 @@ double first_time(const Holdout& holdout, const Column& time, const char* key) {
 }
 
 }  // namespace
-
-void recognise_series(Table& table, const Targets& targets, const DataSpec& data, Notes& notes) {
-  if (!data.split.is_automatic) return;
-  const Column* time =
-      find_series_time(table, targets, read_truth(table, targets, data.cells.case_sensitive));
-  if (time == nullptr && (data.test.is_dated() || data.validation.is_dated()))
-    time = only_date(table);
-  if (time == nullptr) return;
-  notes.notice({Topic::held_out_rows, time->name},
-               fmt::format("the rows are a series along {}, so the latest ones are held out and "
-                           "scored; data.split overrules this",
-                           quote(time->name)));
-  Column copy = *time;
-  copy.role = Role::split;
-  table.columns.push_back(std::move(copy));
-}
 
 DataSpec with_dated_shares(DataSpec data, const Table& table, const Targets& targets) {
   if (!data.test.is_dated() && !data.validation.is_dated()) return data;
@@ -79,6 +56,18 @@ DataSpec with_dated_shares(DataSpec data, const Table& table, const Targets& tar
     taken += holdout->share;
   }
   return data;
+}
+
+RowList training_rows(const Splitting& splitting, std::size_t threads) {
+  const auto& [table, truth, targets, given, seed] = splitting;
+  const DataSpec data = with_dated_shares(given, table, targets);
+  Notes told_later;
+  RowList rows = rows_with_targets(table, truth, told_later);
+  if (const Subsample& sample = table.subsample)
+    std::erase_if(rows, [&](std::uint32_t row) { return !sample.is_drawn[row]; });
+  const Splitter splitter({table, truth, targets, data, seed}, std::move(rows),
+                          facts_of(table, data.cells.case_sensitive, threads), {}, {}, told_later);
+  return splitter.split().train;
 }
 
 }  // namespace vnet

@@ -1,4 +1,4 @@
-#include "vnet/data/features/leaks.hpp"
+#include "vnet/data/schema/leaks.hpp"
 
 #include <fmt/format.h>
 
@@ -11,6 +11,7 @@
 
 #include "vnet/core/digest.hpp"
 #include "vnet/core/text.hpp"
+#include "vnet/data/table/statistics.hpp"
 
 namespace vnet {
 namespace {
@@ -24,7 +25,7 @@ class CellKeys {
   explicit CellKeys(const Column& column) : column_(column) {}
 
   [[nodiscard]] double operator[](std::size_t row) const {
-    if (column_.kind != ColumnKind::category || column_.is_missing(row)) return column_.value(row);
+    if (!column_.holds_texts() || column_.is_missing(row)) return column_.value(row);
     return static_cast<double>(Digest().add(category_key(column_.text(row), false)).value() >> 11);
   }
 
@@ -32,8 +33,9 @@ class CellKeys {
   const Column& column_;
 };
 
-// Over the rows that have both, which must be at least half of all.
-bool equals_target(const Column& column, const Truth& truth, std::size_t target) {
+// It compares the rows that have both, which must be at least half of those shown.
+bool equals_target(const Column& column, const RuleInput& input, std::size_t target) {
+  const Truth& truth = input.truth;
   std::unordered_set<double> values;
   std::size_t compared = 0;
   for (std::size_t row = 0; row < truth.shape(0) && column.kind == ColumnKind::number; ++row) {
@@ -42,13 +44,14 @@ bool equals_target(const Column& column, const Truth& truth, std::size_t target)
     if (values.size() < 2) values.insert(column.value(row));
     ++compared;
   }
-  return values.size() > 1 && 2 * compared >= truth.shape(0);
+  return values.size() > 1 && 2 * compared >= input.shown_rows;
 }
 
 // Whether each class has one value of the column to itself. A gap may be such a value, or be passed
 // over.
-bool renames_classes(const Column& column, const Truth& truth, std::size_t target,
+bool renames_classes(const Column& column, const RuleInput& input, std::size_t target,
                      bool counts_gaps) {
+  const Truth& truth = input.truth;
   const CellKeys keys(column);
   std::unordered_map<double, double> class_of, key_of;
   std::size_t compared = 0;
@@ -63,17 +66,7 @@ bool renames_classes(const Column& column, const Truth& truth, std::size_t targe
   }
   // Among a few rows, some column pairs up with the classes by chance.
   return key_of.size() > 1 && compared >= key_of.size() + 2 * fewest_rows &&
-         2 * compared >= truth.shape(0);
-}
-
-bool copies_target(const Column& column, const Targets& targets, const Truth& truth) {
-  for (std::size_t i = 0; i < truth.shape(1); ++i) {
-    if (targets.task() == Task::regression
-            ? equals_target(column, truth, i)
-            : renames_classes(column, truth, i, false) || renames_classes(column, truth, i, true))
-      return true;
-  }
-  return false;
+         2 * compared >= input.shown_rows;
 }
 
 // The column's values in rising order, if they are whole, have no unit, and nine in ten differ.
@@ -97,9 +90,8 @@ std::vector<double> distinct_whole_numbers(const Column& column) {
     if (!mostly_differ()) return {};
     next_glance *= 4;
   }
-  return values.size() >= fewest_rows && 2 * values.size() >= column.cells.size() && mostly_differ()
-             ? values
-             : std::vector<double>();
+  return 2 * values.size() >= column.cells.size() && mostly_differ() ? values
+                                                                     : std::vector<double>();
 }
 
 // Whether the numbers were handed out, and not measured. They then stand at equal steps, or repeat
@@ -199,25 +191,11 @@ bool has_one_target_for_each_value(const Column& column, const Truth& truth) {
   return target_of.size() >= fewest_groups && by_chance >= 5 + 10 * differing;
 }
 
-std::optional<Leak::Kind> leak_of(const Column& column, const Targets& targets,
-                                  const Truth& truth) {
-  if (copies_target(column, targets, truth)) return Leak::Kind::copy;
-  const bool is_an_id = column.kind != ColumnKind::date && is_named_like_an_id(column.name);
-  if (const std::vector<double> numbers = distinct_whole_numbers(column); !numbers.empty()) {
-    if (is_an_id) return Leak::Kind::id;
-    if (were_counted(numbers) &&
-        !(targets.task() == Task::regression && varies_smoothly_along(column, truth)))
-      return Leak::Kind::counter;
-  }
-  if (is_an_id && has_one_target_for_each_value(column, truth)) return Leak::Kind::group;
-  return std::nullopt;
-}
-
 // Whether each of the column's categories, or else each of having a value and having none, always
 // comes with the same target, over so many rows that chance is no explanation.
 bool gives_away(const Column& column, const Column& target) {
   constexpr std::size_t rows_for_each_group = 25;
-  const bool by_category = column.kind == ColumnKind::category;
+  const bool by_category = column.holds_texts();
   std::vector<std::optional<std::uint32_t>> targets(by_category ? column.cells.texts().size() : 2);
   if (targets.size() * rows_for_each_group > column.cells.size()) return false;
   for (std::size_t row = 0; row < column.cells.size(); ++row) {
@@ -230,8 +208,6 @@ bool gives_away(const Column& column, const Column& target) {
   std::erase(targets, std::nullopt);
   return std::ranges::adjacent_find(targets, std::not_equal_to{}) != targets.end();
 }
-
-}  // namespace
 
 bool is_named_like_an_id(const std::string& name) {
   constexpr std::array<std::string_view, 11> whole{
@@ -248,21 +224,45 @@ bool is_named_like_an_id(const std::string& name) {
          (lower.starts_with("id") && is_mark(name[2]));
 }
 
-std::vector<Leak> find_leaks(const Table& table, const Targets& targets, const Truth& truth) {
-  std::vector<Leak> leaks;
-  if (table.traits.holds_images || table.rows < fewest_rows) return leaks;
-  const std::vector<const Column*> splits = table.with_role(Role::split);
-  for (const Column* column : table.with_role(Role::feature)) {
-    if (column->is_free_text || (!splits.empty() && splits.front()->position == column->position))
-      continue;
-    if (const auto kind = leak_of(*column, targets, truth))
-      leaks.push_back({*kind, column->name, column->position});
+}  // namespace
+
+bool has_unique_texts(const Column& column, const RuleInput& /*input*/) {
+  const std::size_t present = column.cells.size() - column.count_missing();
+  const auto distinct = static_cast<std::size_t>(std::ranges::count(column.text_values, 0.0));
+  return column.holds_texts() && present >= fewest_rows && 10 * distinct > 9 * present;
+}
+
+bool is_an_id(const Column& column, const RuleInput& input) {
+  // Its name is evidence enough, so it needs fewer rows than a counter does.
+  return (column.is_unnamed() || is_named_like_an_id(column.name)) &&
+         distinct_whole_numbers(column).size() >= std::min(fewest_rows, input.table.rows);
+}
+
+bool is_a_counter(const Column& column, const RuleInput& input) {
+  if (input.splits_by(column)) return false;
+  const std::vector<double> numbers = distinct_whole_numbers(column);
+  return numbers.size() >= fewest_rows && were_counted(numbers) &&
+         !(input.targets.task() == Task::regression && varies_smoothly_along(column, input.truth));
+}
+
+bool copies_target(const Column& column, const RuleInput& input) {
+  if (input.splits_by(column) || input.shown_rows < fewest_rows) return false;
+  for (std::size_t i = 0; i < input.truth.shape(1); ++i) {
+    if (input.targets.task() == Task::regression
+            ? equals_target(column, input, i)
+            : renames_classes(column, input, i, false) || renames_classes(column, input, i, true))
+      return true;
   }
-  return leaks;
+  return false;
+}
+
+bool is_an_id_of_groups(const Column& column, const RuleInput& input) {
+  return column.kind != ColumnKind::date && is_named_like_an_id(column.name) &&
+         !is_an_id(column, input) && !has_unique_texts(column, input) &&
+         !copies_target(column, input) && has_one_target_for_each_value(column, input.truth);
 }
 
 void note_decisive_columns(const Table& table, Notes& notes) {
-  if (table.traits.holds_images) return;
   for (const Column* feature : table.with_role(Role::feature)) {
     for (const Column* target : table.with_role(Role::target)) {
       if (!gives_away(*feature, *target)) continue;

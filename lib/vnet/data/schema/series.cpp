@@ -1,4 +1,4 @@
-#include "vnet/data/features/series.hpp"
+#include "vnet/data/schema/series.hpp"
 
 #include <algorithm>
 #include <array>
@@ -23,8 +23,8 @@ std::uint64_t combined(std::uint64_t hash, std::uint64_t more) {
 }
 
 std::uint64_t key_at(const Column& column, std::size_t row) {
-  return column.kind == ColumnKind::category ? column.cells[row].index()
-                                             : std::bit_cast<std::uint64_t>(column.value(row));
+  return column.holds_texts() ? column.cells[row].index()
+                              : std::bit_cast<std::uint64_t>(column.value(row));
 }
 
 RowList timed_rows(const Column& time) {
@@ -146,21 +146,17 @@ bool names_a_birth(const std::string& name) {
 
 }  // namespace
 
-const Column* find_series_time(const Table& table, const Targets& targets, const Truth& truth) {
-  for (const Column* const time : table.with_role(Role::feature)) {
-    if (time->kind != ColumnKind::date || names_a_birth(time->name)) continue;
-    const RowList rows = timed_rows(*time);
-    const std::vector<double> times = distinct_times(*time, rows);
-    // A column of times of day alone is no record of days.
-    if (2 * rows.size() < table.rows || times.size() < fewest_times ||
-        (times.front() >= 0 && times.back() <= 1))
-      continue;
-    if (!key_columns(table, *time, rows, times.size()).empty()) return time;
-    if ((is_in_order(*time, rows) || is_regular(times, rows.size())) &&
-        depends_on_time(*time, rows, targets, truth))
-      return time;
-  }
-  return nullptr;
+bool is_time_of_series(const Column& time, const RuleInput& input) {
+  if (time.kind != ColumnKind::date || names_a_birth(time.name)) return false;
+  const RowList rows = timed_rows(time);
+  const std::vector<double> times = distinct_times(time, rows);
+  // A column of times of day alone is no record of days.
+  if (2 * rows.size() < input.table.rows || times.size() < fewest_times ||
+      (times.front() >= 0 && times.back() <= 1))
+    return false;
+  return !key_columns(input.table, time, rows, times.size()).empty() ||
+         ((is_in_order(time, rows) || is_regular(times, rows.size())) &&
+          depends_on_time(time, rows, input.targets, input.truth));
 }
 
 std::vector<std::uint64_t> series_keys(const Table& table, const Column& time) {

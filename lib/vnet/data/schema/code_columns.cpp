@@ -1,10 +1,9 @@
-#include "vnet/data/features/code_columns.hpp"
+#include "vnet/data/schema/code_columns.hpp"
 
 #include <algorithm>
 #include <numeric>
 #include <unordered_map>
 
-#include "vnet/data/features/probe.hpp"
 #include "vnet/data/table/codes.hpp"
 #include "vnet/data/table/numbers.hpp"
 
@@ -34,19 +33,7 @@ bool may_be_codes(const Column& column) {
   return present == 0 || (highest >= most_grades && 4 * zeros < present);
 }
 
-// A double would merge these with their neighbours.
-bool holds_long_codes(const Column& column) {
-  std::size_t codes = 0;
-  std::size_t cells = 0;
-  column.for_each_present_text([&](std::size_t, std::string_view text, std::size_t uses) {
-    if (!is_long_integer(text)) return;
-    ++codes;
-    cells += uses;
-  });
-  return codes > 1 && cells >= 2 * codes && cells > column.cells.count_numbers();
-}
-
-// The probe's rows, grouped by a column's whole numbers.
+// Some rows, grouped by a column's whole numbers.
 struct ValueGroups {
   std::vector<double> values;  // rising
   std::vector<double> counts;
@@ -133,7 +120,8 @@ struct Effects {
   }
 };
 
-Effects effects_of(const ValueGroups& groups, const Probe& probe) {
+Effects effects_of(const Column& column, const Probe& probe) {
+  const ValueGroups groups = group_by_value(column, probe.rows).value();
   const std::size_t count = groups.values.size();
   std::vector<double> own(count);
   std::vector<double> shared(count);
@@ -161,43 +149,44 @@ Effects effects_of(const ValueGroups& groups, const Probe& probe) {
   return effects;
 }
 
-bool behaves_as_codes(const Table& table, const Column& column, const Probe& probe,
-                      std::optional<Task> task) {
-  const std::optional<ValueGroups> groups = group_by_value(column, probe.rows);
+}  // namespace
+
+bool holds_long_codes(const Column& column, const RuleInput& /*input*/) {
+  if (column.kind != ColumnKind::number) return false;
+  std::size_t codes = 0;
+  std::size_t cells = 0;
+  column.for_each_present_text([&](std::size_t, std::string_view text, std::size_t uses) {
+    if (!is_long_integer(text)) return;
+    ++codes;
+    cells += uses;
+  });
+  return codes > 1 && cells >= 2 * codes && cells > column.cells.count_numbers();
+}
+
+bool behaves_as_codes(const Column& column, const RuleInput& input) {
+  if (column.kind != ColumnKind::number || !may_be_codes(column) ||
+      column.has_present_text([](std::string_view) { return true; }))
+    return false;
+  const Table& table = input.table;
+  const Probe& probe = input.probe;
+  const std::optional<ValueGroups> groups = group_by_value(column, probe.sample);
   if (!groups || groups->values.size() <= most_grades) return false;
   // What recurs in a sample recurs far more in its table.
   const double present = std::accumulate(groups->counts.begin(), groups->counts.end(), 0.0);
-  const double sampled = static_cast<double>(probe.rows.size()) / static_cast<double>(table.rows);
+  const double sampled = static_cast<double>(probe.sample.size()) / static_cast<double>(table.rows);
   if (static_cast<double>(groups->values.size()) > present / (1 + std::min(sampled, 1.0)))
     return false;
   if (is_named_like_a_code(column.name)) return true;
   if (are_round(groups->values)) return false;
 
-  const Effects effects = effects_of(*groups, probe);
+  const Effects effects = effects_of(column, probe);
   if (effects.follow_order()) return false;
   if (groups->values[groups->values.size() / 2] >= large_number && are_scattered(*groups))
     return true;
   if (!effects.are_large_and_rough()) return false;
-  const Probe distinct = make_probe(table, distinct_rows(table, probe.rows), task);
-  const std::optional<ValueGroups> fewer = group_by_value(column, distinct.rows);
-  return fewer && effects_of(*fewer, distinct).are_large_and_rough();
-}
-
-}  // namespace
-
-std::vector<Column*> find_code_columns(const Table& table, std::vector<Column*> candidates,
-                                       std::optional<Task> task) {
-  constexpr std::size_t most_rows = 30'000;
-  std::optional<Probe> probe;
-  std::erase_if(candidates, [&](const Column* column) {
-    if (column->kind != ColumnKind::number) return true;
-    if (holds_long_codes(*column)) return false;
-    if (!may_be_codes(*column) || column->has_present_text([](std::string_view) { return true; }))
-      return true;
-    if (!probe) probe = make_probe(table, even_sample(all_rows(table.rows), most_rows), task);
-    return !behaves_as_codes(table, *column, *probe, task);
-  });
-  return candidates;
+  const Probe distinct =
+      make_probe(table, input.truth, distinct_rows(table, probe.rows), input.data.task);
+  return effects_of(column, distinct).are_large_and_rough();
 }
 
 }  // namespace vnet

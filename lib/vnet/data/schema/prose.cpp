@@ -1,4 +1,4 @@
-#include "vnet/data/features/prose.hpp"
+#include "vnet/data/schema/prose.hpp"
 
 #include <algorithm>
 #include <array>
@@ -7,7 +7,7 @@
 #include "vnet/core/text.hpp"
 #include "vnet/data/features/bins.hpp"
 #include "vnet/data/features/ngrams.hpp"
-#include "vnet/data/features/probe.hpp"
+#include "vnet/data/schema/leaks.hpp"
 #include "vnet/data/table/statistics.hpp"
 
 namespace vnet {
@@ -29,12 +29,16 @@ struct WordCounts {
   std::size_t later_words = 0;  // than a text's first
   std::size_t name_like = 0;    // of those: a capital and then small letters, or with digits
   std::size_t unspaced = 0;     // long texts in a script without spaces
+  std::size_t phrases = 0;      // texts of several words
 
   void add(std::string_view text) {
+    constexpr std::size_t letters_of_a_phrase = 6;
     constexpr std::size_t letters_of_a_sentence = 8;
     ++texts;
     const std::size_t letters = code_points(text);
-    if (letters >= letters_of_a_sentence && text.size() > 2 * letters) ++unspaced;
+    const std::size_t wide_letters = text.size() > 2 * letters ? letters : 0;
+    if (wide_letters >= letters_of_a_sentence) ++unspaced;
+    if (wide_letters >= letters_of_a_phrase || std::ranges::count(text, ' ') >= 3) ++phrases;
     for (bool is_first = true; !text.empty(); is_first = false) {
       const std::string_view word = text.substr(0, text.find(' '));
       text = trim(text.substr(word.size()));
@@ -112,7 +116,7 @@ KeyMeans by_word(const Column& column, const RowList& rows) {
 
 KeyMeans by_value(const Column& column, const RowList& rows) {
   constexpr std::size_t bins = 16;
-  const bool is_category = column.kind == ColumnKind::category;
+  const bool is_category = column.holds_texts();
   std::vector<double> values;
   for (const std::uint32_t row : rows) {
     if (!is_category && !column.is_missing(row)) values.push_back(column.value(row));
@@ -139,33 +143,43 @@ double correlation(std::span<const double> a, std::span<const double> b) {
   return sum / static_cast<double>(a.size());
 }
 
-}  // namespace
+enum class Wording : std::uint8_t { labels, phrases, sentences };
 
-bool is_prose(const Column& column) {
+Wording wording_of(const Column& column) {
   constexpr std::size_t fewest_texts = 20;
   constexpr std::size_t texts_to_judge_by = 500;
   constexpr std::size_t words_of_a_sentence = 6;
   const Dictionary& texts = column.cells.texts();
-  if (column.kind != ColumnKind::category || texts.size() < fewest_texts ||
+  if (!column.holds_texts() || texts.size() < fewest_texts ||
       5 * texts.size() <= column.cells.size() - column.count_missing())
-    return false;
+    return Wording::labels;
   WordCounts counts;
   for (std::size_t i = 0; i < texts.size(); i += texts.size() / texts_to_judge_by + 1)
     counts.add(texts[i]);
-  if (3 * counts.unspaced > counts.texts) return true;
-  const bool has_sentences = 20 * counts.function_words >= counts.words
-                                 ? counts.words >= 3 * counts.texts
-                                 : counts.words >= words_of_a_sentence * counts.texts;
-  return has_sentences && 2 * counts.name_like < counts.later_words;
+  const bool are_long = 20 * counts.function_words >= counts.words
+                            ? counts.words >= 3 * counts.texts
+                            : counts.words >= words_of_a_sentence * counts.texts;
+  if (3 * counts.unspaced > counts.texts || (are_long && 2 * counts.name_like < counts.later_words))
+    return Wording::sentences;
+  return 3 * counts.phrases > counts.texts ? Wording::phrases : Wording::labels;
 }
 
-bool words_tell_target(const Table& table, const Column& column, std::optional<Task> task) {
+}  // namespace
+
+bool is_prose(const Column& column, const RuleInput& /*input*/) {
+  return wording_of(column) == Wording::sentences;
+}
+
+bool is_telling_prose(const Column& column, const RuleInput& input) {
+  if (!is_prose(column, input)) return false;
   constexpr std::size_t most_rows = 10'000;
   constexpr double least_errors = 4;
   // Of the squared error. The text model that is then fitted is stronger than this trial of it.
   constexpr double least_gain = 0.002;
-  Probe probe =
-      make_probe(table, distinct_rows(table, even_sample(all_rows(table.rows), most_rows)), task);
+  const Table& table = input.table;
+  Probe probe = make_probe(table, input.truth,
+                           distinct_rows(table, even_sample(all_rows(table.rows), most_rows)),
+                           input.data.task);
   // Equal texts share a fold, or they would be told from memory.
   std::vector<std::uint8_t> folds;
   for (const std::uint32_t row : probe.rows)
@@ -173,7 +187,7 @@ bool words_tell_target(const Table& table, const Column& column, std::optional<T
         (column.is_missing(row) ? row : column.cells[row].index()) % probe_folds));
 
   for (const Column* other : table.with_role(Role::feature)) {
-    if (other == &column || other->is_free_text) continue;
+    if (other->is_free_text || is_prose(*other, input)) continue;
     const KeyMeans means = by_value(*other, probe.rows);
     for (std::vector<double>& residuals : probe.signals)
       std::ranges::transform(residuals, means.predict(residuals, folds), residuals.begin(),
@@ -185,6 +199,13 @@ bool words_tell_target(const Table& table, const Column& column, std::optional<T
     return agreement * std::sqrt(static_cast<double>(residuals.size())) > least_errors &&
            agreement * agreement > least_gain;
   });
+}
+
+bool is_last_resort(const Column& column, const RuleInput& input) {
+  return wording_of(column) != Wording::labels &&
+         std::ranges::all_of(input.table.with_role(Role::feature), [&](const Column* feature) {
+           return !feature->is_free_text && has_unique_texts(*feature, input);
+         });
 }
 
 }  // namespace vnet

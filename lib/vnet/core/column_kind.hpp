@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+
+#include "vnet/core/names.hpp"
+
+namespace vnet {
+
+enum class ColumnKind : std::uint8_t { number, category, date, text };
+inline constexpr Names<ColumnKind, 4> column_kind_names{{"number", "category", "date", "text"}};
+
+/// Whether cells of this kind are kept as they are spelled. The others each stand for one value.
+[[nodiscard]] constexpr bool is_textual(ColumnKind kind) {
+  switch (kind) {
+    case ColumnKind::number:
+    case ColumnKind::date:
+      return false;
+    case ColumnKind::category:
+    case ColumnKind::text:
+      break;
+  }
+  return true;
+}
+
+}  // namespace vnet
