@@ -58,6 +58,16 @@ py::array_t<double> array_of(const Rectangle& rectangle) {
   return array;
 }
 
+// Wraps a method of the session for Python, which passes the columns, the options and a host.
+template <class... Options>
+auto on_columns(Rectangle (Session::*method)(const DataColumns&, Caller&, Options...)) {
+  return [=](Session& session, const py::list& given, Options... options, const py::object& host) {
+    const DataColumns columns = columns_from(given);
+    return array_of(
+        call(host, [&](Caller& caller) { return (session.*method)(columns, caller, options...); }));
+  };
+}
+
 py::dict describe(const Session& session) {
   const ModelData& model = session.model().data();
   const Targets& targets = model.preprocessing.targets;
@@ -151,31 +161,13 @@ void define_model(py::module_& module) {
              const Targets& targets = session.model().data().targets();
              return unit_of(targets, explained_output(targets, output));
            })
-      .def("predict",
-           [](Session& session, const py::list& given, std::optional<double> level,
-              const py::object& host) {
-             const DataColumns columns = columns_from(given);
-             return array_of(call(
-                 host, [&](Caller& caller) { return session.predict(columns, level, caller); }));
-           })
+      .def("predict", on_columns(&Session::predict))
       .def("differentiable",
            [](const Session& session) {
              return differentiable_features(session.model().data().preprocessing);
            })
-      .def("derivatives",
-           [](Session& session, const py::list& given, const std::optional<std::string>& output,
-              const py::object& host) {
-             const DataColumns columns = columns_from(given);
-             return array_of(call(host, [&](Caller& caller) {
-               return session.derivatives(columns, output, caller);
-             }));
-           })
-      .def("hidden",
-           [](Session& session, const py::list& given, const py::object& host) {
-             const DataColumns columns = columns_from(given);
-             return array_of(
-                 call(host, [&](Caller& caller) { return session.hidden(columns, caller); }));
-           })
+      .def("derivatives", on_columns(&Session::derivatives))
+      .def("hidden", on_columns(&Session::hidden))
       .def("explain",
            [](Session& session, const py::list& given, const std::optional<std::string>& output,
               std::size_t samples, const py::list& others, const py::object& host) {

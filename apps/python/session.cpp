@@ -43,8 +43,8 @@ Rectangle out_of_fold_of(const Trained& trained) {
   return all;
 }
 
-Rectangle Session::predict(const DataColumns& columns, std::optional<double> level,
-                           Caller& caller) {
+Rectangle Session::predict(const DataColumns& columns, Caller& caller,
+                           std::optional<double> level) {
   const ModelData& model = model_.data();
   const std::vector<double> stretches =
       level ? stretches_for(model, *level) : std::vector<double>();
@@ -65,8 +65,8 @@ Rectangle Session::predict(const DataColumns& columns, std::optional<double> lev
   return result;
 }
 
-Rectangle Session::derivatives(const DataColumns& columns, const std::optional<std::string>& output,
-                               Caller& caller) {
+Rectangle Session::derivatives(const DataColumns& columns, Caller& caller,
+                               const std::optional<std::string>& output) {
   const ModelData& model = model_.data();
   const std::vector<std::size_t> outputs = differentiated_outputs(model.targets(), output);
   Rectangle result{outputs.size() * differentiable_features(model.preprocessing).size()};
@@ -101,16 +101,17 @@ Rectangle Session::explain(const DataColumns& columns, const ExplainOptions& opt
   const Table table = reader.read_all(caller.device.usable_threads(), caller.notes);
   reader.encoder().find_unusual(table).report(table.source, model.preprocessing, caller.notes);
   Rectangle result{3 + model.preprocessing.features.size()};
-  pool.explain(subjects_of(table, reader.encoder()), [&](std::size_t first,
-                                                         std::span<const Explanation>
-                                                             explanations) {
-    for (const Explanation& one : explanations) {
-      result.values.insert(result.values.end(),
-                           {static_cast<double>(one.index), one.base, one.output});
-      result.values.insert(result.values.end(), one.effects.begin(), one.effects.end());
-    }
-    caller.progress({"explaining", static_cast<double>(first) / static_cast<double>(table.rows)});
-  });
+  pool.explain(subjects_of(table, reader.encoder()),
+               [&](std::size_t first, std::span<const Explanation> explanations) {
+                 for (const Explanation& one : explanations) {
+                   result.values.insert(result.values.end(),
+                                        {static_cast<double>(one.index), one.base, one.output});
+                   result.values.insert(result.values.end(), one.effects.begin(),
+                                        one.effects.end());
+                 }
+                 caller.progress(
+                     {"explaining", static_cast<double>(first) / static_cast<double>(table.rows)});
+               });
   return result;
 }
 

@@ -33,12 +33,12 @@ class Session {
 
   /// Each row has its prediction, the index of its class or -1, and with a level each target's
   /// bounds.
-  [[nodiscard]] Rectangle predict(const DataColumns& columns, std::optional<double> level,
-                                  Caller& caller);
+  [[nodiscard]] Rectangle predict(const DataColumns& columns, Caller& caller,
+                                  std::optional<double> level);
 
   /// Each row has, output by output, the derivatives by the columns of numbers.
-  [[nodiscard]] Rectangle derivatives(const DataColumns& columns,
-                                      const std::optional<std::string>& output, Caller& caller);
+  [[nodiscard]] Rectangle derivatives(const DataColumns& columns, Caller& caller,
+                                      const std::optional<std::string>& output);
 
   [[nodiscard]] Rectangle hidden(const DataColumns& columns, Caller& caller);
 

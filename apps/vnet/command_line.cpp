@@ -193,8 +193,7 @@ class CommandLine {
   void add_scoring_flags(commands::ModelRequest& to) {
     add_weights(to);
     add_input_flags(to);
-    option("--threshold", to.threshold, "X", "Replace the model's decision threshold")
-        ->check(within(0, 1, "a number from 0 to 1"));
+    option("--threshold", to.threshold, "X", "Replace the model's decision threshold");
     add_run_flags(to);
   }
 
@@ -210,12 +209,10 @@ class CommandLine {
          "Write what networks that did not train on a row predict for it");
     file("--checkpoint", to.checkpoint, "Keep the checkpoint here, even after the run");
     option("--checkpoint-every", to.checkpoint_every, "SECONDS",
-           "How often to write it (default 60)")
-        ->check(within(0, 1e12, "a number of seconds"));
+           "How often to write it (default 60)");
     current_->add_flag("--resume", to.resume, "Go on from the checkpoint, if there is one");
     option("--time-budget", to.time_budget, "SECONDS",
            "The best model that fits this time; writes its config beside it")
-        ->check(within(0, 1e12, "a number of seconds"))
         ->excludes("--checkpoint", "--checkpoint-every", "--resume", "--fast");
   }
 
@@ -233,8 +230,7 @@ class CommandLine {
     option("--metric", to.metric, "NAME", "What --baseline compares (default log_loss or rmse)")
         ->needs(baseline);
     option("--tolerance", to.tolerance, "X", "How much worse is still fine (default 0)")
-        ->needs(baseline)
-        ->check(within(0, 1e300, "a number of at least 0"));
+        ->needs(baseline);
     add_result_flags(to);
   }
 
@@ -338,8 +334,7 @@ class CommandLine {
                            "Cross-validate: the mean and deviation of each metric over folds",
                            "--config mlp.json --folds 5 --require 'auc>=0.9'");
     add_config_flags(to);
-    option("--folds", to.folds, "K", "How many folds (default 5)")
-        ->check(within(2, 1e9, "a count of at least 2"));
+    option("--folds", to.folds, "K", "How many folds (default 5)");
     add_run_flags(to);
     add_junit(to);
   }
@@ -349,10 +344,8 @@ class CommandLine {
                            "Search for a better config, and write it with its model",
                            "--config mlp.json --trials 40 --time-budget 600");
     add_training_flags(to);
-    option("--trials", to.trials, "N", "How many configs to try (default 20)")
-        ->check(within(1, 1e5, "a count from 1 to 100000"));
-    option("--time-budget", to.time_budget, "SECONDS", "Stop then, with the best so far")
-        ->check(within(0, 1e12, "a number of seconds"));
+    option("--trials", to.trials, "N", "How many configs to try (default 20)");
+    option("--time-budget", to.time_budget, "SECONDS", "Stop then, with the best so far");
     option("--metric", to.metric, "NAME", "What ranks the trials (default log_loss or rmse)");
     file("--output", to.output, "Where the model goes; its config goes beside it");
     add_backend();

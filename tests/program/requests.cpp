@@ -109,6 +109,20 @@ TEST_CASE_FIXTURE(WithColumns, "every command that reads a config takes its rows
   CHECK(tuned["trials"] == succeed("vnet tune --trials 2" + flags).json()["trials"]);
 }
 
+TEST_CASE_FIXTURE(WithColumns, "the library bounds a request's numbers, whoever makes it") {
+  auto cv = for_training<commands::CvRequest>();
+  cv.folds = 0;
+  check_refused(Failure::usage, {"--folds: 0 is not", "vnet cv --help"},
+                [&] { json_from(commands::run_cv, cv); });
+  for (const std::string flag :
+       {"--trials 0", "--trials -1", "--time-budget -1", "--time-budget nan"})
+    check_fails(2, "vnet tune --data t.csv --target y " + flag, {flag.substr(0, flag.find(' '))});
+  check_fails(2, "vnet cv --folds -3" + flags, {"--folds"});
+  check_fails(2, "vnet train --checkpoint-every -1" + flags, {"--checkpoint-every"});
+  check_fails(2, "vnet predict --weights m --data t.csv --threshold 1.5", {"from 0 to 1"});
+  check_fails(2, "vnet eval --weights m --data t.csv --baseline m --tolerance -1", {"at least 0"});
+}
+
 TEST_CASE_FIXTURE(WithColumns, "a caller can stop training, which leaves a checkpoint") {
   auto training = for_training<commands::TrainRequest>();
   training.output = "m";

@@ -41,6 +41,7 @@ Result run_cv(const CvRequest& request, Caller& caller) {
   const Config config = training_config(request, {});
   const Spec spec = read_spec(config, layer_types());
   Run run("cv", request, caller);
+  run.require_within("--folds", request.folds, 2, 1e9, "a count of at least 2");
   run.files().reads_data_of(spec);
   return run.perform([&]() -> Result {
     std::vector<Requirement> gates = run.held_out_gates(spec.require, "val_");

@@ -208,6 +208,7 @@ Result evaluate(const EvalRequest& request, const HeldOut& rows, ModelRun& run, 
 
 Result run_eval(const EvalRequest& request, Caller& caller) {
   ModelRun run("eval", request, caller);
+  run.require_within("--tolerance", request.tolerance, 0, 1e300, "a number of at least 0");
   const HeldOut rows = rows_to_score(request, run);
   if (request.baseline && rows.source.is_pipe()) {
     throw Error(Failure::usage,

@@ -27,12 +27,15 @@ Path rejected_path(const Path& model) {
   return is_stream(model) ? "/dev/null" : with_suffix(model, ".rejected");
 }
 
-ModelFiles::ModelFiles(const SearchRequest& request, const Spec& spec, bool is_tuning,
-                       FileUses& files)
+ModelFiles::ModelFiles(const SearchRequest& request, const Spec& spec, bool is_tuning, Run& run)
     : checkpoint{request.checkpoint.value_or(""), request.checkpoint_every, request.resume,
                  request.checkpoint.has_value()},
       may_be_rejected(!is_tuning && (!spec.require.empty() || request.strict ||
                                      spec.fits_threshold() || spec.init_from)) {
+  run.require_within("--time-budget", request.time_budget, 0, HUGE_VAL, "a number of seconds");
+  run.require_within("--checkpoint-every", request.checkpoint_every, 0, HUGE_VAL,
+                     "a number of seconds");
+  FileUses& files = run.files();
   files.reads_data_of(spec);
   if (request.saves_model) {
     model = request.output.value_or(default_model_path(request, spec));
@@ -44,7 +47,8 @@ ModelFiles::ModelFiles(const SearchRequest& request, const Spec& spec, bool is_t
   if (request.saves_model && !is_stream(model)) {
     if (!request.checkpoint)
       checkpoint.file = with_suffix(model, is_tuning ? ".trials" : ".checkpoint");
-    if (is_tuning || request.time_budget) config = Path(model).replace_extension(".tuned.json");
+    if (is_tuning || deadline_of(request).is_set())
+      config = Path(model).replace_extension(".tuned.json");
   }
   // A checkpoint that is damaged, or whose path the user did not choose, is set aside later.
   const bool is_checked = request.checkpoint && kind_of_file(checkpoint.file) != FileKind::unknown;

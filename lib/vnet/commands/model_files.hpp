@@ -22,13 +22,17 @@ struct ModelFiles {
   CheckpointOptions checkpoint;
   bool may_be_rejected;
 
-  /// Tells `files` of all that the run reads, and of these outputs.
-  ModelFiles(const SearchRequest& request, const Spec& spec, bool is_tuning, FileUses& files);
+  /// Tells the run of all that it reads, and of these outputs.
+  ModelFiles(const SearchRequest& request, const Spec& spec, bool is_tuning, Run& run);
 
   /// Writes the model with its config.
   void write(const Model& trained, Spec spec, Notes& notes) const;
   /// Says that `what` was interrupted, and where its checkpoint is if it has one.
   [[nodiscard]] Interrupted interruption(const std::string& what, bool has_checkpoint) const;
 };
+
+/// Refuses a run that would leave some training rows without an out-of-fold prediction.
+void require_all_folds(const Prepared& prepared);
+void write_out_of_fold(const Path& file, const Trained& trained);
 
 }  // namespace vnet::commands

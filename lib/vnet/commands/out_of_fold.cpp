@@ -1,6 +1,5 @@
-#include "vnet/commands/out_of_fold.hpp"
-
-#include "vnet/core/error.hpp"
+#include "vnet/commands/model_files.hpp"
+#include "vnet/fit/finish/finish.hpp"
 #include "vnet/spec/members.hpp"
 #include "vnet/use/predict/prediction_format.hpp"
 #include "vnet/use/predict/row_file.hpp"

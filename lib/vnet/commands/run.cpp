@@ -30,6 +30,13 @@ Run::Run(const char* command, const BaseRequest& request, Caller& caller)
   files_.reads(request.config);
 }
 
+void Run::require_within(const char* flag, std::optional<double> value, double least, double most,
+                         const char* wanted) const {
+  if (!value || (value >= least && value <= most)) return;
+  throw Error(Failure::usage, fmt::format("{}: {} is not {}", flag, *value, wanted),
+              fmt::format("see `vnet {} --help`", command_));
+}
+
 Result Run::perform(const std::function<Result()>& work) {
   files_.writes(request_.report, "--report", FileKind::report);
   files_.writes(request_.junit, "--junit", FileKind::junit);
@@ -100,13 +107,13 @@ void Run::conclude(std::vector<Verdict> verdicts) {
 }
 
 const Importances& Run::importances(Runner& runner, const Rows& rows) {
-  return importances_.emplace(permutation_importances(runner, rows, [&](double share) {
-    caller_.progress({"importances", share});
-  }));
+  return importances_.emplace(permutation_importances(
+      runner, rows, [&](double share) { caller_.progress({"importances", share}); }));
 }
 
 ModelRun::ModelRun(const char* command, const ModelRequest& request, Caller& caller)
     : Run(command, request, caller), model_request_(request), spec_(scoring_spec(request)) {
+  require_within("--threshold", request.threshold, 0, 1, "a number from 0 to 1");
   if (request.model) return;
   if (!request.weights && !request.config && !spec_.output)
     throw Error(Failure::usage, "no model is named",

@@ -16,6 +16,10 @@ class Run {
 
   /// Must learn all that the work will read and write, before `perform`.
   [[nodiscard]] FileUses& files() { return files_; }
+  /// Refuses a number of the request that is not from `least` to `most`. `wanted` says that in
+  /// words.
+  void require_within(const char* flag, std::optional<double> value, double least, double most,
+                      const char* wanted) const;
   /// Does the work, if the files and the device allow it.
   [[nodiscard]] Result perform(const std::function<Result()>& work);
 

@@ -2,7 +2,6 @@
 
 #include "vnet/commands/epochs.hpp"
 #include "vnet/commands/model_files.hpp"
-#include "vnet/commands/out_of_fold.hpp"
 #include "vnet/commands/result_json.hpp"
 #include "vnet/commands/settings.hpp"
 #include "vnet/engine/nn/factory.hpp"
@@ -47,7 +46,7 @@ class TrainCommand {
         run_("train", request, caller),
         deadline_(deadline_of(request)),
         config_(training_config(request, request.require)),
-        to_(request, read_spec(config_, layer_types()), false, run_.files()),
+        to_(request, read_spec(config_, layer_types()), false, run_),
         epochs_(caller, caller.ranks->leads() ? request.log : std::nullopt) {
     run_.files().writes(request.log, "--log", FileKind::log);
     run_.files().writes(request.out_of_fold, "--out-of-fold", FileKind::table);

@@ -103,7 +103,8 @@ Result run_tune(const TuneRequest& request, Caller& caller) {
   const Config config = training_config(request, request.require);
   const Spec given = read_spec(config, layer_types());
   Run run("tune", request, caller);
-  const ModelFiles to(request, given, true, run.files());
+  run.require_within("--trials", request.trials, 1, 1e5, "a count from 1 to 100000");
+  const ModelFiles to(request, given, true, run);
   return run.perform([&] { return tune(request, config, given, to, caller); });
 }
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "vnet/data/table/dates.hpp"
+#include "vnet/report/cards.hpp"
 #include "vnet/report/html.hpp"
 #include "vnet/report/report.hpp"
-#include "vnet/report/result_cards.hpp"
 
 namespace vnet {
 namespace {

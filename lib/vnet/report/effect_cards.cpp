@@ -1,8 +1,7 @@
-#include "vnet/report/effect_cards.hpp"
-
 #include <fmt/format.h>
 
 #include "vnet/core/random.hpp"
+#include "vnet/report/cards.hpp"
 #include "vnet/report/chart.hpp"
 #include "vnet/report/markup.hpp"
 #include "vnet/report/score_grid.hpp"

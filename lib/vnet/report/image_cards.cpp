@@ -1,8 +1,7 @@
-#include "vnet/report/image_cards.hpp"
-
 #include <fmt/format.h>
 
 #include "vnet/model/objective/prediction.hpp"
+#include "vnet/report/cards.hpp"
 #include "vnet/use/explain/explainer.hpp"
 
 namespace vnet {

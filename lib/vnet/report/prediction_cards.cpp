@@ -1,8 +1,7 @@
-#include "vnet/report/prediction_cards.hpp"
-
 #include <fmt/format.h>
 
 #include "vnet/model/metrics/ranking.hpp"
+#include "vnet/report/cards.hpp"
 #include "vnet/report/chart.hpp"
 #include "vnet/report/html.hpp"
 #include "vnet/report/markup.hpp"

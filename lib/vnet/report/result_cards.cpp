@@ -1,5 +1,3 @@
-#include "vnet/report/result_cards.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,6 +6,7 @@
 #include <string_view>
 
 #include "vnet/core/text.hpp"
+#include "vnet/report/cards.hpp"
 #include "vnet/report/html.hpp"
 #include "vnet/report/markup.hpp"
 
