@@ -20,7 +20,7 @@ bool has_few_combinations(const Table& table, std::size_t rows) {
   constexpr std::size_t most_levels = 30;  // more numbers than this are measurements
   double combinations = table.pixels ? HUGE_VAL : 1;
   for (const Column* column : table.with_role(Role::feature)) {
-    const bool is_category = column->kind == ColumnKind::category;
+    const bool is_category = column->holds_texts();
     const std::size_t levels =
         is_category ? column->cells.texts().size() : distinct_numbers(*column, most_levels).size();
     if (!is_category && levels > most_levels) return false;

@@ -50,7 +50,7 @@ void add_columns(const Table& table, bool case_sensitive, std::span<RowFacts> ro
   const std::vector<std::uint64_t> factors = column_factors(columns.size());
   std::vector<std::vector<std::uint64_t>> by_text(columns.size());
   for (std::size_t i = 0; i < columns.size(); ++i) {
-    if (columns[i]->kind == ColumnKind::category)
+    if (columns[i]->holds_texts())
       by_text[i] = hash_texts(*columns[i], case_sensitive);
   }
   parallel_for(threads_for_cells(threads, rows.size() * columns.size()),

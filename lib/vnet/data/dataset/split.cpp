@@ -19,7 +19,7 @@ std::string too_few(const Splitting& splitting, std::size_t rows) {
 }  // namespace
 
 double time_at(const Column& column, std::size_t row) {
-  if (column.kind == ColumnKind::category) {
+  if (column.holds_texts()) {
     throw Error(
         Failure::usage,
         fmt::format("data.split: column {} holds neither dates nor numbers", quote(column.name)),
