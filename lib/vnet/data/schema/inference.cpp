@@ -18,8 +18,6 @@ namespace {
 // by a pattern. Only a full name keeps a column in, and each rule says how firm a one it takes.
 bool user_overrules(const Rule& rule, const Statement& stated, const DataSpec& data) {
   if (rule.split && !data.split.is_automatic) return true;
-  if (rule.refuses_fixed_inputs)
-    return !data.features.empty() || stated.naming == Naming::as_a_feature;
   if (rule.leaves_out || rule.split) return rule.yields_to && stated.naming >= *rule.yields_to;
   if (!rule.kind) return false;
   // A rule may still find out how a column of the stated kind is written.
@@ -101,7 +99,7 @@ class SchemaInference {
       targets_ = job_.targets_of(table_);
       truth_ = read_truth(table_, targets_, data_.cells.case_sensitive);
       apply_rules(Rule::Sees::all_targets, truth_, table_.rows);
-      apply_rules(Rule::Sees::training_targets, truth_, table_.rows);
+      apply_rules_to_training_rows();
     }
     record_columns();
     for (const Verdict& verdict : verdicts_) record(verdict);
@@ -146,6 +144,8 @@ class SchemaInference {
 
   void apply(const Rule& rule, std::size_t index) {
     Column& column = table_.columns[index];
+    if (rule.sees == Rule::Sees::training_targets && holds_rows_out())
+      originals_.try_emplace(index, column);
     if (rule.kind && rule.sees != Rule::Sees::cells) retype_as_texts(column, data_.cells);
     if (rule.kind) column.state_kind(*rule.kind);
     if (!rule.date_format.empty())
@@ -157,6 +157,31 @@ class SchemaInference {
     copy.role = Role::split;
     if (data_.split.has_keys()) retype_as_texts(copy, data_.cells);
     table_.columns.push_back(std::move(copy));
+  }
+
+  [[nodiscard]] bool holds_rows_out() const {
+    return data_.test.is_share() || data_.validation.is_share();
+  }
+
+  // A random split hashes the features, so a verdict can move the rows that it was reached on. The
+  // first verdicts are therefore reached without any target. The rules then see the training rows
+  // that the last verdicts give, until those rows confirm them.
+  void apply_rules_to_training_rows() {
+    if (!holds_rows_out()) return apply_rules(Rule::Sees::training_targets, truth_, table_.rows);
+    constexpr int most_rounds = 5;
+    const std::vector<Verdict> settled = verdicts_;
+    RowList rows;
+    for (int round = 0; round < most_rounds; ++round) {
+      if (round > 0)
+        rows = training_rows({table_, truth_, targets_, data_, job_.seed}, job_.threads);
+      for (auto& [index, column] : std::exchange(originals_, {}))
+        table_.columns[index] = std::move(column);
+      const std::vector<Verdict> last = std::exchange(verdicts_, settled);
+      Truth shown(truth_.shape(), missing_value);
+      for (const std::uint32_t row : rows) std::ranges::copy(row_of(truth_, row), &shown(row, 0));
+      apply_rules(Rule::Sees::training_targets, shown, rows.size());
+      if (round > 0 && verdicts_ == last) return;
+    }
   }
 
   void record_columns() {
@@ -225,6 +250,7 @@ class SchemaInference {
   Targets targets_;
   Truth truth_;
   std::vector<Verdict> verdicts_;
+  std::map<std::size_t, Column> originals_;  // The columns that this round has changed.
 };
 
 }  // namespace
