@@ -186,10 +186,11 @@ TEST_CASE_FIXTURE(Scratch, "the config that init prints infers nothing, and give
     "echo": "number", "y": "category"})"));
   succeed("vnet train --config c.json --output second");
   CHECK((contents("first") == contents("second")));
-  const auto checked = succeed("vnet check --config c.json --json").json();
-  REQUIRE(checked["columns"].size() == 9);
-  for (const auto& column : checked["columns"])
-    CHECK_MESSAGE((column["origin"] == "user") == (column["name"] != "echo"), column.dump());
+  Notes notes;
+  const Prepared again = prepare(Config::load("c.json"), {}, notes);
+  REQUIRE(again.schema.columns.size() == 9);
+  for (const ColumnSpec& column : again.schema.columns)
+    CHECK_MESSAGE((column.origin == Origin::user) == (column.name != "echo"), column.name);
 }
 
 TEST_CASE_FIXTURE(Scratch, "the config of a wide table lists only what the rules decided") {
@@ -204,8 +205,8 @@ TEST_CASE_FIXTURE(Scratch, "the config of a wide table lists only what the rules
         ByColumn<ColumnEntry>{{"id", {.is_ignored = true}}});
 }
 
-// The targets of the held-out rows are noise, or else follow `shop`, `note` or `entry`.
-TEST_CASE_FIXTURE(Scratch, "the targets of held-out rows change no decision") {
+// The targets of the test rows are noise, or else follow `shop`, `note` or `entry`.
+TEST_CASE_FIXTURE(Scratch, "the targets of test rows change no decision") {
   constexpr std::size_t rows = 1'500;
   const auto table = [](const RowList& telling, const std::string& column) {
     return made_up("day,shop,note,entry,y", rows, 1,
@@ -226,9 +227,9 @@ TEST_CASE_FIXTURE(Scratch, "the targets of held-out rows change no decision") {
         .text();
   };
   for (const char* split : {"data.split=random", "data.split.time=day", "data.split.id=day"}) {
-    const Words settings{split, "data.test=0.4", "data.validation=0.2", "recipe=1"};
+    const Words settings{split, "data.test=0.6", "recipe=1"};
     const Planned plain = plan_for(table({}, ""), settings);
-    const RowList held_out = without(all_rows(rows), plain.rows.train->sample().rows);
+    const RowList held_out = plain.rows.test->sample().rows;
     REQUIRE(held_out.size() == 900);
     for (const std::string column : {"shop", "note", "entry"}) {
       CAPTURE(split);

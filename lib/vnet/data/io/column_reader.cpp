@@ -1,10 +1,9 @@
-#include "vnet/data/io/column_reader.hpp"
-
 #include <fmt/format.h>
 
 #include <set>
 
 #include "vnet/core/text.hpp"
+#include "vnet/data/io/readers.hpp"
 #include "vnet/data/io/typed_cells.hpp"
 
 namespace vnet {
@@ -19,7 +18,9 @@ Error refusal(const DataColumn& column, const std::string& problem, const char* 
 class ColumnReader final : public TableReader {
  public:
   explicit ColumnReader(const DataColumns& columns)
-      : columns_(columns), rows_(columns.empty() ? 0 : length_of(columns.front())) {
+      : TableReader({.source = "the table in memory", .is_named = true}),
+        columns_(columns),
+        rows_(columns.empty() ? 0 : length_of(columns.front())) {
     std::set<std::string> seen;
     for (const DataColumn& column : columns) {
       if (find_invalid_utf8(column.name) || !seen.insert(composed(column.name)).second)
@@ -34,8 +35,6 @@ class ColumnReader final : public TableReader {
     }
     if (rows_ == 0) throw no_rows(heading_.source);
   }
-
-  [[nodiscard]] const Heading& heading() const override { return heading_; }
 
   bool take(const Selection& selection, Block& block) override {
     const std::size_t first = taken_;
@@ -55,7 +54,6 @@ class ColumnReader final : public TableReader {
   const DataColumns& columns_;
   std::size_t rows_;
   std::size_t taken_ = 0;
-  Heading heading_{.source = "the table in memory", .is_named = true};
 };
 
 }  // namespace

@@ -53,8 +53,8 @@ class ListReader final : public TableReader {
       : files_(std::make_shared<const std::vector<Path>>(std::move(files))),
         expected_(std::move(expected)),
         open_(std::move(open)),
-        current_(open_(files_->front(), expected_)),
-        heading_(current_->heading()) {
+        current_(open_(files_->front(), expected_)) {
+    heading_ = current_->heading();
     if (heading_.traits.holds_images)
       throw Error(Failure::usage,
                   "a list of files is for tables, but " + heading_.source + " holds images",
@@ -62,8 +62,6 @@ class ListReader final : public TableReader {
     heading_.source += fmt::format(" and {}", counted(files_->size() - 1, "more file"));
     expected_.widths = {heading_.names.size()};
   }
-
-  [[nodiscard]] const Heading& heading() const override { return heading_; }
 
   bool take(const Selection& selection, Block& block) override {
     while (!current_->take(selection, block)) {
@@ -101,7 +99,6 @@ class ListReader final : public TableReader {
   Expected expected_;
   OpenFile open_;
   std::shared_ptr<TableReader> current_;
-  Heading heading_;
   std::size_t index_ = 0;
 };
 

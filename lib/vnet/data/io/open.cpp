@@ -2,17 +2,11 @@
 #include <fmt/format.h>
 
 #include "vnet/data/io/archive/archive.hpp"
-#include "vnet/data/io/column_reader.hpp"
-#include "vnet/data/io/csv/reader.hpp"
 #include "vnet/data/io/file_list.hpp"
 #include "vnet/data/io/idx/file.hpp"
-#include "vnet/data/io/idx/reader.hpp"
 #include "vnet/data/io/jsonl/array.hpp"
-#include "vnet/data/io/jsonl/reader.hpp"
 #include "vnet/data/io/numpy/array.hpp"
-#include "vnet/data/io/numpy/reader.hpp"
-#include "vnet/data/io/parquet/reader.hpp"
-#include "vnet/data/io/xlsx/reader.hpp"
+#include "vnet/data/io/readers.hpp"
 #include "vnet/data/io/xlsx/workbook.hpp"
 
 namespace vnet {

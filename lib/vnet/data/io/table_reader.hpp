@@ -91,12 +91,12 @@ struct Block {
 /// Yields a source's column names and then its cells, a block at a time.
 class TableReader {
  public:
-  TableReader() = default;
+  explicit TableReader(Heading heading = {}) : heading_(std::move(heading)) {}
   TableReader(const TableReader&) = delete;
   TableReader& operator=(const TableReader&) = delete;
   virtual ~TableReader() = default;
 
-  [[nodiscard]] virtual const Heading& heading() const = 0;
+  [[nodiscard]] const Heading& heading() const { return heading_; }
 
   /// The part of reading that must happen in order; `Block::parse` does the rest. The block and the
   /// selection must stay where they are until then. Returns false at the end.
@@ -106,6 +106,9 @@ class TableReader {
   [[nodiscard]] virtual std::optional<double> progress() const { return std::nullopt; }
   /// Asks for all rows in one block, where that saves a copy.
   virtual void take_at_once(const Selection& /*selection*/) {}
+
+ protected:
+  Heading heading_;
 };
 
 /// The reader that suits a source. This is the only place that tells the formats apart.

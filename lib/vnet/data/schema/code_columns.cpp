@@ -1,9 +1,8 @@
-#include "vnet/data/schema/code_columns.hpp"
-
 #include <algorithm>
 #include <numeric>
 #include <unordered_map>
 
+#include "vnet/data/schema/predicates.hpp"
 #include "vnet/data/table/codes.hpp"
 #include "vnet/data/table/numbers.hpp"
 

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "vnet/data/io/table_reader.hpp"
-#include "vnet/data/schema/leaks.hpp"
+#include "vnet/data/schema/predicates.hpp"
 #include "vnet/data/schema/rules.hpp"
 #include "vnet/data/schema/training_rows.hpp"
 #include "vnet/data/table/type_inference.hpp"
@@ -144,7 +144,7 @@ class SchemaInference {
 
   void apply(const Rule& rule, std::size_t index) {
     Column& column = table_.columns[index];
-    if (rule.sees == Rule::Sees::training_targets && holds_rows_out())
+    if (rule.sees == Rule::Sees::training_targets && data_.test.is_share())
       originals_.try_emplace(index, column);
     if (rule.kind && rule.sees != Rule::Sees::cells) retype_as_texts(column, data_.cells);
     if (rule.kind) column.state_kind(*rule.kind);
@@ -159,15 +159,13 @@ class SchemaInference {
     table_.columns.push_back(std::move(copy));
   }
 
-  [[nodiscard]] bool holds_rows_out() const {
-    return data_.test.is_share() || data_.validation.is_share();
-  }
-
   // A random split hashes the features, so a verdict can move the rows that it was reached on. The
   // first verdicts are therefore reached without any target. The rules then see the training rows
-  // that the last verdicts give, until those rows confirm them.
+  // that the last verdicts give, until those rows confirm them. A column on the edge of a rule may
+  // never settle, and then keeps its last verdict.
   void apply_rules_to_training_rows() {
-    if (!holds_rows_out()) return apply_rules(Rule::Sees::training_targets, truth_, table_.rows);
+    if (!data_.test.is_share())
+      return apply_rules(Rule::Sees::training_targets, truth_, table_.rows);
     constexpr int most_rounds = 5;
     const std::vector<Verdict> settled = verdicts_;
     RowList rows;

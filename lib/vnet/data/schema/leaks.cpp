@@ -1,5 +1,3 @@
-#include "vnet/data/schema/leaks.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -11,6 +9,7 @@
 
 #include "vnet/core/digest.hpp"
 #include "vnet/core/text.hpp"
+#include "vnet/data/schema/predicates.hpp"
 #include "vnet/data/table/statistics.hpp"
 
 namespace vnet {
@@ -113,13 +112,9 @@ bool were_counted(const std::vector<double>& sorted) {
   return expected_repeats >= 4 * repeats + 8;
 }
 
-// In standard errors.
+// The correlation of two lists, in standard errors.
 double correlation_of(std::span<const double> a, std::span<const double> b) {
-  const Scaling first = standard_scaling(a);
-  const Scaling second = standard_scaling(b);
-  double sum = 0;
-  for (std::size_t i = 0; i < a.size(); ++i) sum += first.apply(a[i]) * second.apply(b[i]);
-  const double r = sum / static_cast<double>(a.size());
+  const double r = correlation(a, b);
   return r * std::sqrt(static_cast<double>(a.size() - 2) / std::max(1 - r * r, 1e-12));
 }
 

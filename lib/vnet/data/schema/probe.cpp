@@ -12,10 +12,6 @@ namespace {
 
 constexpr std::size_t most_probe_signals = 4;
 
-double value_or_code(const Column& column, std::size_t row) {
-  return column.holds_texts() ? column.cells[row].index() : column.value(row);
-}
-
 void add_signal(Probe& probe, std::vector<double> values) {
   const Scaling scaling = standard_scaling(values);
   if (!(scaling.scale > 0) || probe.signals.size() == most_probe_signals) return;
@@ -29,7 +25,7 @@ void add_target(Probe& probe, const Column& target, std::optional<Task> task) {
   std::vector<double> values;
   std::map<double, std::size_t> counts;
   for (const std::uint32_t row : probe.rows) {
-    values.push_back(value_or_code(target, row));
+    values.push_back(target.value_or_code(row));
     if (has_classes || counts.size() <= most_classes) ++counts[values.back()];
   }
   if (!target.holds_texts() && (!has_classes || counts.size() > 2)) {
@@ -72,7 +68,7 @@ RowList distinct_rows(const Table& table, const RowList& rows) {
     constexpr std::uint64_t odd_factor = 0x9e3779b97f4a7c15;
     for (std::size_t i = 0; i < rows.size(); ++i)
       hashes[i] = (std::rotl(hashes[i], 29) ^
-                   std::bit_cast<std::uint64_t>(value_or_code(*column, rows[i]))) *
+                   std::bit_cast<std::uint64_t>(column->value_or_code(rows[i]))) *
                   odd_factor;
   }
   std::unordered_set<std::uint64_t> seen(rows.size());

@@ -1,5 +1,3 @@
-#include "vnet/data/schema/prose.hpp"
-
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -7,7 +5,7 @@
 #include "vnet/core/text.hpp"
 #include "vnet/data/features/bins.hpp"
 #include "vnet/data/features/ngrams.hpp"
-#include "vnet/data/schema/leaks.hpp"
+#include "vnet/data/schema/predicates.hpp"
 #include "vnet/data/table/statistics.hpp"
 
 namespace vnet {
@@ -133,14 +131,6 @@ KeyMeans by_value(const Column& column, const RowList& rows) {
     means.end_row();
   }
   return means;
-}
-
-double correlation(std::span<const double> a, std::span<const double> b) {
-  const Scaling of_a = standard_scaling(a);
-  const Scaling of_b = standard_scaling(b);
-  double sum = 0;
-  for (std::size_t i = 0; i < a.size(); ++i) sum += of_a.apply(a[i]) * of_b.apply(b[i]);
-  return sum / static_cast<double>(a.size());
 }
 
 enum class Wording : std::uint8_t { labels, phrases, sentences };

@@ -3,10 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "vnet/data/schema/code_columns.hpp"
-#include "vnet/data/schema/leaks.hpp"
-#include "vnet/data/schema/prose.hpp"
-#include "vnet/data/schema/series.hpp"
+#include "vnet/data/schema/predicates.hpp"
 #include "vnet/data/table/kinds.hpp"
 #include "vnet/data/table/missing.hpp"
 #include "vnet/data/table/odd_cells.hpp"

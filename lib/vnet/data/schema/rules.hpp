@@ -12,7 +12,7 @@
 namespace vnet {
 
 /// All that a rule may look at. It takes targets only from `truth` and from probes, which hide
-/// those of held-out rows.
+/// those of test rows.
 struct RuleInput {
   const Table& table;    ///< It is as the earlier rules have left it.
   const DataSpec& data;  ///< It has the split that they have chosen.

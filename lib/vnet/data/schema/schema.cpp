@@ -8,7 +8,7 @@ namespace vnet {
 namespace {
 
 ColumnEntry entry_for(const ColumnSpec& column, std::optional<char> usual_mark) {
-  if (!column.is_input && (column.role == Role::left_out || column.role == Role::split)) {
+  if (column.is_unused()) {
     // To ignore a column that another key names would contradict that key.
     return column.stated.naming == Naming::unnamed ? ColumnEntry{.is_ignored = true}
                                                    : ColumnEntry{.kind = column.stated.kind};

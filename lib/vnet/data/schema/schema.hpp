@@ -40,6 +40,10 @@ struct ColumnSpec {
   Statement stated{};
 
   [[nodiscard]] std::string kind_name() const { return kind ? column_kind_names(*kind) : "ignore"; }
+  /// Whether the model has no use for it, except perhaps to split the rows.
+  [[nodiscard]] bool is_unused() const {
+    return !is_input && (role == Role::left_out || role == Role::split);
+  }
   void decide(Origin by, std::string_view why) {
     origin = by;
     reason = why;

@@ -1,5 +1,3 @@
-#include "vnet/data/schema/series.hpp"
-
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -11,6 +9,7 @@
 #include "vnet/core/random.hpp"
 #include "vnet/core/text.hpp"
 #include "vnet/data/features/calendar.hpp"
+#include "vnet/data/schema/predicates.hpp"
 #include "vnet/data/table/statistics.hpp"
 
 namespace vnet {
@@ -23,8 +22,7 @@ std::uint64_t combined(std::uint64_t hash, std::uint64_t more) {
 }
 
 std::uint64_t key_at(const Column& column, std::size_t row) {
-  return column.holds_texts() ? column.cells[row].index()
-                              : std::bit_cast<std::uint64_t>(column.value(row));
+  return std::bit_cast<std::uint64_t>(column.value_or_code(row));
 }
 
 RowList timed_rows(const Column& time) {
@@ -68,7 +66,8 @@ std::vector<const Column*> key_columns(const Table& table, const Column& time, c
   return keys;
 }
 
-// Rising or falling, but for a few rows out of place, or for starting anew with each shop.
+// Whether the times rise or fall, but for a few rows out of place, or for starting anew with each
+// shop.
 bool is_in_order(const Column& time, const RowList& rows) {
   std::array<std::size_t, 2> steps{};
   for (std::size_t i = 1; i < rows.size(); ++i) {
@@ -87,7 +86,7 @@ bool is_regular(std::span<const double> times, std::size_t rows) {
   return 20 * times.size() >= 19 * rows && 4 * usual >= 3 * times.size();
 }
 
-// In standard errors.
+// How much values resemble those `lag` places earlier, in standard errors.
 double autocorrelation(std::span<const double> values, std::size_t lag) {
   if (values.size() < lag + fewest_times / 2) return 0;
   const Scaling scaling = standard_scaling(values);
@@ -97,7 +96,7 @@ double autocorrelation(std::span<const double> values, std::size_t lag) {
   return sum / std::sqrt(static_cast<double>(values.size() - lag));
 }
 
-// In standard errors too: how far the means of ten stretches lie apart.
+// How far the means of ten stretches lie apart, in standard errors.
 double spread_of_stretches(std::span<const double> values) {
   constexpr std::size_t stretches = 10;
   const Scaling scaling = standard_scaling(values);
@@ -111,7 +110,7 @@ double spread_of_stretches(std::span<const double> values) {
   return std::sqrt(2 * chi_squared) - std::sqrt(2.0 * stretches - 3);  // Fisher's approximation
 }
 
-// By ranks, so that no outlier decides. Each time counts once, however many rows it has.
+// It goes by ranks, so that no outlier decides. Each time counts once, however many rows it has.
 bool depends_on_time(const Column& time, RowList rows, const Targets& targets, const Truth& truth) {
   constexpr double beyond_chance = 3.6;
   rows = rows_having(truth, 0, std::move(rows));

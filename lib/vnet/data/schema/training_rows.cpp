@@ -60,7 +60,8 @@ DataSpec with_dated_shares(DataSpec data, const Table& table, const Targets& tar
 
 RowList training_rows(const Splitting& splitting, std::size_t threads) {
   const auto& [table, truth, targets, given, seed] = splitting;
-  const DataSpec data = with_dated_shares(given, table, targets);
+  DataSpec data = with_dated_shares(given, table, targets);
+  data.validation = {};
   Notes told_later;
   RowList rows = rows_with_targets(table, truth, told_later);
   if (const Subsample& sample = table.subsample)

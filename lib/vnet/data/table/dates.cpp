@@ -306,11 +306,4 @@ std::string date_text(double days) {
                      static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()));
 }
 
-// The mean year keeps this plain arithmetic, and is never more than two days from the calendar.
-DatePhases phases_of(double days) {
-  const auto fraction = [](double x) { return x - std::floor(x); };
-
-  return {fraction(days / days_in_a_year), fraction(std::floor(days) / 7), fraction(days)};
-}
-
 }  // namespace vnet

@@ -54,11 +54,4 @@ using DateReadings = std::array<std::optional<double>, date_orders.size()>;
 
 inline constexpr double days_in_a_year = 365.2425;
 
-/// How far through its year, week and day a date is, each from 0 to 1.
-struct DatePhases {
-  double year, week, day;
-};
-
-[[nodiscard]] DatePhases phases_of(double days);
-
 }  // namespace vnet

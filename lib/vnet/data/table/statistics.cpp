@@ -62,6 +62,14 @@ Scaling standard_scaling(std::span<const double> values) {
           std::sqrt(sum_of(values, [mean](double x) { return (x - mean) * (x - mean); }) / count)};
 }
 
+double correlation(std::span<const double> a, std::span<const double> b) {
+  const Scaling of_a = standard_scaling(a);
+  const Scaling of_b = standard_scaling(b);
+  double sum = 0;
+  for (std::size_t i = 0; i < a.size(); ++i) sum += of_a.apply(a[i]) * of_b.apply(b[i]);
+  return sum / static_cast<double>(a.size());
+}
+
 double quantile(std::span<const double> values, double share) {
   const double place = share * static_cast<double>(values.size() - 1);
   const auto rank = static_cast<std::size_t>(place);

@@ -22,6 +22,9 @@ namespace vnet {
 /// The mean and the standard deviation.
 [[nodiscard]] Scaling standard_scaling(std::span<const double> values);
 
+/// Pearson's, of two lists of one length. It is 0 if either is constant.
+[[nodiscard]] double correlation(std::span<const double> a, std::span<const double> b);
+
 /// Interpolated as NumPy does.
 [[nodiscard]] double quantile(std::span<const double> values, double share);
 

@@ -66,6 +66,10 @@ struct Column {
     const Cell cell = cells[row];
     return cell.is_text() ? text_values[cell.index()] : cells.number(cell);
   }
+  /// Tells equal cells from different ones: a text is given as its index.
+  [[nodiscard]] double value_or_code(std::size_t row) const {
+    return holds_texts() ? cells[row].index() : value(row);
+  }
   [[nodiscard]] bool is_missing(std::size_t row) const { return std::isnan(value(row)); }
   [[nodiscard]] std::size_t count_missing() const;
   [[nodiscard]] std::string_view mark(std::size_t row) const {

@@ -95,8 +95,7 @@ void refuse_sentinels(const Table& table, const Column& target, const CellRules&
 }
 
 void refuse_marker_like_a_class(const Table& table, const Column& target, const CellRules& rules) {
-  if (target.kind != ColumnKind::category || value_for(rules.missing, target.name) != nullptr)
-    return;
+  if (!target.holds_texts() || value_for(rules.missing, target.name) != nullptr) return;
   std::size_t rarest_class = table.rows;
   target.for_each_present_text([&](std::size_t, std::string_view, std::size_t uses) {
     rarest_class = std::min(rarest_class, uses);
@@ -163,7 +162,7 @@ void refuse_codes_as_quantity(const Table& table, const Column& target) {
 }
 
 void refuse_quantity_as_codes(const Table& table, const Column& target, std::size_t most_classes) {
-  if (target.kind != ColumnKind::category || !target.types.has_only_strings()) return;
+  if (!target.holds_texts() || !target.types.has_only_strings()) return;
   const auto is_no_amount = [](std::string_view text) {
     return !std::ranges::all_of(text, is_digit) || is_zero_padded(text) || is_long_integer(text);
   };

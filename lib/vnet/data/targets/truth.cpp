@@ -43,7 +43,7 @@ Truth read_labels(const Table& table, const Targets& targets, bool case_sensitiv
     return found == indices.end() ? -1 : found->second;
   };
   const Dictionary& texts = column.cells.texts();
-  const bool is_text = column.kind == ColumnKind::category;
+  const bool is_text = column.holds_texts();
   std::vector<double> by_text;
   for (std::size_t i = 0; i < texts.size() && is_text; ++i) {
     by_text.push_back(by_key.of(texts[i]));
@@ -86,7 +86,7 @@ Truth read_values(const Table& table, const ValueRules& rules) {
                      fmt::format("{}: {} cannot be a target", table.place_of(row, column), shown),
                      hint);
       };
-      if (column.kind == ColumnKind::category) {
+      if (column.holds_texts()) {
         const std::string_view text = column.cells.texts()[column.cells[row].index()];
         const std::optional<double> number = rules.read_text(text);
         if (!number) throw refuse(quote(text), rules.text_hint);

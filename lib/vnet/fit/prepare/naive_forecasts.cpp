@@ -5,7 +5,7 @@
 #include <unordered_map>
 
 #include "vnet/data/features/calendar.hpp"
-#include "vnet/data/schema/series.hpp"
+#include "vnet/data/schema/predicates.hpp"
 #include "vnet/data/table/dates.hpp"
 
 namespace vnet {

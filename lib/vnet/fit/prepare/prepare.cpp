@@ -165,8 +165,7 @@ Prepared prepare_anew(Request request, const ReadJob& reading, const PrepareJob&
     prepared.start = request.start->tensors_for(spec, prepared.preprocessing, notes);
   prepared.schema = problem.table->schema;
   for (const ColumnSpec& column : prepared.schema.columns) {
-    if (!column.is_input && (column.role == Role::left_out || column.role == Role::split))
-      prepared.left_out.push_back({column.name, column.reason});
+    if (column.is_unused()) prepared.left_out.push_back({column.name, column.reason});
   }
   prepared.task_reason = problem.task_reason;
   prepared.has_extreme_targets = partition.has_extreme_targets;

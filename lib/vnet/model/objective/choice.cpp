@@ -17,7 +17,7 @@ constexpr std::size_t most_guessed_classes = 20;
 // The labels of images are nearly always classes, and EMNIST has up to 62.
 constexpr std::size_t most_guessed_image_classes = 1'000;
 
-bool is_text(const Column* column) { return column->kind == ColumnKind::category; }
+bool is_text(const Column* column) { return column->holds_texts(); }
 
 bool holds_flags(const Column* column) {
   for (std::size_t row = 0; row < column->cells.size(); ++row) {

@@ -1,6 +1,5 @@
-#include "vnet/data/io/csv/reader.hpp"
-
 #include "vnet/data/io/csv/file.hpp"
+#include "vnet/data/io/readers.hpp"
 #include "vnet/data/table/table.hpp"
 
 namespace vnet {
@@ -9,18 +8,17 @@ namespace {
 class CsvReader final : public TableReader {
  public:
   CsvReader(ByteSource bytes, const Dialect& dialect, const Expected& expected, Notes& notes)
-      : file_(std::move(bytes), dialect, expected, notes),
-        heading_{.source = file_.name(),
-                 .names = file_.layout().names,
-                 .traits = {.row_noun = "line",
-                            .is_text = true,
-                            .separator = file_.layout().syntax.separator},
-                 .is_named = file_.layout().has_header,
-                 .repeated = file_.layout().repeated} {
+      : file_(std::move(bytes), dialect, expected, notes) {
+    heading_ = {.source = file_.name(),
+                .names = file_.layout().names,
+                .traits = {.row_noun = "line",
+                           .is_text = true,
+                           .separator = file_.layout().syntax.separator},
+                .is_named = file_.layout().has_header,
+                .repeated = file_.layout().repeated};
     if (heading_.names.empty()) throw no_rows(file_.name());
   }
 
-  [[nodiscard]] const Heading& heading() const override { return heading_; }
   [[nodiscard]] std::optional<double> progress() const override { return file_.progress(); }
 
   bool take(const Selection& selection, Block& block) override {
@@ -42,7 +40,6 @@ class CsvReader final : public TableReader {
   }
 
   csv::File file_;
-  Heading heading_;
 };
 
 }  // namespace

@@ -1,11 +1,10 @@
-#include "vnet/data/io/idx/reader.hpp"
-
 #include <fmt/format.h>
 
 #include <numeric>
 
 #include "vnet/core/machine.hpp"
 #include "vnet/data/io/idx/file.hpp"
+#include "vnet/data/io/readers.hpp"
 #include "vnet/data/table/numbers.hpp"
 
 namespace vnet {
@@ -35,11 +34,11 @@ void check_pair(const IdxFile& images, const IdxFile& labels) {
 class IdxReader final : public TableReader {
  public:
   IdxReader(ByteSource images, const Path& labels, Notes& notes)
-      : images_(std::move(images)),
-        heading_{.source = images_.name(),
-                 .traits = {.row_noun = "sample", .holds_images = true},
-                 .holds_bytes = images_.holds_bytes()},
+      : TableReader(
+            {.source = images.name(), .traits = {.row_noun = "sample", .holds_images = true}}),
+        images_(std::move(images)),
         block_rows_(std::max<std::size_t>(values_per_block / images_.width(), 1)) {
+    heading_.holds_bytes = images_.holds_bytes();
     if (!labels.empty()) check_pair(images_, labels_.emplace(ByteSource(labels)));
     if (images_.rank() == 1) {
       throw Error(Failure::file,
@@ -49,8 +48,6 @@ class IdxReader final : public TableReader {
     for (std::size_t i = 1; i <= images_.width(); ++i) heading_.names.push_back(std::to_string(i));
     if (labels_) name_labels(*labels_, notes);
   }
-
-  [[nodiscard]] const Heading& heading() const override { return heading_; }
 
   bool take(const Selection& selection, Block& block) override {
     const std::size_t rows = std::min(block_rows_, images_.samples_left());
@@ -117,7 +114,6 @@ class IdxReader final : public TableReader {
 
   IdxFile images_;
   std::optional<IdxFile> labels_;
-  Heading heading_;
   std::size_t block_rows_;
 };
 

@@ -1,5 +1,3 @@
-#include "vnet/data/io/jsonl/reader.hpp"
-
 #include <fmt/format.h>
 
 #include <cmath>
@@ -12,6 +10,7 @@
 #include "vnet/data/io/csv/text_source.hpp"
 #include "vnet/data/io/jsonl/keys.hpp"
 #include "vnet/data/io/jsonl/line.hpp"
+#include "vnet/data/io/readers.hpp"
 
 namespace vnet {
 
@@ -95,10 +94,10 @@ class JsonLinesReader final : public TableReader {
  public:
   JsonLinesReader(ByteSource bytes, std::string_view row_noun, const Dialect& dialect,
                   const Expected& expected, Notes& notes)
-      : heading_{.source = bytes.name(),
-                 .traits = {.row_noun = row_noun},
-                 .has_lone_lines = true,
-                 .is_named = true},
+      : TableReader({.source = bytes.name(),
+                     .traits = {.row_noun = row_noun},
+                     .has_lone_lines = true,
+                     .is_named = true}),
         is_pipe_(!bytes.can_restart()),
         runs_(std::move(bytes), dialect.encoding, heading_) {
     const std::span needed = std::span(expected.names).first(expected.needed);
@@ -140,8 +139,6 @@ class JsonLinesReader final : public TableReader {
     }
     if (heading_.names.empty()) throw no_rows(heading_.source);
   }
-
-  [[nodiscard]] const Heading& heading() const override { return heading_; }
 
   bool take(const Selection& selection, Block& block) override {
     std::optional<LineRun> run = held_.empty() ? runs_.next() : std::move(held_.front());
@@ -258,7 +255,6 @@ class JsonLinesReader final : public TableReader {
     });
   }
 
-  Heading heading_;
   bool is_pipe_;
   bool means_strings_ = false;  // a writer that quotes every number knows no types
   LineRuns runs_;

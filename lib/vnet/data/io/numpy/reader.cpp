@@ -1,5 +1,3 @@
-#include "vnet/data/io/numpy/reader.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -9,6 +7,7 @@
 #include "vnet/core/text.hpp"
 #include "vnet/data/io/csv/row_checks.hpp"
 #include "vnet/data/io/numpy/array.hpp"
+#include "vnet/data/io/readers.hpp"
 #include "vnet/data/io/typed_cells.hpp"
 
 namespace vnet {
@@ -23,15 +22,13 @@ class ArraysReader final : public TableReader {
  public:
   // The heading has no names yet. If `has_targets`, the last array holds them.
   ArraysReader(Heading heading, std::vector<NamedArray> arrays, bool has_targets)
-      : heading_(std::move(heading)), arrays_(std::move(arrays)) {
+      : TableReader(std::move(heading)), arrays_(std::move(arrays)) {
     for (const NamedArray& named : arrays_) add_columns(named);
     if (heading_.names.empty() || rows() == 0) throw no_rows(heading_.source);
     if (!has_targets) return;
     heading_.labels = arrays_.back().array.columns();
     heading_.labels_name = arrays_.back().name;
   }
-
-  [[nodiscard]] const Heading& heading() const override { return heading_; }
 
   [[nodiscard]] std::optional<double> progress() const override {
     return static_cast<double>(taken_) / static_cast<double>(rows());
@@ -94,7 +91,6 @@ class ArraysReader final : public TableReader {
     throw Error(Failure::file, heading_.source + ": " + error.what(), error.hint());
   }
 
-  Heading heading_;
   std::vector<NamedArray> arrays_;
   std::vector<std::pair<const NumpyArray*, std::size_t>> places_;  // of each column
   std::set<std::string> seen_;

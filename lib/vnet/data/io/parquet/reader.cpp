@@ -1,5 +1,3 @@
-#include "vnet/data/io/parquet/reader.hpp"
-
 #include <fmt/format.h>
 
 #include <set>
@@ -10,6 +8,7 @@
 #include "vnet/data/io/csv/row_checks.hpp"
 #include "vnet/data/io/parquet/file.hpp"
 #include "vnet/data/io/parquet/library.hpp"
+#include "vnet/data/io/readers.hpp"
 #include "vnet/data/io/typed_cells.hpp"
 
 namespace vnet {
@@ -20,7 +19,7 @@ class ParquetReader final : public TableReader {
  public:
   ParquetReader(const ParquetLibrary& library, const Path& path,
                 std::vector<PartitionValue> partitions, Notes& notes)
-      : heading_{.source = path.string(), .is_named = true} {
+      : TableReader({.source = path.string(), .is_named = true}) {
     DataColumns fields;
     guarded([&] {
       library.open(path.c_str(), file_);
@@ -52,8 +51,6 @@ class ParquetReader final : public TableReader {
     note_nested(heading_.source, nested, notes);
     if (heading_.names.empty()) throw no_rows(heading_.source);
   }
-
-  [[nodiscard]] const Heading& heading() const override { return heading_; }
 
   [[nodiscard]] std::optional<double> progress() const override {
     return static_cast<double>(taken_) /
@@ -122,7 +119,6 @@ class ParquetReader final : public TableReader {
     block.table.rows = batch.rows;
   }
 
-  Heading heading_;
   std::unique_ptr<ParquetFile> file_;
   std::vector<std::size_t> fields_;         // for each of the heading's first names
   std::vector<PartitionValue> partitions_;  // for the others

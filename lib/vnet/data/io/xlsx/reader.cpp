@@ -1,5 +1,3 @@
-#include "vnet/data/io/xlsx/reader.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -10,6 +8,7 @@
 #include "vnet/data/io/csv/layout.hpp"
 #include "vnet/data/io/csv/row_checks.hpp"
 #include "vnet/data/io/csv/writer.hpp"
+#include "vnet/data/io/readers.hpp"
 #include "vnet/data/io/xlsx/sheet.hpp"
 
 namespace vnet {
@@ -73,7 +72,6 @@ class SheetReader final : public TableReader {
                 .repeated = layout_.repeated};
   }
 
-  [[nodiscard]] const Heading& heading() const override { return heading_; }
   [[nodiscard]] const csv::Layout& layout() const { return layout_; }
   [[nodiscard]] bool has_rows() const { return has_rows_; }
 
@@ -185,7 +183,6 @@ class SheetReader final : public TableReader {
   std::optional<std::size_t> footer_;
   bool recalculates_;
   csv::Layout layout_;
-  Heading heading_;
   bool means_strings_ = false;  // not so in a sheet that stores even its numbers as text
   bool has_rows_ = false;
   bool has_ended_ = false;
