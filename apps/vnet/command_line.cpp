@@ -334,7 +334,8 @@ class CommandLine {
                            "Cross-validate: the mean and deviation of each metric over folds",
                            "--config mlp.json --folds 5 --require 'auc>=0.9'");
     add_config_flags(to);
-    option("--folds", to.folds, "K", "How many folds (default 5)");
+    option("--folds", to.folds, "K", "How many folds (default 5)")
+        ->check(within(0, 1e18, "a count"));
     add_run_flags(to);
     add_junit(to);
   }
@@ -344,7 +345,8 @@ class CommandLine {
                            "Search for a better config, and write it with its model",
                            "--config mlp.json --trials 40 --time-budget 600");
     add_training_flags(to);
-    option("--trials", to.trials, "N", "How many configs to try (default 20)");
+    option("--trials", to.trials, "N", "How many configs to try (default 20)")
+        ->check(within(0, 1e18, "a count"));
     option("--time-budget", to.time_budget, "SECONDS", "Stop then, with the best so far");
     option("--metric", to.metric, "NAME", "What ranks the trials (default log_loss or rmse)");
     file("--output", to.output, "Where the model goes; its config goes beside it");

@@ -123,6 +123,23 @@ TEST_CASE_FIXTURE(WithColumns, "the library bounds a request's numbers, whoever 
   check_fails(2, "vnet eval --weights m --data t.csv --baseline m --tolerance -1", {"at least 0"});
 }
 
+TEST_CASE_FIXTURE(WithColumns,
+                  "check shows the schema, and a request wins over what init printed") {
+  succeed("vnet init --output c.json" + flags);
+  const auto shop = [](const std::string& words) {
+    const auto column = succeed("vnet check --json " + words).json()["columns"][1];
+    CHECK_FALSE(column["reason"].get<std::string>().empty());
+    return Words{column["name"], column["kind"], column["role"], column["origin"]};
+  };
+  CHECK(shop("--data t.csv --target y") == Words{"shop", "category", "feature", "inferred"});
+  CHECK(shop("--config c.json") == Words{"shop", "category", "feature", "user"});
+  for (const std::string words : {"--ignore SHOP", "--ignore 's*'", "--set data.ignore=shop"})
+    CHECK(shop("--config c.json " + words) == Words{"shop", "ignore", "left_out", "user"});
+  CHECK(succeed("vnet check --config c.json --json --ignore shop").json()["left_out"][0]["name"] ==
+        "shop");
+  check_mentions(succeed("vnet check --config c.json --ignore shop").out, {"origin", "left_out"});
+}
+
 TEST_CASE_FIXTURE(WithColumns, "a caller can stop training, which leaves a checkpoint") {
   auto training = for_training<commands::TrainRequest>();
   training.output = "m";

@@ -26,9 +26,16 @@ Json check_json(const Prepared& prepared, const Spec& spec, Members& networks) {
             {"test_rows", prepared.rows.test.size()}};
   json.update(model_json(spec, prepared.preprocessing, networks));
   add_decision(json, prepared.targets(), prepared.threshold);
-  json["left_out"] = Json::array();
-  for (const auto& [name, reason] : prepared.left_out)
-    json["left_out"].push_back({{"name", name}, {"reason", reason}});
+  json["columns"] = json["left_out"] = Json::array();
+  for (const ColumnSpec& column : prepared.schema.columns) {
+    json["columns"].push_back({{"name", column.name},
+                               {"kind", column.kind_name()},
+                               {"role", role_names(column.role)},
+                               {"origin", origin_names(column.origin)},
+                               {"reason", column.reason}});
+    if (column.is_unused())
+      json["left_out"].push_back({{"name", column.name}, {"reason", column.reason}});
+  }
   for (const auto& [low, high] : prepared.target_ranges)
     json["target_ranges"].push_back({low, high});
   json["config"] = write_spec(spec, SpecScope::config);

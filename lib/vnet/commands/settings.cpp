@@ -46,11 +46,44 @@ Config with_members_giving_way(const Config& config, std::span<const std::string
   return config.with("members", members);
 }
 
-Config with_assignments(const BaseRequest& request, std::span<const std::string> assignments,
+// The columns and patterns to which a request gives a kind, or which it leaves out.
+std::vector<std::string> columns_named_by(const ConfigRequest& request) {
+  constexpr std::array keys{"data.ignore", "data.text", "data.categorical", "data.numeric"};
+  std::vector<std::string> words = request.ignore;
+  words.insert(words.end(), request.text.begin(), request.text.end());
+  for (const std::string& assignment : request.set) {
+    if (std::ranges::count(keys, path_of(assignment)) == 0) continue;
+    const Config alone = Config().with_assignment(assignment);
+    for (const Json& word : alone.document()["data"].front()) {
+      if (word.is_string()) words.push_back(word);
+    }
+  }
+  return words;
+}
+
+// A config that `init` printed gives every column a kind, and a request must win over that.
+Config with_kinds_giving_way(const Config& config, std::span<const std::string> words) {
+  const Json::json_pointer place("/data/columns");
+  if (!config.document().contains(place) || !config.document()[place].is_object()) return config;
+  Json kept = Json::object();
+  for (const auto& column : config.document()[place].items()) {
+    const bool gives_way = std::ranges::any_of(words, [&](const std::string& word) {
+      return matches(case_folded(word), case_folded(column.key()));
+    });
+    if (gives_way && !column.value().is_object()) continue;
+    Json& entry = kept[column.key()] = column.value();
+    if (gives_way) entry.erase("kind");
+  }
+  return config.with("data.columns", kept);
+}
+
+Config config_of(const BaseRequest& request) {
+  if (request.config_json) return Config::parse(*request.config_json);
+  return request.config ? Config::load(*request.config) : Config();
+}
+
+Config with_assignments(Config config, std::span<const std::string> assignments,
                         const char* recipe_flag = "recipe") {
-  Config config = request.config_json ? Config::parse(*request.config_json)
-                  : request.config    ? Config::load(*request.config)
-                                      : Config();
   config = with_members_giving_way(config, assignments);
   for (const std::string& assignment : assignments) config = config.with_assignment(assignment);
 
@@ -105,7 +138,9 @@ Config training_config(const ConfigRequest& request, std::span<const std::string
   if (request.seed) assignments.push_back("seed=" + *request.seed);
   if (request.epochs) assignments.push_back("train.epochs=" + *request.epochs);
   if (request.fast) assignments.emplace_back("recipe=fast");
-  Config config = with_assignments(request, assignments, request.fast ? "--fast" : "recipe");
+  Config config =
+      with_assignments(with_kinds_giving_way(config_of(request), columns_named_by(request)),
+                       assignments, request.fast ? "--fast" : "recipe");
   if (request.data)
     config = config.with_text(request.labels ? "data.train.images" : "data.train", *request.data);
   if (request.labels) config = config.with_text("data.train.labels", *request.labels);
@@ -123,7 +158,7 @@ Spec scoring_spec(const BaseRequest& request) {
     if (!request.config && !request.config_json && !is_about_reading(assignment))
       throw too_late_to_set(assignment);
   }
-  return read_spec(with_assignments(request, request.set), layer_types());
+  return read_spec(with_assignments(config_of(request), request.set), layer_types());
 }
 
 void check_assignments(const BaseRequest& request, const Spec& trained) {

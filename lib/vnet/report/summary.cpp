@@ -41,13 +41,23 @@ std::string details(const Feature& feature) {
          (marks.empty() ? "" : "; flags for " + quote_list(marks, 4));
 }
 
-std::string describe_left_out(const std::vector<LeftOut>& left_out) {
+std::string describe_left_out(const Schema& schema) {
   std::map<std::string, std::vector<std::string>> names_by_reason;
-  for (const auto& [name, reason] : left_out) names_by_reason[reason].push_back(name);
+  for (const ColumnSpec& column : schema.columns) {
+    if (column.is_unused()) names_by_reason[column.reason].push_back(column.name);
+  }
   std::string text;
   for (const auto& [reason, names] : names_by_reason)
     text += fmt::format("left out  {}: {}\n", quote_list(names, 6), reason);
   return text;
+}
+
+std::string describe_schema(const Schema& schema) {
+  Grid rows{{"name", "kind", "role", "origin", "reason"}};
+  for (const ColumnSpec& column : schema.columns)
+    rows.push_back({shortened(column.name, name_length), column.kind_name(),
+                    role_names(column.role), origin_names(column.origin), column.reason});
+  return fmt::format("columns   {}\n{}", with_commas(schema.columns.size()), aligned(rows, 5));
 }
 
 std::string describe_target(const Prepared& prepared) {
@@ -109,11 +119,14 @@ std::string describe_data(const Prepared& prepared, Listing listing) {
   if (prepared.rows.validation)
     rows += ", " + counted(prepared.rows.validation.size(), "validation row");
   if (prepared.rows.test) rows += ", " + counted(prepared.rows.test.size(), "test row");
-  return fmt::format("data      {}\n{}", rows, describe_columns(prepared, listing));
+  const bool lists_schema = listing == Listing::full && !prepared.preprocessing.takes_images;
+  return fmt::format("data      {}\n{}{}", rows,
+                     lists_schema ? describe_schema(prepared.schema) : "",
+                     describe_columns(prepared, listing));
 }
 
 std::string describe_columns(const Prepared& prepared, Listing listing) {
-  return describe_features(prepared.preprocessing, listing) + describe_left_out(prepared.left_out) +
+  return describe_features(prepared.preprocessing, listing) + describe_left_out(prepared.schema) +
          describe_target(prepared);
 }
 

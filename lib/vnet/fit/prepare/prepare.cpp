@@ -164,9 +164,6 @@ Prepared prepare_anew(Request request, const ReadJob& reading, const PrepareJob&
   if (request.start)
     prepared.start = request.start->tensors_for(spec, prepared.preprocessing, notes);
   prepared.schema = problem.table->schema;
-  for (const ColumnSpec& column : prepared.schema.columns) {
-    if (column.is_unused()) prepared.left_out.push_back({column.name, column.reason});
-  }
   prepared.task_reason = problem.task_reason;
   prepared.has_extreme_targets = partition.has_extreme_targets;
   prepared.target_ranges = ranges_of(partition.truth, problem.targets);

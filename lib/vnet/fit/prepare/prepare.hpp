@@ -21,11 +21,6 @@ struct Backtests {
   NaiveForecasts naive;
 };
 
-struct LeftOut {
-  std::string name;
-  std::string reason;
-};
-
 /// A config resolved against its data: all is checked and read, and nothing is trained. It never
 /// changes again.
 struct Prepared {
@@ -46,7 +41,6 @@ struct Prepared {
 
   // For people.
   Schema schema{};
-  std::vector<LeftOut> left_out{};
   std::string task_reason{};              ///< Why the task is what it is.
   std::vector<Interval> target_ranges{};  ///< Of a regression, in all rows.
   bool has_extreme_targets = false;
