@@ -12,13 +12,13 @@ namespace {
 
 std::string bin_label(const ColumnDrift& column, std::size_t bin) {
   const Histogram& bins = column.expected;
-  if (column.kind == ColumnKind::category)
+  if (kind_traits(column.kind).is_categorical)
     return bin < bins.common.size() ? bins.common[bin]
                                     : fmt::format("others, pool {}", bin - bins.common.size() + 1);
   if (bins.edges.empty()) return "any value";
   const auto text = [&](std::size_t edge) {
-    return column.kind == ColumnKind::date ? date_text(bins.edges[edge])
-                                           : fmt::format("{:.5g}", bins.edges[edge]);
+    return kind_traits(column.kind).is_time ? date_text(bins.edges[edge])
+                                            : fmt::format("{:.5g}", bins.edges[edge]);
   };
   if (bin == 0) return "below " + text(0);
   if (bin == bins.edges.size()) return "above " + text(bin - 1);

@@ -9,7 +9,6 @@
 #include "vnet/core/parallel.hpp"
 #include "vnet/data/features/bins.hpp"
 #include "vnet/data/features/marks.hpp"
-#include "vnet/data/features/training_table.hpp"
 
 namespace vnet {
 namespace {
@@ -300,7 +299,7 @@ void Encoder::encode_row(std::span<const double> values, std::span<const std::st
 }
 
 std::vector<int> Encoder::codes_by_text(std::size_t feature, const Column& column) const {
-  if (column.kind != ColumnKind::category || column.is_free_text) return {};
+  if (!preprocessing_->features[feature].is_categorical()) return {};
   const Dictionary& texts = column.cells.texts();
   std::vector<int> inputs(texts.size());
   for (std::size_t i = 0; i < texts.size(); ++i) {

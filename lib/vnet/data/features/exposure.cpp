@@ -6,6 +6,7 @@
 
 #include "vnet/core/error.hpp"
 #include "vnet/core/text.hpp"
+#include "vnet/data/table/numbers.hpp"
 
 namespace vnet {
 namespace {
@@ -20,17 +21,12 @@ const Column* exposure_in(const Preprocessing& preprocessing, const Table& table
 
 }  // namespace
 
-Feature as_exposure(const Feature& feature) {
+Feature as_exposure(Feature feature) {
   // A typical row then adds 0, as the targets' scale expects.
   const double typical = feature.fill > 0 ? feature.fill : feature.highest;
-  return {.name = feature.name,
-          .position = feature.position,
-          .notation = feature.notation,
-          .fill = feature.fill,
-          .lowest = feature.lowest,
-          .highest = feature.highest,
-          .plausible = feature.plausible,
-          .blocks = {block::LogExposure{typical > 0 ? typical : 1}}};
+  feature.blocks = {block::LogExposure{typical > 0 ? typical : 1}};
+  feature.is_series_time = false;
+  return feature;
 }
 
 void check_exposures(const Preprocessing& preprocessing, const Table& table) {

@@ -9,7 +9,7 @@ namespace vnet {
 // An exposure multiplies a predicted mean, as the length of a policy does its expected claims.
 
 /// The feature, with the one input that is added to the logarithm of the mean.
-[[nodiscard]] Feature as_exposure(const Feature& feature);
+[[nodiscard]] Feature as_exposure(Feature feature);
 
 /// Refuses an exposure that is missing or negative. The table's features are the preprocessing's.
 void check_exposures(const Preprocessing& preprocessing, const Table& table);

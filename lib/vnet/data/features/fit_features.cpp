@@ -191,25 +191,23 @@ std::vector<Feature> fit_features(const Table& table, const RowList& rows,
   std::vector<Feature> features(columns.size());
   std::vector<std::vector<Category>> categories(columns.size());
   std::vector<std::vector<double>> buffers(threads);
-  parallel_for(
-      threads_for_cells(threads, rows.size() * columns.size()), columns.size(),
-      [&](std::size_t i, std::size_t worker) {
-        const Column& column = *columns[i];
-        const ColumnKind kind =
-            column.is_free_text ? ColumnKind::text : column.kind.value_or(ColumnKind::number);
-        Feature& feature = features[i] = {column.name, column.position, kind, column.notation};
-        switch (kind) {
-          case ColumnKind::number:
-          case ColumnKind::date:
-            fit_number(feature, column, rows, options, buffers[worker]);
-            return check_scalable(feature, table.source);
-          case ColumnKind::category:
-            categories[i] = count_categories(column, rows, options.case_sensitive);
-            return fit_category(feature, categories[i], options);
-          case ColumnKind::text:
-            return;  // Its block is fitted to the target, once the folds are known.
-        }
-      });
+  parallel_for(threads_for_cells(threads, rows.size() * columns.size()), columns.size(),
+               [&](std::size_t i, std::size_t worker) {
+                 const Column& column = *columns[i];
+                 Feature& feature = features[i];
+                 feature = {column.name, column.position, column.feature_kind(), column.notation};
+                 switch (feature.kind) {
+                   case ColumnKind::number:
+                   case ColumnKind::date:
+                     fit_number(feature, column, rows, options, buffers[worker]);
+                     return check_scalable(feature, table.source);
+                   case ColumnKind::category:
+                     categories[i] = count_categories(column, rows, options.case_sensitive);
+                     return fit_category(feature, categories[i], options);
+                   case ColumnKind::text:
+                     return;  // Its block is fitted to the target, once the folds are known.
+                 }
+               });
   for (std::size_t i = 0; i < columns.size(); ++i)
     note_spellings(columns[i]->name, categories[i], notes);
   return features;

@@ -29,7 +29,7 @@ double measure_of(const Column& column, std::size_t row) {
 }
 
 bool holds_categories(const Column& column) {
-  return column.kind == ColumnKind::category && !column.is_free_text;
+  return kind_traits(column.feature_kind()).is_categorical;
 }
 
 Histogram profile_categories(const Column& column, const RowList& rows, bool case_sensitive) {

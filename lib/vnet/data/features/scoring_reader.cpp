@@ -7,7 +7,6 @@
 
 #include "vnet/core/error.hpp"
 #include "vnet/data/features/exposure.hpp"
-#include "vnet/data/features/training_table.hpp"
 #include "vnet/data/io/column_names.hpp"
 #include "vnet/data/table/numbers.hpp"
 #include "vnet/data/targets/targets.hpp"
@@ -190,14 +189,13 @@ Selection select(const Heading& heading, const Preprocessing& preprocessing, con
 Column column_for(const Feature& feature, std::size_t position) {
   const bool was_empty =
       feature.is_quantity() && feature.lowest == 0 && feature.highest == 0 && !feature.flags_gaps();
-  Notation notation = feature.notation;
-  if (!feature.get<block::Cycles>().has_time_of_day) notation.zone = ZoneRule::any;
-  return {.name = feature.name,
-          .position = position,
-          .kind = feature.is_text() ? ColumnKind::category : feature.kind,
-          .notation = std::move(notation),
-          .is_idle = was_empty,
-          .is_free_text = feature.is_text()};
+  Column column{.name = feature.name,
+                .position = position,
+                .notation = feature.notation,
+                .is_idle = was_empty};
+  column.state_kind(feature.kind);
+  if (!feature.get<block::Cycles>().has_time_of_day) column.notation.zone = ZoneRule::any;
+  return column;
 }
 
 ScoringReader::ScoringReader(const Source& source, const Encoder& encoder, const DataSpec& data,

@@ -18,7 +18,7 @@ bool has_units_for_folds(const Table& table, bool case_sensitive) {
   const std::vector<const Column*> columns = table.with_role(Role::split);
   if (columns.empty()) return true;
   const Column& column = *columns.front();
-  if (column.kind == ColumnKind::category)
+  if (column.holds_texts())
     return count_categories(column, all_rows(table.rows), case_sensitive).size() >= fewest_units;
   return distinct_numbers(column, fewest_units).size() >= fewest_units;
 }
@@ -59,7 +59,7 @@ TableOutline::TableOutline(const Table& table, const Targets& targets, const Spe
       loss(choose_loss(spec, end, targets)),
       has_trends(can_have_trends(targets) && is_table() && spec.members.empty()) {
   for (const Column* column : table.with_role(Role::feature))
-    ++(column->kind == ColumnKind::category ? categories : numbers);
+    ++(column->holds_texts() ? categories : numbers);
   const TaskRules& task = task_rules.at(static_cast<std::size_t>(targets.task()));
   // Sparse counts are no such mixtures.
   mixes_numbers = task.mixes_many_numbers && categories == 0 && numbers >= 12 &&

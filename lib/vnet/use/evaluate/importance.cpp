@@ -37,8 +37,8 @@ std::shared_ptr<Dataset> copy_rows(const Dataset& data, const RowList& rows) {
 }  // namespace
 
 Importances permutation_importances(Runner& runner, const Rows& scored,
-                                    const std::function<void(double share)>& go_on,
-                                    std::size_t most_rows) {
+                                    const std::function<void(double share)>& go_on) {
+  constexpr std::size_t most_rows = 5'000;
   const ModelData& model = runner.model();
   const std::vector<Feature>& features = model.preprocessing.features;
   Random random(derive_seed(model.spec.seed.value_or(0), SeedUse::importance, 0));
@@ -66,9 +66,8 @@ Importances permutation_importances(Runner& runner, const Rows& scored,
       features.size() <= 2 * most_passes ? 1 : (features.size() + most_passes - 1) / most_passes;
   double passes = 0;
   const auto harm_of = [&](std::size_t first, std::size_t count) {
-    if (go_on)
-      go_on(std::min(passes++ / static_cast<double>(block == 1 ? features.size() : 2 * most_passes),
-                     1.0));
+    go_on(std::min(passes++ / static_cast<double>(block == 1 ? features.size() : 2 * most_passes),
+                   1.0));
     const std::size_t from = layout.start_of(first);
     const std::size_t width = layout.start_of(std::min(first + count, features.size())) - from;
     const auto fill_from = [&](const RowList& rows) {

@@ -141,7 +141,7 @@ std::vector<Segment> Segments::score(Runner& runner, const Rows& rows, double th
   std::vector<Segment> segments;
   for (const Column& raw : cells_.columns) {
     const Column column = typed(cells_, raw, data_);
-    const Grouping grouping = column.kind == ColumnKind::category
+    const Grouping grouping = column.holds_texts()
                                   ? by_category(column, numbers, data_.cells.case_sensitive)
                                   : by_range(column, numbers);
     std::vector<Evaluation> evaluations(grouping.labels.size(),

@@ -5,10 +5,8 @@
 #include <algorithm>
 #include <array>
 
-#include "vnet/use/export/c_features.hpp"
+#include "vnet/use/export/c_parts.hpp"
 #include "vnet/use/export/c_routines.hpp"
-#include "vnet/use/export/c_stages.hpp"
-#include "vnet/use/export/c_values.hpp"
 #include "vnet/use/export/export.hpp"
 
 namespace vnet {
@@ -154,10 +152,6 @@ class CWriter {
 
 CHeader c_header_of(const ModelData& model, std::string_view name, CPrecision precision) {
   return CWriter(model, name, precision).write();
-}
-
-std::string export_c_header(const Model& model, std::string_view name) {
-  return export_c_header(model, name, CPrecision::float64);
 }
 
 std::string export_c_header(const Model& model, std::string_view name, CPrecision precision) {

@@ -1,10 +1,9 @@
-#include "vnet/use/export/c_features.hpp"
-
 #include <fmt/format.h>
 
 #include <map>
 
 #include "vnet/data/features/input_layout.hpp"
+#include "vnet/use/export/c_parts.hpp"
 #include "vnet/use/export/columns.hpp"
 
 namespace vnet {

@@ -1,10 +1,9 @@
-#include "vnet/use/export/c_stages.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>
 
+#include "vnet/use/export/c_parts.hpp"
 #include "vnet/use/export/int8.hpp"
 
 namespace vnet {

@@ -1,10 +1,10 @@
-#include "vnet/use/export/c_values.hpp"
+// A regression's outputs, as model/objective/prediction.cpp and use/intervals.cpp compute them.
 
 #include <fmt/format.h>
 
 #include "vnet/data/targets/truth.hpp"
 #include "vnet/model/objective/prediction.hpp"
-#include "vnet/use/export/c_stages.hpp"
+#include "vnet/use/export/c_parts.hpp"
 
 namespace vnet {
 

@@ -16,8 +16,7 @@ namespace vnet {
 [[nodiscard]] std::string export_onnx_with_interval(const Model& model, double level);
 
 /// A C99 header. Every name in it starts with `name`, made fit for an identifier.
-[[nodiscard]] std::string export_c_header(const Model& model, std::string_view name);
 [[nodiscard]] std::string export_c_header(const Model& model, std::string_view name,
-                                          CPrecision precision);
+                                          CPrecision precision = CPrecision::float64);
 
 }  // namespace vnet
