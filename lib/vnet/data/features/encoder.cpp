@@ -158,6 +158,13 @@ double decode_inputs(const block::OneOf<block::Bins, block::Cycles, block::Calen
 
 double filled_with(double fill, double number) { return std::isnan(number) ? fill : number; }
 
+// With so many types `std::visit` calls through a table, which slows a single row down.
+template <class... Types>
+void visit_inline(const auto& visitor, const std::variant<Types...>& any) {
+  std::ignore =
+      ((std::holds_alternative<Types>(any) && (visitor(std::get<Types>(any)), true)) || ...);
+}
+
 // A feature's cell in a row that is given as `Encoder::encode_row` takes it.
 struct RowCell {
   std::span<const double> values;
@@ -259,8 +266,8 @@ void encode_blocks(std::span<const PlacedBlock> blocks, std::span<const Feature>
                    float* inputs) {
   for (const PlacedBlock& placed : blocks) {
     const RowCell cell{values, texts, placed.feature, features[placed.feature].fill};
-    std::visit([&](const auto& one) { encode_cell(one, cell, inputs + placed.first); },
-               *placed.block);
+    visit_inline([&](const auto& one) { encode_cell(one, cell, inputs + placed.first); },
+                 *placed.block);
   }
 }
 
