@@ -57,6 +57,7 @@ TEST_CASE_FIXTURE(Scratch, "a model of text opens as it was saved, and refuses t
   CHECK(predict_for(Model::load("m"), table.text()).text == predict_for(model, table.text()).text);
   check_refused(Failure::usage, {"free text", "--ignore \"review\""},
                 [&] { std::ignore = export_c_header(model, "m"); });
+  check_refused(Failure::usage, {"free text"}, [&] { std::ignore = export_onnx(model); });
 }
 
 }  // namespace
