@@ -46,9 +46,9 @@ Rectangle out_of_fold_of(const Trained& trained) {
 Rectangle Session::predict(const DataColumns& columns, Caller& caller,
                            std::optional<double> level) {
   const ModelData& model = model_.data();
-  const std::vector<double> stretches =
-      level ? stretches_for(model, *level) : std::vector<double>();
-  Rectangle result{model.targets().width() + 1 + 2 * stretches.size()};
+  const std::vector<double> band_factors =
+      level ? conformal_quantiles(model, *level) : std::vector<double>();
+  Rectangle result{model.targets().width() + 1 + 2 * band_factors.size()};
   std::vector<double>& values = result.values;
   const auto take = [&](const Inference::Answers& answers) {
     for (std::size_t row = 0; row < answers.predictions.shape(0); ++row) {
@@ -57,11 +57,12 @@ Rectangle Session::predict(const DataColumns& columns, Caller& caller,
           decide(model.targets(), answers.of(row), model.threshold);
       values.push_back(decided ? static_cast<double>(*decided) : -1);
       for (const auto& [low, high] :
-           std::span(answers.intervals).subspan(row * stretches.size(), stretches.size()))
+           std::span(answers.intervals).subspan(row * band_factors.size(), band_factors.size()))
         values.insert(values.end(), {low, high});
     }
   };
-  inference_.answer_all(source_of(columns), {stretches}, take, caller.notes, caller.device.threads);
+  inference_.answer_all(source_of(columns), {band_factors}, take, caller.notes,
+                        caller.device.threads);
   return result;
 }
 

@@ -6,7 +6,6 @@
 #include <chrono>
 #include <csignal>
 #include <new>
-#include <span>
 #include <system_error>
 #include <thread>
 

@@ -47,7 +47,7 @@ TEST_CASE("embeddings, gains and averaging agree with blas, and have the same by
 TEST_CASE("an Embedding can leave the statistics out") {
   Sequential network =
       make_network(spec_of(R"({"layers": [{"type": "Embedding", "statistics": false}]})").layers,
-                   {.inputs = 4, .routes = std::vector<Route>(4), .statistics = 2});
+                   {.inputs = 4, .routes = std::vector<Route>(4), .target_encodings = 2});
   CHECK(network.forward({{1, 2, 3, 4}, {5, 6, 7, 8}}) == Array{{1, 2}, {5, 6}});
   const std::string config = without_statistics(config_with_embedding(4, 7));
   check_close(train_on_noise(config, 15, 13, *make_backend({BackendKind::cpu, 2})),

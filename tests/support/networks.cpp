@@ -40,8 +40,8 @@ Outcome train_on_noise(const std::string& config, std::size_t rows, std::size_t 
     if (i % 3 > 0)
       routes[i] = {i % 3 == 1 ? Route::Kind::number : Route::Kind::category, 2 * i, i % 2 * i};
   }
-  Sequential network =
-      make_network(spec.layers, {.inputs = inputs, .seed = 7, .routes = routes, .statistics = 1});
+  Sequential network = make_network(
+      spec.layers, {.inputs = inputs, .seed = 7, .routes = routes, .target_encodings = 1});
   Random random(rows);
   const auto data = std::make_shared<Dataset>();
   data->inputs = random_array(rows, inputs, random);

@@ -64,12 +64,12 @@ TEST_CASE_FIXTURE(Scratch, "intervals hold their share of new rows, and follow t
 }
 
 TEST_CASE("rows that are sure to be covered do not excuse misses among the others") {
-  std::vector<float> stretches(1'000);
-  std::iota(stretches.begin() + 800, stretches.end(), 1.0F);
-  sort_and_protect_fifths(stretches);
-  CHECK(std::ranges::is_sorted(stretches));
+  std::vector<float> conformal_scores(1'000);
+  std::iota(conformal_scores.begin() + 800, conformal_scores.end(), 1.0F);
+  sort_and_protect_fifths(conformal_scores);
+  CHECK(std::ranges::is_sorted(conformal_scores));
   // At 90%, all rows together would ask for 101, and so miss half of the last fifth.
-  CHECK(stretches[900] == 172);
+  CHECK(conformal_scores[900] == 172);
 }
 
 TEST_CASE_FIXTURE(Scratch, "a level that a model cannot give is refused, with the remedy") {

@@ -112,7 +112,7 @@ Estimates estimates_of(const Evaluation& evaluation, const Rows& rows, Runner& r
 // Gates with `test_` judge only the rows that are surely new to the model.
 Scores test_scores(const Evaluated& results, const CheckedRows& all, Runner& runner,
                    std::optional<double> level, Notes& notes) {
-  const Rows rows = all.novelty.only_new(all.rows);
+  const Rows rows = all.overlap.only_new(all.rows);
   if (rows.size() == all.rows.size()) return prefixed("test_", scores_in(results.estimates));
   const std::string finding =
       fmt::format("{} of {} are surely new to the model", with_commas(rows.size()),
@@ -149,7 +149,7 @@ Result evaluate(const EvalRequest& request, const HeldOut& rows, ModelRun& run, 
   ModelData model = run.load().data();
   model.preprocessing.targets.admits_unknown_labels = request.admits_unknown_labels;
   const std::vector<Requirement> gates = checked_gates(request, run, model);
-  if (request.interval) std::ignore = stretches_for(model, *request.interval);
+  if (request.interval) std::ignore = conformal_quantiles(model, *request.interval);
   const double threshold = run.threshold_for(model);
 
   Notes& notes = caller.notes;
@@ -159,7 +159,7 @@ Result evaluate(const EvalRequest& request, const HeldOut& rows, ModelRun& run, 
   const Rows& samples = checked.rows;
   Runner runner(model, caller.device);
   Evaluated results{runner.evaluate(samples, threshold, model.reference()), threshold,
-                    checked.novelty.count_seen(samples)};
+                    checked.overlap.count_seen(samples)};
   results.estimates = estimates_of(results.evaluation, samples, runner, request.interval);
   const Scores scores = scores_in(results.estimates);
   note_doubts(results.evaluation, gates, scores, notes);

@@ -13,7 +13,7 @@ std::string exported(const Model& model, const ExportRequest& request, bool is_h
     return request.interval ? export_onnx_with_interval(model, *request.interval)
                             : export_onnx(model);
   // A header takes its level at each call, but should be able to give this one.
-  if (request.interval) std::ignore = stretches_for(model.data(), *request.interval);
+  if (request.interval) std::ignore = conformal_quantiles(model.data(), *request.interval);
   return export_c_header(model, request.name.value_or(request.output.value().stem()),
                          request.precision.value_or(CPrecision::float64));
 }

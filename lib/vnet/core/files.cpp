@@ -11,7 +11,6 @@
 #include <charconv>
 #include <cstdio>
 #include <memory>
-#include <optional>
 #include <system_error>
 
 #include "vnet/core/text.hpp"

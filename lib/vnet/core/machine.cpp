@@ -18,8 +18,6 @@
 #include <string>
 #include <vector>
 
-#include "vnet/core/error.hpp"
-
 namespace vnet {
 namespace {
 

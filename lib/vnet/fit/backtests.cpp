@@ -16,7 +16,7 @@ Watcher watcher_of_trials(const Watcher& watcher) {
 }
 
 // Nothing if the early rows alone cannot be learned from, as when they lack a class.
-std::optional<Prepared> prepare_stretch(const Prepared& prepared, Fold fold, bool is_quick) try {
+std::optional<Prepared> prepare_window(const Prepared& prepared, Fold fold, bool is_quick) try {
   return prepared.prepare_backtest(fold, is_quick);
 } catch (const Error& error) {
   if (error.failure() != Failure::usage && error.failure() != Failure::file) throw;
@@ -32,12 +32,12 @@ std::optional<Backtests> run_backtests(const Prepared& prepared, const SearchJob
   // The latest first, in case a time budget leaves no room for the others.
   for (std::size_t index = folds;
        index-- > folds - tested && job.deadline.left() >= job.deadline.seconds * 0.75;) {
-    std::optional<Prepared> stretch =
-        prepare_stretch(prepared, {index, folds}, job.deadline.is_set());
-    if (!stretch) continue;
+    std::optional<Prepared> window =
+        prepare_window(prepared, {index, folds}, job.deadline.is_set());
+    if (!window) continue;
     Notes unheard;
     const std::optional<Trained> trained =
-        train(std::move(*stretch),
+        train(std::move(*window),
               {.device = job.device, .watcher = watcher_of_trials(job.watcher), .ranks = job.ranks},
               unheard);
     if (!trained) return std::nullopt;

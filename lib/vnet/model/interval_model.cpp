@@ -12,7 +12,7 @@ namespace vnet {
 
 namespace {
 
-constexpr const char* stretches_name = "stretches";
+constexpr const char* scores_name = "stretches";
 
 }  // namespace
 
@@ -23,7 +23,7 @@ std::vector<LayerSpec> IntervalModel::layer_specs() const {
 Sequential IntervalModel::network(const Preprocessing& preprocessing) const {
   Site site{.inputs = preprocessing.width() + targets.size(),
             .saved = tensors.empty() ? nullptr : &tensors,
-            .routes = routes_of(preprocessing)};
+            .routes = site_of(preprocessing).routes};
   site.routes.resize(site.inputs);
   return make_network(layer_specs(), site);
 }
@@ -31,7 +31,7 @@ Sequential IntervalModel::network(const Preprocessing& preprocessing) const {
 std::size_t IntervalModel::highest_rank() const {
   std::size_t rank = calibration_rows();
   for (const OfTarget& target : targets) {
-    while (rank > 0 && target.stretches[rank - 1] == unsupported) --rank;
+    while (rank > 0 && target.conformal_scores[rank - 1] == unsupported) --rank;
   }
   return rank;
 }
@@ -61,19 +61,20 @@ IntervalModel::Band IntervalModel::band(std::span<const float> outputs, std::siz
 
 Json write_intervals(const IntervalModel& intervals, Tensors& tensors) {
   Json json{{"layers", Json::parse(intervals.layers)}};
-  Tensor stretches = Tensor::from_shape({intervals.targets.size(), intervals.calibration_rows()});
-  float* next = stretches.data();
+  Tensor conformal_scores =
+      Tensor::from_shape({intervals.targets.size(), intervals.calibration_rows()});
+  float* next = conformal_scores.data();
   for (const IntervalModel::OfTarget& target : intervals.targets) {
     json["targets"].push_back({{"center", target.prediction.center},
                                {"spread", target.prediction.scale},
                                {"unit", target.unit}});
-    next = std::ranges::copy(target.stretches, next).out;
+    next = std::ranges::copy(target.conformal_scores, next).out;
   }
   if (std::isfinite(intervals.range.min)) json["min"] = intervals.range.min;
   if (std::isfinite(intervals.range.max)) json["max"] = intervals.range.max;
   for (const auto& [input, low, high, rate] : intervals.edges)
     json["edges"].push_back({input, low, high, rate});
-  tensors.emplace(std::string(intervals_prefix) + stretches_name, std::move(stretches));
+  tensors.emplace(std::string(intervals_prefix) + scores_name, std::move(conformal_scores));
   for (const auto& [name, tensor] : intervals.tensors)
     tensors.emplace(std::string(intervals_prefix) + name, tensor);
   return json;
@@ -88,21 +89,22 @@ IntervalModel read_intervals(const Json& json, const TensorSource& tensors,
       intervals.tensors.emplace(name.substr(intervals_prefix.size()), tensors.tensor(name));
   }
   const std::size_t count = preprocessing.targets.point_width();
-  const auto stretches = intervals.tensors.extract(stretches_name);
+  const auto conformal_scores = intervals.tensors.extract(scores_name);
   const auto require_fit = [](bool fits) {
     if (!fits)
       throw Error(Failure::file, "its intervals do not fit its targets", "train the model anew");
   };
-  require_fit(stretches && !intervals.tensors.empty() && preprocessing.targets.classes.empty() &&
-              json.at("targets").size() == count && stretches.mapped().dimension() == 2 &&
-              stretches.mapped().shape(0) == count && intervals.range.min <= intervals.range.max);
+  require_fit(
+      conformal_scores && !intervals.tensors.empty() && preprocessing.targets.classes.empty() &&
+      json.at("targets").size() == count && conformal_scores.mapped().dimension() == 2 &&
+      conformal_scores.mapped().shape(0) == count && intervals.range.min <= intervals.range.max);
   for (const Json& edge : json.value("edges", Json::array())) {
     intervals.edges.push_back({edge.at(0), edge.at(1), edge.at(2), edge.at(3)});
     require_fit(intervals.edges.back().input < preprocessing.width());
   }
-  const std::size_t rows = stretches.mapped().shape(1);
+  const std::size_t rows = conformal_scores.mapped().shape(1);
   for (const Json& target : json["targets"]) {
-    const float* const first = stretches.mapped().data() + intervals.targets.size() * rows;
+    const float* const first = conformal_scores.mapped().data() + intervals.targets.size() * rows;
     intervals.targets.push_back(
         {{target.at("center"), target.at("spread")}, target.at("unit"), {first, first + rows}});
   }

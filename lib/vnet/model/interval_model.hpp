@@ -16,35 +16,35 @@
 
 namespace vnet {
 
-/// What stands before the names of an interval model's tensors in a model's file.
+/// In a model's file, this stands before the names of the interval model's tensors.
 inline constexpr std::string_view intervals_prefix = "spread.";
 
-/// How far off a regression's predictions are, row by row. A small network takes the model's inputs
-/// and its predictions, and gives three quantiles of each target's error. Rows that it has not seen
-/// say how far its band must be stretched for any level. All of it is on the scale of the target's
-/// transform.
+/// Prediction intervals by conformalized quantile regression. A small network takes the model's
+/// inputs and its predictions, and gives three quantiles of each target's error, which form a band.
+/// The conformal scores of a calibration set then say by what factor the band must be scaled for
+/// any level. All of it is on the scale of the target's transform.
 struct IntervalModel {
   static constexpr std::array quantiles{0.05, 0.5, 0.95};
-  /// The network's outputs are the asinh of errors, and count up to this.
+  /// The network's outputs are the asinh of errors, and are clamped to this.
   static constexpr float output_bound = 20;
-  /// Of either half of a band, in units.
+  /// Each half of a band is at least so many of a target's `unit` wide.
   static constexpr double least_width = 0.01;
 
-  /// The stretch at a level that a target has too few rows for.
+  /// This score marks a level for which a target has too few calibration rows.
   static constexpr float unsupported = std::numeric_limits<float>::max();
 
   struct OfTarget {
     Scaling prediction;
-    double unit;  ///< Of errors.
-    /// For each calibration row, the stretch at which its band just holds it. Rising.
-    std::vector<float> stretches{};
+    double unit;  ///< Errors are measured in it.
+    /// A calibration row's score is the factor at which its band just holds it. They are sorted.
+    std::vector<float> conformal_scores{};
   };
 
-  /// Errors from `center - stretch * below` to `center + stretch * above`.
+  /// At a factor f, it holds the errors from `center - f * below` to `center + f * above`.
   struct Band {
     double center, below, above;
 
-    [[nodiscard]] double stretch_to(double error) const {
+    [[nodiscard]] double conformal_score(double error) const {
       return std::max((error - center) / above, (center - error) / below);
     }
   };
@@ -55,23 +55,25 @@ struct IntervalModel {
     float low, high, rate;
   };
 
-  std::string layers;  ///< As JSON.
+  std::string layers;  ///< They are given as JSON.
   Tensors tensors{};
   std::vector<OfTarget> targets{};
-  TargetRange range{};  ///< That bounds keep to.
+  TargetRange range{};  ///< The bounds are clamped to it.
   std::vector<Edge> edges{};
 
   [[nodiscard]] std::vector<LayerSpec> layer_specs() const;
-  /// With fresh weights if there are no tensors yet.
+  /// It has fresh weights if there are no tensors yet.
   [[nodiscard]] Sequential network(const Preprocessing& preprocessing) const;
 
   [[nodiscard]] float input_for(double prediction, std::size_t target) const;
-  /// The factor on a row's bands: 1, unless some input is beyond its edge.
+  /// Returns the factor on a row's bands, which is 1 unless an input is outside its training range.
   [[nodiscard]] double widening(std::span<const float> inputs) const;
   [[nodiscard]] Band band(std::span<const float> outputs, std::size_t target) const;
 
-  [[nodiscard]] std::size_t calibration_rows() const { return targets.front().stretches.size(); }
-  /// The last among the calibration rows for which every target has a stretch.
+  [[nodiscard]] std::size_t calibration_rows() const {
+    return targets.front().conformal_scores.size();
+  }
+  /// Returns the highest rank at which every target has a conformal score.
   [[nodiscard]] std::size_t highest_rank() const;
 };
 

@@ -99,7 +99,7 @@ Site site_of(const Preprocessing& preprocessing) {
   const InputLayout layout(preprocessing);
   Site site{.inputs = layout.width(),
             .routes = std::vector<Route>(layout.width()),
-            .statistics = layout.joint_width()};
+            .target_encodings = layout.joint_width()};
   for (const PlacedBlock& placed : layout.blocks()) {
     Route& route = site.routes[placed.first];
     if (const auto* const lookup = placed.as<block::Lookup>()) {

@@ -14,10 +14,6 @@ namespace vnet {
 /// What a network's first layer is told about its inputs.
 [[nodiscard]] Site site_of(const Preprocessing& preprocessing);
 
-[[nodiscard]] inline std::vector<Route> routes_of(const Preprocessing& preprocessing) {
-  return site_of(preprocessing).routes;
-}
-
 /// The members get fresh weights.
 [[nodiscard]] Members make_members(const Spec& spec, const Preprocessing& preprocessing);
 

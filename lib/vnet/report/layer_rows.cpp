@@ -1,7 +1,6 @@
 #include "vnet/report/layer_rows.hpp"
 
 #include "vnet/engine/nn/layer_traits.hpp"
-#include "vnet/engine/nn/members.hpp"
 
 namespace vnet {
 

@@ -17,7 +17,6 @@
 #include "vnet/report/markup.hpp"
 #include "vnet/report/score_grid.hpp"
 #include "vnet/use/evaluate/coverage.hpp"
-#include "vnet/use/evaluate/importance.hpp"
 
 namespace vnet {
 namespace {

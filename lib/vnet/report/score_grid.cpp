@@ -4,13 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <span>
-#include <string>
-#include <vector>
 
-#include "vnet/core/scores.hpp"
 #include "vnet/core/text.hpp"
-#include "vnet/model/metrics/estimates.hpp"
 #include "vnet/model/metrics/registry.hpp"
 #include "vnet/report/markup.hpp"
 #include "vnet/spec/spec.hpp"

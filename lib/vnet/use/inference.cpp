@@ -54,7 +54,7 @@ Inference::Answers Inference::answer(const Table& table, const Extras& extras) {
   const RowList rows = all_rows(table.rows);
   Runner& runner = lease.runner();
   Answers answers{runner.predict(data, rows)};
-  answers.intervals = runner.intervals(data, rows, answers.predictions, extras.stretches);
+  answers.intervals = runner.intervals(data, rows, answers.predictions, extras.band_factors);
   if (extras.differentiated.empty() && !extras.hidden) return answers;
 
   Array inputs = Array::from_shape({table.rows, data.width()});

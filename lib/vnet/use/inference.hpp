@@ -43,14 +43,14 @@ class Inference {
 
   /// What is wanted beside the predictions.
   struct Extras {
-    std::vector<double> stretches{};            ///< From `stretches_for`.
+    std::vector<double> band_factors{};         ///< From `conformal_quantiles`.
     std::vector<std::size_t> differentiated{};  ///< From `differentiated_outputs`.
     bool hidden = false;
   };
 
   struct Answers {
     Predictions predictions;
-    std::vector<Interval> intervals{};       ///< Row by row, one for each of the stretches.
+    std::vector<Interval> intervals{};       ///< Each row has one for each band factor.
     std::vector<Predictions> derivatives{};  ///< For each output, of (rows, columns of numbers).
     Array hidden{};
 

@@ -6,7 +6,7 @@
 
 namespace vnet {
 
-std::vector<double> stretches_for(const ModelData& model, double level) {
+std::vector<double> conformal_quantiles(const ModelData& model, double level) {
   if (!model.preprocessing.targets.classes.empty())
     throw Error(Failure::usage,
                 "prediction intervals are for a regression, but this model is a classifier",
@@ -21,7 +21,7 @@ std::vector<double> stretches_for(const ModelData& model, double level) {
         "the model has no intervals, since none were calibrated on rows that it did not train on",
         "train it again with --set data.validation=0.2, or with --set ensemble=5");
   }
-  // The conformal rank: a new row is as likely to take any of the n + 1 places among these.
+  // A new row's score is equally likely to take each of the n + 1 ranks among these.
   const std::size_t rows = model.intervals->calibration_rows();
   constexpr double rounding = 1e-9;
   const auto rank = static_cast<std::size_t>(
@@ -37,11 +37,11 @@ std::vector<double> stretches_for(const ModelData& model, double level) {
             "ask for at most {}, or train on more rows or with a larger data.validation",
             std::floor(1e4 * static_cast<double>(highest) / static_cast<double>(rows + 1)) / 1e4));
   }
-  std::vector<double> stretches;
-  stretches.reserve(model.intervals->targets.size());
+  std::vector<double> band_factors;
+  band_factors.reserve(model.intervals->targets.size());
   for (const IntervalModel::OfTarget& target : model.intervals->targets)
-    stretches.push_back(target.stretches[rank - 1]);
-  return stretches;
+    band_factors.push_back(target.conformal_scores[rank - 1]);
+  return band_factors;
 }
 
 IntervalRunner::IntervalRunner(const IntervalModel& intervals, const Preprocessing& preprocessing)
@@ -82,15 +82,15 @@ std::vector<IntervalModel::Band> IntervalRunner::bands(const Dataset& inputs,
 std::vector<Interval> IntervalRunner::intervals(const Dataset& data,
                                                 std::span<const std::uint32_t> rows,
                                                 const Predictions& predictions,
-                                                std::span<const double> stretches) {
+                                                std::span<const double> band_factors) {
   std::vector<Interval> intervals;
   for (const IntervalModel::Band& band :
        bands(inputs_for(data, rows, predictions), all_rows(rows.size()))) {
-    const std::size_t target = intervals.size() % stretches.size();
-    const double prediction = predictions(intervals.size() / stretches.size(), target);
+    const std::size_t target = intervals.size() % band_factors.size();
+    const double prediction = predictions(intervals.size() / band_factors.size(), target);
     const auto bound = [&](double reach) {
       return targets_->untransformed(targets_->transformed(prediction) + band.center +
-                                     stretches[target] * reach);
+                                     band_factors[target] * reach);
     };
     const auto [min, max] = intervals_->range;
     intervals.push_back({std::clamp(std::min(bound(-band.below), prediction), min, max),

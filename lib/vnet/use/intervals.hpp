@@ -10,29 +10,29 @@
 
 namespace vnet {
 
-/// For each target, how far its bands are stretched to hold so large a share of new rows. Refuses a
-/// model that cannot give that level, and says what would.
-[[nodiscard]] std::vector<double> stretches_for(const ModelData& model, double level);
+/// Returns each target's quantile of the conformal scores, which scales its bands to that coverage.
+/// Refuses a model that cannot give that level, and says what would.
+[[nodiscard]] std::vector<double> conformal_quantiles(const ModelData& model, double level);
 
-/// An interval model's network at work, always on the cpu. One serves one thread at a time.
+/// Runs an interval model's network, always on the cpu. One serves one thread at a time.
 class IntervalRunner {
  public:
   /// Both must outlive it.
   IntervalRunner(const IntervalModel& intervals, const Preprocessing& preprocessing);
 
-  /// What the network takes for rows that have these predictions.
+  /// Makes the network's inputs for rows that have these predictions.
   [[nodiscard]] Dataset inputs_for(const Dataset& data, std::span<const std::uint32_t> rows,
                                    const Predictions& predictions) const;
 
-  /// Row by row, one for each target.
+  /// Returns a band for each target, row by row.
   [[nodiscard]] std::vector<IntervalModel::Band> bands(const Dataset& inputs,
                                                        std::span<const std::uint32_t> rows);
 
-  /// Row by row, the prediction interval of each target, in the units of the data.
+  /// Returns the prediction interval of each target, row by row, in the units of the data.
   [[nodiscard]] std::vector<Interval> intervals(const Dataset& data,
                                                 std::span<const std::uint32_t> rows,
                                                 const Predictions& predictions,
-                                                std::span<const double> stretches);
+                                                std::span<const double> band_factors);
 
  private:
   const IntervalModel* intervals_;

@@ -17,7 +17,6 @@
 #include "vnet/data/table/type_inference.hpp"
 #include "vnet/engine/compute/scalar_formulas.hpp"
 #include "vnet/model/metrics/estimates.hpp"
-#include "vnet/model/model.hpp"
 #include "vnet/model/objective/output_choice.hpp"
 #include "vnet/model/objective/prediction.hpp"
 #include "vnet/spec/data_spec.hpp"
@@ -225,13 +224,13 @@ Predictor::Prediction Predictor::predict(const Row& row) const {
 }
 
 std::vector<Predictor::Bounds> Predictor::predict_interval(const Row& row, double level) const {
-  const std::vector<double> stretches = stretches_for(state_->model.data(), level);
+  const std::vector<double> band_factors = conformal_quantiles(state_->model.data(), level);
   Inference::Lease lease(state_->inference);
   state_->encode(row, lease);
   const Predictions predictions = lease.runner().predict(lease.row(), {0});
   std::vector<Bounds> bounds;
   for (const auto& [low, high] :
-       lease.runner().intervals(lease.row(), first_row, predictions, stretches))
+       lease.runner().intervals(lease.row(), first_row, predictions, band_factors))
     bounds.push_back({low, high});
   return bounds;
 }

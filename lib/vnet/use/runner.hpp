@@ -42,10 +42,10 @@ class Runner {
   [[nodiscard]] std::vector<Interval> intervals(const Dataset& data,
                                                 std::span<const std::uint32_t> rows,
                                                 const Predictions& predictions,
-                                                std::span<const double> stretches) {
-    if (stretches.empty()) return {};
+                                                std::span<const double> band_factors) {
+    if (band_factors.empty()) return {};
     if (!intervals_) intervals_.emplace(*model_->intervals, model_->preprocessing);
-    return intervals_->intervals(data, rows, predictions, stretches);
+    return intervals_->intervals(data, rows, predictions, band_factors);
   }
   [[nodiscard]] Evaluation evaluate(const Rows& rows, const Thresholds& thresholds,
                                     Reference reference = {}) {

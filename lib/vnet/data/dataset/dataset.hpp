@@ -13,30 +13,30 @@
 
 namespace vnet {
 
-/// Samples, with what scoring must know about them.
+/// Encoded samples, with the raw targets and the facts that scoring needs.
 struct Dataset : Samples {
   Truth truth;
-  std::vector<RowFacts> facts;  ///< Empty where nothing is scored.
-  /// For each group of cross-fitting in turn: the inputs that depend on the target, for a member
-  /// that is judged on that group.
+  std::vector<RowFacts> facts;  ///< This is empty where nothing is scored.
+  /// Target encodings must not leak a fold's targets to the member that is scored on it. So this
+  /// holds those inputs once for each fold, computed without that fold.
   Array member_inputs;
 
   /// Writes a row's `width()` inputs, also if they are kept as pixels.
   void read_inputs(std::size_t row, float* to) const;
 
-  /// The same columns, with room for other rows.
+  /// Makes a dataset of the same columns, with room for `count` rows.
   [[nodiscard]] Dataset with_rows(std::size_t count) const;
-  /// A row as one run of bytes: its inputs, targets, truth, weight and facts.
+  /// A record is a row as one run of bytes: its inputs, targets, truth, weight and facts.
   [[nodiscard]] std::size_t record_bytes() const;
   void read_record(std::size_t row, std::byte* to) const;
   void write_record(std::size_t row, const std::byte* from);
 };
 
-/// The inputs of a typed table, without targets.
+/// Encodes the features of a typed table, and leaves out its targets.
 [[nodiscard]] Dataset encode_inputs(const Table& table, const Encoder& encoder,
                                     std::size_t threads);
 
-/// With the targets, which may be missing.
+/// Encodes the features and the targets. A target may be missing.
 [[nodiscard]] Dataset encode_rows(const Table& table, Truth truth, const Encoder& encoder,
                                   std::size_t threads);
 [[nodiscard]] Dataset encode_rows(const Table& table, const Encoder& encoder, std::size_t threads);

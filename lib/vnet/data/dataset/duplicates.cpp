@@ -2,14 +2,12 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <span>
 #include <utility>
 #include <vector>
 
 #include "vnet/core/digest.hpp"
-#include "vnet/data/dataset/row_sketch.hpp"
+#include "vnet/data/dataset/bottom_k_sketch.hpp"
 #include "vnet/data/table/categories.hpp"
-#include "vnet/data/table/table.hpp"
 #include "vnet/data/targets/truth.hpp"
 
 namespace vnet {
@@ -17,7 +15,7 @@ namespace {
 
 // Whether the columns' values combine in so few ways that rows must repeat.
 bool has_few_combinations(const Table& table, std::size_t rows) {
-  constexpr std::size_t most_levels = 30;  // more numbers than this are measurements
+  constexpr std::size_t most_levels = 30;  // A column with more values is a measurement.
   double combinations = table.pixels ? HUGE_VAL : 1;
   for (const Column* column : table.with_role(Role::feature)) {
     const bool is_category = column->holds_texts();
@@ -31,21 +29,22 @@ bool has_few_combinations(const Table& table, std::size_t rows) {
 
 struct DuplicateCounts {
   std::size_t rows = 0;
-  std::size_t sets = 0;         // of rows with equal features
-  std::size_t disagreeing = 0;  // sets with several targets
+  std::size_t sets = 0;         // A set is all rows with equal features.
+  std::size_t disagreeing = 0;  // These sets have several targets.
 };
 
-// On whole sets of duplicates, chosen by their fingerprints, so that the rows' order plays no part.
+// It counts on a sample of whole sets, chosen by their fingerprints, so that the rows' order plays
+// no part.
 DuplicateCounts count_duplicates(const Truth& truth, const RowList& rows,
                                  std::span<const RowFacts> facts) {
   std::vector<std::uint64_t> fingerprints;
   fingerprints.reserve(rows.size());
   for (const std::uint32_t row : rows) fingerprints.push_back(facts[row].fingerprint);
-  const RowSketch sample = RowSketch().with(fingerprints);
+  const BottomKSketch sample = BottomKSketch().with(fingerprints);
 
   std::vector<std::pair<std::uint64_t, std::uint64_t>> keys;
   for (const std::uint32_t row : rows) {
-    if (sample.judges(facts[row].fingerprint))
+    if (sample.can_tell(facts[row].fingerprint))
       keys.emplace_back(facts[row].fingerprint, Digest().add_values(row_of(truth, row)).value());
   }
   DuplicateCounts counts{.rows = keys.size(), .sets = sample.lowest().size()};
@@ -62,7 +61,7 @@ DuplicateCounts count_duplicates(const Truth& truth, const RowList& rows,
 
 DuplicateRule judge_duplicates(const Splitting& splitting, const RowList& rows,
                                std::span<const RowFacts> facts) {
-  constexpr std::size_t fewest_sets = 20;  // for shares and folds of about the right size
+  constexpr std::size_t fewest_sets = 20;  // Fewer would give folds of very uneven size.
   const DuplicateCounts counts = count_duplicates(splitting.truth, rows, facts);
   // In a table of counts, the rows of one case are one observation, and another table has new ones.
   const bool holds_counts =

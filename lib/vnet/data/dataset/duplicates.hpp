@@ -14,8 +14,8 @@ struct DuplicateRule {
   bool has_events;
 };
 
-/// Whether rows with equal features are copies of each other, or separate events that look alike
-/// because the columns take few values.
+/// Decides whether rows with equal features are copies of each other, or separate events that look
+/// alike because the columns take few values.
 [[nodiscard]] DuplicateRule judge_duplicates(const Splitting& splitting, const RowList& rows,
                                              std::span<const RowFacts> facts);
 

@@ -13,9 +13,9 @@ bool KnownRows::contains(std::uint64_t fingerprint) const {
                              [&](const auto& filter) { return filter->may_contain(fingerprint); });
 }
 
-double KnownRows::false_share() const {
+double KnownRows::false_positive_rate() const {
   double share = 0;
-  for (const auto& filter : filters) share += filter->false_share();
+  for (const auto& filter : filters) share += filter->false_positive_rate();
   return share;
 }
 
@@ -23,21 +23,21 @@ KnownRows KnownRows::with(const KnownRows& earlier) const {
   KnownRows all = *this;
   all.filters.insert(all.filters.end(), earlier.filters.begin(), earlier.filters.end());
   all.files.insert(all.files.end(), earlier.files.begin(), earlier.files.end());
-  if (earlier.sketch) all.sketch = sketch.value_or(RowSketch()).with(earlier.sketch->lowest());
+  if (earlier.sketch) all.sketch = sketch.value_or(BottomKSketch()).with(earlier.sketch->lowest());
   return all;
 }
 
 bool is_beyond_chance(double matches, double rows, const KnownRows& known) {
-  constexpr double most_excused = 0.01;  // or an overfull filter would excuse anything
-  const double expected = rows * std::min(known.false_share(), most_excused);
+  constexpr double most_excused = 0.01;  // Else an overfull filter would excuse any leak.
+  const double expected = rows * std::min(known.false_positive_rate(), most_excused);
   return matches > expected + 4 * std::sqrt(expected);
 }
 
-FileMarker::FileMarker(std::span<const FileMark> known) {
-  for (const FileMark& file : known) starts_[file.rows] = {};
+FileDigester::FileDigester(std::span<const FileDigest> known) {
+  for (const FileDigest& file : known) starts_[file.rows] = {};
 }
 
-void FileMarker::add(const Truth& truth, std::span<const RowFacts> facts) {
+void FileDigester::add(const Truth& truth, std::span<const RowFacts> facts) {
   auto next = starts_.upper_bound(whole_.rows);
   for (std::size_t row = 0; row < facts.size(); ++row) {
     whole_.content += facts[row].fingerprint;

@@ -4,20 +4,16 @@
 #include <array>
 #include <bit>
 #include <cmath>
-#include <cstdint>
-#include <span>
-#include <vector>
 
 #include "vnet/core/digest.hpp"
 #include "vnet/core/parallel.hpp"
 #include "vnet/core/random.hpp"
 #include "vnet/data/table/dictionary.hpp"
-#include "vnet/data/table/table.hpp"
 
 namespace vnet {
 namespace {
 
-// Rounded to a float, as a file of another format may have stored it.
+// A number is rounded to a float, as a file of another format may have stored it.
 std::uint64_t hash_number(double value) {
   return std::isnan(value)
              ? 0
@@ -45,20 +41,20 @@ void add_pixels(const Pixels& pixels, std::span<RowFacts> rows, std::size_t thre
 
 void add_columns(const Table& table, bool case_sensitive, std::span<RowFacts> rows,
                  std::size_t threads) {
-  constexpr std::size_t stretch = 2'048;
+  constexpr std::size_t rows_at_once = 2'048;
   const std::vector<const Column*> columns = table.with_role(Role::feature);
   const std::vector<std::uint64_t> factors = column_factors(columns.size());
   std::vector<std::vector<std::uint64_t>> by_text(columns.size());
   for (std::size_t i = 0; i < columns.size(); ++i) {
-    if (columns[i]->holds_texts())
-      by_text[i] = hash_texts(*columns[i], case_sensitive);
+    if (columns[i]->holds_texts()) by_text[i] = hash_texts(*columns[i], case_sensitive);
   }
   parallel_for(threads_for_cells(threads, rows.size() * columns.size()),
-               (rows.size() + stretch - 1) / stretch, [&](std::size_t index, std::size_t) {
-                 const std::size_t end = std::min(rows.size(), (index + 1) * stretch);
+               (rows.size() + rows_at_once - 1) / rows_at_once,
+               [&](std::size_t index, std::size_t) {
+                 const std::size_t end = std::min(rows.size(), (index + 1) * rows_at_once);
                  for (std::size_t i = 0; i < columns.size(); ++i) {
                    const Column& column = *columns[i];
-                   for (std::size_t row = index * stretch; row < end; ++row)
+                   for (std::size_t row = index * rows_at_once; row < end; ++row)
                      rows[row].fingerprint +=
                          factors[i] * (by_text[i].empty() ? hash_number(column.value(row))
                                                           : by_text[i][column.cells[row].index()]);

@@ -9,28 +9,29 @@
 
 namespace vnet {
 
-/// Rows that may depend on each other are in the same one of so many clusters, and intervals count
-/// clusters.
+/// Rows that may depend on each other share one of so many clusters. Confidence intervals treat
+/// clusters, and not rows, as independent.
 inline constexpr std::size_t cluster_count = 256;
 
 /// What scoring knows about a row beyond its inputs and targets.
 struct RowFacts {
   std::uint64_t fingerprint = 0;
-  std::uint32_t number = 0;                                ///< In its file, from 0.
-  float weight = std::numeric_limits<float>::quiet_NaN();  ///< NaN if the file has no weights.
+  std::uint32_t number = 0;                                ///< A file's first row is 0.
+  float weight = std::numeric_limits<float>::quiet_NaN();  ///< NaN means no weights.
   std::uint32_t cluster = 0;
-  /// 1 if the weights that training started from may have trained on it. As wide as leaves no
-  /// padding to hash.
+  /// This is 1 if the model of `init_from` may have trained on the row. It is no bool, because the
+  /// struct is hashed and must have no padding.
   std::uint32_t is_inherited = 0;
 };
 
 inline constexpr int fingerprint_bits = 48;
 
-/// The same for all spellings of a category, and 0 for a missing one. One for each text.
+/// Gives a hash for each distinct text of the column. All spellings of a category share one, and a
+/// missing value gets 0.
 [[nodiscard]] std::vector<std::uint64_t> hash_texts(const Column& column, bool case_sensitive);
 
 /// A row's fingerprint is a hash of its features' parsed values, so it depends neither on the row's
-/// place nor on the file's format. Rows that share one are duplicates.
+/// position nor on the file's format. Rows that share one are duplicates.
 [[nodiscard]] std::vector<RowFacts> facts_of(const Table& table, bool case_sensitive,
                                              std::size_t threads);
 

@@ -1,19 +1,15 @@
 #include "vnet/data/dataset/row_groups.hpp"
 
 #include <algorithm>
-#include <cstdint>
 #include <numeric>
-#include <optional>
-#include <span>
 #include <utility>
-#include <vector>
 
 #include "vnet/data/targets/truth.hpp"
 
 namespace vnet {
 namespace {
 
-using Picks = std::vector<std::size_t>;  // indices into the pool
+using Picks = std::vector<std::size_t>;  // These are indices into the pool.
 
 Picks pick_first(const RowGroups& pool, double owed, std::size_t most) {
   Picks picks;
@@ -70,19 +66,19 @@ Picks pick_by_chance(const RowGroups& pool, double wanted, std::size_t groups_to
 }  // namespace
 
 RowGroups group_rows(const Splitting& splitting, const RowList& rows,
-                     std::span<const double> places) {
+                     std::span<const double> split_keys) {
   const std::vector<std::size_t> counts = count_strata(splitting.targets, splitting.truth, rows);
   RowGroups singles;
   singles.reserve(rows.size());
   for (const std::uint32_t row : rows)
     singles.push_back(
-        {places[row], 1,
+        {split_keys[row], 1,
          static_cast<std::uint32_t>(stratum_of(splitting.targets, row_of(splitting.truth, row)))});
-  std::ranges::sort(singles, {}, &RowGroup::place);
+  std::ranges::sort(singles, {}, &RowGroup::split_key);
   RowGroups groups;
   for (const RowGroup& single : singles) {
-    if (groups.empty() || groups.back().place != single.place)
-      groups.push_back({single.place, 0, single.stratum});
+    if (groups.empty() || groups.back().split_key != single.split_key)
+      groups.push_back({single.split_key, 0, single.stratum});
     RowGroup& group = groups.back();
     ++group.rows;
     group.stratum = std::ranges::min(group.stratum, single.stratum, {}, [&](std::uint32_t stratum) {
@@ -97,19 +93,19 @@ double rows_in(const RowGroups& groups) {
                          [](double sum, const RowGroup& group) { return sum + group.rows; });
 }
 
-std::optional<Places> take_groups(RowGroups& pool, double wanted, std::size_t groups_to_leave,
-                                  bool by_time) {
+std::optional<SplitKeySet> take_groups(RowGroups& pool, double wanted, std::size_t groups_to_leave,
+                                       bool by_time) {
   wanted = std::round(wanted);
   if (wanted == 0 || pool.size() <= groups_to_leave) return std::nullopt;
   const Picks picks = by_time ? pick_first(pool, wanted, pool.size() - groups_to_leave)
                               : pick_by_chance(pool, wanted, groups_to_leave);
 
-  Places places{std::nextafter(pool[picks.size() - 1].place, HUGE_VAL)};
+  SplitKeySet split_keys{std::nextafter(pool[picks.size() - 1].split_key, HUGE_VAL)};
   RowGroups rest;
   auto next = picks.begin();
   for (std::size_t i = 0; i < pool.size(); ++i) {
     const bool is_picked = next != picks.end() && *next == i;
-    if (is_picked != (i < picks.size())) places.exceptions.push_back(pool[i].place);
+    if (is_picked != (i < picks.size())) split_keys.exceptions.push_back(pool[i].split_key);
     if (is_picked) {
       ++next;
     } else {
@@ -117,7 +113,7 @@ std::optional<Places> take_groups(RowGroups& pool, double wanted, std::size_t gr
     }
   }
   pool = std::move(rest);
-  return places;
+  return split_keys;
 }
 
 }  // namespace vnet

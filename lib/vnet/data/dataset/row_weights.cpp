@@ -4,11 +4,9 @@
 
 #include <cmath>
 #include <functional>
-#include <span>
 
 #include "vnet/core/error.hpp"
 #include "vnet/data/targets/targets.hpp"
-#include "vnet/data/targets/truth.hpp"
 
 namespace vnet {
 namespace {

@@ -16,9 +16,9 @@ class RowWeights {
   RowWeights(const Table& table, const Truth& truth, const Targets& targets,
              const RowList& training_rows, const ClassWeights& class_weights);
 
-  /// False if nothing is weighted.
+  /// It is false if nothing is weighted.
   explicit operator bool() const { return mean_ > 0; }
-  /// For a row of any table with the same columns.
+  /// Gives the weight of a row of any table with the same columns.
   [[nodiscard]] float of(const Table& table, const Truth& truth, std::size_t row) const {
     return static_cast<float>(unscaled(table, truth, row) / mean_);
   }
@@ -31,8 +31,8 @@ class RowWeights {
   double mean_ = 0;
 };
 
-/// The rows, each about as often as `data.weight` weighs it, and so many in all. Empty if they have
-/// no weights.
+/// Resamples the rows in proportion to `data.weight`, to the same count. The result is empty if
+/// they have no weights.
 [[nodiscard]] RowList resampled_by_weight(std::span<const RowFacts> facts, const RowList& rows);
 
 }  // namespace vnet

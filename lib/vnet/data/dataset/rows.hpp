@@ -17,10 +17,11 @@ struct Chunk {
   RowList rows;
 };
 
-/// Training, validation or test rows, wherever they are kept. Immutable, and cheap to copy.
+/// Training, validation or test rows, wherever they are kept. They never change, and are cheap to
+/// copy.
 class Rows {
  public:
-  /// One place to keep them. Sizes count the rows of all ranks.
+  /// A store keeps rows in memory or on disk. Sizes count the rows of all ranks.
   class Store {
    public:
     Store() = default;
@@ -32,19 +33,19 @@ class Rows {
     [[nodiscard]] virtual Chunk load(std::size_t chunk) const = 0;
     /// Starts to fetch a chunk that will soon be loaded.
     virtual void prefetch(std::size_t /*chunk*/) const {}
-    /// The rows that stay in memory: all of them if they are resident, and else a random sample.
+    /// Returns all rows if they are resident, and else a random sample that stays in memory.
     [[nodiscard]] virtual const Chunk& sample() const = 0;
     [[nodiscard]] virtual bool is_resident() const = 0;
     [[nodiscard]] virtual std::vector<std::size_t> count_strata(const Targets& targets) const = 0;
-    /// That hold a share each.
+    /// Returns the ranks that hold a shard each.
     [[nodiscard]] virtual Ranks& ranks() const = 0;
-    /// The same rows as the ranks' common work. In memory, it keeps only those that this rank owns.
+    /// Shards the rows over the ranks. In memory, it keeps only those that this rank owns.
     [[nodiscard]] virtual Rows shared_out(Ranks& ranks) const = 0;
   };
 
-  /// None.
+  /// Makes an empty set.
   Rows();
-  /// In memory.
+  /// Keeps the rows in memory.
   Rows(std::shared_ptr<const Dataset> data, RowList rows);
   explicit Rows(std::shared_ptr<const Store> store) : store_(std::move(store)) {}
 
@@ -52,7 +53,7 @@ class Rows {
   explicit operator bool() const { return size() > 0; }
   [[nodiscard]] std::size_t size() const;
 
-  /// As the training loop takes them.
+  /// Presents the rows to the training loop.
   [[nodiscard]] Feed feed() const;
   /// Loads one chunk after another.
   void for_each_chunk(const std::function<void(const Chunk&)>& visit) const;
@@ -61,16 +62,16 @@ class Rows {
   std::shared_ptr<const Store> store_;
 };
 
-/// Those of the rows whose facts pass the test.
+/// Keeps the rows whose facts pass the test.
 [[nodiscard]] Rows rows_where(const Rows& rows, std::function<bool(const RowFacts&)> passes);
 
-/// The rows that one network trains on, and those by which its epochs are judged: in an ensemble,
-/// its own fold.
+/// The rows that one network trains on, and those that validate its epochs. In an ensemble, the
+/// latter are its own fold.
 struct MemberRows {
   Rows train, validation;
 };
 
-/// The member's rows with other inputs: `change` gets a copy of each chunk's data as it is loaded.
+/// Gives the member's rows other inputs. `change` gets a copy of each chunk's data as it is loaded.
 [[nodiscard]] MemberRows with_changed_inputs(const MemberRows& rows,
                                              const std::function<void(Dataset&)>& change);
 

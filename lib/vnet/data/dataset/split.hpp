@@ -14,7 +14,7 @@
 
 namespace vnet {
 
-// What all ways of holding rows out have in common. Every list of rows is in file order.
+// All ways of splitting rows share these types. Every list of rows is in file order.
 
 struct Splitting {
   const Table& table;
@@ -29,8 +29,8 @@ struct Fold {
   std::size_t index, count;
 };
 
-/// Where a row goes. Training rows are in `first_training` or, in an ensemble, in it plus their
-/// fold.
+/// A part says where a row goes. Training rows are in `first_training` or, in an ensemble, in it
+/// plus their fold.
 namespace part {
 inline constexpr std::size_t test = 0;
 inline constexpr std::size_t validation = 1;

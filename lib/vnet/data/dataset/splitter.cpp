@@ -4,20 +4,13 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <optional>
 #include <set>
-#include <span>
 #include <utility>
-#include <vector>
 
 #include "vnet/core/random.hpp"
 #include "vnet/core/text.hpp"
 #include "vnet/data/dataset/duplicates.hpp"
 #include "vnet/data/dataset/row_groups.hpp"
-#include "vnet/data/dataset/split.hpp"
-#include "vnet/data/dataset/split_rule.hpp"
-#include "vnet/data/table/table.hpp"
-#include "vnet/spec/data_spec.hpp"
 
 namespace vnet {
 namespace {
@@ -47,15 +40,15 @@ void note_missing_groups(const Splitting& splitting, const RowList& rows, Notes&
           counted(rows.size(), "row")));
 }
 
-// The first `count` of `parts` equal parts.
-std::optional<std::vector<Places>> take_folds(RowGroups& pool, std::size_t count, std::size_t parts,
-                                              bool by_time) {
-  std::vector<Places> sets;
+// Takes the first `count` of `parts` equal parts.
+std::optional<std::vector<SplitKeySet>> take_folds(RowGroups& pool, std::size_t count,
+                                                   std::size_t parts, bool by_time) {
+  std::vector<SplitKeySet> sets;
   for (std::size_t left = parts; left > parts - count; --left) {
-    std::optional<Places> places =
+    std::optional<SplitKeySet> split_keys =
         take_groups(pool, rows_in(pool) / static_cast<double>(left), left - 1, by_time);
-    if (!places) return std::nullopt;
-    sets.push_back(std::move(*places));
+    if (!split_keys) return std::nullopt;
+    sets.push_back(std::move(*split_keys));
   }
   return sets;
 }
@@ -69,22 +62,24 @@ Splitter::Splitter(const Splitting& splitting, RowList rows, std::span<const Row
   rule_ = {.salt = salt_of(splitting.seed), .duplicates = duplicates, .has_events = has_events};
   if (parent) inherit(*parent, splitting, facts);
   note_missing_groups(splitting, rows_, notes);
-  places_ = Placer(splitting.data, rule_).places(splitting.table, splitting.truth, facts);
+  split_keys_ =
+      SplitKeyMaker(splitting.data, rule_).split_keys(splitting.table, splitting.truth, facts);
   const RowList free_rows = rows_to_assign(splitting, facts, fold, notes);
   assign_shares(splitting, free_rows, fold);
   for (const std::uint32_t row : rows_) {
-    const bool is_barred = rule_.bars_inherited && !std::ranges::binary_search(free_rows, row);
-    split_.add(row, rule_.part_of(is_barred, places_[row], is_by_time(splitting)));
+    const bool is_excluded =
+        rule_.excludes_inherited && !std::ranges::binary_search(free_rows, row);
+    split_.add(row, rule_.part_of(is_excluded, split_keys_[row], is_by_time(splitting)));
   }
 }
 
-// Takes over the parent's line of places if it can, so that the rows that it spared are known.
+// Takes over the parent's salt if it can, so that the rows that the parent held out are known.
 void Splitter::inherit(const Parent& parent, const Splitting& splitting,
                        std::span<const RowFacts> facts) {
   const Provenance& earlier = parent.provenance;
   const SplitRule& rule = earlier.rule;
   SeenRows& seen = rule_.inherited.emplace(SeenRows{earlier.all_trained()});
-  FileMarker file(seen.rows.files);
+  FileDigester file(seen.rows.files);
   file.add(splitting.truth, facts);
   // A sample does not show which file it is of.
   if (!splitting.table.subsample) seen.first_rows = earlier.first_rows_of(file, false);
@@ -95,13 +90,13 @@ void Splitter::inherit(const Parent& parent, const Splitting& splitting,
   rule_.duplicates = rule.duplicates;
   rule_.has_events = rule.has_events;
   parent_folds_ = rule.folds;
-  if (!earlier.keeps_places(file, parent.split)) return;
-  seen.spared = earlier.spared(true);
+  if (!earlier.keeps_split_keys(file, parent.split)) return;
+  seen.unseen_keys = earlier.unseen_keys(true);
   if (parent.members > 1 && (!rule.inherited || rule.keeps_folds))
     members_with_clean_folds_ = parent.members;
 }
 
-// The rows that the parent may have trained on are kept out of the shares.
+// The rows that the parent may have trained on are never held out.
 RowList Splitter::rows_to_assign(const Splitting& splitting, std::span<const RowFacts> facts,
                                  std::optional<Fold> fold, Notes& notes) {
   if (!rule_.inherited) return rows_;
@@ -109,7 +104,7 @@ RowList Splitter::rows_to_assign(const Splitting& splitting, std::span<const Row
   RowList unseen;
   double met = 0;
   for (const std::uint32_t row : rows_) {
-    if (!inherited.may_include(facts[row], places_[row])) {
+    if (!inherited.may_include(facts[row], split_keys_[row])) {
       unseen.push_back(row);
     } else if (inherited.rows.contains(facts[row].fingerprint)) {
       ++met;
@@ -121,14 +116,14 @@ RowList Splitter::rows_to_assign(const Splitting& splitting, std::span<const Row
 
   const std::string finding = fmt::format("only {} of {} are surely new to the model of init_from",
                                           with_commas(unseen.size()), counted(rows_.size(), "row"));
-  if (group_rows(splitting, unseen, places_).size() < (fold ? 2 * fold->count + 4 : 4))
+  if (group_rows(splitting, unseen, split_keys_).size() < (fold ? 2 * fold->count + 4 : 4))
     throw Error(Failure::usage, finding + ", too few to hold any out",
                 "add new rows, give data.test a file of them, or train that model with the same "
                 "data.test and data.validation");
   if (static_cast<double>(unseen.size()) <
       0.9 * (fold ? 1 : share) * static_cast<double>(rows_.size()))
     notes.caveat({Topic::held_out_rows}, finding + ", and no other is held out");
-  rule_.bars_inherited = true;
+  rule_.excludes_inherited = true;
   return unseen;
 }
 
@@ -137,15 +132,15 @@ void Splitter::assign_shares(const Splitting& splitting, const RowList& free_row
   const DataSpec& data = splitting.data;
   if (data.test.share == 0 && data.validation.share == 0 && !fold) return;
   const bool by_time = is_by_time(splitting);
-  RowGroups pool = group_rows(splitting, free_rows, places_);
-  const auto barred = static_cast<double>(rows_.size() - free_rows.size());
+  RowGroups pool = group_rows(splitting, free_rows, split_keys_);
+  const auto excluded = static_cast<double>(rows_.size() - free_rows.size());
 
   // `later` is the share that the pool must serve after this one.
   const auto hold_out = [&](double share, double later, double of_rows, const char* key) {
-    if (share == 0) return Places{};
+    if (share == 0) return SplitKeySet{};
     const double wanted = std::min(share * of_rows, rows_in(pool) * share / (share + later));
-    if (auto places = take_groups(pool, wanted, barred == 0 || later > 0 ? 1 : 0, by_time))
-      return *places;
+    if (auto split_keys = take_groups(pool, wanted, excluded == 0 || later > 0 ? 1 : 0, by_time))
+      return *split_keys;
     throw too_few_for_share(splitting, rows_.size(), share, key);
   };
   auto rows = static_cast<double>(rows_.size());
@@ -164,17 +159,18 @@ void Splitter::assign_shares(const Splitting& splitting, const RowList& free_row
                               "lower --folds");
     rule_.rounds = *rounds;
     std::erase_if(pool, [&](const RowGroup& group) {
-      const auto taker = std::ranges::find_if(
-          rule_.rounds, [&](const Places& places) { return places.takes(group.place); });
-      return by_time ? taker != rule_.rounds.end() : taker == rule_.rounds.end() - 1;
+      const auto round = std::ranges::find_if(rule_.rounds, [&](const SplitKeySet& split_keys) {
+        return split_keys.contains(group.split_key);
+      });
+      return by_time ? round != rule_.rounds.end() : round == rule_.rounds.end() - 1;
     });
-    rows = rows_in(pool) + barred;
+    rows = rows_in(pool) + excluded;
   }
   rule_.validation = hold_out(data.validation.share, 0, rows, "data.validation");
 }
 
 std::size_t Splitter::training_groups(const Splitting& splitting) const {
-  return group_rows(splitting, split_.train, places_).size();
+  return group_rows(splitting, split_.train, split_keys_).size();
 }
 
 SplitRule Splitter::rule_with_folds(const Splitting& splitting, std::size_t count,
@@ -182,13 +178,13 @@ SplitRule Splitter::rule_with_folds(const Splitting& splitting, std::size_t coun
   const bool for_members = members > 1;
   SplitRule rule = rule_;
   if (count == 1) return rule;
-  RowGroups pool = group_rows(splitting, split_.train, places_);
+  RowGroups pool = group_rows(splitting, split_.train, split_keys_);
 
   // A member goes on from the parent's member, so it must keep that one's fold.
   if (parent_folds_.size() + 1 == count) {
     const SplitRule folds{.folds = parent_folds_};
     std::set<std::size_t> filled;
-    for (const RowGroup& group : pool) filled.insert(folds.part_of(false, group.place, false));
+    for (const RowGroup& group : pool) filled.insert(folds.part_of(false, group.split_key, false));
     rule.folds = parent_folds_;
     rule.keeps_folds = filled.size() == count && members == members_with_clean_folds_;
     if (filled.size() == count) return rule;

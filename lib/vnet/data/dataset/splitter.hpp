@@ -31,11 +31,11 @@ class Splitter {
   /// The test rows do not depend on the validation share.
   [[nodiscard]] const Split& split() const { return split_; }
 
-  /// The rule, with the training rows in so many folds: for the members of an ensemble, or else for
-  /// cross-fitting.
+  /// Returns the rule with the training rows in so many folds, which serve the members of an
+  /// ensemble, or else cross-fitting.
   [[nodiscard]] SplitRule rule_with_folds(const Splitting& splitting, std::size_t count,
                                           std::size_t members) const;
-  /// How many sets of training rows could each go to a fold of its own.
+  /// Counts the sets of training rows that could each go to a fold of its own.
   [[nodiscard]] std::size_t training_groups(const Splitting& splitting) const;
 
   /// Whether the parent has evidently trained on some of the rows.
@@ -50,10 +50,11 @@ class Splitter {
 
   SplitRule rule_;
   RowList rows_;
-  std::vector<double> places_;  // by row of the table
+  std::vector<double> split_keys_;  // There is one for each row of the table.
   Split split_;
-  std::vector<Places> parent_folds_;
-  std::size_t members_with_clean_folds_ = 0;  // the parent's, if none has trained on its own fold
+  std::vector<SplitKeySet> parent_folds_;
+  // This counts the parent's members if none has trained on its own fold, and is else 0.
+  std::size_t members_with_clean_folds_ = 0;
   bool meets_parent_ = false;
 };
 

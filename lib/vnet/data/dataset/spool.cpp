@@ -82,7 +82,7 @@ Rows rows_of(std::span<const SpoolPart> parts) {
   return Rows(std::make_shared<RowsOnDisk>(std::move(all), alone()));
 }
 
-// Not /tmp, which is often held in memory.
+// The default is not /tmp, which is often held in memory.
 Path Spool::folder() {
   const std::string_view chosen = environment_variable("TMPDIR");
   return chosen.empty() ? "/var/tmp" : chosen;

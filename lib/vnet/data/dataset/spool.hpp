@@ -26,9 +26,9 @@ class Spool {
   /// Writes what the chunk has buffered, and frees that memory.
   void flush(std::size_t chunk);
 
-  /// Of all shares together.
+  /// Counts the rows of all shards together.
   [[nodiscard]] std::size_t rows_of(std::size_t chunk) const { return chunks_[chunk].rows; }
-  /// A flushed chunk. `example` has the columns of the rows that were appended.
+  /// Loads a flushed chunk. `example` has the columns of the rows that were appended.
   [[nodiscard]] Dataset load(std::size_t chunk, const Dataset& example) const;
   void prefetch(std::size_t chunk) const;
 
@@ -56,10 +56,10 @@ struct SpoolPart {
   std::shared_ptr<const Spool> spool;
   std::vector<std::size_t> chunks;
   Chunk sample;
-  std::vector<std::size_t> strata;  ///< The rows of each.
+  std::vector<std::size_t> strata;  ///< This counts the rows of each stratum.
 };
 
-/// Parts of one spool as one set of rows. The first lends its sample.
+/// Joins parts of one spool into one set of rows. The first lends its sample.
 [[nodiscard]] Rows rows_of(std::span<const SpoolPart> parts);
 
 }  // namespace vnet

@@ -6,7 +6,6 @@
 #include "vnet/core/parallel.hpp"
 #include "vnet/core/random.hpp"
 #include "vnet/data/dataset/row_facts.hpp"
-#include "vnet/data/dataset/spool.hpp"
 #include "vnet/data/table/table.hpp"
 #include "vnet/data/targets/truth.hpp"
 

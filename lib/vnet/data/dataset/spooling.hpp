@@ -11,7 +11,7 @@
 #include "vnet/data/dataset/spool.hpp"
 #include "vnet/data/features/scoring_reader.hpp"
 
-// From a file that does not fit in memory to rows on disk.
+// A file that does not fit in memory is encoded to disk, for training out of core.
 namespace vnet {
 
 struct SpoolingJob {
@@ -21,13 +21,13 @@ struct SpoolingJob {
   const RowWeights* weights = nullptr;
   /// If known, rows are scattered at random, so that each chunk is a fair sample of the file.
   std::size_t rows = 0;
-  std::size_t chunks_at_once = 1;  ///< That will be in memory.
+  std::size_t chunks_at_once = 1;  ///< So many will be in memory together.
   Share share{};
 };
 
 struct Spooled {
   std::vector<SpoolPart> parts;
-  std::string digest;  ///< Of every row, in whichever share.
+  std::string digest;  ///< It covers the rows of all ranks.
   UnusualValues unusual;
 
   [[nodiscard]] Rows rows(std::size_t part) const { return rows_of({&parts.at(part), 1}); }
@@ -43,7 +43,8 @@ struct RowsJob {
   std::function<BlockStep()> make_step{};
 };
 
-/// A file's rows that have a target, ready to be scored: in memory if they fit, and else on disk.
+/// Reads a file's rows that have a target, for scoring. They stay in memory if they fit, and else
+/// go to disk.
 [[nodiscard]] Rows read_rows(const Source& source, const Preprocessing& preprocessing,
                              const DataSpec& data, const RowsJob& job, Notes& notes);
 

@@ -1,7 +1,5 @@
 #include "vnet/data/features/calendar.hpp"
 
-#include <algorithm>
-
 #include "vnet/data/table/statistics.hpp"
 
 namespace vnet {

@@ -1,11 +1,8 @@
 #include "vnet/data/features/cross_fitting.hpp"
 
 #include <algorithm>
-#include <cstdint>
-#include <vector>
 
 #include "vnet/data/table/statistics.hpp"
-#include "vnet/data/table/table.hpp"
 #include "vnet/data/targets/encoding.hpp"
 
 namespace vnet {

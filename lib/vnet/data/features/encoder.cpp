@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdint>
 #include <numbers>
 
 #include "vnet/core/machine.hpp"

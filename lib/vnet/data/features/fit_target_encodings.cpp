@@ -3,19 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <cstdint>
-#include <memory>
 #include <numeric>
-#include <span>
 #include <unordered_map>
 #include <utility>
-#include <vector>
 
 #include "vnet/core/array.hpp"
 #include "vnet/core/parallel.hpp"
-#include "vnet/data/features/cross_fitting.hpp"
 #include "vnet/data/features/encoder.hpp"
-#include "vnet/data/features/lookups.hpp"
 #include "vnet/data/table/table.hpp"
 
 namespace vnet {

@@ -4,7 +4,6 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
-#include <memory>
 #include <span>
 #include <utility>
 #include <vector>
@@ -13,11 +12,8 @@
 #include "vnet/core/machine.hpp"
 #include "vnet/core/parallel.hpp"
 #include "vnet/core/random.hpp"
-#include "vnet/data/features/cross_fitting.hpp"
 #include "vnet/data/features/encoder.hpp"
-#include "vnet/data/features/lookups.hpp"
 #include "vnet/data/features/ngrams.hpp"
-#include "vnet/data/table/table.hpp"
 
 namespace vnet {
 namespace {

@@ -1,15 +1,8 @@
 #include "vnet/data/features/lookups.hpp"
 
-#include <algorithm>
-#include <array>
 #include <cmath>
-#include <cstdint>
 #include <optional>
-#include <string_view>
 #include <utility>
-#include <vector>
-
-#include "vnet/data/features/ngrams.hpp"
 
 namespace vnet {
 

@@ -6,13 +6,9 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdint>
-#include <optional>
 #include <span>
 #include <string>
-#include <string_view>
 #include <utility>
-#include <vector>
 
 #include "vnet/core/random.hpp"
 #include "vnet/core/text.hpp"

@@ -4,16 +4,13 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
-#include <span>
 #include <string>
 #include <utility>
-#include <vector>
 
 #include "vnet/core/parallel.hpp"
 #include "vnet/core/random.hpp"
 #include "vnet/data/table/categories.hpp"
 #include "vnet/data/table/dictionary.hpp"
-#include "vnet/data/table/table.hpp"
 
 namespace vnet {
 namespace {

@@ -13,7 +13,6 @@
 
 #include "vnet/core/error.hpp"
 #include "vnet/core/text.hpp"
-#include "vnet/data/io/gunzip.hpp"
 
 namespace vnet {
 

@@ -4,12 +4,7 @@
 
 #include <algorithm>
 #include <limits>
-#include <span>
-#include <string>
-#include <string_view>
 #include <utility>
-
-#include "vnet/core/error.hpp"
 
 namespace vnet {
 

@@ -4,8 +4,6 @@
 
 #include <algorithm>
 #include <map>
-#include <optional>
-#include <set>
 
 #include "vnet/core/text.hpp"
 #include "vnet/data/table/numbers.hpp"

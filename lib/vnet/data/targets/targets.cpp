@@ -2,11 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <span>
-
 #include "vnet/core/error.hpp"
 #include "vnet/core/limits.hpp"
-#include "vnet/data/table/categories.hpp"
 #include "vnet/data/table/numbers.hpp"
 
 namespace vnet {

@@ -8,7 +8,6 @@
 #include "vnet/core/error.hpp"
 #include "vnet/data/table/categories.hpp"
 #include "vnet/data/table/numbers.hpp"
-#include "vnet/data/targets/targets.hpp"
 
 namespace vnet {
 namespace {

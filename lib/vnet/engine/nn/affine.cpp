@@ -7,7 +7,6 @@
 #include "vnet/core/error.hpp"
 #include "vnet/core/random.hpp"
 #include "vnet/core/text.hpp"
-#include "vnet/engine/nn/program.hpp"
 
 namespace vnet {
 namespace {

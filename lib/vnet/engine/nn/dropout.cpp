@@ -1,7 +1,6 @@
 #include "vnet/engine/nn/dropout.hpp"
 
 #include "vnet/core/error.hpp"
-#include "vnet/engine/nn/program.hpp"
 
 namespace vnet {
 

@@ -7,7 +7,6 @@
 #include "vnet/core/error.hpp"
 #include "vnet/core/random.hpp"
 #include "vnet/engine/nn/input_lookups.hpp"
-#include "vnet/engine/nn/program.hpp"
 
 namespace vnet {
 
@@ -42,8 +41,8 @@ std::size_t Embedding::configure(const Site& site) {
                 "make it the first layer, and have only one");
   }
   routes_ = site.routes;
-  if (!options_.passes_statistics)
-    std::ranges::fill(std::span(routes_).last(site.statistics), Route{Route::Kind::left_out});
+  if (!options_.passes_target_encodings)
+    std::ranges::fill(std::span(routes_).last(site.target_encodings), Route{Route::Kind::left_out});
   std::size_t outputs = 0;
   std::size_t steps = 0;
   std::size_t categories = 0;

@@ -20,7 +20,7 @@ class Embedding final : public Layer {
     float rate_factor = 1;
     bool trainable = true;
     bool is_sparse = false;
-    bool passes_statistics = true;
+    bool passes_target_encodings = true;
   };
 
   explicit Embedding(const Options& options) : options_(options) {}

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "vnet/core/error.hpp"
-#include "vnet/engine/nn/layer_traits.hpp"
 #include "vnet/spec/spec.hpp"
 
 namespace vnet {

@@ -66,7 +66,7 @@ struct Site {
   bool nested = false;          ///< Whether `place` is within a network, and not the whole of one.
   std::vector<Route> routes{};  ///< What each input is, for a layer that reads the data itself.
   const TensorSource* shared = nullptr;  ///< As `saved`, but the layers keep only the shapes.
-  std::size_t statistics = 0;  ///< So many of the last `routes` carry statistics of categories.
+  std::size_t target_encodings = 0;      ///< So many of the last `routes` are target encodings.
   /// Of the inputs that say how far a number is beyond its range.
   std::vector<InputSlope> trends{};
   /// An input that a whole network adds to its outputs, and hides from its layers.

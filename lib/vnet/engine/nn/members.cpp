@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "vnet/engine/nn/head.hpp"
-#include "vnet/engine/nn/program.hpp"
 
 namespace vnet {
 

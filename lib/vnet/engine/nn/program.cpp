@@ -1,7 +1,6 @@
 #include "vnet/engine/nn/program.hpp"
 
 #include <algorithm>
-#include <utility>
 
 namespace vnet {
 namespace {
@@ -67,18 +66,18 @@ Signal Program::signal_after(const Signal& input, bool may_overwrite) {
   return {in_place ? input.values : signal_values(input.values.rows), input.gradient, true};
 }
 
-std::vector<Program::Stretch> Program::fused(std::vector<Action> actions) {
-  std::vector<Stretch> stretches(1);
+std::vector<Program::Segment> Program::fused(std::vector<Action> actions) {
+  std::vector<Segment> segments(1);
   for (Action& action : actions) {
     if (auto* const operation = std::get_if<Operation>(&action)) {
-      std::vector<Operation>& operations = stretches.back().operations;
+      std::vector<Operation>& operations = segments.back().operations;
       if (!absorb(operations, *operation)) operations.push_back(std::move(*operation));
     } else {
-      stretches.back().then = std::get<HostAction>(std::move(action));
-      stretches.emplace_back();
+      segments.back().then = std::get<HostAction>(std::move(action));
+      segments.emplace_back();
     }
   }
-  return stretches;
+  return segments;
 }
 
 void Program::seal() {
@@ -132,8 +131,8 @@ op::Clamp Program::clamp_for(const Parameter& parameter, const Parameter::Bounds
 // Other ranks look up other rows.
 std::optional<op::Embed> Program::lookups_of(const Slot& slot) const {
   if (!slot.is_sparse || ranks().size() > 1) return std::nullopt;
-  for (const Stretch& stretch : backward_) {
-    for (const Operation& operation : stretch.operations) {
+  for (const Segment& segment : backward_) {
+    for (const Operation& operation : segment.operations) {
       if (const auto* const gradient = std::get_if<op::EmbedGradient>(&operation))
         return gradient->forward;
     }
@@ -152,8 +151,8 @@ void Program::sum_gradients_across_ranks() {
       }
     };
   };
-  for (Stretch& stretch : std::exchange(backward_, std::vector<Stretch>(1))) {
-    for (Operation& operation : stretch.operations) {
+  for (Segment& segment : std::exchange(backward_, std::vector<Segment>(1))) {
+    for (Operation& operation : segment.operations) {
       const auto* const product = std::get_if<op::ParameterGradient>(
           &backward_.back().operations.emplace_back(std::move(operation)));
       if (product == nullptr) continue;
@@ -164,16 +163,16 @@ void Program::sum_gradients_across_ranks() {
       backward_.back().then = begin_sums(ready);
       backward_.emplace_back();
     }
-    backward_.back().then = std::move(stretch.then);
+    backward_.back().then = std::move(segment.then);
     backward_.emplace_back();
   }
   backward_.back().then = begin_sums(remaining);
 }
 
-void Program::run(const std::vector<Stretch>& stretches) const {
-  for (const Stretch& stretch : stretches) {
-    if (step_.samples > 0) parameters_->backend().run(stretch.operations);
-    if (stretch.then) stretch.then(step_.samples);
+void Program::run(const std::vector<Segment>& segments) const {
+  for (const Segment& segment : segments) {
+    if (step_.samples > 0) parameters_->backend().run(segment.operations);
+    if (segment.then) segment.then(step_.samples);
   }
 }
 

@@ -83,13 +83,13 @@ class Program {
 
  private:
   /// Operations that the back end gets in one call, then perhaps a turn of the host's.
-  struct Stretch {
+  struct Segment {
     std::vector<Operation> operations;
     HostAction then;
   };
 
   [[nodiscard]] Matrix signal_values(std::size_t features);
-  static std::vector<Stretch> fused(std::vector<Action> actions);
+  static std::vector<Segment> fused(std::vector<Action> actions);
   [[nodiscard]] bool uses_muon(const Parameter& parameter) const {
     return options_.muon_steps > 0 && parameter.is_hidden_matrix;
   }
@@ -99,7 +99,7 @@ class Program {
   [[nodiscard]] op::Clamp clamp_for(const Parameter& parameter, const Parameter::Bounds& bounds);
   void sum_gradients_across_ranks();
   [[nodiscard]] std::optional<op::Embed> lookups_of(const Slot& slot) const;
-  void run(const std::vector<Stretch>& stretches) const;
+  void run(const std::vector<Segment>& segments) const;
 
   Parameters* parameters_;
   Options options_;
@@ -108,8 +108,8 @@ class Program {
   std::vector<Matrix> released_;
   std::vector<Action> pending_forward_;
   std::vector<Action> pending_backward_;
-  std::vector<Stretch> forward_;
-  std::vector<Stretch> backward_;
+  std::vector<Segment> forward_;
+  std::vector<Segment> backward_;
   std::vector<Operation> updates_;
   Step step_;
 };

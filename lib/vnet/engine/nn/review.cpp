@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "vnet/core/text.hpp"
-#include "vnet/engine/nn/layer_traits.hpp"
 
 namespace vnet {
 namespace {

@@ -7,7 +7,6 @@
 #include "vnet/core/text.hpp"
 #include "vnet/engine/nn/input_lookups.hpp"
 #include "vnet/engine/nn/layer_traits.hpp"
-#include "vnet/engine/nn/program.hpp"
 
 namespace vnet {
 

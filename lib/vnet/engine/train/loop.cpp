@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "vnet/core/error.hpp"
 #include "vnet/core/stopwatch.hpp"
 #include "vnet/engine/compute/matrix.hpp"
 

@@ -10,16 +10,14 @@
 #include <vector>
 
 #include "vnet/core/scores.hpp"
-#include "vnet/data/dataset/row_sketch.hpp"
+#include "vnet/data/dataset/bottom_k_sketch.hpp"
 #include "vnet/data/dataset/rows.hpp"
 #include "vnet/data/features/histogram.hpp"
 #include "vnet/engine/nn/head.hpp"
 #include "vnet/fit/finish/fit_intervals.hpp"
 #include "vnet/fit/finish/fit_threshold.hpp"
-#include "vnet/fit/finish/out_of_fold.hpp"
 #include "vnet/fit/prepare/prepared_rows.hpp"
 #include "vnet/model/metrics/calibration.hpp"
-#include "vnet/model/metrics/estimates.hpp"
 #include "vnet/model/metrics/evaluation.hpp"
 #include "vnet/model/metrics/findings.hpp"
 #include "vnet/model/metrics/ranking.hpp"
@@ -72,11 +70,11 @@ void note_duplicates_across_folds(const MemberRows& member, Notes& notes) {
     return all;
   };
 
-  const RowSketch trained = RowSketch().with(fingerprints(member.train));
+  const BottomKSketch trained = BottomKSketch().with(fingerprints(member.train));
   double judged = 0;
   double duplicates = 0;
   for (const std::uint64_t fingerprint : fingerprints(member.validation)) {
-    judged += trained.judges(fingerprint) ? 1 : 0;
+    judged += trained.can_tell(fingerprint) ? 1 : 0;
     duplicates += trained.contains(fingerprint) ? 1 : 0;
   }
   if (!are_many_duplicates(duplicates, judged)) return;

@@ -9,7 +9,6 @@
 #include "vnet/data/targets/encoding.hpp"
 #include "vnet/fit/finish/interval_edges.hpp"
 #include "vnet/fit/finish/optimism.hpp"
-#include "vnet/fit/finish/out_of_fold.hpp"
 #include "vnet/fit/recipe/table_outline.hpp"
 #include "vnet/model/objective/prediction.hpp"
 #include "vnet/use/intervals.hpp"
@@ -23,7 +22,7 @@ constexpr std::size_t fewest_rows = 100;
 constexpr std::size_t most_calibration_rows = 3'000;
 
 // Rows that the predicting networks did not train on.
-struct Cases {
+struct HeldOutRows {
   std::vector<float> inputs;
   std::vector<double> predictions, truth;
   std::vector<RowFacts> facts;
@@ -44,7 +43,7 @@ struct Cases {
   }
 
   void add_of_all_ranks(const Rows& rows, Runner& runner, int halvings) {
-    Cases own;
+    HeldOutRows own;
     rows.for_each_chunk([&](const Chunk& chunk) {
       const Predictions predicted = runner.predict(*chunk.data, chunk.rows);
       for (std::size_t i = 0; i < chunk.rows.size(); ++i)
@@ -60,7 +59,7 @@ struct Cases {
     append(facts, own.facts);
   }
 
-  // With the inputs that the model's own rows have for them.
+  // A backtest has its own encoding, so the inputs are taken from the model's own rows.
   void add_backtests(const Prepared& prepared, int halvings) {
     const RecordedRows& recorded = prepared.backtests.predicted;
     std::unordered_map<std::uint32_t, std::size_t> places;
@@ -85,7 +84,7 @@ struct Cases {
 
 Json interval_layers(const Preprocessing& preprocessing) {
   Json layers = Json::array();
-  const std::vector<Route> routes = routes_of(preprocessing);
+  const std::vector<Route> routes = site_of(preprocessing).routes;
   if (std::ranges::any_of(routes,
                           [](const Route& route) { return route.kind != Route::Kind::copy; })) {
     const bool has_many_levels = std::ranges::max(routes, {}, &Route::entries).entries > 1'000;
@@ -100,19 +99,20 @@ Json interval_layers(const Preprocessing& preprocessing) {
 }
 
 // A target with gaps has fewer calibration rows than the model. Each rank among all of them gets
-// the stretch of the target's own first rank with at least that level.
+// the score of the target's own first rank with at least that level.
 std::vector<float> with_ranks_of(std::size_t rows, const std::vector<float>& own) {
-  std::vector<float> stretches;
+  std::vector<float> conformal_scores;
   for (std::size_t rank = 1; rank <= rows; ++rank) {
     const std::size_t own_rank = (rank * (own.size() + 1) + rows) / (rows + 1);
-    stretches.push_back(own_rank <= own.size() ? own[own_rank - 1] : IntervalModel::unsupported);
+    conformal_scores.push_back(own_rank <= own.size() ? own[own_rank - 1]
+                                                      : IntervalModel::unsupported);
   }
-  return stretches;
+  return conformal_scores;
 }
 
 class IntervalFit {
  public:
-  IntervalFit(const Prepared& prepared, Cases cases, RowList learning, RowList calibrating,
+  IntervalFit(const Prepared& prepared, HeldOutRows held_out, RowList learning, RowList calibrating,
               double optimism)
       : preprocessing_(prepared.preprocessing),
         count_(prepared.targets().point_width()),
@@ -120,26 +120,26 @@ class IntervalFit {
         calibrating_(std::move(calibrating)),
         intervals_{.layers = compact_json(interval_layers(preprocessing_))} {
     const Targets& targets = preprocessing_.targets;
-    for (std::size_t i = 0; i < cases.truth.size(); ++i)
-      errors_.push_back(optimism * (targets.transformed(cases.truth[i]) -
-                                    targets.transformed(cases.predictions[i])));
-    for (std::size_t i = 0; i < count_; ++i) intervals_.targets.push_back(scales_of(cases, i));
+    for (std::size_t i = 0; i < held_out.truth.size(); ++i)
+      errors_.push_back(optimism * (targets.transformed(held_out.truth[i]) -
+                                    targets.transformed(held_out.predictions[i])));
+    for (std::size_t i = 0; i < count_; ++i) intervals_.targets.push_back(scales_of(held_out, i));
     const Chunk& trained = prepared.rows.train->sample();
     const bool can_be_negative = prepared.rows.train->ranks().any(
         natural_range(prepared.targets(), trained.data->truth, trained.rows).min < 0);
     intervals_.range = targets.range;
     if (!can_be_negative &&
-        std::ranges::none_of(cases.truth, [](double value) { return value < 0; }))
+        std::ranges::none_of(held_out.truth, [](double value) { return value < 0; }))
       intervals_.range.min = std::clamp(0.0, targets.range.min, targets.range.max);
 
-    predictions_ = cases.predictions;
+    predictions_ = held_out.predictions;
 
     Dataset rows;
-    rows.inputs = Array::from_shape({cases.facts.size(), preprocessing_.width()});
-    std::ranges::copy(std::exchange(cases.inputs, {}), rows.inputs.data());
+    rows.inputs = Array::from_shape({held_out.facts.size(), preprocessing_.width()});
+    std::ranges::copy(std::exchange(held_out.inputs, {}), rows.inputs.data());
     intervals_.edges = edges_of(rows.inputs);
-    Predictions predictions = Predictions::from_shape({cases.facts.size(), count_});
-    std::ranges::copy(cases.predictions, predictions.data());
+    Predictions predictions = Predictions::from_shape({held_out.facts.size(), count_});
+    std::ranges::copy(held_out.predictions, predictions.data());
     *data_ = IntervalRunner(intervals_, preprocessing_)
                  .inputs_for(rows, all_rows(rows.rows()), predictions);
   }
@@ -164,13 +164,14 @@ class IntervalFit {
     return rows;
   }
 
-  [[nodiscard]] IntervalModel::OfTarget scales_of(const Cases& cases, std::size_t target) const {
+  [[nodiscard]] IntervalModel::OfTarget scales_of(const HeldOutRows& held_out,
+                                                  std::size_t target) const {
     std::vector<double> predictions;
     std::vector<double> sizes;
     const RowList learning = having(target, learning_);
     for (const std::uint32_t row : learning.empty() ? having(target, calibrating_) : learning) {
       predictions.push_back(
-          preprocessing_.targets.transformed(cases.predictions[row * count_ + target]));
+          preprocessing_.targets.transformed(held_out.predictions[row * count_ + target]));
       sizes.push_back(std::abs(errors_[row * count_ + target]));
     }
     const double unit = std::max(quantile(sizes, 0.5), standard_scaling(sizes).center / 10);
@@ -226,24 +227,26 @@ class IntervalFit {
       const std::vector<IntervalModel::Band> bands = runner.bands(*data_, rows);
       std::vector<double> needed;
       for (std::size_t i = 0; i < rows.size(); ++i)
-        needed.push_back(bands[i * count_ + target].stretch_to(errors_[rows[i] * count_ + target]));
-      if (std::ranges::any_of(needed, [](double stretch) { return std::isnan(stretch); }))
+        needed.push_back(
+            bands[i * count_ + target].conformal_score(errors_[rows[i] * count_ + target]));
+      if (std::ranges::any_of(needed, [](double factor) { return std::isnan(factor); }))
         return HUGE_VAL;
-      const double stretch = quantile(needed, 0.9);
+      const double factor = quantile(needed, 0.9);
       for (std::size_t i = 0; i < needed.size(); ++i) {
         const auto [center, below, above] = bands[i * count_ + target];
         const double side = errors_[rows[i] * count_ + target] > center ? above : below;
-        score += (stretch * (below + above) + 20 * side * std::max(needed[i] - stretch, 0.0)) /
+        score += (factor * (below + above) + 20 * side * std::max(needed[i] - factor, 0.0)) /
                  intervals.targets[target].unit;
       }
       RowList order = all_rows(needed.size());
       std::ranges::stable_sort(
           order, {}, [&](std::uint32_t i) { return predictions_[rows[i] * count_ + target]; });
-      std::vector<float> stretches;
+      std::vector<float> conformal_scores;
       for (const std::uint32_t i : order)
-        stretches.push_back(static_cast<float>(std::min(needed[i], 1e30)));
-      sort_and_protect_fifths(stretches);
-      intervals.targets[target].stretches = with_ranks_of(calibrating_.size(), stretches);
+        conformal_scores.push_back(static_cast<float>(std::min(needed[i], 1e30)));
+      sort_and_protect_fifths(conformal_scores);
+      intervals.targets[target].conformal_scores =
+          with_ranks_of(calibrating_.size(), conformal_scores);
     }
     return score;
   }
@@ -263,12 +266,12 @@ int halvings_for(std::size_t rows, std::size_t width) {
 
 }  // namespace
 
-void sort_and_protect_fifths(std::vector<float>& stretches) {
+void sort_and_protect_fifths(std::vector<float>& conformal_scores) {
   constexpr double most_excess = 1.4;
   constexpr std::size_t fewest_in_a_fifth = 200;
-  std::vector<float> by_prediction = stretches;
-  std::ranges::sort(stretches);
-  const std::size_t count = stretches.size();
+  std::vector<float> by_prediction = conformal_scores;
+  std::ranges::sort(conformal_scores);
+  const std::size_t count = conformal_scores.size();
   if (count < 5 * fewest_in_a_fifth) return;
   for (std::size_t i = 0; i < 5; ++i) {
     const auto fifth = std::span(by_prediction).subspan(i * (count / 5), count / 5);
@@ -277,8 +280,8 @@ void sort_and_protect_fifths(std::vector<float>& stretches) {
       const auto missed =
           static_cast<std::size_t>(most_excess * static_cast<double>(above + 1) / 5);
       if (missed >= fifth.size()) break;
-      float& stretch = stretches[count - 1 - above];
-      stretch = std::max(stretch, fifth[missed]);
+      float& factor = conformal_scores[count - 1 - above];
+      factor = std::max(factor, fifth[missed]);
     }
   }
 }
@@ -288,17 +291,17 @@ std::shared_ptr<const IntervalModel> fit_intervals(const Prepared& prepared, con
   const Targets& targets = prepared.targets();
   if (targets.task() != Task::regression) return nullptr;
   const std::size_t width = prepared.preprocessing.width();
-  Cases cases;
-  std::size_t last_part = 0;  // where the last fold, or the validation rows, begin
+  HeldOutRows held_out;
+  std::size_t last_part = 0;  // The last fold, or the validation rows, begin here.
   std::size_t fold = 0;
   std::vector<double> prediction(targets.width());
   const auto add_slice = [&](const OutOfFold::Slice& slice) {
-    if (std::exchange(fold, slice.fold) != slice.fold) last_part = cases.facts.size();
+    if (std::exchange(fold, slice.fold) != slice.fold) last_part = held_out.facts.size();
     for (std::size_t i = 0; i < slice.rows.size(); ++i) {
       to_prediction(targets, {&slice.outputs(i, 0), slice.outputs.shape(1)}, Link::none,
                     prediction);
-      cases.add(slice.data, slice.rows[i], prediction, targets,
-                halvings_for(prepared.rows.train.size(), width));
+      held_out.add(slice.data, slice.rows[i], prediction, targets,
+                   halvings_for(prepared.rows.train.size(), width));
     }
   };
   if (folds != nullptr) folds->for_each_slice(add_slice);
@@ -307,51 +310,52 @@ std::shared_ptr<const IntervalModel> fit_intervals(const Prepared& prepared, con
   const bool has_backtests = prepared.backtests.predicted.size() > 0;
   const bool has_whole_errors =
       folds != nullptr && (has_backtests || validation.size() >= fewest_rows);
-  if (has_whole_errors) last_part = cases.facts.size();
+  if (has_whole_errors) last_part = held_out.facts.size();
   if (has_backtests) {
-    cases.add_backtests(prepared, halvings_for(prepared.backtests.predicted.size(), width));
+    held_out.add_backtests(prepared, halvings_for(prepared.backtests.predicted.size(), width));
   } else if (validation) {
-    cases.add_of_all_ranks(validation, runner, halvings_for(validation.size(), width));
+    held_out.add_of_all_ranks(validation, runner, halvings_for(validation.size(), width));
   }
-  if (cases.facts.empty()) return nullptr;
+  if (held_out.facts.empty()) return nullptr;
 
   // After a split by time, the last part is the latest.
   const bool calibrates_on_last_part =
-      last_part > 0 && last_part < cases.facts.size() &&
+      last_part > 0 && last_part < held_out.facts.size() &&
       (has_whole_errors || prepared.spec.data.split.by == SplitSpec::By::time);
   RowList learning =
-      cases.in_file_order(0, calibrates_on_last_part ? last_part : cases.facts.size());
-  RowList calibrating = cases.in_file_order(learning.size(), cases.facts.size());
-  if (has_backtests) {  // whose rows are among the folds' too
+      held_out.in_file_order(0, calibrates_on_last_part ? last_part : held_out.facts.size());
+  RowList calibrating = held_out.in_file_order(learning.size(), held_out.facts.size());
+  if (has_backtests) {  // Their rows are among the folds' too.
     std::unordered_set<std::uint32_t> later;
-    for (const std::uint32_t row : calibrating) later.insert(cases.facts[row].number);
+    for (const std::uint32_t row : calibrating) later.insert(held_out.facts[row].number);
     std::erase_if(learning,
-                  [&](std::uint32_t row) { return later.contains(cases.facts[row].number); });
+                  [&](std::uint32_t row) { return later.contains(held_out.facts[row].number); });
   }
   if (calibrating.empty()) {
     const std::size_t parts = std::max<std::size_t>(learning.size() / most_calibration_rows, 2);
     const auto calibrates = [&](std::uint32_t row) {
-      return cases.facts[row].cluster % parts == 0;
+      return held_out.facts[row].cluster % parts == 0;
     };
     std::ranges::copy_if(learning, std::back_inserter(calibrating), calibrates);
     std::erase_if(learning, calibrates);
   }
   if (std::min(learning.size(), calibrating.size()) < fewest_rows) {
     if (!calibrates_on_last_part || (calibrating.size() < fewest_rows && !has_backtests))
-      calibrating = cases.in_file_order(0, cases.facts.size());
+      calibrating = held_out.in_file_order(0, held_out.facts.size());
     learning.clear();
   }
   calibrating = even_sample(calibrating, 2 * most_calibration_rows);
   for (std::size_t i = 0, count = targets.point_width(); i < count; ++i) {
     const auto lacks_it = [&](std::uint32_t row) {
-      return std::isnan(cases.truth[row * count + i]);
+      return std::isnan(held_out.truth[row * count + i]);
     };
     if (std::ranges::all_of(calibrating, lacks_it)) return nullptr;
   }
   const double optimism = has_whole_errors ? 1 : epoch_optimism(blend);
-  return std::make_shared<IntervalModel>(
-      IntervalFit(prepared, std::move(cases), std::move(learning), std::move(calibrating), optimism)
-          .fit());
+  return std::make_shared<IntervalModel>(IntervalFit(prepared, std::move(held_out),
+                                                     std::move(learning), std::move(calibrating),
+                                                     optimism)
+                                             .fit());
 }
 
 }  // namespace vnet

@@ -9,15 +9,16 @@
 
 namespace vnet {
 
-/// From the errors of a regression on out-of-fold and validation rows. Null if there are none.
+/// Fits to the errors of a regression on out-of-fold and validation rows. Returns null if there are
+/// none.
 [[nodiscard]] std::shared_ptr<const IntervalModel> fit_intervals(const Prepared& prepared,
                                                                  const Blend& blend,
                                                                  const OutOfFold* folds,
                                                                  Runner& runner);
 
 /// Rows that are easy to cover, such as sure zeros, would let a band miss too many of the others.
-/// So each stretch is raised until no fifth of the predictions misses much more than its share.
-/// `stretches` come in the order of the rows' predictions, and leave rising.
-void sort_and_protect_fifths(std::vector<float>& stretches);
+/// So each conformal score is raised until no fifth of the predictions misses much more than its
+/// share. The scores come in the order of the rows' predictions, and leave sorted.
+void sort_and_protect_fifths(std::vector<float>& conformal_scores);
 
 }  // namespace vnet

@@ -16,7 +16,6 @@
 #include "vnet/data/features/fit_features.hpp"
 #include "vnet/data/features/preprocessing.hpp"
 #include "vnet/data/table/categories.hpp"
-#include "vnet/data/table/table.hpp"
 #include "vnet/engine/nn/factory.hpp"
 #include "vnet/engine/nn/layer_traits.hpp"
 #include "vnet/engine/nn/members.hpp"

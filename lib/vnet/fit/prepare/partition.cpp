@@ -3,19 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstdint>
-#include <optional>
 #include <utility>
-#include <vector>
 
 #include "vnet/core/error.hpp"
 #include "vnet/core/text.hpp"
-#include "vnet/data/dataset/row_facts.hpp"
-#include "vnet/data/dataset/split.hpp"
-#include "vnet/data/dataset/splitter.hpp"
 #include "vnet/data/table/table.hpp"
 #include "vnet/data/targets/target_review.hpp"
-#include "vnet/data/targets/truth.hpp"
 
 namespace vnet {
 

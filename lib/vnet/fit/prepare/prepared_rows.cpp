@@ -4,7 +4,7 @@
 
 #include <tuple>
 
-#include "vnet/data/dataset/novelty.hpp"
+#include "vnet/data/dataset/overlap_check.hpp"
 #include "vnet/data/dataset/split_rule.hpp"
 #include "vnet/data/dataset/spooling.hpp"
 #include "vnet/data/features/cross_fitting.hpp"
@@ -130,7 +130,7 @@ MemberRows without_inherited(MemberRows fold, const EncodingJob& job) {
 }
 
 KnownRows known_rows_of(const Rows& rows) {
-  const auto filter = std::make_shared<RowFilter>(rows.size());
+  const auto filter = std::make_shared<BloomFilter>(rows.size());
   rows.for_each_chunk([&](const Chunk& chunk) {
     for (const std::uint32_t row : chunk.rows) filter->add(chunk.data->facts[row].fingerprint);
   });
@@ -140,9 +140,9 @@ KnownRows known_rows_of(const Rows& rows) {
 Rows read_held_out_file(const Source& source, const char* key, const Provenance& provenance,
                         const EncodingJob& job, Notes& notes) {
   const DataSpec& data = job.spec.data;
-  const Novelty novelty(provenance, data, {.counts_validation = job.spec.fits_threshold()});
+  const OverlapCheck overlap(provenance, data, {.counts_validation = job.spec.fits_threshold()});
   const CheckedRows all =
-      read_checked_rows(source, job.preprocessing, data, novelty, {.threads = job.threads}, notes);
+      read_checked_rows(source, job.preprocessing, data, overlap, {.threads = job.threads}, notes);
   return all.held_out(key, fmt::format("give {} a file of other rows, or a share such as 0.2", key),
                       notes);
 }

@@ -4,22 +4,14 @@
 
 #include <cmath>
 #include <cstdint>
-#include <memory>
 #include <numeric>
-#include <span>
 #include <string>
 #include <utility>
-#include <vector>
 
 #include "vnet/core/error.hpp"
 #include "vnet/core/text.hpp"
-#include "vnet/data/dataset/rows.hpp"
-#include "vnet/data/features/cross_fitting.hpp"
 #include "vnet/data/features/fit_target_encodings.hpp"
 #include "vnet/data/features/fit_text.hpp"
-#include "vnet/data/features/preprocessing.hpp"
-#include "vnet/data/table/table.hpp"
-#include "vnet/spec/data_spec.hpp"
 
 namespace vnet {
 namespace {

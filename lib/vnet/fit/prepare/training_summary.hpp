@@ -14,7 +14,7 @@ class TrainingSummary {
       : targets_(&targets),
         equal_(targets.width()),
         weighted_(targets.width()),
-        trained_(std::make_shared<RowFilter>(training_rows)) {}
+        trained_(std::make_shared<BloomFilter>(training_rows)) {}
 
   void add(const Dataset& data, std::span<const std::size_t> parts);
 
@@ -30,8 +30,8 @@ class TrainingSummary {
 
   const Targets* targets_;
   std::vector<Mean> equal_, weighted_;  // by output
-  std::shared_ptr<RowFilter> trained_;
-  FileMarker file_;
+  std::shared_ptr<BloomFilter> trained_;
+  FileDigester file_;
   std::uint64_t digest_ = 0;
 };
 

@@ -27,9 +27,9 @@ ValueRows value_rows_of(const Table& table, const RowList& rows, const Encoder& 
   return all;
 }
 
-RowList rows_to_hold_out(const Table& table, Dataset& all, Novelty novelty) {
-  novelty.add(table, all);
-  const std::vector<bool> is_new = novelty.new_rows();
+RowList rows_to_hold_out(const Table& table, Dataset& all, OverlapCheck overlap) {
+  overlap.add(table, all);
+  const std::vector<bool> is_new = overlap.new_rows();
   RowList rows = all_rows(table.rows);
   std::erase_if(rows, [&](std::uint32_t row) { return !has_targets(all.truth, row); });
   const std::size_t with_targets = rows.size();
@@ -75,7 +75,7 @@ ShrinkRows read_for_shrinking(const HeldOut& file, const ModelData& teacher, boo
   if (!table.with_role(Role::target).empty()) {
     all.truth = read_truth(table, teacher.targets(), preprocessing.case_sensitive);
     all.facts = facts_of(table, preprocessing.case_sensitive, threads);
-    held_out = rows_to_hold_out(table, all, novelty_for(file, teacher));
+    held_out = rows_to_hold_out(table, all, overlap_check_for(file, teacher));
   }
   const RowList distilled = without(all_rows(table.rows), held_out);
   if (distilled.empty()) throw no_rows(table.source);

@@ -6,7 +6,6 @@
 #include <memory>
 #include <set>
 
-#include "vnet/core/array.hpp"
 #include "vnet/core/error.hpp"
 #include "vnet/core/limits.hpp"
 #include "vnet/data/features/input_layout.hpp"

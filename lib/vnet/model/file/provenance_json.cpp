@@ -16,9 +16,8 @@
 #include "vnet/core/base64.hpp"
 #include "vnet/core/digest.hpp"
 #include "vnet/core/error.hpp"
+#include "vnet/data/dataset/bottom_k_sketch.hpp"
 #include "vnet/data/dataset/row_facts.hpp"
-#include "vnet/data/dataset/row_sketch.hpp"
-#include "vnet/data/dataset/split_rule.hpp"
 
 namespace vnet {
 namespace {
@@ -30,11 +29,11 @@ Error unreadable() {
 }
 
 // One text parses many times faster than a list of numbers.
-std::string write_sketch(const RowSketch& sketch) {
+std::string write_sketch(const BottomKSketch& sketch) {
   return fmt::format("{:012x}", fmt::join(sketch.lowest(), ""));
 }
 
-RowSketch read_sketch(const Json& json) {
+BottomKSketch read_sketch(const Json& json) {
   const std::string_view text = json.get_ref<const std::string&>();
   std::vector<std::uint64_t> fingerprints(text.size() / hex_digits);
   for (std::size_t i = 0; i < fingerprints.size(); ++i) {
@@ -42,7 +41,7 @@ RowSketch read_sketch(const Json& json) {
     if (std::from_chars(digits.begin(), digits.end(), fingerprints[i], 16).ptr != digits.end())
       throw unreadable();
   }
-  return RowSketch(std::move(fingerprints));
+  return BottomKSketch(std::move(fingerprints));
 }
 
 Json write_known(const KnownRows& known, std::string& filters) {
@@ -68,10 +67,10 @@ KnownRows read_known(const Json& json, std::string_view filters) {
         std::min(filter.at("at").get<std::size_t>(), filters.size()), filter.at("length"));
     const std::size_t hashes = filter.at("hashes");
     std::string bits = from_base64(text);
-    if (bits.empty() || hashes > RowFilter::most_hashes ||
+    if (bits.empty() || hashes > BloomFilter::most_hashes ||
         Digest().add(text).hex() != filter.at("checksum").get<std::string>())
       throw unreadable();
-    known.filters.push_back(std::make_shared<const RowFilter>(std::move(bits), hashes));
+    known.filters.push_back(std::make_shared<const BloomFilter>(std::move(bits), hashes));
   }
   for (const Json& file : json.at("files"))
     known.files.push_back({file.at(0), file.at(1), file.at(2)});
@@ -79,14 +78,14 @@ KnownRows read_known(const Json& json, std::string_view filters) {
   return known;
 }
 
-Json write_places(const Places& places) {
-  return {{"below", places.limit}, {"except", places.exceptions}};
+Json write_key_set(const SplitKeySet& split_keys) {
+  return {{"below", split_keys.limit}, {"except", split_keys.exceptions}};
 }
 
-Places read_places(const Json& json) {
-  Places places{json.at("below"), json.at("except")};
-  std::ranges::sort(places.exceptions);
-  return places;
+SplitKeySet read_key_set(const Json& json) {
+  SplitKeySet split_keys{json.at("below"), json.at("except")};
+  std::ranges::sort(split_keys.exceptions);
+  return split_keys;
 }
 
 }  // namespace
@@ -95,18 +94,18 @@ Json write_provenance(const Provenance& provenance, std::string& filters) {
   const SplitRule& rule = provenance.rule;
   Json json{{"salt", rule.salt},
             {"twins", duplicates_names(rule.duplicates)},
-            {"test", write_places(rule.test)},
-            {"validation", write_places(rule.validation)},
+            {"test", write_key_set(rule.test)},
+            {"validation", write_key_set(rule.validation)},
             {"folds", Json::array()},
             {"events", rule.has_events},
             {"trained", write_known(provenance.trained, filters)},
             {"validated", write_known(provenance.validated, filters)}};
-  for (const Places& fold : rule.folds) json["folds"].push_back(write_places(fold));
+  for (const SplitKeySet& fold : rule.folds) json["folds"].push_back(write_key_set(fold));
   if (rule.inherited)
     json["inherited"] = {{"trained", write_known(rule.inherited->rows, filters)},
-                         {"spared", write_places(rule.inherited->spared)},
+                         {"spared", write_key_set(rule.inherited->unseen_keys)},
                          {"first_rows", rule.inherited->first_rows},
-                         {"barred", rule.bars_inherited},
+                         {"barred", rule.excludes_inherited},
                          {"keeps_folds", rule.keeps_folds}};
   return json;
 }
@@ -118,15 +117,16 @@ Provenance read_provenance(const Json& json, std::string_view filters) {
   SplitRule rule{.salt = json.at("salt"),
                  .duplicates = *duplicates,
                  .has_events = json.at("events"),
-                 .test = read_places(json.at("test")),
-                 .validation = read_places(json.at("validation"))};
-  for (const Json& fold : json.at("folds")) rule.folds.push_back(read_places(fold));
+                 .test = read_key_set(json.at("test")),
+                 .validation = read_key_set(json.at("validation"))};
+  for (const Json& fold : json.at("folds")) rule.folds.push_back(read_key_set(fold));
   if (json.contains("inherited")) {
     const Json& inherited = json["inherited"];
     rule.inherited = {read_known(inherited.at("trained"), filters),
-                      read_places(inherited.at("spared")), inherited.value("first_rows", SIZE_MAX)};
+                      read_key_set(inherited.at("spared")),
+                      inherited.value("first_rows", SIZE_MAX)};
     rule.keeps_folds = inherited.value("keeps_folds", false);
-    rule.bars_inherited = inherited.at("barred");
+    rule.excludes_inherited = inherited.at("barred");
   }
   return {std::move(rule), read_known(json.at("trained"), filters),
           read_known(json.at("validated"), filters)};

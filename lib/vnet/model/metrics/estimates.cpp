@@ -2,21 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
-#include <optional>
-#include <span>
-#include <string>
-#include <string_view>
 #include <utility>
-#include <vector>
 
 #include "vnet/data/dataset/row_facts.hpp"
 #include "vnet/data/targets/truth.hpp"
-#include "vnet/model/metrics/evaluation.hpp"
 #include "vnet/model/metrics/ranking.hpp"
 #include "vnet/model/metrics/registry.hpp"
 #include "vnet/model/metrics/tally.hpp"
 #include "vnet/model/metrics/totals.hpp"
-#include "vnet/spec/spec.hpp"
 
 namespace vnet {
 namespace {

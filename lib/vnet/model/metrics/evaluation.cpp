@@ -1,14 +1,11 @@
 #include "vnet/model/metrics/evaluation.hpp"
 
 #include <algorithm>
-#include <cstdint>
 
 #include "vnet/core/limits.hpp"
 #include "vnet/core/machine.hpp"
 #include "vnet/core/random.hpp"
 #include "vnet/data/table/statistics.hpp"
-#include "vnet/model/metrics/tally.hpp"
-#include "vnet/model/metrics/totals.hpp"
 
 namespace vnet {
 Evaluation::Evaluation(const Targets& targets, const Thresholds& thresholds, Reference reference)
@@ -36,7 +33,7 @@ void Evaluation::tally(const ScoredRow& row, Weighing weighing, Totals& totals) 
   totals.loss +=
       weight * row.loss * (static_cast<double>(row.observed.size()) / static_cast<double>(known));
   tally_row(*targets_, row.prediction, row.observed, thresholds_.of(row.facts), weight, totals);
-  if (reference_.trained == nullptr || !reference_.trained->judges(row.facts.fingerprint)) return;
+  if (reference_.trained == nullptr || !reference_.trained->can_tell(row.facts.fingerprint)) return;
   totals.judged += weight;
   if (reference_.trained->contains(row.facts.fingerprint)) totals.duplicates += weight;
 }

@@ -5,11 +5,9 @@
 #include <array>
 #include <optional>
 #include <string>
-#include <string_view>
 
 #include "vnet/core/text.hpp"
 #include "vnet/model/metrics/estimates.hpp"
-#include "vnet/model/metrics/evaluation.hpp"
 #include "vnet/model/metrics/registry.hpp"
 #include "vnet/model/metrics/tally.hpp"
 #include "vnet/model/metrics/totals.hpp"

@@ -4,8 +4,6 @@
 #include <array>
 #include <bit>
 #include <cmath>
-#include <cstdint>
-#include <span>
 #include <tuple>
 
 namespace vnet {

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "vnet/data/targets/truth.hpp"
-#include "vnet/model/metrics/ranking.hpp"
 #include "vnet/model/metrics/tally.hpp"
 
 namespace vnet {

@@ -1,7 +1,6 @@
 #include "vnet/model/metrics/scorer.hpp"
 
 #include <algorithm>
-#include <functional>
 
 #include "vnet/core/machine.hpp"
 #include "vnet/data/dataset/row_facts.hpp"

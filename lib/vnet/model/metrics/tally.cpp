@@ -1,4 +1,3 @@
-#include "vnet/model/metrics/tally.hpp"
 
 #include <cmath>
 #include <limits>

@@ -4,8 +4,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <optional>
-#include <string>
 #include <unordered_map>
 #include <vector>
 
@@ -13,23 +11,19 @@
 #include "vnet/core/text.hpp"
 #include "vnet/data/dataset/dataset.hpp"
 #include "vnet/data/dataset/row_facts.hpp"
-#include "vnet/data/dataset/rows.hpp"
 #include "vnet/data/dataset/split.hpp"
 #include "vnet/data/dataset/split_rule.hpp"
 #include "vnet/data/dataset/spooling.hpp"
 #include "vnet/data/table/table.hpp"
 #include "vnet/data/targets/targets.hpp"
 #include "vnet/data/targets/truth.hpp"
-#include "vnet/model/metrics/estimates.hpp"
 #include "vnet/model/metrics/evaluation.hpp"
-#include "vnet/model/metrics/gates.hpp"
 #include "vnet/model/metrics/registry.hpp"
 #include "vnet/model/metrics/tally.hpp"
 #include "vnet/model/model.hpp"
 #include "vnet/model/model_data.hpp"
 #include "vnet/spec/data_spec.hpp"
 #include "vnet/spec/spec.hpp"
-#include "vnet/use/evaluate/held_out.hpp"
 
 namespace vnet {
 namespace {
@@ -67,13 +61,13 @@ struct BaselineRows {
 BaselineRows read_for_baseline(const HeldOut& held_out, const ModelData& model,
                                std::size_t threads) {
   const DataSpec data = data_spec_for(model, held_out.reading);
-  std::optional<Novelty> novelty;
+  std::optional<OverlapCheck> overlap;
   BaselineRows read;
   const auto make_step = [&]() -> BlockStep {
     read = {};
-    novelty = novelty_for(held_out, model);
+    overlap = overlap_check_for(held_out, model);
     return [&](const Table& table, Dataset& rows) {
-      novelty.value().add(table, rows);
+      overlap.value().add(table, rows);
       for (std::size_t row = 0; row < table.rows; ++row)
         read.has_target.push_back(has_targets(rows.truth, row));
       return std::vector<std::size_t>(table.rows, part::test);
@@ -85,7 +79,7 @@ BaselineRows read_for_baseline(const HeldOut& held_out, const ModelData& model,
                          .threads = threads,
                          .make_step = make_step},
                         already_told);
-  read.is_new = novelty.value().new_rows();
+  read.is_new = overlap.value().new_rows();
   return read;
 }
 
@@ -94,7 +88,7 @@ std::unordered_map<std::uint32_t, RowFacts> common_rows(const CheckedRows& ours,
                                                         const BaselineRows& theirs,
                                                         const std::string& file, Notes& notes) {
   std::unordered_map<std::uint32_t, RowFacts> rows;
-  ours.novelty.only_new(ours.rows).for_each_chunk([&](const Chunk& chunk) {
+  ours.overlap.only_new(ours.rows).for_each_chunk([&](const Chunk& chunk) {
     for (const std::uint32_t row : chunk.rows)
       rows.emplace(chunk.data->facts[row].number, chunk.data->facts[row]);
   });

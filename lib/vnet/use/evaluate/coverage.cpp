@@ -45,7 +45,7 @@ std::vector<std::string> coverage_names(const Targets& targets) {
 Coverage measure_coverage(Runner& runner, const Rows& rows, double level) {
   constexpr std::size_t slice_rows = 2'048;
   const ModelData& model = runner.model();
-  const std::vector<double> stretches = stretches_for(model, level);
+  const std::vector<double> band_factors = conformal_quantiles(model, level);
 
   const std::vector<std::string> names = coverage_names(model.targets());
   const std::size_t first_width = names.size() / 2;
@@ -55,10 +55,11 @@ Coverage measure_coverage(Runner& runner, const Rows& rows, double level) {
 
   const auto add_slice = [&](const Dataset& data, const RowList& slice) {
     const Predictions predictions = runner.predict(data, slice);
-    const std::vector<Interval> intervals = runner.intervals(data, slice, predictions, stretches);
+    const std::vector<Interval> intervals =
+        runner.intervals(data, slice, predictions, band_factors);
     for (std::size_t i = 0; i < intervals.size(); ++i) {
-      const std::size_t row = i / stretches.size();
-      const std::size_t target = i % stretches.size();
+      const std::size_t row = i / band_factors.size();
+      const std::size_t target = i % band_factors.size();
       const RowFacts& facts = data.facts[slice[row]];
       const auto [low, high] = intervals[i];
       const double truth = data.truth(slice[row], target);
@@ -72,7 +73,7 @@ Coverage measure_coverage(Runner& runner, const Rows& rows, double level) {
         width = {width.sum + outcome.width, width.rows + 1};
       };
       count(0);
-      if (stretches.size() > 1) count(1 + target);
+      if (band_factors.size() > 1) count(1 + target);
       if (target == 0 && !std::isnan(outcome.prediction) && survives(facts.number, halvings))
         outcomes.push_back(outcome);
     }

@@ -5,22 +5,17 @@
 #include <algorithm>
 #include <optional>
 #include <span>
-#include <string>
 #include <utility>
-#include <vector>
 
 #include "vnet/core/error.hpp"
 #include "vnet/core/text.hpp"
 #include "vnet/data/dataset/dataset.hpp"
 #include "vnet/data/features/encoder.hpp"
-#include "vnet/data/features/histogram.hpp"
 #include "vnet/data/features/preprocessing.hpp"
 #include "vnet/data/features/profile.hpp"
 #include "vnet/data/features/scoring_reader.hpp"
 #include "vnet/data/io/table_reader.hpp"
-#include "vnet/data/table/table.hpp"
 #include "vnet/data/table/type_inference.hpp"
-#include "vnet/engine/compute/device.hpp"
 #include "vnet/model/metrics/scorer.hpp"
 #include "vnet/use/inference.hpp"
 

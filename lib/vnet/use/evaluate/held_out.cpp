@@ -8,14 +8,11 @@
 
 #include "vnet/core/error.hpp"
 #include "vnet/data/dataset/dataset.hpp"
-#include "vnet/data/dataset/rows.hpp"
-#include "vnet/data/dataset/split.hpp"
 #include "vnet/data/dataset/split_rule.hpp"
 #include "vnet/data/dataset/spooling.hpp"
 #include "vnet/data/features/scoring_reader.hpp"
 #include "vnet/data/table/table.hpp"
 #include "vnet/data/targets/truth.hpp"
-#include "vnet/spec/data_spec.hpp"
 
 namespace vnet {
 
@@ -26,7 +23,7 @@ DataSpec data_spec_for(const ModelData& model, const DataSpec& reading) {
   return data;
 }
 
-Novelty novelty_for(const HeldOut& rows, const ModelData& model) {
+OverlapCheck overlap_check_for(const HeldOut& rows, const ModelData& model) {
   return {model.provenance,
           data_spec_for(model, rows.reading),
           {.is_own_file = rows.is_test_share(),
@@ -59,7 +56,7 @@ CheckedRows read_held_out(const HeldOut& rows, const ModelData& model, std::size
       .split_column = rows.is_test_share(),
       .segments = segments != nullptr ? segments->names() : std::vector<std::string>()};
   CheckedRows scored =
-      read_checked_rows(rows.source, model.preprocessing, data, novelty_for(rows, model),
+      read_checked_rows(rows.source, model.preprocessing, data, overlap_check_for(rows, model),
                         {.wanted = wanted, .threads = threads, .make_step = make_step}, notes);
   if (rows.is_test_share() && !scored.rows)
     throw Error(

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "vnet/core/notes.hpp"
-#include "vnet/data/dataset/novelty.hpp"
+#include "vnet/data/dataset/overlap_check.hpp"
 #include "vnet/data/dataset/rows.hpp"
 #include "vnet/data/dataset/split.hpp"
 #include "vnet/model/model_data.hpp"
@@ -27,7 +27,7 @@ struct HeldOut {
 };
 
 /// Ready to learn which of the file's rows are new to the model.
-[[nodiscard]] Novelty novelty_for(const HeldOut& rows, const ModelData& model);
+[[nodiscard]] OverlapCheck overlap_check_for(const HeldOut& rows, const ModelData& model);
 
 /// Test rows come without those that the model has evidently been fitted on. `segments` gets the
 /// cells of its columns, for every row of the file.

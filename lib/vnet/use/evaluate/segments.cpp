@@ -6,20 +6,15 @@
 #include <cmath>
 #include <cstdint>
 #include <map>
-#include <string>
-#include <utility>
-#include <vector>
 
 #include "vnet/core/error.hpp"
 #include "vnet/core/notes.hpp"
 #include "vnet/data/dataset/dataset.hpp"
-#include "vnet/data/dataset/rows.hpp"
 #include "vnet/data/features/fit_features.hpp"
 #include "vnet/data/table/categories.hpp"
 #include "vnet/data/table/cells.hpp"
 #include "vnet/data/table/dates.hpp"
 #include "vnet/data/table/numbers.hpp"
-#include "vnet/data/table/table.hpp"
 #include "vnet/data/table/type_inference.hpp"
 #include "vnet/model/metrics/evaluation.hpp"
 #include "vnet/model/metrics/registry.hpp"

@@ -79,8 +79,8 @@ bool Shortcut::suits(const ModelData& model) {
          });
 }
 
-Shortcut::Stretch::Stretch(Members layers, Backend& backend, const LossOptions& loss,
-                           const Targets& targets)
+Shortcut::Subnetwork::Subnetwork(Members layers, Backend& backend, const LossOptions& loss,
+                                 const Targets& targets)
     : network(std::move(layers)),
       parameters(backend, parameters_of(network), 0),
       scorer(network, parameters, loss, targets) {}

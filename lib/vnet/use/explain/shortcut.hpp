@@ -32,15 +32,15 @@ class Shortcut {
 
  private:
   // Some of a member's layers, as a network of their own.
-  struct Stretch {
+  struct Subnetwork {
     Members network;
     Parameters parameters;
     Scorer scorer;
 
-    Stretch(Members layers, Backend& backend, const LossOptions& loss, const Targets& targets);
+    Subnetwork(Members layers, Backend& backend, const LossOptions& loss, const Targets& targets);
   };
   struct Member {
-    Stretch front, tail;
+    Subnetwork front, tail;
     Array weights;                           // of the affine layer, as (inputs, outputs)
     std::vector<std::size_t> first_outputs;  // of the front, for each input and for their end
     std::vector<float> reached;              // the front's outputs that `sums` holds

@@ -52,15 +52,16 @@ void add_c_intervals(CSource& source, const ModelData& model) {
   const IntervalModel& intervals = *model.intervals;
   const std::size_t width = model.preprocessing.width();
   std::vector<double> scales;
-  std::vector<float> stretches;
+  std::vector<float> conformal_scores;
   for (const IntervalModel::OfTarget& target : intervals.targets) {
     scales.insert(scales.end(), {target.prediction.center, target.prediction.scale, target.unit});
-    stretches.insert(stretches.end(), target.stretches.begin(), target.stretches.end());
+    conformal_scores.insert(conformal_scores.end(), target.conformal_scores.begin(),
+                            target.conformal_scores.end());
   }
   source.add("\n");
   add_c_function(source, "@errors", interval_stages(model), width + intervals.targets.size());
   const std::string scale_array = source.array(scales);
-  const std::string stretch_array = source.array(stretches);
+  const std::string score_array = source.array(conformal_scores);
   std::string edges;
   for (const auto& [input, low, high, rate] : intervals.edges)
     edges +=
@@ -85,12 +86,12 @@ static inline int @predict_interval(const @real *numbers, const char *const *cat
   @errors(x, 1, y);
   float beyond = 0;
 {edges}  for (int i = 0; i < $TARGETS; ++i) {{
-    const @real stretch = (1 + (@real)beyond) * (@real){stretches}[i * {rows} + (int)rank - 1], unit = {scales}[3 * i + 2];
+    const @real factor = (1 + (@real)beyond) * (@real){scores}[i * {rows} + (int)rank - 1], unit = {scales}[3 * i + 2];
     @real errors[3];
     for (int j = 0; j < 3; ++j) errors[j] = (@real)sinhf((float)@clamp((@real)y[3 * i + j], -{bound}, {bound}));
     const @real center = {to}(outputs[i]) + unit * errors[1];
-    lower[i] = fmin`({from}(center - stretch * unit * fmax`(errors[1] - errors[0], {least})), outputs[i]);
-    upper[i] = fmax`({from}(center + stretch * unit * fmax`(errors[2] - errors[1], {least})), outputs[i]);
+    lower[i] = fmin`({from}(center - factor * unit * fmax`(errors[1] - errors[0], {least})), outputs[i]);
+    upper[i] = fmax`({from}(center + factor * unit * fmax`(errors[2] - errors[1], {least})), outputs[i]);
     lower[i] = {lower};
     upper[i] = {upper};
   }}
@@ -100,7 +101,7 @@ static inline int @predict_interval(const @real *numbers, const char *const *cat
       fmt::arg("targets", intervals.targets.size()), fmt::arg("rows", intervals.calibration_rows()),
       fmt::arg("highest", intervals.highest_rank()), fmt::arg("edges", edges),
       fmt::arg("width", width), fmt::arg("to", to_scale), fmt::arg("from", from_scale),
-      fmt::arg("scales", scale_array), fmt::arg("stretches", stretch_array),
+      fmt::arg("scales", scale_array), fmt::arg("scores", score_array),
       fmt::arg("bound", source.real(IntervalModel::output_bound)),
       fmt::arg("least", source.real(IntervalModel::least_width)),
       fmt::arg("lower", c_clamped(source, "lower[i]", intervals.range)),

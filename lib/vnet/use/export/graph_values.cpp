@@ -77,7 +77,7 @@ Value add_values(Graph& graph, const Targets& targets, const Value& outputs) {
 
 void add_bounds(Graph& graph, const ModelData& model, double level, const Value& inputs,
                 const Value& values) {
-  const Value calibrated = stretches_for(model, level);
+  const Value calibrated = conformal_quantiles(model, level);
   const IntervalModel& intervals = *model.intervals;
   const Targets& targets = model.preprocessing.targets;
   const auto by_target = [&](const auto& part) {

@@ -56,7 +56,7 @@ void add_label(Graph& graph, const ModelData& model, const Value& probabilities)
 }
 
 Graph graph_of(const ModelData& model, std::optional<double> level) {
-  if (level) std::ignore = stretches_for(model, *level);
+  if (level) std::ignore = conformal_quantiles(model, *level);
   const StagedModel staged = staged_model(model);
   const Targets& targets = model.preprocessing.targets;
   Graph graph;

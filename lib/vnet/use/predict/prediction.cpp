@@ -30,7 +30,7 @@ std::vector<std::string> name_unusual(const Table& table, const Encoder& encoder
 
 Inference::Extras extras_for(const ModelData& model, const PredictionJob& job) {
   Inference::Extras extras{.hidden = job.has_hidden};
-  if (job.interval) extras.stretches = stretches_for(model, *job.interval);
+  if (job.interval) extras.band_factors = conformal_quantiles(model, *job.interval);
   if (job.has_derivatives)
     extras.differentiated = differentiated_outputs(model.targets(), job.differentiated);
   return extras;
@@ -72,7 +72,7 @@ struct Lines {
 std::size_t predict(const ModelData& model, const PredictionJob& job, const Device& device,
                     const std::function<void(std::string_view)>& write, Notes& notes) {
   const Inference::Extras extras = extras_for(model, job);
-  const std::size_t bounded = extras.stretches.size();
+  const std::size_t bounded = extras.band_factors.size();
   Inference inference(model, device);
   RowStream stream(inference, job, notes);
   const PredictionFormat columns(model.targets(), job.style);

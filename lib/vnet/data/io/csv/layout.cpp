@@ -10,7 +10,6 @@
 
 #include "vnet/core/text.hpp"
 #include "vnet/data/io/csv/preview.hpp"
-#include "vnet/data/io/csv/splitter.hpp"
 #include "vnet/data/table/amounts.hpp"
 #include "vnet/data/table/dates.hpp"
 #include "vnet/data/table/missing.hpp"

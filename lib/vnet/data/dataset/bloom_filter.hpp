@@ -5,19 +5,18 @@
 
 namespace vnet {
 
-/// A Bloom filter of fingerprints. It never misses a row that it was given, and takes about three
-/// in a thousand others for one, or more once it has reached its largest size.
-class RowFilter {
+/// A Bloom filter of fingerprints. It has no false negatives. Its false positive rate is about
+/// 0.3%, and grows once it has reached its largest size.
+class BloomFilter {
  public:
-  /// Empty, with room for so many.
-  explicit RowFilter(std::size_t rows);
-  /// As it was saved. `bits` is not empty.
-  RowFilter(std::string bits, std::size_t hashes) : bits_(std::move(bits)), hashes_(hashes) {}
+  /// Makes an empty filter, with room for so many rows.
+  explicit BloomFilter(std::size_t rows);
+  /// Restores a saved filter. `bits` must not be empty.
+  BloomFilter(std::string bits, std::size_t hashes) : bits_(std::move(bits)), hashes_(hashes) {}
 
   void add(std::uint64_t fingerprint);
   [[nodiscard]] bool may_contain(std::uint64_t fingerprint) const;
-  /// The share of other rows that it takes for its own.
-  [[nodiscard]] double false_share() const;
+  [[nodiscard]] double false_positive_rate() const;
 
   [[nodiscard]] const std::string& bits() const { return bits_; }
   [[nodiscard]] std::size_t hashes() const { return hashes_; }

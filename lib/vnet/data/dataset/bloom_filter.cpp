@@ -1,4 +1,4 @@
-#include "vnet/data/dataset/row_filter.hpp"
+#include "vnet/data/dataset/bloom_filter.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -20,17 +20,17 @@ std::size_t bytes_for(std::size_t rows) {
 
 }  // namespace
 
-RowFilter::RowFilter(std::size_t rows)
+BloomFilter::BloomFilter(std::size_t rows)
     : bits_(bytes_for(rows), '\0'),
       // The best count is ln 2 for each bit that a row has.
       hashes_(std::clamp<std::size_t>(bits_.size() * 11 / (2 * rows + 1), 1, most_hashes)) {}
 
-std::size_t RowFilter::bit_of(std::uint64_t hash, std::size_t index) const {
+std::size_t BloomFilter::bit_of(std::uint64_t hash, std::size_t index) const {
   const std::uint64_t mixed = hash + index * std::rotl(hash, 32);
   return static_cast<std::size_t>(__uint128_t{mixed} * (8 * bits_.size()) >> 64);
 }
 
-void RowFilter::add(std::uint64_t fingerprint) {
+void BloomFilter::add(std::uint64_t fingerprint) {
   const std::uint64_t hash = derive_seed(0, SeedUse::sample, fingerprint);
   for (std::size_t i = 0; i < hashes_; ++i) {
     const std::size_t bit = bit_of(hash, i);
@@ -38,7 +38,7 @@ void RowFilter::add(std::uint64_t fingerprint) {
   }
 }
 
-bool RowFilter::may_contain(std::uint64_t fingerprint) const {
+bool BloomFilter::may_contain(std::uint64_t fingerprint) const {
   const std::uint64_t hash = derive_seed(0, SeedUse::sample, fingerprint);
   for (std::size_t i = 0; i < hashes_; ++i) {
     const std::size_t bit = bit_of(hash, i);
@@ -47,7 +47,7 @@ bool RowFilter::may_contain(std::uint64_t fingerprint) const {
   return true;
 }
 
-double RowFilter::false_share() const {
+double BloomFilter::false_positive_rate() const {
   std::size_t set = 0;
   for (const char byte : bits_) set += std::popcount(static_cast<unsigned char>(byte));
   return std::pow(static_cast<double>(set) / static_cast<double>(8 * bits_.size()), hashes_);

@@ -1,4 +1,4 @@
-#include "vnet/data/dataset/novelty.hpp"
+#include "vnet/data/dataset/overlap_check.hpp"
 
 #include <fmt/format.h>
 
@@ -9,49 +9,51 @@
 
 namespace vnet {
 
-Novelty::Novelty(std::optional<Provenance> provenance, const DataSpec& data, Question question)
+OverlapCheck::OverlapCheck(std::optional<Provenance> provenance, const DataSpec& data,
+                           Question question)
     : provenance_(std::move(provenance)), split_(data.split), question_(question) {
   if (!provenance_) return;
   known_ = provenance_->all_trained();
-  file_ = FileMarker(known_.files);
+  file_ = FileDigester(known_.files);
   if (question.counts_validation) known_ = known_.with(provenance_->validated);
-  spared_ = provenance_->spared(!question.counts_validation);
-  // Events that the model held out look just like its training rows, so only their places tell.
+  unseen_keys_ = provenance_->unseen_keys(!question.counts_validation);
+  // Events that the model held out look just like its training rows, so only their split keys tell
+  // them apart.
   if (question.is_own_file || (provenance_->rule.has_events && split_.by == SplitSpec::By::chance))
     router_.emplace(provenance_->rule, data);
 }
 
-std::vector<std::size_t> Novelty::add(const Table& table, Dataset& block) {
+std::vector<std::size_t> OverlapCheck::add(const Table& table, Dataset& block) {
   file_.add(block.truth, block.facts);
   std::vector<std::size_t> parts;
   if (router_) parts = router_->parts_of(table, block.truth, block.facts);
   for (std::size_t row = 0; row < table.rows; ++row) {
     is_excluded_.push_back(provenance_ ? known_.excludes(block.facts[row].fingerprint)
                                        : !question_.is_own_file);
-    is_spared_.push_back(router_ && spared_.takes(router_->places()[row]));
+    has_unseen_key_.push_back(router_ && unseen_keys_.contains(router_->split_keys()[row]));
   }
   if (!router_ || !question_.is_own_file) parts.assign(table.rows, part::test);
   return parts;
 }
 
-std::vector<bool> Novelty::new_rows() const {
+std::vector<bool> OverlapCheck::new_rows() const {
   std::vector<bool> is_new = is_excluded_;
   if (!provenance_) return is_new;
   const std::size_t first_rows = provenance_->first_rows_of(file_, question_.is_own_file);
-  const bool trusts_places = provenance_->keeps_places(file_, split_);
+  const bool trusts_keys = provenance_->keeps_split_keys(file_, split_);
   for (std::size_t row = 0; row < is_new.size(); ++row)
-    is_new[row] = is_new[row] || row >= first_rows || (trusts_places && is_spared_[row]);
+    is_new[row] = is_new[row] || row >= first_rows || (trusts_keys && has_unseen_key_[row]);
   return is_new;
 }
 
-std::size_t Novelty::count_seen(const Rows& rows) const {
+std::size_t OverlapCheck::count_seen(const Rows& rows) const {
   const std::vector<bool> is_new = new_rows();
   double judged = 0;
   double seen = 0;
   rows.for_each_chunk([&](const Chunk& chunk) {
     for (const std::uint32_t row : chunk.rows) {
       const RowFacts& facts = chunk.data->facts[row];
-      if (!known_.judges(facts.fingerprint)) continue;
+      if (!known_.can_tell(facts.fingerprint)) continue;
       ++judged;
       seen += is_new[facts.number] ? 0 : 1;
     }
@@ -61,19 +63,19 @@ std::size_t Novelty::count_seen(const Rows& rows) const {
                     : 0;
 }
 
-Rows Novelty::only_new(const Rows& rows) const {
+Rows OverlapCheck::only_new(const Rows& rows) const {
   return rows_where(
       rows, [is_new = new_rows()](const RowFacts& facts) -> bool { return is_new[facts.number]; });
 }
 
-Rows Novelty::without_evident_matches(const Rows& rows) const {
+Rows OverlapCheck::without_evident_matches(const Rows& rows) const {
   const bool are_evident = is_beyond_chance(static_cast<double>(count_seen(rows)),
                                             static_cast<double>(rows.size()), known_);
   return are_evident ? only_new(rows) : rows;
 }
 
 Rows CheckedRows::held_out(std::string_view name, const std::string& remedy, Notes& notes) const {
-  Rows unseen = novelty.without_evident_matches(rows);
+  Rows unseen = overlap.without_evident_matches(rows);
   if (unseen.size() == rows.size()) return unseen;
   const std::string finding =
       fmt::format("the model may have been fitted on {} of the {} of {}",
@@ -85,15 +87,15 @@ Rows CheckedRows::held_out(std::string_view name, const std::string& remedy, Not
 }
 
 CheckedRows read_checked_rows(const Source& source, const Preprocessing& preprocessing,
-                              const DataSpec& data, const Novelty& novelty, RowsJob job,
+                              const DataSpec& data, const OverlapCheck& overlap, RowsJob job,
                               Notes& notes) {
-  CheckedRows checked{{}, novelty};
+  CheckedRows checked{{}, overlap};
   job.make_step = [&, make_own = std::move(job.make_step)]() -> BlockStep {
-    checked.novelty = novelty;  // a file that does not fit in memory is read again
+    checked.overlap = overlap;  // A file that outgrows memory is read again.
     return
         [&checked, own = make_own ? make_own() : BlockStep()](const Table& table, Dataset& block) {
           if (own) own(table, block);
-          return checked.novelty.add(table, block);
+          return checked.overlap.add(table, block);
         };
   };
   checked.rows = read_rows(source, preprocessing, data, job, notes);
