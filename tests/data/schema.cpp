@@ -205,23 +205,23 @@ TEST_CASE_FIXTURE(Scratch, "the config of a wide table lists only what the rules
         ByColumn<ColumnEntry>{{"id", {.is_ignored = true}}});
 }
 
-// The targets of the test rows are noise, or else follow `shop`, `note` or `entry`.
+// The targets of the test rows are noise, or else follow `depot`, `note` or `entry`.
 TEST_CASE_FIXTURE(Scratch, "the targets of test rows change no decision") {
   constexpr std::size_t rows = 1'500;
   const auto table = [](const RowList& telling, const std::string& column) {
-    return made_up("day,shop,note,entry,y", rows, 1,
+    return made_up("day,depot,note,entry,y", rows, 1,
                    [&](Random& random, std::size_t row) {
-                     const std::uint32_t shop = 1 + random.below(40);
+                     const std::uint32_t depot = 1 + random.below(40);
                      const bool is_good = random.uniform() < 0.5;
                      const std::size_t entry = row * 7 % rows;
                      const double noise = random.normal();
                      const std::map<std::string, double> told{
-                         {"shop", 3 * Random(shop).normal()},
+                         {"depot", 3 * Random(depot).normal()},
                          {"note", is_good ? 3 : -3},
                          {"entry", static_cast<double>(entry) / 200}};
                      const bool tells = std::ranges::binary_search(telling, row);
                      return fmt::format(
-                         "{}.5,{},parcel {} came and it was {} on the whole,{},{:.3f}", row, shop,
+                         "{}.5,{},parcel {} came and it was {} on the whole,{},{:.3f}", row, depot,
                          row, is_good ? "lovely" : "torn", entry, tells ? told.at(column) : noise);
                    })
         .text();
@@ -231,7 +231,7 @@ TEST_CASE_FIXTURE(Scratch, "the targets of test rows change no decision") {
     const Planned plain = plan_for(table({}, ""), settings);
     const RowList held_out = plain.rows.test->sample().rows;
     REQUIRE(held_out.size() == 900);
-    for (const std::string column : {"shop", "note", "entry"}) {
+    for (const std::string column : {"depot", "note", "entry"}) {
       CAPTURE(split);
       CAPTURE(column);
       CHECK(schema_of(plan_for(table(held_out, column), settings)) == schema_of(plain));
@@ -253,13 +253,13 @@ TEST_CASE_FIXTURE(Scratch, "a copy of the target is known by the training rows a
 }
 
 TEST_CASE_FIXTURE(Scratch, "codes that the training rows show are found under a random split") {
-  const MadeUp table = made_up("shop,x,y", 1'000, 1, [](Random& random, std::size_t) {
-    const std::uint32_t shop = 1 + random.below(60);
-    return fmt::format("{},{:.3f},{:.3f}", shop, random.normal(),
-                       3 * Random(shop).normal() + random.normal());
+  const MadeUp table = made_up("depot,x,y", 1'000, 1, [](Random& random, std::size_t) {
+    const std::uint32_t depot = 1 + random.below(60);
+    return fmt::format("{},{:.3f},{:.3f}", depot, random.normal(),
+                       3 * Random(depot).normal() + random.normal());
   });
   CHECK(model_bytes_for(table.text(), {"data.test=0.3"}) ==
-        model_bytes_for(table.text(), {"data.test=0.3", "data.categorical=shop"}));
+        model_bytes_for(table.text(), {"data.test=0.3", "data.categorical=depot"}));
 }
 
 }  // namespace

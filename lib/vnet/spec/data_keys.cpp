@@ -204,6 +204,7 @@ Shape column_entry() {
   return one_of(kinds) |
          object({{"kind", one_of(kinds), "What the column holds, or ignore to leave it out."},
                  {"decimal", decimal_form().shape, "The decimal mark of its numbers."},
+                 {"also_codes", flag(), "Gives its numbers the inputs of categories too."},
                  {"date_order", one_of(date_order_names.all()), "The order within its dates."},
                  {"date_format", text(), "A strptime format, such as %d/%m/%Y."},
                  {"missing", markers(), "Texts that mark a missing value."}});
@@ -226,6 +227,7 @@ ColumnEntry read_column_entry(const std::string& name, const Json& json) {
   if (has("decimal", ColumnKind::number)) entry.decimal = json["decimal"].get<std::string>()[0];
   if (has("date_order", ColumnKind::date))
     entry.date_order = date_order_names.parse(json["date_order"].get<std::string>());
+  entry.also_codes = has("also_codes", ColumnKind::number) && json["also_codes"] == true;
   has("date_format", ColumnKind::date);
   return entry;
 }
@@ -260,6 +262,7 @@ Form<DataSpec> columns_form() {
       Json full{{"kind", entry.kind ? column_kind_names(*entry.kind) : "ignore"}};
       if (entry.decimal) full["decimal"] = std::string(1, *entry.decimal);
       if (entry.date_order) full["date_order"] = date_order_names(*entry.date_order);
+      if (entry.also_codes) full["also_codes"] = true;
       json[name] = full.size() == 1 ? full["kind"] : full;
     }
     return json;

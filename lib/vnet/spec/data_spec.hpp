@@ -90,6 +90,7 @@ struct ColumnEntry {
   bool is_ignored = false;
   std::optional<char> decimal{};
   std::optional<DateOrder> date_order{};
+  bool also_codes = false;
 
   bool operator==(const ColumnEntry&) const = default;
 };

@@ -3,50 +3,27 @@
 #include <unordered_map>
 
 #include "vnet/data/schema/predicates.hpp"
-#include "vnet/data/table/codes.hpp"
+#include "vnet/data/table/name_words.hpp"
 #include "vnet/data/table/numbers.hpp"
+#include "vnet/data/table/statistics.hpp"
 
 namespace vnet {
 namespace {
 
 // Up to so many values get a bin each anyway, so their order costs the network nothing.
 constexpr std::size_t most_grades = 20;
-// From here on, measurements hardly ever repeat.
-constexpr double large_number = 10'000;
-
-// Spares most columns the rest: a measurement has fractions, and a count or an amount is often 0.
-bool may_be_codes(const Column& column) {
-  constexpr std::size_t glances = 128;
-  const std::size_t rows = column.cells.size();
-  std::size_t present = 0;
-  std::size_t zeros = 0;
-  double highest = 0;
-  for (std::size_t row = 0; row < rows; row += rows / glances + 1) {
-    const double value = column.value(row);
-    if (std::isnan(value)) continue;
-    if (value != std::floor(value) || value < 0) return false;
-    ++present;
-    if (value == 0) ++zeros;
-    highest = std::max(highest, value);
-  }
-  return present == 0 || (highest >= most_grades && 4 * zeros < present);
-}
 
 // Some rows, grouped by a column's whole numbers.
 struct ValueGroups {
   std::vector<double> values;  // rising
   std::vector<double> counts;
   std::vector<int> of_row;  // -1 for a gap
+
+  [[nodiscard]] double rows() const { return std::accumulate(counts.begin(), counts.end(), 0.0); }
 };
 
 std::optional<ValueGroups> group_by_value(const Column& column, const RowList& rows) {
-  // Most columns have only small numbers, which need no hashing.
-  std::vector<int> small(static_cast<std::size_t>(large_number), -1);
-  std::unordered_map<double, int> large;
-  const auto slot_of = [&](double value) -> int& {
-    return value < large_number ? small[static_cast<std::size_t>(value)]
-                                : large.try_emplace(value, -1).first->second;
-  };
+  std::unordered_map<double, int> slots;
   ValueGroups groups;
   groups.of_row.reserve(rows.size());
   for (const std::uint32_t row : rows) {
@@ -56,7 +33,7 @@ std::optional<ValueGroups> group_by_value(const Column& column, const RowList& r
       continue;
     }
     if (value != std::floor(value) || value < 0) return std::nullopt;
-    int& slot = slot_of(value);
+    int& slot = slots.try_emplace(value, -1).first->second;
     if (slot < 0) {
       slot = static_cast<int>(groups.values.size());
       groups.values.push_back(value);
@@ -75,9 +52,44 @@ std::optional<ValueGroups> group_by_value(const Column& column, const RowList& r
   return groups;
 }
 
+// Gives a column's groups in the probe's sample, if it has plain whole numbers that recur.
+std::optional<ValueGroups> recurring_values(const Column& column, const RuleInput& input) {
+  if (column.kind != ColumnKind::number ||
+      column.has_present_text([](std::string_view) { return true; }))
+    return std::nullopt;
+  const RowList& sample = input.probe.sample;
+  std::optional<ValueGroups> groups = group_by_value(column, sample);
+  if (!groups || groups->values.size() <= 2) return std::nullopt;
+  // What recurs in a sample recurs far more in its table.
+  const double sampled = static_cast<double>(sample.size()) / static_cast<double>(input.table.rows);
+  if (static_cast<double>(groups->values.size()) > groups->rows() / (1 + sampled))
+    return std::nullopt;
+  return groups;
+}
+
+// A few values are grades, and a count or an amount is often 0.
+bool have_many_labels(const ValueGroups& groups) {
+  return groups.values.size() > most_grades &&
+         (groups.values.front() > 0 || 4 * groups.counts.front() < groups.rows());
+}
+
+// Whether the values were handed out from 0 or 1 on, with few left unused.
+bool count_from_one(const ValueGroups& groups) {
+  return groups.values.front() <= 1 &&
+         groups.values.back() <= 2 * static_cast<double>(groups.values.size());
+}
+
+// Whether the rows of each value stand together, as a file lists one group after another.
+bool stand_in_runs(ValueGroups groups) {
+  std::erase(groups.of_row, -1);
+  const auto repeats = std::ranges::unique(groups.of_row);
+  return groups.of_row.size() - repeats.size() == groups.values.size();
+}
+
 // A measurement that often repeats a value also has the next one about as often.
 bool are_scattered(const ValueGroups& groups) {
-  constexpr double least_ratio = 3;
+  // Smaller numbers are often scattered by rounding or by a change of units.
+  constexpr double large_number = 10'000;
   double repeats = 0;
   double repeats_of_the_next = 1;
   for (std::size_t i = 0; i < groups.values.size(); ++i) {
@@ -85,7 +97,8 @@ bool are_scattered(const ValueGroups& groups) {
     if (i > 0 && groups.values[i] == groups.values[i - 1] + 1)
       repeats_of_the_next += std::min(groups.counts[i], groups.counts[i - 1]) - 1;
   }
-  return repeats > least_ratio * repeats_of_the_next;
+  return groups.values[groups.values.size() / 2] >= large_number &&
+         repeats > 3 * repeats_of_the_next;
 }
 
 // A weighted mean, and how many standard errors it is above 0.
@@ -108,14 +121,11 @@ class Estimate {
 struct Effects {
   Estimate of_value, of_neighbours;
 
-  [[nodiscard]] bool follow_order() const {
-    return of_neighbours.errors() > 2 && 3 * of_neighbours.mean() > of_value.mean();
-  }
-  // The larger they are, the fewer values it takes to show that they are no chance.
+  [[nodiscard]] bool are_rough() const { return 3 * of_neighbours.mean() < of_value.mean(); }
+  [[nodiscard]] bool follow_order() const { return of_neighbours.errors() > 2 && !are_rough(); }
   [[nodiscard]] bool are_large_and_rough() const {
-    const double share = of_value.mean();
-    return share > 0.15 && of_value.errors() > (share > 0.5 ? 3 : 4.5) &&
-           3 * of_neighbours.mean() < share;
+    constexpr double least_share = 0.15;
+    return of_value.mean() > least_share && of_value.errors() > beyond_chance && are_rough();
   }
 };
 
@@ -148,6 +158,14 @@ Effects effects_of(const Column& column, const Probe& probe) {
   return effects;
 }
 
+// Rows that repeat each other would make any column seem to have such effects.
+bool has_rough_effects(const Column& column, const RuleInput& input) {
+  if (!effects_of(column, input.probe).are_large_and_rough()) return false;
+  const Probe distinct = make_probe(input.table, input.truth,
+                                    distinct_rows(input.table, input.probe.rows), input.data.task);
+  return effects_of(column, distinct).are_large_and_rough();
+}
+
 }  // namespace
 
 bool holds_long_codes(const Column& column, const RuleInput& /*input*/) {
@@ -163,29 +181,25 @@ bool holds_long_codes(const Column& column, const RuleInput& /*input*/) {
 }
 
 bool behaves_as_codes(const Column& column, const RuleInput& input) {
-  if (column.kind != ColumnKind::number || !may_be_codes(column) ||
-      column.has_present_text([](std::string_view) { return true; }))
-    return false;
-  const Table& table = input.table;
-  const Probe& probe = input.probe;
-  const std::optional<ValueGroups> groups = group_by_value(column, probe.sample);
-  if (!groups || groups->values.size() <= most_grades) return false;
-  // What recurs in a sample recurs far more in its table.
-  const double present = std::accumulate(groups->counts.begin(), groups->counts.end(), 0.0);
-  const double sampled = static_cast<double>(probe.sample.size()) / static_cast<double>(table.rows);
-  if (static_cast<double>(groups->values.size()) > present / (1 + std::min(sampled, 1.0)))
-    return false;
-  if (is_named_like_a_code(column.name)) return true;
-  if (are_round(groups->values)) return false;
+  const std::string& name = column.name;
+  if (!names_a_code(name) && names_a_quantity(name)) return false;
+  const std::optional<ValueGroups> groups = recurring_values(column, input);
+  if (!groups || names_a_code(name)) return groups.has_value();
+  if (!have_many_labels(*groups)) return false;
+  if (names_a_number(name) && stand_in_runs(*groups)) return true;
+  if (names_a_thing(name))
+    return count_from_one(*groups) || !effects_of(column, input.probe).follow_order();
+  if (!count_from_one(*groups) || thinning(groups->counts) > beyond_chance) return false;
+  return stand_in_runs(*groups) ? !effects_of(column, input.probe).follow_order()
+                                : has_rough_effects(column, input);
+}
 
-  const Effects effects = effects_of(column, probe);
-  if (effects.follow_order()) return false;
-  if (groups->values[groups->values.size() / 2] >= large_number && are_scattered(*groups))
-    return true;
-  if (!effects.are_large_and_rough()) return false;
-  const Probe distinct =
-      make_probe(table, input.truth, distinct_rows(table, probe.rows), input.data.task);
-  return effects_of(column, distinct).are_large_and_rough();
+bool could_be_codes(const Column& column, const RuleInput& input) {
+  if (names_a_quantity(column.name)) return false;
+  const std::optional<ValueGroups> groups = recurring_values(column, input);
+  if (!groups || !have_many_labels(*groups) || are_round(groups->values)) return false;
+  return are_scattered(*groups) ? !effects_of(column, input.probe).follow_order()
+                                : has_rough_effects(column, input);
 }
 
 }  // namespace vnet

@@ -133,7 +133,8 @@ class SchemaInference {
             ? make_probe(table_, truth, even_sample(all_rows(table_.rows), most_probed_rows),
                          data_.task)
             : Probe{};
-    const RuleInput input{table_, data_, targets_, truth, shown_rows, probe};
+    const RuleInput input{
+        table_, data_, targets_, truth, shown_rows, probe, job_.fixed_inputs != FixedInputs::no};
     for (const Rule& rule : schema_rules()) {
       if (rule.sees != sees) continue;
       std::vector<std::size_t> columns = columns_for(rule, input, schema_, job_.has_recipe);
@@ -146,10 +147,12 @@ class SchemaInference {
     Column& column = table_.columns[index];
     if (rule.sees == Rule::Sees::training_targets && data_.test.is_share())
       originals_.try_emplace(index, column);
-    if (rule.kind && rule.sees != Rule::Sees::cells) retype_as_texts(column, data_.cells);
+    if (rule.kind && is_textual(*rule.kind) && rule.sees != Rule::Sees::cells)
+      retype_as_texts(column, data_.cells);
     if (rule.kind) column.state_kind(*rule.kind);
     if (!rule.date_format.empty())
       data_.cells.date_format.emplace_back(column.name, rule.date_format);
+    if (rule.also_codes) column.may_be_codes = true;
     if (rule.leaves_out) column.role = Role::left_out;
     if (!rule.split) return;
     data_.split = {*rule.split, column.name, false};
@@ -189,6 +192,7 @@ class SchemaInference {
       if (column.role == Role::split && spec.is_input) continue;  // Its feature has come first.
       spec.kind = column.feature_kind();
       spec.notation = column.notation;
+      spec.also_codes = column.may_be_codes;
       if (spec.reason.empty())
         spec.reason =
             column.holds_texts() ? "texts or codes" : fmt::format("mostly {}s", spec.kind_name());
@@ -264,7 +268,7 @@ void refuse_leaks(const Table& table, const Schema& schema, const Targets& targe
   for (const Rule& rule : schema_rules()) {
     if (rule.topic != Topic::leak) continue;
     for (const std::size_t index :
-         columns_for(rule, {table, data, targets, truth, table.rows, none}, schema, false))
+         columns_for(rule, {table, data, targets, truth, table.rows, none, true}, schema, false))
       refuse_fixed_input(rule, schema.columns[table.columns[index].position],
                          FixedInputs::by_weights);
   }

@@ -10,6 +10,8 @@
 #include "vnet/core/digest.hpp"
 #include "vnet/core/text.hpp"
 #include "vnet/data/schema/predicates.hpp"
+#include "vnet/data/table/name_words.hpp"
+#include "vnet/data/table/numbers.hpp"
 #include "vnet/data/table/statistics.hpp"
 
 namespace vnet {
@@ -68,34 +70,48 @@ bool renames_classes(const Column& column, const RuleInput& input, std::size_t t
          2 * compared >= input.shown_rows;
 }
 
-// The column's values in rising order, if they are whole, have no unit, and nine in ten differ.
-std::vector<double> distinct_whole_numbers(const Column& column) {
+bool nearly_all(std::size_t some, std::size_t all) { return 10 * some > 9 * all; }
+
+// A column's values or codes in rising order, without its gaps.
+struct SortedValues {
+  std::vector<double> values{};
+  std::size_t distinct = 0;
+
+  void sort() {
+    std::ranges::sort(values);
+    distinct = values.empty() ? 0 : 1;
+    for (std::size_t i = 1; i < values.size(); ++i) distinct += values[i] != values[i - 1] ? 1 : 0;
+  }
+  [[nodiscard]] bool nearly_all_differ() const { return nearly_all(distinct, values.size()); }
+  [[nodiscard]] bool mostly_differ() const { return 2 * distinct > values.size(); }
+};
+
+// It is empty unless most rows have a whole number without a unit, and the numbers pass the test.
+SortedValues whole_numbers_that(bool (SortedValues::*differ)() const, const Column& column) {
   // Most columns repeat long before their end, which spares sorting them whole.
   std::size_t next_glance = 2'000;
   if (column.kind != ColumnKind::number || !column.notation.unit.empty()) return {};
-  std::vector<double> values;
-  const auto mostly_differ = [&values] {
-    std::ranges::sort(values);
-    std::size_t repeats = 0;
-    for (std::size_t i = 1; i < values.size(); ++i) repeats += values[i] == values[i - 1] ? 1 : 0;
-    return 10 * repeats <= values.size();
-  };
+  SortedValues sorted;
   for (std::size_t row = 0; row < column.cells.size(); ++row) {
     const double value = column.value(row);
     if (std::isnan(value)) continue;
-    if (value != std::floor(value) || std::abs(value) > 0x1p53) return {};
-    values.push_back(value);
-    if (values.size() < next_glance) continue;
-    if (!mostly_differ()) return {};
+    if (value != std::floor(value)) return {};
+    sorted.values.push_back(value);
+    if (sorted.values.size() < next_glance) continue;
+    sorted.sort();
+    if (!(sorted.*differ)()) return {};
     next_glance *= 4;
   }
-  return 2 * values.size() >= column.cells.size() && mostly_differ() ? values
-                                                                     : std::vector<double>();
+  sorted.sort();
+  return 2 * sorted.values.size() >= column.cells.size() && (sorted.*differ)() ? sorted
+                                                                               : SortedValues{};
 }
 
 // Whether the numbers were handed out, and not measured. They then stand at equal steps, or repeat
 // far less often than measurements would that lie so close together. Their order plays no part.
 bool were_counted(const std::vector<double>& sorted) {
+  if (sorted.size() < fewest_rows || std::max(-sorted.front(), sorted.back()) > 0x1p53)
+    return false;
   std::int64_t step = 0;
   double repeats = 0;
   for (std::size_t i = 1; i < sorted.size(); ++i) {
@@ -112,15 +128,9 @@ bool were_counted(const std::vector<double>& sorted) {
   return expected_repeats >= 4 * repeats + 8;
 }
 
-// The correlation of two lists, in standard errors.
-double correlation_of(std::span<const double> a, std::span<const double> b) {
-  const double r = correlation(a, b);
-  return r * std::sqrt(static_cast<double>(a.size() - 2) / std::max(1 - r * r, 1e-12));
-}
-
 // A file that is sorted by its target also rises steadily, but by steps as uneven as chance makes
 // them. One that is sorted into blocks stands still.
-bool is_smooth(std::vector<double> series) {
+bool is_smooth(std::vector<double> series, double least_correlation) {
   std::vector<double> rises, falls;
   for (std::size_t i = 1; i < series.size(); ++i) {
     const double step = series[i] - series[i - 1];
@@ -144,13 +154,16 @@ bool is_smooth(std::vector<double> series) {
     value = static_cast<double>(std::ranges::lower_bound(sorted, value) - sorted.begin());
     places.push_back(static_cast<double>(places.size()));
   }
-  constexpr double beyond_chance = 3;
+  const auto agree = [&](std::span<const double> a, std::span<const double> b, double sign) {
+    return sign * correlation_in_errors(a, b) > beyond_chance &&
+           sign * correlation(a, b) > least_correlation;
+  };
   const std::span<const double> ranks = series;
-  return std::abs(correlation_of(places, ranks)) > beyond_chance ||
-         correlation_of(ranks.first(steps), ranks.last(steps)) > beyond_chance;
+  return agree(places, ranks, 1) || agree(places, ranks, -1) ||
+         agree(ranks.first(steps), ranks.last(steps), 1);
 }
 
-bool varies_smoothly_along(const Column& column, const Truth& truth) {
+bool varies_smoothly_along(const Column& column, const Truth& truth, double least_correlation) {
   RowList rows = all_rows(truth.shape(0));
   std::erase_if(
       rows, [&](std::uint32_t row) { return column.is_missing(row) || !has_targets(truth, row); });
@@ -159,7 +172,8 @@ bool varies_smoothly_along(const Column& column, const Truth& truth) {
     std::vector<double> series;
     for (const std::uint32_t row : rows_having(truth, target, rows))
       series.push_back(truth(row, target));
-    if (series.size() >= fewest_rows && is_smooth(std::move(series))) return true;
+    if (series.size() >= fewest_rows && is_smooth(std::move(series), least_correlation))
+      return true;
   }
   return false;
 }
@@ -204,19 +218,20 @@ bool gives_away(const Column& column, const Column& target) {
   return std::ranges::adjacent_find(targets, std::not_equal_to{}) != targets.end();
 }
 
-bool is_named_like_an_id(const std::string& name) {
-  constexpr std::array<std::string_view, 11> whole{
-      "index", "idx", "row", "rowid", "rownames", "rownumber", "key", "no", "no.", "uid", "serial"};
-  const std::string lower = ascii_lower(name);
-  const auto is_mark = [](char c) { return c == '_' || c == ' ' || c == '.' || c == '-'; };
-  if (lower == "id" || std::ranges::any_of(whole, [&](auto word) { return same_name(word, name); }))
-    return true;
-  if (name.size() < 3) return false;
-  // customer_id, PassengerId and id_client, but not "acid" or "LIPID".
-  const char before = name[name.size() - 3];
-  const bool camel = name[name.size() - 2] == 'I' && before >= 'a' && before <= 'z';
-  return (lower.ends_with("id") && (is_mark(before) || camel)) ||
-         (lower.starts_with("id") && is_mark(name[2]));
+// Gives the rows of each text or whole number, unless nearly every row has its own.
+std::vector<std::size_t> repeating_groups(const Column& column) {
+  if (column.kind == ColumnKind::date) return {};
+  std::unordered_map<double, std::size_t> rows_of;
+  for (std::size_t row = 0; row < column.cells.size(); ++row) {
+    if (column.is_missing(row)) continue;
+    const double value = column.value_or_code(row);
+    if (value != std::floor(value)) return {};
+    ++rows_of[value];
+  }
+  if (nearly_all(rows_of.size(), column.cells.size() - column.count_missing())) return {};
+  std::vector<std::size_t> sizes;
+  for (const auto& [value, rows] : rows_of) sizes.push_back(rows);
+  return sizes;
 }
 
 }  // namespace
@@ -224,20 +239,34 @@ bool is_named_like_an_id(const std::string& name) {
 bool has_unique_texts(const Column& column, const RuleInput& /*input*/) {
   const std::size_t present = column.cells.size() - column.count_missing();
   const auto distinct = static_cast<std::size_t>(std::ranges::count(column.text_values, 0.0));
-  return column.holds_texts() && present >= fewest_rows && 10 * distinct > 9 * present;
+  return column.holds_texts() && present >= fewest_rows && nearly_all(distinct, present);
 }
 
 bool is_an_id(const Column& column, const RuleInput& input) {
-  // Its name is evidence enough, so it needs fewer rows than a counter does.
-  return (column.is_unnamed() || is_named_like_an_id(column.name)) &&
-         distinct_whole_numbers(column).size() >= std::min(fewest_rows, input.table.rows);
+  const std::string& name = column.name;
+  if (names_an_id(name) && input.table.rows >= fewest_rows)
+    return whole_numbers_that(&SortedValues::mostly_differ, column).distinct > 0;
+  const bool is_plain = names_an_id(name) || names_the_rows(name);
+  if (!is_plain && (!names_a_number(name) || names_a_quantity(name))) return false;
+  const std::vector<double> values =
+      whole_numbers_that(&SortedValues::nearly_all_differ, column).values;
+  // A number could also be a count, but counts are neither handed out nor all of one length.
+  return !values.empty() &&
+         (is_plain || were_counted(values) ||
+          (values.size() >= fewest_rows &&
+           number_text(values.front()).size() == number_text(values.back()).size()));
 }
 
 bool is_a_counter(const Column& column, const RuleInput& input) {
-  if (input.splits_by(column)) return false;
-  const std::vector<double> numbers = distinct_whole_numbers(column);
-  return numbers.size() >= fewest_rows && were_counted(numbers) &&
-         !(input.targets.task() == Task::regression && varies_smoothly_along(column, input.truth));
+  if (input.splits_by(column) ||
+      !were_counted(whole_numbers_that(&SortedValues::nearly_all_differ, column).values))
+    return false;
+  // In most files, neighbouring rows are a little alike. That makes no quantity of their numbers.
+  constexpr double strong_correlation = 0.5;
+  const bool numbers_the_rows = column.value(0) <= 1 && column.value(1) == column.value(0) + 1 &&
+                                !names_a_quantity(column.name);
+  return input.targets.task() != Task::regression ||
+         !varies_smoothly_along(column, input.truth, numbers_the_rows ? strong_correlation : 0);
 }
 
 bool copies_target(const Column& column, const RuleInput& input) {
@@ -252,9 +281,17 @@ bool copies_target(const Column& column, const RuleInput& input) {
 }
 
 bool is_an_id_of_groups(const Column& column, const RuleInput& input) {
-  return column.kind != ColumnKind::date && is_named_like_an_id(column.name) &&
-         !is_an_id(column, input) && !has_unique_texts(column, input) &&
-         !copies_target(column, input) && has_one_target_for_each_value(column, input.truth);
+  return (names_an_id(column.name) || names_the_rows(column.name)) &&
+         !repeating_groups(column).empty() && !copies_target(column, input) &&
+         has_one_target_for_each_value(column, input.truth);
+}
+
+bool is_a_repeating_subject(const Column& column, const RuleInput& input) {
+  if (!names_a_subject(column.name) || is_prose(column, input) || copies_target(column, input))
+    return false;
+  // A flag or a count under such a name has few values, or one that most rows have.
+  const std::vector<std::size_t> sizes = repeating_groups(column);
+  return sizes.size() >= fewest_rows && 4 * std::ranges::max(sizes) <= input.table.rows;
 }
 
 void note_decisive_columns(const Table& table, Notes& notes) {

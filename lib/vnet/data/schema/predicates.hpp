@@ -20,8 +20,11 @@ namespace vnet {
 /// Whether it has recurring numbers so long that a double would merge them with their neighbours.
 [[nodiscard]] bool holds_long_codes(const Column& column, const RuleInput& input);
 
-/// Whether its whole numbers recur, and their order says nothing about the target.
+/// Whether its whole numbers recur, and its name or their pattern shows that they are codes.
 [[nodiscard]] bool behaves_as_codes(const Column& column, const RuleInput& input);
+/// Whether they recur and their order says nothing about the target, which is as true of codes as
+/// of a quantity that each row of a group repeats.
+[[nodiscard]] bool could_be_codes(const Column& column, const RuleInput& input);
 
 // Columns of many different texts.
 
@@ -39,7 +42,7 @@ namespace vnet {
 
 /// Whether over nine tenths of its texts are different.
 [[nodiscard]] bool has_unique_texts(const Column& column, const RuleInput& input);
-/// Whether it is named like an id, or not at all, and nearly all of its whole numbers differ.
+/// Whether it is named like an id, and its whole numbers repeat too seldom to learn from.
 [[nodiscard]] bool is_an_id(const Column& column, const RuleInput& input);
 /// Whether it counts the rows, and so tells where in a sorted file a row stood.
 [[nodiscard]] bool is_a_counter(const Column& column, const RuleInput& input);
@@ -47,6 +50,8 @@ namespace vnet {
 [[nodiscard]] bool copies_target(const Column& column, const RuleInput& input);
 /// Whether it is named like an id, and each of its values has several rows and one target.
 [[nodiscard]] bool is_an_id_of_groups(const Column& column, const RuleInput& input);
+/// Whether it is named like an id of persons or subjects, and repeats. The target plays no part.
+[[nodiscard]] bool is_a_repeating_subject(const Column& column, const RuleInput& input);
 
 /// Says so of each feature that settles a target by itself. It may well be known in time.
 void note_decisive_columns(const Table& table, Notes& notes);

@@ -163,7 +163,6 @@ bool is_prose(const Column& column, const RuleInput& /*input*/) {
 bool is_telling_prose(const Column& column, const RuleInput& input) {
   if (!is_prose(column, input)) return false;
   constexpr std::size_t most_rows = 10'000;
-  constexpr double least_errors = 4;
   // Of the squared error. The text model that is then fitted is stronger than this trial of it.
   constexpr double least_gain = 0.002;
   const Table& table = input.table;
@@ -186,7 +185,7 @@ bool is_telling_prose(const Column& column, const RuleInput& input) {
   const KeyMeans words = by_word(column, probe.rows);
   return std::ranges::any_of(probe.signals, [&](const std::vector<double>& residuals) {
     const double agreement = correlation(residuals, words.predict(residuals, folds));
-    return agreement * std::sqrt(static_cast<double>(residuals.size())) > least_errors &&
+    return agreement * std::sqrt(static_cast<double>(residuals.size())) > beyond_chance &&
            agreement * agreement > least_gain;
   });
 }

@@ -23,7 +23,7 @@ bool holds_compact_dates(const Column& column, const RuleInput& input) {
 }
 
 bool holds_groups_of_split(const Column& column, const RuleInput& input) {
-  return input.data.split.has_keys() && input.splits_by(column);
+  return !input.has_fixed_inputs && input.data.split.has_keys() && input.splits_by(column);
 }
 
 bool is_only_date_to_hold_out_from(const Column& column, const RuleInput& input) {
@@ -37,7 +37,7 @@ bool is_empty(const Column& column, const RuleInput& input) {
 }
 
 bool is_empty_and_unnamed(const Column& column, const RuleInput& input) {
-  return column.is_unnamed() && is_empty(column, input);
+  return column.name.starts_with("Unnamed: ") && is_empty(column, input);
 }
 
 constexpr std::string_view note_on_codes =
@@ -90,6 +90,13 @@ constexpr std::array ordered_rules{
          .topic = Topic::held_out_rows,
          .note = note_on_series},
     Rule{.sees = all_targets,
+         .applies = is_a_repeating_subject,
+         .reason = "an id of subjects that have several rows",
+         .split = SplitSpec::By::group,
+         .topic = Topic::held_out_rows,
+         .note = "{0} names subjects that have several rows, so the rows of each are held out "
+                 "together, and the scores are those of new subjects; data.split overrules this"},
+    Rule{.sees = all_targets,
          .applies = holds_groups_of_split,
          .reason = "an id whose rows are held out together",
          .leaves_out = true,
@@ -102,6 +109,14 @@ constexpr std::array ordered_rules{
          .kind = ColumnKind::category,
          .needs_recipe = true,
          .note = note_on_codes},
+    Rule{.sees = training_targets,
+         .applies = could_be_codes,
+         .reason = "whole numbers that could be a quantity or codes",
+         .kind = ColumnKind::number,
+         .also_codes = true,
+         .needs_recipe = true,
+         .note = "the whole numbers of {0} could be a quantity or codes, so they are read as both; "
+                 "data.numeric or data.categorical would choose one"},
     Rule{.sees = training_targets,
          .applies = is_telling_prose,
          .reason = "sentences whose words tell about the target",
@@ -136,16 +151,16 @@ constexpr std::array ordered_rules{
          .leaves_out = true,
          .topic = Topic::left_out},
     Rule{.sees = training_targets,
+         .applies = is_a_counter,
+         .reason = "a counter of the rows",
+         .leaves_out = true,
+         .refuses_fixed_inputs = true,
+         .topic = Topic::leak},
+    Rule{.sees = training_targets,
          .applies = copies_target,
          .reason = "a copy of the target",
          .leaves_out = true,
          .yields_to = Naming::as_a_feature,
-         .refuses_fixed_inputs = true,
-         .topic = Topic::leak},
-    Rule{.sees = training_targets,
-         .applies = is_a_counter,
-         .reason = "a counter of the rows",
-         .leaves_out = true,
          .refuses_fixed_inputs = true,
          .topic = Topic::leak},
     Rule{.sees = training_targets,

@@ -20,6 +20,7 @@ struct RuleInput {
   const Truth& truth;      ///< A hidden target is NaN, as a missing one is.
   std::size_t shown_rows;  ///< So many rows are not hidden.
   const Probe& probe;      ///< It is empty unless the rule needs the recipe and sees training rows.
+  bool has_fixed_inputs;   ///< Whether the network may count on every column.
 
   [[nodiscard]] bool splits_by(const Column& column) const;
 };
@@ -38,6 +39,7 @@ struct Rule {
 
   /// Only a rule that sees cells can make a column one of numbers or of dates.
   std::optional<ColumnKind> kind{};
+  bool also_codes = false;
   std::string_view date_format{};
   std::optional<SplitSpec::By> split{};
   bool leaves_out = false;

@@ -35,6 +35,7 @@ struct ColumnSpec {
   /// Whether the model takes it. An exposure is an input, and so may the column of the split be.
   bool is_input = true;
   bool is_by_rule = false;  ///< Whether a rule has said more than its cells and the config do.
+  bool also_codes = false;  ///< Whether its numbers are given as categories too.
   Notation notation{};
   std::string date_format{};  ///< It is empty unless a rule has found one.
   Statement stated{};

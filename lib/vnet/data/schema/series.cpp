@@ -112,7 +112,6 @@ double spread_of_stretches(std::span<const double> values) {
 
 // It goes by ranks, so that no outlier decides. Each time counts once, however many rows it has.
 bool depends_on_time(const Column& time, RowList rows, const Targets& targets, const Truth& truth) {
-  constexpr double beyond_chance = 3.6;
   rows = rows_having(truth, 0, std::move(rows));
   const auto value_of = [&](std::uint32_t row) {
     return targets.strata() > 1 ? static_cast<double>(stratum_of(targets, row_of(truth, row)))

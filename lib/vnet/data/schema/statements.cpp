@@ -178,6 +178,7 @@ Column column_to_read(const ColumnSpec& spec, std::size_t position, Role role) {
   const Statement& stated = spec.stated;
   if (stated.kind && (role == Role::feature || stated.kind != ColumnKind::text))
     column.state_kind(*stated.kind);
+  column.may_be_codes = stated.also_codes && role == Role::feature;
   column.notation.decimal = stated.decimal;
   if (stated.date_order) column.notation.date_order = static_cast<std::size_t>(*stated.date_order);
   return column;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 #include <vector>
 
 namespace vnet {
@@ -67,6 +68,31 @@ double correlation(std::span<const double> a, std::span<const double> b) {
   double sum = 0;
   for (std::size_t i = 0; i < a.size(); ++i) sum += of_a.apply(a[i]) * of_b.apply(b[i]);
   return sum / static_cast<double>(a.size());
+}
+
+double correlation_in_errors(std::span<const double> a, std::span<const double> b) {
+  const double r = correlation(a, b);
+  return r * std::sqrt(static_cast<double>(a.size() - 2) / std::max(1 - r * r, 1e-12));
+}
+
+double thinning(std::span<const double> rows) {
+  std::vector<double> running(rows.size());
+  std::partial_sum(rows.begin(), rows.end(), running.begin());
+  const auto middle = std::ranges::lower_bound(running, running.back() / 2) - running.begin();
+  std::vector<double> distances;
+  std::vector<double> rarities;
+  for (const double count : rows) {
+    distances.push_back(static_cast<double>(std::abs(std::ssize(distances) - middle)));
+    rarities.push_back(-std::log(count));
+  }
+  return correlation_in_errors(distances, rarities);
+}
+
+bool are_round(std::span<const double> values) {
+  const auto count = [&](double modulus, double rest) {
+    return std::ranges::count_if(values, [&](double x) { return std::fmod(x, modulus) == rest; });
+  };
+  return 2 * std::max(count(5, 0), count(10, 9)) >= std::ssize(values);
 }
 
 double quantile(std::span<const double> values, double share) {

@@ -19,11 +19,24 @@ struct Scaling {
 // The values must not be empty, and for a quantile none may be NaN.
 namespace vnet {
 
+/// Chance hardly ever gives an effect of so many standard errors, even among hundreds of columns.
+inline constexpr double beyond_chance = 3.6;
+
 /// The mean and the standard deviation.
 [[nodiscard]] Scaling standard_scaling(std::span<const double> values);
 
 /// Pearson's, of two lists of one length. It is 0 if either is constant.
 [[nodiscard]] double correlation(std::span<const double> a, std::span<const double> b);
+
+/// The same in standard errors, of at least three pairs.
+[[nodiscard]] double correlation_in_errors(std::span<const double> a, std::span<const double> b);
+
+/// How clearly the rows of rising values thin out from their middle, in standard errors. Those of a
+/// quantity do, while the rows of a class or a code are unrelated to its number.
+[[nodiscard]] double thinning(std::span<const double> rows);
+
+/// Whether distinct values end as amounts and prices do, in 0, 5 or 9, far more often than codes.
+[[nodiscard]] bool are_round(std::span<const double> values);
 
 /// Interpolated as NumPy does.
 [[nodiscard]] double quantile(std::span<const double> values, double share);

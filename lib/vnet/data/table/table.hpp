@@ -43,6 +43,7 @@ struct Column {
   /// Among numbers or dates, what each text says beyond its value: `<` or `>` for a bound, a unit
   /// that is not the column's, or the word for a gap. Empty if none says anything.
   std::vector<std::string> text_marks{};
+  bool may_be_codes = false;  ///< Its numbers are also given to the network as categories.
 
   /// Free text is held as categories are, so its `kind` is theirs.
   void state_kind(ColumnKind stated) {
@@ -53,7 +54,6 @@ struct Column {
   [[nodiscard]] ColumnKind feature_kind() const {
     return is_free_text ? ColumnKind::text : kind.value();
   }
-  [[nodiscard]] bool is_unnamed() const { return name.starts_with("Unnamed: "); }
   [[nodiscard]] bool holds_texts() const { return kind && is_textual(*kind); }
 
   /// Of a category; empty if it is missing.
@@ -97,7 +97,8 @@ struct Column {
 
   /// All but its cells and what typing made of them.
   [[nodiscard]] Column outline() const {
-    return {name, position, role, kind, {}, {}, types, notation, is_idle, is_free_text};
+    return {name,  position, role,    kind,         {}, {},
+            types, notation, is_idle, is_free_text, {}, may_be_codes};
   }
   /// Takes over what the source said about more rows of it.
   void adopt_types(const Column& more) {

@@ -10,8 +10,8 @@
 
 #include "vnet/core/error.hpp"
 #include "vnet/core/text.hpp"
-#include "vnet/data/table/codes.hpp"
 #include "vnet/data/table/missing.hpp"
+#include "vnet/data/table/name_words.hpp"
 #include "vnet/data/table/numbers.hpp"
 #include "vnet/data/table/statistics.hpp"
 #include "vnet/data/table/strays.hpp"
@@ -30,6 +30,60 @@ bool is_written_as_a_sentinel(double value) {
   std::string digits = number_text(std::abs(value));
   std::erase(digits, '.');
   return digits.front() >= '7' && digits.find_first_not_of(digits.front()) == std::string::npos;
+}
+
+// Of a target's markers, each end has at most so many, such as 97, 98 and 99.
+constexpr std::size_t most_markers = 3;
+// So many values show how far a target reaches.
+constexpr std::size_t fewest_others = 10;
+
+struct Uses {
+  std::size_t first_row;
+  std::size_t rows = 0;
+};
+using Tally = std::map<double, Uses>;
+
+// Counts the rows of each value, apart from those of weight 0. Of many values it keeps both ends.
+Tally tally_of(const Table& table, const Column& target) {
+  constexpr std::size_t kept_at_an_end = most_markers + fewest_others;
+  const std::vector<const Column*> weights = table.with_role(Role::weight);
+  Tally tally;
+  // The values between these two have been dropped.
+  std::pair dropped(HUGE_VAL, -HUGE_VAL);
+  for (std::size_t row = 0; row < table.rows; ++row) {
+    const double value = target.value(row);
+    if (std::isnan(value) || (value >= dropped.first && value <= dropped.second) ||
+        (!weights.empty() && weights.front()->value(row) == 0))
+      continue;
+    ++tally.try_emplace(value, Uses{row}).first->second.rows;
+    if (tally.size() <= 2 * kept_at_an_end) continue;
+    const auto middle = std::next(tally.begin(), kept_at_an_end);
+    dropped = {std::min(dropped.first, middle->first), std::max(dropped.second, middle->first)};
+    tally.erase(middle);
+  }
+  return tally;
+}
+
+// Whether so many of the lowest and of the highest values stand apart from all others, as markers
+// do.
+bool are_markers(std::span<const Tally::value_type> values, std::size_t low, std::size_t high) {
+  if (values.size() < low + high + 2) return false;
+  const std::span others = values.subspan(low, values.size() - low - high);
+  std::size_t other_rows = 0;
+  for (const auto& [value, uses] : others) other_rows += uses.rows;
+  const double lowest = others.front().first;
+  const double highest = others.back().first;
+  const auto is_a_marker = [&](const Tally::value_type& entry) {
+    const auto& [value, uses] = entry;
+    // One far value is an outlier, a far one among a few is a class, and 0 is an amount of nothing.
+    const bool recurs = uses.rows > 2 && others.size() >= fewest_others && value != 0;
+    // Below values that are never negative, it need not be as far.
+    return (recurs || is_written_as_a_sentinel(value)) &&
+           (std::max(lowest - value, value - highest) > 2 * (highest - lowest) ||
+            (value <= -99 && lowest >= 0));
+  };
+  return other_rows >= fewest_others && std::ranges::all_of(values.first(low), is_a_marker) &&
+         std::ranges::all_of(values.last(high), is_a_marker);
 }
 
 // Beside answers and grades, NA is no answer and no grade.
@@ -56,38 +110,44 @@ bool marks_gaps_among_numbers(const Table& table, std::string_view marker) {
 
 }  // namespace
 
+bool is_shaped_like_a_count(const Table& table, const Column& target) {
+  constexpr std::size_t fewest_values = 5;
+  constexpr double thin_share = 0.1;
+  const Tally tally = tally_of(table, target);
+  if (tally.size() < fewest_values || names_a_class(target.name)) return false;
+  std::vector<double> rows;
+  for (const auto& [value, uses] : tally) rows.push_back(static_cast<double>(uses.rows));
+  if (2 * std::ranges::count(rows, 1) >= std::ssize(rows)) return true;
+  if (std::min(rows.front(), rows.back()) > std::max(1.0, thin_share * std::ranges::max(rows)))
+    return false;
+  // A few values cannot show more, and the thin end has already spoken for it.
+  return thinning(rows) > 2;
+}
+
 void refuse_sentinels(const Table& table, const Column& target, const CellRules& rules) {
-  constexpr std::size_t fewest_others = 10;
-  constexpr double ranges_away = 2;
   if (target.kind != ColumnKind::number || value_for(rules.missing, target.name) != nullptr) return;
-  std::map<double, std::size_t> first_rows;
-  std::size_t others = 0;
-  double lowest = HUGE_VAL;
-  double highest = -HUGE_VAL;
-  for (std::size_t row = 0; row < table.rows; ++row) {
-    const double value = target.value(row);
-    if (std::isnan(value)) continue;
-    if ((value < lowest || value > highest) && is_written_as_a_sentinel(value)) {
-      first_rows.try_emplace(value, row);
-      continue;
+  const Tally tally = tally_of(table, target);
+  const std::vector<Tally::value_type> values(tally.begin(), tally.end());
+  std::span<const Tally::value_type> others = values;
+  for (std::size_t low = 0; low <= most_markers; ++low) {
+    for (std::size_t high = 0; high <= most_markers; ++high) {
+      if (values.size() < others.size() + low + high && are_markers(values, low, high))
+        others = std::span(values).subspan(low, values.size() - low - high);
     }
-    ++others;
-    lowest = std::min(lowest, value);
-    highest = std::max(highest, value);
   }
-  if (others < fewest_others || highest == lowest) return;
-  // Below values that are never negative, it need not be as far.
-  std::erase_if(first_rows, [&](const auto& entry) {
-    const double value = entry.first;
-    return std::max(lowest - value, value - highest) <= ranges_away * (highest - lowest) &&
-           !(value <= -99 && lowest >= 0);
-  });
-  if (first_rows.empty()) return;
+  if (others.size() == values.size()) return;
+  const double lowest = others.front().first;
+  const double highest = others.back().first;
   std::vector<std::string> sentinels;
-  for (const auto& [value, row] : first_rows) sentinels.push_back(number_text(value));
+  std::optional<std::size_t> first_row;
+  for (const auto& [value, uses] : values) {
+    if (value >= lowest && value <= highest) continue;
+    sentinels.push_back(number_text(value));
+    if (!first_row) first_row = uses.first_row;
+  }
   throw Error(Failure::file,
               fmt::format("{}: {} could mark a missing target, since the others lie from {} to {}",
-                          table.place_of(first_rows.begin()->second, target), sentinels.front(),
+                          table.place_of(first_row.value(), target), sentinels.front(),
                           number_text(lowest), number_text(highest)),
               fmt::format("if it does, pass {}; if it is a value, pass {}",
                           missing_flag(rules, target.name, sentinels),
@@ -151,7 +211,7 @@ void refuse_codes_as_quantity(const Table& table, const Column& target) {
   // A quantity whose values all recur leaves few out between them, unless it is rounded.
   const bool lie_apart = quantile(rows, 0.25) >= rows_of_a_class - 2 &&
                          quantile(steps, 0.5) > 3 * static_cast<double>(unit) && !are_round(values);
-  if (!lie_apart && !is_named_like_a_code(target.name)) return;
+  if (!lie_apart && !names_a_code(target.name)) return;
   throw Error(
       Failure::usage,
       fmt::format(

@@ -3,10 +3,14 @@
 #include "vnet/data/table/table.hpp"
 #include "vnet/spec/data_spec.hpp"
 
-// Targets that could mean two things. Each is refused with the option that settles it.
+// Targets that could mean two things. A refusal names the option that settles it.
 namespace vnet {
 
-/// A number far from all others that is written as markers of gaps are, such as -9999.
+/// Whether a few whole numbers thin out towards an end, or mostly have one row each, as the values
+/// of a quantity do and classes do not.
+[[nodiscard]] bool is_shaped_like_a_count(const Table& table, const Column& target);
+
+/// A number far from all others that recurs, or is written as markers of gaps are, such as -9999.
 void refuse_sentinels(const Table& table, const Column& target, const CellRules& rules);
 
 /// Among labels, a usual marker of gaps that could be a class, such as NA beside EU.

@@ -50,6 +50,18 @@ std::optional<std::size_t> count_whole_values(const Column& column, std::size_t 
   return whole && values.size() <= most ? std::optional(values.size()) : std::nullopt;
 }
 
+bool speaks_of_classes(const Spec& spec) {
+  std::vector<std::string> scores;
+  for (const Metric metric : spec.metrics) scores.push_back(metric_names(metric));
+  for (const Requirement& gate : spec.require) scores.push_back(gate.metric);
+  if (const auto& stopping = spec.training.early_stopping) scores.push_back(stopping->metric);
+  const std::string all = join(scores, " ");
+  return spec.threshold || spec.data.positive || spec.class_weight || spec.calibrate ||
+         std::ranges::any_of(std::array{"accuracy", "precision", "recall", "f1", "auc", "log_loss",
+                                        "brier", "lift"},
+                             [&](const char* name) { return all.find(name) != std::string::npos; });
+}
+
 std::pair<Task, std::string> infer_task(const Spec& spec, const NetworkEnd& end,
                                         const Table& table) {
   const Columns columns = table.with_role(Role::target);
@@ -71,6 +83,9 @@ std::pair<Task, std::string> infer_task(const Spec& spec, const NetworkEnd& end,
       table.traits.holds_images ? most_guessed_image_classes : most_guessed_classes;
   const std::size_t most = end.width ? std::max<std::size_t>(*end.width, 2) : guessed;
   const auto values = count_whole_values(*columns.front(), most);
+  if (values && !end.width && !table.traits.holds_images && !speaks_of_classes(spec) &&
+      is_shaped_like_a_count(table, *columns.front()))
+    return {Task::regression, "the target's whole values thin out, as those of a quantity do"};
   if (values && (!end.width || values == most)) {
     return {Task::classification, "the target has " + counted(*values, "whole value")};
   }
