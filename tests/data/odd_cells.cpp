@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "vnet/data/table/dates.hpp"
+#include "vnet/model/model_data.hpp"
 
 #include "support/made_up.hpp"
 #include "support/tables.hpp"
@@ -38,11 +39,11 @@ TEST_CASE_FIXTURE(Scratch,
   using Odd = std::function<std::string(std::uint32_t)>;
   const std::vector<Odd> readable{[](std::uint32_t n) { return fmt::format("<0.{}", n); },
                                   [](std::uint32_t n) { return fmt::format("{}+", n); },
-                                  [](std::uint32_t n) { return n % 2 == 0 ? "-" : "#DIV/0!"; }};
-  const std::vector<Odd> doubtful{[](std::uint32_t n) { return n % 3 == 0 ? "refused" : "absent"; },
-                                  [](std::uint32_t n) { return fmt::format("{}O.5", n); },
+                                  [](std::uint32_t n) { return n % 2 == 0 ? "-" : "#DIV/0!"; },
+                                  [](std::uint32_t n) { return n % 3 == 0 ? "refused" : "absent"; },
                                   [](std::uint32_t n) { return fmt::format("about {}", n); },
                                   [](std::uint32_t n) { return std::string(1 + n % 40, 'x'); }};
+  const Odd mistyped = [](std::uint32_t n) { return fmt::format("{}O.5", n); };
   for (std::uint64_t seed = 0; seed < 16; ++seed) {
     Random random(seed);
     const std::size_t kind = seed / 2;
@@ -54,7 +55,7 @@ TEST_CASE_FIXTURE(Scratch,
       // The last kind is a mixture of all others.
       const std::size_t drawn = kind < 7 ? kind : random.below(7);
       cells[count * 7 % cells.size()] =
-          (drawn < 3 ? readable[drawn] : doubtful[drawn - 3])(1 + random.below(99));
+          (drawn < readable.size() ? readable[drawn] : mistyped)(1 + random.below(99));
       CAPTURE(join(cells, " | "));
       try {
         const Planned plan = plan_for(table_with(cells));
@@ -93,8 +94,8 @@ TEST_CASE_FIXTURE(Scratch, "bounds are numbers and recurring words are gaps, eac
   CHECK(plan_for(table_with(days)).feature("x").kind == ColumnKind::date);
 }
 
-TEST_CASE_FIXTURE(Scratch, "a slip or a lone word is an error with its line") {
-  for (const std::string stray : {"12kg", "inf", "5%", "1O.5", "3..5", "oops"}) {
+TEST_CASE_FIXTURE(Scratch, "a slip is an error with its line") {
+  for (const std::string stray : {"12kg", "5%", "1O.5", "3..5"}) {
     check_refused(Failure::file,
                   {"column \"x\"", '"' + stray + "\" (line 2)", "data.missing", "data.categorical"},
                   [&] { first_values(before_measurements({stray}), 1); });
@@ -102,7 +103,7 @@ TEST_CASE_FIXTURE(Scratch, "a slip or a lone word is an error with its line") {
   check_refused(Failure::file, {"\"€3\""},
                 [] { first_values(before_measurements({"€3"}, "${}"), 1); });
   try {
-    first_values(before_measurements({"oops"}), 1);
+    first_values(before_measurements({"1O.5"}), 1);
   } catch (const Error& error) {
     CHECK(error.hint().starts_with("correct them"));
   }
@@ -147,6 +148,153 @@ TEST_CASE_FIXTURE(Scratch, "a date wins over a unit, and a format over a number"
   CHECK(first_day("201410{}", {"data.numeric=x"}).empty());
   CHECK(first_day("{}102014", {"data.date_format=%d%m%Y"}) == "2014-10-10");
   CHECK(first_day("20{}-Q2", {}) == "2010-04-01");
+}
+
+TEST_CASE_FIXTURE(Scratch,
+                  "a feature's stray word is a gap, which the model knows but cannot tell") {
+  const std::string table = table_with(before_measurements({"Rotary", "K41"}));
+  const Planned plan = plan_for(table);
+  CHECK(plan.input(0) == plan_for(table_with(before_measurements({"", ""}))).input(0));
+  check_mentions(plan.notices, {"\"Rotary\", \"K41\" as gaps"});
+  CHECK(ascii_lower(model_bytes_for(table)).find("rotary") == std::string::npos);
+
+  const Model model = model_for(table);
+  const auto predicted = [&](const std::string& cell) {
+    return predict_for(model, "x;z\n" + cell + ";1\n").text;
+  };
+  for (const std::string cell : {"rotary", "K41", "*", "**", "#DIV/0!"})
+    CHECK(predicted(cell) == predicted(""));
+  CHECK(predicted("about 12") == predicted("12*"));
+  CHECK(predicted("12*") == predicted("12"));
+  check_refused(Failure::file, {"\"piston\" is not a number"}, [&] { predicted("piston"); });
+  check_refused(Failure::file, {"\"one\" is not a number"}, [] {
+    std::ignore = predict_for(model_for(clean_table()), "size,count,colour\none,two,red\n");
+  });
+}
+
+TEST_CASE_FIXTURE(Scratch, "a column of too many different words takes any word for a gap") {
+  const auto table = made_up("x,y", 1'500, 1, [](Random& random, std::size_t row) {
+    const std::string word{'w', static_cast<char>('a' + row / 10 % 26),
+                           static_cast<char>('a' + row / 260)};
+    return fmt::format("{},{}", row % 10 == 0 ? word : fmt::format("{:.3f}", random.uniform()),
+                       random.below(2));
+  });
+  const Model model = model_for(table.text());
+  CHECK(model.data().preprocessing.features.at(0).notation.gap_words.size() == 1);
+  CHECK(predict_for(model, "x,z\nnew,1\n").text == predict_for(model, "x,z\n,1\n").text);
+  check_refused(Failure::file, {"1O.5"},
+                [&] { std::ignore = predict_for(model, "x,z\n1O.5,1\n"); });
+}
+
+TEST_CASE_FIXTURE(Scratch, "a target's stray word and a footer's label stay errors") {
+  const std::string table = table_of_targets(
+      [](std::size_t row) { return row == 7 ? "oops" : fmt::format("{}.5", row); });
+  check_refused(Failure::file, {"\"y\"", "\"oops\" (line 9)"},
+                [&] { std::ignore = plan_for(table); });
+  check_refused(Failure::file, {"\"Mean\"", "data.skip_footer"},
+                [] { std::ignore = plan_for(clean_table() + "Mean,7.5,red,no\n"); });
+}
+
+TEST_CASE_FIXTURE(Scratch, "a second header is no data, wherever it stands") {
+  const Words lines = lines_of(clean_table());
+  const Tensors clean = model_for(clean_table()).tensors();
+  for (const std::string header : {"size,count,colour,y", "Size (m),How many,Paint,Sold"}) {
+    for (const std::size_t after : {1, 12, 24}) {
+      const std::string table =
+          replaced(clean_table(), lines[after] + '\n', lines[after] + '\n' + header + '\n');
+      CAPTURE(table);
+      const Planned plan = plan_for(table);
+      CHECK(plan.targets().classes == Words{"no", "yes"});
+      check_mentions(plan.notices, {fmt::format("line {} has names", after + 2)});
+      CHECK((model_for(table).tensors() == clean));
+    }
+  }
+  // With a label, a row of words is a row of gaps.
+  CHECK(plan_for(replaced(clean_table(), "y\n", "y\n1,1,red,no\nunsure,lost,red,no\n"))
+            .rows.train.size() == 26);
+}
+
+TEST_CASE_FIXTURE(Scratch, "a column of two forms is read as both, or as categories") {
+  const auto kind_of = [](const Words& cells) {
+    return plan_for(table_with(cells)).feature("x").kind;
+  };
+  CHECK(kind_of({"B6", "Wistar", "129", "310552", "2207"}) == ColumnKind::category);
+  CHECK(kind_of({"wild", "4417", "90213", "310552"}) == ColumnKind::category);
+  CHECK(kind_of({"control", "10", "100", "1000"}) == ColumnKind::number);
+  CHECK(kind_of({"1", "2", "3", "4", "5", "refused"}) == ColumnKind::number);
+  CHECK(kind_of({"2024-01-05", "2024-02-07", "2024-03-09", "2024-04-11", "5 Jan", "7 Feb",
+                 "9 Mar"}) == ColumnKind::category);
+  CHECK(first_values({"0.5Kg (1.1 lb)", "1Kg (2.2 lb)", "2Kg", "3Kg", "4Kg", "5Kg", "6Kg", "7Kg",
+                      "8Kg", "9Kg", "10Kg"},
+                     2) == std::vector<float>{0.5, 1});
+  const auto first_input = [](const Words& cells) {
+    return first_values(before_measurements(cells), 1);
+  };
+  CHECK(first_input({"34 perch", "5 acres", "120 sq. yards"}) == first_input({"", "", ""}));
+  CHECK(kind_of({"150", "162", "171", "180", "5'4", "5'10", "6'1"}) == ColumnKind::category);
+  Words some_with_units;
+  for (int i = 0; i < 12; ++i) some_with_units.push_back(fmt::format("{}.5 kg", i));
+  CHECK(first_values(before_measurements(some_with_units), 2) == std::vector<float>{0.5, 1.5});
+}
+
+// The column's range of dates, or its kind if it has none.
+std::string dates_in(const Words& cells, const std::string& name = "x") {
+  const auto table =
+      made_up(name + ";z;y", 3 * cells.size(), 1, [&](Random& random, std::size_t row) {
+        return fmt::format("{};{};{}", cells[row % cells.size()], random.below(5), row % 2);
+      });
+  const Feature x = plan_for(table.text(), {"data.split=random"}).feature(name);
+  return x.kind == ColumnKind::date ? date_text(x.lowest) + " to " + date_text(x.highest)
+                                    : column_kind_names(x.kind);
+}
+
+TEST_CASE_FIXTURE(Scratch, "months, early years and counts of time are dates") {
+  CHECK(dates_in({"Nov-49", "Dec-68", "Jan-69", "Feb-05"}) == "1949-11-01 to 2005-02-01");
+  CHECK(dates_in({"Nov-11", "Dec-11", "Jan-12", "Feb-12"}) == "2011-11-01 to 2012-02-01");
+  CHECK(dates_in({"Jan-30", "Jan-31", "Feb-01", "Mar-02"}) == "category");
+  CHECK(dates_in({"1659-01", "1799-12", "1800-01", "Mar 1264"}) == "1264-03-01 to 1800-01-01");
+  CHECK(dates_in({"1001-01", "1001-02", "1002-01", "1003-04"}) == "category");
+
+  const Words serials{"45292", "45300", "45351", "45657"};
+  CHECK(dates_in(serials, "OrderDate") == "2024-01-01 to 2024-12-31");
+  CHECK(dates_in({"45292", "45300", "13/02/2024", "01/03/2024"}, "date") ==
+        "2024-01-01 to 2024-03-01");
+  CHECK(dates_in(serials, "candidate") == "number");
+  CHECK(dates_in(serials, "day") == "2024-01-01 to 2024-12-31");
+  for (const std::string name : {"time", "sales_to_date", "day_visitors"})
+    CHECK(dates_in(serials, name) == "number");
+  CHECK(dates_in({"1704067200", "1710000000", "1735689599"}, "created_at") ==
+        "2024-01-01 to 2024-12-31");
+  CHECK(dates_in({"1704067200000", "1735689599000"}, "timestamp") == "2024-01-01 to 2024-12-31");
+  CHECK(dates_in({"1704067200", "1710000000", "1735689599"}, "revenue") == "number");
+  CHECK(dates_in({"7:42:12", "8:13:00", "9:10:30"}, "pace") == "number");
+}
+
+TEST_CASE_FIXTURE(Scratch, "even steps settle the order of a day and a month") {
+  const auto firsts = [](const std::string& format, int months) {
+    Words cells;
+    for (int i = 0; i < months; ++i)
+      cells.push_back(fmt::format(fmt::runtime(format), 1 + i % 12, 2010 + i / 12));
+    return dates_in(cells);
+  };
+  CHECK(firsts("01/{:02}/{}", 30) == "2010-01-01 to 2012-06-01");
+  CHECK(firsts("{}/1/{}", 30) == "2010-01-01 to 2012-06-01");
+  // Twelve days are as even as twelve months.
+  check_refused(Failure::file, {"its day or its month first"}, [&] { firsts("01/{:02}/{}", 12); });
+}
+
+TEST_CASE_FIXTURE(Scratch,
+                  "a time alone is a gap among days, and a day gives its time among times") {
+  Words days{"2024-01-05", "2024-02-07", "2024-03-09", "2024-04-11", "15:20"};
+  CHECK(dates_in(days) == "2024-01-05 to 2024-04-11");
+  const Model model = model_for(table_with(days));
+  CHECK(predict_for(model, "x;z\n16:45;1\n").text == predict_for(model, "x;z\n;1\n").text);
+  days.back() = "2019";
+  CHECK(dates_in(days) == "2019-01-01 to 2024-04-11");
+  days.back() = "2024-02-30";
+  check_refused(Failure::file, {"\"2024-02-30\""}, [&] { dates_in(days); });
+  CHECK(dates_in({"10:30", "11:15", "12:00", "01:10 22 Mar", "2024-03-22 23:50", "9.12"}) ==
+        "01:10 to 23:50");
 }
 
 TEST_CASE_FIXTURE(Scratch, "a row of units under the header is skipped") {

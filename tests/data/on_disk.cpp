@@ -65,6 +65,20 @@ struct WithLittleMemory : Scratch {
 };
 
 TEST_CASE_FIXTURE(WithLittleMemory,
+                  "stray words and headers that the sample lacks refuse nothing") {
+  std::string text = contents("data.csv");
+  for (int row = 1'000; row < 1'010; ++row)
+    text = replaced(text, fmt::format("\n{},", row),
+                    fmt::format("\nn,x,shop,y\nlost{:c}{:c},", 'a', 'a' + row % 10));
+  write_file("data.csv", text);
+  const Prepared plan = plan_on_disk({});
+  CHECK(plan.rows.train.size() == rows);
+  CHECK(plan.targets().classes == Words{"a", "b", "rare"});
+  write_file("data.csv", replaced(text, "\n2000,", "\n2OOO,"));
+  check_refused(Failure::file, {"2OOO"}, [] { std::ignore = plan_on_disk({}); });
+}
+
+TEST_CASE_FIXTURE(WithLittleMemory,
                   "an epoch on disk has every row once, and mixes a sorted file") {
   const Prepared plan = plan_on_disk({});
   CHECK(plan.preprocessing.targets.classes == Words{"a", "b", "rare"});
@@ -169,7 +183,7 @@ TEST_CASE_FIXTURE(Scratch, "a list or a pattern of files gives the model of thei
                   [] { std::ignore = plan_for("", {"data.train=[in]/*.csv"}); });
   };
   refused("size,colour,count,y\n1,red,1,no\n", {"column 2 is \"colour\" in [in]/3.csv", "1.csv"});
-  refused("size,count,colour,y\n1,1,red,no\n1,oops,red,no\n", {"line 3 of [in]/3.csv"});
+  refused("size,count,colour,y\n1,1,red,no\n1,1O,red,no\n", {"line 3 of [in]/3.csv"});
   check_refused(Failure::file, {"no*.csv"},
                 [] { std::ignore = plan_for("", {"data.train=no*.csv"}); });
   check_refused(Failure::usage, {"empty list"},

@@ -195,6 +195,7 @@ Column column_for(const Feature& feature, std::size_t position) {
                 .is_idle = was_empty};
   column.state_kind(feature.kind);
   if (!feature.get<block::Cycles>().has_time_of_day) column.notation.zone = ZoneRule::any;
+  column.notation.form = form_of_range(feature.lowest, feature.highest);
   return column;
 }
 

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "vnet/data/schema/predicates.hpp"
+#include "vnet/data/table/dates.hpp"
 #include "vnet/data/table/kinds.hpp"
 #include "vnet/data/table/missing.hpp"
 #include "vnet/data/table/odd_cells.hpp"
@@ -13,12 +14,20 @@ namespace {
 
 constexpr const char* compact_date_format = "%Y%m%d";
 
+bool has_open_format(const Column& column, const RuleInput& input) {
+  return !column.holds_texts() && !column.types.days &&
+         value_for(input.data.cells.date_format, column.name) == nullptr;
+}
+
+template <const char* const& format>
+bool counts_time(const Column& column, const RuleInput& input) {
+  return has_open_format(column, input) && counts_time_in(column, format);
+}
+
 bool holds_compact_dates(const Column& column, const RuleInput& input) {
   // One number of eight digits in a few hundred is a date by chance.
   constexpr std::size_t fewest_dates = 3;
-  return !column.holds_texts() && !column.types.days &&
-         value_for(input.data.cells.date_format, column.name) == nullptr &&
-         has_numbers_in_format(column, compact_date_format) &&
+  return has_open_format(column, input) && has_numbers_in_format(column, compact_date_format) &&
          (column.kind || summarize_numbers(column.cells).distinct >= fewest_dates);
 }
 
@@ -58,6 +67,27 @@ constexpr std::array ordered_rules{
          .date_format = compact_date_format,
          .needs_recipe = true,
          .note = "{0}: read as dates such as 20240131; data.numeric would read numbers"},
+    Rule{.sees = cells,
+         .applies = counts_time<excel_days_format>,
+         .reason = "dates as Excel's serial days",
+         .kind = ColumnKind::date,
+         .date_format = excel_days_format,
+         .needs_recipe = true,
+         .note = "{0}: read as dates in Excel's serial days; data.numeric would read numbers"},
+    Rule{.sees = cells,
+         .applies = counts_time<unix_seconds_format>,
+         .reason = "dates as Unix seconds",
+         .kind = ColumnKind::date,
+         .date_format = unix_seconds_format,
+         .needs_recipe = true,
+         .note = "{0}: read as dates in Unix seconds; data.numeric would read numbers"},
+    Rule{.sees = cells,
+         .applies = counts_time<unix_milliseconds_format>,
+         .reason = "dates as Unix milliseconds",
+         .kind = ColumnKind::date,
+         .date_format = unix_milliseconds_format,
+         .needs_recipe = true,
+         .note = "{0}: read as dates in Unix milliseconds; data.numeric would read numbers"},
     Rule{.sees = all_targets,
          .applies = holds_long_codes,
          .reason = "whole numbers of over 15 digits that recur",

@@ -116,6 +116,13 @@ std::optional<Amount> read_amount(std::string_view text) {
   constexpr std::size_t longest = 64;
   if (std::optional<Amount> amount = bare_amount(text)) return amount;
   if (text.size() > longest || std::ranges::none_of(text, is_digit)) return std::nullopt;
+  // The same amount may follow in another unit, as in "180 cm (71 in)".
+  if (const std::size_t bracket = text.find('(', 1); bracket < text.size() && text.ends_with(')')) {
+    const auto first = read_amount(trim(text.substr(0, bracket)));
+    const auto second = read_amount(text.substr(bracket + 1, text.size() - bracket - 2));
+    if (first && second && first->unit != second->unit && unit_factor(first->unit, second->unit))
+      return first;
+  }
   auto [number, bound] = split_bound(text);
   std::optional<Amount> amount = bound.empty() ? std::nullopt : bare_amount(number);
   if (!amount) {

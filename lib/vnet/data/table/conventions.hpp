@@ -37,6 +37,15 @@ struct SourceTypes {
 /// Whether a column's times come with a zone.
 enum class ZoneRule : std::uint8_t { absent, required, any };
 
+/// Whether a column of dates holds days, or only times of day.
+enum class DateForm : std::uint8_t { any, days, times };
+
+/// The form of a column whose training values had this range. Times of day run from 0 to 1.
+[[nodiscard]] constexpr DateForm form_of_range(double lowest, double highest) {
+  if (lowest < 0 || lowest >= 1) return DateForm::days;
+  return highest <= 1 ? DateForm::times : DateForm::any;
+}
+
 /// How one column is written, which is all that it takes to read a cell of it by itself. A model
 /// keeps it.
 struct Notation {
@@ -51,9 +60,10 @@ struct Notation {
   std::string sign{};                       ///< `%`, or within one file its currency.
   std::vector<std::string> other_units{};   ///< Converted to `unit` where a factor is known.
   bool is_duration = false;                 ///< As `3:45` or `1h 30min`, and read as seconds.
-  std::vector<std::string> gap_words{};     ///< Among numbers or dates; sorted, with case folded.
+  std::vector<std::string> gap_words{};     ///< Sorted, and as `is_gap_word` looks them up.
   std::vector<std::string> kept_markers{};  ///< Such as `na`, that are values here; in lower case.
   ZoneRule zone = ZoneRule::absent;
+  DateForm form = DateForm::any;  ///< A model does not store it, since its range tells.
 };
 
 }  // namespace vnet

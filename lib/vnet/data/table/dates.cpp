@@ -8,6 +8,7 @@
 #include <ctime>
 
 #include "vnet/core/text.hpp"
+#include "vnet/data/table/numbers.hpp"
 
 namespace vnet {
 namespace {
@@ -117,11 +118,32 @@ std::optional<double> in_order(const Part& year, const Part& month, const Part& 
   return day_number(year.as_year(), month.value, day.value);
 }
 
-// strptime takes any number for a year, and 10-12 is a range.
-bool is_near_our_time(double days) {
-  constexpr double first_of_1800 = -62'091;
-  constexpr double first_of_2200 = 84'006;
-  return days >= first_of_1800 && days < first_of_2200;
+// strptime takes any number for a year, but 10-12 is a range and 1001-02 a code.
+bool is_plausible(double days, int first_year = 1500) {
+  return days >= day_number(first_year, 1, 1) && days < day_number(2200, 1, 1);
+}
+
+struct CountFormat {
+  std::string_view format;
+  double per_day;
+  double at_1970;
+};
+
+// Excel counts a 29 February 1900, so only its days after that one are right.
+constexpr std::array<CountFormat, 3> count_formats{
+    {{unix_seconds_format, seconds_per_day, 0},
+     {unix_milliseconds_format, 1e3 * seconds_per_day, 0},
+     {excel_days_format, 1, 25'569}}};
+
+// A time alone, or with a day that has no year, as in a timetable's "01:10 22 Mar".
+std::optional<double> time_alone(std::string_view text) {
+  const std::size_t space = text.find(' ');
+  const bool names_day = space != std::string_view::npos && text.find(':') < space &&
+                         read_date(std::string(text.substr(space + 1)) + " 2000");
+  const auto seconds =
+      Scanner(" " + std::string(names_day ? text.substr(0, space) : text)).time_of_day();
+  if (!seconds || *seconds < 0 || *seconds > seconds_per_day) return std::nullopt;
+  return *seconds / seconds_per_day;
 }
 
 // The first day of 2024Q1, Q1 2024 or 2024-W05.
@@ -179,6 +201,11 @@ std::optional<DateReadings> read_date(std::string_view text) {
 }
 
 std::optional<double> read_date_as(const std::string& text, const std::string& format) {
+  if (const auto* const unit = std::ranges::find(count_formats, format, &CountFormat::format);
+      unit != count_formats.end()) {
+    const double days = plain_number(text).value_or(HUGE_VAL) / unit->per_day - unit->at_1970;
+    return is_plausible(days) ? std::optional(days) : std::nullopt;
+  }
   std::tm parts{};
   parts.tm_year = 70;
   parts.tm_mday = 1;
@@ -198,13 +225,13 @@ std::optional<DateReadings> read_any_date(std::string_view text) {
       readings || text.size() > longest || std::ranges::none_of(text, is_digit))
     return readings;
   const auto certain = [](double days) { return DateReadings{days, days, days}; };
+  if (const auto time = time_alone(text)) return certain(*time);
+  // Monthly series go back further than the POSIX years of two digits, which start in 1969.
+  if (const auto named = read_named_month(text))
+    return certain(
+        day_number(named->digits + (named->digits < 40 ? 2000 : 1900), named->month, 1).value());
   std::string rest(text);
-  if (const auto seconds = Scanner(" " + rest).time_of_day();
-      seconds && *seconds >= 0 && *seconds <= seconds_per_day)
-    return certain(*seconds / seconds_per_day);
-
-  if (const auto days = start_of_period(text); days && is_near_our_time(*days))
-    return certain(*days);
+  if (const auto days = start_of_period(text); days && is_plausible(*days)) return certain(*days);
 
   std::tm weekday{};
   if (const char* const end = strptime(rest.c_str(), "%a", &weekday))
@@ -237,11 +264,31 @@ std::optional<DateReadings> read_any_date(std::string_view text) {
                                         "[%d/%b/%Y:%H:%M:%S %z]",
                                         "%Y年%m月%d日",
                                         "%Y年%m月"}) {
-    if (!may_name_month && format.find("%b") != std::string_view::npos) continue;
+    const bool names_month = format.find("%b") != std::string_view::npos;
+    if (names_month && !may_name_month) continue;
     const std::optional<double> days = read_date_as(rest, std::string(format));
-    if (days && is_near_our_time(*days)) return certain(*days);
+    if (days && (names_month ? is_plausible(*days, 1000) : is_plausible(*days)))
+      return certain(*days);
   }
   return std::nullopt;
+}
+
+std::optional<NamedMonth> read_named_month(std::string_view text) {
+  Scanner scanner(text);
+  const std::optional<Part> month = scanner.date_part();
+  if (!month || month->digits > 0) return std::nullopt;
+  const std::string_view mark = scanner.skip_any("-/ '");
+  const Part number = scanner.digits(2).value_or(Part{});
+  // "Mar 12" is a day.
+  if (number.digits != 2 || !scanner.at_end() || (mark == " " && number.value <= 31))
+    return std::nullopt;
+  return NamedMonth{month->value, number.value};
+}
+
+std::optional<double> read_year(std::string_view text) {
+  Scanner scanner(text);
+  const std::optional<double> days = day_number(scanner.digits(4).value_or(Part{}).value, 1, 1);
+  return scanner.at_end() && days && is_plausible(*days) ? days : std::nullopt;
 }
 
 std::string format_of_date(std::string_view text, std::size_t order) {
@@ -269,7 +316,7 @@ bool is_date_in_format(const std::string& text, const std::string& format) {
   // Fewer digits, as those of a year alone, are too often something else.
   constexpr std::size_t fewest_digits = 6;
   const std::optional<double> days = read_date_as(text, format);
-  if (text.size() < fewest_digits || !days || !is_near_our_time(*days)) return false;
+  if (text.size() < fewest_digits || !days || !is_plausible(*days, 1800)) return false;
   // strptime also takes 2024131 for %Y%m%d.
   const std::time_t seconds = std::llround(*days * seconds_per_day);
   std::tm parts{};

@@ -34,12 +34,26 @@ using DateReadings = std::array<std::optional<double>, date_orders.size()>;
 /// alone, and the stamps of logs.
 [[nodiscard]] std::optional<DateReadings> read_any_date(std::string_view text);
 
+/// A month's name with two digits, as in `Jan-95`. The digits may be a year or a day.
+struct NamedMonth {
+  int month, digits;
+};
+[[nodiscard]] std::optional<NamedMonth> read_named_month(std::string_view text);
+
+/// The first day of a year that is written alone, in four digits.
+[[nodiscard]] std::optional<double> read_year(std::string_view text);
+
 /// The strptime format of a text such as `31.01.24`, in one of `date_orders`.
 [[nodiscard]] std::string format_of_date(std::string_view text, std::size_t order);
 /// Which of `date_orders` a strptime format has, if any.
 [[nodiscard]] std::optional<std::size_t> order_of_format(std::string_view format);
 
-/// By a strptime format.
+/// Formats that strptime lacks or reads by the local clock: counts of some unit since some day.
+inline constexpr const char* unix_seconds_format = "%s";
+inline constexpr const char* unix_milliseconds_format = "%Q";
+inline constexpr const char* excel_days_format = "excel";
+
+/// Reads a text by a strptime format, or by one of those.
 [[nodiscard]] std::optional<double> read_date_as(const std::string& text,
                                                  const std::string& format);
 

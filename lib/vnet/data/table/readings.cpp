@@ -19,17 +19,14 @@ struct CellValue {
 
 // `read(text)` gives a text's value, or nothing for a gap or a stray.
 template <class Read>
-Reading read_texts(const Column& column, const Read& read) {
+Reading read_texts(const Column& column, ColumnKind kind, const Read& read) {
   const std::size_t count = column.cells.texts().size();
   Reading reading;
   reading.values.assign(count, missing_value);
   column.for_each_present_text([&](std::size_t index, std::string_view text, std::size_t uses) {
     std::optional<CellValue> cell = read(text);
-    if (!cell) {
-      std::string word = case_folded(text);
-      if (is_known_marker(text) || std::ranges::binary_search(column.notation.gap_words, word))
-        cell = {missing_value, std::move(word)};
-    }
+    if (!cell && (is_known_marker(text) || is_gap_word(column.notation, kind, text)))
+      cell = {missing_value, case_folded(text)};
     if (!cell) {
       reading.strays.push_back(index);
       reading.stray_cells += uses;
@@ -80,6 +77,26 @@ std::optional<CellValue> number_in(std::string_view text, const Notation& notati
   return was_seen ? std::optional(cell) : std::nullopt;
 }
 
+// "about 12" and "12*" are near enough to 12 for a feature.
+std::string_view without_qualifier(std::string_view text) {
+  if (std::ranges::none_of(text, is_digit)) return text;
+  for (const std::string_view word :
+       {"~", "≈", "about ", "approx. ", "approx ", "circa ", "ca. "}) {
+    if (ascii_lower(text.substr(0, word.size())) == word) return trim(text.substr(word.size()));
+  }
+  return trim(text.substr(0, text.find_last_not_of('*') + 1));
+}
+
+// A time alone is a gap among days. Among times, a day gives its time, if it has one.
+CellValue in_form(CellValue cell, std::string_view text, DateForm form) {
+  const bool is_a_time = cell.value >= 0 && cell.value <= 1;
+  if (form == DateForm::days && is_a_time && text.find(':') <= 2)
+    return {missing_value, case_folded(text)};
+  if (form != DateForm::times || is_a_time) return cell;
+  if (text.find(':') == std::string_view::npos) return {missing_value, case_folded(text)};
+  return {cell.value - std::floor(cell.value)};
+}
+
 std::optional<CellValue> date_in(const DateReadings& readings, std::optional<std::size_t> order) {
   if (order) {
     const std::optional<double>& days = readings.at(*order);
@@ -122,8 +139,9 @@ Reading read_numbers(Column& column) {
     column.cells.spell_out(
         [&](Cell cell) { return cell.is_decimal() ? cell.decimals() > 0 : !has_values; });
   }
-  Reading reading =
-      read_texts(column, [&](std::string_view text) { return number_in(text, notation); });
+  Reading reading = read_texts(column, ColumnKind::number, [&](std::string_view text) {
+    return number_in(column.role == Role::feature ? without_qualifier(text) : text, notation);
+  });
   reading.read_cells += column.cells.count_numbers();
   return reading;
 }
@@ -133,9 +151,9 @@ std::optional<DateReadings> readings_of(std::string_view text, const std::string
   std::optional<double> value = read_date_as(std::string(text), *format);
   if (!value) {
     // What is the same in every order, such as ISO, needs no format. Another separator changes no
-    // order.
+    // order. Excel's count says nothing of the order of the dates that stand beside it.
     const std::optional<DateReadings> readings = read_any_date(text);
-    if (!readings || is_certain(*readings)) return readings;
+    if (!readings || is_certain(*readings) || *format == excel_days_format) return readings;
     const std::optional<std::size_t> order = order_of_format(*format);
     if (order) value = readings->at(*order);
   }
@@ -143,9 +161,15 @@ std::optional<DateReadings> readings_of(std::string_view text, const std::string
 }
 
 Reading read_dates(const Column& column, const std::string* format) {
-  Reading reading = read_texts(column, [&](std::string_view text) {
-    const std::optional<DateReadings> readings = readings_of(text, format);
-    return readings ? date_in(*readings, column.notation.date_order) : std::nullopt;
+  Reading reading = read_texts(column, ColumnKind::date, [&](std::string_view text) {
+    std::optional<CellValue> cell;
+    if (const std::optional<DateReadings> readings = readings_of(text, format)) {
+      cell = date_in(*readings, column.notation.date_order);
+    } else if (const std::optional<double> year = read_year(text)) {
+      cell = {*year};
+    }
+    if (cell) cell = in_form(std::move(*cell), text, column.notation.form);
+    return cell;
   });
   (column.types.days ? reading.read_cells : reading.stray_cells) += column.cells.count_numbers();
   return reading;

@@ -11,9 +11,11 @@
 #include "vnet/data/table/amounts.hpp"
 #include "vnet/data/table/categories.hpp"
 #include "vnet/data/table/evidence.hpp"
+#include "vnet/data/table/header_rows.hpp"
 #include "vnet/data/table/kinds.hpp"
 #include "vnet/data/table/missing.hpp"
 #include "vnet/data/table/numbers.hpp"
+#include "vnet/data/table/odd_cells.hpp"
 #include "vnet/data/table/strays.hpp"
 #include "vnet/data/table/zones.hpp"
 
@@ -36,16 +38,16 @@ void keep_markers(Column& column, const CellRules& rules) {
   std::ranges::sort(kept);
 }
 
-// A model that learned from 1 and 0 also takes true and false.
-Reading with_truth_values(const Column& column, Reading reading) {
+// Gives the strays that `value_of` knows their values.
+template <class ValueOf>
+void resolve_strays(const Column& column, Reading& reading, const ValueOf& value_of) {
   std::erase_if(reading.strays, [&](std::size_t text) {
-    const std::optional<double> flag = truth_value(column.cells.texts()[text]);
-    if (!flag) return false;
-    reading.values[text] = *flag;
+    const std::optional<double> value = value_of(column.cells.texts()[text]);
+    if (!value) return false;
+    reading.values[text] = *value;
     reading.stray_cells -= column.cells.texts().uses(text);
     return true;
   });
-  return reading;
 }
 
 class TypeInference {
@@ -54,6 +56,7 @@ class TypeInference {
       : table_(table), typing_(typing), notes_(notes) {}
 
   BadCellCounts run() {
+    blank_header_rows(table_, typing_.is_for_a_model, notes_);
     for (Column& column : table_.columns) mark_missing(column, typing_.rules);
     settle_decimal_marks();
     for (Column& column : table_.columns) {
@@ -109,7 +112,7 @@ class TypeInference {
   void read_as_trained(Column& column) {
     switch (column.kind.value()) {
       case ColumnKind::number:
-        return accept_as_trained(column, with_truth_values(column, read_numbers(column)));
+        return accept_as_trained(column, read_numbers(column));
       case ColumnKind::date:
         if (!column.types.days) column.cells.spell_out();
         accept_as_trained(column, read_dates(column, format_of(column)));
@@ -121,10 +124,22 @@ class TypeInference {
   }
 
   void accept_as_trained(Column& column, Reading reading) {
+    // A model that learned from 1 and 0 also takes true and false.
+    if (column.kind == ColumnKind::number) resolve_strays(column, reading, truth_value);
+    // Training takes a sign for a gap, though its own rows may have had none.
+    if (is_lenient(column))
+      resolve_strays(column, reading, [](std::string_view text) {
+        return is_sign(text) ? std::optional(missing_value) : std::nullopt;
+      });
     if (column.is_idle) reading.ambiguous.reset();
     if (!reading.strays.empty() && !column.is_idle) {
-      if (typing_.bad_cells == BadCells::error)
-        throw unreadable_cell_error(table_, {&column, reading.strays}, typing_.rules);
+      std::vector<std::size_t> errors = reading.strays;
+      std::erase_if(errors, [&](std::size_t text) {
+        return typing_.bad_cells == BadCells::missing ||
+               (typing_.bad_cells == BadCells::stray_words && is_lenient(column) &&
+                is_stray_word(column.cells.texts()[text], column.kind.value()));
+      });
+      if (!errors.empty()) throw unreadable_cell_error(table_, {&column, errors}, typing_.rules);
       bad_cells_[column.name] = reading.stray_cells;
     }
     adopt(column, std::move(reading));
@@ -149,7 +164,7 @@ class TypeInference {
     if (auto dates = column.role != Role::target ? try_as_dates(column, typing_) : std::nullopt)
       return accept_dates(column, std::move(*dates));
     column.notation = given;
-    if (auto numbers = try_as_numbers(column, typing_))
+    if (auto numbers = column.kind ? std::nullopt : try_as_numbers(column, typing_))
       return accept_numbers(column, std::move(*numbers));
     accept_categories(column);
   }

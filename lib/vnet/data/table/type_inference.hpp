@@ -14,7 +14,11 @@
 namespace vnet {
 
 /// What becomes of a cell that is no number or date in a column known to hold them.
-enum class BadCells : std::uint8_t { error, missing };
+enum class BadCells : std::uint8_t {
+  error,
+  missing,
+  stray_words,  ///< As in training: a feature's word is a gap, and a mistyped value an error.
+};
 
 struct Typing {
   const CellRules& rules;

@@ -129,8 +129,11 @@ void choose_units(Column& column, const UnitTally& tally) {
   const std::string main = holds_multiples(tally) ? "" : most_used(tally.units).first;
   // A few values, such as "3 stars", serve as well as categories, and may be labels.
   const std::size_t most_categories = column.role == Role::target ? 20 : 10;
+  // A tenth of the rows are too many for slips, so such a column is written in two forms.
+  const std::size_t bare = column.cells.count_numbers();
   const bool is_measure = column.cells.texts().size() > most_categories &&
-                          tally.unit_cells > column.cells.count_numbers();
+                          (tally.unit_cells > bare ||
+                           (9 * tally.unit_cells >= bare && may_be_one_of_several_units(main)));
   if (!main.empty() && !is_currency(main) && !is_measure) return;
 
   std::vector<std::string> others;

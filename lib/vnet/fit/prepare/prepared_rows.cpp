@@ -60,8 +60,10 @@ PreparedRows encode_to_disk(const TrainingTable& read, const Partition& partitio
   const Spec& spec = job.spec;
   const std::size_t folds = job.rule.fold_count();
   const RowWeights weights = row_weights(read.table, partition, job);
-  ScoringReader reader(spec.data.train.value(), Encoder(job.preprocessing), spec.data,
-                       {.targets = true, .weights = true, .split_column = true}, notes);
+  ScoringReader reader(
+      spec.data.train.value(), Encoder(job.preprocessing), spec.data,
+      {.targets = true, .weights = true, .split_column = true, .bad_cells = BadCells::stray_words},
+      notes);
   const Spooled spooled = spool_rows(reader,
                                      {.threads = job.threads,
                                       .step = step,
@@ -71,6 +73,10 @@ PreparedRows encode_to_disk(const TrainingTable& read, const Partition& partitio
                                       .chunks_at_once = 2 * spec.ensemble,
                                       .share = spec.ensemble == 1 ? job.share : Share{}},
                                      notes);
+  for (const auto& [column, count] : spooled.unusual.bad_cells)
+    notes.notice({Topic::reading, column},
+                 fmt::format("column {} has a stray word in {}, which is read as a gap",
+                             quote(column), counted(count, "more row")));
   const std::span training = std::span(spooled.parts).subspan(part::first_training);
   PreparedRows rows{.train = rows_of(training),
                     .validation = spooled.rows(part::validation),
