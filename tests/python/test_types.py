@@ -241,3 +241,15 @@ threading.Thread(target=work, daemon=True).start()
 time.sleep(0.2)
 """
     assert subprocess.run([sys.executable, "-c", program]).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("labels", "dtype"),
+    [([False, True], "boolean"), ([1, 5], "Int8"), ([2**53, 2**53 + 1], "int64[pyarrow]")],
+)
+def test_nullable_labels_come_back_exactly(labels, dtype):
+    X = pd.DataFrame({"x": np.linspace(-1, 1, 80) ** 3})
+    y = pd.Series([labels[int(x > 0)] for x in X.x], dtype=dtype)
+    model = vnet.Classifier(fast=True, random_state=1).fit(X, y)
+    assert list(map(repr, model.classes_.tolist())) == list(map(repr, labels))
+    assert model.score(X, y) == np.mean(model.predict(X) == np.array(y.tolist())) > 0.8

@@ -39,7 +39,7 @@ class Classifier(ClassifierMixin, Estimator):
     ) -> Classifier:
         """Trains on the rows of `X` and their labels."""
         out_of_fold = self._fit(X, y, "classification", sample_weight, eval_set, groups)
-        labels = column_or_1d(y)
+        labels = column_or_1d(_with_plain_type(y))
         classes = np.unique(labels[~mask_of(y, labels.shape)])
         indices = [self.model_.find_class(text_of(label)) for label in classes.tolist()]
         if len(set(indices)) < len(indices):
@@ -63,14 +63,14 @@ class Classifier(ClassifierMixin, Estimator):
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The accuracy."""
         check_indices(X, y=y, sample_weight=sample_weight)
-        return float(super().score(X, y, sample_weight))
+        return float(super().score(X, _with_plain_type(y), sample_weight))
 
     def predict_proba(self, X: Any) -> Floats:
         """The probabilities, of shape (rows, classes), in the order of `classes_`."""
         return self._predict(X)[0][:, self._indices]
 
     def _targets(self, y: Any) -> list[Column]:
-        labels = column_or_1d(required(y), warn=True)
+        labels = column_or_1d(_with_plain_type(required(y)), warn=True)
         gaps = mask_of(y, labels.shape)
         check_classification_targets(labels[~gaps])
         name, form, values = column_of(name_of(y), np.ma.masked_array(labels, gaps))
@@ -157,6 +157,16 @@ def load(file: File) -> Classifier | Regressor:
     )
     classifier.classes_ = _array_of(labels)[classifier._indices]
     return classifier
+
+
+def _with_plain_type(y: Any) -> Any:
+    """scikit-learn would make floats of pandas' nullable and Arrow-backed labels."""
+    if not hasattr(y, "iloc") or y.isna().any(axis=None):
+        return y
+    dtypes = list(y.dtypes) if y.ndim == 2 else [y.dtype]
+    plain = getattr(dtypes[0], "numpy_dtype", None)
+    is_exact = plain is not None and plain.kind in "iub" and len(dtypes) == 1
+    return y.to_numpy(plain) if is_exact else y
 
 
 def _array_of(labels: list[Any]) -> NDArray[Any]:

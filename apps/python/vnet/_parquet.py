@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from base64 import b64decode
 from collections.abc import Iterator
 from typing import Any
 
@@ -24,6 +25,10 @@ class File:
         )
         self._logical_types = {leaf.path: leaf.logical_type.type for leaf in self._file.schema}
         self._fields = {field.name: field for field in self._file.schema_arrow}
+        # Arrow restores only categoricals of strings, so the schema that was stored is asked too.
+        stored = (self._file.metadata.metadata or {}).get(b"ARROW:schema")
+        written = pyarrow.ipc.read_schema(pyarrow.py_buffer(b64decode(stored))) if stored else []
+        self._categoricals = {f.name for f in written if pyarrow.types.is_dictionary(f.type)}
         self._names: list[str] = []
         self._batches: Iterator[Any] = iter(())
         self.rows: int = self._file.metadata.num_rows
@@ -61,6 +66,8 @@ class File:
         logical_type = self._logical_types.get(name)
         if logical_type == "ENUM" and not pyarrow.types.is_dictionary(values.type):
             values = values.cast(pyarrow.string()).dictionary_encode()
+        if name in self._categoricals and pyarrow.types.is_primitive(values.type):
+            values = values.dictionary_encode()
         if logical_type == "UUID" and pyarrow.types.is_fixed_size_binary(values.type):
             values = pyarrow.ExtensionArray.from_storage(pyarrow.uuid(), values)
         field = self._fields[name].with_type(values.type)

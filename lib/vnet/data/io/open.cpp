@@ -5,6 +5,7 @@
 #include "vnet/data/io/file_list.hpp"
 #include "vnet/data/io/idx/file.hpp"
 #include "vnet/data/io/jsonl/array.hpp"
+#include "vnet/data/io/jsonl/frame.hpp"
 #include "vnet/data/io/numpy/array.hpp"
 #include "vnet/data/io/readers.hpp"
 #include "vnet/data/io/xlsx/workbook.hpp"
@@ -37,7 +38,12 @@ std::vector<PartitionValue> folder_columns(const Path& file,
 
 std::unique_ptr<TableReader> open_text(ByteSource bytes, const Path& file, const Dialect& dialect,
                                        const Expected& expected, Notes& notes) {
-  if (dialect.format != TextFormat::csv && looks_like_json_array(bytes))
+  const bool is_array = dialect.format != TextFormat::csv && looks_like_json_array(bytes);
+  if (is_array || is_jsonl(bytes, file, dialect)) {
+    if (std::optional<ByteSource> lines = frame_as_lines(bytes, expected.names))
+      return open_jsonl(std::move(*lines), "row", dialect, expected, notes);
+  }
+  if (is_array)
     return open_jsonl(elements_as_lines(std::move(bytes)), "element", dialect, expected, notes);
   if (expected.is_streamed && dialect.skip_footer.value_or(0) == 0) bytes.follow_pauses();
   if (is_jsonl(bytes, file, dialect))
@@ -45,16 +51,33 @@ std::unique_ptr<TableReader> open_text(ByteSource bytes, const Path& file, const
   return open_csv(std::move(bytes), dialect, expected, notes);
 }
 
-// A read-me or a licence may come with it.
+// Says how surely a file of an archive is a table, by its name.
+enum class Likeness : std::uint8_t { document, other, table };
+
+Likeness likeness_of(const std::string& file) {
+  constexpr std::array tables{".csv",   ".tsv",    ".tab",  ".data", ".dat",
+                              ".jsonl", ".ndjson", ".json", ".xlsx", ".parquet"};
+  constexpr std::array documents{".md",    ".rst", ".pdf", ".html", ".htm", ".docx",
+                                 ".names", ".png", ".jpg", ".yaml", ".yml"};
+  constexpr std::array subjects{"readme",     "read_me",  "read-me",   "licen",
+                                "copying",    "citation", "changelog", "description",
+                                "dictionary", "codebook", "metadata",  "datapackage"};
+  const std::string name = ascii_lower(Path(file).filename().string());
+  const std::string extension = format_extension(file);
+  const bool names_a_document = std::ranges::any_of(
+      subjects, [&](const char* word) { return name.find(word) != std::string::npos; });
+  // A file such as licences.csv may well be the table.
+  if (std::ranges::count(tables, extension) > 0 && !(names_a_document && extension == ".json"))
+    return Likeness::table;
+  return names_a_document || std::ranges::count(documents, extension) > 0 ? Likeness::document
+                                                                          : Likeness::other;
+}
+
 std::string only_table_in(const Archive& archive) {
-  const std::vector<std::string> all = archive.files();
-  std::vector<std::string> tables;
-  std::ranges::copy_if(all, std::back_inserter(tables), [](const std::string& file) {
-    constexpr std::array extensions{".csv",   ".tsv",    ".tab",  ".data", ".dat",
-                                    ".jsonl", ".ndjson", ".json", ".xlsx", ".parquet"};
-    return std::ranges::count(extensions, format_extension(file)) > 0;
-  });
-  if (tables.empty()) tables = all;
+  std::vector<std::string> tables = archive.files();
+  Likeness best = Likeness::document;
+  for (const std::string& file : tables) best = std::max(best, likeness_of(file));
+  std::erase_if(tables, [&](const std::string& file) { return likeness_of(file) < best; });
   if (tables.empty()) throw no_rows(archive.name());
   if (tables.size() == 1) return tables.front();
   throw Error(Failure::file,

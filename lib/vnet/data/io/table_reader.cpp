@@ -2,16 +2,31 @@
 
 #include <fmt/format.h>
 
+#include "vnet/core/text.hpp"
+
 namespace vnet {
 namespace {
 
-bool ends_with_sum(const Column& column) {
-  double sum = 0;
-  const std::size_t last = column.cells.size() - 1;
-  for (std::size_t row = 0; row < last; ++row)
-    sum += column.is_missing(row) ? 0 : column.value(row);
-  return std::abs(sum - column.value(last)) <= 1e-6 * std::abs(sum);
-}
+// How a column's last value relates to those above it.
+struct LastValue {
+  double value, sum = 0, largest = 0;
+
+  explicit LastValue(const Column& column) : value(column.value(column.cells.size() - 1)) {
+    for (std::size_t row = 0; row + 1 < column.cells.size(); ++row) {
+      if (column.is_missing(row)) continue;
+      sum += column.value(row);
+      largest = std::max(largest, std::abs(column.value(row)));
+    }
+  }
+
+  [[nodiscard]] bool is_sum_within(double tolerance) const {
+    return std::abs(sum - value) <= tolerance * std::abs(sum);
+  }
+  // Chance gives no such value, so one column is proof. The tolerance allows for rounded cells.
+  [[nodiscard]] bool is_sum_of_many() const {
+    return is_sum_within(1e-3) && std::abs(value) > 4 * largest;
+  }
+};
 
 }  // namespace
 
@@ -52,14 +67,20 @@ void check_rows(const Table& table, const Dialect& dialect) {
       table.rows < rows_past_coincidence)
     return;
   std::size_t sums = 0;
+  bool are_all_sums = true;
   for (const Column& column : table.columns) {
-    const double last = column.value(table.rows - 1);
-    if (column.kind != ColumnKind::number || column.role == Role::segment || std::isnan(last))
+    if (column.kind != ColumnKind::number || column.role == Role::segment ||
+        column.is_missing(table.rows - 1))
       continue;
-    if (!ends_with_sum(column)) return;
-    if (last != 0) ++sums;
+    const LastValue last(column);
+    if (last.is_sum_of_many())
+      throw footer_error(table.source, table.lines.back(),
+                         "its " + quote(column.name) + " is the sum of the others");
+    are_all_sums = are_all_sums && last.is_sum_within(1e-6);
+    if (last.value != 0) ++sums;
   }
-  if (sums > 1) throw footer_error(table.source, table.lines.back(), "it is the sum of the others");
+  if (are_all_sums && sums > 1)
+    throw footer_error(table.source, table.lines.back(), "it is the sum of the others");
 }
 
 Error no_rows(const std::string& source) {

@@ -26,11 +26,12 @@ struct SourceTypes {
   bool strings = false;
   bool days = false;  ///< The cells' numbers are dates.
   Zones zones{};
+  bool percents = false;  ///< The numbers are percentages, as if each were written with its sign.
 
   [[nodiscard]] bool has_only_strings() const { return strings && !numbers && !days; }
   SourceTypes& operator|=(const SourceTypes& more) {
     return *this = {numbers || more.numbers, reals || more.reals, strings || more.strings,
-                    days || more.days, zones |= more.zones};
+                    days || more.days,       zones |= more.zones, percents || more.percents};
   }
 };
 

@@ -196,7 +196,7 @@ std::optional<double> unit_factor(std::string_view from, std::string_view to) {
 
 void infer_units(Column& column) {
   const UnitTally tally = tally_units(column);
-  column.notation.sign = sign_of(tally);
+  column.notation.sign = column.types.percents ? "%" : sign_of(tally);
   column.notation.is_duration = holds_durations(column, tally);
   if (!column.notation.is_duration && !tally.units.empty()) choose_units(column, tally);
 }

@@ -66,7 +66,12 @@ std::vector<std::string> Archive::files() const {
 bool Archive::has(const std::string& file) const { return index_of(file) < entries_.size(); }
 
 std::size_t Archive::index_of(const std::string& file) const {
-  return std::ranges::find(entries_, file, &ZipFile::Entry::name) - entries_.begin();
+  auto found = std::ranges::find(entries_, file, &ZipFile::Entry::name);
+  // A workbook may spell a part's name in another letter case where it refers to it.
+  if (found == entries_.end())
+    found = std::ranges::find(entries_, ascii_lower(file),
+                              [](const ZipFile::Entry& entry) { return ascii_lower(entry.name); });
+  return found - entries_.begin();
 }
 
 ByteSource Archive::open(const std::string& file) const {

@@ -6,6 +6,7 @@
 
 #include "vnet/core/error.hpp"
 #include "vnet/core/text.hpp"
+#include "vnet/data/io/jsonl/nesting.hpp"
 
 namespace vnet {
 namespace {
@@ -32,27 +33,17 @@ class ElementSplitter {
   }
 
   char converted(char byte) {
-    if (is_quoted_) {
-      is_quoted_ = std::exchange(is_escaped_, !is_escaped_ && byte == '\\') || byte != '"';
-      return byte;
-    }
+    const bool is_outside = nesting_.depth() == 0;
+    if (!nesting_.is_structure(byte)) return byte;
     if (byte == ' ' || byte == '\t' || byte == '\r' || byte == '\n') return ' ';
     if (has_closed_) throw refusal("is followed by more");
-    if (depth_ == 0) {
-      depth_ = byte == '[' ? 1 : 0;
-      return ' ';
-    }
-    is_quoted_ = byte == '"';
-    if (byte == '[' || byte == '{') ++depth_;
-    if (byte == ']' || byte == '}') --depth_;
-    has_closed_ = depth_ == 0;
-    return has_closed_ || (depth_ == 1 && byte == ',') ? '\n' : byte;
+    if (is_outside) return ' ';
+    has_closed_ = nesting_.depth() == 0;
+    return has_closed_ || (nesting_.depth() == 1 && byte == ',') ? '\n' : byte;
   }
 
   ByteSource bytes_;
-  std::size_t depth_ = 0;
-  bool is_quoted_ = false;
-  bool is_escaped_ = false;
+  JsonNesting nesting_;
   bool has_closed_ = false;
 };
 

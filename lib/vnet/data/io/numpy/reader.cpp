@@ -23,7 +23,8 @@ class ArraysReader final : public TableReader {
   // The heading has no names yet. If `has_targets`, the last array holds them.
   ArraysReader(Heading heading, std::vector<NamedArray> arrays, bool has_targets)
       : TableReader(std::move(heading)), arrays_(std::move(arrays)) {
-    for (const NamedArray& named : arrays_) add_columns(named);
+    for (const NamedArray& named : arrays_)
+      add_columns(named, has_targets && &named == &arrays_.back());
     if (heading_.names.empty() || rows() == 0) throw no_rows(heading_.source);
     if (!has_targets) return;
     heading_.labels = arrays_.back().array.columns();
@@ -47,7 +48,7 @@ class ArraysReader final : public TableReader {
  private:
   [[nodiscard]] std::size_t rows() const { return arrays_.front().array.rows(); }
 
-  void add_columns(const NamedArray& named) {
+  void add_columns(const NamedArray& named, bool holds_targets) {
     const auto& [name, array] = named;
     if (array.rows() != rows())
       throw Error(
@@ -61,7 +62,11 @@ class ArraysReader final : public TableReader {
     for (std::size_t i = 0; i < array.columns(); ++i) {
       places_.emplace_back(&array, i);
       const std::string own = array.columns() == 1 ? name : fmt::format("{}_{}", name, i + 1);
-      heading_.names.push_back(heading_.is_named ? own : std::to_string(places_.size()));
+      // One-hot labels name the classes, so their names must not depend on the features' count.
+      const std::string unnamed = holds_targets && array.columns() > 1
+                                      ? fmt::format("y_{}", i + 1)
+                                      : std::to_string(places_.size());
+      heading_.names.push_back(heading_.is_named ? own : unnamed);
       if (find_invalid_utf8(heading_.names.back()) || !seen_.insert(heading_.names.back()).second)
         throw Error(
             Failure::file,

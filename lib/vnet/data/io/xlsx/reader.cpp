@@ -2,44 +2,29 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 #include "vnet/core/text.hpp"
 #include "vnet/data/io/column_names.hpp"
 #include "vnet/data/io/csv/layout.hpp"
 #include "vnet/data/io/csv/row_checks.hpp"
-#include "vnet/data/io/csv/writer.hpp"
 #include "vnet/data/io/readers.hpp"
-#include "vnet/data/io/xlsx/sheet.hpp"
+#include "vnet/data/io/xlsx/table_columns.hpp"
+#include "vnet/data/table/numbers.hpp"
 
 namespace vnet {
 namespace {
 
+using xlsx::RowsAsCsv;
 using xlsx::SheetCell;
 using xlsx::SheetRow;
+using xlsx::TableColumns;
 using xlsx::Workbook;
 
-// Titles, the header and a footer are found as in CSV, on some rows that are written as that.
-struct RowsAsCsv {
-  std::string text;
-  std::vector<std::size_t> offsets;
-
-  template <class Rows>
-  RowsAsCsv(const Rows& rows, std::size_t most) {
-    constexpr std::size_t enough_bytes = 4 << 20;
-    std::size_t width = 1;
-    for (std::size_t i = 0; i < std::min(rows.size(), most); ++i)
-      width = std::max(width, rows[i].cells.empty() ? 0 : rows[i].cells.back().column + 1);
-    for (std::size_t i = 0; i < std::min(rows.size(), most) && text.size() < enough_bytes; ++i) {
-      offsets.push_back(text.size());
-      std::size_t column = 0;
-      for (const SheetCell& cell : rows[i].cells) {
-        text.append(cell.column - std::exchange(column, cell.column), ',');
-        text += csv::as_cell(cell.text, ',');
-      }
-      text.append(width - 1 - column, ',') += '\n';
-    }
-  }
-};
+// Multiplying by 100 would make 7.000000000000001 of 7%.
+double in_percent(double share) {
+  return plain_number(fmt::format("{:.15g}", 100 * share)).value_or(100 * share);
+}
 
 bool has_number(const SheetRow& row) {
   return std::ranges::any_of(row.cells, &SheetCell::is_number);
@@ -49,14 +34,24 @@ class SheetReader final : public TableReader {
  public:
   SheetReader(const std::shared_ptr<const Workbook>& book, const Workbook::Sheet& sheet,
               Dialect dialect, const Expected& expected)
-      : rows_(book, sheet), footer_(dialect.skip_footer), recalculates_(book->recalculates) {
+      : book_(book),
+        sheet_(sheet),
+        // A count of lines that the user gives includes the totals.
+        rows_(book, sheet,
+              dialect.skip_footer ? std::vector<xlsx::Range>()
+                                  : xlsx::totals_rows(book->archive, sheet)),
+        footer_(dialect.skip_footer),
+        is_for_a_model_(!expected.widths.empty()) {
     constexpr std::size_t head_rows = 300;
     while (!rows_.ahead(1).empty() &&
            rows_.ahead(1).front().number <= dialect.skip_rows.value_or(0))
       rows_.ahead(1).pop_front();
     std::deque<SheetRow>& first = rows_.ahead(head_rows + footer_.value_or(0));
-    const RowsAsCsv head(
-        first, std::min(head_rows, first.size() - std::min(first.size(), footer_.value_or(0))));
+    const auto first_rows = std::views::take(
+        first, static_cast<std::ptrdiff_t>(std::min(
+                   head_rows, first.size() - std::min(first.size(), footer_.value_or(0)))));
+    columns_ = TableColumns(first_rows);
+    const RowsAsCsv head(first_rows, columns_);
     dialect.separator = ',';
     dialect.quotes = true;
     layout_ = csv::find_layout(head.text, dialect, expected);
@@ -64,6 +59,12 @@ class SheetReader final : public TableReader {
         std::ranges::lower_bound(head.offsets, layout_.data_offset) - head.offsets.begin();
     first.erase(first.begin(), first.begin() + above);
     means_strings_ = std::ranges::any_of(first, has_number);
+    for (const SheetRow& row : first) {
+      for (const SheetCell& cell : row.cells) {
+        if (const auto position = columns_.position_of(cell.column); position && cell.is_number())
+          percent_lead_[*position] += cell.type == SheetCell::Type::percent ? 1 : -1;
+      }
+    }
     has_rows_ = !first.empty() && !layout_.names.empty();
     heading_ = {.source = fmt::format("{}, sheet {}", book->archive.name(), quote(sheet.name)),
                 .names = layout_.names,
@@ -77,6 +78,7 @@ class SheetReader final : public TableReader {
 
   bool take(const Selection& selection, Block& block) override {
     if (has_ended_) return false;
+    if (last_row_ == 0) merges_ = xlsx::merged_rows(book_->archive, sheet_);
     const std::size_t wanted = (std::size_t{64} << 10) / heading_.names.size() + 2;
     // The last rows stay together, so that a footer is seen beside the rows above it.
     const std::size_t kept_back = footer_.value_or(0) + compared_rows;
@@ -101,9 +103,9 @@ class SheetReader final : public TableReader {
  private:
   static constexpr std::size_t compared_rows = 200;
 
-  struct Formulas {
-    std::size_t count = 0;
-    bool are_all_zero = true;
+  struct Merged {
+    SheetCell cell;
+    std::size_t last_row;
   };
 
   void add(const SheetRow& row, const Selection& selection, Block& block) {
@@ -113,15 +115,44 @@ class SheetReader final : public TableReader {
          ++blank)
       add_cells(blank, selection, block);
     last_row_ = row.number;
+    // A remark beside the table is passed over, but not a row that has slipped out of it.
+    const bool starts_inside = row.cells.empty() || columns_.position_of(row.cells.front().column);
     for (const SheetCell& cell : row.cells) {
-      if (cell.column >= cells_.size())
+      const std::optional<std::size_t> position = columns_.position_of(cell.column);
+      if (!position && starts_inside) continue;
+      if (position.value_or(cells_.size()) >= cells_.size())
         throw Error(Failure::file,
                     fmt::format("{}, row {}: {} stands to the right of the table", heading_.source,
                                 row.number, quote(cell.text)),
                     "remove it, or give its column a name in the header");
-      cells_[cell.column] = &cell;
+      cells_[position.value()] = &cell;
     }
+    fill_merged_cells(row.number);
     if (keeps_empty || !row.cells.empty()) add_cells(row.number, selection, block);
+  }
+
+  // Only the first row of a merged cell stores its value. One that starts in the header stays
+  // there.
+  void fill_merged_cells(std::size_t number) {
+    std::erase_if(merged_, [&](const auto& entry) { return entry.second.last_row < number; });
+    for (; next_merge_ < merges_.size() && merges_[next_merge_].first.row <= number;
+         ++next_merge_) {
+      const auto& [first, last] = merges_[next_merge_];
+      const std::size_t position = columns_.position_of(first.column - 1).value_or(cells_.size());
+      if (first.row == number && position < cells_.size() && cells_[position] != nullptr)
+        merged_.insert_or_assign(position, Merged{*cells_[position], last.row});
+    }
+    for (const auto& [position, merged] : merged_) {
+      if (cells_[position] == nullptr) cells_[position] = &merged.cell;
+    }
+  }
+
+  // A sheet's numbers are on one scale, so a cell that has lost its format follows its column. A
+  // model that was not trained on percentages gets the stored shares.
+  [[nodiscard]] bool is_in_percent(const Column& column) const {
+    const auto lead = percent_lead_.find(column.position);
+    return lead != percent_lead_.end() && lead->second > 0 && !column.holds_texts() &&
+           (!is_for_a_model_ || column.notation.sign == "%");
   }
 
   void add_cells(std::size_t number, const Selection& selection, Block& block) {
@@ -135,16 +166,23 @@ class SheetReader final : public TableReader {
       if (cell->type == Type::unsaved)
         throw unsaved(fmt::format("row {}, column {}", number, quote(column.name)));
       if (cell->is_formula) {
-        auto& [count, are_all_zero] = formulas_[column.position];
-        ++count;
-        are_all_zero = are_all_zero && cell->text == "0";
+        bool& are_all_zero =
+            has_only_zero_formulas_.try_emplace(column.position, true).first->second;
+        are_all_zero = are_all_zero && cell->is_zero;
       }
-      column.types |= {.numbers = cell->is_number(),
-                       .reals = cell->type == Type::real,
-                       .strings = cell->type == Type::string && means_strings_};
+      const bool is_percent = cell->is_number() && is_in_percent(column);
+      // A model may have learned short durations as times of day.
+      const bool is_number =
+          cell->is_number() && (cell->type != Type::duration || column.kind != ColumnKind::date);
+      column.types |= {.numbers = is_number,
+                       .reals = is_number && cell->number != std::floor(cell->number),
+                       .strings = cell->type == Type::string && means_strings_,
+                       .percents = is_percent};
       if (column.holds_texts()) {
         column.cells.push_text(cell->text);
-      } else if (cell->type == Type::real) {
+      } else if (is_percent) {
+        column.cells.push(in_percent(cell->number));
+      } else if (is_number && cell->type != Type::integer) {
         column.cells.push(cell->number);
       } else {
         column.cells.push(cell->text);
@@ -165,30 +203,39 @@ class SheetReader final : public TableReader {
   // Some libraries store 0 with every formula, and leave the rest to the spreadsheet program.
   void check_formulas(const Selection& selection) const {
     for (const Column& column : selection.columns) {
-      const auto found = formulas_.find(column.position);
-      if (recalculates_ && found != formulas_.end() && found->second.count > 1 &&
-          found->second.are_all_zero)
+      const auto found = has_only_zero_formulas_.find(column.position);
+      if (book_->recalculates && found != has_only_zero_formulas_.end() && found->second)
         throw unsaved("column " + quote(column.name));
     }
   }
 
   void check_footer(std::span<const SheetRow> rows) const {
     if (rows.empty()) return;
-    const RowsAsCsv last(rows.last(std::min(rows.size(), compared_rows)), compared_rows);
+    const RowsAsCsv last(rows.last(std::min(rows.size(), compared_rows)), columns_);
     csv::check_not_footer(heading_.source, layout_, {.text = last.text, .is_first = true},
                           last.offsets.back(), rows.back().number);
   }
 
+  std::shared_ptr<const Workbook> book_;
+  Workbook::Sheet sheet_;
   xlsx::SheetRows rows_;
   std::optional<std::size_t> footer_;
-  bool recalculates_;
+  bool is_for_a_model_;
+  TableColumns columns_;
   csv::Layout layout_;
-  bool means_strings_ = false;  // not so in a sheet that stores even its numbers as text
+  bool means_strings_ = false;  // It is false in a sheet that stores even its numbers as text.
   bool has_rows_ = false;
   bool has_ended_ = false;
   std::size_t last_row_ = 0;
-  std::vector<const SheetCell*> cells_;       // of the row at hand, by column
-  std::map<std::size_t, Formulas> formulas_;  // by column
+  std::vector<xlsx::Range> merges_;
+  std::size_t next_merge_ = 0;
+
+  // These go by a column's position in the table.
+  std::vector<const SheetCell*> cells_;
+  std::map<std::size_t, Merged> merged_;
+  std::map<std::size_t, int>
+      percent_lead_;  // The first rows have so many more percentages than other numbers.
+  std::map<std::size_t, bool> has_only_zero_formulas_;
 };
 
 const Workbook::Sheet& sheet_called(const Workbook& book, const std::string& word) {

@@ -28,8 +28,7 @@ std::string clock_text(long long milliseconds) {
 std::string serial_text(double serial, NumberKind kind, bool counts_from_1904) {
   namespace chrono = std::chrono;
   const long long milliseconds = std::llround(serial * milliseconds_a_day);
-  if (kind == NumberKind::duration || (kind == NumberKind::time && serial < 1))
-    return clock_text(milliseconds);
+  if (kind == NumberKind::time && serial < 1) return clock_text(milliseconds);
   // The other epoch counts a 29 February 1900, which never was.
   const long long days = milliseconds / milliseconds_a_day;
   const chrono::sys_days epoch = counts_from_1904 ? chrono::year(1904) / 1 / 1
@@ -44,8 +43,11 @@ std::string serial_text(double serial, NumberKind kind, bool counts_from_1904) {
 
 }  // namespace
 
-SheetRows::SheetRows(std::shared_ptr<const Workbook> book, const Workbook::Sheet& sheet)
-    : book_(std::move(book)), read_more_(book_->archive.stream_xml(sheet.file, *this)) {}
+SheetRows::SheetRows(std::shared_ptr<const Workbook> book, const Workbook::Sheet& sheet,
+                     std::vector<Range> skipped)
+    : book_(std::move(book)),
+      skipped_(std::move(skipped)),
+      read_more_(book_->archive.stream_xml(sheet.file, *this)) {}
 
 std::deque<SheetRow>& SheetRows::ahead(std::size_t count) {
   while (rows_.size() < count && !has_ended_) has_ended_ = !read_more_();
@@ -70,10 +72,7 @@ void SheetRows::start(std::string_view element, Attributes attributes) {
 }
 
 void SheetRows::start_cell(Attributes attributes) {
-  std::size_t named = 0;
-  for (const char letter : attribute(attributes, "r").substr(0, 4)) {
-    if (is_letter(letter)) named = 26 * named + ((letter | 0x20) - 'a' + 1);
-  }
+  const std::size_t named = Address(attribute(attributes, "r")).column;
   if ((named > 0 && named <= column_) || std::max(named, column_ + 1) > most_columns)
     throw book_->archive.damage("its cells are out of order");
   column_ = std::max(named, column_ + 1);
@@ -104,11 +103,21 @@ SheetCell SheetRows::number_cell() const {
     throw book_->archive.damage(
         fmt::format("row {} has {} for a number", row_.number, quote(value_)));
   const NumberKind kind = style_ < book_->styles.size() ? book_->styles[style_] : NumberKind::plain;
-  if (kind != NumberKind::plain && *number >= 0 && *number < last_serial)
-    return {0, SheetCell::Type::spelled, serial_text(*number, kind, book_->counts_from_1904)};
+  using Type = SheetCell::Type;
+  if (kind == NumberKind::duration && std::abs(*number) < last_serial) {
+    const long long milliseconds = std::llround(*number * milliseconds_a_day);
+    return {0, Type::duration, (milliseconds < 0 ? "-" : "") + clock_text(std::abs(milliseconds)),
+            static_cast<double>(milliseconds) / 1'000};
+  }
+  if ((kind == NumberKind::date || kind == NumberKind::time) && *number >= 0 &&
+      *number < last_serial)
+    return {0, Type::spelled, serial_text(*number, kind, book_->counts_from_1904)};
   const bool is_whole = *number == std::floor(*number) && std::abs(*number) < 0x1p63;
   return {
-      0, is_whole ? SheetCell::Type::integer : SheetCell::Type::real,
+      0,
+      kind == NumberKind::percent ? Type::percent
+      : is_whole                  ? Type::integer
+                                  : Type::real,
       is_whole ? fmt::format("{}", static_cast<std::int64_t>(*number)) : fmt::format("{}", *number),
       *number};
 }
@@ -132,11 +141,16 @@ void SheetRows::end_cell() {
   } else {
     cell = type_ == "d" ? SheetCell{0, Type::spelled, value_} : number_cell();
   }
-  if (cell.text.empty() || column_ == 0 ||
+  const auto holds_it = [this](const Range& range) {
+    return row_.number >= range.first.row && row_.number <= range.last.row &&
+           column_ >= range.first.column && column_ <= range.last.column;
+  };
+  if (cell.text.empty() || column_ == 0 || std::ranges::any_of(skipped_, holds_it) ||
       (!row_.cells.empty() && row_.cells.back().column >= column_ - 1))
     return;
   cell.column = column_ - 1;
   cell.is_formula = is_formula_;
+  cell.is_zero = value_ == "0";
   row_.cells.push_back(std::move(cell));
 }
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "vnet/data/io/xlsx/workbook.hpp"
+#include "vnet/data/io/xlsx/ranges.hpp"
 
 namespace vnet::xlsx {
 
@@ -15,6 +15,8 @@ struct SheetCell {
   enum class Type : std::uint8_t {
     integer,
     real,
+    percent,   ///< Its number is the stored one, so 0.3 for 30%.
+    duration,  ///< Its number is in seconds, and its text is as a stopwatch shows it.
     string,
     spelled,  ///< A date, a time or a flag, which its text tells.
     unsaved,  ///< A formula without a stored value.
@@ -25,8 +27,9 @@ struct SheetCell {
   std::string text;  ///< As a CSV file would hold it.
   double number = 0;
   bool is_formula = false;
+  bool is_zero = false;  ///< Whether 0 is stored, whatever the format makes of it.
 
-  [[nodiscard]] bool is_number() const { return type == Type::integer || type == Type::real; }
+  [[nodiscard]] bool is_number() const { return type < Type::string; }
 };
 
 /// Only its cells that hold something, from left to right. An error such as #N/A holds nothing.
@@ -39,7 +42,9 @@ struct SheetRow {
 /// Reads a sheet's rows as they are needed, without the blank ones.
 class SheetRows final : private XmlHandler {
  public:
-  SheetRows(std::shared_ptr<const Workbook> book, const Workbook::Sheet& sheet);
+  /// The cells of the `skipped` ranges count as blank.
+  SheetRows(std::shared_ptr<const Workbook> book, const Workbook::Sheet& sheet,
+            std::vector<Range> skipped);
 
   /// At least so many rows, unless the sheet ends first. The caller takes them from the front.
   [[nodiscard]] std::deque<SheetRow>& ahead(std::size_t count);
@@ -54,6 +59,7 @@ class SheetRows final : private XmlHandler {
   [[nodiscard]] SheetCell number_cell() const;
 
   std::shared_ptr<const Workbook> book_;
+  std::vector<Range> skipped_;
   std::function<bool()> read_more_;
   bool has_ended_ = false;
   std::deque<SheetRow> rows_;

@@ -11,25 +11,11 @@
 namespace vnet::xlsx {
 namespace {
 
-constexpr const char* main_file = "xl/workbook.xml";
-
-// For files whose elements say all in their attributes.
-class ElementReader final : public XmlHandler {
- public:
-  using Visit = std::function<void(std::string_view element, Attributes attributes)>;
-
-  explicit ElementReader(Visit visit) : visit_(std::move(visit)) {}
-  void start(std::string_view element, Attributes attributes) override {
-    visit_(element, attributes);
+std::string main_part(const Archive& archive) {
+  for (const Relationship& relationship : relationships_of(archive, "")) {
+    if (relationship.type == "officeDocument") return relationship.part;
   }
-
- private:
-  Visit visit_;
-};
-
-void for_each_element(const Archive& archive, const std::string& file, ElementReader::Visit visit) {
-  ElementReader reader(std::move(visit));
-  archive.read_xml(file, reader);
+  return "xl/workbook.xml";
 }
 
 class StringsReader final : public XmlHandler {
@@ -67,12 +53,13 @@ NumberKind kind_of_built_in(std::size_t format) {
   const auto within = [format](std::size_t first, std::size_t last) {
     return format >= first && format <= last;
   };
-  if (format == 46) return NumberKind::duration;
-  if (within(18, 21) || within(32, 33) || within(45, 47)) return NumberKind::time;
+  if (within(9, 10)) return NumberKind::percent;
+  if (within(45, 47)) return NumberKind::duration;
+  if (within(18, 21) || within(32, 33)) return NumberKind::time;
   return within(14, 22) || within(27, 36) || within(50, 58) ? NumberKind::date : NumberKind::plain;
 }
 
-// By its letters, apart from those in quotes, in brackets or after an escape.
+// A format's letters tell its kind, apart from those in quotes, in brackets or after an escape.
 NumberKind kind_of_format(const std::string& code) {
   std::string letters;
   for (std::size_t i = 0; i < code.size() && code[i] != ';'; ++i) {
@@ -87,8 +74,10 @@ NumberKind kind_of_format(const std::string& code) {
       letters += code[i];
     }
   }
+  if (letters.find('%') != std::string::npos) return NumberKind::percent;
   if (letters.find_first_of("dy") != std::string::npos) return NumberKind::date;
-  if (letters.find_first_of("hs") != std::string::npos) return NumberKind::time;
+  if (letters.find('h') != std::string::npos) return NumberKind::time;
+  if (letters.find('s') != std::string::npos) return NumberKind::duration;
   return letters.find('m') != std::string::npos ? NumberKind::date : NumberKind::plain;
 }
 
@@ -107,60 +96,37 @@ std::vector<NumberKind> read_styles(const Archive& archive, const std::string& f
   return styles;
 }
 
-struct Relation {
-  std::string type;  // the last word of its address
-  std::string file;
-};
-
-std::map<std::string, Relation, std::less<>> read_relations(const Archive& archive) {
-  std::map<std::string, Relation, std::less<>> relations;
-  for_each_element(archive, "xl/_rels/workbook.xml.rels",
-                   [&](std::string_view, XmlHandler::Attributes attributes) {
-                     const Path target = Path("/xl") / attribute(attributes, "Target");
-                     relations.emplace(attribute(attributes, "Id"),
-                                       Relation{Path(attribute(attributes, "Type")).filename(),
-                                                target.lexically_normal().relative_path()});
-                   });
-  return relations;
-}
-
 bool is_true(std::string_view flag) { return flag == "1" || flag == "true"; }
 
 }  // namespace
 
 Workbook::Workbook(Archive opened) : archive(std::move(opened)) {
-  const auto relations = read_relations(archive);
-  for_each_element(
-      archive, main_file, [&](std::string_view element, XmlHandler::Attributes attributes) {
-        if (is_true(attribute(attributes, "date1904"))) counts_from_1904 = true;
-        if (is_true(attribute(attributes, "fullCalcOnLoad"))) recalculates = true;
-        const auto found = relations.find(attribute(attributes, "id"));
-        if (element != "sheet" || found == relations.end() || found->second.type != "worksheet")
-          return;
-        sheets.push_back({std::string(attribute(attributes, "name")), found->second.file,
-                          attribute(attributes, "state").ends_with("idden")});
-      });
-  for (const auto& [id, relation] : relations) {
-    if (relation.type == "styles") styles = read_styles(archive, relation.file);
-    if (relation.type != "sharedStrings" || !archive.has(relation.file)) continue;
+  const std::string main = main_part(archive);
+  const std::vector<Relationship> relationships = relationships_of(archive, main);
+  for_each_element(archive, main, [&](std::string_view element, XmlHandler::Attributes attributes) {
+    if (is_true(attribute(attributes, "date1904"))) counts_from_1904 = true;
+    if (is_true(attribute(attributes, "fullCalcOnLoad"))) recalculates = true;
+    if (element != "sheet") return;
+    const auto found =
+        std::ranges::find(relationships, attribute(attributes, "id"), &Relationship::id);
+    if (found != relationships.end() && found->type == "worksheet")
+      sheets.push_back({std::string(attribute(attributes, "name")), found->part,
+                        attribute(attributes, "state").ends_with("idden")});
+  });
+  for (const auto& [id, type, part] : relationships) {
+    if (type == "styles") styles = read_styles(archive, part);
+    if (type != "sharedStrings" || !archive.has(part)) continue;
     StringsReader reader(*this);
-    archive.read_xml(relation.file, reader);
+    archive.read_xml(part, reader);
   }
 }
 
-bool is_workbook(const Archive& archive) { return archive.has(main_file); }
-
-std::string_view attribute(XmlHandler::Attributes attributes, std::string_view name) {
-  for (; *attributes != nullptr; attributes += 2) {
-    if (XmlHandler::without_prefix(*attributes) == name) return attributes[1];
-  }
-  return {};
-}
-
-std::optional<std::size_t> index_in(std::string_view text) {
-  std::size_t index = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), index);
-  return error == std::errc() && end == text.end() ? std::optional(index) : std::nullopt;
+// A text document is a package too, and a binary workbook's main part is no XML.
+bool is_workbook(const Archive& archive) {
+  const std::string main = main_part(archive);
+  return format_extension(main) == ".xml" && archive.has(main) &&
+         (main == "xl/workbook.xml" || std::ranges::count(relationships_of(archive, main),
+                                                          "worksheet", &Relationship::type) > 0);
 }
 
 void append_piece(std::string& text, std::string_view piece, const Archive& archive) {

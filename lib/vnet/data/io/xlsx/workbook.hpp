@@ -1,17 +1,16 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "vnet/data/io/archive/archive.hpp"
+#include "vnet/data/io/xlsx/package.hpp"
 
 namespace vnet::xlsx {
 
 /// What a cell's format makes of its number.
-enum class NumberKind : std::uint8_t { plain, date, time, duration };
+enum class NumberKind : std::uint8_t { plain, percent, date, time, duration };
 
 /// All of a workbook that its sheets share, as ECMA-376 lays it out.
 struct Workbook {
@@ -33,10 +32,6 @@ struct Workbook {
 
 [[nodiscard]] bool is_workbook(const Archive& archive);
 
-/// Empty if there is no such attribute.
-[[nodiscard]] std::string_view attribute(XmlHandler::Attributes attributes, std::string_view name);
-/// Nothing unless the text is a whole number that is not negative.
-[[nodiscard]] std::optional<std::size_t> index_in(std::string_view text);
 /// Appends a piece of a cell's text. Refuses one past the limit.
 void append_piece(std::string& text, std::string_view piece, const Archive& archive);
 /// With the characters restored that XML cannot hold, such as `_x000D_`.

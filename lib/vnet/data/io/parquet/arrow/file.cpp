@@ -135,8 +135,12 @@ class ArrowFile final : public ParquetFile {
     const auto schema = make_exported<ArrowSchema>();
     require(arrow::ExportField(*field, schema.get()));
     // A dictionary that the file's own schema lacks is only a quick way to read strings.
+    // Arrow restores only those of strings, so the schema that the writer stored is asked too.
+    const auto& written = reader_->manifest().origin_schema;
+    const auto as_written = written ? written->GetFieldByName(field->name()) : nullptr;
     const bool has_categories =
-        logical->is_enum() || stored.field->type()->id() == arrow::Type::DICTIONARY;
+        logical->is_enum() ||
+        (as_written ? as_written : stored.field)->type()->id() == arrow::Type::DICTIONARY;
     return {field->name(), DataColumn::Arrow{schema, {}},
             has_categories ? DataColumn::Settled::as_categories : DataColumn::Settled::as_strings};
   }
