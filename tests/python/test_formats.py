@@ -258,7 +258,7 @@ def test_a_percentage_is_the_same_in_a_sheet_and_in_its_export(command):
 
 
 def test_elapsed_times_are_seconds_and_times_of_day_are_dates(command):
-    rows = [[i / 100, i / 8640, i / 100, i * 7 % 11 / 3] for i in np.arange(130) * 17 % 50 + 1]
+    rows = [[i / 100, i / 8640, i / 100, np.sin(i / 9)] for i in np.arange(130) * 17 % 50 + 1]
     write_sheet("t.xlsx", [["took", "lap", "at", "y"], *rows], ["[h]:mm", "mm:ss", "h:mm"])
     assert ranges(command, "t.xlsx") == {"took": [864, 43200], "lap": [10, 500], "at": [0.01, 0.5]}
 
