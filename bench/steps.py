@@ -50,14 +50,14 @@ def settings_of(work, between=("ReLU",)):
     return [word for key, value in work.config(between).items() for word in ("--set", f"{key}={json.dumps(value)}")]
 
 
-def vnet_rate(work, seconds, *flags, between=("ReLU",), launcher=()):
+def vnet_rate(work, seconds, *flags, between=("ReLU",), launcher=(), epochs=None):
     folder = SCRATCH / f"{work.rows}x{work.widths[0]}x{work.widths[-1]}"
     if not (folder / "labels").exists():
         folder.mkdir(parents=True, exist_ok=True)
         script("inputs.py", "idx", folder, json.dumps(asdict(work)))
     # About `seconds` at half the peak. A step costs at least what 32 samples do.
     epoch = work.flops_per_sample * work.rows * max(1, 32 / work.batch) / (first_peak() / 2)
-    epochs = max(3, round(seconds / epoch))
+    epochs = epochs or max(3, round(seconds / epoch))
     files = ("--data", folder / "images", "--labels", folder / "labels", "--output", "/dev/null")
     history = vnet_json("train", *settings_of(work, between), *files, "--epochs", epochs, *flags, launcher=launcher)["history"]
     return work.rows / statistics.median(entry["seconds"] for entry in history)
