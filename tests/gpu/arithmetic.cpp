@@ -25,6 +25,9 @@ TEST_CASE(
                                      {config_with_muon(21, 40), 101},
                                      {config_with_embedding(3, 4), 282},
                                      {config_with_embedding(19, 50), 101},
+                                     {replaced(config_with_embedding(3, 20), R"("Embedding",)",
+                                               R"("Embedding", "sparse": true,)"),
+                                      282},
                                      {without_statistics(config_with_embedding(3, 4)), 282}}) {
     CAPTURE(config);
     const Outcome found = train_on_noise(config, rows, 14, *gpu());
@@ -33,12 +36,25 @@ TEST_CASE(
   }
 }
 
+TEST_CASE("products on cuBLASLt agree with cpu, also those of one row or column") {
+  const std::string one_output =
+      R"({"layers": [{"type": "Linear", "out_features": 1}], "loss": "MSE",
+      "optimizer": {"type": "SGD", "learning_rate": 1e-4}, "train": {"epochs": 3, "batch_size": 1030}})";
+  // Every epoch ends with a batch of one row.
+  for (const std::string& config : {one_output, config_with_everything(9, long_sum)}) {
+    CAPTURE(config);
+    const Outcome expected = on_cpu(config, long_sum + 1, long_sum);
+    check_close(train_on_noise(config, long_sum + 1, long_sum, *gpu()), expected);
+    for (const char* dtype : {"tf32", "bfloat16"}) {
+      CHECK(train_on_noise(in_dtype(config, dtype), long_sum + 1, long_sum, *gpu()).loss ==
+            doctest::Approx(expected.loss).epsilon(1e-2));
+    }
+  }
+}
+
 TEST_CASE("bfloat16 and tf32 come near float32, and the weights keep all their bits") {
-  const std::string config = config_with_everything(64, 64);
   const auto in = [&](const std::string& dtype) {
-    return train_on_noise(
-        replaced(config, R"("epochs")", R"("dtype": ")" + dtype + R"(", "epochs")"), 256, 32,
-        *gpu());
+    return train_on_noise(in_dtype(config_with_everything(16, 64), dtype), 256, long_sum, *gpu());
   };
   const Outcome exact = in("float32");
   const Outcome narrow = in("bfloat16");
@@ -48,6 +64,34 @@ TEST_CASE("bfloat16 and tf32 come near float32, and the weights keep all their b
   CHECK(std::ranges::any_of(narrow.tensors.at("0.weight").storage(), [](float weight) {
     return std::bit_cast<std::uint32_t>(weight) % 0x10000 != 0;
   }));
+}
+
+TEST_CASE("Muon's products stay in float32 whatever the step's precision") {
+  const auto stepped = [](Precision precision) {
+    const std::unique_ptr<Backend> backend = gpu();
+    std::vector<Buffer> buffers;
+    const auto matrix = [&](std::size_t rows) {
+      return buffers.emplace_back(backend->allocate(rows, 8)).matrix;
+    };
+    const op::Muon muon{{matrix(long_sum), matrix(long_sum), matrix(long_sum), {}},
+                        3,
+                        matrix(long_sum),
+                        matrix(long_sum),
+                        {},
+                        matrix(8),
+                        matrix(8)};
+    Random random(1);
+    Array values = random_array(long_sum, 8, random);
+    backend->write(values.data(), HostOrder::same, muon.slot.gradient);
+    const std::vector<Operation> operations{muon};
+    backend->begin({.samples = 1, .muon = {.rate = 1}, .precision = precision});
+    backend->run(operations);
+    backend->read(muon.slot.value, HostOrder::same, values.data());
+    return values;
+  };
+  const Array exact = stepped(Precision::float32);
+  CHECK(exact(0, 0) != 0);
+  CHECK((stepped(Precision::bfloat16) == exact));
 }
 
 TEST_CASE("a ReLU passes NaN on, so that divergence shows") {

@@ -1,5 +1,7 @@
 // What only the stand-in can show: the calls that a run makes, and GPUs that are small or broken.
 
+#include <fmt/format.h>
+
 #include "gpu.hpp"
 #include "support/networks.hpp"
 #include "support/scratch.hpp"
@@ -17,14 +19,35 @@ struct FreshGpu {
 };
 
 constexpr std::size_t noise_rows = 1024;
-constexpr std::size_t noise_inputs = 512;
+constexpr std::size_t noise_inputs = long_sum;
 constexpr std::size_t noise_bytes = noise_rows * noise_inputs * sizeof(float);
 
 Outcome train_linear(Backend& backend, int epochs, const std::string& dtype = "float32") {
-  return train_on_noise(
-      R"({"layers": [{"type": "Linear", "out_features": 2}], "train": {"batch_size": 8, "dtype": ")" +
-          dtype + R"(", "epochs": )" + std::to_string(epochs) + "}}",
-      noise_rows, noise_inputs, backend);
+  const std::string config =
+      R"({"layers": [{"type": "Linear", "out_features": 2}], "train": {"batch_size": 8, "epochs": )" +
+      std::to_string(epochs) + "}}";
+  return train_on_noise(in_dtype(config, dtype), noise_rows, noise_inputs, backend);
+}
+
+// The config must ask for two epochs and a batch of 4. A third epoch is then graphs alone.
+std::size_t launches_in_a_step(const std::string& config) {
+  constexpr std::size_t steps = 64;
+  const auto launches = [&](const std::string& epochs) {
+    stand_in::State& state = stand_in_state() = {};
+    std::ignore = train_on_noise(replaced(config, R"("epochs": 2)", R"("epochs": )" + epochs),
+                                 4 * steps, 14, *gpu());
+    return state.plain_launches + state.replayed_launches;
+  };
+  return (launches("3") - launches("2")) / steps;
+}
+
+std::string dense_layers(std::size_t count, const std::string& optimizer) {
+  std::string layers;
+  for (std::size_t i = 1; i < count; ++i)
+    layers += R"({"type": "Linear", "out_features": 8}, "GELU", )";
+  return fmt::format(R"({{"layers": [{}{{"type": "Linear", "out_features": 3}}], "optimizer": "{}",
+      "train": {{"epochs": 2, "batch_size": 4}}}})",
+                     layers, optimizer);
 }
 
 TEST_SUITE("stand-in") {
@@ -36,25 +59,43 @@ TEST_SUITE("stand-in") {
     std::ignore = train_linear(*gpu(), 3);
     CHECK(state.plain_launches == two.plain_launches);
     CHECK(state.graph_launches - two.graph_launches == 8);  // of 16 steps each
-    CHECK(state.stream_waits - two.stream_waits == 2);      // to read the loss, and to clear it
+    CHECK(state.stream_waits - two.stream_waits == 1);      // to read the loss
     CHECK(state.copied_bytes - two.copied_bytes < noise_bytes / 20);
   }
 
   TEST_CASE_FIXTURE(FreshGpu, "rows that do not fit are fed in chunks, with the same bytes") {
     const Outcome resident = train_linear(*gpu(), 3);
     const auto backend = gpu();
-    state.memory_bytes = state.allocated_bytes + noise_bytes * 3 / 4;
+    state.memory_bytes = 2 * noise_bytes;  // The network's slab takes about half of it.
     state.copied_bytes = 0;
     CHECK(train_linear(*backend, 3).tensors == resident.tensors);
     CHECK(state.copied_bytes > 3 * noise_bytes);
   }
 
-  TEST_CASE_FIXTURE(FreshGpu, "products that cuBLASLt refuses run on vnet's own kernel") {
-    for (const char* dtype : {"float32", "bfloat16"}) {
-      state = {};
-      const Outcome accepted = train_linear(*gpu(), 1, dtype);
-      state.refuses_products = true;
-      check_close(train_linear(*gpu(), 1, dtype), accepted);
+  TEST_CASE("a small dense layer takes three launches, and Muon's layers share theirs") {
+    CHECK(launches_in_a_step(dense_layers(2, "Adam")) == 7);
+    CHECK(launches_in_a_step(dense_layers(4, "Adam")) == 7 + 2 * 3);
+    CHECK(launches_in_a_step(dense_layers(2, "Muon")) == 27);
+    CHECK(launches_in_a_step(dense_layers(4, "Muon")) == 27 + 2 * 4);
+  }
+
+  TEST_CASE_FIXTURE(FreshGpu, "a small network takes one slab, and all networks share one handle") {
+    std::ignore = train_on_noise(config_with_everything(12, 4), 40, 14, *gpu());
+    CHECK(state.allocations == 3 + 2 + 1);  // The others are its rows' three arrays, and the bays.
+    CHECK(state.library_products == 0);
+    for (int i = 0; i < 3; ++i) std::ignore = train_linear(*gpu(), 1);
+    CHECK(state.library_products > 0);
+    CHECK(state.handles <= 1);  // An earlier test may have made it.
+  }
+
+  TEST_CASE_FIXTURE(FreshGpu, "a product that cuBLASLt refuses runs in float32") {
+    const Outcome exact = train_linear(*gpu(), 1);
+    state = {.has_bfloat16 = false};
+    CHECK(train_linear(*gpu(), 1, "bfloat16").tensors == exact.tensors);
+    CHECK(state.library_products > 0);
+    for (const char* dtype : {"float32", "tf32", "bfloat16"}) {
+      state = {.refuses_products = true};
+      check_close(train_linear(*gpu(), 1, dtype), exact);
     }
   }
 
@@ -67,8 +108,7 @@ TEST_SUITE("stand-in") {
     };
     check_gives({.memory_bytes = 0}, "there is no usable NVIDIA GPU");
     check_gives({.memory_bytes = 1'000'000},
-                "too little memory: the run needs another 33.6 MB, and 1.0 MB are free");
-    check_gives({.has_bfloat16 = false}, "no matrix product for train.dtype");
+                "too little memory: the run needs another 4.2 MB, and 1.0 MB are free");
     check_gives({.has_library = false}, "the GPU failed: cuBLASLt");
     check_gives({.is_lost = true}, "the GPU failed");
   }

@@ -3,7 +3,6 @@
 #include <cublasLt.h>
 
 #include <bit>
-#include <cmath>
 #include <cstdint>
 
 #include "stand_in.hpp"
@@ -11,6 +10,8 @@
 // NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-*): the names are CUDA's
 
 namespace {
+
+constexpr std::size_t workspace_wanted = 1024;
 
 struct Layout {
   cudaDataType type;
@@ -21,8 +22,6 @@ struct Description {
   cublasComputeType_t compute;
   cublasOperation_t turn_a = CUBLAS_OP_N;
   cublasOperation_t turn_b = CUBLAS_OP_N;
-  cublasLtEpilogue_t epilogue = CUBLASLT_EPILOGUE_DEFAULT;
-  const float* bias = nullptr;
 };
 
 Layout* own(cublasLtMatrixLayout_t layout) { return reinterpret_cast<Layout*>(layout); }
@@ -49,15 +48,12 @@ struct Operand {
   }
 };
 
-void multiply(const Description& how, const Operand& a, const Operand& b, float* result,
-              std::size_t stride) {
+void multiply(const Operand& a, const Operand& b, float* result, std::size_t stride) {
   for (std::size_t column = 0; column < b.columns(); ++column) {
     for (std::size_t row = 0; row < a.rows(); ++row) {
       float sum = 0;
       for (std::size_t k = 0; k < a.columns(); ++k) sum += a(row, k) * b(k, column);
-      if ((how.epilogue & CUBLASLT_EPILOGUE_BIAS) != 0) sum += how.bias[row];
-      result[column * stride + row] =
-          (how.epilogue & CUBLASLT_EPILOGUE_RELU) != 0 ? std::fmax(sum, 0.0F) : sum;
+      result[column * stride + row] = sum;
     }
   }
 }
@@ -69,10 +65,10 @@ const char* cublasLtGetStatusString(cublasStatus_t /*status*/) {
 }
 
 cublasStatus_t cublasLtCreate(cublasLtHandle_t* /*library*/) {
-  return vnet_stand_in_state()->has_library ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_NOT_INITIALIZED;
+  const auto held = vnet::stand_in::lock();
+  ++vnet_stand_in_state()->handles;
+  return CUBLAS_STATUS_SUCCESS;
 }
-
-cublasStatus_t cublasLtDestroy(cublasLtHandle_t /*library*/) { return CUBLAS_STATUS_SUCCESS; }
 
 cublasStatus_t cublasLtMatmulPreferenceCreate(cublasLtMatmulPreference_t* /*preference*/) {
   return CUBLAS_STATUS_SUCCESS;
@@ -118,32 +114,29 @@ cublasStatus_t cublasLtMatmulDescDestroy(cublasLtMatmulDesc_t description) {
 cublasStatus_t cublasLtMatmulDescSetAttribute(cublasLtMatmulDesc_t description,
                                               cublasLtMatmulDescAttributes_t attribute,
                                               const void* value, std::size_t bytes) {
-  const auto assign = [&]<class Field>(Field& field) {
-    if (bytes != sizeof(Field)) return CUBLAS_STATUS_INVALID_VALUE;
-    field = *static_cast<const Field*>(value);
-    return CUBLAS_STATUS_SUCCESS;
-  };
-  if (attribute == CUBLASLT_MATMUL_DESC_TRANSA) return assign(own(description)->turn_a);
-  if (attribute == CUBLASLT_MATMUL_DESC_TRANSB) return assign(own(description)->turn_b);
-  if (attribute == CUBLASLT_MATMUL_DESC_EPILOGUE) return assign(own(description)->epilogue);
-  if (attribute == CUBLASLT_MATMUL_DESC_BIAS_POINTER) return assign(own(description)->bias);
-  return CUBLAS_STATUS_NOT_SUPPORTED;
+  const bool is_a = attribute == CUBLASLT_MATMUL_DESC_TRANSA;
+  if (!is_a && attribute != CUBLASLT_MATMUL_DESC_TRANSB) return CUBLAS_STATUS_NOT_SUPPORTED;
+  if (bytes != sizeof(cublasOperation_t)) return CUBLAS_STATUS_INVALID_VALUE;
+  (is_a ? own(description)->turn_a : own(description)->turn_b) =
+      *static_cast<const cublasOperation_t*>(value);
+  return CUBLAS_STATUS_SUCCESS;
 }
 
 cublasStatus_t cublasLtMatmulAlgoGetHeuristic(
-    cublasLtHandle_t /*library*/, cublasLtMatmulDesc_t description, cublasLtMatrixLayout_t a,
-    cublasLtMatrixLayout_t b, cublasLtMatrixLayout_t /*c*/, cublasLtMatrixLayout_t d,
-    cublasLtMatmulPreference_t /*preference*/, int /*wanted*/,
-    cublasLtMatmulHeuristicResult_t* /*results*/, int* found) {
-  // As the real one is reported to.
-  for (const Layout* layout : {own(a), own(b), own(d)}) {
-    if (layout->rows == 1 || layout->columns == 1) return CUBLAS_STATUS_INVALID_VALUE;
-  }
-  // Odd widths get no epilogue, so that the way without one is tested too.
-  *found = own(description)->epilogue == CUBLASLT_EPILOGUE_DEFAULT || own(d)->rows % 2 == 0 ? 1 : 0;
-  return own(a)->type != CUDA_R_16BF || vnet_stand_in_state()->has_bfloat16
-             ? CUBLAS_STATUS_SUCCESS
-             : CUBLAS_STATUS_NOT_SUPPORTED;
+    cublasLtHandle_t /*library*/, cublasLtMatmulDesc_t /*description*/, cublasLtMatrixLayout_t a,
+    cublasLtMatrixLayout_t /*b*/, cublasLtMatrixLayout_t /*c*/, cublasLtMatrixLayout_t d,
+    cublasLtMatmulPreference_t /*preference*/, int wanted, cublasLtMatmulHeuristicResult_t* results,
+    int* found) {
+  const vnet::stand_in::State& state = *vnet_stand_in_state();
+  if (!state.has_library) return CUBLAS_STATUS_NOT_INITIALIZED;
+  if (wanted <= 0) return CUBLAS_STATUS_INVALID_VALUE;
+  // The header lets it refuse any shape, so it refuses vectors.
+  if (own(d)->rows == 1 || own(d)->columns == 1) return CUBLAS_STATUS_NOT_SUPPORTED;
+  if (own(a)->type == CUDA_R_16BF && !state.has_bfloat16) return CUBLAS_STATUS_NOT_SUPPORTED;
+  *results = {};
+  results->workspaceSize = workspace_wanted;
+  *found = 1;
+  return CUBLAS_STATUS_SUCCESS;
 }
 
 cublasStatus_t cublasLtMatmul(cublasLtHandle_t /*library*/, cublasLtMatmulDesc_t description,
@@ -151,8 +144,11 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t /*library*/, cublasLtMatmulDesc_t
                               const void* b, cublasLtMatrixLayout_t b_layout, const void* beta,
                               const void* /*c*/, cublasLtMatrixLayout_t /*c_layout*/, void* d,
                               cublasLtMatrixLayout_t d_layout,
-                              const cublasLtMatmulAlgo_t* /*algorithm*/, void* /*workspace*/,
-                              std::size_t /*workspace_bytes*/, cudaStream_t stream) {
+                              const cublasLtMatmulAlgo_t* /*algorithm*/, void* workspace,
+                              std::size_t workspace_bytes, cudaStream_t stream) {
+  const auto held = vnet::stand_in::lock();
+  if (workspace == nullptr || workspace_bytes < workspace_wanted)
+    return CUBLAS_STATUS_INVALID_VALUE;
   if (vnet_stand_in_state()->refuses_products) return CUBLAS_STATUS_NOT_SUPPORTED;
   const Description how = *own(description);
   const Layout result = *own(d_layout);
@@ -164,8 +160,9 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t /*library*/, cublasLtMatmulDesc_t
       *static_cast<const float*>(beta) != 0) {
     return CUBLAS_STATUS_INVALID_VALUE;
   }
-  vnet::stand_in::enqueue(
-      stream, [=] { multiply(how, left, right, static_cast<float*>(d), result.stride); });
+  ++vnet_stand_in_state()->library_products;
+  vnet::stand_in::enqueue(stream,
+                          [=] { multiply(left, right, static_cast<float*>(d), result.stride); });
   return CUBLAS_STATUS_SUCCESS;
 }
 

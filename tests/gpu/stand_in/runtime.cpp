@@ -51,11 +51,7 @@ struct Device {
   vnet::stand_in::State state;
   std::set<cudaStream_t> streams;
   std::map<void*, std::vector<std::byte>> memory;
-
-  [[nodiscard]] bool is_capturing() const {
-    return std::ranges::any_of(streams,
-                               [](cudaStream_t stream) { return stream->captured != nullptr; });
-  }
+  std::recursive_mutex mutex;
 
   void* allocate(std::size_t bytes) {
     std::vector block(bytes, std::byte{0xff});  // NaNs, which give away what was never written
@@ -75,26 +71,54 @@ Device& device() {
   return one;
 }
 
+// vnet captures in the mode that restricts only the capturing thread.
+thread_local bool is_capturing =
+    false;  // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
+
+// It runs backwards, since a GPU promises no order.
+template <class Body>
+void run_on_host(const Body& body) {
+  if constexpr (std::is_base_of_v<vnet::cuda::PerWarp, Body>) {
+    for (std::size_t item = body.items; item-- > 0;) body(item);
+  } else {
+    for (std::size_t i = body.rows * body.columns; i-- > 0;) {
+      const std::size_t row = i % body.rows;
+      const std::size_t column = i / body.rows;
+      if constexpr (std::is_base_of_v<vnet::cuda::PerProduct, Body>) {
+        float sum = 0;
+        for (std::size_t k = 0; k < body.terms; ++k)
+          sum += body.left(row, k) * body.right(column, k);
+        body(row, column, sum);
+      } else {
+        body(row, column);
+      }
+    }
+  }
+}
+
 }  // namespace
+
+using vnet::stand_in::lock;
+
+std::unique_lock<std::recursive_mutex> vnet::stand_in::lock() {
+  return std::unique_lock(device().mutex);
+}
 
 vnet::stand_in::State* vnet_stand_in_state() { return &device().state; }
 
 void vnet::stand_in::enqueue(cudaStream_t stream, Work work) {
+  const auto held = lock();
   if (stream->captured) return stream->captured->work.push_back(std::move(work));
   ++device().state.plain_launches;
   stream->waiting.push_back(std::move(work));
 }
 
-cudaError_t vnet::cuda::launch(const Kernel& kernel, cudaStream_t stream) {
-  // Backwards, since a GPU promises no order.
-  const auto run = []<class Body>(const Body& body) {
-    if constexpr (std::is_base_of_v<PerWarp, Body>) {
-      for (std::size_t item = body.items; item-- > 0;) body(item);
-    } else {
-      for (std::size_t i = body.rows * body.columns; i-- > 0;) body(i % body.rows, i / body.rows);
-    }
-  };
-  stand_in::enqueue(stream, [=] { std::visit(run, kernel); });
+cudaError_t vnet::cuda::launch(std::span<const Kernel> kernels, cudaStream_t stream) {
+  if (kernels.size() > most_in_a_launch) return cudaErrorInvalidValue;
+  stand_in::enqueue(stream, [reversed = std::vector(kernels.rbegin(), kernels.rend())] {
+    for (const Kernel& kernel : reversed)
+      std::visit([](const auto& body) { run_on_host(body); }, kernel);
+  });
   return cudaSuccess;
 }
 
@@ -111,59 +135,70 @@ cudaError_t cudaGetDeviceCount(int* count) {
 }
 
 cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
+  const auto held = lock();
   *total = device().state.memory_bytes;
   *free = *total - device().state.allocated_bytes;
   return cudaSuccess;
 }
 
 cudaError_t cudaMalloc(void** start, std::size_t bytes) {
+  const auto held = lock();
   vnet::stand_in::State& state = device().state;
-  if (device().is_capturing()) return cudaErrorStreamCaptureUnsupported;
+  if (is_capturing) return cudaErrorStreamCaptureUnsupported;
   if (state.allocated_bytes + bytes > state.memory_bytes) return cudaErrorMemoryAllocation;
+  ++state.allocations;
   state.allocated_bytes += bytes;
   *start = device().allocate(bytes);
   return cudaSuccess;
 }
 
 cudaError_t cudaFree(void* start) {
+  const auto held = lock();
   device().state.allocated_bytes -= device().release(start);
   return cudaSuccess;
 }
 
 cudaError_t cudaMallocHost(void** start, std::size_t bytes) {
+  const auto held = lock();
   *start = device().allocate(bytes);
   return cudaSuccess;
 }
 
 cudaError_t cudaFreeHost(void* start) {
+  const auto held = lock();
   device().release(start);
   return cudaSuccess;
 }
 
 cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaMemcpyKind /*kind*/,
                             cudaStream_t stream) {
+  const auto held = lock();
   device().state.copied_bytes += bytes;
   stream->waiting.emplace_back([=] { std::memcpy(to, from, bytes); });
   return cudaSuccess;
 }
 
 cudaError_t cudaMemsetAsync(void* start, int value, std::size_t bytes, cudaStream_t stream) {
+  const auto held = lock();
   stream->waiting.emplace_back([=] { std::memset(start, value, bytes); });
   return cudaSuccess;
 }
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned /*flags*/) {
+  const auto held = lock();
   device().streams.insert(*stream = new CUstream_st);
   return cudaSuccess;
 }
 
 cudaError_t cudaStreamDestroy(cudaStream_t stream) {
+  const auto held = lock();
   device().streams.erase(stream);
   delete stream;
   return cudaSuccess;
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
+  const auto held = lock();
   if (stream->captured) return cudaErrorStreamCaptureUnsupported;
   ++device().state.stream_waits;
   stream->run_until(stream->end());
@@ -171,6 +206,7 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
 }
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned /*flags*/) {
+  const auto held = lock();
   stream->waiting.emplace_back([as_now = *event] { as_now.wait(); });
   return cudaSuccess;
 }
@@ -186,22 +222,26 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
 }
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
+  const auto held = lock();
   *event = {stream, stream->end()};
   return cudaSuccess;
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
+  const auto held = lock();
   event->wait();
   return cudaSuccess;
 }
 
 cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode /*mode*/) {
   stream->captured = std::make_unique<CUgraph_st>();
+  is_capturing = true;
   return cudaSuccess;
 }
 
 cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph) {
   *graph = stream->captured.release();
+  is_capturing = false;
   return cudaSuccess;
 }
 
@@ -222,7 +262,9 @@ cudaError_t cudaGraphExecDestroy(cudaGraphExec_t runnable) {
 }
 
 cudaError_t cudaGraphLaunch(cudaGraphExec_t runnable, cudaStream_t stream) {
+  const auto held = lock();
   ++device().state.graph_launches;
+  device().state.replayed_launches += runnable->graph->work.size();
   stream->waiting.emplace_back([graph = runnable->graph] {
     for (const Work& work : graph->work) work();
   });

@@ -53,11 +53,11 @@ Ensemble::Ensemble(const Prepared& prepared, const Spec& spec, const Device& dev
     : networks_(prepared.networks_for(spec)),
       held_out_prefix_(spec.ensemble > 1 ? fold_prefix(spec) : "val_"),
       share_(networks_.size() > 1 ? share : Share{}),
-      // Other back ends have threads of their own, which they do not share well.
-      side_by_side_(device.backend == BackendKind::cpu
-                        ? std::clamp<std::size_t>(share_.owned_below(networks_.size()), 1,
-                                                  device.usable_threads())
-                        : 1) {
+      // OpenBLAS has threads of its own, which it does not share well.
+      side_by_side_(device.backend == BackendKind::blas
+                        ? 1
+                        : std::clamp<std::size_t>(share_.owned_below(networks_.size()), 1,
+                                                  device.usable_threads())) {
   const Device own_device{device.backend, device.usable_threads() / side_by_side_};
   const std::vector<MemberRows> rows = prepared.rows.of_members(spec);
   for (MemberSettings& member : members_of(spec)) {

@@ -10,8 +10,7 @@
 namespace vnet::cuda {
 namespace {
 
-// Tensor cores want every column on a multiple of 16 bytes, in bfloat16 too. A vector stays packed,
-// as the bias of an epilogue must be.
+// Tensor cores want every column on a multiple of 16 bytes, in bfloat16 too. A vector stays packed.
 constexpr std::size_t stride_for(std::size_t rows) { return rows == 1 ? 1 : (rows + 7) / 8 * 8; }
 
 std::size_t floats_in(const Matrix& matrix) { return matrix.stride * matrix.columns; }
@@ -37,12 +36,9 @@ class CudaBackend final : public Backend {
 
   Buffer allocate(std::size_t rows, std::size_t columns) override {
     queue_.forget_graphs();
-    // Only now is it certain that no queued command uses the buffers that were let go.
-    std::erase_if(buffers_, [](const auto& memory) { return memory.use_count() == 1; });
     Matrix matrix{nullptr, rows, columns, stride_for(rows)};
-    const auto& memory = buffers_.emplace_back(device_memory(floats_in(matrix) * sizeof(float)));
+    const std::shared_ptr memory = queue_.allocate(floats_in(matrix) * sizeof(float));
     matrix.data = reinterpret_cast<float*>(memory.get());
-    queue_.clear(matrix.data, floats_in(matrix) * sizeof(float));
     return {memory, matrix};
   }
 
@@ -89,7 +85,6 @@ class CudaBackend final : public Backend {
     if (!values.empty()) queue_.copy(matrix.data, values.data(), values.size() * sizeof(float));
   }
 
-  std::vector<std::shared_ptr<std::byte>> buffers_;
   Queue queue_;
   Lowering lowering_{queue_};
   std::vector<float> passing_;

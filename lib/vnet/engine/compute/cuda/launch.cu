@@ -1,45 +1,69 @@
-// The only file that nvcc compiles: it puts each kernel on a grid.
+// The only file that nvcc compiles: it puts each shape of kernel on a grid.
 
+#include <array>
 #include <type_traits>
 
 #include "vnet/engine/compute/cuda/kernels.hpp"
+#include "vnet/engine/compute/cuda/kernels/tile.hpp"
 
 namespace vnet::cuda {
 namespace {
 
-// Few enough that a batch of 32 samples, a warp each, still spreads over several processors.
-constexpr unsigned block_threads = 128;
+// These are few enough that a batch of 32 samples, a warp each, spreads over several processors.
+constexpr unsigned plain_threads = 128;
 
 template <class Work>
-constexpr bool is_per_warp = std::is_base_of_v<PerWarp, Work>;
+constexpr unsigned block_threads =
+    std::is_base_of_v<PerProduct, Work> ? tile::threads : plain_threads;
+
+std::size_t blocks_for(const PerElement& work) {
+  return tile::pieces(work.rows * work.columns, plain_threads);
+}
+std::size_t blocks_for(const PerWarp& work) {
+  return tile::pieces(work.items * Warp::lanes, plain_threads);
+}
+std::size_t blocks_for(const PerProduct& work) { return tile::count_in(work); }
+
+// Kernels that share a launch each have a run of its blocks.
+template <class Work>
+struct Grid {
+  std::array<unsigned, most_in_a_launch + 1> first_blocks;
+  std::array<Work, most_in_a_launch> works;
+};
 
 template <class Work>
-__global__ void run(const Work work, const std::size_t threads) {
-  const std::size_t thread = std::size_t{blockIdx.x} * block_threads + threadIdx.x;
-  if (thread >= threads) return;  // whole warps leave together where it matters
-  if constexpr (is_per_warp<Work>) {
-    work(thread / Warp::lanes);
+__global__ void __launch_bounds__(block_threads<Work>, 2)
+    run(const __grid_constant__ Grid<Work> grid) {
+  unsigned own = 0;
+  while (blockIdx.x >= grid.first_blocks[own + 1]) ++own;
+  const Work& work = grid.works[own];
+  const std::size_t block = blockIdx.x - grid.first_blocks[own];
+  if constexpr (std::is_base_of_v<PerProduct, Work>) {
+    __shared__ tile::SharedMemory shared;
+    tile::run(work, block, threadIdx.x, shared, [] { __syncthreads(); });
+  } else if constexpr (const std::size_t thread = block * plain_threads + threadIdx.x;
+                       std::is_base_of_v<PerWarp, Work>) {
+    if (thread / Warp::lanes < work.items) work(thread / Warp::lanes);
   } else {
-    work(thread % work.rows, thread / work.rows);
+    if (thread < work.rows * work.columns) work(thread % work.rows, thread / work.rows);
   }
 }
 
 template <class Work>
-void start(const Work& work, cudaStream_t stream) {
-  std::size_t threads = 0;
-  if constexpr (is_per_warp<Work>) {
-    threads = work.items * Warp::lanes;
-  } else {
-    threads = work.rows * work.columns;
+void start(std::span<const Kernel> kernels, cudaStream_t stream) {
+  Grid<Work> grid{};
+  for (std::size_t i = 0; i < kernels.size(); ++i) {
+    grid.works[i] = std::get<Work>(kernels[i]);
+    grid.first_blocks[i + 1] =
+        grid.first_blocks[i] + static_cast<unsigned>(blocks_for(grid.works[i]));
   }
-  const auto blocks = static_cast<unsigned>((threads + block_threads - 1) / block_threads);
-  run<<<blocks, block_threads, 0, stream>>>(work, threads);
+  run<<<grid.first_blocks[kernels.size()], block_threads<Work>, 0, stream>>>(grid);
 }
 
 }  // namespace
 
-cudaError_t launch(const Kernel& kernel, cudaStream_t stream) {
-  std::visit([stream](const auto& work) { start(work, stream); }, kernel);
+cudaError_t launch(std::span<const Kernel> kernels, cudaStream_t stream) {
+  std::visit([&]<class Work>(const Work&) { start<Work>(kernels, stream); }, kernels.front());
   return cudaGetLastError();
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
+#include <map>
 #include <vector>
 
 #include "vnet/engine/compute/backend.hpp"
@@ -13,14 +13,23 @@ namespace vnet::cuda {
 class Lowering {
  public:
   /// `queue` must outlive it.
-  explicit Lowering(Queue& queue);
+  explicit Lowering(Queue& queue) : queue_(&queue) {}
 
   void begin(const Step& step);
   void add(const Operation& operation);
   [[nodiscard]] LossTally take_loss();
 
  private:
-  enum class Use : std::uint8_t { left_operand, right_operand, result };
+  enum class Use : std::uint8_t {
+    left_operand,
+    right_operand,
+    workspace,
+    result,
+    bias_result,
+    clip_scale
+  };
+  /// Successive operations of one group work on different tensors, so they need no fence.
+  enum class Group : std::uint8_t { none, gathers, updates, averages };
   struct Scratch {
     std::size_t bytes = 0;
     std::byte* data = nullptr;
@@ -30,13 +39,14 @@ class Lowering {
     bool transposed = false;
   };
 
+  [[nodiscard]] static Group group_of(const Operation& operation);
   template <class Value>
   [[nodiscard]] Value* scratch(Use use, std::size_t count);
-  /// Opens the operation on the queue, with these values as its cargo.
-  template <class Value>
-  const Value* open(const void* identity, std::span<const Value> cargo);
   void open(const void* identity);
-  const Step* open_with_step(const void* identity);
+  /// Opens the operation with this cargo, and returns where the GPU will find its two parts.
+  template <class Job>
+  std::pair<const Job*, const Route*> open(const void* identity, const Job& job,
+                                           std::span<const Route> routes = {});
 
   [[nodiscard]] PerElement batch(const Matrix& matrix) const {
     return {matrix.rows, step_.samples};
@@ -44,10 +54,10 @@ class Lowering {
   [[nodiscard]] Matrix in_use(const Matrix& batch) const {
     return batch.first_columns(step_.samples);
   }
-  [[nodiscard]] const void* operand(const Matrix& matrix, Use use);
-  /// Returns false, and adds nothing, if there is no product with that epilogue.
-  bool multiply(const Factor& left, const Factor& right, const Matrix& result,
-                cublasLtEpilogue_t epilogue = CUBLASLT_EPILOGUE_DEFAULT, const Matrix& bias = {});
+  [[nodiscard]] const ProductPlan* plan_for(const ProductShape& shape);
+  template <class Epilogue = kernel::NoEpilogue>
+  void multiply(const Factor& left, const Factor& right, const Matrix& result, Precision precision,
+                const Epilogue& epilogue = {});
 
   void lower(const op::Gather& op);
   void lower(const op::Activate& op);
@@ -74,11 +84,12 @@ class Lowering {
 
   Queue* queue_;
   Step step_;
-  bool clipped_ = false;
+  Group group_ = Group::none;
+  const float* clip_scale_ = nullptr;  // It is null until this step has clipped.
   std::vector<std::shared_ptr<std::byte>> memory_;
-  std::array<Scratch, 3> scratch_;
-  kernel::TallyLoss::Tally* tally_;
-  float* clip_scale_;
+  std::map<Use, Scratch> scratch_;
+  std::map<std::size_t, kernel::Loss::Tally*> tallies_by_capacity_;
+  std::map<ProductShape, std::optional<ProductPlan>> plans_;
 };
 
 }  // namespace vnet::cuda

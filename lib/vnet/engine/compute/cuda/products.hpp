@@ -4,27 +4,26 @@
 
 #include <compare>
 #include <cstddef>
-#include <map>
 #include <optional>
 
+#include "vnet/engine/compute/cuda/kernels/multiply.hpp"
 #include "vnet/engine/compute/cuda/runtime.hpp"
 #include "vnet/spec/training_options.hpp"
 
-// Matrix products on cuBLASLt.
+// Large matrix products, which run on cuBLASLt.
 namespace vnet::cuda {
 
-/// result = epilogue(left · right), where either operand may be used transposed.
+/// result = left · right, where either operand may be used transposed.
 struct ProductShape {
   struct Operand {
-    std::size_t rows, columns, stride;  ///< As stored.
+    std::size_t rows, columns, stride;  ///< These describe it as it is stored.
     bool transposed = false;
 
     auto operator<=>(const Operand&) const = default;
   };
 
   Operand left, right, result;
-  Precision precision = Precision::float32;  ///< Of the operands; the sums are always floats.
-  cublasLtEpilogue_t epilogue = CUBLASLT_EPILOGUE_DEFAULT;
+  Precision precision = Precision::float32;  ///< The operands have it. The sums are always floats.
 
   auto operator<=>(const ProductShape&) const = default;
 };
@@ -32,32 +31,22 @@ struct ProductShape {
 struct ProductPlan {
   Owned<cublasLtMatmulDesc_t> description;
   Owned<cublasLtMatrixLayout_t> left, right, result;
-  ProductShape shape;
-  std::optional<cublasLtMatmulAlgo_t> algorithm;  ///< Without one, vnet's own kernel multiplies.
+  Precision precision;
+  cublasLtMatmulHeuristicResult_t choice{};
 };
+
+/// The algorithm comes from cuBLASLt's heuristic and never from timing, so that every run rounds
+/// alike. If it has none at the shape's precision, the plan is for float32, or there is no plan.
+[[nodiscard]] std::optional<ProductPlan> plan_product(const ProductShape& shape);
 
 struct Product {
   const ProductPlan* plan;
   const void *left, *right;
-  const float* bias;
-  float* result;
+  void* workspace;
+  /// The same product on vnet's own kernel, since cuBLASLt may refuse an algorithm that it offered.
+  kernel::Multiply<kernel::NoEpilogue> fallback;
 };
 
-class Products {
- public:
-  Products();
-
-  /// Made once for each shape, by cuBLASLt's heuristic and never by timing, so that every run
-  /// rounds alike. Null if the shape has an epilogue that no algorithm offers.
-  [[nodiscard]] const ProductPlan* plan_for(const ProductShape& shape);
-  void launch(const Product& product, cudaStream_t stream) const;
-
- private:
-  [[nodiscard]] std::optional<ProductPlan> make_plan(const ProductShape& shape) const;
-
-  std::shared_ptr<std::byte> workspace_;
-  Owned<cublasLtHandle_t> library_;
-  std::map<ProductShape, std::optional<ProductPlan>> plans_;
-};
+void launch(const Product& product, cudaStream_t stream);
 
 }  // namespace vnet::cuda

@@ -14,6 +14,14 @@ constexpr std::size_t smallest_bay_bytes = std::size_t{256} << 10;
 constexpr std::size_t cargo_alignment = 16;
 // A run repeats a handful of convoys. This only bounds one that does not.
 constexpr std::size_t most_graphs = 256;
+// Small buffers share slabs, because each cudaFree waits for the whole GPU.
+constexpr std::size_t slab_bytes = std::size_t{4} << 20;
+// cuBLASLt expects this of its operands and its workspace.
+constexpr std::size_t buffer_alignment = 256;
+
+constexpr std::size_t rounded_up(std::size_t bytes, std::size_t alignment) {
+  return (bytes + alignment - 1) / alignment * alignment;
+}
 
 }  // namespace
 
@@ -22,14 +30,29 @@ Queue::~Queue() {
     std::ignore = cudaStreamSynchronize(stream.get());
 }
 
+std::shared_ptr<std::byte> Queue::allocate(std::size_t bytes) {
+  const auto new_slab = [this](std::size_t size) {
+    const std::shared_ptr<std::byte>& slab = slabs_.emplace_back(device_memory(size));
+    check(cudaMemsetAsync(slab.get(), 0, size, computing_.get()));
+    return slab;
+  };
+  if (bytes > slab_bytes / 2) return new_slab(bytes);
+  if (!open_slab_ || open_slab_used_ + bytes >= slab_bytes) {
+    open_slab_ = new_slab(slab_bytes);
+    open_slab_used_ = 0;
+  }
+  std::byte* const start = open_slab_.get() + open_slab_used_;
+  open_slab_used_ += rounded_up(bytes, buffer_alignment);
+  return {open_slab_, start};
+}
+
 void Queue::begin_step() {
   if (steps_ >= steps_in_a_convoy || cargo_bytes_ >= full_cargo_bytes) send();
   ++steps_;
 }
 
 Queue::Cargo Queue::open(const Signature& signature) {
-  const std::size_t bytes =
-      (signature.cargo_bytes + cargo_alignment - 1) / cargo_alignment * cargo_alignment;
+  const std::size_t bytes = rounded_up(signature.cargo_bytes, cargo_alignment);
   if (const std::size_t needed = cargo_bytes_ + bytes; needed > bay().capacity) {
     forget_graphs();
     const std::size_t capacity = std::max(needed + needed / 2, smallest_bay_bytes);
@@ -40,17 +63,37 @@ Queue::Cargo Queue::open(const Signature& signature) {
     }
   }
   signatures_.push_back(signature);
+  next_wave_ = first_wave_;
   const Cargo cargo{bay().on_host.get() + cargo_bytes_, bay().on_device.get() + cargo_bytes_};
   cargo_bytes_ += bytes;
   return cargo;
 }
 
+void Queue::add(const Command& command) {
+  commands_.emplace_back(next_wave_++, command);
+  end_wave_ = std::max(end_wave_, next_wave_);
+}
+
 void Queue::issue_commands() const {
-  for (const Command& command : commands_) {
-    if (const auto* const product = std::get_if<Product>(&command)) {
-      products_.launch(*product, computing_.get());
+  struct Wave {
+    std::vector<const Product*> products;
+    std::map<std::size_t, std::vector<Kernel>> kernels_by_type;
+  };
+  std::vector<Wave> waves(end_wave_);
+  for (const auto& [wave, command] : commands_) {
+    if (const auto* const kernel = std::get_if<Kernel>(&command)) {
+      waves[wave].kernels_by_type[kernel->index()].push_back(*kernel);
     } else {
-      check(launch(std::get<Kernel>(command), computing_.get()));
+      waves[wave].products.push_back(&std::get<Product>(command));
+    }
+  }
+  for (const Wave& wave : waves) {
+    for (const Product* const product : wave.products) launch(*product, computing_.get());
+    for (const auto& [type, kernels] : wave.kernels_by_type) {
+      for (std::size_t first = 0; first < kernels.size(); first += most_in_a_launch) {
+        const std::size_t count = std::min(most_in_a_launch, kernels.size() - first);
+        check(launch(std::span(kernels).subspan(first, count), computing_.get()));
+      }
     }
   }
 }
@@ -77,7 +120,7 @@ void Queue::send() {
 
   signatures_.clear();
   commands_.clear();
-  cargo_bytes_ = 0;
+  first_wave_ = end_wave_ = cargo_bytes_ = 0;
   turn_ = 1 - turn_;
   check(cudaEventSynchronize(bay().finished.get()));
   bay().held.clear();
@@ -97,11 +140,11 @@ void Queue::copy(const void* from, void* to, std::size_t bytes) {
 void Queue::clear(void* device, std::size_t bytes) {
   send();
   check(cudaMemsetAsync(device, 0, bytes, computing_.get()));
-  finish();
 }
 
 void Queue::forget_graphs() {
   finish();
+  std::erase_if(slabs_, [](const auto& slab) { return slab.use_count() == 1; });
   for (Bay& each : bays_) each.graphs.clear();
 }
 

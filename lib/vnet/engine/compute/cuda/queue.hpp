@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <map>
 #include <span>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -20,6 +21,9 @@ namespace vnet::cuda {
 /// which the kernels read from device memory. A convoy of the same operations as an earlier one is
 /// therefore the same commands, and is replayed as one CUDA graph. Convoys use two bays in turn, so
 /// one's cargo is loaded and copied while the other computes.
+///
+/// Commands run in waves, and the kernels of one type in a wave share a launch. An operation's
+/// commands go into successive waves, starting from the last `fence`.
 class Queue {
  public:
   using Command = std::variant<Kernel, Product>;
@@ -44,19 +48,24 @@ class Queue {
   Queue& operator=(const Queue&) = delete;
   ~Queue();
 
-  [[nodiscard]] Products& products() { return products_; }
+  /// The memory is zeroed. It is freed once it has no owner and no command can still use it.
+  [[nodiscard]] std::shared_ptr<std::byte> allocate(std::size_t bytes);
 
   void begin_step();
+  /// Makes later operations wait for all earlier ones.
+  void fence() { first_wave_ = end_wave_; }
   /// Starts an operation, whose commands then follow.
   Cargo open(const Signature& signature);
-  void add(const Command& command) { commands_.push_back(command); }
+  void add(const Command& command);
+  /// Lets the next command run in the same wave as the last one.
+  void stay_in_wave() { --next_wave_; }
   /// Keeps memory alive until the open operation has run.
   void hold(std::shared_ptr<const void> memory) { bay().held.push_back(std::move(memory)); }
 
-  // These wait for all earlier work, and for their own.
+  /// Waits for all earlier work, and for the copy.
   void copy(const void* from, void* to, std::size_t bytes);
   void clear(void* device, std::size_t bytes);
-  /// For when operations may have been replaced by others at the same addresses.
+  /// Call it when operations may have been replaced by others at the same addresses.
   void forget_graphs();
 
  private:
@@ -77,13 +86,16 @@ class Queue {
 
   Owned<cudaStream_t> computing_ = make_stream();
   Owned<cudaStream_t> copying_ = make_stream();
-  Products products_;
+  std::vector<std::shared_ptr<std::byte>> slabs_;
+  std::shared_ptr<std::byte> open_slab_;
+  std::size_t open_slab_used_ = 0;
   std::array<Bay, 2> bays_;
   std::size_t turn_ = 0;
 
   // The convoy that is being loaded.
   std::vector<Signature> signatures_;
-  std::vector<Command> commands_;
+  std::vector<std::pair<std::size_t, Command>> commands_;  // Each is paired with its wave.
+  std::size_t first_wave_ = 0, next_wave_ = 0, end_wave_ = 0;
   std::size_t cargo_bytes_ = 0;
   std::size_t steps_ = 0;
 };

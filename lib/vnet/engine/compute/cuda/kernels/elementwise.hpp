@@ -33,14 +33,6 @@ struct Gather : PerElement {
   }
 };
 
-struct AddBias : PerElement {
-  Matrix bias, output;
-
-  VNET_ON_DEVICE void operator()(std::size_t row, std::size_t column) const {
-    at(output, row, column) += at(bias, row);
-  }
-};
-
 struct Activate : PerElement {
   op::Activate op;
 
@@ -68,6 +60,19 @@ struct Add : PerElement {
   VNET_ON_DEVICE void operator()(std::size_t row, std::size_t column) const {
     const float right = op.right ? at(op.right, row, column) : 0;
     at(op.output, row, column) = (at(op.left, row, column) + right) * op.factor;
+  }
+};
+
+/// All of an `op::Affine` that follows its product. A part that it lacks has no output.
+struct AffineEpilogue : PerElement {
+  Matrix bias, output;
+  Activate activate;
+  Add add;
+
+  VNET_ON_DEVICE void operator()(std::size_t row, std::size_t column) const {
+    if (bias) at(output, row, column) += at(bias, row);
+    if (activate.op.output) activate(row, column);
+    if (add.op.output) add(row, column);
   }
 };
 

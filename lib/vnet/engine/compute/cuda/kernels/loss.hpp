@@ -49,8 +49,15 @@ struct SoftmaxGradient : PerWarp {
 };
 
 struct Loss : PerWarp {
+  /// The losses that one position in the batch has had. It starts as zero bytes.
+  struct Tally {
+    double sum;
+    std::uint64_t first_diverged_step;  ///< It counts only once the sum is not finite.
+  };
+
   op::Loss op;
   const Step* step;
+  Tally* tallies;
 
   VNET_ON_DEVICE void operator()(std::size_t sample) const {
     const bool categorical = op.loss.type == LossKind::categorical_cross_entropy;
@@ -74,29 +81,10 @@ struct Loss : PerWarp {
         at(op.gradient, i, sample) = term.slope * weight / static_cast<float>(step->batch());
       return term.loss;
     });
-    Warp::once([&] { at(op.sample_losses, sample) = loss * weight; });
-  }
-};
-
-/// Adds a step's losses to the running sum. One warp.
-struct TallyLoss : PerWarp {
-  /// A LossTally that starts as zero bytes.
-  struct Tally {
-    double sum;
-    std::uint64_t first_diverged_step;
-    bool diverged;
-  };
-
-  Matrix sample_losses;
-  const Step* step;
-  Tally* tally;
-
-  VNET_ON_DEVICE void operator()(std::size_t /*item*/) const {
-    const auto loss =
-        Warp::sum<double>(step->samples, [&](std::size_t s) { return at(sample_losses, s); });
     Warp::once([&] {
-      tally->sum += loss;
-      if (!std::isfinite(tally->sum) && !tally->diverged) *tally = {tally->sum, step->index, true};
+      at(op.sample_losses, sample) = loss * weight;
+      Tally& tally = tallies[sample];
+      if (std::isfinite(tally.sum)) tally = {tally.sum + loss * weight, step->index};
     });
   }
 };

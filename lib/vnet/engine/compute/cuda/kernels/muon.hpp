@@ -4,6 +4,7 @@
 #include <cstddef>
 
 #include "vnet/engine/compute/cuda/kernels/shapes.hpp"
+#include "vnet/engine/compute/cuda/kernels/update.hpp"
 #include "vnet/engine/compute/operations.hpp"
 
 // Muon, apart from its products. MuonRule gives the formulas.
@@ -30,12 +31,11 @@ struct MuonMomentum : PerElement {
 /// A warp for each column of `x`, which it divides by the norm of all.
 struct MuonNormalize : PerWarp {
   Matrix x;
-  const double* column_squares;
+  const float* column_norms;
 
   VNET_ON_DEVICE void operator()(std::size_t column) const {
-    const auto squares =
-        Warp::sum<double>(x.columns, [&](std::size_t i) { return column_squares[i]; });
-    const float norm = std::fmax(static_cast<float>(std::sqrt(squares)), MuonRule::least_norm);
+    const double joint = norm_of(x.columns, [&](std::size_t i) { return column_norms[i]; });
+    const float norm = std::fmax(static_cast<float>(joint), MuonRule::least_norm);
     Warp::for_each(x.rows, [&](std::size_t row) { at(x, row, column) /= norm; });
   }
 };

@@ -6,7 +6,7 @@
 #include "vnet/engine/compute/matrix.hpp"
 #include "vnet/engine/compute/on_device.hpp"
 
-// The two shapes of a kernel. Both are plain C++ apart from `Warp`, so the host can run them too.
+// The three shapes of a kernel. All are plain C++ apart from `Warp`, so the host can run them too.
 //
 // Matrices are column-major, as cuBLASLt wants them: a sample's features lie side by side.
 namespace vnet::cuda {
@@ -28,6 +28,23 @@ struct PerElement {
 /// A warp for each item that has sums to take: `operator()(item)`.
 struct PerWarp {
   std::size_t items;
+};
+
+/// A factor of a product, as lines of terms: the rows of the left one, or the columns of the right.
+struct Lines {
+  const float* data;  ///< Null stands for lines of ones.
+  std::size_t line_step, term_step;
+
+  VNET_ON_DEVICE float operator()(std::size_t line, std::size_t term) const {
+    return data != nullptr ? data[line * line_step + term * term_step] : 1;
+  }
+};
+
+/// A thread for each element of a matrix product, which is given its value:
+/// `operator()(row, column, value)`.
+struct PerProduct {
+  std::size_t rows, columns, terms;
+  Lines left, right;
 };
 
 /// 32 threads that share an item. All of them run a kernel's body, which may therefore write only

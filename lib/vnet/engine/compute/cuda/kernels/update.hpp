@@ -9,50 +9,32 @@
 // The optimizers. UpdateRule gives the formulas.
 namespace vnet::cuda::kernel {
 
-VNET_ON_DEVICE inline void update(const UpdateRule& rule, const Slot& slot, std::size_t row,
-                                  std::size_t column, float gradient) {
-  float& weight = at(slot.value, row, column);
-  const float g = gradient + rule.l2 * weight;
-  float change = -rule.rate * g;
-  if (rule.kind == UpdateRule::Kind::adam) {
-    float& m = at(slot.first_moment, row, column);
-    float& v = at(slot.second_moment, row, column);
-    m = rule.beta_1 * m + rule.rest_1 * g;
-    v = rule.beta_2 * v + rule.rest_2 * g * g;
-    change = -rule.rate * m / (std::sqrt(v) * rule.root_correction + rule.epsilon);
-  } else if (rule.kind != UpdateRule::Kind::sgd) {
-    float& velocity = at(slot.first_moment, row, column);
-    velocity = rule.beta_1 * velocity + change;
-    change = rule.kind == UpdateRule::Kind::nesterov ? rule.beta_1 * velocity + change : velocity;
-  }
-  weight = weight * rule.shrink + change;
-}
-
 struct Update : PerElement {
   Slot slot;
   const Step* step;
   const float* clip_scale;  ///< Null if this step clips nothing.
 
   VNET_ON_DEVICE void operator()(std::size_t row, std::size_t column) const {
-    if (slot.is_sparse && at(slot.gradient, row, column) == 0) return;
-    update(step->update.with_rate_factor(slot.rate_factor), slot, row, column,
-           at(slot.gradient, row, column) * (clip_scale != nullptr ? *clip_scale : 1));
-  }
-};
+    const float gradient = at(slot.gradient, row, column);
+    if (slot.is_sparse && gradient == 0) return;
+    if (slot.is_sparse) at(slot.gradient, row, column) = 0;
 
-/// Stores the gradient of each bias or, if there is no room for it, applies it.
-struct BiasGradient : PerWarp {
-  Slot bias;
-  Matrix output_gradient;
-  const Step* step;
-
-  VNET_ON_DEVICE void operator()(std::size_t output) const {
-    const float sum =
-        Warp::sum(step->samples, [&](std::size_t s) { return at(output_gradient, output, s); });
-    Warp::once([&] {
-      if (!bias.gradient) return update(step->update, bias, 0, output, sum);
-      at(bias.gradient, output) = sum;
-    });
+    const UpdateRule rule = step->update.with_rate_factor(slot.rate_factor);
+    const float weight = at(slot.value, row, column);
+    const float g = gradient * (clip_scale != nullptr ? *clip_scale : 1) + rule.l2 * weight;
+    float change = -rule.rate * g;
+    if (rule.kind == UpdateRule::Kind::adam) {
+      const float m = rule.beta_1 * at(slot.first_moment, row, column) + rule.rest_1 * g;
+      const float v = rule.beta_2 * at(slot.second_moment, row, column) + rule.rest_2 * g * g;
+      at(slot.first_moment, row, column) = m;
+      at(slot.second_moment, row, column) = v;
+      change = -rule.rate * m / (std::sqrt(v) * rule.root_correction + rule.epsilon);
+    } else if (rule.kind != UpdateRule::Kind::sgd) {
+      float& velocity = at(slot.first_moment, row, column);
+      velocity = rule.beta_1 * velocity + change;
+      change = rule.kind == UpdateRule::Kind::nesterov ? rule.beta_1 * velocity + change : velocity;
+    }
+    at(slot.value, row, column) = weight * rule.shrink + change;
   }
 };
 
@@ -75,29 +57,36 @@ struct Clamp : PerElement {
   }
 };
 
-struct ColumnSquares : PerWarp {
-  Matrix gradient;
-  double* sums;
+/// The Euclidean norm of some floats, whose squares may be too large for a float.
+template <class Value>
+VNET_ON_DEVICE double norm_of(std::size_t count, const Value& value) {
+  return std::sqrt(Warp::sum<double>(count, [&](std::size_t i) {
+    const double wide = value(i);
+    return wide * wide;
+  }));
+}
+
+struct ColumnNorms : PerWarp {
+  Matrix matrix;
+  float* norms;
 
   VNET_ON_DEVICE void operator()(std::size_t column) const {
-    const auto sum = Warp::sum<double>(gradient.rows, [&](std::size_t row) {
-      const double value = at(gradient, row, column);
-      return value * value;
-    });
-    Warp::once([&] { sums[column] = sum; });
+    const double norm =
+        norm_of(matrix.rows, [&](std::size_t row) { return at(matrix, row, column); });
+    Warp::once([&] { norms[column] = static_cast<float>(norm); });
   }
 };
 
-/// One warp.
+/// One warp joins the norms of all gradients' columns.
 struct ClipScale : PerWarp {
-  const double* squares;
+  const float* norms;
   std::size_t count;
   float max_norm;
   float* scale;
 
   VNET_ON_DEVICE void operator()(std::size_t /*item*/) const {
-    const auto sum = Warp::sum<double>(count, [&](std::size_t i) { return squares[i]; });
-    Warp::once([&] { *scale = clip_scale_for(max_norm, sum); });
+    const double norm = norm_of(count, [&](std::size_t i) { return norms[i]; });
+    Warp::once([&] { *scale = clip_scale_for(max_norm, norm * norm); });
   }
 };
 
