@@ -50,8 +50,8 @@ Result Run::perform(const std::function<Result()>& work) {
     try {
       if (request_.junit && caller_.ranks->leads())
         write_file(*request_.junit, junit_xml(command_, error));
-    } catch (
-        const Error&) {  // NOLINT(bugprone-empty-catch): the first failure is the one to report
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
+      // The first failure is the one to report.
     }
     throw;
   }

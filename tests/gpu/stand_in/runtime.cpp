@@ -72,8 +72,8 @@ Device& device() {
 }
 
 // vnet captures in the mode that restricts only the capturing thread.
-thread_local bool is_capturing =
-    false;  // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
+// NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables)
+thread_local bool is_capturing = false;
 
 // It runs backwards, since a GPU promises no order.
 template <class Body>

@@ -122,9 +122,9 @@ FrameRows rows_of_grid(const Members& outer, std::span<const std::string> names)
   return rows;
 }
 
-// Gives the file's text on one line, if it is one container that holds only containers. It stops at
-// the first sign against that, so a large file of JSON Lines costs only its first line.
-std::optional<std::string> text_of_frame(ByteSource bytes) {
+// Gives the file's text on one line if it is one container that holds only containers, and else no
+// text. It stops at the first sign against that, so a large file of JSON Lines costs only one line.
+std::string text_of_frame(ByteSource bytes) {
   // The rows' lines repeat the names, and are held beside this text.
   constexpr double growth = 6;
   std::string text;
@@ -137,32 +137,31 @@ std::optional<std::string> text_of_frame(ByteSource bytes) {
       const bool is_structure = nesting.is_structure(byte);
       if (is_structure && trim({&byte, 1}).empty()) continue;
       if (is_outside && text.empty() && nesting.depth() == 0) continue;  // It is a byte-order mark.
-      if (is_outside && !text.empty()) return std::nullopt;
+      if (is_outside && !text.empty()) return "";
       // A colon or a bracket of the outer container is followed by a value.
       const bool starts_value =
           last_structure == ':' || (last_structure == '[' && text.size() == 1);
-      if (starts_value && byte != '[' && (byte != '{' || text.front() == '[')) return std::nullopt;
+      if (starts_value && byte != '[' && (byte != '{' || text.front() == '[')) return "";
       last_structure = is_structure && nesting.depth() == 1 ? byte : '\0';
       text += byte;
     }
     require_memory(growth * static_cast<double>(text.size()), "holding " + bytes.name());
   }
-  return nesting.depth() == 0 && !text.empty() ? std::optional(std::move(text)) : std::nullopt;
+  return nesting.depth() == 0 ? std::move(text) : std::string();
 }
 
 }  // namespace
 
 std::optional<ByteSource> frame_as_lines(const ByteSource& bytes,
                                          std::span<const std::string> names) {
-  const std::optional<std::string> text =
-      bytes.can_restart() ? text_of_frame(bytes.restarted()) : std::nullopt;
-  const Members outer = text ? members_in(*text) : Members();
+  const std::string text = bytes.can_restart() ? text_of_frame(bytes.restarted()) : "";
+  const Members outer = members_in(text);
   if (outer.empty()) return std::nullopt;
   const std::string_view data = value_of(outer, "data");
   const auto list = [&](std::string_view key) { return members_in(value_of(outer, key)); };
   const bool lists_rows = data.starts_with('[') && is_container(data.substr(1));
   const auto lines = std::make_shared<const std::string>(lines_of(
-      text->starts_with('[') ? listed_rows(outer, {}, {}, bytes.name())
+      text.starts_with('[') ? listed_rows(outer, {}, {}, bytes.name())
       : lists_rows ? listed_rows(members_in(data), list("columns"), list("index"), bytes.name())
                    : rows_of_grid(outer, names)));
   return ByteSource(bytes.name(), lines->size(), [lines] {
