@@ -54,7 +54,7 @@ std::optional<ValueGroups> group_by_value(const Column& column, const RowList& r
 
 // Gives a column's groups in the probe's sample, if it has plain whole numbers that recur.
 std::optional<ValueGroups> recurring_values(const Column& column, const RuleInput& input) {
-  if (column.kind != ColumnKind::number ||
+  if (column.kind != ColumnKind::number || column.types.percents ||
       column.has_present_text([](std::string_view) { return true; }))
     return std::nullopt;
   const RowList& sample = input.probe.sample;

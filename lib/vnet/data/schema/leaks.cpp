@@ -90,7 +90,8 @@ struct SortedValues {
 SortedValues whole_numbers_that(bool (SortedValues::*differ)() const, const Column& column) {
   // Most columns repeat long before their end, which spares sorting them whole.
   std::size_t next_glance = 2'000;
-  if (column.kind != ColumnKind::number || !column.notation.unit.empty()) return {};
+  if (column.kind != ColumnKind::number || column.types.percents || !column.notation.unit.empty())
+    return {};
   SortedValues sorted;
   for (std::size_t row = 0; row < column.cells.size(); ++row) {
     const double value = column.value(row);
