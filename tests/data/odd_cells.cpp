@@ -209,6 +209,10 @@ TEST_CASE_FIXTURE(Scratch, "a second header is no data, wherever it stands") {
       CHECK((model_for(table).tensors() == clean));
     }
   }
+  CHECK(plan_for(replaced(clean_table(), "y\n", "y\nOpen answer,Response,Response,Reply\n"),
+                 {"data.ignore=count"})
+            .targets()
+            .classes == Words{"no", "yes"});
   // With a label, a row of words is a row of gaps.
   CHECK(plan_for(replaced(clean_table(), "y\n", "y\n1,1,red,no\nunsure,lost,red,no\n"))
             .rows.train.size() == 26);
@@ -260,6 +264,7 @@ TEST_CASE_FIXTURE(Scratch, "months, early years and counts of time are dates") {
   CHECK(dates_in({"45292", "45300", "13/02/2024", "01/03/2024"}, "date") ==
         "2024-01-01 to 2024-03-01");
   CHECK(dates_in(serials, "candidate") == "number");
+  CHECK(dates_in(serials, "paid_at") == "2024-01-01 to 2024-12-31");
   CHECK(dates_in(serials, "day") == "2024-01-01 to 2024-12-31");
   for (const std::string name : {"time", "sales_to_date", "day_visitors"})
     CHECK(dates_in(serials, name) == "number");

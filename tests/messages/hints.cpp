@@ -47,13 +47,13 @@ TEST_CASE_FIXTURE(Scratch, "a proposed setting works as it is typed") {
       {table_of("a,it's,y",
                 [](std::size_t i) {
                   return fmt::format("{},{},",
-                                     i == 3   ? "Unknown"
+                                     i == 3   ? "1O.5"
                                      : i == 4 ? "NA"
                                               : fmt::format("{}.5", i),
-                                     i == 9 ? "n.a." : std::to_string(i * i));
+                                     i == 9 ? "8l" : std::to_string(i * i));
                 }),
        ""},
-      {replaced(plain, "a,b,y\n", "a,b,y\nOpen answer,Response,Response\n"), ""},
+      {replaced(plain, "a,b,y\n", "a,b,y\nResponse,0..1600,no\n"), ""},
       {plain + "Sum of all,3,no\n", ""},
       {replaced(table_of("a,y,note", [](std::size_t i) { return fmt::format("{}.5,", i); }),
                 "\n0.5,no\n", "\n0.5,no,first\n"),

@@ -33,9 +33,11 @@ class HeaderFinder {
       for (std::size_t i = 0; i < texts.size(); ++i)
         is_a_sign[i] = texts[i] == column.name || (judges_words && is_odd_word(column, i));
       if (std::ranges::count(is_a_sign, true) == 0) continue;
+      // Training sees that the row's label is as odd, so there one feature's word is enough.
+      const bool is_enough = !is_for_a_model_ && has_targets_ && column.role == Role::feature;
       for (std::size_t row = 0; row < table_.rows; ++row) {
         if (const Cell cell = column.cells[row]; cell.is_text() && is_a_sign[cell.index()])
-          ++signs_by_row[row];
+          signs_by_row[row] += is_enough ? 2 : 1;
       }
     }
     std::vector<std::size_t> found;

@@ -182,8 +182,8 @@ bool names_a_moment(const Column& column, bool needs_a_day) {
   if (has_word_in_name(column, {"date", "datetime", "timestamp", "datum", "fecha", "dob"}) ||
       (words.size() == 1 && has_word_in_name(column, {"day", "week", "month"})))
     return true;
-  return !needs_a_day &&
-         (words.back() == "at" ||
+  return words.back() == "at" ||
+         (!needs_a_day &&
           has_word_in_name(column, {"time", "epoch", "unix", "utc", "ts", "created", "updated"}));
 }
 
