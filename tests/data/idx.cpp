@@ -82,7 +82,10 @@ TEST_CASE_FIXTURE(Scratch, "pixels train to the same weights from IDX and from C
   const Model from_idx = model_for(images, settings);
   const Model from_csv = model_for(text, {"data.target=-1", "data.scale=255", layers});
   CHECK(from_idx.tensors() == from_csv.tensors());
-  CHECK(predict_for(from_idx, text).text == predict_for(from_csv, images).text);
+  std::string header;
+  for (std::uint32_t i = 0; i < width; ++i) header += fmt::format("p{},", i);
+  CHECK(predict_for(from_idx, header + "label\n" + text).text ==
+        predict_for(from_csv, images).text);
 }
 
 TEST_CASE_FIXTURE(Scratch, "each kind of broken IDX file has its own message") {

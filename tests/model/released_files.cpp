@@ -63,7 +63,7 @@ TEST_CASE_FIXTURE(WithReleasedFiles,
                              {"format-3/claims", "format-3/policies.csv", "--derivatives"},
                              {"format-3/shrunk", "format-3/policies.csv", ""}}) {
     Model::load(name + ".safetensors").save("anew");
-    CHECK(succeed("vnet inspect --json anew").json()["format"] == 3);
+    CHECK(succeed("vnet inspect --json anew").json()["format"] == 4);
     for (const std::string& model : {name + ".safetensors", std::string("anew")})
       check_predictions(model, table, name + ".predictions.csv", flags);
   }

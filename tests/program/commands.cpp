@@ -43,7 +43,7 @@ TEST_CASE_FIXTURE(Scratch, "--json has the promised keys, and --log the history"
   CHECK(nlohmann::json::parse("[" + join(lines_of(contents("log")), ",") + "]") == json["history"]);
 
   const auto model = succeed("vnet inspect m --json").json();
-  CHECK(model["format"] == 3);
+  CHECK(model["format"] == 4);
   CHECK(model["parameters"] == 4 * 16 + 16 + 16 * 3 + 3);
   CHECK(model["features"][0]["name"] == "sepal_length");
   CHECK(model["classes"] == Words{"setosa", "versicolor", "virginica"});

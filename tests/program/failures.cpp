@@ -112,8 +112,8 @@ TEST_CASE_FIXTURE(Scratch, "any flipped bit or cut in a model is caught") {
 
   write_file("flipped", model.substr(0, model.size() - 1) + static_cast<char>(model.back() ^ 1));
   check_fails(3, "vnet inspect flipped", {"flipped", "checksum"});
-  write_file("newer", replaced(model, R"(\"format\":3)", R"(\"format\":4)"));
-  check_fails(3, "vnet inspect newer", {"format 4", "upgrade"});
+  write_file("newer", replaced(model, R"(\"format\":4)", R"(\"format\":5)"));
+  check_fails(3, "vnet inspect newer", {"format 5", "upgrade"});
 }
 
 TEST_CASE_FIXTURE(WithModel, "divergence is exit 4, at its step") {

@@ -55,6 +55,8 @@ def make_rows(count, seed):
             "code": random.choice(["007", "010", "0200"], count),
             "shop": [f"shop {i if i < 2 else 2 + i % 13}" for i in range(count)],
             "town": [f"town {i}" for i in random.permutation(count) % 120],
+            "gene": np.where(noise > 0.2, "wild", np.where(size > 0, "Bb", "BB")),
+            "school": random.integers(1, 30, count) * 3,
             "cost": (20 + 3 * size + hours / 1000 + noise).round(3),
             "stamp": (1_700_000_000 + size + noise).round(3),
             "claims": random.poisson(years * np.exp(size / 2)),
@@ -80,6 +82,8 @@ ODD_CELLS = {
     "code": ["7", "10.0", "", "8"],
     "shop": ["shop 0", "shop 1", "SHOP 3", "", "shop 99"],
     "town": ["", "town 999"],
+    "gene": ["bB", "bb", "WILD"],
+    "school": ["", "4", "6.5", "-3", "300"],
 }
 
 
@@ -210,6 +214,7 @@ def network(*middle, outputs=1):
 PLAIN = {"layers": network("Tanh")}
 EMBEDDED = {"layers": [{"type": "Embedding", "bins": 5}, *network("Tanh")]}
 SERIES = {"layers": [*EMBEDDED["layers"], "Trend"], "data.split": {"time": "time"}}
+ALSO_CODES = {"data.columns": {"school": {"kind": "number", "also_codes": True}}}
 
 # For each block: the columns and the settings that give one, and the keys that show it in a model.
 BLOCKS = {
@@ -227,14 +232,26 @@ BLOCKS = {
     "Trend": [(["size", "time"], SERIES, ["trend", "series_time"])],
     "GapFlag": [(["years", "size", "side", "dose"], PLAIN, ["flags_missing"])],
     "Marks": [(["side", "dose", "size", "code"], {**PLAIN, "data.marks": True}, ["marks"])],
-    "OneHot": [(['say "hi"', "side", "code", "town"], PLAIN, ["rare", "spellings"])],
+    "Codes": [
+        (["size", "school", "dose"], {**PLAIN, **ALSO_CODES}, ["codes"]),
+        (["school", "years"], {**EMBEDDED, **ALSO_CODES}, ["codes", "embedded"]),
+    ],
+    "OneHot": [
+        (['say "hi"', "side", "code", "town"], PLAIN, ["rare", "spellings"]),
+        (["gene", "size"], PLAIN, ["cased"]),
+    ],
     "Lookup": [(["side", "shop", "town"], EMBEDDED, ["embedded", "rare"])],
     "TargetEncoding": [
         (
             ["size", "code", "shop", "town"],
             {**EMBEDDED, "data.statistics": ["town", ["shop", "code"], ["code", "shop"]]},
             ["statistics"],
-        )
+        ),
+        (
+            ["school", "code"],
+            {**EMBEDDED, **ALSO_CODES, "data.statistics": ["school", ["code", "school"]]},
+            ["statistics", "codes"],
+        ),
     ],
 }
 

@@ -102,8 +102,8 @@ Site site_of(const Preprocessing& preprocessing) {
             .target_encodings = layout.joint_width()};
   for (const PlacedBlock& placed : layout.blocks()) {
     Route& route = site.routes[placed.first];
-    if (const auto* const lookup = placed.as<block::Lookup>()) {
-      route = {Route::Kind::category, lookup->levels};
+    if (placed.embedded_levels() > 0) {
+      route = {Route::Kind::category, placed.embedded_levels()};
     } else if (const auto* const bins = placed.as<block::Bins>()) {
       // The anchor is at the median, so that a step is learned only from the rows beyond it.
       const double anchor =

@@ -34,11 +34,13 @@ std::string details(const Feature& feature) {
     return feature.is_time() ? date_text(value) : fmt::format("{:.6g}", value);
   };
   const std::vector<std::string> marks = feature.flagged_marks();
+  const std::size_t codes = feature.get<block::Codes>().values.size();
   return (feature.lowest == feature.highest
               ? "always " + text(feature.lowest)
               : text(feature.lowest) + " to " + text(feature.highest)) +
          (feature.flags_gaps() ? "; gaps get " + text(feature.fill) + " and a flag" : "") +
-         (marks.empty() ? "" : "; flags for " + quote_list(marks, 4));
+         (marks.empty() ? "" : "; flags for " + quote_list(marks, 4)) +
+         (codes == 0 ? "" : "; also read as " + counted(codes, "code"));
 }
 
 std::string describe_left_out(const Schema& schema) {

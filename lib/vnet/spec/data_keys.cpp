@@ -207,6 +207,7 @@ Shape column_entry() {
                  {"also_codes", flag(), "Gives its numbers the inputs of categories too."},
                  {"date_order", one_of(date_order_names.all()), "The order within its dates."},
                  {"date_format", text(), "A strptime format, such as %d/%m/%Y."},
+                 {"case_sensitive", flag(), "Whether letter case tells its categories apart."},
                  {"missing", markers(), "Texts that mark a missing value."}});
 }
 
@@ -229,6 +230,8 @@ ColumnEntry read_column_entry(const std::string& name, const Json& json) {
     entry.date_order = date_order_names.parse(json["date_order"].get<std::string>());
   entry.also_codes = has("also_codes", ColumnKind::number) && json["also_codes"] == true;
   has("date_format", ColumnKind::date);
+  if (has("case_sensitive", ColumnKind::category))
+    entry.case_sensitive = json["case_sensitive"] == true;
   return entry;
 }
 
@@ -263,6 +266,7 @@ Form<DataSpec> columns_form() {
       if (entry.decimal) full["decimal"] = std::string(1, *entry.decimal);
       if (entry.date_order) full["date_order"] = date_order_names(*entry.date_order);
       if (entry.also_codes) full["also_codes"] = true;
+      if (entry.case_sensitive) full["case_sensitive"] = *entry.case_sensitive;
       json[name] = full.size() == 1 ? full["kind"] : full;
     }
     return json;

@@ -91,6 +91,7 @@ struct ColumnEntry {
   std::optional<char> decimal{};
   std::optional<DateOrder> date_order{};
   bool also_codes = false;
+  std::optional<bool> case_sensitive{};
 
   bool operator==(const ColumnEntry&) const = default;
 };

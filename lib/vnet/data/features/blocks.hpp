@@ -126,6 +126,27 @@ struct Marks {
   }
 };
 
+/// A whole number read as a category too, in a column that may hold quantities or codes. It is
+/// encoded as by a `Lookup` or a `OneHot`, and a number that is not listed as an unknown category.
+struct Codes {
+  /// Every whole number below this is exact in a double.
+  static constexpr double bound = 0x1p53;
+
+  std::vector<double> values{};  ///< These are in rising order.
+  bool is_embedded = false;
+
+  [[nodiscard]] std::size_t width() const { return is_embedded ? 1 : values.size(); }
+  /// Returns -1 for a number that is not listed.
+  [[nodiscard]] int code_of(double number) const {
+    const auto found = std::ranges::lower_bound(values, number);
+    return found != values.end() && *found == number ? static_cast<int>(found - values.begin())
+                                                     : -1;
+  }
+  [[nodiscard]] static bool can_list(double value) {
+    return value == std::floor(value) && std::abs(value) < bound;
+  }
+};
+
 /// An input for each level of a category. All are 0 for an unknown category.
 struct OneHot {
   std::size_t levels = 0;
@@ -162,9 +183,10 @@ concept OneOf = (std::same_as<Given, Listed> || ...);
 }  // namespace block
 
 /// A feature's inputs come in this order, on which saved models depend.
-using InputBlock = std::variant<block::Scaled, block::LogExposure, block::Bins, block::Cycles,
-                                block::Calendar, block::Trend, block::GapFlag, block::Marks,
-                                block::OneHot, block::Lookup, block::Text, block::TargetEncoding>;
+using InputBlock =
+    std::variant<block::Scaled, block::LogExposure, block::Bins, block::Cycles, block::Calendar,
+                 block::Trend, block::GapFlag, block::Marks, block::Codes, block::OneHot,
+                 block::Lookup, block::Text, block::TargetEncoding>;
 
 template <class... Types>
 [[nodiscard]] bool holds(const InputBlock& any) {

@@ -110,6 +110,15 @@ void encode_cell(const block::Marks& marks, const auto& cell, float* inputs) {
   if (flag >= 0 && flag < std::ssize(marks.marks)) inputs[flag] = 1;
 }
 
+void encode_cell(const block::Codes& codes, const auto& cell, float* inputs) {
+  const int level = codes.code_of(cell.number());
+  if (codes.is_embedded) {
+    *inputs = static_cast<float>(level);
+  } else if (level >= 0) {
+    inputs[level] = 1;
+  }
+}
+
 // The codes of rare categories all have the last level, and an unknown category keeps its -1.
 int level_among(std::size_t levels, const auto& cell) {
   return std::min(cell.code_of(cell.feature), static_cast<int>(levels) - 1);
@@ -135,22 +144,26 @@ void encode_cell(const block::Text& text, const auto& cell, float* inputs) {
 }
 
 void encode_cell(const block::TargetEncoding& encoding, const auto& cell, float* inputs) {
-  const std::vector<std::size_t>& features = encoding.features;
-  encoding.means->encode(cell.code_of(features.front()),
-                         features.size() > 1 ? cell.code_of(features.back()) : 0, inputs);
+  const auto code_of = [&](std::size_t index) {
+    const block::Codes* const codes = cell.features()[index].template find<block::Codes>();
+    return codes != nullptr ? codes->code_of(cell.number_of(index)) : cell.code_of(index);
+  };
+  const std::vector<std::size_t>& read = encoding.features;
+  encoding.means->encode(code_of(read.front()), read.size() > 1 ? code_of(read.back()) : 0, inputs);
 }
 
-// Only quantities have derivatives, and of their blocks the flags do not move with the number.
+// Only quantities have derivatives, and of their blocks the flags and codes do not move with the
+// number.
 double chain_rule(
-    const block::OneOf<block::Cycles, block::Calendar, block::GapFlag, block::Marks, block::OneHot,
-                       block::Lookup, block::Text, block::TargetEncoding> auto&,
+    const block::OneOf<block::Cycles, block::Calendar, block::GapFlag, block::Marks, block::Codes,
+                       block::OneHot, block::Lookup, block::Text, block::TargetEncoding> auto&,
     double, const float*) {
   return 0;
 }
 
 // These tell nothing more about the value than a feature's other blocks do.
 double decode_inputs(const block::OneOf<block::Bins, block::Cycles, block::Calendar, block::Marks,
-                                        block::Text, block::TargetEncoding> auto&,
+                                        block::Codes, block::Text, block::TargetEncoding> auto&,
                      const float*, double value) {
   return value;
 }
@@ -168,11 +181,15 @@ void visit_inline(const auto& visitor, const std::variant<Types...>& any) {
 struct RowCell {
   std::span<const double> values;
   std::span<const std::string> texts;
+  std::span<const Feature> all;
   std::size_t feature;
-  double fill;
 
-  [[nodiscard]] double number() const { return unpack_mark(values[feature]).number; }
-  [[nodiscard]] double filled() const { return filled_with(fill, number()); }
+  [[nodiscard]] std::span<const Feature> features() const { return all; }
+  [[nodiscard]] double number_of(std::size_t index) const {
+    return unpack_mark(values[index]).number;
+  }
+  [[nodiscard]] double number() const { return number_of(feature); }
+  [[nodiscard]] double filled() const { return filled_with(all[feature].fill, number()); }
   [[nodiscard]] int flag_among(const block::Marks&) const {
     return unpack_mark(values[feature]).flag;
   }
@@ -186,13 +203,15 @@ struct RowCell {
 struct TableRows {
   static constexpr std::size_t most = 64;
 
+  std::span<const Feature> features;
   std::span<const Column* const> columns;
   std::span<const std::vector<int>> code_by_text;
   std::size_t first, count;
   std::size_t stride;  // This is the distance between two rows of inputs.
   std::array<double, most> numbers{}, filled{};
 
-  void read_numbers(std::size_t feature, double fill) {
+  void read_numbers(std::size_t feature) {
+    const double fill = features[feature].fill;
     for (std::size_t i = 0; i < count; ++i) {
       numbers[i] = columns[feature]->value(first + i);
       filled[i] = filled_with(fill, numbers[i]);
@@ -205,6 +224,10 @@ struct TableCell {
   const TableRows& rows;
   std::size_t feature, row;
 
+  [[nodiscard]] std::span<const Feature> features() const { return rows.features; }
+  [[nodiscard]] double number_of(std::size_t index) const {
+    return rows.columns[index]->value(rows.first + row);
+  }
   [[nodiscard]] double number() const { return rows.numbers[row]; }
   [[nodiscard]] double filled() const { return rows.filled[row]; }
   [[nodiscard]] int flag_among(const block::Marks& marks) const {
@@ -232,8 +255,7 @@ void encode_cells(const block::Bins& bins, const TableRows& rows, std::size_t, f
     *inputs = static_cast<float>(positions[row]);
 }
 
-void encode_table_rows(std::span<const Feature> features, const InputLayout& layout,
-                       TableRows& rows, float* inputs) {
+void encode_table_rows(const InputLayout& layout, TableRows& rows, float* inputs) {
   std::fill_n(inputs, rows.count * rows.stride, 0.0F);
   const auto encode_all = [&](std::span<const PlacedBlock> blocks) {
     for (const PlacedBlock& placed : blocks) {
@@ -242,8 +264,8 @@ void encode_table_rows(std::span<const Feature> features, const InputLayout& lay
           *placed.block);
     }
   };
-  for (std::size_t i = 0; i < features.size(); ++i) {
-    if (features[i].is_numeric()) rows.read_numbers(i, features[i].fill);
+  for (std::size_t i = 0; i < rows.features.size(); ++i) {
+    if (rows.features[i].is_numeric()) rows.read_numbers(i);
     encode_all(layout.blocks_of(i));
   }
   encode_all(layout.joint_blocks());
@@ -252,7 +274,7 @@ void encode_table_rows(std::span<const Feature> features, const InputLayout& lay
 }  // namespace
 
 CategoryIndex index_of_codes(const Feature& feature, bool case_sensitive) {
-  CategoryIndex index(case_sensitive);
+  CategoryIndex index(feature.notation, case_sensitive);
   int code = 0;
   for (const auto* list : {&feature.categories, &feature.rare}) {
     for (const std::string& category : *list) index.add(category, code++);
@@ -264,7 +286,7 @@ void encode_blocks(std::span<const PlacedBlock> blocks, std::span<const Feature>
                    std::span<const double> values, std::span<const std::string> texts,
                    float* inputs) {
   for (const PlacedBlock& placed : blocks) {
-    const RowCell cell{values, texts, placed.feature, features[placed.feature].fill};
+    const RowCell cell{values, texts, features, placed.feature};
     visit_inline([&](const auto& one) { encode_cell(one, cell, inputs + placed.first); },
                  *placed.block);
   }
@@ -333,10 +355,10 @@ Array Encoder::encode(const Table& table, std::size_t threads) const {
   parallel_for(preprocessing_->has_text() ? threads : threads_for_cells(threads, inputs.size()),
                (table.rows + task_rows - 1) / task_rows, [&](std::size_t task, std::size_t) {
                  const std::size_t end = std::min((task + 1) * task_rows, table.rows);
-                 TableRows rows{columns, code_by_text, task * task_rows, 0, width};
+                 TableRows rows{features, columns, code_by_text, task * task_rows, 0, width};
                  for (; rows.first < end; rows.first += rows.count) {
                    rows.count = std::min(TableRows::most, end - rows.first);
-                   encode_table_rows(features, *layout_, rows, inputs.data() + rows.first * width);
+                   encode_table_rows(*layout_, rows, inputs.data() + rows.first * width);
                  }
                });
   return inputs;
@@ -346,6 +368,9 @@ std::vector<std::int32_t> Encoder::codes_of(std::size_t feature, const Column& c
                                             const RowList& rows) const {
   const std::vector<int> by_text = codes_by_text(feature, column);
   std::vector<std::int32_t> codes;
+  if (const auto* const numbers = preprocessing_->features[feature].find<block::Codes>()) {
+    for (const std::uint32_t row : rows) codes.push_back(numbers->code_of(column.value(row)));
+  }
   for (std::size_t i = 0; i < rows.size() && !by_text.empty(); ++i)
     codes.push_back(by_text[column.cells[rows[i]].index()]);
   return codes;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 #include "vnet/core/error.hpp"
 #include "vnet/core/parallel.hpp"
@@ -69,6 +70,29 @@ std::pair<double, double> plausible_range(std::span<const double> values, double
           highest + reach(highest - quantile(some, 0.9))};
 }
 
+bool embeds(std::size_t categories, const FeatureOptions& options) {
+  return options.fewest_embedded_categories > 0 && categories >= options.fewest_embedded_categories;
+}
+
+// A value of one row gets no code, since a network would learn that row's target by heart.
+block::Codes fit_codes(std::span<const double> values, const FeatureOptions& options) {
+  std::map<double, std::size_t> counts;
+  for (const double value : values) {
+    if (block::Codes::can_list(value)) ++counts[value];
+  }
+  block::Codes codes;
+  for (const auto& [value, count] : counts) {
+    if (count > 1) codes.values.push_back(value);
+  }
+  codes.is_embedded = embeds(codes.values.size(), options);
+  std::ranges::stable_sort(codes.values, std::greater{},
+                           [&](double value) { return counts[value]; });
+  codes.values.resize(std::min(codes.values.size(),
+                               codes.is_embedded ? most_embedded_categories : most_categories));
+  std::ranges::sort(codes.values);
+  return codes;
+}
+
 void fit_number(Feature& feature, const Column& column, const RowList& rows,
                 const FeatureOptions& options, std::vector<double>& buffer) {
   buffer.resize(rows.size());
@@ -112,6 +136,10 @@ void fit_number(Feature& feature, const Column& column, const RowList& rows,
     if (block::Calendar calendar{calendar_for(values)}; calendar.width() > 0)
       feature.set(std::move(calendar));
   }
+  if (column.may_be_codes && !feature.is_series_time) {
+    if (block::Codes codes = fit_codes(values, options); !codes.values.empty())
+      feature.set(std::move(codes));
+  }
   const bool is_clamped = options.has_calendar && feature.is_series_time;
   if (is_clamped) feature.clamp_to_range();
   // With a bin for each week, a network would learn last Christmas as a date that never comes
@@ -136,8 +164,7 @@ void check_scalable(const Feature& feature, const std::string& source) {
 void fit_category(Feature& feature, std::vector<Category> categories,
                   const FeatureOptions& options) {
   const bool is_many = categories.size() > most_revealed_categories;
-  const std::size_t fewest_embedded = options.fewest_embedded_categories;
-  const bool embedded = fewest_embedded > 0 && categories.size() >= fewest_embedded;
+  const bool embedded = embeds(categories.size(), options);
   const std::size_t most = !embedded                 ? most_categories
                            : options.embeds_sparsely ? most_sparse_categories
                                                      : most_embedded_categories;
@@ -209,7 +236,7 @@ std::vector<Feature> fit_features(const Table& table, const RowList& rows,
                  }
                });
   for (std::size_t i = 0; i < columns.size(); ++i)
-    note_spellings(columns[i]->name, categories[i], notes);
+    note_spellings(*columns[i], categories[i], notes);
   return features;
 }
 

@@ -25,6 +25,12 @@ struct PlacedBlock {
   [[nodiscard]] const Wanted* as() const {
     return std::get_if<Wanted>(block);
   }
+  /// An Embedding has a vector for each of so many levels, unless the input is no level's index.
+  [[nodiscard]] std::size_t embedded_levels() const {
+    if (const auto* const lookup = as<block::Lookup>()) return lookup->levels;
+    const auto* const codes = as<block::Codes>();
+    return codes != nullptr && codes->is_embedded ? codes->values.size() : 0;
+  }
 };
 
 /// The one place where the offsets of inputs are worked out. It points at the blocks, which must

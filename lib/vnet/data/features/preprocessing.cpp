@@ -32,6 +32,11 @@ void Feature::set_embedded(bool embedded) {
   if (levels() > 0) set(embedded ? InputBlock(block::Lookup{levels()}) : block::OneHot{levels()});
 }
 
+void Feature::set_direction(Direction given) {
+  direction = given;
+  if (direction != Direction::free) std::erase_if(blocks, holds<block::Codes>);
+}
+
 void Feature::clamp_to_range() {
   const auto scaled = get<block::Scaled>();
   set(block::Scaled{scaled.scaling, scaled.soft_bound, lowest, highest});

@@ -63,6 +63,8 @@ struct Feature {
   void set_bin_edges(std::vector<double> edges);
   /// Chooses between a lookup and a one-hot encoding of the categories that it has now.
   void set_embedded(bool embedded);
+  /// Makes it monotone. A number then has no codes, which follow no order.
+  void set_direction(Direction given);
   /// Makes the scaled number stop at the ends of the training range.
   void clamp_to_range();
   /// Carries the clamped number on beyond its range, with these slopes for each range's length.
@@ -89,7 +91,11 @@ struct Feature {
     const auto* const marks = find<block::Marks>();
     return marks != nullptr ? marks->flag_of(mark) : -1;
   }
-  [[nodiscard]] std::size_t codes() const { return categories.size() + rare.size(); }
+  /// The count of its categories, or of the numbers that it also reads as codes.
+  [[nodiscard]] std::size_t codes() const {
+    const auto* const numbers = find<block::Codes>();
+    return numbers != nullptr ? numbers->values.size() : categories.size() + rare.size();
+  }
   [[nodiscard]] std::size_t levels() const { return categories.size() + (rare.empty() ? 0 : 1); }
   [[nodiscard]] std::size_t width() const;
 

@@ -32,16 +32,16 @@ bool holds_categories(const Column& column) {
 Histogram profile_categories(const Column& column, const RowList& rows, bool case_sensitive) {
   constexpr std::size_t most_common = 20;  // so each has at least a twentieth of the rows
   const std::vector<Category> categories = count_categories(column, rows, case_sensitive);
+  const CategoryKeys keys(column.notation, case_sensitive);
   std::vector<std::string> common;
   for (const Category& category : categories) {
     if (category.rows > 1 && !category.spelling.empty() &&
         most_common * category.rows >= rows.size())
-      common.push_back(category_key(category.spelling, case_sensitive));
+      common.push_back(keys.of(category.spelling));
   }
   Histogram histogram = Histogram::for_categories(std::move(common));
   for (const Category& category : categories) {
-    histogram.add_category(category_key(category.spelling, case_sensitive),
-                           static_cast<double>(category.rows));
+    histogram.add_category(keys.of(category.spelling), static_cast<double>(category.rows));
     // Good and Turing: without such a row, a model would not list its category.
     if (category.rows <= 2) histogram.novel += static_cast<double>(category.rows);
   }
@@ -136,11 +136,11 @@ void count_rows(const Table& table, bool case_sensitive, std::span<Histogram> hi
         histogram.add_number(measure_of(column, row));
       continue;
     }
+    const CategoryKeys keys(column.notation, case_sensitive);
     const Dictionary& texts = column.cells.texts();
     for (std::size_t text = 0; text < texts.size(); ++text)
-      histogram.add_category(
-          std::isnan(column.text_values[text]) ? "" : category_key(texts[text], case_sensitive),
-          static_cast<double>(texts.uses(text)));
+      histogram.add_category(std::isnan(column.text_values[text]) ? "" : keys.of(texts[text]),
+                             static_cast<double>(texts.uses(text)));
   }
 }
 

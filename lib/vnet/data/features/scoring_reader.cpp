@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <map>
 #include <string_view>
 #include <unordered_set>
 
@@ -40,6 +41,21 @@ Expected expected_of(const Preprocessing& preprocessing, const DataSpec& data,
   return expected;
 }
 
+// The one name that is not of a numbered series, as `label` is in `label,pixel1,pixel2`.
+std::optional<std::size_t> odd_name_among(const std::vector<std::string>& names) {
+  std::map<std::string, std::vector<std::size_t>> positions_by_stem;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    std::string stem = names[i];
+    std::erase_if(stem, [](char c) { return c >= '0' && c <= '9'; });
+    positions_by_stem[stem].push_back(i);
+  }
+  for (const auto& [stem, positions] : positions_by_stem) {
+    if (positions_by_stem.size() == 2 && positions.size() == 1 && names.size() > 2)
+      return positions.front();
+  }
+  return std::nullopt;
+}
+
 // Finds the training file's columns in another file.
 class Matcher {
  public:
@@ -56,7 +72,11 @@ class Matcher {
     if (by_name_) return;
     const std::size_t width = heading.names.size() - heading.labels;
     lacks_targets_ = width + targets_.size() == full;
-    if (lacks_targets_ || (width == full && !heading.traits.holds_images)) return;
+    if (lacks_targets_) return;
+    if (width == full && !heading.traits.holds_images) {
+      find_further_column(preprocessing);
+      return;
+    }
     // A header of positions, as the Python package gives an array, says which columns are there.
     by_name_ = heading.is_named && std::ranges::all_of(features_, [&](const Feature& feature) {
                  return feature.position < width && heading.names[feature.position] == feature.name;
@@ -79,10 +99,13 @@ class Matcher {
     if (by_name_) return named(feature.name, "");
     const auto before = std::ranges::count_if(
         targets_, [&](const Target& t) { return t.position < feature.position; });
-    return feature.position - (lacks_targets_ ? static_cast<std::size_t>(before) : 0);
+    const std::size_t place =
+        feature.position - (lacks_targets_ ? static_cast<std::size_t>(before) : 0);
+    return further_ && place >= further_->position ? place + 1 : place;
   }
 
   [[nodiscard]] bool has_targets() const {
+    if (further_) return further_->is_target;
     if (!by_name_) return !lacks_targets_ || heading_.labels == targets_.size();
     return std::ranges::all_of(
         targets_, [&](const Target& target) { return names_.named(target.name).has_value(); });
@@ -92,6 +115,7 @@ class Matcher {
     if (by_name_)
       return named(targets_[index].name, "for rows without a target, use vnet predict; ");
     if (!lacks_targets_) return targets_[index].position;
+    if (further_ && further_->is_target) return further_->position;
     if (heading_.labels == targets_.size()) return heading_.names.size() - targets_.size() + index;
     throw Error(heading_.traits.holds_images ? Failure::usage : Failure::file,
                 heading_.source + " has no target to compare with",
@@ -100,6 +124,44 @@ class Matcher {
   }
 
  private:
+  // A file of training's width has one column besides the features. That may be the target where
+  // training had it, or it may stand elsewhere, or be a counter of the rows. Only a header can
+  // tell.
+  void find_further_column(const Preprocessing& preprocessing) {
+    if (targets_.size() > 1 || features_.size() + 1 < preprocessing.file_columns) return;
+    const Target& target = targets_.front();
+    const bool is_named_apart =
+        heading_.is_named && target.name != std::to_string(target.position + 1);
+    const auto named_so = is_named_apart ? names_.named(target.name) : std::nullopt;
+    const auto position = named_so            ? named_so
+                          : heading_.is_named ? odd_name_among(heading_.names)
+                                              : std::nullopt;
+    // The labels of images have no place among the pixels. CSV files more often have them first.
+    if (!position && !preprocessing.takes_images) return;
+    if (position) {
+      const std::string name = ascii_lower(heading_.names[*position]);
+      const bool is_counter =
+          !named_so && (name == "id" || name == "index" || name.starts_with("unnamed: "));
+      const bool is_target = named_so || *position == target.position ||
+                             preprocessing.takes_images || name == "label" || name == "target" ||
+                             name == "class" || name == "y";
+      if (is_counter || is_target) {
+        further_ = {*position, !is_counter};
+        lacks_targets_ = true;
+        return;
+      }
+    }
+    throw Error(Failure::file,
+                fmt::format("{} has {}, one more than the model's features, and it is not clear "
+                            "which one is no feature",
+                            heading_.source, counted(heading_.names.size(), "column")),
+                position ? fmt::format("if it is {}, call it \"target\" or remove it; else remove "
+                                       "the header, to match the columns as in training",
+                                       quote(heading_.names[*position]))
+                         : fmt::format("remove that column, or add a header that calls it {}",
+                                       quote(target.name)));
+  }
+
   // Such as "3", "1", "2", which are names like any other where a header has them.
   [[nodiscard]] bool has_positions_as_names(std::size_t columns) const {
     return heading_.is_named &&
@@ -138,7 +200,12 @@ class Matcher {
   const std::vector<Target>& targets_;
   std::unordered_set<std::string_view> own_names_;
   bool by_name_;
-  bool lacks_targets_ = false;
+  bool lacks_targets_ = false;  // Whether the file has no target where training had it.
+  struct FurtherColumn {
+    std::size_t position;
+    bool is_target;
+  };
+  std::optional<FurtherColumn> further_;
 };
 
 Selection select(const Heading& heading, const Preprocessing& preprocessing, const DataSpec& data,

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "vnet/data/io/table_reader.hpp"
+#include "vnet/data/schema/letter_case.hpp"
 #include "vnet/data/schema/predicates.hpp"
 #include "vnet/data/schema/rules.hpp"
 #include "vnet/data/schema/training_rows.hpp"
@@ -96,6 +97,7 @@ class SchemaInference {
     });
     require_features();
     if (!table_.traits.holds_images) {
+      settle_letter_case(Role::target, truth_);
       targets_ = job_.targets_of(table_);
       truth_ = read_truth(table_, targets_, data_.cells.case_sensitive);
       apply_rules(Rule::Sees::all_targets, truth_, table_.rows);
@@ -140,6 +142,17 @@ class SchemaInference {
       std::vector<std::size_t> columns = columns_for(rule, input, schema_, job_.has_recipe);
       for (const std::size_t index : columns) apply(rule, index);
       if (!columns.empty()) verdicts_.push_back({&rule, std::move(columns)});
+    }
+    if (sees == Rule::Sees::training_targets) settle_letter_case(Role::feature, truth);
+  }
+
+  void settle_letter_case(Role role, const Truth& truth) {
+    for (Column& column : table_.columns) {
+      if (column.role != role || data_.cells.case_sensitive) continue;
+      const std::optional<bool> stated = schema_.columns[column.position].stated.case_sensitive;
+      column.notation.cased = role == Role::target
+                                  ? cased_labels(column, table_, stated)
+                                  : cased_categories(column, table_, truth, data_.task, stated);
     }
   }
 

@@ -13,7 +13,9 @@ ColumnEntry entry_for(const ColumnSpec& column, std::optional<char> usual_mark) 
     return column.stated.naming == Naming::unnamed ? ColumnEntry{.is_ignored = true}
                                                    : ColumnEntry{.kind = column.stated.kind};
   }
-  ColumnEntry entry{.kind = column.kind, .also_codes = column.also_codes};
+  ColumnEntry entry{.kind = column.kind,
+                    .also_codes = column.also_codes,
+                    .case_sensitive = column.stated.case_sensitive};
   if (column.kind == ColumnKind::number)
     entry.decimal = column.notation.decimal ? column.notation.decimal : usual_mark;
   if (const auto order = column.notation.date_order)

@@ -19,6 +19,20 @@ struct Category {
   std::vector<std::string> other_spellings;  ///< That were merged with it.
 };
 
+/// Which spellings of a column's categories are one value.
+class CategoryKeys {
+ public:
+  /// The config's `case_sensitive` is about all columns, and the notation about this one.
+  CategoryKeys(const Notation& notation, bool case_sensitive);
+
+  /// The spellings of one category have the same key.
+  [[nodiscard]] std::string of(std::string_view text) const;
+
+ private:
+  std::vector<std::string> cased_;
+  bool case_sensitive_;
+};
+
 /// The categories that occur in the given rows of a category column, in the order of their keys.
 [[nodiscard]] std::vector<Category> count_categories(const Column& column, const RowList& rows,
                                                      bool case_sensitive);
@@ -27,14 +41,14 @@ struct Category {
 /// such as `501` for `00501`, `2.50` for `2.5` or `1` for `True`, if that fits only one.
 class CategoryIndex {
  public:
-  explicit CategoryIndex(bool case_sensitive) : case_sensitive_(case_sensitive) {}
+  CategoryIndex(const Notation& notation, bool case_sensitive) : keys_(notation, case_sensitive) {}
 
   void add(std::string_view text, int index);
   /// -1 if it is unknown.
   [[nodiscard]] int of(std::string_view text) const;
 
  private:
-  bool case_sensitive_;
+  CategoryKeys keys_;
   std::unordered_map<std::string, int> by_key_;
   std::unordered_map<double, int> by_value_;
 };
@@ -49,7 +63,6 @@ class CategoryIndex {
 [[nodiscard]] std::optional<std::string> find_stopped_pair(const std::vector<Category>& categories);
 
 /// Tells the user which similar spellings are one value, and which are two.
-void note_spellings(const std::string& column, const std::vector<Category>& categories,
-                    Notes& notes);
+void note_spellings(const Column& column, const std::vector<Category>& categories, Notes& notes);
 
 }  // namespace vnet

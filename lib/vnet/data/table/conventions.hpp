@@ -51,6 +51,7 @@ enum class DateForm : std::uint8_t { any, days, times };
 /// keeps it.
 struct Notation {
   static constexpr std::string_view any_sign = "*";
+  static constexpr std::string_view every_key = "*";
 
   std::optional<char> decimal{};
   std::optional<std::size_t> date_order{};  ///< An index of `date_orders`.
@@ -65,6 +66,9 @@ struct Notation {
   std::vector<std::string> kept_markers{};  ///< Such as `na`, that are values here; in lower case.
   ZoneRule zone = ZoneRule::absent;
   DateForm form = DateForm::any;  ///< A model does not store it, since its range tells.
+  /// Letter case tells apart the spellings of these categories. They are sorted, with case folded,
+  /// or else just `every_key`.
+  std::vector<std::string> cased{};
 };
 
 }  // namespace vnet

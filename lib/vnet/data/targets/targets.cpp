@@ -28,7 +28,7 @@ std::vector<std::string> find_labels(const Column& column, bool case_sensitive, 
                             quote(column.name), *stopped),
                 "if they are one class, spell them alike; if they are two, pass --set "
                 "data.case_sensitive=true");
-  note_spellings(column.name, categories, notes);
+  note_spellings(column, categories, notes);
   for (const Category& category : categories) {
     if (!category.spelling.empty()) labels.push_back(category.spelling);
   }
@@ -147,15 +147,16 @@ Targets describe_targets(const Table& table, TargetForm form, const DataSpec& da
 
 std::size_t find_class(const Targets& targets, const std::string& label, const std::string& key) {
   for (const bool case_sensitive : {true, false}) {
-    if (const int found = index_of_classes(targets.classes, case_sensitive).of(label); found >= 0)
+    if (const int found = index_of_classes(targets, case_sensitive).of(label); found >= 0)
       return found;
   }
   throw Error(Failure::usage, fmt::format("{}: there is no class {}", key, quote(label)),
               suggest(label, targets.classes));
 }
 
-CategoryIndex index_of_classes(std::span<const std::string> classes, bool case_sensitive) {
-  CategoryIndex index(case_sensitive);
+CategoryIndex index_of_classes(const Targets& targets, bool case_sensitive) {
+  const std::vector<std::string>& classes = targets.classes;
+  CategoryIndex index(targets.columns.front().notation, case_sensitive);
   for (std::size_t i = 0; i < classes.size(); ++i) index.add(classes[i], static_cast<int>(i));
   return index;
 }

@@ -118,7 +118,6 @@ struct Targets {
 [[nodiscard]] std::size_t find_class(const Targets& targets, const std::string& label,
                                      const std::string& key);
 
-[[nodiscard]] CategoryIndex index_of_classes(std::span<const std::string> classes,
-                                             bool case_sensitive);
+[[nodiscard]] CategoryIndex index_of_classes(const Targets& targets, bool case_sensitive);
 
 }  // namespace vnet

@@ -32,7 +32,7 @@ Truth read_labels(const Table& table, const Targets& targets, bool case_sensitiv
   const std::vector<std::string>& classes = targets.classes;
   const Column& column = *table.with_role(Role::target).front();
   Truth truth = Truth::from_shape({table.rows, 1});
-  const CategoryIndex by_key = index_of_classes(classes, case_sensitive);
+  const CategoryIndex by_key = index_of_classes(targets, case_sensitive);
   std::map<double, double> by_number;
   for (std::size_t i = 0; i < classes.size(); ++i) {
     if (const auto number = plain_number(classes[i])) by_number.emplace(*number, i);

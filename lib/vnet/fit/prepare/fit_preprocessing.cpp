@@ -77,7 +77,7 @@ std::vector<Feature> constrained(std::vector<Feature> features, const Constraint
                               column_kind_names(feature.kind)),
                   "write its values as numbers, and list it in data.numeric");
     if (!is_exposure) {
-      feature.direction = given->second;
+      feature.set_direction(given->second);
     } else if (given == constraints.directions.end() || given->second == Direction::increasing) {
       feature = as_exposure(feature);
     } else {

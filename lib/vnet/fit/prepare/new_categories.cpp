@@ -83,19 +83,20 @@ Growth growth_between(const Preprocessing& before, const Preprocessing& after,
     if (placed.is<block::LogExposure, block::Trend>() ||
         (drops_joint_blocks && !placed.joint_features.empty()))
       continue;
-    if (!placed.is<block::OneHot, block::Lookup>()) {
-      append_origins(
-          growth.inputs, input,
-          embeds && placed.is<block::Bins>() ? first.whole("number_width") : placed.width);
-      continue;
+    const bool is_embedded = placed.embedded_levels() > 0;
+    if (is_embedded) append_origins(growth.inputs, input, first.whole("category_width"));
+    Origins& origins = is_embedded ? growth.entries : growth.inputs;
+    std::size_t& next = is_embedded ? entry : input;
+    if (placed.is<block::OneHot, block::Lookup>()) {
+      const Feature& old = before.features[placed.feature];
+      append_origins(origins, next, old.categories.size());
+      origins.resize(origins.size() + after.features[placed.feature].levels() - old.levels());
+      append_origins(origins, next, old.rare.empty() ? 0 : 1);
+    } else if (embeds && placed.is<block::Bins>()) {
+      append_origins(origins, next, first.whole("number_width"));
+    } else {
+      append_origins(origins, next, is_embedded ? placed.embedded_levels() : placed.width);
     }
-    const Feature& old = before.features[placed.feature];
-    if (old.is_embedded()) append_origins(growth.inputs, input, first.whole("category_width"));
-    Origins& levels = old.is_embedded() ? growth.entries : growth.inputs;
-    std::size_t& next = old.is_embedded() ? entry : input;
-    append_origins(levels, next, old.categories.size());
-    levels.resize(levels.size() + after.features[placed.feature].levels() - old.levels());
-    append_origins(levels, next, old.rare.empty() ? 0 : 1);
   }
   return growth;
 }

@@ -19,7 +19,7 @@ namespace {
 std::size_t category_named(const std::string& name, std::span<const Feature> features) {
   std::vector<std::string> categories;
   for (std::size_t i = 0; i < features.size(); ++i) {
-    if (!features[i].is_categorical()) continue;
+    if (features[i].codes() == 0) continue;
     if (case_folded(features[i].name) == case_folded(name)) return i;
     categories.push_back(features[i].name);
   }

@@ -42,8 +42,8 @@ bool is_rich_in_codes(const Table& table, const RowList& rows, bool case_sensiti
   constexpr std::size_t many = 200;
   const std::vector<const Column*> columns = table.with_role(Role::feature);
   const auto coded = std::ranges::count_if(columns, [&](const Column* column) {
-    return column->kind == ColumnKind::category && !column->is_free_text &&
-           column->cells.texts().size() >= many &&
+    if (column->may_be_codes) return distinct_numbers(*column, many).size() >= many;
+    return column->feature_kind() == ColumnKind::category && column->cells.texts().size() >= many &&
            count_categories(*column, rows, case_sensitive).size() >= many;
   });
   return coded >= 2 && 4 * coded >= std::ssize(columns);

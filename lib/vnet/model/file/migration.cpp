@@ -60,8 +60,9 @@ void migrate_checkpoint(Json& checkpoint) {
 
 }  // namespace
 
+// Format 4 only adds keys to format 3.
 Json migrated(SealedKind kind, Json description) try {
-  if (!description.is_object() || description["format"] == current_format) return description;
+  if (!description.is_object() || description["format"] >= 3) return description;
   if (kind == SealedKind::model) migrate_model(description);
   if (kind == SealedKind::checkpoint) migrate_checkpoint(description);
   return description;
@@ -70,7 +71,7 @@ Json migrated(SealedKind kind, Json description) try {
 }
 
 Json as_hashed_by(int format, Json preprocessing) {
-  if (format == current_format) return preprocessing;
+  if (format >= 3) return preprocessing;
   preprocessing.erase("label_type");
   for_each_column(preprocessing, [&](Json& column) {
     for (const char* key : {"sign", "zone", "plausible", "series_time"}) column.erase(key);

@@ -49,6 +49,7 @@ Json write_notation(const Notation& notation, const std::vector<std::string>& sp
   if (!notation.gap_words.empty()) json["gap_words"] = notation.gap_words;
   if (!notation.kept_markers.empty()) json["kept_markers"] = notation.kept_markers;
   if (notation.zone != ZoneRule::absent) json["zone"] = zone_rule_names(notation.zone);
+  if (!notation.cased.empty()) json["cased"] = notation.cased;
   if (!spellings.empty()) json["spellings"] = spellings;
   return json;
 }
@@ -63,6 +64,8 @@ Notation read_notation(const Json& json) {
                     .gap_words = json.value("gap_words", Texts()),
                     .kept_markers = json.value("kept_markers", Texts())};
   if (json.contains("zone")) notation.zone = read_name(json["zone"], zone_rule_names);
+  notation.cased = json.value("cased", Texts());
+  expect(std::ranges::is_sorted(notation.cased));
   if (json.contains("decimal")) notation.decimal = json["decimal"] == "," ? ',' : '.';
   return notation;
 }
@@ -133,6 +136,10 @@ struct BlockWriter {
   }
   void operator()(const block::GapFlag&) const { json["flags_missing"] = true; }
   void operator()(const block::Marks& marks) const { json["marks"] = marks.marks; }
+  void operator()(const block::Codes& codes) const {
+    json["codes"] = std::vector<std::int64_t>(codes.values.begin(), codes.values.end());
+    if (codes.is_embedded) json["embedded"] = true;
+  }
   void operator()(const block::Lookup&) const { json["embedded"] = true; }
   void operator()(const block::TargetEncoding& encoding) const {
     json["statistics"].push_back(encoding.features);
@@ -166,6 +173,10 @@ Json write_feature(const Feature& feature) {
   return json;
 }
 
+bool is_rising(const std::vector<double>& values) {
+  return std::ranges::adjacent_find(values, std::greater_equal{}) == values.end();
+}
+
 void read_number_feature(const Json& json, Feature& feature) {
   json.at("fill").get_to(feature.fill);
   json.at("range").at(0).get_to(feature.lowest);
@@ -187,8 +198,7 @@ void read_number_feature(const Json& json, Feature& feature) {
   if (json.contains("trend")) feature.set_trend(json["trend"].at(0), json["trend"].at(1));
   if (json.contains("edges")) {
     const std::vector<double> edges = json["edges"];
-    expect(edges.size() > 1 && std::isfinite(edges.back() - edges.front()) &&
-           std::ranges::adjacent_find(edges, std::greater_equal{}) == edges.end());
+    expect(edges.size() > 1 && std::isfinite(edges.back() - edges.front()) && is_rising(edges));
     feature.set_bin_edges(edges);
   }
   if (feature.is_time()) feature.set(block::Cycles{json.value("time_of_day", false)});
@@ -201,6 +211,10 @@ void read_number_feature(const Json& json, Feature& feature) {
   const block::Marks marks{json.value("marks", Texts())};
   expect(marks.width() <= block::Marks::most);
   if (marks.width() > 0) feature.set(marks);
+  const block::Codes codes{json.value("codes", std::vector<double>()),
+                           json.value("embedded", false)};
+  expect(std::ranges::all_of(codes.values, block::Codes::can_list) && is_rising(codes.values));
+  if (!codes.values.empty()) feature.set(codes);
 }
 
 Feature read_feature(const Json& json, const TensorSource& tensors, std::size_t index) {
@@ -231,7 +245,7 @@ void read_target_encodings(const Json& json, const TensorSource& tensors,
   for (const std::vector<std::size_t> columns : json.value("statistics", Json::array())) {
     expect(!columns.empty() && columns.size() <= 2 &&
            std::ranges::all_of(columns, [&](std::size_t i) {
-             return i < features.size() && features[i].is_categorical();
+             return i < features.size() && features[i].codes() > 0;
            }));
     const std::string name = lookup_name("statistics", preprocessing.joint_blocks.size());
     preprocessing.joint_blocks.emplace_back(block::TargetEncoding{

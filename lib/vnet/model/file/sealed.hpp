@@ -10,7 +10,7 @@
 // version and ends with a checksum of both.
 namespace vnet {
 
-inline constexpr int current_format = 3;
+inline constexpr int current_format = 4;
 
 enum class SealedKind : std::uint8_t { model, checkpoint };
 

@@ -41,12 +41,12 @@ Column typed(const Table& cells, const Column& column, const DataSpec& data) {
   Notes unheard;
   try {
     type_columns(table, {.rules = data.cells, .decimal = data.dialect.decimal}, unheard);
-    return std::move(table.columns.front());
   } catch (const Error&) {
     as_text.columns.front().kind = ColumnKind::category;
     type_columns(as_text, {.rules = data.cells}, unheard);
-    return std::move(as_text.columns.front());
+    table = std::move(as_text);
   }
+  return std::move(table.columns.front());
 }
 
 Grouping by_category(const Column& column, const RowList& rows, bool case_sensitive) {
@@ -57,17 +57,18 @@ Grouping by_category(const Column& column, const RowList& rows, bool case_sensit
   std::ranges::stable_sort(categories, std::greater{}, &Category::rows);
   categories.resize(std::min(categories.size(), most_segments));
   Grouping grouping;
+  const CategoryKeys keys(column.notation, case_sensitive);
   std::map<std::string, std::size_t> by_key;
   for (const Category& category : categories) {
-    by_key.emplace(category_key(category.spelling, case_sensitive), grouping.labels.size());
+    by_key.emplace(keys.of(category.spelling), grouping.labels.size());
     grouping.labels.push_back(category.spelling.empty() ? gap_label : category.spelling);
   }
   grouping.labels.emplace_back("(others)");
 
   std::vector<std::uint16_t> by_text;
   for (std::size_t i = 0; i < column.cells.texts().size(); ++i) {
-    const auto found = by_key.find(category_key(
-        std::isnan(column.text_values[i]) ? "" : column.cells.texts()[i], case_sensitive));
+    const auto found =
+        by_key.find(keys.of(std::isnan(column.text_values[i]) ? "" : column.cells.texts()[i]));
     by_text.push_back(
         static_cast<std::uint16_t>(found == by_key.end() ? categories.size() : found->second));
   }
@@ -135,7 +136,14 @@ std::vector<Segment> Segments::score(Runner& runner, const Rows& rows, double th
   const ModelData& model = runner.model();
   std::vector<Segment> segments;
   for (const Column& raw : cells_.columns) {
-    const Column column = typed(cells_, raw, data_);
+    Column column = typed(cells_, raw, data_);
+    const auto take_letter_case = [&](const auto& known) {
+      for (const auto& own : known) {
+        if (own.name == column.name) column.notation.cased = own.notation.cased;
+      }
+    };
+    take_letter_case(model.preprocessing.features);
+    take_letter_case(model.targets().columns);
     const Grouping grouping = column.holds_texts()
                                   ? by_category(column, numbers, data_.cells.case_sensitive)
                                   : by_range(column, numbers);

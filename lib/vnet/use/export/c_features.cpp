@@ -125,11 +125,24 @@ static inline int @code(const struct @category *column, const char *text) {
   return -1;
 }
 
+static inline float *@encode_level(int level, int levels, int embedded, float *out) {
+  if (embedded) *out++ = (float)level;
+  for (int i = 0; i < levels && !embedded; ++i) *out++ = (float)(i == level);
+  return out;
+}
+
 static inline float *@encode_category(const struct @category *column, const char *text, float *out) {
   const int code = @code(column, text), level = code < column->last_level ? code : column->last_level;
-  if (column->embedded) *out++ = (float)level;
-  for (int i = 0; i < column->levels && !column->embedded; ++i) *out++ = (float)(i == level);
-  return out;
+  return @encode_level(level, column->levels, column->embedded, out);
+}
+
+static inline int @index_among(const @real *values, int count, @real x) {
+  for (int low = 0, high = count; low < high;) {
+    const int middle = (low + high) / 2;
+    if (values[middle] == x) return middle;
+    if (values[middle] < x) low = middle + 1; else high = middle;
+  }
+  return -1;
 }
 
 static inline float *@look_up(const float *table, int rows, int width, int first, int second, float *out) {
@@ -245,6 +258,14 @@ class CFeatureWriter {
     encoding_ += fmt::format("  x = @encode_category({}, categories[{}], x);\n",
                              source_.array("struct @category", category_size, entry), next_mark_);
     flagging_ += fmt::format("  flags[$NUMBERS + {}] = 0;\n", next_mark_++);
+  }
+
+  void add(const block::Codes& codes, std::size_t feature) {
+    end_run();
+    codes_[feature] = fmt::format("@index_among({}, {}, numbers[{}])", source_.array(codes.values),
+                                  codes.values.size(), places_[feature]);
+    encoding_ += fmt::format("  x = @encode_level({}, {}, {:d}, x);\n", codes_[feature],
+                             codes.values.size(), codes.is_embedded);
   }
 
   void add(const block::OneOf<block::OneHot, block::Lookup> auto& category, std::size_t feature) {

@@ -24,6 +24,19 @@ Value codes_of(const Value& texts, const std::map<std::string, int>& spellings) 
               {{"keys_strings", keys}, {"values_int64s", codes}, {"default_int64", -1}});
 }
 
+Integers first_indices(std::size_t count) {
+  Integers all(count);
+  std::iota(all.begin(), all.end(), 0);
+  return all;
+}
+
+Value index_among(const Integers& keys, const Value& key, std::int64_t if_absent) {
+  return node("LabelEncoder", {key},
+              {{"keys_int64s", keys},
+               {"values_int64s", first_indices(keys.size())},
+               {"default_int64", if_absent}});
+}
+
 class FeatureNodes {
  public:
   FeatureNodes(Graph& graph, const ModelData& model)
@@ -32,9 +45,9 @@ class FeatureNodes {
       number_index_.push_back(std::ssize(numbers_));
       if (feature.is_numeric()) numbers_.push_back(&feature);
     }
-    const Value raw = declare_inputs(graph);
-    missing_ = find_missing(raw);
-    filled_ = node("Where", {missing_, constant_for_each(numbers_, &Feature::fill), raw});
+    raw_ = declare_inputs(graph);
+    missing_ = find_missing(raw_);
+    filled_ = node("Where", {missing_, constant_for_each(numbers_, &Feature::fill), raw_});
   }
 
   Value encode() {
@@ -152,6 +165,17 @@ class FeatureNodes {
     append_one_hot(as_matrix(codes_of(marks_.at(feature), spellings_of(marks))), marks.width());
   }
 
+  void add(const block::Codes& codes, std::size_t feature) {
+    const Value number = raw_.columns({number_index_[feature]});
+    const Value whole = floor(clamp(number, -block::Codes::bound, block::Codes::bound));
+    const Value key = node("Where", {node("Equal", {number, whole}), whole, block::Codes::bound});
+    const Value level =
+        index_among({codes.values.begin(), codes.values.end()}, key.cast(Type::int64), -1);
+    codes_[feature] = node("Squeeze", {level, Integers{1}});
+    if (codes.is_embedded) return append(level, 1);
+    append_one_hot(level, codes.values.size());
+  }
+
   void add(const block::OneHot& one_hot, std::size_t feature) {
     append_one_hot(level_among(one_hot.levels, feature), one_hot.levels);
   }
@@ -165,21 +189,17 @@ class FeatureNodes {
   void add(const block::TargetEncoding& encoding, std::size_t) {
     const TargetMeans& means = *encoding.means;
     Integers keys;
-    Integers rows;
     std::vector<float> values;
     for (std::size_t row = 0; row < means.table().shape(0); ++row) {
       keys.push_back(means.key_at(row));
-      rows.push_back(static_cast<std::int64_t>(row));
       std::copy_n(&means.table()(row, 2), means.width(), std::back_inserter(values));
     }
     // A last row of zeros is for a key that training never saw, as any with a code of -1 is.
     values.resize(values.size() + means.width());
     Value key = codes_.at(encoding.features.front()) * TargetMeans::key_stride;
     if (encoding.features.size() > 1) key = key + codes_.at(encoding.features.back());
-    const Value row =
-        node("LabelEncoder", {key},
-             {{"keys_int64s", keys}, {"values_int64s", rows}, {"default_int64", std::ssize(rows)}});
-    const Value table(values, {std::ssize(rows) + 1, static_cast<std::int64_t>(means.width())});
+    const Value row = index_among(keys, key, std::ssize(keys));
+    const Value table(values, {std::ssize(keys) + 1, static_cast<std::int64_t>(means.width())});
     append(node("Gather", {table, row}), means.width());
   }
 
@@ -201,16 +221,14 @@ class FeatureNodes {
   }
 
   void append_one_hot(const Value& level, std::size_t levels) {
-    Integers all(levels);
-    std::iota(all.begin(), all.end(), 0);
-    append(node("Equal", {level, all}), levels);
+    append(node("Equal", {level, first_indices(levels)}), levels);
   }
 
   const ModelData& model_;
   const std::vector<Feature>& features_;
   std::vector<const Feature*> numbers_;
-  Integers number_index_;   // For each feature, this has its place among `numbers_`.
-  Value missing_, filled_;  // These matrices have a column for each of `numbers_`.
+  Integers number_index_;         // For each feature, this has its place among `numbers_`.
+  Value raw_, missing_, filled_;  // These matrices have a column for each of `numbers_`.
   std::optional<std::int64_t> first_scaled_, first_flag_;
   std::map<std::size_t, Value> codes_, marks_;  // Their keys are the features' indices.
   Matrices matrices_;

@@ -134,7 +134,7 @@ std::string file_bytes(const Graph& graph) {
   Message model;
   model.integer(version, ir_version).text(producer_name, "vnet").nested(body, graph_proto(graph));
   model.nested(opset_import, Message().integer(value, opset));
-  if (std::ranges::count(graph.inputs, Type::text, &Port::type) > 0)
+  if (std::ranges::count(graph.nodes, "LabelEncoder", &Node::type) > 0)
     model.nested(opset_import, Message().text(key, ml_domain).integer(value, ml_opset));
   for (const auto& [name, text] : graph.metadata)
     model.nested(metadata_props, Message().text(key, name).text(value, text));
