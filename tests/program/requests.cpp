@@ -135,6 +135,9 @@ TEST_CASE_FIXTURE(WithColumns,
   CHECK(shop("--config c.json") == Words{"shop", "category", "feature", "user"});
   for (const std::string words : {"--ignore SHOP", "--ignore 's*'", "--set data.ignore=shop"})
     CHECK(shop("--config c.json " + words) == Words{"shop", "ignore", "left_out", "user"});
+  CHECK(shop("--config c.json --set data.features=shop")[2] == "feature");
+  const std::string other = succeed("vnet check --json" + flags).json()["columns"][0]["name"];
+  CHECK(shop("--config c.json --set data.features=" + other)[2] == "left_out");
   CHECK(succeed("vnet check --config c.json --json --ignore shop").json()["left_out"][0]["name"] ==
         "shop");
   check_mentions(succeed("vnet check --config c.json --ignore shop").out, {"origin", "left_out"});

@@ -107,3 +107,10 @@ def test_several_targets_may_have_gaps_and_a_model_can_be_shrunk(line):
     small = model.shrink(X, 1024)
     assert small.score(X, full) > 0.97
     assert small.hidden(X).shape[1] < model.hidden(X).shape[1]
+
+
+def test_categorical_wins_over_the_kinds_of_a_printed_config(orders):
+    config = {"data": {"columns": {"items": "number"}}, "train": {"epochs": 1}}
+    model = vnet.Regressor(config=config, categorical="items", fast=True)
+    model.fit(orders[["mass", "items"]], orders.cost)
+    assert model.predict(pd.DataFrame({"mass": [5.0], "items": ["3"]})).shape == (1,)

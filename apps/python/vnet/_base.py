@@ -240,6 +240,10 @@ class Estimator(BaseEstimator):
             config.setdefault("train", {})["epochs"] = self.epochs
         if self.text is not None:
             data["text"] = self.text
+        # A config that `vnet init` printed gives every column a kind, and an argument wins over it.
+        texts = [self.text] if isinstance(self.text, str) else self.text or []
+        for name in [*texts, *(data["categorical"] if self.categorical is not None else [])]:
+            (data.get("columns") or {}).pop(name, None)
         if self.fast and self.time_budget is not None:
             raise Error("fast and time_budget exclude each other", "give one of them")
         if self.fast:

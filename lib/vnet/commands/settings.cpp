@@ -46,11 +46,10 @@ Config with_members_giving_way(const Config& config, std::span<const std::string
   return config.with("members", members);
 }
 
-// The columns and patterns to which a request gives a kind, or which it leaves out.
-std::vector<std::string> columns_named_by(const ConfigRequest& request) {
-  constexpr std::array keys{"data.ignore", "data.text", "data.categorical", "data.numeric"};
-  std::vector<std::string> words = request.ignore;
-  words.insert(words.end(), request.text.begin(), request.text.end());
+// Returns the columns and patterns that a request assigns to any of these keys.
+std::vector<std::string> columns_set_by(const ConfigRequest& request,
+                                        std::initializer_list<std::string_view> keys) {
+  std::vector<std::string> words;
   for (const std::string& assignment : request.set) {
     if (std::ranges::count(keys, path_of(assignment)) == 0) continue;
     const Config alone = Config().with_assignment(assignment);
@@ -62,14 +61,22 @@ std::vector<std::string> columns_named_by(const ConfigRequest& request) {
 }
 
 // A config that `init` printed gives every column a kind, and a request must win over that.
-Config with_kinds_giving_way(const Config& config, std::span<const std::string> words) {
+Config with_kinds_giving_way(const Config& config, const ConfigRequest& request) {
   const Json::json_pointer place("/data/columns");
   if (!config.document().contains(place) || !config.document()[place].is_object()) return config;
+  std::vector<std::string> retyped =
+      columns_set_by(request, {"data.ignore", "data.text", "data.categorical", "data.numeric"});
+  retyped.insert(retyped.end(), request.ignore.begin(), request.ignore.end());
+  retyped.insert(retyped.end(), request.text.begin(), request.text.end());
+  const std::vector<std::string> features = columns_set_by(request, {"data.features"});
   Json kept = Json::object();
   for (const auto& column : config.document()[place].items()) {
-    const bool gives_way = std::ranges::any_of(words, [&](const std::string& word) {
+    const auto fits = [&](const std::string& word) {
       return matches(case_folded(word), case_folded(column.key()));
-    });
+    };
+    const bool is_ignored = column.value() == "ignore";
+    const bool gives_way = std::ranges::any_of(retyped, fits) ||
+                           (!features.empty() && std::ranges::any_of(features, fits) == is_ignored);
     if (gives_way && !column.value().is_object()) continue;
     Json& entry = kept[column.key()] = column.value();
     if (gives_way) entry.erase("kind");
@@ -138,9 +145,8 @@ Config training_config(const ConfigRequest& request, std::span<const std::string
   if (request.seed) assignments.push_back("seed=" + *request.seed);
   if (request.epochs) assignments.push_back("train.epochs=" + *request.epochs);
   if (request.fast) assignments.emplace_back("recipe=fast");
-  Config config =
-      with_assignments(with_kinds_giving_way(config_of(request), columns_named_by(request)),
-                       assignments, request.fast ? "--fast" : "recipe");
+  Config config = with_assignments(with_kinds_giving_way(config_of(request), request), assignments,
+                                   request.fast ? "--fast" : "recipe");
   if (request.data)
     config = config.with_text(request.labels ? "data.train.images" : "data.train", *request.data);
   if (request.labels) config = config.with_text("data.train.labels", *request.labels);
