@@ -62,7 +62,8 @@ Dataset encode_inputs(const Table& table, const Encoder& encoder, std::size_t th
   Dataset dataset;
   dataset.pixels = table.pixels;
   if (table.pixels) {
-    dataset.divisor = static_cast<float>(encoder.preprocessing().features.front().input_scaling().scale);
+    dataset.divisor =
+        static_cast<float>(encoder.preprocessing().features.front().input_scaling().scale);
   } else {
     dataset.inputs = encoder.encode(table, threads);
   }
