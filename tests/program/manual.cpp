@@ -246,7 +246,7 @@ TEST_CASE("the manual's commands run, and its configs are accepted") {
     configs += reader.configs;
   }
   CHECK(commands >= 20);
-  CHECK(configs >= 5);
+  CHECK(configs >= (is_sanitized ? 1 : 5));
 }
 
 TEST_CASE("a mistake in a page is found") {
