@@ -28,6 +28,15 @@ struct LastValue {
   }
 };
 
+// The first rows rule most columns out, which spares reading them whole.
+bool may_end_with_sum_of_many(const Column& column, std::size_t first_rows) {
+  const double last = std::abs(column.value(column.cells.size() - 1));
+  for (std::size_t row = 0; row < first_rows; ++row) {
+    if (last <= 4 * std::abs(column.value(row))) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 void Block::reset(const Heading& heading, const Selection& selection) {
@@ -72,6 +81,7 @@ void check_rows(const Table& table, const Dialect& dialect) {
     if (column.kind != ColumnKind::number || column.role == Role::segment ||
         column.is_missing(table.rows - 1))
       continue;
+    if (!are_all_sums && !may_end_with_sum_of_many(column, rows_past_coincidence - 1)) continue;
     const LastValue last(column);
     if (last.is_sum_of_many())
       throw footer_error(table.source, table.lines.back(),

@@ -23,7 +23,10 @@ struct ValueGroups {
 };
 
 std::optional<ValueGroups> group_by_value(const Column& column, const RowList& rows) {
-  std::unordered_map<double, int> slots;
+  // Most columns have only small numbers, which need no hashing.
+  constexpr double small_limit = 10'000;
+  std::vector<int> small(static_cast<std::size_t>(small_limit), -1);
+  std::unordered_map<double, int> large;
   ValueGroups groups;
   groups.of_row.reserve(rows.size());
   for (const std::uint32_t row : rows) {
@@ -33,7 +36,8 @@ std::optional<ValueGroups> group_by_value(const Column& column, const RowList& r
       continue;
     }
     if (value != std::floor(value) || value < 0) return std::nullopt;
-    int& slot = slots.try_emplace(value, -1).first->second;
+    int& slot = value < small_limit ? small[static_cast<std::size_t>(value)]
+                                    : large.try_emplace(value, -1).first->second;
     if (slot < 0) {
       slot = static_cast<int>(groups.values.size());
       groups.values.push_back(value);
@@ -65,6 +69,17 @@ std::optional<ValueGroups> recurring_values(const Column& column, const RuleInpu
   if (static_cast<double>(groups->values.size()) > groups->rows() / (1 + sampled))
     return std::nullopt;
   return groups;
+}
+
+// A glance at a few rows spares a count or an amount, such as a pixel, the grouping of all. Its
+// share of zeros is well above that at which `have_many_labels` gives up.
+bool is_plainly_often_zero(const Column& column) {
+  constexpr std::size_t glances = 128;
+  if (column.kind != ColumnKind::number || column.cells.size() < glances) return false;
+  std::size_t zeros = 0;
+  for (std::size_t i = 0; i < glances; ++i)
+    zeros += column.value(i * column.cells.size() / glances) == 0 ? 1 : 0;
+  return 8 * zeros > 3 * glances;
 }
 
 // A few values are grades, and a count or an amount is often 0.
@@ -182,7 +197,8 @@ bool holds_long_codes(const Column& column, const RuleInput& /*input*/) {
 
 bool behaves_as_codes(const Column& column, const RuleInput& input) {
   const std::string& name = column.name;
-  if (!names_a_code(name) && names_a_quantity(name)) return false;
+  if (!names_a_code(name) && (names_a_quantity(name) || is_plainly_often_zero(column)))
+    return false;
   const std::optional<ValueGroups> groups = recurring_values(column, input);
   if (!groups || names_a_code(name)) return groups.has_value();
   if (!have_many_labels(*groups)) return false;
@@ -195,7 +211,7 @@ bool behaves_as_codes(const Column& column, const RuleInput& input) {
 }
 
 bool could_be_codes(const Column& column, const RuleInput& input) {
-  if (names_a_quantity(column.name)) return false;
+  if (names_a_quantity(column.name) || is_plainly_often_zero(column)) return false;
   const std::optional<ValueGroups> groups = recurring_values(column, input);
   if (!groups || !have_many_labels(*groups) || are_round(groups->values)) return false;
   return are_scattered(*groups) ? !effects_of(column, input.probe).follow_order()
