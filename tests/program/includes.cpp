@@ -109,6 +109,19 @@ TEST_CASE("the program includes few headers of the library, and the library prin
         }) == Words{});
 }
 
+// The back ends for OpenBLAS and CUDA promise no equal bytes, and reports only draw.
+TEST_CASE("the C library's exp, log and their kin, which differ between systems, reach no model") {
+  Words calls;
+  for (const std::string name :
+       {"exp",   "exp2", "expm1", "log",   "log2",  "log10", "log1p", "pow",    "cbrt",
+        "hypot", "sin",  "cos",   "tan",   "asin",  "acos",  "atan",  "atan2",  "sinh",
+        "cosh",  "tanh", "asinh", "acosh", "atanh", "erf",   "erfc",  "lgamma", "tgamma"})
+    calls.insert(calls.end(), {"std::" + name + "(", "xt::" + name + "("});
+  calls.insert(calls.end(), {"_distribution<", "std::shuffle", "ranges::shuffle", "long double"});
+  CHECK(files_with(calls, {"engine/compute/blas/", "engine/compute/cuda/", "report/"}) ==
+        Words{"engine/compute/scalar_formulas.hpp"});
+}
+
 TEST_CASE("only the migration knows the formats of earlier releases") {
   CHECK(files_with({"ormat 1", "ormat_1", "ormat 2"}, {}) == Words{"model/file/migration.cpp"});
 }

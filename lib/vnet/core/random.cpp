@@ -3,12 +3,12 @@
 #include <array>
 #include <charconv>
 #include <cmath>
-#include <numbers>
 #include <random>
 #include <utility>
 
 #include "vnet/core/error.hpp"
 #include "vnet/core/machine.hpp"
+#include "vnet/core/math.hpp"
 #include "vnet/core/text.hpp"
 
 namespace vnet {
@@ -51,23 +51,23 @@ Pcg64 seeded_engine(std::uint64_t seed) {
   return {Pcg64::Wide{words[0]} << 64 | words[1], Pcg64::Wide{words[2]} << 64 | words[3]};
 }
 
-double bell(double x) { return std::exp(-x * x / 2); }
+double bell(double x) { return math::exp(-x * x / 2); }
 
 // 256 slabs of equal area under the bell curve. Slab 0 is the base, with the tail beyond it.
 struct Ziggurat {
   static constexpr std::size_t slabs = 256;
   static constexpr double tail_start = 3.6541528853610088;
+  static constexpr double tail_area = 0.00032339576466332173;
 
   std::array<double, slabs> width{};
   std::array<double, slabs> inner_share{};  // of a slab's width that lies wholly under the curve
   std::array<double, slabs> height{};
 
   Ziggurat() {
-    const double area = tail_start * bell(tail_start) +
-                        std::sqrt(std::numbers::pi / 2) * std::erfc(tail_start / std::sqrt(2.0));
+    const double area = tail_start * bell(tail_start) + tail_area;
     width.back() = tail_start;
     for (std::size_t i = slabs - 2; i > 0; --i) {
-      width[i] = std::sqrt(-2 * std::log(area / width[i + 1] + bell(width[i + 1])));
+      width[i] = std::sqrt(-2 * math::log(area / width[i + 1] + bell(width[i + 1])));
     }
     for (std::size_t i = 0; i < slabs; ++i) height[i] = bell(width[i]);
     for (std::size_t i = 1; i < slabs; ++i) inner_share[i] = width[i - 1] / width[i];
@@ -100,8 +100,8 @@ double Random::normal() {
 
 double Random::normal_tail() {
   while (true) {
-    const double beyond = -std::log1p(-uniform()) / Ziggurat::tail_start;
-    if (-2 * std::log1p(-uniform()) > beyond * beyond) return Ziggurat::tail_start + beyond;
+    const double beyond = -math::log1p(-uniform()) / Ziggurat::tail_start;
+    if (-2 * math::log1p(-uniform()) > beyond * beyond) return Ziggurat::tail_start + beyond;
   }
 }
 

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "vnet/core/error.hpp"
+#include "vnet/core/math.hpp"
 #include "vnet/engine/nn/factory.hpp"
 #include "vnet/model/networks.hpp"
 #include "vnet/spec/config.hpp"
@@ -37,8 +38,8 @@ std::size_t IntervalModel::highest_rank() const {
 }
 
 float IntervalModel::input_for(double prediction, std::size_t target) const {
-  return std::asinh(
-      static_cast<float>(std::clamp(targets[target].prediction.apply(prediction), -1e6, 1e6)));
+  return static_cast<float>(
+      math::asinh(std::clamp(targets[target].prediction.apply(prediction), -1e6, 1e6)));
 }
 
 double IntervalModel::widening(std::span<const float> inputs) const {
@@ -50,8 +51,8 @@ double IntervalModel::widening(std::span<const float> inputs) const {
 
 IntervalModel::Band IntervalModel::band(std::span<const float> outputs, std::size_t target) const {
   const auto error = [&](std::size_t i) {
-    return static_cast<double>(
-        std::sinh(std::clamp(outputs[target * quantiles.size() + i], -output_bound, output_bound)));
+    return math::sinh(
+        std::clamp(outputs[target * quantiles.size() + i], -output_bound, output_bound));
   };
   const double center = error(1);
   const double unit = targets[target].unit;

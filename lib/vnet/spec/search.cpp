@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "vnet/core/error.hpp"
+#include "vnet/core/math.hpp"
 #include "vnet/core/random.hpp"
 #include "vnet/core/text.hpp"
 
@@ -61,9 +62,9 @@ Json SearchAxis::draw(Random& random) const {
     return Json::parse(choices[random.below(static_cast<std::uint32_t>(choices.size()))]);
   const double end = whole ? high + 1 : high;
   const double share = random.uniform();
-  const double value = logarithmic ? low * std::pow(end / low, share) : low + (end - low) * share;
+  const double value = logarithmic ? low * math::pow(end / low, share) : low + (end - low) * share;
   if (whole) return static_cast<std::int64_t>(std::min(std::floor(value), high));
-  // Three digits read well in the config, and keep the last bits of std::pow out of it.
+  // Three digits read well in the config.
   return std::clamp(Json::parse(fmt::format("{:.3g}", value)).get<double>(), low, high);
 }
 

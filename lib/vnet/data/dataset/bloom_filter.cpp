@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 
 #include "vnet/core/machine.hpp"
+#include "vnet/core/math.hpp"
 #include "vnet/core/random.hpp"
 
 namespace vnet {
@@ -50,7 +50,8 @@ bool BloomFilter::may_contain(std::uint64_t fingerprint) const {
 double BloomFilter::false_positive_rate() const {
   std::size_t set = 0;
   for (const char byte : bits_) set += std::popcount(static_cast<unsigned char>(byte));
-  return std::pow(static_cast<double>(set) / static_cast<double>(8 * bits_.size()), hashes_);
+  return math::whole_power(static_cast<double>(set) / static_cast<double>(8 * bits_.size()),
+                           hashes_);
 }
 
 }  // namespace vnet

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <numbers>
 
 #include "vnet/core/machine.hpp"
+#include "vnet/core/math.hpp"
 #include "vnet/core/parallel.hpp"
 #include "vnet/data/features/bins.hpp"
 #include "vnet/data/features/marks.hpp"
@@ -32,7 +32,7 @@ void encode_cell(const block::Scaled& scaled, const auto& cell, float* inputs) {
 double chain_rule(const block::Scaled& scaled, double value, const float* gradient) {
   if (scaled.scaling.scale == 0 || value < scaled.lowest || value > scaled.highest) return 0;
   const double ratio = scaled.soft_bound == 0 ? 0 : scaled.scaling.apply(value) / scaled.soft_bound;
-  return std::pow(1 + ratio * ratio, -1.5) / scaled.scaling.scale * *gradient;
+  return math::pow(1 + ratio * ratio, -1.5) / scaled.scaling.scale * *gradient;
 }
 
 double decode_inputs(const block::Scaled& scaled, const float* inputs, double) {
@@ -41,7 +41,7 @@ double decode_inputs(const block::Scaled& scaled, const float* inputs, double) {
 }
 
 void encode_cell(const block::LogExposure& exposure, const auto& cell, float* inputs) {
-  *inputs = static_cast<float>(std::log(std::clamp(
+  *inputs = static_cast<float>(math::log(std::clamp(
       cell.filled() / exposure.unit, block::LogExposure::least, block::Scaled::largest)));
 }
 
@@ -50,7 +50,7 @@ double chain_rule(const block::LogExposure& exposure, double value, const float*
 }
 
 double decode_inputs(const block::LogExposure& exposure, const float* inputs, double) {
-  return std::exp(*inputs) * exposure.unit;
+  return math::exp(*inputs) * exposure.unit;
 }
 
 void encode_cell(const block::Bins& bins, const auto& cell, float* inputs) {
@@ -67,8 +67,8 @@ double chain_rule(const block::Bins& bins, double value, const float* gradient) 
 void encode_cell(const block::Cycles& cycles, const auto& cell, float* inputs) {
   const std::array phases = cycle_phases(cell.filled());
   for (const double phase : std::span(phases).first(cycles.count())) {
-    *inputs++ = static_cast<float>(std::sin(2 * std::numbers::pi * phase));
-    *inputs++ = static_cast<float>(std::cos(2 * std::numbers::pi * phase));
+    *inputs++ = static_cast<float>(math::sin_of_turns(phase));
+    *inputs++ = static_cast<float>(math::cos_of_turns(phase));
   }
 }
 

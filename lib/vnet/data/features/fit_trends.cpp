@@ -80,7 +80,7 @@ double straight_slope(const Values& x, const Values& y, double from) {
   const Line first = line_through(x, y, from, from + 0.25);
   const Line second = line_through(x, y, from + 0.25, from + 0.5);
   const double size = std::abs(whole.slope);
-  const double doubt = std::hypot(first.error, second.error);
+  const double doubt = std::sqrt(first.error * first.error + second.error * second.error);
   return size > 2 * doubt && std::abs(first.slope - second.slope) <= 0.2 * size + 2 * doubt
              ? whole.slope
              : 0;

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "vnet/core/digest.hpp"
+#include "vnet/core/math.hpp"
 
 namespace vnet {
 namespace {
@@ -28,7 +29,7 @@ double index_of(std::span<const double> expected, std::span<const double> found)
   for (std::size_t i = 0; i < expected.size(); ++i) {
     const double before = std::max(expected[i] / expected_rows, least);
     const double after = std::max(found[i] / found_rows, least);
-    index += (after - before) * std::log(after / before);
+    index += (after - before) * math::log(after / before);
   }
   // Chance alone gives an index that follows chi-squared. Among few rows that could pass the usual
   // bound, so the excess of its 99.9% point over the bound is taken off.

@@ -8,6 +8,7 @@
 #include <unordered_set>
 
 #include "vnet/core/digest.hpp"
+#include "vnet/core/math.hpp"
 #include "vnet/core/text.hpp"
 #include "vnet/data/schema/predicates.hpp"
 #include "vnet/data/table/name_words.hpp"
@@ -125,7 +126,7 @@ bool were_counted(const std::vector<double>& sorted) {
   };
   if (repeats == 0 && steps_between(0, sorted.size() - 1) == count - 1) return true;
   const double places = std::max(2 * steps_between(sorted.size() / 4, 3 * sorted.size() / 4), 1.0);
-  const double expected_repeats = count + places * std::expm1(-count / places);
+  const double expected_repeats = count + places * math::expm1(-count / places);
   return expected_repeats >= 4 * repeats + 8;
 }
 

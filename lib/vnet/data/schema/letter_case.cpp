@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "vnet/core/math.hpp"
 #include "vnet/core/text.hpp"
 #include "vnet/data/schema/probe.hpp"
 #include "vnet/data/table/statistics.hpp"
@@ -104,7 +105,7 @@ bool differ_in(const Spellings& spellings, const RowSignal& signal, double tests
     chi_squared += static_cast<double>(values.size()) * means.back() * means.back();
   }
   // By the bound of Laurent and Massart, chance passes this in under one column of a hundred.
-  const double surprise = std::log(100 * tests);
+  const double surprise = math::log(100 * tests);
   const auto freedom = static_cast<double>(parts.size() - 1);
   return chi_squared > freedom + 2 * std::sqrt(freedom * surprise) + 2 * surprise &&
          std::ranges::max(means) - std::ranges::min(means) >= least_gap;

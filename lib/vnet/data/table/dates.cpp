@@ -7,6 +7,7 @@
 #include <cmath>
 #include <ctime>
 
+#include "vnet/core/math.hpp"
 #include "vnet/core/text.hpp"
 #include "vnet/data/table/numbers.hpp"
 
@@ -88,7 +89,7 @@ class Scanner {
     double seconds = minute->value * 60 + (skip(":") ? digits(2).value_or(Part{}).value : 0);
     if (skip(".") || skip(",")) {
       const Part fraction = digits(9).value_or(Part{});
-      seconds += fraction.value / std::pow(10.0, fraction.digits);
+      seconds += fraction.value / math::whole_power(10, fraction.digits);
     }
     skip_any(" \u202f");
     int hours = hour->value;

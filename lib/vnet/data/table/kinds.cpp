@@ -5,6 +5,7 @@
 #include <set>
 #include <unordered_set>
 
+#include "vnet/core/math.hpp"
 #include "vnet/core/text.hpp"
 #include "vnet/data/table/amounts.hpp"
 #include "vnet/data/table/evidence.hpp"
@@ -51,7 +52,7 @@ bool holds_padded_codes(const Column& column) {
   if (padded == 0) return false;
   const NumberSummary numbers = summarize_numbers(column.cells);
   if (2 * numbers.whole_cells < numbers.cells && padded < numbers.cells) return false;
-  const double lowest = std::pow(10.0, static_cast<double>(width - 1));
+  const double lowest = math::whole_power(10, width - 1);
   const auto as_wide = std::ranges::count_if(column.cells.all(), [&](Cell cell) {
     return !cell.is_text() && column.cells.number(cell) >= lowest &&
            column.cells.number(cell) < 10 * lowest;

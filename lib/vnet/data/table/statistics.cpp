@@ -5,6 +5,8 @@
 #include <numeric>
 #include <vector>
 
+#include "vnet/core/math.hpp"
+
 namespace vnet {
 namespace {
 
@@ -83,7 +85,7 @@ double thinning(std::span<const double> rows) {
   std::vector<double> rarities;
   for (const double count : rows) {
     distances.push_back(static_cast<double>(std::abs(std::ssize(distances) - middle)));
-    rarities.push_back(-std::log(count));
+    rarities.push_back(-math::log(count));
   }
   return correlation_in_errors(distances, rarities);
 }

@@ -4,6 +4,7 @@
 
 #include "vnet/core/error.hpp"
 #include "vnet/core/limits.hpp"
+#include "vnet/core/math.hpp"
 #include "vnet/data/table/numbers.hpp"
 
 namespace vnet {
@@ -107,12 +108,12 @@ std::string Targets::task_name() const {
 
 double Targets::transformed(double value) const {
   if (transform == TargetTransform::none) return value;
-  return transform == TargetTransform::log ? std::log(value) : std::log1p(value);
+  return transform == TargetTransform::log ? math::log(value) : math::log1p(value);
 }
 
 double Targets::untransformed(double value) const {
   if (transform == TargetTransform::none) return value;
-  return transform == TargetTransform::log ? std::exp(value) : std::expm1(value);
+  return transform == TargetTransform::log ? math::exp(value) : math::expm1(value);
 }
 
 Targets describe_targets(const Table& table, TargetForm form, const DataSpec& data, Notes& notes) {

@@ -2,19 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
+
+#include "vnet/core/math.hpp"
 
 namespace vnet {
 namespace {
-
-// By squaring: unlike std::pow, the same in every C library.
-double power(double base, std::uint64_t exponent) {
-  double result = 1;
-  for (; exponent > 0; exponent /= 2, base *= base) {
-    if (exponent % 2 == 1) result *= base;
-  }
-  return result;
-}
 
 double scheduled_rate(const OptimizerOptions& optimizer, RunLength length, std::uint64_t step,
                       std::size_t plateau_cuts) {
@@ -23,7 +15,7 @@ double scheduled_rate(const OptimizerOptions& optimizer, RunLength length, std::
   const double floor = std::min(schedule.min_rate, base);
   const std::uint64_t epoch = step / length.steps_per_epoch;
   const auto after_cuts = [&](std::uint64_t cuts) {
-    return std::max(base * power(schedule.cut(), cuts), floor);
+    return std::max(base * math::whole_power(schedule.cut(), cuts), floor);
   };
   switch (schedule.type) {
     case ScheduleKind::step:
@@ -37,7 +29,7 @@ double scheduled_rate(const OptimizerOptions& optimizer, RunLength length, std::
           static_cast<double>(step) / static_cast<double>(length.steps_per_epoch) - schedule.warmup;
       if (elapsed <= 0) return base;
       const double share = elapsed / (static_cast<double>(length.epochs) - schedule.warmup);
-      return floor + (base - floor) * (1 + std::cos(std::numbers::pi * share)) / 2;
+      return floor + (base - floor) * (1 + math::cos_of_turns(share / 2)) / 2;
     }
     case ScheduleKind::constant:
       break;
@@ -70,8 +62,8 @@ UpdateRule update_rule(const OptimizerOptions& optimizer, double rate, std::uint
     return rule;
   }
   rule.kind = UpdateRule::Kind::adam;
-  rule.rate = real(rate / (1 - power(optimizer.beta_1, step + 1)));
-  rule.root_correction = real(1 / std::sqrt(1 - power(optimizer.beta_2, step + 1)));
+  rule.rate = real(rate / (1 - math::whole_power(optimizer.beta_1, step + 1)));
+  rule.root_correction = real(1 / std::sqrt(1 - math::whole_power(optimizer.beta_2, step + 1)));
   rule.beta_1 = real(optimizer.beta_1);
   rule.beta_2 = real(optimizer.beta_2);
   rule.rest_1 = real(1 - optimizer.beta_1);

@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "vnet/core/math.hpp"
 #include "vnet/core/random.hpp"
 #include "vnet/data/targets/encoding.hpp"
 #include "vnet/fit/finish/interval_edges.hpp"
@@ -193,8 +194,9 @@ class IntervalFit {
     constexpr std::size_t levels = IntervalModel::quantiles.size();
     data_->targets.resize({data_->rows(), count_ * levels});
     for (std::size_t i = 0; i < errors_.size(); ++i)
-      std::fill_n(data_->targets.data() + i * levels, levels,
-                  static_cast<float>(std::asinh(errors_[i] / intervals_.targets[i % count_].unit)));
+      std::fill_n(
+          data_->targets.data() + i * levels, levels,
+          static_cast<float>(math::asinh(errors_[i] / intervals_.targets[i % count_].unit)));
     TrainingOptions options{
         .loss = {.type = LossKind::quantile, .quantile_count = levels},
         .optimizer = {.type = OptimizerKind::adamw,

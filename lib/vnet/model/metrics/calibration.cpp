@@ -1,5 +1,6 @@
 #include "vnet/model/metrics/calibration.hpp"
 
+#include "vnet/core/math.hpp"
 #include "vnet/model/metrics/tally.hpp"
 
 namespace vnet {
@@ -21,11 +22,11 @@ struct Choices {
       const double weight = weights[first / outcomes];
       double total = 0;
       for (std::size_t i = first; i < first + outcomes; ++i) {
-        total += std::exp(factor * log_probabilities[i]);
+        total += math::exp(factor * log_probabilities[i]);
         loss -= weight * (truths[i] * (1 - doubt) + doubt / static_cast<double>(outcomes)) *
                 factor * log_probabilities[i];
       }
-      loss += weight * std::log(total);
+      loss += weight * math::log(total);
     }
     return loss;
   }
@@ -44,7 +45,7 @@ Choices choices_of(const Evaluation& evaluation) {
                            evaluation.weight(row, evaluation.weighing()));
   }
   for (double& value : choices.log_probabilities)
-    value = std::log(std::max<double>(value, std::numeric_limits<float>::min()));
+    value = math::log(std::max<double>(value, std::numeric_limits<float>::min()));
   return choices;
 }
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "vnet/core/math.hpp"
 #include "vnet/data/dataset/row_facts.hpp"
 #include "vnet/data/targets/truth.hpp"
 #include "vnet/model/metrics/ranking.hpp"
@@ -42,7 +43,7 @@ Interval share_interval(double value, double margin, double cases) {
 // On a logarithmic scale, since a sample understates an error more often than it overstates it.
 Interval error_interval(double value, double margin) {
   if (value <= 0) return {value - margin, value + margin};
-  const double factor = std::exp(std::min(margin / value, 20.0));
+  const double factor = math::exp(std::min(margin / value, 20.0));
   return {value / factor, value * factor};
 }
 

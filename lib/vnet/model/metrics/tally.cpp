@@ -2,6 +2,7 @@
 #include <cmath>
 #include <limits>
 
+#include "vnet/core/math.hpp"
 #include "vnet/data/targets/truth.hpp"
 #include "vnet/model/objective/prediction.hpp"
 
@@ -11,18 +12,18 @@ namespace {
 using Values = std::span<const double>;
 
 double log_loss_at(double p) {
-  return -std::log(std::max(p, std::numeric_limits<double>::epsilon()));
+  return -math::log(std::max(p, std::numeric_limits<double>::epsilon()));
 }
 
 double squared(double value) { return value * value; }
 
 // As scikit-learn's mean_tweedie_deviance has it for one row.
 double unit_deviance(double target, double mean, double power) {
-  if (target == 0) return 2 * std::pow(mean, 2 - power) / (2 - power);
-  const double gap = std::log(target / mean);
-  const auto rise = [gap](double rate) { return rate == 0 ? gap : std::expm1(rate * gap) / rate; };
-  return 2 * (target * std::pow(mean, 1 - power) * rise(1 - power) -
-              std::pow(mean, 2 - power) * rise(2 - power));
+  if (target == 0) return 2 * math::pow(mean, 2 - power) / (2 - power);
+  const double gap = math::log(target / mean);
+  const auto rise = [gap](double rate) { return rate == 0 ? gap : math::expm1(rate * gap) / rate; };
+  return 2 * (target * math::pow(mean, 1 - power) * rise(1 - power) -
+              math::pow(mean, 2 - power) * rise(2 - power));
 }
 
 void tally_class(Values prediction, std::size_t label, std::size_t guess, double weight,

@@ -7,12 +7,13 @@
 #include <numeric>
 
 #include "vnet/core/error.hpp"
+#include "vnet/core/math.hpp"
 #include "vnet/spec/training_options.hpp"
 
 namespace vnet {
 namespace {
 
-double logistic(double x) { return 1 / (1 + std::exp(-x)); }
+double logistic(double x) { return 1 / (1 + math::exp(-x)); }
 
 void to_probabilities(const Targets& targets, std::span<const float> outputs, Link link,
                       std::span<double> result) {
@@ -23,7 +24,7 @@ void to_probabilities(const Targets& targets, std::span<const float> outputs, Li
   }
   const double largest = *std::ranges::max_element(outputs);
   std::ranges::transform(outputs, result.begin(), [&](double output) {
-    if (link == Link::softmax) return std::exp(output - largest);
+    if (link == Link::softmax) return math::exp(output - largest);
     return link == Link::sigmoid ? logistic(output) : output;
   });
   const double total = std::accumulate(result.begin(), result.end(), 0.0);
@@ -81,7 +82,7 @@ void to_prediction(const Targets& targets, std::span<const float> outputs, Link 
     case Objective::means:
       for (std::size_t i = 0; i < prediction.size(); ++i)
         prediction[i] =
-            value_of(targets, std::exp(std::clamp<double>(outputs[i], -bound, bound)), i);
+            value_of(targets, math::exp(std::clamp<double>(outputs[i], -bound, bound)), i);
       return;
     case Objective::quantiles:
       const std::span quantiles = prediction.subspan(1);
@@ -147,7 +148,7 @@ double additive_output(const Targets& targets, std::span<const float> outputs, L
     // A network that was fitted to give the probabilities themselves.
     for (double& value : values) {
       const double p = std::clamp(value, 1e-7, 1 - 1e-7);
-      value = std::log(targets.picks_one_class() ? p : p / (1 - p));
+      value = math::log(targets.picks_one_class() ? p : p / (1 - p));
     }
   }
   if (values.size() < targets.width()) return index == 1 ? values[0] : -values[0];

@@ -1,11 +1,11 @@
 #include <fmt/format.h>
 
-#include <cmath>
 #include <deque>
 #include <exception>
 
 #include "vnet/core/limits.hpp"
 #include "vnet/core/machine.hpp"
+#include "vnet/core/math.hpp"
 #include "vnet/data/io/csv/row_checks.hpp"
 #include "vnet/data/io/csv/text_source.hpp"
 #include "vnet/data/io/jsonl/keys.hpp"
@@ -87,7 +87,7 @@ struct HeldValue {
 bool may_all_lack(std::size_t rows, double gap_share) {
   constexpr std::size_t few_rows = 20;
   constexpr double least_chance = 1e-3;
-  return rows < few_rows || std::pow(gap_share, static_cast<double>(rows)) > least_chance;
+  return rows < few_rows || math::whole_power(gap_share, rows) > least_chance;
 }
 
 class JsonLinesReader final : public TableReader {
