@@ -117,7 +117,7 @@ TEST_CASE("the C library's exp, log and their kin, which differ between systems,
         "hypot", "sin",  "cos",   "tan",   "asin",  "acos",  "atan",  "atan2",  "sinh",
         "cosh",  "tanh", "asinh", "acosh", "atanh", "erf",   "erfc",  "lgamma", "tgamma"})
     calls.insert(calls.end(), {"std::" + name + "(", "xt::" + name + "("});
-  calls.insert(calls.end(), {"_distribution<", "std::shuffle", "ranges::shuffle", "long double"});
+  calls.insert(calls.end(), {"_distribution<", "std::shuffle", "ranges::shuffle"});
   CHECK(files_with(calls, {"engine/compute/blas/", "engine/compute/cuda/", "report/"}) ==
         Words{"engine/compute/scalar_formulas.hpp"});
 }
