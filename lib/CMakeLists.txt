@@ -1,5 +1,12 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS vnet/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/cluster/mpi/|/compute/(blas|cuda)/|/io/archive/module/|/io/parquet/arrow/")
+if(WIN32)
+  list(FILTER sources EXCLUDE REGEX "/core/system/(posix|linux|macos)")
+elseif(APPLE)
+  list(FILTER sources EXCLUDE REGEX "/core/system/(windows|linux)")
+else()
+  list(FILTER sources EXCLUDE REGEX "/core/system/(windows|macos)")
+endif()
 
 add_library(vnet STATIC ${sources})
 add_library(vnet::vnet ALIAS vnet)
@@ -18,7 +25,7 @@ target_link_libraries(vnet
 # also serves what a module links, and a dlopen that a sanitizer has wrapped.
 target_link_directories(vnet INTERFACE
   $<BUILD_INTERFACE:${CMAKE_LIBRARY_OUTPUT_DIRECTORY}> $<INSTALL_INTERFACE:${VNET_MODULE_DIR}>)
-target_link_options(vnet INTERFACE LINKER:--disable-new-dtags)
+target_link_options(vnet INTERFACE $<$<PLATFORM_ID:Linux>:LINKER:--disable-new-dtags>)
 
 # A heavy library lives in a module, so that only the runs that use it pay for loading it.
 function(vnet_add_module name)

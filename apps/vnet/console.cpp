@@ -2,11 +2,9 @@
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 #include <cerrno>
-#include <cstdio>
+#include <tuple>
 
 #include "vnet/core/files.hpp"
 #include "vnet/core/machine.hpp"
@@ -14,23 +12,13 @@
 #include "vnet/spec/json.hpp"
 
 namespace vnet::app {
-namespace {
-
-bool is_terminal(int descriptor) { return isatty(descriptor) != 0; }
-
-bool put(std::FILE* stream, std::string_view bytes) {
-  return bytes.empty() || (std::fwrite(bytes.data(), 1, bytes.size(), stream) == bytes.size() &&
-                           std::fflush(stream) == 0);
-}
-
-}  // namespace
 
 Console::Console(bool json, bool quiet, bool heard)
     : heard_(heard),
       json_(json),
       quiet_(quiet),
-      output_is_terminal_(is_terminal(STDOUT_FILENO)),
-      error_is_terminal_(is_terminal(STDERR_FILENO) && environment_variable("TERM") != "dumb"),
+      output_is_terminal_(output_.terminal_width().has_value()),
+      error_is_terminal_(error_.terminal_width() && environment_variable("TERM") != "dumb"),
       colours_allowed_(environment_variable("NO_COLOR").empty() &&
                        environment_variable("TERM") != "dumb") {}
 
@@ -39,14 +27,14 @@ Console::~Console() { to_error_stream(""); }
 void Console::to_error_stream(std::string_view text) {
   if (!heard_) return;
   constexpr std::string_view erase_line = "\r\x1b[K";
-  if (has_live_line_) put(stderr, erase_line);
+  if (has_live_line_) std::ignore = error_.write(erase_line);
   has_live_line_ = false;
-  put(stderr, text);
+  std::ignore = error_.write(text);
 }
 
 void Console::write(std::string_view bytes) {
   to_error_stream("");
-  if (!heard_ || put(stdout, bytes)) return;
+  if (!heard_ || output_.write(bytes)) return;
   if (errno == EPIPE) throw OutputClosed();
   throw file_error("write", "standard output", errno);
 }
@@ -70,10 +58,8 @@ void Console::status(std::string_view text) {
 
 void Console::live_line(std::string_view text) {
   // A line that wraps could not be erased.
-  winsize size{};
-  const std::size_t columns =
-      ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 1 ? size.ws_col : 80;
-  to_error_stream(shortened(text, columns - 1));
+  const std::size_t width = error_.terminal_width().value_or(0);
+  to_error_stream(shortened(text, (width > 1 ? width : 80) - 1));
   has_live_line_ = true;
 }
 
@@ -86,7 +72,7 @@ void Console::failure(int code, std::string_view message, std::string_view hint)
   alert("error", Colour::red, message);
   if (!hint.empty()) alert("  hint", Colour::cyan, hint);
   if (json_)
-    put(stdout,
+    std::ignore = output_.write(
         compact_json({{"error", {{"code", code}, {"message", message}, {"hint", hint}}}}) + '\n');
 }
 

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "vnet/core/notes.hpp"
+#include "vnet/core/system/file.hpp"
 
 namespace vnet::app {
 
@@ -45,6 +46,8 @@ class Console {
   void to_error_stream(std::string_view text);
   [[nodiscard]] std::string paint(std::string_view text, Colour colour, bool terminal) const;
 
+  os::File output_ = os::File::copy_of(os::standard_output);
+  os::File error_ = os::File::copy_of(os::standard_error);
   bool heard_;
   bool json_;
   bool quiet_;

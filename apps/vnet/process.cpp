@@ -12,9 +12,9 @@
 #include "vnet/core/files.hpp"
 #include "vnet/core/machine.hpp"
 #include "vnet/core/notes.hpp"
+#include "vnet/core/system/process.hpp"
 
 #include "command_line.hpp"
-#include "interrupts.hpp"
 #include "outcome.hpp"
 #include "progress.hpp"
 
@@ -49,8 +49,8 @@ commands::Caller caller_for(const Invocation& invocation, Ranks& ranks, Console&
           .write_rows = std::bind_front(&Console::write, &console),
           // For a few rows, most of the time would go on page faults for the weights.
           .expect_model = [](std::size_t bytes) { prepare_heap(2 * bytes); },
-          .set_stoppable = catch_interrupts,
-          .wants_stop = is_interrupted};
+          .set_stoppable = os::catch_interrupts,
+          .wants_stop = [] { return os::interruption() != 0; }};
 }
 
 int run_command(std::span<char*> words, std::unique_ptr<Ranks>& ranks) {
@@ -73,18 +73,18 @@ int run_command(std::span<char*> words, std::unique_ptr<Ranks>& ranks) {
     code = print_outcome(invocation.command(caller), caller.notes, console);
   } catch (const commands::Interrupted& interrupted) {
     if (!ranks->leads()) return 0;
-    code = interrupted_exit_code();
+    // SIGTERM also stands for a signal that only another rank got.
+    code = 128 + (os::interruption() != 0 ? os::interruption() : SIGTERM);
     console.failure(code, interrupted.what(), interrupted.hint());
   }
-  if (code != 0 && ranks->size() == 1) end_as_interrupted();
+  if (code != 0 && ranks->size() == 1) os::end_as_interrupted();
   return code;
 }
 
 }  // namespace
 
 int run_process(std::span<char*> words) {
-  // A closed pipe and a full quota come back from `write` as errors, and are handled there.
-  for (const int signal : {SIGPIPE, SIGXFSZ}) std::ignore = std::signal(signal, SIG_IGN);
+  os::prepare_streams();
   // Known before parsing, since a usage error is reported as JSON too.
   const bool json = std::ranges::count(words, std::string_view("--json")) > 0;
   std::unique_ptr<Ranks> ranks = std::make_unique<Ranks>();

@@ -1,7 +1,6 @@
 #include "vnet/commands/epochs.hpp"
 
 #include <nlohmann/json.hpp>
-#include <unistd.h>
 
 #include <cerrno>
 
@@ -19,17 +18,14 @@ void EpochReporter::start(const Ensemble& ensemble) {
 
 void EpochReporter::log_all(std::span<const Epoch> history) {
   if (!log_path_) return;
-  const std::optional<int> descriptor = descriptor_named(*log_path_);
-  log_.reset(descriptor ? fdopen(dup(*descriptor), "w") : std::fopen(log_path_->c_str(), "we"));
-  if (!log_) throw file_error("write", *log_path_, errno);
+  log_ = open_to_write(*log_path_);
   for (const Epoch& epoch : history) log(epoch);
 }
 
 void EpochReporter::log(const Epoch& epoch) {
   if (!log_ || !log_path_) return;
   const std::string line = compact_json(write_epoch(epoch)) + '\n';
-  if (std::fputs(line.c_str(), log_.get()) < 0 || std::fflush(log_.get()) != 0)
-    throw file_error("write", *log_path_, errno);
+  if (!log_.write(line)) throw file_error("write", *log_path_, errno);
 }
 
 Progress EpochReporter::progress_at(std::size_t epoch, double loss, double rate) const {

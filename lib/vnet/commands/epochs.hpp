@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cstdio>
-
 #include "vnet/commands/caller.hpp"
 #include "vnet/core/files.hpp"
 #include "vnet/core/stopwatch.hpp"
@@ -28,7 +26,7 @@ class EpochReporter {
 
   Caller* caller_;
   std::optional<Path> log_path_;
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> log_{nullptr, std::fclose};
+  os::File log_;
   const Ensemble* ensemble_ = nullptr;
   TrainingProgress at_start_;
   Stopwatch clock_;

@@ -122,6 +122,7 @@ void anchor_paths(Spec& spec, const std::optional<Path>& config) {
     path = std::filesystem::absolute(path).lexically_normal();
     if (config)
       path = std::filesystem::proximate(path, std::filesystem::absolute(*config).parent_path());
+    path = portable_text(path);
   };
   for (auto* source : {&spec.data.train, &spec.data.validation.source, &spec.data.test.source}) {
     if (!*source) continue;

@@ -3,11 +3,11 @@
 #include <cstddef>
 #include <filesystem>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 
 #include "vnet/core/error.hpp"
+#include "vnet/core/system/file.hpp"
 
 namespace vnet {
 
@@ -19,22 +19,14 @@ using Path = std::filesystem::path;
 /// The file's bytes, but no more than `most`.
 [[nodiscard]] std::string read_file(const Path& path, std::size_t most);
 
-/// A regular file, read at any offset and from any thread. It stays the same file when its path is
-/// given to another.
-class ReadOnlyFile {
- public:
-  explicit ReadOnlyFile(Path path);
-  ReadOnlyFile(const ReadOnlyFile&) = delete;
-  ReadOnlyFile& operator=(const ReadOnlyFile&) = delete;
-  ~ReadOnlyFile();
+/// Both throw a `file_error`. The second also takes a path such as /dev/stdout or /dev/fd/3 for
+/// that open descriptor, since opening it anew would lose its place in a file that it is redirected
+/// to.
+[[nodiscard]] os::File open_to_read(const Path& path);
+[[nodiscard]] os::File open_to_write(const Path& path);
 
-  [[nodiscard]] std::size_t size() const;
-  void read(std::size_t offset, std::span<char> into) const;
-
- private:
-  Path path_;
-  int descriptor_;
-};
+/// With forward slashes, which every system takes.
+[[nodiscard]] std::string portable_text(const Path& path);
 
 /// Whether both paths lead to one file, which need not exist yet.
 [[nodiscard]] bool same_file(const Path& a, const Path& b);
@@ -45,9 +37,6 @@ class ReadOnlyFile {
 
 [[nodiscard]] Path with_suffix(Path path, std::string_view suffix);
 
-/// The open descriptor that a path such as /dev/stdout or /dev/fd/3 names. Opening the path anew
-/// would lose its place in a file that it is redirected to.
-[[nodiscard]] std::optional<int> descriptor_named(const Path& path);
 /// A device, a pipe or an open descriptor, beside which nothing belongs.
 [[nodiscard]] bool is_stream(const Path& path);
 
@@ -64,12 +53,10 @@ class AtomicFile {
   void commit();
 
  private:
-  void open_draft();
-
   Path shown_;   // as the user gave it
   Path target_;  // with links resolved, so that a link stays a link
   Path draft_;
-  int descriptor_ = -1;
+  os::File file_;
 };
 
 void write_file(const Path& path, std::string_view bytes);

@@ -1,11 +1,6 @@
 #include "vnet/core/machine.hpp"
 
 #include <fmt/format.h>
-#include <malloc.h>
-#include <sched.h>
-#include <sys/mman.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
@@ -17,6 +12,8 @@
 #include <sstream>
 #include <string>
 #include <vector>
+
+#include "vnet/core/system/process.hpp"
 
 namespace vnet {
 namespace {
@@ -45,6 +42,7 @@ void apply_group(const fs::path& group, ContainerLimits& limits) {
   }
 }
 
+// Systems other than Linux have no such files, and so no such limits.
 const ContainerLimits& own_limits() {
   static const ContainerLimits limits = [] {
     std::ostringstream membership;
@@ -59,28 +57,15 @@ std::atomic<double> chosen_limit = HUGE_VAL;  // NOLINT(*-avoid-non-const-global
 std::atomic<double> sharers = 1;  // NOLINT(*-avoid-non-const-global-variables)
 
 double resident_limit() {
-  const double installed =
-      static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+  const double installed = os::memory_limits().resident;
   return std::min(std::min(installed, own_limits().memory_bytes.value_or(installed)) / sharers,
                   chosen_limit.load());
 }
 
-double mapped_limit() {
-  double least = HUGE_VAL;
-  for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
-    rlimit limit{};
-    if (getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
-      least = std::min(least, static_cast<double>(limit.rlim_cur));
-    }
-  }
-  return least;
-}
-
 double free_memory(double resident) {
-  const auto page = static_cast<double>(sysconf(_SC_PAGESIZE));
-  std::vector<double> pages = numbers_in("/proc/self/statm");  // mapped, then resident
-  pages.resize(2);
-  return std::max(std::min(mapped_limit() - pages[0] * page, resident - pages[1] * page), 0.0);
+  const os::Memory used = os::memory_in_use();
+  return std::max(std::min(os::memory_limits().mapped - used.mapped, resident - used.resident),
+                  0.0);
 }
 
 std::string in_units(double bytes) {
@@ -122,10 +107,9 @@ std::string_view environment_variable(const char* name) {
 }
 
 std::size_t usable_cpus() {
-  cpu_set_t mask;
-  double cpus = sched_getaffinity(0, sizeof mask, &mask) == 0 ? CPU_COUNT(&mask) : 1;
   // Rounded down: a thread that is throttled in mid-step stalls all the others.
-  cpus = std::min(cpus, own_limits().cpus.value_or(HUGE_VAL) / sharers);
+  const double cpus =
+      std::min(static_cast<double>(os::cpus()), own_limits().cpus.value_or(HUGE_VAL) / sharers);
   return std::max<std::size_t>(static_cast<std::size_t>(cpus), 1);
 }
 
@@ -149,7 +133,7 @@ void require_room_for_rows(double bytes, std::string_view source) {
   }
 }
 
-double memory_limit() { return std::min(resident_limit(), mapped_limit()); }
+double memory_limit() { return std::min(resident_limit(), os::memory_limits().mapped); }
 
 void lower_memory_limit(double bytes) { chosen_limit = bytes; }
 
@@ -162,10 +146,7 @@ std::size_t threads_for_streaming(std::size_t threads) {
 void prepare_heap(std::size_t bytes) {
   // The most that glibc's thresholds would rise to by themselves.
   constexpr std::size_t most = std::size_t{32} << 20;
-  // NOLINTBEGIN(concurrency-mt-unsafe): no thread has started
-  mallopt(M_MMAP_THRESHOLD, most);
-  mallopt(M_TRIM_THRESHOLD, 2 * most);
-  // NOLINTEND(concurrency-mt-unsafe)
+  os::keep_freed_memory(most);
   bytes = std::min(bytes, most / 2);
   const auto untouched = std::make_unique_for_overwrite<std::byte[]>(bytes);  // NOLINT(*-c-arrays)
   prefer_huge_pages(untouched.get(), bytes);
@@ -174,7 +155,7 @@ void prepare_heap(std::size_t bytes) {
 void prefer_huge_pages(void* data, std::size_t bytes) {
   constexpr std::size_t huge_page = std::size_t{2} << 20;
   if (std::align(huge_page, huge_page, data, bytes) != nullptr) {
-    madvise(data, bytes / huge_page * huge_page, MADV_HUGEPAGE);
+    os::use_huge_pages(data, bytes / huge_page * huge_page);
   }
 }
 

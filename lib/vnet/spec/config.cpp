@@ -26,7 +26,9 @@ std::string rebased(const std::string& path, const Path& folder) {
     throw Error(Failure::usage, fmt::format("the path {} has a control character", quote(path)),
                 "write a Windows path with forward slashes, or double each backslash");
   }
-  return path.empty() || path == "-" ? path : (folder / path).string();
+  // On Windows, a path to another machine would get the folder's drive.
+  const bool stands_alone = path.empty() || path == "-" || Path(path).has_root_directory();
+  return stands_alone ? path : portable_text(folder / path);
 }
 
 void rebase_paths(Json& json, const Shape& shape, const Path& folder) {

@@ -13,6 +13,7 @@
 #include "vnet/core/columns.hpp"
 #include "vnet/core/direction.hpp"
 #include "vnet/core/names.hpp"
+#include "vnet/core/system/file.hpp"
 
 // The `data` section of a config. docs/config.md explains each key.
 namespace vnet {
@@ -30,9 +31,7 @@ struct Source {
 
   /// Whether it can be read only once.
   [[nodiscard]] bool is_pipe() const {
-    std::error_code ignored;
-    return file == "-" || std::filesystem::is_other(file, ignored) ||
-           std::filesystem::is_other(labels, ignored);
+    return file == "-" || os::is_special(file) || os::is_special(labels);
   }
 };
 

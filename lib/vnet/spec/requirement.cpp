@@ -1,7 +1,8 @@
 #include "vnet/spec/requirement.hpp"
 
+#include <fast_float/fast_float.h>
+
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 #include "vnet/core/error.hpp"
@@ -16,7 +17,7 @@ Requirement Requirement::parse(std::string_view rule) {
   const std::string_view number =
       trim(rule.substr(std::min(sign + (or_equal ? 2 : 1), rule.size())));
   Requirement parsed{.rule = std::string(rule), .metric = std::string(trim(rule.substr(0, sign)))};
-  const auto [end, error] = std::from_chars(number.begin(), number.end(), parsed.bound);
+  const auto [end, error] = fast_float::from_chars(number.begin(), number.end(), parsed.bound);
   if (parsed.metric.empty() || error != std::errc{} || end != number.end() ||
       !std::isfinite(parsed.bound)) {
     throw Error(Failure::usage, "cannot read the requirement " + quote(rule),

@@ -1,14 +1,11 @@
 #include "vnet/data/dataset/spool.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <cerrno>
-#include <cstdlib>
 #include <system_error>
 
-#include "vnet/core/machine.hpp"
+#include "vnet/core/system/file.hpp"
 
 namespace vnet {
 namespace {
@@ -16,29 +13,9 @@ namespace {
 Error spool_error(int cause) {
   return {
       Failure::file,
-      fmt::format("cannot keep the encoded rows in {}: {}", Spool::folder().string(),
+      fmt::format("cannot keep the encoded rows in {}: {}", os::scratch_folder().string(),
                   std::generic_category().message(cause)),
       "set TMPDIR to a folder on a disk with room for about four bytes for each input of each row"};
-}
-
-// Unlinking works on network file systems too, where O_TMPFILE does not.
-int open_nameless_file() {
-  std::string name = Spool::folder() / "vnet-XXXXXX";
-  const int descriptor = mkostemp(name.data(), O_CLOEXEC);
-  if (descriptor < 0) throw spool_error(errno);
-  unlink(name.c_str());
-  return descriptor;
-}
-
-// `move` is pread or pwrite, either of which may stop short.
-template <class Move>
-void transfer(const Move& move, int descriptor, std::span<std::byte> bytes, std::size_t offset) {
-  while (!bytes.empty()) {
-    const ssize_t moved = move(descriptor, bytes.data(), bytes.size(), static_cast<off_t>(offset));
-    if (moved <= 0) throw spool_error(moved < 0 ? errno : EIO);
-    bytes = bytes.subspan(moved);
-    offset += moved;
-  }
 }
 
 class RowsOnDisk final : public Rows::Store {
@@ -82,16 +59,12 @@ Rows rows_of(std::span<const SpoolPart> parts) {
   return Rows(std::make_shared<RowsOnDisk>(std::move(all), alone()));
 }
 
-// The default is not /tmp, which is often held in memory.
-Path Spool::folder() {
-  const std::string_view chosen = environment_variable("TMPDIR");
-  return chosen.empty() ? "/var/tmp" : chosen;
-}
-
 Spool::Spool(std::size_t buffer_bytes, Share share)
-    : buffer_bytes_(buffer_bytes), share_(share), descriptor_(open_nameless_file()) {}
-
-Spool::~Spool() { close(descriptor_); }
+    : buffer_bytes_(buffer_bytes),
+      share_(share),
+      file_(os::File::temporary_in(os::scratch_folder())) {
+  if (!file_) throw spool_error(errno);
+}
 
 std::size_t Spool::add_chunk() {
   chunks_.emplace_back();
@@ -111,7 +84,7 @@ void Spool::append(std::size_t chunk, const Dataset& data, std::size_t row) {
 void Spool::flush(std::size_t chunk) {
   std::vector<std::byte> buffer = std::exchange(chunks_[chunk].buffer, {});
   if (buffer.empty()) return;
-  transfer(pwrite, descriptor_, buffer, end_);
+  if (!file_.write_at(end_, buffer)) throw spool_error(errno);
   chunks_[chunk].extents.push_back({end_, buffer.size()});
   end_ += buffer.size();
 }
@@ -123,16 +96,14 @@ Dataset Spool::load(std::size_t chunk, const Dataset& example) const {
   std::size_t row = 0;
   for (const auto& [offset, bytes] : chunks_[chunk].extents) {
     buffer.resize(bytes);
-    transfer(pread, descriptor_, buffer, offset);
+    if (!file_.read_at(offset, buffer)) throw spool_error(errno);
     for (std::size_t at = 0; at < bytes; at += record) data.write_record(row++, &buffer[at]);
   }
   return data;
 }
 
 void Spool::prefetch(std::size_t chunk) const {
-  for (const auto& [offset, bytes] : chunks_[chunk].extents)
-    posix_fadvise(descriptor_, static_cast<off_t>(offset), static_cast<off_t>(bytes),
-                  POSIX_FADV_WILLNEED);
+  for (const auto& [offset, bytes] : chunks_[chunk].extents) file_.prefetch(offset, bytes);
 }
 
 }  // namespace vnet

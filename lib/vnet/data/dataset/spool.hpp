@@ -11,15 +11,14 @@
 
 namespace vnet {
 
-/// Encoded rows on disk, in chunks that can grow in any order and are loaded whole. The file, in
-/// TMPDIR or /var/tmp, has no name, so the system removes it however the process ends.
+/// Encoded rows on disk, in chunks that can grow in any order and are loaded whole. The system
+/// removes their file however the process ends.
 class Spool {
  public:
   /// Of each chunk, only the rows of `share` are kept. `buffer_bytes` is for each chunk.
   Spool(std::size_t buffer_bytes, Share share);
   Spool(const Spool&) = delete;
   Spool& operator=(const Spool&) = delete;
-  ~Spool();
 
   [[nodiscard]] std::size_t add_chunk();
   void append(std::size_t chunk, const Dataset& data, std::size_t row);
@@ -31,8 +30,6 @@ class Spool {
   /// Loads a flushed chunk. `example` has the columns of the rows that were appended.
   [[nodiscard]] Dataset load(std::size_t chunk, const Dataset& example) const;
   void prefetch(std::size_t chunk) const;
-
-  [[nodiscard]] static Path folder();
 
  private:
   struct Extent {
@@ -46,7 +43,7 @@ class Spool {
 
   std::size_t buffer_bytes_;
   Share share_;
-  int descriptor_;
+  os::File file_;
   std::size_t end_ = 0;
   std::vector<Stored> chunks_;
 };

@@ -173,7 +173,7 @@ Spooled spool_rows(ScoringReader& reader, const SpoolingJob& job, Notes& notes) 
                 [&](std::size_t worker) { spooler.add(blocks[worker]); }});
   notes.notice({Topic::resources},
                fmt::format("{} does not fit in memory, so its rows are kept in {} during the run",
-                           reader.heading().source, Spool::folder().string()));
+                           reader.heading().source, os::scratch_folder().string()));
   return spooler.finish(reader.heading().source, notes);
 }
 

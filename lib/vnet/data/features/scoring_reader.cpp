@@ -333,9 +333,11 @@ UnusualValues ScoringReader::finish(Block& block) {
   if (!is_pipe_) {
     // Most blocks speak for themselves. Only one that does not costs a second reading of the file.
     const std::vector<Evidence> own = evidence_in(block.table);
-    const bool is_enough = confirms_notations(block.table, own);
-    if (!is_enough) std::call_once(is_surveyed_, [this] { file_evidence_ = survey_file(); });
-    follow_file(block.table, is_enough ? own : file_evidence_, readings);
+    const auto of_file = [this]() -> const std::vector<Evidence>& {
+      const std::scoped_lock lock(surveying_);
+      return file_evidence_ ? *file_evidence_ : file_evidence_.emplace(survey_file());
+    };
+    follow_file(block.table, confirms_notations(block.table, own) ? own : of_file(), readings);
   }
   Notes repeated_for_every_block;
   BadCellCounts bad_cells = type_columns(block.table,

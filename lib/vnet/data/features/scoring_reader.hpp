@@ -63,8 +63,8 @@ class ScoringReader {
   std::unique_ptr<TableReader> reader_;
   Selection selection_;
   Encoder encoder_;
-  std::once_flag is_surveyed_;
-  std::vector<Evidence> file_evidence_;
+  std::mutex surveying_;
+  std::optional<std::vector<Evidence>> file_evidence_;
 };
 
 }  // namespace vnet

@@ -1,10 +1,6 @@
 #include "vnet/data/io/byte_source.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <poll.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -19,21 +15,14 @@ namespace vnet {
 ByteSource::ByteSource(const Path& path)
     : name_(path == "-" ? "standard input" : path.string()),
       path_(path),
-      file_(path == "-" ? fdopen(dup(STDIN_FILENO), "rb") : std::fopen(path.c_str(), "rbe"),
-            std::fclose) {
+      file_(path == "-" ? os::File::copy_of(os::standard_input) : os::File::to_read(path)) {
   if (!file_) throw file_error("read", path, errno);
-  struct stat status{};
-  if (fstat(fileno(file_.get()), &status) == 0 && S_ISREG(status.st_mode))
-    stored_size_ = status.st_size;
+  stored_size_ = file_.size();
   read_start();
 }
 
 ByteSource::ByteSource(std::string name, std::optional<std::size_t> size, Open open)
-    : name_(std::move(name)),
-      stored_size_(size),
-      file_(nullptr, std::fclose),
-      open_(std::move(open)),
-      stream_(open_()) {
+    : name_(std::move(name)), stored_size_(size), open_(std::move(open)), stream_(open_()) {
   read_start();
 }
 
@@ -67,21 +56,17 @@ std::size_t ByteSource::stored_offset() const {
 }
 
 std::size_t ByteSource::fetch(std::span<char> into) {
-  ssize_t count = stream_ ? static_cast<ssize_t>(stream_(into)) : 0;
-  while (file_ && (count = ::read(fileno(file_.get()), into.data(), into.size())) < 0) {
-    if (errno != EINTR) throw file_error("read", name_, errno);
-  }
-  fetched_ += count;
-  return count;
+  const std::optional<std::size_t> count = file_ ? file_.read(into) : stream_(into);
+  if (!count) throw file_error("read", name_, errno);
+  fetched_ += *count;
+  return *count;
 }
 
 bool ByteSource::pauses_after(std::string_view bytes) const {
   // Whoever wrote many lines at once is likely to go on or to end, and is given a moment for that.
-  constexpr int moment_ms = 20;
-  pollfd pipe{.fd = fileno(file_.get()), .events = POLLIN, .revents = 0};
-  return !bytes.empty() && poll(&pipe, 1, 0) == 0 &&
-         (std::ranges::count(bytes.substr(0, 1 << 16), '\n') <= 2 ||
-          poll(&pipe, 1, moment_ms) == 0);
+  constexpr std::chrono::milliseconds moment(20);
+  return !bytes.empty() && !file_.is_ready({}) &&
+         (std::ranges::count(bytes.substr(0, 1 << 16), '\n') <= 2 || !file_.is_ready(moment));
 }
 
 std::size_t ByteSource::read(std::span<char> into) {

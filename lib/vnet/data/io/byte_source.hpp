@@ -63,7 +63,7 @@ class ByteSource {
   std::string name_;
   Path path_;
   std::optional<std::size_t> stored_size_;
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+  os::File file_;
   Open open_;
   Fetch stream_;  // if there is no file
   std::size_t fetched_ = 0;

@@ -1,7 +1,6 @@
 #include "vnet/data/io/file_list.hpp"
 
 #include <fmt/format.h>
-#include <glob.h>
 
 namespace vnet {
 namespace {
@@ -12,7 +11,7 @@ std::vector<Path> parquet_files_in(const Path& folder) {
   std::error_code failure;
   for (std::filesystem::recursive_directory_iterator entry(folder, failure), end; entry != end;
        entry.increment(failure)) {
-    const std::string name = entry->path().filename();
+    const std::string name = entry->path().filename().string();
     if (name.starts_with('_') || name.starts_with('.')) {
       entry.disable_recursion_pending();
     } else if (format_extension(name) == ".parquet" && !entry->is_directory(failure)) {
@@ -24,6 +23,52 @@ std::vector<Path> parquet_files_in(const Path& folder) {
   return files;
 }
 
+// As in a shell, `*` stands for any run of characters and `?` for one.
+bool fits_wildcards(std::string_view pattern, std::string_view name) {
+  const auto next_character = [&](std::size_t at) {
+    while (++at < name.size() && (name[at] & 0xc0) == 0x80) {
+    }
+    return at;
+  };
+  std::size_t after_star = 0;
+  std::size_t star_end = 0;
+  std::size_t wanted = 0;
+  for (std::size_t at = 0; at < name.size();) {
+    const char sign = wanted < pattern.size() ? pattern[wanted++] : '\0';
+    if (sign == '*') {
+      after_star = wanted;
+      star_end = at;
+    } else if (sign == '?' || sign == name[at]) {
+      at = sign == '?' ? next_character(at) : at + 1;
+    } else if (after_star > 0) {
+      wanted = after_star;
+      at = star_end = next_character(star_end);
+    } else {
+      return false;
+    }
+  }
+  return pattern.find_first_not_of('*', wanted) == std::string_view::npos;
+}
+
+// Hidden files fit only a name that starts with their dot.
+std::vector<Path> files_fitting(const Path& pattern) {
+  std::error_code ignored;
+  if (pattern.empty() || exists(pattern, ignored)) return {pattern};
+  if (pattern.string().find_first_of("*?") == std::string::npos) return {};
+  const std::string wanted = pattern.filename().string();
+  std::vector<Path> found;
+  for (const Path& folder : files_fitting(pattern.parent_path())) {
+    for (std::filesystem::directory_iterator entry(folder / ".", ignored), end; entry != end;
+         entry.increment(ignored)) {
+      const std::string name = entry->path().filename().string();
+      if (fits_wildcards(wanted, name) && (wanted.starts_with('.') || !name.starts_with('.')))
+        found.push_back(folder / name);
+    }
+  }
+  std::ranges::sort(found, {}, portable_text);
+  return found;
+}
+
 void add_matches(const Path& pattern, std::vector<Path>& files) {
   std::error_code ignored;
   if (const auto parts =
@@ -32,19 +77,9 @@ void add_matches(const Path& pattern, std::vector<Path>& files) {
     files.insert(files.end(), parts.begin(), parts.end());
     return;
   }
-  std::string escaped;  // brackets are common in the names of folders
-  for (const char c : pattern.string())
-    escaped += c == '[' || c == '\\' ? std::string{'\\', c} : std::string{c};
-  glob_t found{};
-  const bool is_pattern =
-      escaped.find_first_of("*?") != std::string::npos && !exists(pattern, ignored);
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): it is, without GLOB_TILDE
-  if (!is_pattern || glob(escaped.c_str(), 0, nullptr, &found) != 0) {
-    files.push_back(pattern);
-    return;
-  }
-  files.insert(files.end(), found.gl_pathv, found.gl_pathv + found.gl_pathc);
-  globfree(&found);
+  const std::vector<Path> found = files_fitting(pattern);
+  if (found.empty()) files.push_back(pattern);
+  files.insert(files.end(), found.begin(), found.end());
 }
 
 class ListReader final : public TableReader {

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
-#include <ctime>
 
 #include "vnet/core/math.hpp"
 #include "vnet/core/text.hpp"
+#include "vnet/data/table/date_format.hpp"
 #include "vnet/data/table/numbers.hpp"
 
 namespace vnet {
@@ -17,13 +17,6 @@ namespace {
 namespace chrono = std::chrono;
 
 constexpr double seconds_per_day = 86'400;
-
-std::optional<double> day_number(int year, int month, int day) {
-  if (month < 1 || month > 12 || day < 1 || day > 31) return std::nullopt;
-  const chrono::year_month_day date = chrono::year(year) / month / day;
-  if (!date.ok()) return std::nullopt;
-  return static_cast<double>(chrono::sys_days(date).time_since_epoch().count());
-}
 
 chrono::sys_days day_of(double days) {
   return chrono::sys_days(chrono::days(static_cast<long>(std::floor(days))));
@@ -69,14 +62,9 @@ class Scanner {
   }
 
   std::optional<Part> date_part() {
-    constexpr std::array<std::string_view, 12> months{
-        "january", "february", "march",     "april",   "may",      "june",
-        "july",    "august",   "september", "october", "november", "december"};
     if (const auto number = digits(4)) return number;
-    for (std::size_t i = 0; i < months.size(); ++i) {
-      if (skip(months[i]) || skip(months[i].substr(0, 3))) return Part{static_cast<int>(i) + 1, 0};
-    }
-    return std::nullopt;
+    const std::optional<int> month = take_month(rest_);
+    return month ? std::optional(Part{*month, 0}) : std::nullopt;
   }
 
   // What follows the day, in seconds from its start in UTC.
@@ -119,7 +107,7 @@ std::optional<double> in_order(const Part& year, const Part& month, const Part& 
   return day_number(year.as_year(), month.value, day.value);
 }
 
-// strptime takes any number for a year, but 10-12 is a range and 1001-02 a code.
+// A format takes any number for a year, but 10-12 is a range and 1001-02 a code.
 bool is_plausible(double days, int first_year = 1500) {
   return days >= day_number(first_year, 1, 1) && days < day_number(2200, 1, 1);
 }
@@ -207,17 +195,11 @@ std::optional<double> read_date_as(const std::string& text, const std::string& f
     const double days = plain_number(text).value_or(HUGE_VAL) / unit->per_day - unit->at_1970;
     return is_plausible(days) ? std::optional(days) : std::nullopt;
   }
-  std::tm parts{};
-  parts.tm_year = 70;
-  parts.tm_mday = 1;
-  const char* const end = strptime(text.c_str(), format.c_str(), &parts);
-  if (end == nullptr) return std::nullopt;
+  const std::optional<FormattedDate> date = scan_date(text, format);
   // A format for the day also serves for cells that go on with a time.
-  const auto rest = Scanner(end).time_of_day();
-  const auto day = day_number(parts.tm_year + 1900, parts.tm_mon + 1, parts.tm_mday);
-  if (!rest || !day) return std::nullopt;
-  const long seconds = parts.tm_hour * 3600L + parts.tm_min * 60L + parts.tm_sec - parts.tm_gmtoff;
-  return *day + (static_cast<double>(seconds) + *rest) / seconds_per_day;
+  const std::optional<double> rest = date ? Scanner(date->rest).time_of_day() : std::nullopt;
+  if (!date || !rest) return std::nullopt;
+  return date->days + (date->seconds + *rest) / seconds_per_day;
 }
 
 std::optional<DateReadings> read_any_date(std::string_view text) {
@@ -234,16 +216,17 @@ std::optional<DateReadings> read_any_date(std::string_view text) {
   std::string rest(text);
   if (const auto days = start_of_period(text); days && is_plausible(*days)) return certain(*days);
 
-  std::tm weekday{};
-  if (const char* const end = strptime(rest.c_str(), "%a", &weekday))
-    rest = trim(end + std::strspn(end, ".,"));
+  if (const std::optional<FormattedDate> weekday = scan_date(text, "%a")) {
+    const std::string_view after = weekday->rest;
+    rest = trim(after.substr(std::min(after.find_first_not_of(".,"), after.size())));
+  }
   for (const std::string_view ordinal : {"st", "nd", "rd", "th"}) {
     const std::size_t at = rest.find(ordinal);
     if (at != std::string::npos && at > 0 && is_digit(rest[at - 1])) rest.erase(at, 2);
   }
   if (auto readings = read_date(rest)) return readings;
 
-  // strptime is slow to find that no month is named, and no name has fewer letters.
+  // It is slow to find that no month is named, and no name has fewer letters.
   const bool may_name_month = std::ranges::count_if(rest, is_letter) >= 3;
   for (const std::string_view format : {"%Y-%m",
                                         "%Y/%m",
@@ -318,13 +301,9 @@ bool is_date_in_format(const std::string& text, const std::string& format) {
   constexpr std::size_t fewest_digits = 6;
   const std::optional<double> days = read_date_as(text, format);
   if (text.size() < fewest_digits || !days || !is_plausible(*days, 1800)) return false;
-  // strptime also takes 2024131 for %Y%m%d.
-  const std::time_t seconds = std::llround(*days * seconds_per_day);
-  std::tm parts{};
-  std::array<char, 64> written{};
-  return gmtime_r(&seconds, &parts) != nullptr &&
-         std::strftime(written.data(), written.size(), format.c_str(), &parts) > 0 &&
-         text == written.data();
+  // A format also reads 2024131 as %Y%m%d.
+  const std::optional<FormattedDate> date = scan_date(text, format);
+  return date && date->is_padded && date->rest.empty();
 }
 
 Zones zone_of_time(std::string_view text) {

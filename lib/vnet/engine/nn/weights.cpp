@@ -40,7 +40,8 @@ Matrix Weights::shared_with(const Backend& backend, const std::string& name) con
 }
 
 const Tensors& Weights::on_host() const {
-  std::call_once(copied_, [this] { on_host_ = tensors(); });
+  const std::scoped_lock lock(copying_);
+  if (on_host_.empty() && !entries_.empty()) on_host_ = tensors();
   return on_host_;
 }
 

@@ -37,7 +37,7 @@ class Weights final : public TensorSource {
   std::unique_ptr<Backend> backend_;
   Shapes shapes_;
   std::map<std::string, Entry> entries_;
-  mutable std::once_flag copied_;
+  mutable std::mutex copying_;
   mutable Tensors on_host_;
 };
 

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include <bit>
+#include <cerrno>
 #include <charconv>
 #include <cmath>
 #include <cstring>
@@ -243,10 +244,13 @@ TensorFile read_safetensors(const Path& path) {
   const bool is_file = std::filesystem::is_regular_file(path, ignored);
   constexpr std::size_t most_from_a_pipe = std::size_t{128} << 20;
   std::string piped = is_file ? "" : read_file(path, most_from_a_pipe);
-  const auto file = is_file ? std::make_shared<const ReadOnlyFile>(path) : nullptr;
+  const auto file = is_file ? std::make_shared<const os::File>(open_to_read(path)) : nullptr;
   try {
     if (!file) return decode_safetensors(std::move(piped));
-    return {file->size(), std::bind_front(&ReadOnlyFile::read, file)};
+    return {file->size().value_or(0), [file, path](std::size_t offset, std::span<char> into) {
+              if (!file->read_at(offset, std::as_writable_bytes(into)))
+                throw file_error("read", path, errno);
+            }};
   } catch (const Error& error) {
     throw error.within(path.string());
   }

@@ -38,7 +38,7 @@ Archive::Archive(const ByteSource& bytes, const Path& file) : name_(bytes.name()
   const auto open_zip = load_module_function<decltype(vnet_open_zip)>("archive", "vnet_open_zip");
   guarded(name_, [&] {
     std::unique_ptr<ZipFile> opened;
-    open_zip(file.c_str(), opened);
+    open_zip(file.string().c_str(), opened);
     entries_ = opened->entries();
     zip_ = std::move(opened);
   });

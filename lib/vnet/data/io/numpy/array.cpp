@@ -1,5 +1,6 @@
 #include "vnet/data/io/numpy/array.hpp"
 
+#include <fast_float/fast_float.h>
 #include <fmt/format.h>
 #include <utf8proc.h>
 
@@ -35,7 +36,8 @@ std::string_view value_after(std::string_view header, std::string_view key) {
 double widened(float value) {
   std::array<char, 32> digits{};
   double wide = value;
-  std::from_chars(digits.begin(), std::to_chars(digits.begin(), digits.end(), value).ptr, wide);
+  fast_float::from_chars(digits.data(), std::to_chars(digits.begin(), digits.end(), value).ptr,
+                         wide);
   return wide;
 }
 

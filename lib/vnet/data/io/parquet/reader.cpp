@@ -22,7 +22,7 @@ class ParquetReader final : public TableReader {
       : TableReader({.source = path.string(), .is_named = true}) {
     DataColumns fields;
     guarded([&] {
-      library.open(path.c_str(), file_);
+      library.open(path.string().c_str(), file_);
       fields = file_->fields();
     });
     if (fields.size() > limits::columns) throw csv::too_many_columns(heading_.source);

@@ -6,15 +6,16 @@ namespace vnet::xlsx {
 
 std::vector<Relationship> relationships_of(const Archive& archive, const std::string& part) {
   const Path folder = Path(part).parent_path();
-  const std::string list = folder / "_rels" / (Path(part).filename().string() + ".rels");
+  const std::string list =
+      portable_text(folder / "_rels" / with_suffix(Path(part).filename(), ".rels"));
   std::vector<Relationship> all;
   if (!archive.has(list)) return all;
   for_each_element(archive, list, [&](std::string_view element, XmlHandler::Attributes attributes) {
     const Path target = "/" / folder / attribute(attributes, "Target");
     if (element == "Relationship")
       all.push_back({std::string(attribute(attributes, "Id")),
-                     Path(attribute(attributes, "Type")).filename(),
-                     target.lexically_normal().relative_path()});
+                     Path(attribute(attributes, "Type")).filename().string(),
+                     portable_text(target.lexically_normal().relative_path())});
   });
   return all;
 }
