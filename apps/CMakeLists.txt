@@ -1,4 +1,4 @@
-# A library, since the Python package has the commands too.
+# A library, since the C interface has the commands too.
 file(GLOB sources CONFIGURE_DEPENDS vnet/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/main.cpp$")
 add_library(vnet-commands STATIC ${sources})
@@ -11,12 +11,14 @@ add_executable(vnet-program vnet/main.cpp)
 set_target_properties(vnet-program PROPERTIES OUTPUT_NAME vnet)
 target_link_libraries(vnet-program PRIVATE vnet-commands)
 
+add_subdirectory(c)
+
 foreach(example layer_by_hand own_layer predict_row)
   add_executable(example-${example} EXCLUDE_FROM_ALL examples/${example}.cpp)
   target_link_libraries(example-${example} PRIVATE vnet::vnet)
 endforeach()
 
-option(VNET_PYTHON_PACKAGE "Build the Python package, for Python_EXECUTABLE" OFF)
+option(VNET_PYTHON_PACKAGE "Build the Python package" OFF)
 if(VNET_PYTHON_PACKAGE)
   add_subdirectory(python)
 endif()

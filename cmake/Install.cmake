@@ -1,4 +1,4 @@
-# The component `program` is all that the command line needs; `library` is for C++ programs.
+# The component `program` is all that the command line needs; `library` is for C and C++ programs.
 include(CMakePackageConfigHelpers)
 
 file(RELATIVE_PATH modules_from_program /${CMAKE_INSTALL_BINDIR} /${VNET_MODULE_DIR})
@@ -8,7 +8,7 @@ add_executable(vnet-installed apps/vnet/main.cpp)
 target_link_libraries(vnet-installed PRIVATE vnet-commands)
 set_target_properties(vnet-installed PROPERTIES OUTPUT_NAME vnet RUNTIME_OUTPUT_DIRECTORY to-install
   INSTALL_RPATH $ORIGIN/${modules_from_program} BUILD_WITH_INSTALL_RPATH ON)
-add_dependencies(vnet-program vnet-installed)
+add_dependencies(vnet-program vnet-installed vnet-c)
 get_property(modules GLOBAL PROPERTY VNET_MODULES)
 set(shared ${CMAKE_INSTALL_DATADIR})
 
@@ -46,7 +46,13 @@ install(FILES cmake/vnet-config.cmake ${PROJECT_BINARY_DIR}/vnet-config-version.
   DESTINATION ${package_dir})
 install(DIRECTORY apps/examples DESTINATION ${shared}/vnet)
 
-# The public headers are those that vnet.hpp reaches.
+install(TARGETS vnet-c)
+install(FILES lib/vnet/vnet.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/vnet)
+file(RELATIVE_PATH headers_from_libraries ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(apps/c/vnet.pc.in vnet.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/vnet.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+# The public C++ headers are those that vnet.hpp reaches.
 set(pending vnet/vnet.hpp)
 set(public)
 while(pending)
@@ -72,7 +78,7 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PROGRAM_PACKAGE_NAME vnet)
 set(CPACK_DEBIAN_PROGRAM_DESCRIPTION "The command line, which reads CSV, JSON Lines and IDX files.")
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_NAME libvnet-dev)
-set(CPACK_DEBIAN_LIBRARY_DESCRIPTION "The C++ library, with its headers and CMake package.")
+set(CPACK_DEBIAN_LIBRARY_DESCRIPTION "The C and C++ libraries, with their headers, pkg-config file and CMake package.")
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_DEPENDS
   "vnet (= ${PROJECT_VERSION}), libfmt-dev, libutf8proc-dev, libxtensor-dev, libxxhash-dev, pkg-config, zlib1g-dev")
 set(CPACK_DEBIAN_MPI_PACKAGE_NAME vnet-mpi)

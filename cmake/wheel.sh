@@ -10,7 +10,7 @@ python - "$scratch/licences" <<'PYTHON'
 import json, os, pathlib, shutil, sys
 
 carried = """bzip2 cli11 fast_float fmt libexpat libgcc libgfortran5 libhwy libiconv liblzma libopenblas libutf8proc
-    libzip libzlib nlohmann_json openssl pybind11 xtensor xtensor-blas xtl xxhash zstd""".split()
+    libzip libzlib nlohmann_json openssl xtensor xtensor-blas xtl xxhash zstd""".split()
 for file in pathlib.Path(os.environ["CONDA_PREFIX"], "conda-meta").glob("*.json"):
     package = json.loads(file.read_text())
     licences = pathlib.Path(package["extracted_package_dir"], "info", "licenses")

@@ -28,7 +28,7 @@ add_dependencies(tests vnet-program example-layer_by_hand example-own_layer exam
 vnet_precompile_headers(vnet-test-support <doctest/doctest.h>)
 
 # One executable for each folder, and one ctest entry for each file's suite.
-foreach(folder core spec engine data model use fit threads program messages)
+foreach(folder core spec engine data model use fit threads program messages c)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(vnet-${folder}-tests ${sources})
   vnet_compile_by_folder(vnet-${folder}-tests)
@@ -43,6 +43,8 @@ foreach(folder core spec engine data model use fit threads program messages)
     set_tests_properties(${folder}/${name} PROPERTIES TIMEOUT 300 FAIL_REGULAR_EXPRESSION "test cases: +0 ")
   endforeach()
 endforeach()
+
+target_link_libraries(vnet-c-tests PRIVATE vnet-c)
 
 if(VNET_SANITIZE)
   get_property(all_tests DIRECTORY PROPERTY TESTS)

@@ -1,21 +1,11 @@
-find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
-execute_process(COMMAND ${Python_EXECUTABLE} -m pybind11 --cmakedir OUTPUT_VARIABLE pybind11_DIR
-  OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
-find_package(pybind11 2.12...<4 CONFIG REQUIRED)
-
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-pybind11_add_module(vnet-python NO_EXTRAS ${sources})
-vnet_compile_by_folder(vnet-python)
-target_compile_definitions(vnet-python PRIVATE VNET_VERSION="${PROJECT_VERSION}")
-target_link_libraries(vnet-python PRIVATE vnet-commands  ${VNET_FMT_TARGET} nlohmann_json::nlohmann_json)
-set(package ${PROJECT_BINARY_DIR}/python/vnet)
-set_target_properties(vnet-python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
+# The package loads the C interface with ctypes, so building it needs no Python.
+add_custom_target(vnet-python DEPENDS vnet-c)
 
 if(SKBUILD)
-  # The modules lie beside the extension.
+  # The modules lie beside the library.
   get_property(modules GLOBAL PROPERTY VNET_MODULES)
-  set_target_properties(vnet-python PROPERTIES INSTALL_RPATH $ORIGIN)
-  install(TARGETS vnet-python ${modules} DESTINATION vnet)
+  install(TARGETS vnet-c ${modules} LIBRARY DESTINATION vnet RUNTIME DESTINATION vnet
+    ARCHIVE DESTINATION vnet EXCLUDE_FROM_ALL)
   get_property(parquet_runtime GLOBAL PROPERTY VNET_PARQUET_RUNTIME)
   install(FILES ${parquet_runtime} DESTINATION vnet)
   if(VNET_LICENCES)  # of the libraries that the wheel will carry
@@ -23,9 +13,11 @@ if(SKBUILD)
   endif()
 else()
   # With these links, PYTHONPATH=build/python imports the package as it is in the checkout.
+  set(package ${PROJECT_BINARY_DIR}/python/vnet)
+  file(REMOVE_RECURSE ${package})
   file(MAKE_DIRECTORY ${package})
   file(GLOB files CONFIGURE_DEPENDS vnet/*.py)
-  foreach(file IN LISTS files)
+  foreach(file IN LISTS files ITEMS ${PROJECT_BINARY_DIR}/libvnet${CMAKE_SHARED_LIBRARY_SUFFIX})
     cmake_path(GET file FILENAME name)
     file(CREATE_LINK ${file} ${package}/${name} SYMBOLIC)
   endforeach()

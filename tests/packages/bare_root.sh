@@ -22,9 +22,9 @@ git clone --quiet "$source_tree" "$root/opt/clone"
 environment() { micromamba create -y -q -p "$root/opt/$1" --relocate-prefix "/opt/$1" -c conda-forge python=3.12 pip scikit-learn "${@:2}"; }
 [[ $parts != *packages* ]] || environment plain
 if [[ $parts == *python* ]]; then
-  environment tools pybind11 scikit-build-core
+  environment tools scikit-build-core
   mapfile -t needed < <(grep -v '^#' "$source_tree/cmake/conda-packages.txt")
-  environment conda pybind11 scikit-build-core pytorch-cpu catboost "${needed[@]}"
+  environment conda scikit-build-core pytorch-cpu catboost "${needed[@]}"
 fi
 
 cat >"$root/opt/check" <<'SCRIPT'

@@ -15,7 +15,7 @@ Words folders_from_the_bottom() {
   return {"core/",         "spec/",        "engine/cluster/",  "engine/compute/", "engine/nn/",
           "engine/train/", "data/table/",  "data/io/",         "data/targets/",   "data/features/",
           "data/dataset/", "data/schema/", "model/objective/", "model/metrics/",  "model/",
-          "use/",          "fit/",         "report/",          "commands/",       "vnet.hpp"};
+          "use/",          "fit/",         "report/",          "commands/",       "vnet.h"};
 }
 
 std::size_t level_of(const std::string& path) {

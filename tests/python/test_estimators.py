@@ -18,6 +18,7 @@ import vnet
 # docs/from-python.md lists these too.
 EXCEPTIONS = {
     "check_sample_weight_equivalence_on_dense_data": "weights do not move rows between batches",
+    "check_sample_weight_equivalence_on_sparse_data": "the same",
 }
 
 

@@ -59,7 +59,7 @@ def test_importances_are_measured_on_demand_and_a_pickle_keeps_no_rows(line, cap
 
     restored = pickle.loads(pickle.dumps(model))
     assert "importances" in capsys.readouterr().err
-    assert set(vars(model)) - set(vars(restored)) == {"_importance_rows"}
+    assert set(vars(model)) - set(vars(restored)) == {"_has_rows"}
     assert restored.feature_importances_.tolist() == model.feature_importances_.tolist()
     assert restored.feature_importances_.argmax() == 0
     assert model.fit(X, y - 3 * X.a + 9 * X.b).feature_importances_.argmax() == 2

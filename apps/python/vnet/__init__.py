@@ -14,7 +14,7 @@ __all__ = ["Classifier", "DataWarning", "Error", "Explanation", "Regressor", "lo
 def __getattr__(name: str) -> Any:
     # Importing scikit-learn takes a second, which the vnet command must not pay.
     if name == "__version__":
-        return import_module("._core", __name__).version
+        return import_module("._library", __name__).version
     if name in __all__:
         return getattr(import_module("._estimators", __name__), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,11 +1,12 @@
 """The vnet command."""
 
+import ctypes
 import os
 import signal
 import sys
 from importlib.util import find_spec
 
-from . import _core, _parquet
+from . import _library, _parquet
 
 
 def main() -> None:
@@ -13,7 +14,10 @@ def main() -> None:
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
     words = [b"vnet", *map(os.fsencode, sys.argv[1:])]
-    sys.exit(_core.run(words, _parquet if find_spec("pyarrow") else None))
+    parquet = ctypes.byref(_parquet.LIBRARY) if find_spec("pyarrow") else None
+    code = ctypes.c_int()
+    _library.main((ctypes.c_char_p * len(words))(*words), len(words), parquet, code)
+    sys.exit(code.value)
 
 
 if __name__ == "__main__":

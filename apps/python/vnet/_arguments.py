@@ -6,15 +6,24 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import issparse
 from sklearn.utils.validation import check_array
 
-from ._columns import Column, is_frame, labels_of
+from ._columns import Column, column_of, is_frame, labels_of
 from ._host import Error
+
+
+def dense(values: Any) -> Any:
+    """The entries that a sparse matrix leaves out are zeros. Its columns come out contiguous."""
+    return values.toarray(order="F") if issparse(values) else values
 
 
 def table_of(X: Any) -> Any:
     if is_frame(X):
         return X
+    X = dense(X)
+    if type(X) is np.ndarray and X.ndim == 2 and X.size > 0 and X.dtype.kind in "iuf":
+        return X  # The checks would pass, and take longer than predicting a row.
     # A list that mixes numbers with texts would become all texts.
     is_list = isinstance(X, list | tuple)
     table = check_array(
@@ -70,13 +79,30 @@ def required(y: Any) -> Any:
     return y
 
 
-def one_pair(eval_set: Any) -> tuple[Any, Any]:
-    """The rows and targets of an `eval_set`, which boosted trees also take inside a list."""
+def weight_column(name: str, weights: Any, rows: int, parameter: str) -> Column:
+    """Without weights, each row has 1."""
+    values = np.ones(rows) if weights is None else weights
+    values = check_array(values, ensure_2d=False, input_name=parameter)
+    if values.shape != (rows,):
+        raise Error(f"{parameter} has the shape {values.shape}", "give one weight for each row")
+    return column_of(name, values)
+
+
+def parts_of(eval_set: Any) -> tuple[Any, Any, Any]:
+    """The rows, targets and weights of an `eval_set`, which may also stand inside a list."""
     is_listed = isinstance(eval_set, list) and len(eval_set) == 1
-    pair = eval_set[0] if is_listed else eval_set
-    if not isinstance(pair, tuple | list) or len(pair) != 2 or isinstance(pair[0], tuple):
-        raise Error("eval_set is not one pair of rows and targets", "pass (X_val, y_val)")
-    return pair[0], pair[1]
+    parts = eval_set[0] if is_listed else eval_set
+    if not isinstance(parts, tuple | list) or len(parts) not in (2, 3) or type(parts[0]) is tuple:
+        raise Error(
+            "eval_set is not one pair of rows and targets",
+            "pass (X_val, y_val), or (X_val, y_val, weights)",
+        )
+    return parts[0], dense(parts[1]), parts[2] if len(parts) == 3 else None
+
+
+def listed(values: Any) -> list[Any]:
+    """A lone name or position stands for a list of one."""
+    return [values] if isinstance(values, str | int) else list(values)
 
 
 def column_name(column: str | int, features: list[str], has_names: bool, parameter: str) -> str:

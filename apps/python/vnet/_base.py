@@ -2,32 +2,33 @@
 
 from __future__ import annotations
 
-import copy
-import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from os import PathLike
 from typing import Any, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
-from sklearn.utils import check_random_state
-from sklearn.utils.validation import (
-    check_array,
-    check_consistent_length,
-    check_is_fitted,
-    column_or_1d,
-)
+from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
 
 from . import _core
-from ._arguments import check_indices, column_name, names_in, one_pair, table_of, unused
+from ._arguments import (
+    check_indices,
+    column_name,
+    dense,
+    listed,
+    names_in,
+    parts_of,
+    table_of,
+    unused,
+    weight_column,
+)
 from ._columns import Column, column_of, columns_of, text_of
+from ._core import File, Floats
 from ._host import Error, Host
+from ._notebook import summary_html
+from ._training import config_of, settings_of, train
 
-Floats = NDArray[np.float64]
-File = str | PathLike[str]
 Fitted = TypeVar("Fitted", bound="Estimator")
 
 
@@ -54,8 +55,11 @@ class Estimator(BaseEstimator):
         learning_rate: float | None = None,
         epochs: int | None = None,
         categorical: Sequence[str | int] | str | None = None,
-        monotone: Mapping[Any, int | str] | None = None,
+        monotone: Mapping[Any, int | str | dict[str, Any]] | None = None,
         text: list[str] | str | None = None,
+        loss: str | dict[str, Any] | None = None,
+        exposure: str | int | None = None,
+        init_from: Estimator | File | None = None,
         fast: bool = False,
         time_budget: float | None = None,
         n_jobs: int | None = None,
@@ -69,8 +73,12 @@ class Estimator(BaseEstimator):
             learning_rate: AdamW's, or that of the config's optimizer.
             epochs: The most passes over the rows.
             categorical: The columns of numbers that are codes.
-            monotone: For each column, 1 if the prediction only rises with it, or -1.
+            monotone: For each column, 1 if the prediction only rises with it, or -1, or any other
+                value of the config's `data.monotone`.
             text: The columns of free text.
+            loss: A name such as "Poisson", or a dict with that `type` and its options.
+            exposure: The column that multiplies a regression's mean.
+            init_from: A fitted estimator or a file of weights, to train on from.
             fast: Train the quickest model worth keeping.
             time_budget: Train the best model that fits so many seconds.
             n_jobs: The most threads to use; by default all cores.
@@ -84,6 +92,9 @@ class Estimator(BaseEstimator):
         self.categorical = categorical
         self.monotone = monotone
         self.text = text
+        self.loss = loss
+        self.exposure = exposure
+        self.init_from = init_from
         self.fast = fast
         self.time_budget = time_budget
         self.n_jobs = n_jobs
@@ -94,18 +105,20 @@ class Estimator(BaseEstimator):
         self, X: Any, output: Any = None, *, samples: int = 128, background: Any = None
     ) -> Explanation:
         """How far each column moves each row's output. `output` names a class or a target."""
-        columns = self._columns(X)
-        name = None if output is None else text_of(output)
-        others = [] if background is None else self._columns(background)
-        rows = self.model_.explain(columns, name, samples, others, self._host())
-        explained = [self._about["outputs"][int(index)] for index in rows[:, 0]]
+        result = self._run(
+            "explain",
+            {"class": None if output is None else text_of(output), "samples": samples},
+            data=self._columns(X),
+            background=None if background is None else self._columns(background),
+        )
+        about, arrays = self.model_.about, result.arrays
         return Explanation(
-            list(self._about["features"]),
-            rows[:, 3:],
-            rows[:, 1],
-            rows[:, 2],
-            explained,
-            self.model_.unit(name),
+            list(about["features"]),
+            arrays["effects"],
+            arrays["base"][:, 0],
+            arrays["output"][:, 0],
+            [about["outputs"][int(index)] for index in arrays["explained"][:, 0]],
+            result.json["unit"],
         )
 
     def derivatives(self, X: Any, output: Any = None) -> Floats:
@@ -113,12 +126,9 @@ class Estimator(BaseEstimator):
 
         A column that holds no numbers has NaN. `output` names a class or a target.
         """
-        columns = self._columns(X)
-        name = None if output is None else text_of(output)
-        found = self.model_.derivatives(columns, name, self._host())
-        places = [
-            self._names.index(self._about["features"][i]) for i in self.model_.differentiable()
-        ]
+        request = {"derivatives": True, "class": None if output is None else text_of(output)}
+        found = self._predict(X, request)["derivatives"]
+        places = [self._names.index(name) for name in self.model_.about["features"]]
         found = found.reshape(len(found), -1, len(places))
         derivatives = np.full((*found.shape[:2], len(self._names)), np.nan)
         derivatives[:, :, places] = found
@@ -126,42 +136,84 @@ class Estimator(BaseEstimator):
 
     def hidden(self, X: Any) -> Floats:
         """The last hidden layer's outputs, in the member with the largest weight."""
-        columns = self._columns(X)
-        return self.model_.hidden(columns, self._host())
+        return self._predict(X, {"hidden": True})["hidden"]
+
+    def evaluate(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        *,
+        by: Sequence[str | int] | str | int = (),
+        baseline: Estimator | File | None = None,
+        metric: str | None = None,
+        tolerance: float | None = None,
+        interval: float | None = None,
+        threshold: float | None = None,
+        require: Sequence[str] | str = (),
+        unknown_labels: str | None = None,
+        report: File | None = None,
+        junit: File | None = None,
+    ) -> dict[str, Any]:
+        """Scores the model on these rows, and returns what `vnet eval --json` prints.
+
+        The keywords are that command's flags. A gate that fails raises nothing: `requirements` has
+        each verdict.
+        """
+        self._check_fitted()
+        has_names = hasattr(self, "feature_names_in_")
+        check_indices(X, sample_weight=sample_weight)
+        columns = self._labelled(X, dense(y), self._names, has_names, self.model_.about["targets"])
+        weight = None if sample_weight is None else unused("weight", columns)
+        if weight is not None:
+            columns.append(weight_column(weight, sample_weight, np.shape(X)[0], "sample_weight"))
+        if isinstance(baseline, Estimator):
+            baseline._check_fitted()
+        request = {
+            "weight": weight,
+            "by": [column_name(one, self._names, has_names, "by") for one in listed(by)],
+            "baseline": None if isinstance(baseline, Estimator) else baseline,
+            "metric": metric,
+            "tolerance": tolerance,
+            "interval": interval,
+            "threshold": threshold,
+            "require": listed(require),
+            "unknown_labels": unknown_labels,
+            "report": report,
+            "junit": junit,
+        }
+        earlier = baseline.model_ if isinstance(baseline, Estimator) else None
+        return _with_nan(self._run("eval", request, data=columns, baseline=earlier).json)
 
     def drift(self, X: Any) -> dict[str, Any]:
         """Holds new rows against the training rows, and returns what `vnet drift --json` prints."""
-        columns = self._columns(X)
-        result: dict[str, Any] = json.loads(
-            self.model_.drift(columns, self._host()), object_hook=_with_nan
-        )
-        return result
+        return _with_nan(self._run("drift", {}, data=self._columns(X)).json)
 
     @cached_property
     def feature_importances_(self) -> Floats:
         """Each column's share of the harm that shuffling it does. Measured when first asked for."""
         if not self._can_measure_importances():
             raise AttributeError("feature_importances_ is only known after fit")
-        importances = dict(self.model_.importances(self._importance_rows, self._host()))
+        found = self._run("importances", {}).json["importances"]
+        importances = {column["name"]: column["importance"] for column in found}
         harms: Floats = np.maximum([importances.get(name, 0.0) for name in self._names], 0)
         return harms / float(harms.sum() or 1)
 
     def save(self, file: File) -> None:
         """Writes the model's file, which `vnet.load` and the command line open."""
-        check_is_fitted(self)
+        self._check_fitted()
         self.model_.save(file)
 
     def export(
         self, file: File, *, interval: float | None = None, precision: str | None = None
     ) -> None:
         """Writes ONNX or a C header, as the name ends in .onnx or .h."""
-        check_is_fitted(self)
-        self.model_.export(file, interval, precision, self._host())
+        self._run("export", {"output": file, "interval": interval, "precision": precision})
 
     def shrink(self: Fitted, X: Any, size: int, *, precision: str = "int8") -> Fitted:
         """A copy with one network that imitates this model near `X`, in at most `size` bytes."""
-        columns = self._columns(X)
-        model = self.model_.shrink(columns, size, precision, self._host())
+        request = {"size": size, "precision": precision, "holds_out": False}
+        model = self._run("shrink", request, data=self._columns(X)).model
         # copy.copy would measure the importances, as pickling does.
         small = object.__new__(type(self))
         small.__dict__.update(self.__dict__)
@@ -171,19 +223,33 @@ class Estimator(BaseEstimator):
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.string = True
+        tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.sparse = True
         tags.non_deterministic = self.time_budget is not None
         return tags
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "model_")
 
+    def __sklearn_clone__(self) -> Any:
+        # scikit-learn would also replace a parent by an unfitted copy.
+        return super().__sklearn_clone__().set_params(init_from=self.init_from)
+
+    @property
+    def _repr_html_(self) -> Callable[[], str]:
+        # scikit-learn's own diagram reads every attribute, and so would measure the importances.
+        diagram: Callable[[], str] = super()._repr_html_
+        return self._summary if hasattr(self, "model_") else diagram
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
+        html = {"text/html": self._repr_html_()} if hasattr(self, "_repr_html_") else {}
+        return {"text/plain": repr(self)} | html
+
     def __getstate__(self) -> dict[str, Any]:
         # A pickle must not carry the user's rows, so it gets the importances in their place.
         state = dict(super().__getstate__())
         if self._can_measure_importances():
             state["feature_importances_"] = self.feature_importances_
-        state.pop("_importance_rows", None)
+        state.pop("_has_rows", None)
         return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -191,68 +257,32 @@ class Estimator(BaseEstimator):
         super().__setstate__(type(self)().get_params() | state)
 
     def _can_measure_importances(self) -> bool:
-        return hasattr(self, "model_") and hasattr(self, "_importance_rows")
+        return hasattr(self, "model_") and hasattr(self, "_has_rows")
 
-    def _host(self) -> Host:
-        return Host(self.n_jobs, self.verbose)
+    def _summary(self) -> str:
+        return summary_html(
+            repr(self), self._names, self.model_.about, getattr(self, "scores_", {})
+        )
+
+    def _check_fitted(self) -> None:
+        if not hasattr(self, "model_"):
+            check_is_fitted(self)  # This raises scikit-learn's own error, and is slow.
+
+    def _run(self, command: str, request: dict[str, Any], **inputs: Any) -> _core.Result:
+        """Runs a command of the C interface with the fitted model."""
+        self._check_fitted()
+        host = Host(self.n_jobs, self.verbose)
+        return _core.run(command, request, host, raises_at_gates=False, model=self.model_, **inputs)
 
     def _adopt(self: Fitted, model: _core.Model, names: list[str], are_given: bool) -> Fitted:
         self.model_ = model
-        self._about = model.describe()
         self._names = names
         self.n_features_in_ = len(names)
-        for name in ("feature_names_in_", "feature_importances_", "_importance_rows"):
+        for name in ("feature_names_in_", "feature_importances_", "_has_rows"):
             self.__dict__.pop(name, None)
         if are_given:
             self.feature_names_in_ = np.array(names, dtype=object)
         return self
-
-    def _config(
-        self, task: str, targets: list[str], features: list[str], has_names: bool
-    ) -> dict[str, Any]:
-        given = self.config or {}
-        config: dict[str, Any] = (
-            copy.deepcopy(given)
-            if isinstance(given, dict)
-            else json.loads(_core.read_config(given))
-        )
-        data = config.setdefault("data", {})
-        data.update(task=task, target=targets)
-        if self.categorical is not None:
-            listed = [self.categorical] if isinstance(self.categorical, str) else self.categorical
-            data["categorical"] = [
-                column_name(one, features, has_names, "categorical") for one in listed
-            ]
-        if self.monotone is not None:
-            if not isinstance(self.monotone, Mapping):
-                raise Error("monotone is not a dict", 'name each column, as in {"debt": 1}')
-            data["monotone"] = {
-                column_name(column, features, has_names, "monotone"): direction
-                for column, direction in self.monotone.items()
-            }
-        if self.hidden_layer_sizes is not None:
-            config["hidden_layers"] = self.hidden_layer_sizes
-        if self.learning_rate is not None:
-            optimizer = config.get("optimizer", {})
-            keys = {"type": optimizer} if isinstance(optimizer, str) else optimizer
-            config["optimizer"] = keys | {"learning_rate": self.learning_rate}
-        if self.epochs is not None:
-            config.setdefault("train", {})["epochs"] = self.epochs
-        if self.text is not None:
-            data["text"] = self.text
-        # A config that `vnet init` printed gives every column a kind, and an argument wins over it.
-        texts = [self.text] if isinstance(self.text, str) else self.text or []
-        for name in [*texts, *(data["categorical"] if self.categorical is not None else [])]:
-            (data.get("columns") or {}).pop(name, None)
-        if self.fast and self.time_budget is not None:
-            raise Error("fast and time_budget exclude each other", "give one of them")
-        if self.fast:
-            config["recipe"] = "fast"
-        if isinstance(self.random_state, int | np.integer):
-            config["seed"] = self.random_state
-        elif self.random_state is not None:
-            config["seed"] = check_random_state(self.random_state).randint(2**31)
-        return config
 
     def _targets(self, y: Any) -> list[Column]:
         raise NotImplementedError
@@ -265,60 +295,70 @@ class Estimator(BaseEstimator):
         targets = self._targets(y)
         X = table_of(X)
         check_consistent_length(X, np.asarray(y), groups)
-        names = names_in(X)
-        columns = columns_of(X, names or [str(i + 1) for i in range(X.shape[1])])
-        features = [name for name, _, _ in columns]
-        for name, form, values in targets:
-            unnamed = "target" if names else str(len(columns) + 1)
-            columns.append((unused(name or unnamed, columns), form, values))
-        target_names = [name for name, _, _ in columns[len(features) :]]
-        config = self._config(task, target_names, features, bool(names))
-        validation = (
-            []
-            if eval_set is None
-            else self._validation(eval_set, features, bool(names), target_names)
-        )
-        if sample_weight is not None:
-            weights = check_array(sample_weight, ensure_2d=False, input_name="sample_weight")
-            if weights.shape != X.shape[:1]:
+        columns, features, target_names = self._training_columns(X, targets)
+        has_names = features == names_in(X)
+        config = config_of(self.config)
+        settings = settings_of(self, features, has_names)
+        settings |= {"data.task": task, "data.target": target_names}
+        validation = held_weights = None
+        if eval_set is not None:
+            held_X, held_y, held_weights = parts_of(eval_set)
+            check_indices(held_X, weights=held_weights)
+            validation = self._labelled(held_X, held_y, features, has_names, target_names)
+        if sample_weight is not None or held_weights is not None:
+            if sample_weight is None and (config.get("data") or {}).get("weight") is not None:
                 raise Error(
-                    f"sample_weight has the shape {weights.shape}", "give one weight for each row"
+                    "eval_set has weights, but the config's data.weight names a column for them",
+                    "put them in that column, or pass sample_weight too",
                 )
-            config["data"]["weight"] = unused("weight", columns)
-            columns.append(column_of(config["data"]["weight"], weights))
-            if validation:
-                validation.append(
-                    column_of(config["data"]["weight"], np.ones(len(one_pair(eval_set)[1])))
-                )
+            weight = settings["data.weight"] = unused("weight", columns + (validation or []))
+            columns.append(weight_column(weight, sample_weight, X.shape[0], "sample_weight"))
+            if validation is not None:
+                validation.append(weight_column(weight, held_weights, len(held_y), "eval_set[2]"))
         if groups is not None:
-            config["data"]["split"] = {"group": unused("group", columns)}
-            columns.append(column_of(config["data"]["split"]["group"], column_or_1d(groups)))
-        host = self._host()
-        model, self.scores_, rows, out_of_fold = _core.train(
-            columns, validation, json.dumps(config, default=_plain), self.time_budget, host
-        )
-        self.notes_ = host.notices
-        self._adopt(model, features, bool(names))
-        self._importance_rows = rows
-        return out_of_fold
+            settings["data.split"] = {"group": unused("group", columns)}
+            columns.append(column_of(settings["data.split"]["group"], column_or_1d(groups)))
+        result = train(self, config, settings, data=columns, validation=validation)
+        self.scores_ = _with_nan(result.json["metrics"])
+        self.notes_ = result.json["notices"]
+        self._adopt(result.model, features, has_names)
+        self._has_rows = True
+        return result.arrays["out_of_fold"]
 
-    def _validation(
-        self, eval_set: Any, features: list[str], has_names: bool, targets: list[str]
+    def _training_columns(
+        self, X: Any, targets: list[Column]
+    ) -> tuple[list[Column], list[str], list[str]]:
+        """The columns, and the names of the features and of the targets. A parent keeps its own."""
+        parent = self.init_from
+        if isinstance(parent, Estimator):
+            columns = parent._columns(X)
+            features = [name for name, _, _ in columns]
+            names = parent.model_.about["targets"]
+            return (
+                _with_targets(columns, names, targets),
+                [n for n in features if n not in names],
+                names,
+            )
+        given = names_in(X)
+        features = given or [str(i + 1) for i in range(X.shape[1])]
+        columns = columns_of(X, features)
+        for name, form, values in targets:
+            unnamed = "target" if given else str(len(columns) + 1)
+            columns.append((unused(name or unnamed, columns), form, values))
+        return columns, features, [name for name, _, _ in columns[len(features) :]]
+
+    def _labelled(
+        self, X: Any, y: Any, features: list[str], has_names: bool, targets: list[str]
     ) -> list[Column]:
-        X, y = one_pair(eval_set)
+        """The columns of further rows, with their targets under the names that training had."""
         check_indices(X, y=y)
         values = self._targets(y)
-        if len(values) != len(targets):
-            raise Error(
-                f"eval_set has {len(values)} targets, but y has {len(targets)}",
-                "give both the same",
-            )
-        check_consistent_length(table_of(X), np.asarray(y))
-        labelled = [(name, *column[1:]) for name, column in zip(targets, values, strict=True)]
-        return self._matched(X, features, has_names) + labelled
+        X = table_of(X)
+        check_consistent_length(X, np.asarray(y))
+        return _with_targets(self._matched(X, features, has_names), targets, values)
 
     def _columns(self, X: Any) -> list[Column]:
-        check_is_fitted(self)
+        self._check_fitted()
         return self._matched(X, self._names, hasattr(self, "feature_names_in_"))
 
     def _matched(self, X: Any, features: list[str], has_names: bool) -> list[Column]:
@@ -336,21 +376,28 @@ class Estimator(BaseEstimator):
             )
         return columns_of(X, names or features)
 
-    def _predict(
-        self, X: Any, level: float | None = None
-    ) -> tuple[Floats, NDArray[np.intp], Floats]:
-        """The predictions, the index of each row's class, and the bounds."""
-        columns = self._columns(X)
-        rows = self.model_.predict(columns, level, self._host())
-        width = len(self._about["outputs"])
-        return rows[:, :width], rows[:, width].astype(np.intp), rows[:, width + 1 :]
+    def _predict(self, X: Any, request: dict[str, Any] | None = None) -> dict[str, Floats]:
+        """The arrays `predictions` and `classes`, and those that the request adds."""
+        return self._run("predict", request or {}, data=self._columns(X)).arrays
+
+
+def _with_targets(columns: list[Column], names: list[str], targets: list[Column]) -> list[Column]:
+    """The targets take the place of any columns of their names."""
+    if len(targets) != len(names):
+        raise Error(
+            f"the rows have {len(targets)} targets, but the model has {len(names)}",
+            "give them the targets of training",
+        )
+    named = [(name, *target[1:]) for name, target in zip(names, targets, strict=True)]
+    return [column for column in columns if column[0] not in names] + named
 
 
 def _with_nan(entries: dict[str, Any]) -> dict[str, Any]:
     """JSON spells an undefined number as null."""
-    return {key: np.nan if value is None else value for key, value in entries.items()}
 
+    def restored(value: Any) -> Any:
+        if isinstance(value, list):
+            return list(map(restored, value))
+        return _with_nan(value) if isinstance(value, dict) else np.nan if value is None else value
 
-def _plain(value: Any) -> Any:
-    """For the values in a config that the json module does not know."""
-    return value.tolist() if hasattr(value, "tolist") else str(value)
+    return {key: restored(value) for key, value in entries.items()}

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 Form = Literal["buffers", "stream", "mixed", "cells", "strings", "categories"]
 Values = tuple[Form, Any]
 Column = tuple[str, Form, Any]
-Flags = NDArray[np.bool_]
+Gaps = NDArray[np.bool_] | None
 
 _INTEGER_FORMATS = {1: "c", 2: "s", 4: "i", 8: "l"}
 _TIME_UNITS = ("s", "ms", "us", "ns")
@@ -46,7 +46,8 @@ def column_of(name: str, values: Any) -> Column:
     if hasattr(values, "iloc"):
         return name, *_from_pandas(values)
     if isinstance(values, np.ndarray):
-        return name, *_from_numpy(np.ma.getdata(values), np.ma.getmaskarray(values))
+        gaps = np.ma.getmaskarray(values) if np.ma.isMaskedArray(values) else None
+        return name, *_from_numpy(np.asarray(values), gaps)
     if str(getattr(values, "dtype", "")) in ("Object", "Int128", "UInt128"):  # of Polars alone
         return name, *_from_objects(values.to_list())
     if not hasattr(values, "__arrow_c_stream__"):  # one array of a pyarrow RecordBatch
@@ -78,14 +79,13 @@ def _is_gap(value: Any) -> bool:
     return value is None or value is np.ma.masked or type(value).__name__ in ("NAType", "NaTType")
 
 
-def _buffers(arrow_format: str, data: NDArray[Any], gaps: Flags) -> Values:
-    validity = np.packbits(~gaps, bitorder="little")
+def _buffers(arrow_format: str, data: NDArray[Any], gaps: Gaps) -> Values:
     native = np.ascontiguousarray(data, data.dtype.newbyteorder("="))
-    return "buffers", (arrow_format, len(gaps), native, validity, int(np.count_nonzero(gaps)))
+    return "buffers", (arrow_format, native, None if gaps is None else np.ascontiguousarray(gaps))
 
 
-def _from_times(values: NDArray[Any], gaps: Flags, zone: str = "") -> Values:
-    gaps = gaps | np.isnat(values)
+def _from_times(values: NDArray[Any], gaps: Gaps, zone: str = "") -> Values:
+    gaps = np.isnat(values) if gaps is None else gaps | np.isnat(values)
     is_duration = values.dtype.kind == "m"
     unit = np.datetime_data(values.dtype)[0]
     if not is_duration and unit in ("Y", "M", "W", "D"):
@@ -95,18 +95,20 @@ def _from_times(values: NDArray[Any], gaps: Flags, zone: str = "") -> Values:
     return _buffers(f"tD{unit[0]}" if is_duration else f"ts{unit[0]}:{zone}", ticks, gaps)
 
 
-def _from_numpy(values: NDArray[Any], gaps: Flags) -> Values:
+def _from_numpy(values: NDArray[Any], gaps: Gaps) -> Values:
     kind = values.dtype.kind
     if kind in "iu":
         letter = _INTEGER_FORMATS[values.itemsize]
         return _buffers(letter if kind == "i" else letter.upper(), values, gaps)
     if kind == "f":
         floats = values if values.itemsize == 4 else values.astype(np.float64, copy=False)
-        return _buffers("f" if values.itemsize == 4 else "g", floats, gaps | np.isnan(floats))
+        return _buffers("f" if values.itemsize == 4 else "g", floats, gaps)
     if kind in "mM":
         return _from_times(values, gaps)
     if kind == "c":
         raise ValueError("Complex data not supported")
+    if gaps is None:
+        gaps = np.zeros(len(values), dtype=bool)
     if kind == "b":
         return "cells", np.where(gaps, "", values.astype(str)).tolist()
     items = [None if gap else item for item, gap in zip(values.tolist(), gaps, strict=True)]
@@ -138,7 +140,7 @@ def _number_or_text(item: Any) -> float | str:
 def _from_pandas(series: Any) -> Values:
     dtype = series.dtype
     if isinstance(dtype, np.dtype) and dtype.kind != "O":
-        return _from_numpy(series.values, np.zeros(len(series), dtype=bool))
+        return _from_numpy(series.values, None)
     if dtype.name == "category":
         spellings = np.array([*map(text_of, dtype.categories), ""], dtype=object)
         return "categories", spellings[series.array.codes].tolist()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,9 +13,10 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_consistent_length, column_or_1d
 
 from . import _core
-from ._arguments import check_indices, mask_of, name_of, names_in, required
-from ._base import Estimator, Explanation, File, Floats
+from ._arguments import check_indices, dense, mask_of, name_of, names_in, required
+from ._base import Estimator, Explanation
 from ._columns import Column, column_of, columns_of, text_of
+from ._core import File, Floats
 from ._host import Error
 
 __all__ = ["Classifier", "Explanation", "Regressor", "load"]
@@ -34,30 +35,86 @@ class Classifier(ClassifierMixin, Estimator):
     After `fit`, `scores_` has the scores that `vnet train` reports, and `notes_` its notes.
     """
 
+    # If `fit` got a column of 0 and 1 for each label, this is their type.
+    _flag_type: np.dtype[Any] | None = None
+
+    def __init__(
+        self,
+        *,
+        config: dict[str, Any] | File | None = None,
+        hidden_layer_sizes: Sequence[int] | int | None = None,
+        learning_rate: float | None = None,
+        epochs: int | None = None,
+        categorical: Sequence[str | int] | str | None = None,
+        monotone: Mapping[Any, int | str | dict[str, Any]] | None = None,
+        text: list[str] | str | None = None,
+        loss: str | dict[str, Any] | None = None,
+        exposure: str | int | None = None,
+        init_from: Estimator | File | None = None,
+        class_weight: Mapping[Any, float] | str | None = None,
+        threshold: float | str | dict[str, float] | None = None,
+        fast: bool = False,
+        time_budget: float | None = None,
+        n_jobs: int | None = None,
+        random_state: int | np.random.RandomState | None = None,
+        verbose: bool | None = None,
+    ) -> None:
+        """It takes a Regressor's parameters, and two more.
+
+        Args:
+            class_weight: "balanced", or a dict from a label to its weight.
+            threshold: Where two classes divide: a probability, or a goal such as "recall>=0.9".
+        """
+        super().__init__(
+            config=config,
+            hidden_layer_sizes=hidden_layer_sizes,
+            learning_rate=learning_rate,
+            epochs=epochs,
+            categorical=categorical,
+            monotone=monotone,
+            text=text,
+            loss=loss,
+            exposure=exposure,
+            init_from=init_from,
+            fast=fast,
+            time_budget=time_budget,
+            n_jobs=n_jobs,
+            random_state=random_state,
+            verbose=verbose,
+        )
+        self.class_weight = class_weight
+        self.threshold = threshold
+
     def fit(
         self, X: Any, y: Any, sample_weight: Any = None, *, eval_set: Any = None, groups: Any = None
     ) -> Classifier:
-        """Trains on the rows of `X` and their labels."""
+        """Trains on the rows of `X` and their labels, or on a column of 0 and 1 for each label."""
+        y = dense(y)
         out_of_fold = self._fit(X, y, "classification", sample_weight, eval_set, groups)
-        labels = column_or_1d(_with_plain_type(y))
-        classes = np.unique(labels[~mask_of(y, labels.shape)])
-        indices = [self.model_.find_class(text_of(label)) for label in classes.tolist()]
-        if len(set(indices)) < len(indices):
-            del self.model_
-            raise Error(
-                "y has labels that are spellings of one class",
-                "spell each class one way, or set data.case_sensitive in the config",
-            )
-        self.classes_ = classes
-        self._indices = np.array(indices)
+        if _has_several(y):
+            self._take_flags(y)
+        else:
+            self._take_labels(y)
         self.oof_prediction_ = out_of_fold[:, self._indices]
         return self
 
+    @property
+    def threshold_(self) -> float:
+        """The probability from which the positive class, or each label, is predicted."""
+        self._check_fitted()
+        if "threshold" not in self.model_.about:
+            raise AttributeError("threshold_ is only for two classes, or for several labels")
+        return float(self.model_.about["threshold"])
+
     def predict(self, X: Any) -> NDArray[Any]:
-        """Each row's label, of the type that `fit` got."""
-        probabilities, decided, _ = self._predict(X)
-        if decided[0] < 0:  # several labels to a row, in a model from the command line
-            return np.asarray(probabilities >= self._about["threshold"], dtype=int)
+        """Each row's label, or its 0 or 1 for each of several labels, as `fit` got them."""
+        arrays = self._predict(X)
+        decided = arrays["classes"][:, 0].astype(np.intp)
+        if decided[0] < 0:  # The labels are independent.
+            flag_type = int if self._flag_type is None else self._flag_type
+            return np.asarray(arrays["predictions"] >= self.threshold_, dtype=flag_type)
+        if self._flag_type is not None:
+            return np.asarray(decided[:, None] == self._indices, dtype=self._flag_type)
         return np.asarray(self.classes_[np.argsort(self._indices)[decided]])
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
@@ -67,9 +124,51 @@ class Classifier(ClassifierMixin, Estimator):
 
     def predict_proba(self, X: Any) -> Floats:
         """The probabilities, of shape (rows, classes), in the order of `classes_`."""
-        return self._predict(X)[0][:, self._indices]
+        return self._predict(X)["predictions"][:, self._indices]
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_label = True
+        return tags
+
+    def _take_flags(self, y: Any) -> None:
+        dtype = np.asarray(y).dtype
+        self._flag_type = dtype if dtype.kind in "biuf" else np.dtype(int)
+        self._indices = np.arange(np.shape(y)[1])
+        self.classes_ = np.array(names_in(y)) if names_in(y) else self._indices.copy()
+
+    def _take_model_labels(self) -> None:
+        about = self.model_.about
+        labels = _array_of([_LABEL_TYPES[about["label_type"]](text) for text in about["classes"]])
+        self._indices = np.argsort(labels) if len(about["targets"]) == 1 else np.arange(len(labels))
+        self.classes_ = labels[self._indices]
+
+    def _take_labels(self, y: Any) -> None:
+        self._flag_type = None
+        labels = column_or_1d(_with_plain_type(y))
+        classes = np.unique(labels[~mask_of(y, labels.shape)])
+        if len(classes) < len(self.model_.about["classes"]):  # The parent knows further classes.
+            return self._take_model_labels()
+        request = {"labels": list(map(text_of, classes.tolist()))}
+        indices = self._run("find_classes", request).json["indices"]
+        if len(set(indices)) < len(indices):
+            del self.model_
+            raise Error(
+                "y has labels that are spellings of one class",
+                "spell each class one way, or set data.case_sensitive in the config",
+            )
+        self.classes_ = classes
+        self._indices = np.array(indices)
 
     def _targets(self, y: Any) -> list[Column]:
+        if _has_several(y):
+            flags = _values_of(y)
+            if not np.isin(flags[~np.isnan(flags)], (0, 1)).all():
+                raise Error(
+                    "y has several columns, but they do not all hold only 0 and 1",
+                    "pass one column of labels, or a column of 0 and 1 for each label",
+                )
+            return columns_of(flags, names_in(y) or [""] * flags.shape[1])
         labels = column_or_1d(_with_plain_type(required(y)), warn=True)
         gaps = mask_of(y, labels.shape)
         check_classification_targets(labels[~gaps])
@@ -90,6 +189,7 @@ class Regressor(RegressorMixin, Estimator):
         self, X: Any, y: Any, sample_weight: Any = None, *, eval_set: Any = None, groups: Any = None
     ) -> Regressor:
         """Trains on the rows of `X` and their values, of one target or of several."""
+        y = dense(y)
         out_of_fold = self._fit(X, y, "regression", sample_weight, eval_set, groups)
         self._is_flat = np.asarray(y).ndim == 1
         self.oof_prediction_ = self._values(out_of_fold)
@@ -97,7 +197,7 @@ class Regressor(RegressorMixin, Estimator):
 
     def predict(self, X: Any) -> Floats:
         """Each row's value, in the shape that `y` had."""
-        return self._values(self._predict(X)[0])
+        return self._values(self._predict(X)["predictions"])
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The coefficient of determination, as a mean over the targets, each on its own rows."""
@@ -114,12 +214,12 @@ class Regressor(RegressorMixin, Estimator):
 
     def predict_interval(self, X: Any, level: float = 0.9) -> Floats:
         """Lower and upper bounds, of shape (rows, 2) or (rows, targets, 2)."""
-        bounds = self._predict(X, level)[2]
+        bounds = self._predict(X, {"interval": level})["bounds"]
         return bounds if self._is_flat else bounds.reshape(len(bounds), -1, 2)
 
     def predict_quantiles(self, X: Any) -> Floats:
         """The quantiles of a model with the loss Quantile, of shape (rows, quantiles)."""
-        quantiles = self._predict(X)[0][:, len(self._about["targets"]) :]
+        quantiles = self._predict(X)["predictions"][:, len(self.model_.about["targets"]) :]
         if quantiles.size == 0:
             raise Error(
                 "the model predicts no quantiles",
@@ -137,13 +237,13 @@ class Regressor(RegressorMixin, Estimator):
         return columns_of(values, names_in(y) or [name_of(y)] * values.shape[1])
 
     def _values(self, outputs: Floats) -> Floats:
-        return outputs[:, 0] if self._is_flat else outputs[:, : len(self._about["targets"])]
+        return outputs[:, 0] if self._is_flat else outputs[:, : len(self.model_.about["targets"])]
 
 
 def load(file: File) -> Classifier | Regressor:
     """Opens a model that `save` or the command line wrote."""
     model = _core.Model(file)
-    about = model.describe()
+    about = model.about
     names = about["features"]
     are_given = about["has_names"]
     if not about["classes"]:
@@ -151,12 +251,12 @@ def load(file: File) -> Classifier | Regressor:
         regressor._is_flat = len(about["targets"]) == 1
         return regressor
     classifier = Classifier()._adopt(model, names, are_given)
-    labels = [_LABEL_TYPES[about["label_type"]](label) for label in about["classes"]]
-    classifier._indices = (
-        np.argsort(_array_of(labels)) if len(about["targets"]) == 1 else np.arange(len(labels))
-    )
-    classifier.classes_ = _array_of(labels)[classifier._indices]
+    classifier._take_model_labels()
     return classifier
+
+
+def _has_several(y: Any) -> bool:
+    return bool(np.asarray(y).shape[1:] > (1,))
 
 
 def _with_plain_type(y: Any) -> Any:
@@ -178,12 +278,11 @@ def _array_of(labels: list[Any]) -> NDArray[Any]:
 def _values_of(y: Any) -> Floats:
     """Of shape (rows, targets), with NaN for a gap. NaN in a lone target is taken for a slip."""
     filled = y.filled(0) if np.ma.isMaskedArray(y) else required(y)
-    has_several = np.asarray(filled).shape[1:] > (1,)
     values = check_array(
         filled,
         ensure_2d=False,
         dtype=float,
-        ensure_all_finite="allow-nan" if has_several else True,
+        ensure_all_finite="allow-nan" if _has_several(filled) else True,
         input_name="y",
     )
     return np.where(mask_of(y, values.shape), np.nan, values).reshape(len(values), -1)

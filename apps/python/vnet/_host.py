@@ -1,8 +1,8 @@
 """What the library has to tell, as Python expects to hear it."""
 
-import os
 import sys
 import warnings
+from traceback import walk_stack
 
 
 class Error(ValueError):
@@ -25,13 +25,13 @@ class DataWarning(UserWarning):
 class Host:
     """Gives one call its threads, and shows its progress and its warnings."""
 
-    def __init__(self, n_jobs: int | None, verbose: bool | None) -> None:
+    def __init__(self, n_jobs: int | None = None, verbose: bool | None = None) -> None:
         # As in scikit-learn, -1 is all cores and -2 all but one. The library takes 0 for all.
-        spare = 0 if n_jobs is None or n_jobs >= 0 else -1 - n_jobs
-        self.threads = (
-            max(len(os.sched_getaffinity(0)) - spare, 1) if spare else max(n_jobs or 0, 0)
-        )
-        self.notices: list[str] = []
+        self.threads = max(n_jobs or 0, 0)
+        if n_jobs is not None and n_jobs < -1:
+            from joblib import cpu_count
+
+            self.threads = max(cpu_count() + 1 + n_jobs, 1)
         self._verbose = verbose
         self._line = ""
 
@@ -47,10 +47,16 @@ class Host:
             print(f"\r{line:{len(self._line)}}", end="", file=sys.stderr, flush=True)
             self._line = line
 
-    def conclude(self, notices: list[str], doubts: list[str]) -> None:
-        """Clears the line, keeps the notices, and warns."""
+    def clear(self) -> None:
+        """Erases the line of progress."""
         if self._line:
             print(f"\r{'':{len(self._line)}}\r", end="", file=sys.stderr, flush=True)
-        self.notices = notices
+
+    def warn(self, doubts: list[str]) -> None:
+        """Warns at the line that called the package."""
         for text in doubts:
-            warnings.warn(text, DataWarning, stacklevel=4)
+            packages = (
+                frame.f_globals.get("__package__") for frame, _ in walk_stack(sys._getframe())
+            )
+            level = next((i for i, name in enumerate(packages, 1) if name != __package__), 1)
+            warnings.warn(text, DataWarning, stacklevel=level)

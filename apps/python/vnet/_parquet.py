@@ -2,9 +2,15 @@
 
 from __future__ import annotations
 
+import ctypes
+import itertools
+import json
 from base64 import b64decode
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from ctypes import POINTER, c_char_p, c_size_t, c_void_p
 from typing import Any
+
+from . import _library as c
 
 # A name, and capsules with the field's schema and its values.
 Column = tuple[str, Any, Any]
@@ -90,3 +96,75 @@ def write(fields: list[tuple[str, str]], lines: bytes) -> bytes:
     output = pyarrow.BufferOutputStream()
     pyarrow.parquet.write_table(table, output)
     return bytes(output.getvalue())
+
+
+# The rest is the `vnet_parquet` of vnet/vnet.h.
+
+_files: dict[int, File] = {}
+_file_numbers = itertools.count(1)
+# The library reads these after the call that made them has returned.
+_lent: list[Any] = []
+
+
+def _lend(content: bytes) -> int:
+    _lent.append(ctypes.create_string_buffer(content))
+    return ctypes.addressof(_lent[-1])
+
+
+def _callback(function: Callable[..., None], *arguments: Any) -> Any:
+    """A failure becomes its message, without Python's traceback."""
+
+    def guarded(*values: Any) -> int | None:
+        try:
+            function(*values)
+        except Exception as error:
+            return _lend(str(error).encode(errors="replace"))
+        return None
+
+    return ctypes.CFUNCTYPE(c_void_p, *arguments)(guarded)
+
+
+def _add(table: int, columns: list[Column]) -> None:
+    for name, schema, array in columns:
+        pointers = (
+            c.capsule_pointer(schema, b"arrow_schema"),
+            c.capsule_pointer(array, b"arrow_array"),
+        )
+        c.add_arrow(table, c.c_text(name), *pointers)
+
+
+def _open_file(path: bytes, number: Any, rows: Any, table: int) -> None:
+    file = File(path)
+    _add(table, file.fields())
+    number[0], rows[0] = next(_file_numbers), file.rows
+    _files[number[0]] = file
+
+
+def _select_fields(number: int, indices: Any, count: int) -> None:
+    _files[number].select(indices[:count])
+
+
+def _read_batch(number: int, rows: Any, table: int) -> None:
+    rows[0], columns = _files[number].next()
+    _add(table, columns)
+
+
+def _close_file(number: int) -> None:
+    del _files[number]
+
+
+def _encode(fields: bytes, lines: int, lines_size: int, content: Any, size: Any) -> None:
+    typed = [(name, kind) for name, kind in json.loads(fields)]
+    encoded = write(typed, c.bytes_at(lines, lines_size))
+    content[0], size[0] = _lend(encoded), len(encoded)
+
+
+_Size = POINTER(c_size_t)
+_CALLBACKS = (
+    _callback(_open_file, c_char_p, POINTER(c_void_p), _Size, c_void_p),
+    _callback(_select_fields, c_void_p, _Size, c_size_t),
+    _callback(_read_batch, c_void_p, _Size, c_void_p),
+    _callback(_close_file, c_void_p),
+    _callback(_encode, c_char_p, c_void_p, c_size_t, POINTER(c_void_p), _Size),
+)
+LIBRARY = (c_void_p * len(_CALLBACKS))(*(ctypes.cast(one, c_void_p) for one in _CALLBACKS))

@@ -145,9 +145,17 @@ std::vector<Requirement> checked_gates(const EvalRequest& request, const ModelRu
   return gates;
 }
 
+Baseline baseline_of(const EvalRequest& request) {
+  if (request.baseline_model)
+    return {*request.baseline_model, "in memory", request.metric, request.tolerance};
+  const Path& file = request.baseline.value();
+  return {Model::load(file), file.string(), request.metric, request.tolerance};
+}
+
 Result evaluate(const EvalRequest& request, const HeldOut& rows, ModelRun& run, Caller& caller) {
   ModelData model = run.load().data();
   model.preprocessing.targets.admits_unknown_labels = request.admits_unknown_labels;
+  if (request.weight) model.spec.data.weight = request.weight;
   const std::vector<Requirement> gates = checked_gates(request, run, model);
   if (request.interval) std::ignore = conformal_quantiles(model, *request.interval);
   const double threshold = run.threshold_for(model);
@@ -175,10 +183,9 @@ Result evaluate(const EvalRequest& request, const HeldOut& rows, ModelRun& run, 
                       std::back_inserter(gated));
   }
   std::vector<Verdict> verdicts = judge(gates, gated);
-  if (request.baseline) {
-    results.comparison =
-        compare_with_baseline({*request.baseline, request.metric, request.tolerance},
-                              {runner, threshold, rows, checked}, caller.device, notes);
+  if (request.baseline || request.baseline_model) {
+    results.comparison = compare_with_baseline(
+        baseline_of(request), {runner, threshold, rows, checked}, caller.device, notes);
     verdicts.push_back(results.comparison->verdict);
   }
   run.conclude(std::move(verdicts));
@@ -210,7 +217,7 @@ Result run_eval(const EvalRequest& request, Caller& caller) {
   ModelRun run("eval", request, caller);
   run.require_within("--tolerance", request.tolerance, 0, 1e300, "a number of at least 0");
   const HeldOut rows = rows_to_score(request, run);
-  if (request.baseline && rows.source.is_pipe()) {
+  if ((request.baseline || request.baseline_model) && rows.source.is_pipe()) {
     throw Error(Failure::usage,
                 "--baseline reads the data once for each model, which a pipe does not allow",
                 "save the data to a file first");

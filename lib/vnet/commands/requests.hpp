@@ -66,6 +66,8 @@ struct EvalRequest : ModelRequest {
   std::vector<std::string> by;
   bool admits_unknown_labels = false;  ///< Whether a label that training never saw is a mistake.
   std::optional<Path> baseline;
+  std::optional<Model> baseline_model;  ///< A model in memory, in place of `baseline`.
+  std::optional<std::string> weight;  ///< The rows' weights, in place of the model's `data.weight`.
   std::optional<std::string> metric;
   double tolerance = 0;
 };

@@ -73,4 +73,22 @@ void add_estimates(Json& json, const Estimates& estimates) {
   }
 }
 
+void add_importances(Json& json, const Scores& by_column) {
+  Json& list = json["importances"] = Json::array();
+  for (const auto& [name, harm] : by_column) list.push_back({{"name", name}, {"importance", harm}});
+}
+
+void add_findings(Json& json, const Notes& notes) {
+  json["notices"] = notes.notices();
+  json["warnings"] = notes.warnings();
+  Json& list = json["findings"] = Json::array();
+  for (const Notes::Finding& finding : notes.all()) {
+    Json& entry = list.emplace_back(
+        Json{{"kind", topic_names(finding.about.topic)},
+             {"level", finding.level == Notes::Level::warning ? "warning" : "notice"}});
+    if (!finding.about.column.empty()) entry["column"] = finding.about.column;
+    entry["message"] = finding.text;
+  }
+}
+
 }  // namespace vnet::commands

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "vnet/core/notes.hpp"
 #include "vnet/model/metrics/estimates.hpp"
 #include "vnet/model/networks.hpp"
 #include "vnet/spec/json.hpp"
@@ -12,6 +13,9 @@ namespace vnet::commands {
 void add_estimates(Json& json, const Estimates& estimates);
 /// For two classes, adds `positive` and `threshold`.
 void add_decision(Json& json, const Targets& targets, double threshold);
+void add_importances(Json& json, const Scores& by_column);
+/// Adds `notices`, `warnings` and `findings`.
+void add_findings(Json& json, const Notes& notes);
 /// Gives `parameters`, `layers`, `features`, `targets`, `classes` and the like.
 [[nodiscard]] Json model_json(const Spec& spec, const Preprocessing& preprocessing,
                               Members& members);

@@ -2,28 +2,13 @@
 
 #include <fmt/format.h>
 
+#include "vnet/commands/result_json.hpp"
 #include "vnet/commands/settings.hpp"
 #include "vnet/model/metrics/registry.hpp"
 #include "vnet/model/objective/prediction.hpp"
 #include "vnet/report/junit.hpp"
 
 namespace vnet::commands {
-namespace {
-
-void add_findings(Json& json, const Notes& notes) {
-  json["notices"] = notes.notices();
-  json["warnings"] = notes.warnings();
-  Json& list = json["findings"] = Json::array();
-  for (const Notes::Finding& finding : notes.all()) {
-    Json& entry = list.emplace_back(
-        Json{{"kind", topic_names(finding.about.topic)},
-             {"level", finding.level == Notes::Level::warning ? "warning" : "notice"}});
-    if (!finding.about.column.empty()) entry["column"] = finding.about.column;
-    entry["message"] = finding.text;
-  }
-}
-
-}  // namespace
 
 Run::Run(const char* command, const BaseRequest& request, Caller& caller)
     : command_(command), request_(request), caller_(caller) {
@@ -65,11 +50,7 @@ Result Run::perform(const std::function<Result()>& work) {
     for (const auto& [rule, value, passed] : verdicts_)
       list.push_back({{"rule", rule}, {"value", value}, {"passed", passed}});
   }
-  if (importances_) {
-    Json& list = result.json["importances"] = Json::array();
-    for (const auto& [name, harm] : importances_->by_column)
-      list.push_back({{"name", name}, {"importance", harm}});
-  }
+  if (importances_) add_importances(result.json, importances_->by_column);
   add_findings(result.json, caller_.notes);
   return result;
 }

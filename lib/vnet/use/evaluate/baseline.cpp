@@ -20,7 +20,6 @@
 #include "vnet/model/metrics/evaluation.hpp"
 #include "vnet/model/metrics/registry.hpp"
 #include "vnet/model/metrics/tally.hpp"
-#include "vnet/model/model.hpp"
 #include "vnet/model/model_data.hpp"
 #include "vnet/spec/data_spec.hpp"
 #include "vnet/spec/spec.hpp"
@@ -37,7 +36,7 @@ void adopt_positive(const Targets& ours, ModelData& baseline) {
     baseline.threshold = 1 - baseline.threshold;
 }
 
-void check_comparable(const Targets& ours, const Targets& theirs, const Path& file) {
+void check_comparable(const Targets& ours, const Targets& theirs, const std::string& file) {
   const bool same_columns =
       std::ranges::equal(ours.columns, theirs.columns, [](const Target& a, const Target& b) {
         const auto is_unnamed = [](const Target& target) {
@@ -47,8 +46,7 @@ void check_comparable(const Targets& ours, const Targets& theirs, const Path& fi
                                               : case_folded(a.name) == case_folded(b.name);
       });
   if (ours.task_name() == theirs.task_name() && same_columns) return;
-  throw Error(Failure::usage,
-              fmt::format("--baseline {} has another task or target", file.string()),
+  throw Error(Failure::usage, fmt::format("--baseline {} has another task or target", file),
               "compare models that answer the same question");
 }
 
@@ -120,13 +118,13 @@ Comparison compare_with_baseline(const Baseline& baseline, const Candidate& cand
                                  const Device& device, Notes& notes) {
   const ModelData& ours = candidate.runner.model();
   const std::string name = baseline.metric.value_or(metric_names(error_metric(ours.targets())));
-  const std::string file = baseline.file.string();
+  const std::string& file = baseline.name;
   std::vector<Metric> metrics;
   demand_score(name, ours.targets(), ours.spec.data, "--metric", metrics);
   // A class that is new since the baseline is one that it gets wrong.
-  ModelData earlier = Model::load(baseline.file).data();
+  ModelData earlier = baseline.model.data();
   earlier.preprocessing.targets.admits_unknown_labels = true;
-  check_comparable(ours.targets(), earlier.targets(), baseline.file);
+  check_comparable(ours.targets(), earlier.targets(), file);
   adopt_positive(ours.targets(), earlier);
 
   const BaselineRows theirs =

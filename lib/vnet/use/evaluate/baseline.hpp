@@ -3,12 +3,12 @@
 #include <optional>
 #include <string>
 
-#include "vnet/core/files.hpp"
 #include "vnet/core/notes.hpp"
 #include "vnet/data/dataset/rows.hpp"
 #include "vnet/engine/compute/device.hpp"
 #include "vnet/model/metrics/estimates.hpp"
 #include "vnet/model/metrics/gates.hpp"
+#include "vnet/model/model.hpp"
 #include "vnet/use/evaluate/held_out.hpp"
 #include "vnet/use/runner.hpp"
 
@@ -17,7 +17,8 @@ namespace vnet {
 // Comparing a model with an earlier one, on rows that neither has trained on.
 
 struct Baseline {
-  Path file;
+  Model model;
+  std::string name;  ///< What messages call it.
   std::optional<std::string> metric;
   double tolerance = 0;
 };
