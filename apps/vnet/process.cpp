@@ -5,11 +5,9 @@
 #include <algorithm>
 #include <chrono>
 #include <csignal>
-#include <new>
-#include <system_error>
 #include <thread>
 
-#include "vnet/core/files.hpp"
+#include "vnet/commands/failure.hpp"
 #include "vnet/core/machine.hpp"
 #include "vnet/core/notes.hpp"
 #include "vnet/core/system/process.hpp"
@@ -88,7 +86,12 @@ int run_process(std::span<char*> words) {
   // Known before parsing, since a usage error is reported as JSON too.
   const bool json = std::ranges::count(words, std::string_view("--json")) > 0;
   std::unique_ptr<Ranks> ranks = std::make_unique<Ranks>();
-  const auto fail = [&](const Error& error) {
+  try {
+    return run_command(words, ranks);
+  } catch (const OutputClosed&) {
+    return 0;
+  } catch (const std::exception&) {
+    const Error error = commands::current_failure();
     const auto code = static_cast<int>(error.failure());
     // Most errors strike all ranks. The leader gets time to report one and to end the others.
     std::this_thread::sleep_for(std::chrono::seconds(std::min<std::size_t>(ranks->rank(), 4)));
@@ -96,24 +99,6 @@ int run_process(std::span<char*> words) {
     Console(json, false).failure(code, error.within(place).what(), error.hint());
     ranks->abort(code);
     return code;
-  };
-  constexpr const char* use_less = "use fewer rows, smaller layers or batches, or fewer --threads";
-  try {
-    return run_command(words, ranks);
-  } catch (const Error& error) {
-    return fail(error);
-  } catch (const OutputClosed&) {
-    return 0;
-  } catch (const std::bad_alloc&) {
-    return fail({Failure::resources, "there is not enough memory", use_less});
-  } catch (const std::filesystem::filesystem_error& error) {
-    // All other calls take an error code, so this one was making a path absolute.
-    return fail({Failure::file,
-                 "cannot use the working directory: " + ascii_lower(error.code().message()),
-                 "change to a folder that exists"});
-  } catch (const std::system_error& error) {
-    return fail(
-        {Failure::resources, std::string("cannot start a thread: ") + error.what(), use_less});
   }
 }
 
