@@ -26,6 +26,7 @@ Console::~Console() { to_error_stream(""); }
 
 void Console::to_error_stream(std::string_view text) {
   if (!heard_) return;
+  const std::scoped_lock lock(mutex_);
   constexpr std::string_view erase_line = "\r\x1b[K";
   if (has_live_line_) std::ignore = error_.write(erase_line);
   has_live_line_ = false;
@@ -59,6 +60,7 @@ void Console::status(std::string_view text) {
 void Console::live_line(std::string_view text) {
   // A line that wraps could not be erased.
   const std::size_t width = error_.terminal_width().value_or(0);
+  const std::scoped_lock lock(mutex_);
   to_error_stream(shortened(text, (width > 1 ? width : 80) - 1));
   has_live_line_ = true;
 }

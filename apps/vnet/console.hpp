@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <exception>
+#include <mutex>
 #include <string>
 #include <string_view>
 
@@ -54,6 +55,7 @@ class Console {
   bool output_is_terminal_;
   bool error_is_terminal_;
   bool colours_allowed_;
+  std::recursive_mutex mutex_;  // One thread may write rows while another shows the progress.
   bool has_live_line_ = false;
 };
 

@@ -11,6 +11,10 @@ constexpr double seconds_between_drawings = 0.1;
 // On a terminal, faster epochs would scroll the summary away.
 constexpr double seconds_between_lines = 0.25;
 constexpr double seconds_between_logged_lines = 1;
+// In a log, work without epochs gets a line after so long.
+constexpr double seconds_of_silence = 3;
+// Shorter work needs no bar, and its first moments say little about its length.
+constexpr double seconds_before_a_guess = 0.2;
 
 std::string bar(double share) {
   constexpr int cells = 20;
@@ -34,14 +38,30 @@ std::string clock_text(double seconds) {
 }  // namespace
 
 void ProgressDisplay::draw(const commands::Progress& progress) {
-  if (!console_->shows_live_line() || clock_.seconds() < next_drawing_) return;
-  next_drawing_ = clock_.seconds() + seconds_between_drawings;
-  const std::string figures = bar(progress.share) + first_scores(progress.scores);
-  console_->live_line(
-      progress.epochs == 0
-          ? fmt::format("{} {}", progress.phase, figures)
-          : fmt::format("epoch {}/{} {}  {}  {} left", progress.epoch, progress.epochs, figures,
-                        rate_text(progress.rows_per_second), clock_text(progress.seconds_left)));
+  const double now = clock_.seconds();
+  // A phase may come again, as a file is read twice or further trials follow.
+  constexpr double rounding = 0.05;
+  if (progress.phase != start_.phase || progress.share < last_share_ - rounding)
+    start_ = {std::string(progress.phase), progress.share, now};
+  last_share_ = progress.share;
+  const bool is_live = console_->shows_live_line();
+  const double spent = now - start_.seconds;
+  const double gained = progress.share - start_.share;
+  if (spent < seconds_before_a_guess || gained <= 0 || now < next_drawing_) return;
+  if (!is_live && now - last_line_ < seconds_of_silence) return;
+  next_drawing_ = now + seconds_between_drawings;
+
+  const bool has_epochs = progress.epochs > 0;
+  const std::string line = fmt::format(
+      "{} {}{}{}  {} left",
+      has_epochs ? fmt::format("epoch {}/{}", progress.epoch, progress.epochs) : start_.phase,
+      is_live ? bar(progress.share) : fmt::format(" {:.0f}%", 100 * progress.share),
+      first_scores(progress.scores), has_epochs ? "  " + rate_text(progress.rows_per_second) : "",
+      clock_text(has_epochs ? progress.seconds_left
+                            : std::max(1 - progress.share, 0.0) * spent / gained));
+  if (is_live) return console_->live_line(line);
+  console_->status(line + '\n');
+  last_line_ = now;
 }
 
 void ProgressDisplay::epoch_done(const commands::Progress& progress) {
@@ -51,6 +71,7 @@ void ProgressDisplay::epoch_done(const commands::Progress& progress) {
   if (clock_.seconds() < next_line_ && !is_last && !ends_a_tenth) return;
   next_line_ = clock_.seconds() + (is_live ? seconds_between_lines : seconds_between_logged_lines);
   next_drawing_ = 0;
+  last_line_ = clock_.seconds();
   console_->status(fmt::format(
       "epoch {:>{}}/{}{}  {}{}\n", progress.epoch, std::to_string(progress.epochs).size(),
       progress.epochs, first_scores(progress.scores, 3), rate_text(progress.rows_per_second),

@@ -94,16 +94,24 @@ TEST_CASE("a cluster's influence is how the areas change with its rows' weight")
     row = {static_cast<float>(random.below(40) + (positive ? 10 : 0)) / 50, positive,
            static_cast<std::uint16_t>(random.below(8))};
   }
-  std::vector<Areas> influence(8);
-  const Areas before = areas_of(ranked, influence);
-  constexpr float step = 1.0F / 1024;
-  for (RankedRow& row : ranked) row.weight += row.cluster == 3 ? step : 0;
-  const Areas after = areas_of(ranked);
-  CHECK((after.under_roc - before.under_roc) / step / influence[3].under_roc ==
-        doctest::Approx(1).epsilon(0.01));
-  CHECK((after.average_precision - before.average_precision) / step /
-            influence[3].average_precision ==
-        doctest::Approx(1).epsilon(0.01));
+  const auto check_influence = [](auto rows) {
+    std::vector<RankScores> influence(8);
+    const RankScores before = rank_scores(rows, influence);
+    constexpr float step = 1.0F / 1024;
+    for (auto& row : rows) row.weight += row.cluster == 3 ? step : 0;
+    const RankScores after = rank_scores(rows);
+    REQUIRE(std::isfinite(before.gini));
+    for (const auto part : RankScores::parts()) {
+      if (std::isnan(before.*part)) continue;
+      CHECK((after.*part - before.*part) / step / influence[3].*part ==
+            doctest::Approx(1).epsilon(0.01));
+    }
+  };
+  check_influence(ranked);
+  std::vector<RankedValue> values;
+  for (const RankedRow& row : ranked)
+    values.push_back({row.score, row.score + random.uniform(), row.cluster});
+  check_influence(values);
 }
 
 TEST_CASE(

@@ -14,8 +14,10 @@ namespace vnet::commands {
 inline constexpr Names<BackendKind, 3> backend_names{{"cpu", "blas", "cuda"}};
 
 struct Progress {
-  std::string_view phase;  ///< `trials`, `training`, `budget`, `shrinking` or `importances`.
-  double share;            ///< The part of the phase that is done, from 0 to 1.
+  /// `rows`, `trials`, `training`, `budget`, `tuning`, `folds`, `scoring`, `shrinking` or
+  /// `importances`.
+  std::string_view phase;
+  double share;  ///< The part of the phase that is done, from 0 to 1.
   Scores scores{};
 
   // Only the phase `training` has these.

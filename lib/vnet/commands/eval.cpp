@@ -4,8 +4,10 @@
 #include "vnet/commands/result_json.hpp"
 #include "vnet/commands/run.hpp"
 #include "vnet/commands/settings.hpp"
+#include "vnet/commands/stale_model.hpp"
 #include "vnet/model/metrics/findings.hpp"
 #include "vnet/model/metrics/registry.hpp"
+#include "vnet/model/objective/choice.hpp"
 #include "vnet/report/report.hpp"
 #include "vnet/report/score_grid.hpp"
 #include "vnet/spec/write_spec.hpp"
@@ -94,8 +96,9 @@ void note_doubts(const Evaluation& evaluation, std::span<const Requirement> gate
     if (score_called(scores, ScoreName(gate.metric).base)) continue;
     notes.caveat({Topic::settings},
                  fmt::format("{} is undefined, since {}", gate.metric,
-                             ScoreName(gate.metric).is_weighted()
-                                 ? "the rows have no weights"
+                             ScoreName(gate.metric).is_weighted() ? "the rows have no weights"
+                             : ScoreName(gate.metric).metric() == Metric::kappa
+                                 ? "the targets are not all whole numbers of up to 100"
                                  : "the model's record of its training rows covers none of these"));
   }
 }
@@ -154,6 +157,9 @@ Baseline baseline_of(const EvalRequest& request) {
 
 Result evaluate(const EvalRequest& request, const HeldOut& rows, ModelRun& run, Caller& caller) {
   ModelData model = run.load().data();
+  if (request.config && !request.weights && !request.model)
+    require_model_of_config(request, run.spec(), model, run.weights());
+  model.preprocessing.targets = with_costs(model.targets(), run.spec().threshold);
   model.preprocessing.targets.admits_unknown_labels = request.admits_unknown_labels;
   if (request.weight) model.spec.data.weight = request.weight;
   const std::vector<Requirement> gates = checked_gates(request, run, model);
@@ -165,7 +171,7 @@ Result evaluate(const EvalRequest& request, const HeldOut& rows, ModelRun& run, 
   const CheckedRows checked =
       read_held_out(rows, model, caller.device.usable_threads(), notes, &segments);
   const Rows& samples = checked.rows;
-  Runner runner(model, caller.device);
+  Runner runner(model, caller.device, notes.progress);
   Evaluated results{runner.evaluate(samples, threshold, model.reference()), threshold,
                     checked.overlap.count_seen(samples)};
   results.estimates = estimates_of(results.evaluation, samples, runner, request.interval);

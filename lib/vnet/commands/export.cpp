@@ -15,7 +15,7 @@ std::string exported(const Model& model, const ExportRequest& request, bool is_h
   // A header takes its level at each call, but should be able to give this one.
   if (request.interval) std::ignore = conformal_quantiles(model.data(), *request.interval);
   return export_c_header(model, request.name.value_or(request.output.value().stem()),
-                         request.precision.value_or(CPrecision::float64));
+                         request.precision);
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
 #include "vnet/commands/model_files.hpp"
+#include "vnet/core/machine.hpp"
 #include "vnet/fit/finish/finish.hpp"
 #include "vnet/spec/members.hpp"
 #include "vnet/use/predict/prediction_format.hpp"
@@ -17,6 +18,10 @@ void require_all_folds(const Prepared& prepared) {
 
 void write_out_of_fold(const Path& file, const Trained& trained) {
   const ModelData& model = trained.model.data();
+  constexpr std::size_t bytes_for_a_value = 32;  // It is held as a number and as text.
+  require_memory(static_cast<double>(trained.prepared->rows.train.size() * model.targets().width() *
+                                     bytes_for_a_value),
+                 "--out-of-fold");
   const std::vector<OutOfFold::Row> rows = trained.out_of_fold->rows();
   const PredictionStyle style{.rows = {format_named_by(file).value_or(RowStyle::Format::csv)},
                               .probabilities = model.targets().task() == Task::classification,

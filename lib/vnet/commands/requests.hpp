@@ -7,8 +7,8 @@
 #include "vnet/core/direction.hpp"
 #include "vnet/core/files.hpp"
 #include "vnet/data/table/type_inference.hpp"
+#include "vnet/model/c_precision.hpp"
 #include "vnet/model/model.hpp"
-#include "vnet/use/export/c_precision.hpp"
 #include "vnet/use/predict/row_format.hpp"
 
 // What a command is asked to do. A member without a comment means what the flag of its name does in

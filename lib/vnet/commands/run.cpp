@@ -4,6 +4,7 @@
 
 #include "vnet/commands/result_json.hpp"
 #include "vnet/commands/settings.hpp"
+#include "vnet/core/stopwatch.hpp"
 #include "vnet/model/metrics/registry.hpp"
 #include "vnet/model/objective/prediction.hpp"
 #include "vnet/report/junit.hpp"
@@ -13,6 +14,10 @@ namespace vnet::commands {
 Run::Run(const char* command, const BaseRequest& request, Caller& caller)
     : command_(command), request_(request), caller_(caller) {
   files_.reads(request.config);
+  caller.notes.progress = [&caller, clock = Stopwatch()](std::string_view phase, double share) {
+    constexpr double too_short_to_show = 0.5;
+    if (clock.seconds() > too_short_to_show) caller.progress({phase, share});
+  };
 }
 
 void Run::require_within(const char* flag, std::optional<double> value, double least, double most,

@@ -161,15 +161,22 @@ class TrainCommand {
     Runner runner(trained.model.data(), caller_.device);
     const PreparedRows& all = trained.prepared->rows;
     const Rows& rows = all.test ? all.test : all.validation ? all.validation : all.train;
+    const bool has_no_score = trained.prepared->is_too_small_to_score;
+    std::optional<Evaluation> out_of_fold;
+    if (!all.test && !all.validation && trained.out_of_fold)
+      out_of_fold = trained.out_of_fold->evaluate(trained.model.data().threshold);
     return html_report({.model_name = saved_as().filename().string(),
                         .rows_name = all.test         ? "test rows"
                                      : all.validation ? "validation rows"
+                                     : out_of_fold    ? "out-of-fold rows"
                                                       : "training rows",
-                        .scores = trained.scores,
+                        .predicted = std::move(out_of_fold),
+                        .scores = has_no_score ? Scores() : trained.scores,
                         .estimates = trained.estimates,
                         .threshold = trained.model.data().threshold,
                         .history = trained.run.history,
                         .best_epochs = trained.best_epochs,
+                        .ensemble = trained.out_of_fold ? &trained.out_of_fold->blend() : nullptr,
                         .verdicts = run_.verdicts(),
                         .notes = caller_.notes,
                         .importances = run_.importances(runner, rows),
@@ -214,10 +221,6 @@ class TrainCommand {
                                         : fmt::format("epochs {} to {}", first, last),
                           trained.run.history.size());
     }
-    if (trained.spec.training.loss.label_smoothing > 0)
-      text +=
-          "loss: includes label smoothing, so even a perfect model stays above 0. Compare models "
-          "by log_loss.\n";
     text += folds_text(trained) + naive_series_text(trained);
     if (trained.spec.threshold)
       text += fmt::format("The threshold is {:.4g}.\n", trained.model.data().threshold);
@@ -228,8 +231,7 @@ class TrainCommand {
     text += "Wrote " + printable(saved_as().string());
     if (!run_.passed())
       text += fmt::format(", and left {} as it was", printable(to_.model.string()));
-    return {.text = '\n' + aligned(score_grid(trained.scores, trained.estimates)),
-            .closing = text + '\n'};
+    return {.text = '\n' + aligned(brief_score_grid(trained)), .closing = text + '\n'};
   }
 
   const TrainRequest& request_;

@@ -49,8 +49,13 @@ Result tune(const TuneRequest& request, const Config& config, const Spec& given,
   caller.status(describe_data(tuner->base()) + describe_training(tuner->base()) +
                 fmt::format("tuning    by {}\n", printable(tuner->score_name())));
   caller.set_stoppable(true);
-  const Watcher watcher{
-      .tick = [&](const Proposal&, const Ensemble&) { return !caller.wants_stop(); }};
+  const Watcher watcher{.tick = [&](const Proposal&, const Ensemble& ensemble) {
+    const double trials = static_cast<double>(log.trials().size()) + ensemble.progress().share;
+    caller.progress({"tuning", std::min(std::max(trials / static_cast<double>(request.trials),
+                                                 deadline.clock.seconds() / deadline.seconds),
+                                        1.0)});
+    return !caller.wants_stop();
+  }};
   std::optional<Trained> best =
       search(*tuner, {caller.device, deadline, watcher, nullptr, caller.ranks}, caller.notes);
   if (best && tuner->borrows_latest_rows() && best->spec.ensemble > 1) {
@@ -83,7 +88,7 @@ Result tune(const TuneRequest& request, const Config& config, const Spec& given,
     return {.text = fmt::format("\nTrial {} is the best of {}: {}\n\n{}\nWrote {} and {}\n",
                                 best_index + 1, log.trials().size(),
                                 printable(values_text(tuner->values(best_index))),
-                                aligned(score_grid(best->scores)), printable(to.model.string()),
+                                aligned(brief_score_grid(*best)), printable(to.model.string()),
                                 printable(config_path)),
             .model = best->model};
   }

@@ -36,6 +36,9 @@ inline constexpr Names<Topic, 18> topic_names{
      "extreme_targets", "rare_classes", "held_out_rows", "duplicates", "no_skill", "network",
      "settings", "parent", "resources", "checkpoint", "time_budget", "output"}};
 
+/// Is told of long work: its phase, and the share of that which is done. It may throw to stop it.
+using ProgressHook = std::function<void(std::string_view phase, double share)>;
+
 /// Collects what a run has to tell its user, since the library itself never prints. Whatever is
 /// found again, as in each fold, is told once.
 class Notes {
@@ -94,6 +97,9 @@ class Notes {
   [[nodiscard]] std::vector<std::string> caveats() const {
     return texts(&Finding::is_caveat, true);
   }
+
+  /// Hears how far the reading and scoring of rows have come, unless it is empty.
+  ProgressHook progress;
 
  private:
   template <class Value>

@@ -25,12 +25,11 @@ bool needs_positives(const std::string& name) {
 }
 
 // As JSON text, for other ranks.
-std::string train_fold(Prepared prepared, const Device& device, Notes& notes) {
+std::string train_fold(Prepared prepared, const SearchJob& job, Notes& notes) {
   const bool has_positives = !lacks_positives(prepared.targets(), prepared.rows.test);
   Json result{{"training_rows", prepared.rows.train.size()}, {"rows", prepared.rows.test.size()}};
   Notes own;
-  const Trained trained =
-      train(std::move(prepared), {.device = device}, own).value();  // nothing interrupts it
+  const Trained trained = train(std::move(prepared), job, own).value();  // nothing interrupts it
   // Every fold would word the same notice with its own figures.
   for (const Notes::Finding& finding : own.all()) {
     if (finding.level == Notes::Level::warning || !notes.has(finding.about.topic))
@@ -43,6 +42,20 @@ std::string train_fold(Prepared prepared, const Device& device, Notes& notes) {
           has_positives || !needs_positives(name.base) ? value : std::nan("");
   }
   return compact_json(result);
+}
+
+// Reports the share of all folds that is done. Trials take about two thirds of a fold's time.
+Watcher watcher_of_fold(std::size_t index, std::size_t folds, const Notes& notes) {
+  if (!notes.progress) return {};
+  return {
+      .tick = [=, &notes, done = 0.0](const Proposal& proposal, const Ensemble& ensemble) mutable {
+        const double trials = proposal.prepared->recipe.has_trials ? 2.0 / 3 : 0;
+        const double share = ensemble.progress().share;
+        done = std::max(done, proposal.role == Proposal::Role::model ? std::lerp(trials, 1, share)
+                                                                     : trials * share);
+        notes.progress("folds", (static_cast<double>(index) + done) / static_cast<double>(folds));
+        return true;
+      }};
 }
 
 FoldResult read_fold(const Json& json) {
@@ -103,7 +116,8 @@ CrossValidation cross_validate(const Config& config, const CrossValidationJob& j
     std::string own;
     if (const std::size_t index = first + ranks.rank(); index < job.folds)
       own = train_fold(index == 0 ? std::exchange(first_fold, {}).value() : prepare_fold(index),
-                       device, notes);
+                       {.device = device, .watcher = watcher_of_fold(index, job.folds, notes)},
+                       notes);
     for (const std::string& text : ranks.gather(own)) {
       if (text.empty()) continue;
       result.folds.push_back(read_fold(Json::parse(text)));

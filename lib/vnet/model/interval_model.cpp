@@ -75,6 +75,8 @@ Json write_intervals(const IntervalModel& intervals, Tensors& tensors) {
   if (std::isfinite(intervals.range.max)) json["max"] = intervals.range.max;
   for (const auto& [input, low, high, rate] : intervals.edges)
     json["edges"].push_back({input, low, high, rate});
+  if (const auto& exposure = intervals.exposure)
+    json["exposure"] = {exposure->input, exposure->low, exposure->high};
   tensors.emplace(std::string(intervals_prefix) + scores_name, std::move(conformal_scores));
   for (const auto& [name, tensor] : intervals.tensors)
     tensors.emplace(std::string(intervals_prefix) + name, tensor);
@@ -99,9 +101,16 @@ IntervalModel read_intervals(const Json& json, const TensorSource& tensors,
       conformal_scores && !intervals.tensors.empty() && preprocessing.targets.classes.empty() &&
       json.at("targets").size() == count && conformal_scores.mapped().dimension() == 2 &&
       conformal_scores.mapped().shape(0) == count && intervals.range.min <= intervals.range.max);
+  const std::size_t width = preprocessing.width();
+  if (json.contains("exposure")) {
+    const Json& given = json["exposure"];
+    const IntervalModel::Exposure exposure{given.at(0), given.at(1), given.at(2)};
+    require_fit(exposure.input < width && exposure.low <= exposure.high);
+    intervals.exposure = exposure;
+  }
   for (const Json& edge : json.value("edges", Json::array())) {
     intervals.edges.push_back({edge.at(0), edge.at(1), edge.at(2), edge.at(3)});
-    require_fit(intervals.edges.back().input < preprocessing.width());
+    require_fit(intervals.edges.back().input < width);
   }
   const std::size_t rows = conformal_scores.mapped().shape(1);
   for (const Json& target : json["targets"]) {

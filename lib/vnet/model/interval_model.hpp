@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <limits>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -55,11 +56,23 @@ struct IntervalModel {
     float low, high, rate;
   };
 
+  /// The input that is the logarithm of an exposure, and its usual range. A row beyond that range
+  /// gets the band of the nearer end, times a power of the ratio of the two exposures.
+  struct Exposure {
+    /// Chance grows with the root of the exposure, and an error of the rate with all of it. The
+    /// wider band is the safer one, which is the root's below the range.
+    static constexpr double power_below = 0.5, power_above = 0.75;
+
+    std::size_t input;
+    float low, high;
+  };
+
   std::string layers;  ///< They are given as JSON.
   Tensors tensors{};
   std::vector<OfTarget> targets{};
   TargetRange range{};  ///< The bounds are clamped to it.
   std::vector<Edge> edges{};
+  std::optional<Exposure> exposure{};
 
   [[nodiscard]] std::vector<LayerSpec> layer_specs() const;
   /// It has fresh weights if there are no tensors yet.

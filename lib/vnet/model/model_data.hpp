@@ -9,6 +9,7 @@
 #include "vnet/data/features/histogram.hpp"
 #include "vnet/data/features/preprocessing.hpp"
 #include "vnet/engine/nn/weights.hpp"
+#include "vnet/model/c_precision.hpp"
 #include "vnet/model/file/safetensors.hpp"
 #include "vnet/model/file/sealed.hpp"
 #include "vnet/model/interval_model.hpp"
@@ -27,7 +28,10 @@ struct ModelData {
   std::optional<Provenance> provenance{};
   std::shared_ptr<const IntervalModel> intervals{};
   Naive naive{};
-  std::vector<Histogram> prediction_profile{};  ///< Of its first outputs.
+  /// Histograms of its first outputs, for held-out rows and for the training rows.
+  std::vector<Histogram> prediction_profile{}, training_prediction_profile{};
+
+  std::optional<CPrecision> shrunk_for{};  ///< A shrunk model's size was measured in this.
 
   [[nodiscard]] Reference reference() const {
     return {naive.equal.empty() ? nullptr : &naive, provenance ? &provenance->trained : nullptr};

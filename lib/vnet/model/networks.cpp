@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "vnet/core/error.hpp"
+#include "vnet/core/machine.hpp"
 #include "vnet/core/random.hpp"
 #include "vnet/data/features/bins.hpp"
 #include "vnet/data/features/input_layout.hpp"
@@ -77,6 +78,11 @@ Members build_members(const Spec& spec, const Preprocessing& preprocessing, cons
     site.seed = settings[i].training.seed;
     site.prefix = member_prefix(i, saved_members);
     members.push_back(make_network(settings[i].layers, site));
+    // Each member may be too small to ask for its memory, and all of them still too large.
+    if (i == 0 && shared == nullptr)
+      require_memory(static_cast<double>((settings.size() - 1) * parameter_count(members.front()) *
+                                         sizeof(float)),
+                     "the ensemble");
   });
   // A layer that was left out also changes the outputs, and is the better thing to name.
   if (site.saved != nullptr)

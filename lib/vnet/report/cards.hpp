@@ -4,6 +4,7 @@
 #include <string>
 
 #include "vnet/core/notes.hpp"
+#include "vnet/fit/blend.hpp"
 #include "vnet/model/metrics/gates.hpp"
 #include "vnet/report/score_grid.hpp"
 #include "vnet/use/evaluate/importance.hpp"
@@ -24,8 +25,15 @@ namespace vnet {
 
 // The parts of a model's report that have files of their own.
 
-/// Shows how predictions meet the truth: confusion, ROC, precision against recall
-/// and calibration, or predicted against actual.
+/// The curves of a lone network's epochs. `best_epoch` is the one that early stopping chose.
+[[nodiscard]] std::string history_cards(std::span<const Epoch> history,
+                                        std::optional<std::size_t> best_epoch);
+/// How the members of an ensemble improved, and whether they had epochs enough.
+[[nodiscard]] std::string ensemble_cards(const Blend& blend, const Members& networks,
+                                         const Targets& targets);
+
+/// Shows how predictions meet the truth: confusion, ROC, precision against recall and calibration,
+/// or predicted against actual; and the gains by tenths.
 [[nodiscard]] std::string prediction_cards(const Evaluation& evaluation);
 
 /// The Shapley values of some rows for the most important columns: all at a glance, and each
@@ -33,7 +41,7 @@ namespace vnet {
 [[nodiscard]] std::string effect_cards(Runner& runner, const Rows& rows,
                                        const Importances& importances);
 
-/// For a model of square images: the pixels' importance as a picture, and its surest mistakes.
+/// For a model of square images: the pixels' importance as a picture, and its commonest mistakes.
 [[nodiscard]] std::string image_cards(Runner& runner, const Rows& rows,
                                       const Importances& importances);
 

@@ -123,8 +123,8 @@ std::string draw_series(const Series& series, std::size_t colour, const Axis& x,
   switch (series.style) {
     case Series::Style::guide:
       return fmt::format(R"(<path class="guide" d="{}"/>)", line);
-    case Series::Style::dots:
-      return path("dots", dots);
+    case Series::Style::band:
+      return path("band", line);
     case Series::Style::marked_line:
       return path("line", line) + path("marks", dots);
     case Series::Style::line:
@@ -147,7 +147,7 @@ std::string draw(const Chart& chart) {
       legend += fmt::format(R"(<span><i class="c{}"></i><bdi>{}</bdi></span>)", colour % colours,
                             escape_markup(series.name));
     }
-    if (series.style != Series::Style::guide) ++colour;
+    if (series.style != Series::Style::guide && series.style != Series::Style::band) ++colour;
   }
   return fmt::format(
       R"(<svg viewBox="0 0 400 280" role="img" aria-label="{} against {}">{}</svg><p class="legend">{}</p>)",

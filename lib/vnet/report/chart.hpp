@@ -12,7 +12,8 @@ struct Point {
 };
 
 struct Series {
-  enum class Style : std::uint8_t { line, marked_line, dots, guide };
+  /// A `band` fills the outline that its points give, in the colour of the next series.
+  enum class Style : std::uint8_t { line, marked_line, band, guide };
 
   std::string name;  ///< For the legend; none if empty.
   std::vector<Point> points;

@@ -4,6 +4,7 @@
 #include "vnet/report/cards.hpp"
 #include "vnet/report/chart.hpp"
 #include "vnet/report/markup.hpp"
+#include "vnet/report/point_groups.hpp"
 #include "vnet/report/score_grid.hpp"
 #include "vnet/use/explain/explainer.hpp"
 
@@ -46,114 +47,98 @@ std::string level_name(const Feature& feature, double level) {
   return name.empty() ? "(missing)" : name;
 }
 
-std::map<double, std::vector<double>> effects_by_level(const ColumnEffects& column) {
-  std::map<double, std::vector<double>> by_level;
-  for (const auto& [level, effect] : column.points) by_level[level].push_back(effect);
-  return by_level;
-}
-
-// The levels that lower the output most and raise it most, over all of their rows.
-std::pair<double, double> outer_levels(const ColumnEffects& column) {
-  std::vector<Point> totals;
-  for (const auto& [level, effects] : effects_by_level(column))
-    totals.push_back({level, std::accumulate(effects.begin(), effects.end(), 0.0)});
-  const auto [lowest, highest] = std::ranges::minmax(totals, {}, &Point::y);
-  return {lowest.x, highest.x};
-}
-
-// Where the lowest third of a number's values ends, and the highest begins.
-std::pair<double, double> outer_thirds(const ColumnEffects& column) {
-  std::vector<double> values;
-  for (const Point& point : column.points) {
-    if (column.feature->is_numeric() && std::isfinite(point.x)) values.push_back(point.x);
+// The levels that have enough rows for a mark. A group's `x` is its level.
+std::vector<PointGroup> groups_by_level(const ColumnEffects& column) {
+  std::map<double, std::vector<Point>> by_level;
+  for (const Point& point : column.points) by_level[point.x].push_back(point);
+  std::vector<PointGroup> groups;
+  for (const auto& [level, points] : by_level) {
+    if (points.size() >= fewest_rows_in_a_mark)
+      groups.emplace_back(group_of(points)).mean.x = level;
   }
-  if (values.empty()) return {-HUGE_VAL, HUGE_VAL};
-  return {quantile(values, 1.0 / 3), quantile(values, 2.0 / 3)};
+  return groups;
 }
 
-// A dot for each row, whose colour tells of the column's value.
-std::string strip(const ColumnEffects& column, double reach) {
-  const bool is_category = column.feature->is_categorical();
-  const auto [low, high] = is_category ? outer_levels(column) : outer_thirds(column);
-  std::map<std::string_view, std::string> dots;
-  Random jitter(0);
-  for (const auto& [value, effect] : column.points) {
-    const bool is_low = is_category ? value == low : value <= low && value < high;
-    const bool is_high = is_category ? value == high : value >= high && value > low;
-    const char* const colour = is_low ? "c0" : is_high ? "c1" : "plain";
-    dots[colour] +=
-        fmt::format("M{:.1f} {:.0f}h0", 300 + 292 * effect / reach, 4 + 14 * jitter.uniform());
+// Two groups at most: a number's lowest and highest third, or the levels that move the output most.
+std::vector<PointGroup> outer_groups(const ColumnEffects& column) {
+  std::vector<PointGroup> groups;
+  if (column.feature->is_categorical()) {
+    groups = groups_by_level(column);
+    std::ranges::stable_sort(groups, {}, [](const PointGroup& group) {
+      return group.mean.y * static_cast<double>(group.rows);
+    });
+  } else {
+    groups = groups_along_x(column.points, 3);
   }
+  if (groups.size() > 2) groups.erase(groups.begin() + 1, groups.end() - 1);
+  return groups;
+}
+
+// For each group, a bar over the middle of its effects, with a dot at their mean.
+std::string strip(const Feature& feature, std::span<const PointGroup> groups, double reach) {
+  const auto place = [reach](double effect) { return 300 + 292 * effect / reach; };
   std::string svg =
-      R"(<svg class="strip" viewBox="0 0 600 22" preserveAspectRatio="none"><path class="guide" d="M300 0V22"/>)";
-  for (const auto& [colour, path] : dots)
-    svg += fmt::format(R"(<path class="dots {}" d="{}"/>)", colour, path);
-  svg += "</svg>";
-  if (!is_category) return svg;
-  return svg +
-         fmt::format(
-             R"(<div class="ends"><span class="c0">{}</span><span class="c1">{}</span></div>)",
-             html::name(level_name(*column.feature, low)),
-             low == high ? "" : html::name(level_name(*column.feature, high)));
+      R"(<svg class="strip" viewBox="0 0 600 26" preserveAspectRatio="none"><path class="guide" d="M300 0V26"/>)";
+  std::string names;
+  for (std::size_t i = 0; i < groups.size(); ++i) {
+    const std::string colour = groups.size() == 1 ? "plain" : fmt::format("c{}", i);
+    svg += fmt::format(
+        R"(<path class="range {0}" d="M{1:.1f} {4}H{2:.1f}"/><path class="marks {0}" d="M{3:.1f} {4}h0"/>)",
+        colour, place(groups[i].low), place(groups[i].high), place(groups[i].mean.y), 8 + 10 * i);
+    if (feature.is_categorical())
+      names += fmt::format(R"(<span class="{}">{}</span>)", colour,
+                           html::name(level_name(feature, groups[i].mean.x)));
+  }
+  return svg + "</svg>" + (names.empty() ? "" : R"(<div class="ends">)" + names + "</div>");
 }
 
 std::string overview_card(std::span<const ColumnEffects> columns, const std::string& unit) {
   double reach = 1e-30;
   for (const ColumnEffects& column : columns) {
-    for (const Point& point : column.points) reach = std::max(reach, std::abs(point.y));
+    for (const PointGroup& group : outer_groups(column))
+      reach = std::max({reach, -group.low, group.high, std::abs(group.mean.y)});
   }
   Grid rows;
   for (const ColumnEffects& column : columns)
-    rows.push_back({html::name(column.feature->name), figure(column.size), strip(column, reach)});
+    rows.push_back({html::name(column.feature->name), figure(column.size),
+                    strip(*column.feature, outer_groups(column), reach)});
   return html::wide_card(
       "Effects",
       html::table({"column", "mean size", fmt::format("from −{0} to {0}", figure(reach))}, rows),
       fmt::format(
-          R"(How far each column moves the output on {}; the unit is {}. A number is <span class="c0">low</span> or <span class="c1">high</span>. Two categories are named: those whose effects add up to the least and the most.)",
+          R"(How far each column moves the output on {}; the unit is {}. A dot is the mean, and a bar holds 80% of the rows where a number is <span class="c0">low</span> or <span class="c1">high</span>. Two categories are named: those whose effects add up to the least and the most.)",
           counted(columns.front().points.size(), "row"), escape_markup(unit)));
 }
 
 std::string dependence_card(const ColumnEffects& column) {
+  constexpr std::size_t most_groups = 12;
   const Feature& feature = *column.feature;
-  const bool is_date = feature.is_time();
-  Series dots{"", {}, Series::Style::dots};
-  for (const auto& [value, effect] : column.points) {
-    if (std::isfinite(value))
-      dots.points.push_back({is_date ? 1970 + value / 365.2425 : value, effect});
-  }
-  std::vector<Point> sorted = dots.points;
-  std::ranges::stable_sort(sorted, {}, &Point::x);
-  // The curve joins the means of about a dozen runs of rows, and never parts equal values.
-  Series curve{"", {}, Series::Style::line};
-  for (std::size_t first = 0, end = 0; first < sorted.size(); first = end) {
-    Point sum{0, 0};
-    for (; end < sorted.size() &&
-           (end <= first + sorted.size() / 12 ||
-            sorted[end].x - sorted[end - 1].x <= 1e-6 * std::abs(sorted[end].x));
-         ++end)
-      sum = {sum.x + sorted[end].x, sum.y + sorted[end].y};
-    curve.points.push_back(
-        {sum.x / static_cast<double>(end - first), sum.y / static_cast<double>(end - first)});
+  std::vector<PointGroup> groups = groups_along_x(column.points, most_groups);
+  if (groups.empty()) return "";
+  for (PointGroup& group : groups) {
+    if (feature.is_time()) group.mean.x = 1970 + group.mean.x / 365.2425;
   }
   return html::card("Effect of " + html::name(feature.name),
-                    draw({is_date ? "year" : "value", "effect", {dots, curve}}));
+                    draw({feature.is_time() ? "year" : "value",
+                          "effect",
+                          {band_around(groups), line_of_means(groups)}}));
 }
 
 std::string category_card(const ColumnEffects& column) {
   constexpr std::size_t most_shown = 8;
-  const std::map<double, std::vector<double>> by_level = effects_by_level(column);
-  std::vector<std::pair<double, std::vector<double>>> levels(by_level.begin(), by_level.end());
-  std::ranges::stable_sort(levels, std::greater{},
-                           [](const auto& level) { return level.second.size(); });
+  std::vector<PointGroup> levels = groups_by_level(column);
+  std::ranges::stable_sort(levels, std::greater{}, &PointGroup::rows);
   Grid rows;
-  for (const auto& [level, effects] :
-       std::span(levels).first(std::min(levels.size(), most_shown))) {
-    rows.push_back({html::name(level_name(*column.feature, level)),
-                    figure(standard_scaling(effects).center), std::to_string(effects.size())});
+  std::size_t shown_rows = 0;
+  for (const PointGroup& level : std::span(levels).first(std::min(levels.size(), most_shown))) {
+    rows.push_back({html::name(level_name(*column.feature, level.mean.x)), figure(level.mean.y),
+                    std::to_string(level.rows)});
+    shown_rows += level.rows;
   }
+  if (rows.empty()) return "";
   return html::card("Effect of " + html::name(column.feature->name),
                     html::table({"value", "mean effect", "rows"}, rows),
-                    levels.size() > most_shown ? "The most common values." : "");
+                    shown_rows < column.points.size() ? "The most common values." : "");
 }
 
 }  // namespace
@@ -162,7 +147,7 @@ std::string effect_cards(Runner& runner, const Rows& rows, const Importances& im
   const ModelData& model = runner.model();
   const std::vector<Feature>& features = model.preprocessing.features;
   if (model.preprocessing.takes_images || model.preprocessing.background.empty() ||
-      importances.by_column.empty())
+      importances.by_column.empty() || rows->sample().rows.size() < fewest_rows_in_a_mark)
     return "";
   const Explainer::Players players = players_of(features, importances);
   std::vector<ColumnEffects> columns;

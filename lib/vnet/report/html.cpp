@@ -59,10 +59,11 @@ svg { display: block; width: 100%; max-width: 520px; margin: auto; }
 svg text { fill: var(--soft); font-size: 12px; }
 svg path { fill: none; stroke-linecap: round; stroke-linejoin: round; }
 .grid { stroke: var(--rule); } .guide { stroke: var(--soft); stroke-dasharray: 3 5; }
-.line, .marks, .dots { stroke: currentColor; }
-.line { stroke-width: 2; } .marks { stroke-width: 6; } .dots { stroke-width: 5; stroke-opacity: .4; }
-.strip { width: min(56vw, 760px); max-width: none; height: 22px; } .plain { color: var(--soft); }
-.strip path { vector-effect: non-scaling-stroke; } .strip .dots { stroke-opacity: .6; }
+.line, .marks, .range { stroke: currentColor; }
+.line { stroke-width: 2; } .marks { stroke-width: 6; } .range { stroke-width: 6; stroke-opacity: .3; }
+svg .band { fill: currentColor; fill-opacity: .16; }
+.strip { width: min(56vw, 760px); max-width: none; height: 26px; } .plain { color: var(--soft); }
+.strip path { vector-effect: non-scaling-stroke; } .strip .marks { stroke-width: 8; }
 .ends { display: flex; justify-content: space-between; gap: 12px; width: min(56vw, 760px); margin: auto;
   color: var(--soft); font-size: 12px; }
 .ends span { min-width: 0; overflow: hidden; text-overflow: ellipsis; }

@@ -2,6 +2,7 @@
 
 #include "vnet/model/objective/prediction.hpp"
 #include "vnet/report/cards.hpp"
+#include "vnet/report/point_groups.hpp"
 #include "vnet/use/explain/explainer.hpp"
 
 namespace vnet {
@@ -39,36 +40,41 @@ std::string pixel_card(const std::vector<Feature>& features, const Importances& 
       "The stronger its colour, the more the error rises when a pixel is shuffled between images.");
 }
 
+// An image is a whole row, so each picture is the mean of several.
 std::string mistakes_card(Runner& runner, const Chunk& rows, std::size_t side) {
   constexpr std::size_t most_shown = 12;
   const ModelData& model = runner.model();
-  const RowList sample = even_sample(rows.rows, 2'000);
+  const RowList sample = even_sample(rows.rows, 10'000);
   const Predictions predictions = runner.predict(*rows.data, sample);
-  struct Mistake {
-    double probability;
-    std::size_t row, guess, actual;
-  };
-  std::vector<Mistake> mistakes;
   const std::vector<std::string>& classes = model.preprocessing.targets.classes;
+  using Confusion = std::pair<std::size_t, std::size_t>;  // the actual class, and the predicted one
+  std::map<Confusion, RowList> by_confusion;
   for (std::size_t i = 0; i < sample.size(); ++i) {
     const auto guess =
         decide(model.targets(), {&predictions(i, 0), predictions.shape(1)}, model.threshold);
     const std::size_t actual = stratum_of(model.targets(), row_of(rows.data->truth, sample[i]));
-    if (guess && *guess != actual && actual < classes.size() && predictions(i, *guess) > 0)
-      mistakes.push_back({predictions(i, *guess), sample[i], *guess, actual});
+    if (guess && *guess != actual && actual < classes.size())
+      by_confusion[{actual, *guess}].push_back(sample[i]);
   }
-  std::ranges::stable_sort(mistakes, std::greater{}, &Mistake::probability);
+  std::vector<std::pair<Confusion, RowList>> mistakes(by_confusion.begin(), by_confusion.end());
+  std::ranges::stable_sort(mistakes, std::greater{},
+                           [](const auto& one) { return one.second.size(); });
   std::string figures;
-  for (const Mistake& mistake : std::span(mistakes).first(std::min(mistakes.size(), most_shown))) {
-    figures += fmt::format(
-        "<div>{}{} as {}</div>",
-        picture(subject_at(*rows.data, mistake.row, model.preprocessing.features).values, side),
-        html::name(classes[mistake.actual], 12), html::name(classes[mistake.guess], 12));
+  for (const auto& [confusion, images] :
+       std::span(mistakes).first(std::min(mistakes.size(), most_shown))) {
+    if (images.size() < fewest_rows_in_a_mark) break;
+    std::vector<double> sums(side * side);
+    for (const std::uint32_t row : images)
+      std::ranges::transform(sums, subject_at(*rows.data, row, model.preprocessing.features).values,
+                             sums.begin(), std::plus{});
+    figures += fmt::format("<div>{}{} as {}, {} times</div>", picture(sums, side),
+                           html::name(classes[confusion.first], 12),
+                           html::name(classes[confusion.second], 12), images.size());
   }
   return figures.empty()
              ? ""
-             : html::card("Surest mistakes", R"(<div class="gallery">)" + figures + "</div>",
-                          "The actual class, and what the model took it for.");
+             : html::card("Commonest mistakes", R"(<div class="gallery">)" + figures + "</div>",
+                          "The mean of the images of one class that the model took for another.");
 }
 
 }  // namespace

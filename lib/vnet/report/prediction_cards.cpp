@@ -5,13 +5,13 @@
 #include "vnet/report/chart.hpp"
 #include "vnet/report/html.hpp"
 #include "vnet/report/markup.hpp"
+#include "vnet/report/point_groups.hpp"
 
 namespace vnet {
 namespace {
 
 constexpr std::size_t most_curves = 6;
 constexpr std::size_t most_table_classes = 50;
-constexpr std::size_t most_dots = 2'000;
 
 Series diagonal(double low = 0, double high = 1) {
   return {"", {{low, low}, {high, high}}, Series::Style::guide};
@@ -77,6 +77,52 @@ std::string class_card(const Evaluation& evaluation, const std::vector<ClassScor
       scores.size() > most_table_classes ? "The classes with the lowest F1." : "");
 }
 
+// Each point is a row's prediction and its truth.
+std::vector<Point> outcomes_of(const Evaluation& evaluation, std::size_t output) {
+  std::vector<Point> points;
+  for (std::size_t row = 0; row < evaluation.kept_rows(); ++row)
+    points.push_back({evaluation.predicted(row, output), evaluation.actual(row, output)});
+  return points;
+}
+
+// Gives no points unless each tenth has a share of a total.
+std::vector<Point> cumulative_gains(std::vector<Point> outcomes) {
+  constexpr std::size_t tenths = 10;
+  if (std::ranges::any_of(outcomes, [](const Point& point) { return point.y < 0; })) return {};
+  for (Point& point : outcomes) point.x = -point.x;
+  std::vector<Point> gains{{0, 0}};
+  for (const PointGroup& group : groups_along_x(std::move(outcomes), tenths)) {
+    const auto rows = static_cast<double>(group.rows);
+    gains.push_back({gains.back().x + rows, gains.back().y + rows * group.mean.y});
+  }
+  const Point all = gains.back();
+  if (!(all.y > 0)) return {};
+  for (Point& point : gains) point = {point.x / all.x, point.y / all.y};
+  return gains;
+}
+
+std::string gains_card(const Evaluation& evaluation, std::span<const std::size_t> outputs) {
+  const std::vector<std::string> names = evaluation.targets().output_names();
+  const std::string gained = evaluation.targets().classes.empty() ? "total" : "class";
+  Chart chart{.x_label = "share of the rows, highest predictions first",
+              .y_label = "share of the " + gained,
+              .series = {diagonal()},
+              .unit_square = true};
+  for (const std::size_t i : outputs) {
+    std::vector<Point> gains = cumulative_gains(outcomes_of(evaluation, i));
+    if (!gains.empty())
+      chart.series.push_back(
+          {shortened(names[i], 20), std::move(gains), Series::Style::marked_line});
+  }
+  if (chart.series.size() == 1) return "";
+  const Point first = chart.series.back().points[1];
+  return html::card("Gains by tenths", draw(chart),
+                    chart.series.size() > 2
+                        ? "A random order would give the diagonal."
+                        : fmt::format("The top {:.0f}% of the rows hold {:.0f}% of the {}.",
+                                      100 * first.x, 100 * first.y, gained));
+}
+
 std::string ranking_cards(const Evaluation& evaluation, const std::vector<ClassScore>& scores) {
   const Targets& targets = evaluation.targets();
   Chart roc{.x_label = "false positive rate",
@@ -85,13 +131,14 @@ std::string ranking_cards(const Evaluation& evaluation, const std::vector<ClassS
             .unit_square = true};
   Chart trade_off{.x_label = "recall", .y_label = "precision", .unit_square = true};
   const std::vector<std::size_t> hardest = by_difficulty(scores);
-  for (const std::size_t i :
-       targets.is_binary() ? std::vector{targets.positive} : at_most(most_curves, hardest)) {
+  const std::vector<std::size_t> shown =
+      targets.is_binary() ? std::vector{targets.positive} : at_most(most_curves, hardest);
+  for (const std::size_t i : shown) {
     const std::vector<RankedRow> rows = evaluation.ranked_rows(i, Weighing::equal);
     const Ranking ranking = rank(rows);
-    const Areas areas = areas_of(rows);
+    const RankScores areas = rank_scores(rows);
     const std::string label = shortened(targets.classes[i], 20);
-    Series curve{fmt::format("{} (AUC {})", label, figure(areas.under_roc)), {{0, 0}}};
+    Series curve{fmt::format("{} (AUC {})", label, figure(areas.auc)), {{0, 0}}};
     Series precision{fmt::format("{} (AP {})", label, figure(areas.average_precision)),
                      {{0, ranking.front().precision()}}};
     for (const Cut& cut : ranking) {
@@ -108,7 +155,8 @@ std::string ranking_cards(const Evaluation& evaluation, const std::vector<ClassS
           ? "The six classes with the lowest F1, each against all others."
           : "Each class against all others.";
   return html::card("ROC", draw(roc), caption) +
-         html::card("Precision against recall", draw(trade_off), caption);
+         html::card("Precision against recall", draw(trade_off), caption) +
+         gains_card(evaluation, shown);
 }
 
 std::string calibration_card(const Evaluation& evaluation) {
@@ -127,8 +175,10 @@ std::string calibration_card(const Evaluation& evaluation) {
     }
   }
   Series observed{"", {}, Series::Style::marked_line};
-  for (const Bin& bin : bins)
-    observed.points.push_back({bin.claimed / bin.count, bin.happened / bin.count});
+  for (const Bin& bin : bins) {
+    if (bin.count >= fewest_rows_in_a_mark)
+      observed.points.push_back({bin.claimed / bin.count, bin.happened / bin.count});
+  }
   return html::card("Calibration",
                     draw({.x_label = "predicted probability",
                           .y_label = "observed share",
@@ -138,27 +188,28 @@ std::string calibration_card(const Evaluation& evaluation) {
 }
 
 std::string regression_cards(const Evaluation& evaluation, std::size_t output) {
-  Series predicted{"", {}, Series::Style::dots};
-  Series residuals = predicted;
-  const std::size_t stride = (evaluation.kept_rows() + most_dots - 1) / most_dots;
-  for (std::size_t row = 0; row < evaluation.kept_rows(); row += stride) {
-    const double actual = evaluation.actual(row, output);
-    if (std::isnan(actual)) continue;
-    const double guess = evaluation.predicted(row, output);
-    predicted.points.push_back({actual, guess});
-    residuals.points.push_back({guess, actual - guess});
-  }
-  if (predicted.points.empty()) return "";
-  const auto [lowest, highest] = std::ranges::minmax(predicted.points, {}, &Point::x);
-  const auto [least, most] = std::ranges::minmax(residuals.points, {}, &Point::x);
-  const Series zero{"", {{least.x, 0}, {most.x, 0}}, Series::Style::guide};
+  constexpr std::size_t most_groups = 20;
+  std::vector<Point> points = outcomes_of(evaluation, output);
+  const std::vector<PointGroup> actual = groups_along_x(points, most_groups);
+  if (actual.empty()) return "";
+  for (Point& point : points) point.y -= point.x;
+  const std::vector<PointGroup> residuals = groups_along_x(std::move(points), most_groups);
+  const double least = actual.front().mean.x;
+  const double most = actual.back().mean.x;
+  const Series zero{"", {{least, 0}, {most, 0}}, Series::Style::guide};
   const std::string target = html::name(evaluation.targets().columns[output].name);
-  const std::string caption = stride > 1 ? fmt::format("One row in {} is shown.", stride) : "";
+  constexpr std::string_view caption =
+      "Each dot is the mean of rows with like predictions, and the band holds 80% of them.";
   return html::card("Predicted against actual: " + target,
-                    draw({"actual", "predicted", {diagonal(lowest.x, highest.x), predicted}}),
+                    draw({"predicted",
+                          "actual",
+                          {diagonal(least, most), band_around(actual), line_of_means(actual)}}),
                     caption) +
          html::card("Residuals: " + target,
-                    draw({"predicted", "actual − predicted", {zero, residuals}}), caption);
+                    draw({"predicted",
+                          "actual − predicted",
+                          {zero, band_around(residuals), line_of_means(residuals)}}),
+                    caption);
 }
 
 }  // namespace
@@ -167,9 +218,10 @@ std::string prediction_cards(const Evaluation& evaluation) {
   const Targets& targets = evaluation.targets();
   if (targets.form == TargetForm::values) {
     std::string cards;
-    for (std::size_t i = 0; i < std::min(evaluation.targets().point_width(), most_curves); ++i)
-      cards += regression_cards(evaluation, i);
-    return html::section("Predictions", cards);
+    std::vector<std::size_t> shown(std::min(targets.point_width(), most_curves));
+    std::iota(shown.begin(), shown.end(), 0);
+    for (const std::size_t i : shown) cards += regression_cards(evaluation, i);
+    return html::section("Predictions", cards + gains_card(evaluation, shown));
   }
   const std::vector<ClassScore>& scores = evaluation.totals().classes;
   const bool has_matrix =

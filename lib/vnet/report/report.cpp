@@ -11,7 +11,6 @@
 #include "vnet/model/metrics/tally.hpp"
 #include "vnet/model/objective/prediction.hpp"
 #include "vnet/report/cards.hpp"
-#include "vnet/report/chart.hpp"
 #include "vnet/report/html.hpp"
 #include "vnet/report/layer_rows.hpp"
 #include "vnet/report/markup.hpp"
@@ -28,27 +27,39 @@ std::string header(const ReportContent& content, const Evaluation& evaluation) {
       (targets.columns.size() > 1 ? fmt::format(" and {} more", targets.columns.size() - 1) : "");
   std::string task = task_names(evaluation.targets().task());
   task.front() = static_cast<char>(std::toupper(task.front()));
-  std::string about = fmt::format("{} of <b>{}</b>, scored on {} {}.", task, target,
+  std::string about = fmt::format("{} of <b>{}</b>, {} on {} {}.", task, target,
+                                  content.scores.empty() ? "trained" : "scored",
                                   with_commas(evaluation.rows()), escape_markup(content.rows_name));
   if (evaluation.targets().positive_class()) {
     about += fmt::format(" The positive class is <b>{}</b>, from a probability of {:.4g}.",
                          html::name(targets.classes[targets.positive]), content.threshold);
   }
-  Scores tiles = scores_of(evaluation, metrics_for(targets));
-  std::erase_if(tiles, [](const auto& score) { return !metric_names.find(score.first); });
+  Scores tiles;
+  for (const Metric metric :
+       content.scores.empty() ? std::vector<Metric>() : leading_metrics(targets)) {
+    // An estimate is the more honest where a threshold was fitted on the rows.
+    const auto estimate =
+        std::ranges::find(content.estimates, metric_names(metric),
+                          [](const Estimate& one) { return ScoreName(one.name).base; });
+    tiles.emplace_back(metric_names(metric), estimate != content.estimates.end()
+                                                 ? estimate->value
+                                                 : score_of(evaluation, metric));
+  }
   return page_header(content.model_name, content.verdicts, about, tiles);
 }
 
 std::string result_cards(const ReportContent& content) {
-  return gates_card(content.verdicts) + notes_cards(content.notes) +
+  std::string findings = gates_card(content.verdicts) + notes_cards(content.notes);
+  if (content.scores.empty()) return findings;
+  return findings +
          (content.comparison
               ? html::card("Baseline",
                            "<p>" + escape_markup(comparison_text(*content.comparison)) + "</p>")
               : "") +
          html::wide_card("Scores", text_table(score_grid(content.scores, content.estimates)),
                          content.estimates.empty() ? ""
-                                                   : "The naive score is that of always predicting "
-                                                     "the training mean or class shares.");
+                                                   : "The naive score is that of one prediction "
+                                                     "for all rows, such as the training mean.");
 }
 
 std::string segment_cards(std::span<const Segment> segments) {
@@ -56,60 +67,6 @@ std::string segment_cards(std::span<const Segment> segments) {
   for (const Grid& grid : segment_grids(segments))
     cards += html::wide_card("By " + html::name(grid.front().front()), text_table(grid));
   return cards;
-}
-
-std::string history_cards(const ReportContent& content) {
-  if (content.history.empty()) return "";
-  const auto series = [&](const std::string& name, const auto& value_of) {
-    constexpr std::size_t most_marks = 15;
-    Series line{
-        name,
-        {},
-        content.history.size() <= most_marks ? Series::Style::marked_line : Series::Style::line};
-    for (const Epoch& epoch : content.history)
-      line.points.push_back({static_cast<double>(epoch.number), value_of(epoch)});
-    return line;
-  };
-  const auto validation = [&](const std::string& label, const std::string& name) {
-    return series(label, [&](const Epoch& epoch) {
-      return find_score(epoch.validation, name).value_or(std::nan(""));
-    });
-  };
-  const auto chart = [&](const std::string& y_label, std::vector<Series> lines) {
-    return draw({.x_label = "epoch",
-                 .y_label = y_label,
-                 .series = std::move(lines),
-                 .whole_x = true,
-                 .marked_x = {content.best_epochs.begin(), content.best_epochs.end()}});
-  };
-
-  std::vector<Series> losses{series("training", [](const Epoch& epoch) { return epoch.loss; })};
-  std::vector<Series> upward;    // shares, which can go on one axis
-  std::vector<Series> downward;  // errors, in the target's units
-  for (const auto& [name, value] : content.history.back().validation) {
-    if (name == "val_loss") {
-      losses.push_back(validation(content.best_epochs.size() > 1 ? "folds" : "validation", name));
-    } else if (metric_names.find(ScoreName(name).base) &&
-               ScoreName(name).metric() != Metric::skill &&
-               ScoreName(name).metric() != Metric::lift) {
-      (higher_is_better(name) ? upward : downward)
-          .push_back(validation(ScoreName(name).base, name));
-    }
-  }
-  const bool errors_say_more = downward.size() > upward.size();
-  return html::card("Loss", chart("loss", losses),
-                    content.best_epochs.empty() ? ""
-                    : content.best_epochs.size() == 1
-                        ? fmt::format("The saved weights are from epoch {}, the dashed line.",
-                                      content.best_epochs.front())
-                        : "Each member's saved weights are from an epoch with a dashed line.") +
-         (upward.empty() && downward.empty()
-              ? ""
-              : html::card("Validation metrics",
-                           chart("value", errors_say_more ? downward : upward))) +
-         html::card(
-             "Learning rate",
-             chart("rate", {series("", [](const Epoch& epoch) { return epoch.learning_rate; })}));
 }
 
 std::string importance_card(const Importances& importances) {
@@ -178,13 +135,21 @@ std::string model_cards(const ReportContent& content, Members& members) {
 }  // namespace
 
 std::string html_report(const ReportContent& content, Runner& runner, const Rows& samples) {
-  const Evaluation evaluation =
-      runner.evaluate(samples, content.threshold, {.naive = runner.model().reference().naive});
+  std::optional<Evaluation> own;
+  const Evaluation& evaluation =
+      content.predicted ? *content.predicted
+                        : own.emplace(runner.evaluate(samples, content.threshold,
+                                                      {.naive = runner.model().reference().naive}));
+  const std::optional<std::size_t> best_epoch =
+      content.best_epochs.empty() ? std::nullopt : std::optional(content.best_epochs.front());
   const std::vector<std::string> parts{
       header(content, evaluation),
       html::section("Result", result_cards(content)),
-      html::section("Training", history_cards(content)),
-      prediction_cards(evaluation),
+      html::section("Training",
+                    content.ensemble != nullptr
+                        ? ensemble_cards(*content.ensemble, runner.members(), evaluation.targets())
+                        : history_cards(content.history, best_epoch)),
+      content.scores.empty() ? "" : prediction_cards(evaluation),
       html::section("Intervals", interval_card(content, runner, samples)),
       html::section("Segments", segment_cards(content.segments)),
       html::section("Columns", image_cards(runner, samples, content.importances) +

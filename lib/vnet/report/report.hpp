@@ -6,6 +6,7 @@
 
 #include "vnet/core/notes.hpp"
 #include "vnet/engine/train/epoch.hpp"
+#include "vnet/fit/blend.hpp"
 #include "vnet/model/metrics/estimates.hpp"
 #include "vnet/model/metrics/gates.hpp"
 #include "vnet/use/evaluate/baseline.hpp"
@@ -19,11 +20,14 @@ namespace vnet {
 struct ReportContent {
   std::string model_name;
   std::string rows_name;  ///< What the plotted rows are: `test rows`, `rows of new.csv`.
-  Scores scores;
+  /// The predictions to plot, unless they are the model's own for the rows that it is given.
+  std::optional<Evaluation> predicted{};
+  Scores scores;  ///< Without any, the page shows nothing that looks like a score.
   Estimates estimates{};
   double threshold = 0.5;
   std::span<const Epoch> history{};
   std::span<const std::size_t> best_epochs{};  ///< Of each member.
+  const Blend* ensemble = nullptr;  ///< Its members' histories take the place of the one above.
   std::span<const Verdict> verdicts{};
   const Notes& notes;
   std::optional<Comparison> comparison{};

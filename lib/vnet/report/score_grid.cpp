@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "vnet/core/text.hpp"
 #include "vnet/model/metrics/registry.hpp"
@@ -43,10 +44,11 @@ std::string first_scores(const Scores& scores, std::size_t most) {
 
 Grid score_grid(const Scores& scores, const Estimates& estimates) {
   Grid grid{{"metric"}};
+  std::map<std::string, std::size_t> places;
   const auto row_for = [&](const std::string& base) {
-    auto row = std::ranges::find(grid.begin() + 1, grid.end(), base,
-                                 [](const auto& cells) { return cells.front(); });
-    return row == grid.end() ? grid.insert(row, {base}) : row;
+    const auto [found, is_new] = places.try_emplace(base, grid.size());
+    if (is_new) grid.push_back({base});
+    return &grid[found->second];
   };
   for (const auto& [full_name, value] : scores) {
     const ScoreName name(full_name);
@@ -57,7 +59,7 @@ Grid score_grid(const Scores& scores, const Estimates& estimates) {
                                  ? "validation"
                                  : name.prefix.substr(0, name.prefix.size() - 1);
     if (grid.front().back() != head) grid.front().push_back(head);
-    const auto row = row_for(name.base);
+    auto* const row = row_for(name.base);
     row->resize(grid.front().size());
     row->back() = figure(value);
   }
@@ -74,8 +76,9 @@ Grid score_grid(const Scores& scores, const Estimates& estimates) {
 
 std::vector<Grid> segment_grids(std::span<const Segment> segments) {
   using enum Metric;
-  constexpr std::array too_many{twin_share, average_precision, lift, brier, mape,
-                                wape};  // for a line
+  // A line has no room for these.
+  constexpr std::array too_many{
+      twin_share, average_precision, lift, brier, mape, wape, cost, gini, ks, kappa};
   std::vector<Grid> grids;
   std::vector<std::string> names;
   for (const Segment& segment : segments) {

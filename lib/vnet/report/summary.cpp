@@ -7,6 +7,7 @@
 
 #include "vnet/core/text.hpp"
 #include "vnet/data/table/dates.hpp"
+#include "vnet/model/metrics/registry.hpp"
 #include "vnet/report/layer_rows.hpp"
 #include "vnet/report/score_grid.hpp"
 #include "vnet/spec/members.hpp"
@@ -172,6 +173,28 @@ std::string describe_training(const Prepared& prepared, const Spec& spec) {
   for (const auto& [kind, count] : kinds)
     lines.push_back(members.size() > 1 ? counted(count, "network") + " of " + kind : kind);
   return fmt::format("training  {}, seed {}\n", join(lines, "\n          "), spec.training.seed);
+}
+
+Grid brief_score_grid(const Trained& trained) {
+  if (trained.prepared->is_too_small_to_score) return {};
+  const Targets& targets = trained.prepared->targets();
+  const std::vector<Metric>& reported = trained.spec.metrics;
+  std::vector<std::string> shown;
+  for (const Metric metric : reported == metrics_for(targets) ? leading_metrics(targets) : reported)
+    shown.push_back(metric_names(metric));
+  for (const Requirement& gate : trained.spec.require) {
+    const ScoreName name(gate.metric);
+    // Rows without weights have only the bare name, and rows with weights mean it by `weighted_`.
+    shown.insert(shown.end(), {name.base, name.bare()});
+  }
+  const auto is_hidden = [&](const std::string& name) {
+    return std::ranges::count(shown, ScoreName(name).base) == 0;
+  };
+  Scores scores = trained.scores;
+  std::erase_if(scores, [&](const auto& score) { return is_hidden(score.first); });
+  Estimates estimates = trained.estimates;
+  std::erase_if(estimates, [&](const Estimate& one) { return is_hidden(one.name); });
+  return score_grid(scores, estimates);
 }
 
 }  // namespace vnet

@@ -2,7 +2,9 @@
 
 #include <string>
 
+#include "vnet/fit/finish/finish.hpp"
 #include "vnet/fit/prepare/prepare.hpp"
+#include "vnet/report/score_grid.hpp"
 
 // Data and networks, described for people.
 namespace vnet {
@@ -22,5 +24,8 @@ enum class Listing : std::uint8_t { brief, full };
 [[nodiscard]] std::string describe_training(const Prepared& prepared);
 /// The same for a spec with other members.
 [[nodiscard]] std::string describe_training(const Prepared& prepared, const Spec& spec);
+
+/// The few scores that suit the task, or those that the config lists, and any that a gate names.
+[[nodiscard]] Grid brief_score_grid(const Trained& trained);
 
 }  // namespace vnet

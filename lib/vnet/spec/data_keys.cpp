@@ -177,21 +177,31 @@ Form<ByColumn<Value>> by_column(const Shape& entry) {
       });
 }
 
-Form<ByColumn<Direction>> monotone_form() {
-  return form<ByColumn<Direction>>(
-      map_of(one_of({"increasing", "decreasing"}) | whole(-1, 1)),
+Form<ByColumn<Monotone>> monotone_form() {
+  const Shape direction = one_of({"increasing", "decreasing"}) | whole(-1, 1);
+  const Shape entry = object(
+      {{.key = "direction", .shape = direction, .if_absent = "write increasing or decreasing"},
+       {"force", flag(), "Keeps the direction even if the rows clearly contradict it."}});
+  return form<ByColumn<Monotone>>(
+      map_of(direction | entry),
       [](const Json& json) {
-        ByColumn<Direction> directions;
-        for (const auto& [name, value] : json.items()) {
+        ByColumn<Monotone> directions;
+        for (const auto& [name, given] : json.items()) {
+          const Json& value = given.is_object() ? given.at("direction") : given;
           if (value == 0) continue;  // as boosted trees mark a free column
           const bool rises = value == 1 || value == "increasing";
-          directions.emplace_back(name, rises ? Direction::increasing : Direction::decreasing);
+          directions.emplace_back(name,
+                                  Monotone{rises ? Direction::increasing : Direction::decreasing,
+                                           given.is_object() && given.value("force", false)});
         }
         return directions;
       },
-      [](const ByColumn<Direction>& directions) {
+      [](const ByColumn<Monotone>& directions) {
         Json json;
-        for (const auto& [name, direction] : directions) json[name] = direction_names(direction);
+        for (const auto& [name, given] : directions) {
+          const Json word = direction_names(given.direction);
+          json[name] = given.is_forced ? Json{{"direction", word}, {"force", true}} : word;
+        }
         return json;
       });
 }

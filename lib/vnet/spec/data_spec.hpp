@@ -166,7 +166,7 @@ struct DataSpec {
   std::optional<std::string> positive;
   std::optional<std::string> weight;
   std::optional<std::string> exposure;
-  ByColumn<Direction> monotone;
+  ByColumn<Monotone> monotone;
   std::optional<Scale> scale;
   TargetTransform target_transform = TargetTransform::none;
   TargetRange target_range;

@@ -44,7 +44,7 @@ bool names_folds(const Spec& spec) {
 std::size_t fold_count(const Spec& spec) {
   std::size_t count = names_folds(spec) ? 0 : spec.ensemble;
   for (const MemberSpec& entry : spec.members) count = std::max(count, entry.fold.value_or(0) + 1);
-  return std::max(count, fewest_folds);
+  return std::max(count, spec.folds);
 }
 
 const char* fold_prefix(const Spec& spec) {

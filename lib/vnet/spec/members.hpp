@@ -19,9 +19,6 @@ struct MemberSettings {
 [[nodiscard]] std::vector<MemberSettings> members_of(const Spec& spec);
 [[nodiscard]] std::vector<double> member_weights(const Spec& spec);
 
-/// With as few folds as members, each of two would see only half of the rows.
-inline constexpr std::size_t fewest_folds = 5;
-
 /// Into which an ensemble cuts its training rows.
 [[nodiscard]] std::size_t fold_count(const Spec& spec);
 [[nodiscard]] bool names_folds(const Spec& spec);

@@ -53,11 +53,36 @@ enum class Metric : std::uint8_t {
   lift,
   mape,
   wape,
+  cost,
+  gini,
+  ks,
+  bias,
+  kappa,
 };
-inline constexpr Names<Metric, 19> metric_names{
-    {"accuracy", "precision", "recall", "f1", "auc", "average_precision", "log_loss", "rmse", "mae",
-     "r2", "skill", "twin_share", "pinball", "poisson_deviance", "tweedie_deviance", "brier",
-     "lift", "mape", "wape"}};
+inline constexpr Names<Metric, 24> metric_names{{"accuracy",
+                                                 "precision",
+                                                 "recall",
+                                                 "f1",
+                                                 "auc",
+                                                 "average_precision",
+                                                 "log_loss",
+                                                 "rmse",
+                                                 "mae",
+                                                 "r2",
+                                                 "skill",
+                                                 "twin_share",
+                                                 "pinball",
+                                                 "poisson_deviance",
+                                                 "tweedie_deviance",
+                                                 "brier",
+                                                 "lift",
+                                                 "mape",
+                                                 "wape",
+                                                 "cost",
+                                                 "gini",
+                                                 "ks",
+                                                 "bias",
+                                                 "kappa"}};
 
 /// How the decision threshold of two classes is chosen.
 struct ThresholdSpec {
@@ -98,6 +123,9 @@ struct Spec {
   ClassWeights class_weight;
   bool calibrate = false;
   std::size_t ensemble = 1;
+  /// An ensemble has at least so many folds. With two folds, each member would see half of the
+  /// rows.
+  std::size_t folds = 5;
   std::vector<MemberSpec> members;  ///< Repeated or cut to `ensemble`; see members.hpp.
   RecipeChoice recipe = RecipeChoice::second;
   std::vector<Metric> metrics;

@@ -217,6 +217,8 @@ Keys<Spec> spec_keys() {
   const Keys<Spec> blend{
       written_as(write_ensemble, key("ensemble", &Spec::ensemble, whole(1, limits::members),
                                      "How many networks are trained and averaged.")),
+      key("folds", &Spec::folds, whole(3, limits::members),
+          "An ensemble cuts its training rows into at least so many folds."),
       key("members", &Spec::members, members_form(),
           "Networks that differ, each with the keys that it overrides."),
       key("recipe", &Spec::recipe, recipe_form(), "Which defaults a config without layers gets."),

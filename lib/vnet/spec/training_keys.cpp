@@ -226,7 +226,7 @@ Key<Spec> train_key() {
   };
   const Keys<Spec> classes{
       key("calibrate", &Spec::calibrate, flag(),
-          "Fits the confidence of a classifier to held-out rows."),
+          "Fits the confidence of a classifier, or the total of a Poisson or Tweedie model."),
       key("class_weight", &Spec::class_weight, class_weight_form(), "Weighs rows by their class."),
   };
   const auto loop = within(&Spec::training, loop_keys(stopping_form({metric})) + precision);

@@ -69,6 +69,10 @@ class Inference {
 
   /// For a typed table.
   [[nodiscard]] Answers answer(const Table& table, const Extras& extras);
+  /// The same in bounded memory, however many values each row gets. `take` is told the first row of
+  /// each slice.
+  void answer_in_slices(const Table& table, const Extras& extras,
+                        const std::function<void(std::size_t first, const Answers&)>& take);
 
   /// Works on a source's blocks side by side, in constant memory. `take` gets the results in order.
   template <class Work, class Take>

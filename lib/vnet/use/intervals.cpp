@@ -2,9 +2,22 @@
 
 #include <fmt/format.h>
 
+#include "vnet/core/math.hpp"
 #include "vnet/data/table/numbers.hpp"
 
 namespace vnet {
+namespace {
+
+double exposure_scale(const IntervalModel& intervals, const Dataset& data, std::uint32_t row) {
+  using Exposure = IntervalModel::Exposure;
+  if (!intervals.exposure) return 1;
+  const auto [input, low, high] = *intervals.exposure;
+  const float value = data.inputs(row, input);
+  return math::exp(Exposure::power_below * std::min(value - low, 0.0F) +
+                   Exposure::power_above * std::max(value - high, 0.0F));
+}
+
+}  // namespace
 
 std::vector<double> conformal_quantiles(const ModelData& model, double level) {
   if (!model.preprocessing.targets.classes.empty())
@@ -58,9 +71,15 @@ Dataset IntervalRunner::inputs_for(const Dataset& data, std::span<const std::uin
   widened.inputs.resize({rows.size(), network_.inputs()});
   for (std::size_t row = 0; row < rows.size(); ++row) {
     data.read_inputs(rows[row], &widened.inputs(row, 0));
+    double excess = 1;  // The exposure is so many times the highest of its range.
+    if (const auto& exposure = intervals_->exposure) {
+      float& input = widened.inputs(row, exposure->input);
+      excess = math::exp(std::max(input - exposure->high, 0.0F));
+      input = std::clamp(input, exposure->low, exposure->high);
+    }
     for (std::size_t i = 0; i < intervals_->targets.size(); ++i)
       widened.inputs(row, data.width() + i) =
-          intervals_->input_for(targets_->transformed(predictions(row, i)), i);
+          intervals_->input_for(targets_->transformed(predictions(row, i) / excess), i);
   }
   return widened;
 }
@@ -87,10 +106,12 @@ std::vector<Interval> IntervalRunner::intervals(const Dataset& data,
   for (const IntervalModel::Band& band :
        bands(inputs_for(data, rows, predictions), all_rows(rows.size()))) {
     const std::size_t target = intervals.size() % band_factors.size();
-    const double prediction = predictions(intervals.size() / band_factors.size(), target);
+    const std::size_t row = intervals.size() / band_factors.size();
+    const double prediction = predictions(row, target);
+    const double scale = exposure_scale(*intervals_, data, rows[row]);
     const auto bound = [&](double reach) {
-      return targets_->untransformed(targets_->transformed(prediction) + band.center +
-                                     band_factors[target] * reach);
+      return targets_->untransformed(targets_->transformed(prediction) +
+                                     scale * (band.center + band_factors[target] * reach));
     };
     const auto [min, max] = intervals_->range;
     intervals.push_back({std::clamp(std::min(bound(-band.below), prediction), min, max),

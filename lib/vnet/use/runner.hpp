@@ -17,8 +17,9 @@ namespace vnet {
 class Runner {
  public:
   /// `model` must outlive it.
-  Runner(const ModelData& model, const Device& device)
+  Runner(const ModelData& model, const Device& device, ProgressHook progress = {})
       : model_(&model),
+        progress_(std::move(progress)),
         backend_(make_backend(device)),
         members_(outline_members(model.spec, model.preprocessing, *model.weights)),
         parameters_(*backend_, parameters_of(members_), *model.weights),
@@ -50,12 +51,13 @@ class Runner {
   [[nodiscard]] Evaluation evaluate(const Rows& rows, const Thresholds& thresholds,
                                     Reference reference = {}) {
     Evaluation evaluation(model_->targets(), thresholds, reference);
-    scorer_.score(rows, evaluation);
+    scorer_.score(rows, evaluation, progress_);
     return evaluation;
   }
 
  private:
   const ModelData* model_;
+  ProgressHook progress_;
   std::unique_ptr<Backend> backend_;
   Members members_;
   Parameters parameters_;

@@ -1,5 +1,6 @@
 #include "vnet/data/dataset/dataset.hpp"
 
+#include "vnet/core/math.hpp"
 #include "vnet/data/targets/encoding.hpp"
 
 namespace vnet {
@@ -56,6 +57,10 @@ void Dataset::write_record(std::size_t row, const std::byte* from) {
 void Dataset::read_inputs(std::size_t row, float* to) const {
   for (std::size_t i = 0; i < width(); ++i)
     to[i] = pixels ? static_cast<float>((*pixels)(row, i)) / divisor : inputs(row, i);
+}
+
+float exposure_of(const Dataset& data, std::size_t row, std::optional<std::size_t> input) {
+  return input ? static_cast<float>(math::exp(data.inputs(row, *input))) : 1;
 }
 
 Dataset encode_inputs(const Table& table, const Encoder& encoder, std::size_t threads) {

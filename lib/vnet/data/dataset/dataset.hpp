@@ -32,6 +32,10 @@ struct Dataset : Samples {
   void write_record(std::size_t row, const std::byte* from);
 };
 
+/// A row's exposure in units of a typical row's, if that `input` is its logarithm. Else it is 1.
+[[nodiscard]] float exposure_of(const Dataset& data, std::size_t row,
+                                std::optional<std::size_t> input);
+
 /// Encodes the features of a typed table, and leaves out its targets.
 [[nodiscard]] Dataset encode_inputs(const Table& table, const Encoder& encoder,
                                     std::size_t threads);

@@ -48,7 +48,7 @@ Histogram Histogram::with_edges(std::vector<double> edges) {
   return {.edges = std::move(edges), .counts = std::vector<double>(bins)};
 }
 
-Histogram Histogram::for_numbers(std::vector<double> values) {
+Histogram Histogram::for_numbers(std::vector<double> values, double slack) {
   constexpr std::size_t deciles = 10;
   std::erase_if(values, [](double value) { return std::isnan(value); });
   for (double& value : values) value = as_float(value);
@@ -58,8 +58,9 @@ Histogram Histogram::for_numbers(std::vector<double> values) {
     const double value = values[i * (values.size() - 1) / deciles];
     const bool is_common =
         2 * deciles * std::ranges::equal_range(values, value).size() >= values.size();
-    if (i < deciles || is_common) edges.insert(value);
-    if (i == deciles || is_common) edges.insert(std::nextafter(as_float(value), HUGE_VALF));
+    const double room = slack * (values.back() - values.front());
+    if (i < deciles || is_common) edges.insert(value - room);
+    if (i == deciles || is_common) edges.insert(std::nextafter(as_float(value + room), HUGE_VALF));
   }
   return with_edges({edges.begin(), edges.end()});
 }

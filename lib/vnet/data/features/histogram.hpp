@@ -18,7 +18,8 @@ struct Histogram {
   double novel = 0;
 
   /// Empty bins at the values' deciles and beyond their range, and one for each very common value.
-  [[nodiscard]] static Histogram for_numbers(std::vector<double> values);
+  /// Each of these values is given so much `slack` within its bin, as a share of their range.
+  [[nodiscard]] static Histogram for_numbers(std::vector<double> values, double slack = 0);
   [[nodiscard]] static Histogram for_categories(std::vector<std::string> common);
   [[nodiscard]] static Histogram with_edges(std::vector<double> edges);
 

@@ -23,8 +23,10 @@ bool trained_with_names(const Preprocessing& preprocessing) {
 
 Expected expected_of(const Preprocessing& preprocessing, const DataSpec& data,
                      const ScoringReader::Wanted& wanted) {
-  Expected expected{
-      .is_streamed = wanted.is_streamed, .copied = wanted.copied, .requested = wanted.segments};
+  Expected expected{.is_streamed = wanted.is_streamed,
+                    .copied = wanted.copied,
+                    .requested = wanted.segments,
+                    .is_served = wanted.is_served};
   expected.requested.insert(expected.requested.end(),
                             {data.split.column, data.weight.value_or("")});
   for (const Histogram& column : preprocessing.profile)
@@ -34,6 +36,9 @@ Expected expected_of(const Preprocessing& preprocessing, const DataSpec& data,
     expected.needed = expected.names.size();
     for (const Target& target : preprocessing.targets.columns)
       expected.names.push_back(target.name);
+  } else {
+    for (const Feature& feature : preprocessing.features)
+      expected.positions.push_back(feature.name);
   }
   expected.widths = {preprocessing.file_columns,
                      preprocessing.file_columns - preprocessing.targets.columns.size()};

@@ -33,6 +33,7 @@ class ScoringReader {
     Extent extent = Extent::whole;
     bool is_streamed = false;  ///< Each row as soon as it has come.
     bool any_targets = false;  ///< Reads the targets too if the file has them all.
+    bool is_served = false;    ///< Each line is a request that gets its own answer or error.
   };
 
   /// The encoder's preprocessing and `data` must outlive the reader.
@@ -48,6 +49,8 @@ class ScoringReader {
   /// A block at a time: `take` in order, then `finish` on any thread.
   bool take(Block& block) { return reader_->take(selection_, block); }
   [[nodiscard]] UnusualValues finish(Block& block);
+  /// The share of the source that has been taken, if its size is known.
+  [[nodiscard]] std::optional<double> progress() const { return reader_->progress(); }
 
   [[nodiscard]] const Encoder& encoder() const { return encoder_; }
 

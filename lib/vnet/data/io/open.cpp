@@ -1,6 +1,8 @@
 
 #include <fmt/format.h>
 
+#include <thread>
+
 #include "vnet/data/io/archive/archive.hpp"
 #include "vnet/data/io/file_list.hpp"
 #include "vnet/data/io/idx/file.hpp"
@@ -38,7 +40,11 @@ std::vector<PartitionValue> folder_columns(const Path& file,
 
 std::unique_ptr<TableReader> open_text(ByteSource bytes, const Path& file, const Dialect& dialect,
                                        const Expected& expected, Notes& notes) {
-  const bool is_array = dialect.format != TextFormat::csv && looks_like_json_array(bytes);
+  const bool starts_array = dialect.format != TextFormat::csv && looks_like_json_array(bytes);
+  // Among requests that come through a pipe, an array is one bad line and not the whole input.
+  const bool takes_lines =
+      expected.is_streamed && !bytes.stored_size() && (expected.is_served || dialect.format);
+  const bool is_array = starts_array && !takes_lines;
   if (is_array || is_jsonl(bytes, file, dialect)) {
     if (std::optional<ByteSource> lines = frame_as_lines(bytes, expected.names))
       return open_jsonl(std::move(*lines), "row", dialect, expected, notes);
@@ -46,7 +52,7 @@ std::unique_ptr<TableReader> open_text(ByteSource bytes, const Path& file, const
   if (is_array)
     return open_jsonl(elements_as_lines(std::move(bytes)), "element", dialect, expected, notes);
   if (expected.is_streamed && dialect.skip_footer.value_or(0) == 0) bytes.follow_pauses();
-  if (is_jsonl(bytes, file, dialect))
+  if (starts_array || is_jsonl(bytes, file, dialect))
     return open_jsonl(std::move(bytes), "line", dialect, expected, notes);
   return open_csv(std::move(bytes), dialect, expected, notes);
 }
@@ -85,6 +91,29 @@ std::string only_table_in(const Archive& archive) {
                           quote_list(tables)),
               "unpack it, and pass the one that is meant");
 }
+
+// Tells a hook how far a reader has come, but only on the thread that opened it.
+class WatchedReader final : public TableReader {
+ public:
+  WatchedReader(std::unique_ptr<TableReader> reader, ProgressHook hook)
+      : TableReader(reader->heading()), reader_(std::move(reader)), hook_(std::move(hook)) {}
+
+  bool take(const Selection& selection, Block& block) override {
+    if (std::this_thread::get_id() == owner_) {
+      if (const std::optional<double> share = progress()) hook_("rows", has_begun_ ? *share : 0);
+    }
+    has_begun_ = true;
+    return reader_->take(selection, block);
+  }
+  [[nodiscard]] std::optional<double> progress() const override { return reader_->progress(); }
+  void take_at_once(const Selection& selection) override { reader_->take_at_once(selection); }
+
+ private:
+  std::unique_ptr<TableReader> reader_;
+  ProgressHook hook_;
+  std::thread::id owner_ = std::this_thread::get_id();
+  bool has_begun_ = false;
+};
 
 std::unique_ptr<TableReader> open_zipped(const Archive& archive, const Dialect& dialect,
                                          const Expected& expected, Notes& notes) {
@@ -126,8 +155,11 @@ std::unique_ptr<TableReader> open_table(const Source& source, const Dialect& dia
       return open_parquet(bytes, file, folder_columns(file, partitions, wanted), notes);
     return open_text(std::move(bytes), file, dialect, wanted, notes);
   };
-  if (files.size() == 1) return open_file(files.front(), expected);
-  return open_all(std::move(files), expected, open_file);
+  std::unique_ptr<TableReader> reader = files.size() == 1
+                                            ? open_file(files.front(), expected)
+                                            : open_all(std::move(files), expected, open_file);
+  if (!notes.progress) return reader;
+  return std::make_unique<WatchedReader>(std::move(reader), notes.progress);
 }
 
 }  // namespace vnet

@@ -25,7 +25,9 @@ struct Expected {
   std::vector<std::string> copied{};
   /// Further names and patterns that the user gave, which make columns where that is in doubt.
   std::vector<std::string> requested{};
-  std::vector<double> gap_shares{};  ///< In training, of the needed names; or empty.
+  std::vector<double> gap_shares{};      ///< In training, of the needed names; or empty.
+  std::vector<std::string> positions{};  ///< They name the features of a model that has no names.
+  bool is_served = false;  ///< Whether each line is a request that gets its own answer or error.
 };
 
 /// The columns that a source offers.

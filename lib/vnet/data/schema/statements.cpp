@@ -228,11 +228,13 @@ Constraints state_constraints(Schema& schema, const DataSpec& data, const Column
         "name a column of numbers that is no target or weight, and that is not ignored");
   };
   Constraints constraints;
-  for (const auto& [word, direction] : data.monotone) {
+  for (const auto& [word, given] : data.monotone) {
     for (const std::size_t position : names.resolve(word, "data.monotone")) {
       if (is_pattern(word, names) && !schema.columns[position].is_input) continue;
       check(schema.columns[position], "data.monotone");
-      if (constraints.directions.emplace(position, direction).first->second != direction)
+      Monotone& known = constraints.directions.emplace(position, given).first->second;
+      known.is_forced = known.is_forced || given.is_forced;
+      if (known.direction != given.direction)
         throw Error(Failure::usage, "data.monotone gives " + quote(word) + " both directions",
                     "name each column once");
     }

@@ -14,7 +14,7 @@ namespace vnet {
 
 /// The features that `data.monotone` and `data.exposure` name, by their positions in the file.
 struct Constraints {
-  std::map<std::size_t, Direction> directions{};
+  std::map<std::size_t, Monotone> directions{};
   std::optional<std::size_t> exposure{};
 };
 

@@ -65,7 +65,7 @@ bool review_values(const TargetValues& target, Notes& notes) {
     notes.caveat(
         {Topic::extreme_targets, target.column.name},
         fmt::format("the target {} has a long tail, whose few largest values make most of the "
-                    "error; --set data.target_transform=log fits relative errors instead",
+                    "error; --set loss=Tweedie gives them less weight, and keeps the total",
                     name));
     return true;
   }

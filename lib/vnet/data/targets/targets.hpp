@@ -13,6 +13,7 @@
 #include "vnet/data/table/statistics.hpp"
 #include "vnet/data/table/table.hpp"
 #include "vnet/spec/data_spec.hpp"
+#include "vnet/spec/training_options.hpp"
 
 namespace vnet {
 
@@ -48,6 +49,15 @@ enum class Objective : std::uint8_t {
   quantiles,     ///< The central one, and then all of them.
 };
 
+/// What a model's config says that its mistakes are worth.
+struct Stakes {
+  LossKind loss = LossKind::mean_squared_error;
+  double huber_delta = 1;  ///< It is in the units of the scaled target.
+  bool balances_classes = false;
+  std::vector<double> class_weights{};  ///< It is empty unless the config lists them.
+  double false_positive = 1, false_negative = 1;
+};
+
 /// What a model saves about its targets. truth.hpp reads them, model/objective fits a network's
 /// head to them, and model/metrics scores them.
 struct Targets {
@@ -66,6 +76,10 @@ struct Targets {
   bool admits_unknown_labels = false;
   /// The type that the source gave the labels, where their spelling does not tell it.
   std::optional<LabelType> stated_label_type{};
+  Stakes stakes{};  ///< They are not saved, since they follow from the spec.
+  /// In training, whether neither the config, the labels nor the shares of two classes settle which
+  /// is positive. It is not saved.
+  bool is_positive_in_doubt = false;
 
   [[nodiscard]] LabelType label_type() const;
   [[nodiscard]] Objective objective() const {

@@ -47,10 +47,11 @@ Head head_of(const Sequential& network, const LossOptions& loss) {
 
 Layer* logit_layer(const Sequential& network, const LossOptions& loss) {
   const std::size_t end = without_idle_end(network, head_of(network, loss).layers);
-  if (!loss.is_cross_entropy() || end == 0 || !traits_of(network[end - 1].type()).is_affine())
-    return nullptr;
+  if (end == 0 || !traits_of(network[end - 1].type()).is_affine()) return nullptr;
   Layer& layer = network[end - 1];
-  return layer.parameters().front().parameter->trainable ? &layer : nullptr;
+  const std::vector<NamedParameter> parameters = layer.parameters();
+  const bool suits_loss = loss.is_cross_entropy() || (loss.has_log_link() && parameters.size() > 1);
+  return suits_loss && parameters.front().parameter->trainable ? &layer : nullptr;
 }
 
 void scale_logits(std::span<Sequential> members, const LossOptions& loss, double factor) {
@@ -58,6 +59,14 @@ void scale_logits(std::span<Sequential> members, const LossOptions& loss, double
     for (const NamedParameter& named : logit_layer(network, loss)->parameters()) {
       for (float& value : named.parameter->value.storage()) value *= static_cast<float>(factor);
     }
+  }
+}
+
+void shift_logits(std::span<Sequential> members, const LossOptions& loss,
+                  std::span<const double> shifts) {
+  for (const Sequential& network : members) {
+    Tensor& biases = logit_layer(network, loss)->parameters().back().parameter->value;
+    for (std::size_t i = 0; i < shifts.size(); ++i) biases.flat(i) += static_cast<float>(shifts[i]);
   }
 }
 

@@ -19,10 +19,14 @@ struct Head {
 [[nodiscard]] Link link_of(const LossOptions& loss);
 [[nodiscard]] Head head_of(const Sequential& network, const LossOptions& loss);
 
-/// The trainable affine layer whose outputs are the network's logits, or null.
+/// The trainable affine layer whose outputs are the network's logits, or else the logarithms of its
+/// means, for which it needs biases. Null if there is none.
 [[nodiscard]] Layer* logit_layer(const Sequential& network, const LossOptions& loss);
 
 /// Multiplies the parameters of each member's `logit_layer`, so that a model needs nothing else.
 void scale_logits(std::span<Sequential> members, const LossOptions& loss, double factor);
+/// Adds to the biases of each member's `logit_layer`.
+void shift_logits(std::span<Sequential> members, const LossOptions& loss,
+                  std::span<const double> shifts);
 
 }  // namespace vnet

@@ -31,6 +31,9 @@ namespace {
 
 std::vector<Histogram> profile_predictions(const Evaluation& evaluation) {
   constexpr std::size_t most_outputs = 20;
+  // A few categories give a few predictions, whose last digits differ from one back end to the
+  // next.
+  constexpr double slack = 1e-4;
   std::vector<Histogram> histograms;
   for (std::size_t i = 0; i < std::min(evaluation.targets().width(), most_outputs); ++i) {
     std::vector<double> values(evaluation.kept_rows());
@@ -39,7 +42,7 @@ std::vector<Histogram> profile_predictions(const Evaluation& evaluation) {
     // The quantiles of probabilities would tell 0.001 from 0.002, which decides nothing.
     Histogram& histogram =
         histograms.emplace_back(evaluation.totals().classes.empty()
-                                    ? Histogram::for_numbers(values)
+                                    ? Histogram::for_numbers(values, slack)
                                     : Histogram::with_edges({0.02, 0.1, 0.3, 0.5, 0.7, 0.9}));
     for (const double value : values) histogram.add_number(value);
   }
@@ -105,13 +108,27 @@ void note_early_end(const Spec& spec, const LoopState& state, Notes& notes) {
                                : ""));
 }
 
-// The networks' weights, with the confidence that fits their held-out rows.
+// Makes the predicted means of the training rows add up to their targets.
+void match_totals(ModelData& model, Members& networks, const Prepared& prepared, OutOfFold* folds,
+                  const Device& device) {
+  model.weights = weights_of(networks);
+  const std::vector<double> shifts =
+      fit_log_shifts(Runner(model, device).evaluate(prepared.rows.train, model.threshold));
+  shift_logits(networks, model.spec.training.loss, shifts);
+  if (folds != nullptr) folds->shift_outputs(shifts);
+}
+
+// Gives the networks the confidence that fits their held-out rows.
 void calibrate(ModelData& model, Members& networks, const Prepared& prepared, OutOfFold* folds,
                const Device& device) {
+  if (model.spec.training.loss.has_log_link())
+    return match_totals(model, networks, prepared, folds, device);
   if (folds == nullptr) model.weights = weights_of(networks);
-  const double factor = fit_logit_factor(
-      folds != nullptr ? folds->evaluate(model.threshold)
-                       : Runner(model, device).evaluate(prepared.rows.validation, model.threshold));
+  const double factor =
+      fit_logit_factor(folds != nullptr ? folds->evaluate(model.threshold)
+                                        : Runner(model, device)
+                                              .evaluate(prepared.rows.validation, model.threshold,
+                                                        model.reference()));
   scale_logits(networks, model.spec.training.loss, factor);
   if (folds != nullptr) folds->scale_outputs(factor);
 }
@@ -194,7 +211,11 @@ Scoring score(ModelData& model, const Prepared& prepared, std::span<const RowSet
       throw divergence(spec.training.optimizer,
                        "at its end: the final weights give a loss that is not finite");
     if (is_training) training_skill = score_of(evaluation, Metric::skill);
-    if (&set == &for_fitting) model.prediction_profile = profile_predictions(evaluation);
+    if (&set == &for_fitting) {
+      model.prediction_profile = profile_predictions(evaluation);
+    } else if (is_training) {
+      model.training_prediction_profile = profile_predictions(evaluation);
+    }
     note_duplicates(evaluation, set.name, notes);
     if (is_last && !is_training) estimates = estimate(evaluation, spec.metrics);
     std::ranges::move(prefixed(set.prefix, estimates.empty() ? scores_of(evaluation, spec.metrics)
@@ -204,8 +225,9 @@ Scoring score(ModelData& model, const Prepared& prepared, std::span<const RowSet
       notes.caveat(
           {Topic::no_skill},
           fmt::format(
-              "on the {} the model is no better than the naive prediction: {}; skill gates on this",
-              set.name, likely_cause(prepared, spec, training_skill)));
+              "on the {} the model is no better than the naive prediction: {}; to fail the run on "
+              "this, pass --require '{}skill>0'",
+              set.name, likely_cause(prepared, spec, training_skill), set.prefix));
     }
   }
   for (Estimate& one : estimates) one.name.insert(0, sets.back().prefix);
@@ -224,7 +246,7 @@ Trained finish(const SharedPrepared& prepared, const Blend& blend, const Device&
     if (blend.spec.calibrate) calibrate(model, networks, *prepared, folds, device);
     model.weights = weights_of(networks);
   }
-  Runner runner(model, device);
+  Runner runner(model, device, notes.progress);
   auto [scores, estimates, unmet_goal] =
       score(model, *prepared, row_sets(*prepared, folds, runner), notes);
   model.intervals = fit_intervals(*prepared, blend, folds, runner);

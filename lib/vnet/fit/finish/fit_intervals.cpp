@@ -27,6 +27,7 @@ struct HeldOutRows {
   std::vector<float> inputs;
   std::vector<double> predictions, truth;
   std::vector<RowFacts> facts;
+  std::optional<IntervalModel::Exposure> exposure;  // Rows below its range are left out.
 
   // Of many rows it takes a sample, which depends on neither the chunks nor the ranks.
   void add(const Dataset& data, std::uint32_t row, std::span<const double> prediction,
@@ -34,7 +35,8 @@ struct HeldOutRows {
     const std::span point = prediction.first(targets.point_width());
     const auto is_usable = [&](double value) { return std::isfinite(targets.transformed(value)); };
     if (data.facts[row].weight == 0 || !survives(data.facts[row].number, halvings) ||
-        !std::ranges::all_of(point, is_usable))
+        !std::ranges::all_of(point, is_usable) ||
+        (exposure && data.inputs(row, exposure->input) < exposure->low))
       return;
     inputs.resize(inputs.size() + data.width());
     data.read_inputs(row, &inputs[inputs.size() - data.width()]);
@@ -45,6 +47,7 @@ struct HeldOutRows {
 
   void add_of_all_ranks(const Rows& rows, Runner& runner, int halvings) {
     HeldOutRows own;
+    own.exposure = exposure;
     rows.for_each_chunk([&](const Chunk& chunk) {
       const Predictions predicted = runner.predict(*chunk.data, chunk.rows);
       for (std::size_t i = 0; i < chunk.rows.size(); ++i)
@@ -129,6 +132,7 @@ class IntervalFit {
     const bool can_be_negative = prepared.rows.train->ranks().any(
         natural_range(prepared.targets(), trained.data->truth, trained.rows).min < 0);
     intervals_.range = targets.range;
+    intervals_.exposure = held_out.exposure;
     if (!can_be_negative &&
         std::ranges::none_of(held_out.truth, [](double value) { return value < 0; }))
       intervals_.range.min = std::clamp(0.0, targets.range.min, targets.range.max);
@@ -224,18 +228,22 @@ class IntervalFit {
   double calibrate(IntervalModel& intervals) const {
     IntervalRunner runner(intervals, preprocessing_);
     double score = 0;
+    const std::vector<IntervalModel::Band> all_bands = runner.bands(*data_, calibrating_);
     for (std::size_t target = 0; target < count_; ++target) {
       const RowList rows = having(target, calibrating_);
-      const std::vector<IntervalModel::Band> bands = runner.bands(*data_, rows);
+      std::vector<IntervalModel::Band> bands;
       std::vector<double> needed;
-      for (std::size_t i = 0; i < rows.size(); ++i)
-        needed.push_back(
-            bands[i * count_ + target].conformal_score(errors_[rows[i] * count_ + target]));
+      for (std::size_t i = 0; i < calibrating_.size(); ++i) {
+        const double error = errors_[calibrating_[i] * count_ + target];
+        if (!std::isnan(error))
+          needed.push_back(
+              bands.emplace_back(all_bands[i * count_ + target]).conformal_score(error));
+      }
       if (std::ranges::any_of(needed, [](double factor) { return std::isnan(factor); }))
         return HUGE_VAL;
       const double factor = quantile(needed, 0.9);
       for (std::size_t i = 0; i < needed.size(); ++i) {
-        const auto [center, below, above] = bands[i * count_ + target];
+        const auto [center, below, above] = bands[i];
         const double side = errors_[rows[i] * count_ + target] > center ? above : below;
         score += (factor * (below + above) + 20 * side * std::max(needed[i] - factor, 0.0)) /
                  intervals.targets[target].unit;
@@ -260,6 +268,22 @@ class IntervalFit {
   std::vector<double> predictions_, errors_;
   std::shared_ptr<Dataset> data_ = std::make_shared<Dataset>();
 };
+
+// Rows of next to no exposure have next to no error, so they say nothing about the others.
+std::optional<IntervalModel::Exposure> usual_exposures(const Prepared& prepared) {
+  const std::optional<std::size_t> input = site_of(prepared.preprocessing).offset;
+  if (!input) return std::nullopt;
+  constexpr float least = -7;  // This is about a thousandth of a typical exposure.
+  const Chunk& trained = prepared.rows.train->sample();
+  std::vector<double> own;
+  for (const std::uint32_t row : trained.rows) {
+    if (const float value = trained.data->inputs(row, *input); value > least) own.push_back(value);
+  }
+  const std::vector<double> values = prepared.rows.train->ranks().concatenate<double>(own);
+  if (values.empty()) return std::nullopt;
+  return IntervalModel::Exposure{*input, static_cast<float>(quantile(values, 0.01)),
+                                 static_cast<float>(std::ranges::max(values))};
+}
 
 int halvings_for(std::size_t rows, std::size_t width) {
   const std::size_t most = std::clamp<std::size_t>(2'000'000 / width, 1'000, 40'000);
@@ -292,8 +316,12 @@ std::shared_ptr<const IntervalModel> fit_intervals(const Prepared& prepared, con
                                                    const OutOfFold* folds, Runner& runner) {
   const Targets& targets = prepared.targets();
   if (targets.task() != Task::regression) return nullptr;
-  const std::size_t width = prepared.preprocessing.width();
+  // Each target takes about as much memory as so many inputs: its errors, outputs and bands.
+  constexpr std::size_t inputs_for_a_target = 8;
+  const std::size_t width =
+      prepared.preprocessing.width() + inputs_for_a_target * (targets.point_width() - 1);
   HeldOutRows held_out;
+  held_out.exposure = usual_exposures(prepared);
   std::size_t last_part = 0;  // The last fold, or the validation rows, begin here.
   std::size_t fold = 0;
   std::vector<double> prediction(targets.width());

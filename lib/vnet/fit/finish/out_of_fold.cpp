@@ -90,6 +90,8 @@ void OutOfFold::for_each_slice(const std::function<void(const Slice&)>& visit) c
         Array outputs = scorer ? scorer->outputs(*chunk.data, rows)
                                : mean_of_outputs(blend_, weights, first, rows.size());
         for (float& output : outputs.storage()) output *= factor_;
+        for (std::size_t i = 0; i < outputs.size() && !shifts_.empty(); ++i)
+          outputs.flat(i) += static_cast<float>(shifts_[i % shifts_.size()]);
         visit({fold, *chunk.data, rows, std::move(outputs)});
       }
     });
@@ -118,10 +120,15 @@ Evaluation OutOfFold::evaluate(const Thresholds& thresholds) const {
   Loaded loss_only(Members(1), {.threads = 1});
   Scorer scorer(loss_only.networks, loss_only.parameters, blend_.spec.training.loss,
                 prepared_->targets());
+  const std::optional<std::size_t> exposure = site_of(prepared_->preprocessing).offset;
   for_each_slice([&](const Slice& slice) {
     if (Sequential& network = loss_only.networks.front(); network.inputs() == 0)
       network.build({.inputs = slice.outputs.shape(1)});
-    scorer.score(outputs_as_rows(slice), [&](const ScoredRow& row) { evaluation.add(row); });
+    std::size_t next = 0;
+    scorer.score(outputs_as_rows(slice), [&](ScoredRow row) {
+      row.exposure = exposure_of(slice.data, slice.rows[next++], exposure);
+      evaluation.add(row);
+    });
   });
   return evaluation;
 }

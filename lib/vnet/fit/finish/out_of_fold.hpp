@@ -30,6 +30,9 @@ class OutOfFold {
 
   /// As calibration does to the networks.
   void scale_outputs(double factor) { factor_ = static_cast<float>(factor); }
+  void shift_outputs(std::vector<double> shifts) { shifts_ = std::move(shifts); }
+
+  [[nodiscard]] const Blend& blend() const { return blend_; }
 
   /// In the order of the folds.
   void for_each_slice(const std::function<void(const Slice&)>& visit) const;
@@ -42,6 +45,7 @@ class OutOfFold {
   Blend blend_;
   Device device_;
   float factor_ = 1;
+  std::vector<double> shifts_;
 };
 
 /// The blend's networks, with their trained weights.

@@ -10,6 +10,7 @@
 #include "vnet/data/targets/encoding.hpp"
 #include "vnet/engine/nn/layer_traits.hpp"
 #include "vnet/engine/nn/review.hpp"
+#include "vnet/fit/prepare/contradicted_directions.hpp"
 #include "vnet/fit/prepare/member_checks.hpp"
 #include "vnet/model/objective/choice.hpp"
 #include "vnet/spec/members.hpp"
@@ -77,8 +78,9 @@ std::vector<Feature> constrained(std::vector<Feature> features, const Constraint
                               column_kind_names(feature.kind)),
                   "write its values as numbers, and list it in data.numeric");
     if (!is_exposure) {
-      feature.set_direction(given->second);
-    } else if (given == constraints.directions.end() || given->second == Direction::increasing) {
+      feature.set_direction(given->second.direction);
+    } else if (given == constraints.directions.end() ||
+               given->second.direction == Direction::increasing) {
       feature = as_exposure(feature);
     } else {
       throw Error(Failure::usage, "a mean rises with its exposure " + quote(feature.name),
@@ -127,6 +129,9 @@ Preprocessing fit_preprocessing(const PreprocessingJob& job, Notes& notes) {
     Encoder(fitted).find_unusual(table).report(table.source, fitted, notes);
   }
   fitted.targets = with_range(fitted.targets, job.spec.data.target_range);
+  fitted.targets = with_stakes(fitted.targets, job.spec);
+  if (parent == nullptr)
+    refuse_contradicted_directions(fitted, table, job.partition, job.problem.table->constraints);
   fitted.profile = table.pixels ? std::vector{profile_pixels(*table.pixels, rows)}
                                 : profile_columns(table, rows, fitted.case_sensitive, job.threads);
   fitted.background = make_background(table, rows, Encoder(fitted));

@@ -25,13 +25,14 @@ bool gates_on_all_folds(const Spec& spec) {
 
 // The request with its layers, which may be the default recipe's, and its loss.
 std::pair<Spec, RecipeOutcome> resolve_network(const Request& request, const Problem& problem,
-                                               const Partition& partition, const PrepareJob& job) {
+                                               const Partition& partition, const PrepareJob& job,
+                                               Notes& notes) {
   Spec spec = request.spec;
   DataSpec data = problem.data;
   RecipeOutcome outcome;
   if (spec.layers.empty()) {
     Recipe recipe = default_recipe(
-        {request.config, request.spec, problem, partition, job.may_hold_trials}, job.recipe);
+        {request.config, request.spec, problem, partition, job.may_hold_trials, notes}, job.recipe);
     spec = seeded_spec(recipe.config, spec.training.seed);
     outcome = std::move(recipe.outcome);
     if (spec.data.scale) data.scale = spec.data.scale;
@@ -40,7 +41,7 @@ std::pair<Spec, RecipeOutcome> resolve_network(const Request& request, const Pro
     data.calendar = spec.data.calendar;
     if (!request.config.document().contains("ensemble") &&
         (job.needs_all_folds || gates_on_all_folds(spec)))
-      spec.ensemble = std::max(spec.ensemble, fewest_folds);
+      spec.ensemble = std::max(spec.ensemble, spec.folds);
   }
   spec.data = std::move(data);
   spec.data.split.is_automatic = false;
@@ -154,7 +155,8 @@ Prepared prepare_anew(Request request, const ReadJob& reading, const PrepareJob&
   }
 
   Prepared prepared;
-  std::tie(prepared.spec, prepared.recipe) = resolve_network(request, problem, partition, job);
+  std::tie(prepared.spec, prepared.recipe) =
+      resolve_network(request, problem, partition, job, notes);
   const Spec& spec = prepared.spec;
   if (request.start && spec.training.epochs > 0 && !states_fan_in(spec))
     request.start->add_categories(table, partition.split.train, notes);
@@ -168,7 +170,6 @@ Prepared prepare_anew(Request request, const ReadJob& reading, const PrepareJob&
   prepared.has_extreme_targets = partition.has_extreme_targets;
   prepared.target_ranges = ranges_of(partition.truth, problem.targets);
 
-  static_assert(fewest_folds >= cross_groups);
   const Splitter& splitter = partition.splitter.value();
   prepared.cross_fits = needs_cross_fitting(request, prepared, splitter);
   const Splitting splitting{table, partition.truth, problem.targets, spec.data, spec.training.seed};
@@ -184,6 +185,14 @@ Prepared prepare_anew(Request request, const ReadJob& reading, const PrepareJob&
       splitter.rule_with_folds(splitting, has_folds ? fold_count(spec) : 1, spec.ensemble);
   encode(prepared, problem, std::move(partition), rule, request.parent() != nullptr, job, notes);
   prepared.spec = checked_spec(prepared, request, notes);
+  prepared.is_too_small_to_score = request.spec.layers.empty() && spec.ensemble == 1 &&
+                                   !request.config.document().contains("ensemble") &&
+                                   spec.members.empty() && !spec.data.validation &&
+                                   !spec.data.test && !job.fold;
+  if (prepared.is_too_small_to_score)
+    notes.caveat({Topic::held_out_rows},
+                 "there are too few rows or groups to hold any out, so the model has no score, and "
+                 "how sure it seems means nothing; that takes 10 rows in 3 groups");
   return prepared;
 }
 
@@ -261,6 +270,7 @@ ModelData Prepared::model_for(const Spec& proposed) const {
                   .threshold = threshold,
                   .provenance = rows.provenance,
                   .naive = rows.naive};
+  model.preprocessing.targets.is_positive_in_doubt = false;  // The model names its class.
   if (tries_rates && spec.ensemble == 1 && !cross_fits)
     model.provenance.value().rule.folds.clear();  // only the trials had any
   // These may point at the caller's columns.

@@ -44,6 +44,7 @@ struct Prepared {
   std::string task_reason{};              ///< Why the task is what it is.
   std::vector<Interval> target_ranges{};  ///< Of a regression, in all rows.
   bool has_extreme_targets = false;
+  bool is_too_small_to_score = false;  ///< Whether the recipe found no rows to hold out.
   double load_seconds = 0;
   std::size_t file_rows = 0;
 

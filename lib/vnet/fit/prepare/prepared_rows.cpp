@@ -167,7 +167,7 @@ PreparedRows prepare_rows(const TrainingTable& read, Partition partition, const 
   const bool is_round = partition.fold.has_value();
   const Encoder encoder(job.preprocessing);
   Router router(job.rule, job.spec.data);
-  TrainingSummary summary(job.preprocessing.targets, partition.training_rows);
+  TrainingSummary summary(job.preprocessing, partition);
   const auto step = [&](const Table& table, Dataset& block) {
     std::vector<std::size_t> parts = router.parts_of(table, block.truth, block.facts);
     summary.add(block, parts);

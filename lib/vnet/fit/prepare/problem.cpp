@@ -23,20 +23,22 @@ Problem settled(Problem problem) {
   return problem;
 }
 
-// The label or the share settles it, unless the config does.
-std::size_t positive_for(const Spec& request, const Table& table, const Targets& targets) {
-  if (!targets.positive_class() || request.data.positive) return targets.positive;
-  const std::size_t positive =
-      evident_positive(targets, read_truth(table, targets, request.data.cells.case_sensitive));
-  const std::optional<ThresholdSpec>& threshold = request.threshold;
-  if (positive == targets.positive || !threshold || threshold->goal != ThresholdSpec::Goal::fixed ||
-      threshold->value == 0.5)
-    return positive;
-  throw Error(Failure::usage,
-              fmt::format("threshold {} could be about {} or about {}", threshold->value,
-                          quote(targets.classes[positive]), quote(targets.classes[1 - positive])),
-              "name the class in data.positive, as in " +
-                  set_flag("data.positive", targets.classes[positive]));
+// Whether the threshold decides otherwise if the two classes swap their parts.
+bool takes_sides(const ThresholdSpec& threshold) {
+  if (threshold.goal == ThresholdSpec::Goal::cost)
+    return threshold.false_positive != threshold.false_negative;
+  return threshold.goal != ThresholdSpec::Goal::fixed || threshold.value != 0.5;
+}
+
+// The labels or the shares settle it, unless the config does.
+Targets with_chosen_positive(const Targets& given, const Spec& request, const Table& table) {
+  if (!given.is_binary() || request.data.positive) return given;
+  Targets targets =
+      with_evident_positive(given, read_truth(table, given, request.data.cells.case_sensitive));
+  if (request.threshold && takes_sides(*request.threshold))
+    require_settled_positive(targets, "threshold");
+  if (!request.data.monotone.empty()) require_settled_positive(targets, "data.monotone");
+  return targets;
 }
 
 SharedTable read_anew(const Spec& request, const ReadJob& job, Notes& notes) {
@@ -65,8 +67,12 @@ void refuse_other_inputs(const ModelData& model, const DataSpec& requested) {
   refuse_if(requested.target_transform != model.spec.data.target_transform,
             "data.target_transform");
   refuse_if(requested.exposure != model.spec.data.exposure, "data.exposure");
-  refuse_if(!std::ranges::is_permutation(requested.monotone, model.spec.data.monotone),
-            "data.monotone");
+  const auto points_alike = [](const auto& a, const auto& b) {
+    return a.first == b.first && a.second.direction == b.second.direction;
+  };
+  refuse_if(
+      !std::ranges::is_permutation(requested.monotone, model.spec.data.monotone, points_alike),
+      "data.monotone");
   refuse_if(requested.cells.case_sensitive != fitted.case_sensitive, "data.case_sensitive");
   refuse_if(requested.statistics.automatic == false && fitted.count_target_encodings() > 0,
             "data.statistics");
@@ -154,7 +160,7 @@ Problem read_problem(const Spec& request, const ReadJob& job, Notes& notes) {
       (read->table.traits.holds_images && request.data.scale.value_or(read->scale) != read->scale))
     read = read_anew(request, job, notes);
   ChosenTargets chosen = choose_targets(request, end_of(request.layers), read->table, notes);
-  chosen.targets.positive = positive_for(request, read->table, chosen.targets);
+  chosen.targets = with_chosen_positive(chosen.targets, request, read->table);
 
   // The columns of images are all alike, and stay bytes only while the config names none.
   DataSpec data =

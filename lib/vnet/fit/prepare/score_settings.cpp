@@ -93,12 +93,13 @@ void check_calibration(const Members& members, const Spec& spec, const PreparedR
   if (std::ranges::any_of(members, [&](const Sequential& network) {
         return logit_layer(network, spec.training.loss) == nullptr;
       })) {
-    throw Error(Failure::usage,
-                "train.calibrate needs a cross-entropy loss, and logits that come from a trainable "
-                "DenseLayer or Linear",
-                "set it to false");
+    throw Error(
+        Failure::usage,
+        "train.calibrate needs a cross-entropy, Poisson or Tweedie loss, and logits that come "
+        "from a trainable DenseLayer or Linear",
+        "set it to false");
   }
-  if (!judging_rows(spec, rows)) {
+  if (!judging_rows(spec, rows) && !spec.training.loss.has_log_link()) {
     throw Error(Failure::usage, "train.calibrate needs held-out rows, and this run has none",
                 "set data.validation to a share such as 0.2, or set ensemble");
   }
@@ -116,8 +117,8 @@ Spec with_checked_scores(Spec spec, const Targets& targets, const PreparedRows& 
     gate = checked_gate(gate, spec, rows, notes);
   }
   if (auto& stopping = spec.training.early_stopping) {
-    demand_score(ScoreName(stopping->metric).base, targets, spec.data,
-                 "train.early_stopping.metric", spec.metrics);
+    demand_ordered_score(ScoreName(stopping->metric).base, targets, spec.data,
+                         "train.early_stopping.metric", spec.metrics);
     stopping = checked_stopping(*stopping, spec, rows);
   }
   if (const auto own = members_of(spec).front().training.early_stopping)

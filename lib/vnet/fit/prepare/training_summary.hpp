@@ -2,6 +2,7 @@
 
 #include "vnet/data/dataset/dataset.hpp"
 #include "vnet/data/dataset/known_rows.hpp"
+#include "vnet/fit/prepare/partition.hpp"
 #include "vnet/model/metrics/evaluation.hpp"
 
 namespace vnet {
@@ -9,12 +10,8 @@ namespace vnet {
 /// What a model and a checkpoint keep of the training file's rows, gathered a block at a time.
 class TrainingSummary {
  public:
-  /// The targets must outlive it.
-  TrainingSummary(const Targets& targets, std::size_t training_rows)
-      : targets_(&targets),
-        equal_(targets.width()),
-        weighted_(targets.width()),
-        trained_(std::make_shared<BloomFilter>(training_rows)) {}
+  /// The preprocessing must outlive it.
+  TrainingSummary(const Preprocessing& preprocessing, const Partition& partition);
 
   void add(const Dataset& data, std::span<const std::size_t> parts);
 
@@ -29,6 +26,8 @@ class TrainingSummary {
   };
 
   const Targets* targets_;
+  std::optional<std::size_t> exposure_input_;
+  std::optional<Naive> robust_;         // If the loss is not least at a mean, it is least here.
   std::vector<Mean> equal_, weighted_;  // by output
   std::shared_ptr<BloomFilter> trained_;
   FileDigester file_;

@@ -25,8 +25,7 @@ Json plain_layers(const Spec& spec, const TableOutline& data) {
   if (data.is_table()) layers.push_back({{"type", "Gain"}, {"rate_factor", 10}});
   for (const std::size_t width : plain_widths(spec, data)) {
     layers.insert(layers.end(), {dense_layer(width, "he"), data.smooth_activation()});
-    if (data.rows >= TableOutline::fewest_rows_for_folds)
-      layers.push_back({{"type", "Dropout"}, {"rate", 0.1}});
+    if (!data.has_few_rows()) layers.push_back({{"type", "Dropout"}, {"rate", 0.1}});
   }
   add_output_layers(layers, data.end);
   if (data.has_trends) layers.push_back("Trend");
@@ -34,21 +33,46 @@ Json plain_layers(const Spec& spec, const TableOutline& data) {
 }
 
 // The parts that need rows which a network does not train on.
-void add_held_out_parts(Json& recipe, const TableOutline& data) {
+void add_held_out_parts(Json& recipe, const Spec& spec, const TableOutline& data) {
   Json& train = recipe["train"];
-  // Members that train a little past their own best make the better ensemble.
-  train["early_stopping"] = {
-      {"metric", data.stopping_metric},
-      {"patience", std::max<std::size_t>(train["epochs"].get<std::size_t>() / 5, 3)},
-      {"tolerance", 0.02}};
+  if (data.has_few_rows() && !spec.data.validation) {
+    // A handful of rows would choose their own luckiest epoch, and flatter its score. So training
+    // is short, and runs to its end.
+    train["epochs"] = data.epochs_for_few_rows;
+    train["early_stopping"] = {{"metric", "train_loss"}, {"patience", data.epochs_for_few_rows}};
+  } else {
+    // Members that train a little past their own best make the better ensemble.
+    train["early_stopping"] = {
+        {"metric", data.stopping_metric},
+        {"patience", std::max<std::size_t>(train["epochs"].get<std::size_t>() / 5, 3)},
+        {"tolerance", 0.02}};
+  }
   if (!data.loss.is_cross_entropy()) return;
   train["calibrate"] = true;
   recipe["loss"] = {{"label_smoothing", 0.1}};
 }
 
+// The members and their folds, which give the model a held-out score if the rows allow any.
+Json plain_ensemble(const Spec& spec, const TableOutline& data, std::size_t units) {
+  constexpr std::size_t fewest_rows = 10;
+  constexpr std::size_t fewest_units = 3;
+  if (!spec.members.empty()) return {{"ensemble", spec.members.size()}};
+  if (data.is_table() && data.has_many_units) return {{"ensemble", data.folds()}};
+  const bool is_scored = spec.data.validation || spec.data.test;
+  if (data.rows < fewest_rows || units < fewest_units || (data.is_images && is_scored))
+    return {{"ensemble", 1}};
+  // A network for images takes long to train, and needs all the rows that it can get.
+  if (data.is_images && !data.has_few_rows())
+    return {{"ensemble", 2}, {"folds", std::min<std::size_t>(units, 10)}};
+  const std::size_t folds = std::min(units, spec.folds);
+  return {{"ensemble", folds}, {"folds", folds}};
+}
+
 }  // namespace
 
-Json plain_recipe(const Config& config, const Spec& spec, const TableOutline& data) {
+Json plain_recipe(const Config& config, const Spec& spec, const TableOutline& data,
+                  std::size_t units) {
+  const std::size_t epochs = TableOutline::within(6'000 / data.root(), 8, 100);
   Json recipe{{"layers", plain_layers(spec, data)},
               {"optimizer",
                {{"type", "AdamW"},
@@ -56,15 +80,17 @@ Json plain_recipe(const Config& config, const Spec& spec, const TableOutline& da
                 {"beta_2", 0.99},
                 {"schedule", {{"type", "cosine"}, {"warmup", 1}}}}},
               {"train",
-               {{"epochs", TableOutline::within(6'000 / data.root(), 8, 100)},
+               {{"epochs", spec.recipe == RecipeChoice::fast ? epochs / 3 : epochs},
                 {"batch_size", data.batch_size()},
-                {"average", 5}}},
-              {"ensemble", !spec.members.empty()                   ? spec.members.size()
-                           : data.is_table() && data.can_be_folded ? data.folds()
-                                                                   : 1}};
+                {"average", 5}}}};
+  recipe.update(plain_ensemble(spec, data, units));
+  // An ensemble whose size is given has the usual folds, if there are enough units for them.
+  if (!config.document().value("ensemble", Json()).is_null() && units >= spec.folds)
+    recipe.erase("folds");
   if (data.is_table()) recipe["data"] = {{"scale", "soft"}};
+  if (data.loss.has_log_link()) recipe["train"]["calibrate"] = true;
   if (spec.data.validation || config.with_defaults(recipe).document()["ensemble"] > 1)
-    add_held_out_parts(recipe, data);
+    add_held_out_parts(recipe, spec, data);
   return recipe;
 }
 

@@ -1,8 +1,10 @@
 #include "vnet/fit/recipe/recipe.hpp"
 
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "vnet/core/digest.hpp"
+#include "vnet/core/machine.hpp"
 #include "vnet/data/targets/encoding.hpp"
 #include "vnet/engine/nn/factory.hpp"
 #include "vnet/fit/prepare/member_checks.hpp"
@@ -21,8 +23,8 @@ namespace {
 // With fewer, a trial's fold is too small to tell settings apart.
 constexpr std::size_t fewest_rows_for_trials = 100;
 
-constexpr std::array network_keys{"layers", "hidden_layers", "loss",   "optimizer",
-                                  "train",  "ensemble",      "members"};
+constexpr std::array network_keys{"layers", "hidden_layers", "loss",  "optimizer",
+                                  "train",  "ensemble",      "folds", "members"};
 constexpr std::array data_keys{"scale", "statistics", "target_range", "calendar"};
 
 Json recipe_keys_in(const Json& config) {
@@ -68,7 +70,7 @@ Json recipe_around(const Json& setting, const TableOutline& data, bool encodes_t
                 {"schedule", {{"type", "cosine"}, {"warmup", 1}}}}},
               {"train",
                {{"average", 5},
-                {"calibrate", data.loss.is_cross_entropy()},
+                {"calibrate", data.loss.is_cross_entropy() || data.loss.has_log_link()},
                 {"early_stopping", {{"metric", "val_loss"}}}}}};
   if (encodes_targets) recipe["data"]["statistics"] = true;
   recipe.merge_patch(setting);
@@ -113,18 +115,43 @@ Config fast_recipe(const Config& config, const TableOutline& data, bool encodes_
   return config.with_defaults(recipe);
 }
 
+// A rough count, with room for the rows and for what follows the trials. It must not depend on the
+// memory that happens to be free, or two runs could choose different recipes.
+double bytes_of_trials(const TableOutline& data, std::size_t candidates) {
+  constexpr std::size_t width = 64;
+  constexpr std::size_t copies_of_a_weight = 8;
+  constexpr double with_room = 2;
+  const std::size_t outputs = data.end.width.value_or(1);
+  const std::size_t values = data.numbers * std::max<std::size_t>(data.number_width(4), 1) +
+                             8 * data.categories + 3 * width + outputs;
+  const std::size_t floats = values * (width * copies_of_a_weight + 6 * data.batch_size()) +
+                             outputs * data.rows / data.folds();
+  return with_room * static_cast<double>(candidates * floats * sizeof(float));
+}
+
+// Into how many parts the training rows can be cut. They are counted only where they may be few.
+std::size_t units_of(const RecipeJob& job, const TableOutline& data) {
+  if (data.has_many_units && !data.has_few_rows()) return data.rows;
+  const Problem& problem = job.problem;
+  return job.partition.splitter.value().training_groups({problem.table->table, job.partition.truth,
+                                                         problem.targets, problem.data,
+                                                         job.spec.training.seed});
+}
+
 Recipe choose_recipe(const RecipeJob& job) {
   const Spec& spec = job.spec;
   const Table& table = job.problem.table->table;
   TableOutline data(table, job.problem.targets, spec, job.partition.training_rows);
   data.may_use_muon = allows_muon(job.config.document());
-  if (spec.recipe == RecipeChoice::first)
-    return {job.config.with_defaults(plain_recipe(job.config, spec, data))};
+  const auto plain = [&](const Config& config) -> Recipe {
+    return {config.with_defaults(plain_recipe(config, spec, data, units_of(job, data)))};
+  };
+  if (spec.recipe == RecipeChoice::first) return plain(job.config);
 
   const Config config = job.config.with_defaults(data_defaults(job));
   const bool counts_members = !config.document().value("ensemble", Json()).is_null();
   const bool has_folds =
-      data.is_table() && data.can_be_folded && spec.members.empty() && spec.hidden_layers.empty();
+      data.is_table() && data.has_many_units && spec.members.empty() && spec.hidden_layers.empty();
   const auto encoding = [&] {
     if (spec.data.statistics.automatic == false ||
         !is_rich_in_codes(table, job.partition.split.train, spec.data.cells.case_sensitive))
@@ -136,13 +163,17 @@ Recipe choose_recipe(const RecipeJob& job) {
   const bool holds_trials = job.may_hold_trials && has_folds && !counts_members &&
                             data.fits_in_memory && data.rows >= fewest_rows_for_trials &&
                             spec.search.empty() && spec.training.epochs > 0;
-  if (holds_trials && spec.recipe == RecipeChoice::second)
-    return with_trials(config, data, encoding());
+  if (!holds_trials || spec.recipe != RecipeChoice::second) return plain(config);
 
-  Json plain = plain_recipe(config, spec, data);
-  if (spec.recipe == RecipeChoice::fast)
-    plain["train"]["epochs"] = plain["train"]["epochs"].get<std::size_t>() / 3;
-  return {config.with_defaults(plain)};
+  Recipe recipe = with_trials(config, data, encoding());
+  const double bytes = bytes_of_trials(data, recipe.config.document()["members"].size());
+  if (bytes <= memory_limit()) return recipe;
+  job.notes.notice(
+      {Topic::resources},
+      fmt::format("trials of several settings would need {:.0f} MB of memory, which is "
+                  "over the limit, so this run trains as --fast does",
+                  bytes / 1e6));
+  return {fast_recipe(config, data, encoding() != TargetEncodingUse::none)};
 }
 
 }  // namespace

@@ -31,6 +31,7 @@ struct RecipeJob {
   const Problem& problem;
   const Partition& partition;
   bool may_hold_trials;
+  Notes& notes;
 };
 
 /// `earlier` is what a checkpoint's recipe chose, which holds if the config asks for the same.

@@ -12,8 +12,7 @@ namespace {
 
 constexpr std::size_t most_number_outputs = 400;
 
-// Whether `data.split` leaves enough groups or times for folds, after the shares have taken theirs.
-bool has_units_for_folds(const Table& table, bool case_sensitive) {
+bool has_many_groups_or_times(const Table& table, bool case_sensitive) {
   constexpr std::size_t fewest_units = 20;
   const std::vector<const Column*> columns = table.with_role(Role::split);
   if (columns.empty()) return true;
@@ -29,11 +28,13 @@ struct TaskRules {
   int embedding_rate_factor;
   bool mixes_many_numbers;
   const char* stopping_metric;
+  std::size_t epochs_for_few_rows;
 };
 
 constexpr std::array<TaskRules, task_names.names.size()> task_rules{{
-    {[](double rows) { return std::sqrt(rows) / 2; }, 64, 1, true, "val_loss"},  // classification
-    {[](double rows) { return rows / 8; }, 128, 2, false, "val_mae"},            // regression
+    {[](double rows) { return std::sqrt(rows) / 2; }, 64, 1, true, "val_loss",
+     20},                                                                  // classification
+    {[](double rows) { return rows / 8; }, 128, 2, false, "val_mae", 40},  // regression
 }};
 
 bool is_mostly_zeros(const Table& table) {
@@ -52,7 +53,7 @@ TableOutline::TableOutline(const Table& table, const Targets& targets, const Spe
                            std::size_t training_rows)
     : rows(training_rows),
       is_images(table.traits.holds_images),
-      can_be_folded(has_units_for_folds(table, spec.data.cells.case_sensitive)),
+      has_many_units(has_many_groups_or_times(table, spec.data.cells.case_sensitive)),
       fits_in_memory(!table.subsample),
       is_monotone(!spec.data.monotone.empty()),
       end(default_end(targets, spec)),
@@ -65,6 +66,7 @@ TableOutline::TableOutline(const Table& table, const Targets& targets, const Spe
   mixes_numbers = task.mixes_many_numbers && categories == 0 && numbers >= 12 &&
                   (numbers > most_number_outputs || !is_mostly_zeros(table));
   bins = within(task.bins(static_cast<double>(rows)), 8, task.most_bins);
+  epochs_for_few_rows = task.epochs_for_few_rows;
   embedding_rate_factor = task.embedding_rate_factor;
   if (!loss.has_log_link() && loss.type != LossKind::quantile)
     stopping_metric = task.stopping_metric;

@@ -15,8 +15,8 @@ namespace vnet {
 
 /// All that the default recipes look at.
 struct TableOutline {
-  /// Fewer rows than this cannot spare folds, nor fill bins.
-  static constexpr std::size_t fewest_rows_for_folds = 50;
+  /// Fewer rows than this cannot fill bins, and their folds are too small to choose an epoch.
+  static constexpr std::size_t fewest_rows_of_a_table = 50;
 
   /// Whether the folds of so few rows tell settings apart only roughly.
   [[nodiscard]] static constexpr bool is_small(std::size_t rows) { return rows < 1'000; }
@@ -28,7 +28,7 @@ struct TableOutline {
   std::size_t numbers = 0;
   std::size_t categories = 0;
   bool is_images;
-  bool can_be_folded;
+  bool has_many_units;  ///< Whether `data.split` leaves enough groups or times to try settings on.
   bool fits_in_memory;
   bool is_monotone;
   bool may_use_muon = true;
@@ -44,8 +44,10 @@ struct TableOutline {
   std::size_t bins = 0;
   int embedding_rate_factor = 1;
   const char* stopping_metric = "val_loss";
+  std::size_t epochs_for_few_rows = 0;
 
-  [[nodiscard]] bool is_table() const { return !is_images && rows >= fewest_rows_for_folds; }
+  [[nodiscard]] bool has_few_rows() const { return rows < fewest_rows_of_a_table; }
+  [[nodiscard]] bool is_table() const { return !is_images && !has_few_rows(); }
   /// GELU dips below zero, so it cannot keep an order.
   [[nodiscard]] const char* smooth_activation() const { return is_monotone ? "ELU" : "GELU"; }
   [[nodiscard]] double root() const { return std::sqrt(static_cast<double>(rows)); }

@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "vnet/core/machine.hpp"
 #include "vnet/data/targets/truth.hpp"
 #include "vnet/fit/recipe/recipe.hpp"
 #include "vnet/fit/search/across_ranks.hpp"
@@ -51,6 +52,17 @@ std::optional<std::string> objection_to_members(const Checkpoint& checkpoint, co
       return "it is from further on than train.epochs";
   }
   return std::nullopt;
+}
+
+// A checkpoint is in memory twice as it is written. That is no reason to end a run that fits.
+bool has_room_for(const Ensemble& ensemble, Notes& notes) try {
+  require_memory(2 * ensemble.snapshot_bytes(), "a checkpoint");
+  return true;
+} catch (const Error&) {
+  notes.warn({Topic::checkpoint},
+             "a checkpoint would pass the memory limit, so none is written; to be able to resume, "
+             "raise the limit");
+  return false;
 }
 
 }  // namespace
@@ -137,9 +149,9 @@ bool Checkpoints::start(const Proposal& proposal, Ensemble& ensemble, Notes& not
   return true;
 }
 
-void Checkpoints::save(Ensemble& ensemble) {
+void Checkpoints::save(Ensemble& ensemble, Notes& notes) {
   exchange_members(ensemble, *ranks_, Ensemble::Parts::state_and_tensors);
-  if (!options_.file.empty()) {
+  if (!options_.file.empty() && has_room_for(ensemble, notes)) {
     if (!heading_)
       heading_ = heading_for(*proposal_->prepared, proposal_->blend.spec,
                              proposal_->role == Proposal::Role::candidates);
@@ -151,9 +163,9 @@ void Checkpoints::save(Ensemble& ensemble) {
   since_saving_ = {};
 }
 
-void Checkpoints::save_if_due(Ensemble& ensemble) {
+void Checkpoints::save_if_due(Ensemble& ensemble, Notes& notes) {
   if (ranks_->any(ranks_->leads() && since_saving_.seconds() >= options_.every_seconds))
-    save(ensemble);
+    save(ensemble, notes);
 }
 
 }  // namespace vnet

@@ -39,8 +39,8 @@ class Checkpoints {
   /// For each proposal of the run. The first goes on from the earlier checkpoint, or sets it aside.
   /// Returns whether it went on. The proposal must outlive its training.
   bool start(const Proposal& proposal, Ensemble& ensemble, Notes& notes);
-  void save_if_due(Ensemble& ensemble);
-  void save(Ensemble& ensemble);
+  void save_if_due(Ensemble& ensemble, Notes& notes);
+  void save(Ensemble& ensemble, Notes& notes);
   /// Then it gets the final state too.
   [[nodiscard]] bool is_kept() const { return options_.keep; }
   /// Once the model is safely written.

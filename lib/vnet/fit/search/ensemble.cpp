@@ -1,8 +1,10 @@
 #include "vnet/fit/search/ensemble.hpp"
 
+#include "vnet/core/machine.hpp"
 #include "vnet/core/parallel.hpp"
 #include "vnet/core/random.hpp"
 #include "vnet/core/stopwatch.hpp"
+#include "vnet/core/text.hpp"
 #include "vnet/model/metrics/registry.hpp"
 #include "vnet/model/metrics/scorer.hpp"
 #include "vnet/spec/members.hpp"
@@ -14,6 +16,31 @@ namespace {
 constexpr double seconds_in_a_round = 0.05;
 // Processes also send each other their histories.
 constexpr double seconds_between_exchanges = 0.25;
+// Of more targets than this, an epoch keeps only the means of their scores.
+constexpr std::size_t most_logged_targets = 16;
+
+// What training a network takes beyond its first weights. A GPU keeps most of it in its own memory.
+double bytes_to_train(Sequential& network, const TrainingOptions& options, const MemberRows& rows,
+                      BackendKind backend) {
+  constexpr std::size_t copies_to_finish =
+      4;  // These are made as a model is put together and saved.
+  constexpr std::size_t scored_at_once = 256;
+  std::size_t copies = copies_to_finish;
+  std::size_t values = 0;
+  if (backend != BackendKind::cuda) {
+    const bool keeps_gradients =
+        options.optimizer.type == OptimizerKind::muon || options.optimizer.clip_norm;
+    copies = std::max<std::size_t>(
+        copies, 2 + moment_count(options.optimizer) + (options.average > 0 ? 1 : 0) +
+                    (options.early_stopping ? 1 : 0) + (keeps_gradients ? 1 : 0));
+    std::size_t widths = network.inputs();
+    for (std::size_t i = 0; i < network.size(); ++i)
+      widths += network[i].parameters().empty() ? 0 : network[i].outputs();
+    values = widths * (2 * std::min(options.batch_size, rows.train.size()) +
+                       std::min(rows.validation.size(), scored_at_once));
+  }
+  return static_cast<double>((copies * parameter_count(network) + values) * sizeof(float));
+}
 
 }  // namespace
 
@@ -37,13 +64,21 @@ struct Ensemble::Member {
         scorer({&network, 1}, loop.result(), options.loss, data.targets()),
         prepared(data),
         metrics(spec.metrics),
-        stopping_metric(options.early_stopping.value_or(EarlyStopping()).metric) {}
+        stopping_metric(options.early_stopping.value_or(EarlyStopping()).metric) {
+    // For a regression it would cost every epoch two sorts of the rows.
+    if (ScoreName(stopping_metric).metric() != Metric::gini) std::erase(metrics, Metric::gini);
+  }
 
   [[nodiscard]] Validation validate() {
     if (!rows.validation) return {};
-    Evaluation evaluation(prepared.targets(), prepared.threshold);
+    Evaluation evaluation(prepared.targets(), prepared.threshold, {.naive = &prepared.rows.naive});
     scorer.score(rows.validation, evaluation);
-    const Scores scores = prefixed("val_", scores_of(evaluation, metrics));
+    Scores scores = prefixed("val_", scores_of(evaluation, metrics));
+    if (prepared.targets().point_width() > most_logged_targets) {
+      std::erase_if(scores, [&](const auto& score) {
+        return score.first.find('.') != std::string::npos && score.first != stopping_metric;
+      });
+    }
     return {scores, find_score(scores, "val_loss"), score_called(scores, stopping_metric),
             higher_is_better(stopping_metric)};
   }
@@ -60,13 +95,18 @@ Ensemble::Ensemble(const Prepared& prepared, const Spec& spec, const Device& dev
                                                   device.usable_threads())) {
   const Device own_device{device.backend, device.usable_threads() / side_by_side_};
   const std::vector<MemberRows> rows = prepared.rows.of_members(spec);
-  for (MemberSettings& member : members_of(spec)) {
-    TrainingOptions& options = member.training;
+  std::vector<MemberSettings> settings = members_of(spec);
+  double bytes = 0;
+  for (std::size_t i = 0; i < settings.size(); ++i) {
+    TrainingOptions& options = settings[i].training;
     if (rows.size() > 1 && !options.early_stopping)
       options.early_stopping = {.patience = options.epochs};
-    members_.push_back(std::make_unique<Member>(networks_[size()], rows[size()], options, prepared,
-                                                spec, own_device));
+    bytes += bytes_to_train(networks_[i], options, rows[i], device.backend);
   }
+  require_memory(bytes, "training " + counted(settings.size(), "network"));
+  for (const MemberSettings& member : settings)
+    members_.push_back(std::make_unique<Member>(networks_[size()], rows[size()], member.training,
+                                                prepared, spec, own_device));
 }
 
 Ensemble::~Ensemble() = default;
@@ -173,6 +213,14 @@ Array Ensemble::out_of_fold_outputs(std::size_t member) {
 const Backend& Ensemble::backend() const { return *members_.front()->backend; }
 
 std::size_t Ensemble::threads() const { return side_by_side_ * backend().threads(); }
+
+double Ensemble::snapshot_bytes() const {
+  constexpr double most_copies =
+      5;  // These are the weights, two moments, the average and the best.
+  double weights = 0;
+  for (const auto& member : members_) weights += member->weight_count;
+  return most_copies * weights * sizeof(float);
+}
 
 Snapshot Ensemble::snapshot(std::size_t member, Parts parts) const {
   return parts == Parts::state ? Snapshot{loop(member).state()} : loop(member).snapshot();

@@ -63,6 +63,8 @@ class Ensemble {
   [[nodiscard]] std::size_t threads() const;
 
   [[nodiscard]] Snapshot snapshot(std::size_t member, Parts parts) const;
+  /// The most that the snapshots of all members take.
+  [[nodiscard]] double snapshot_bytes() const;
   void adopt(std::size_t member, Snapshot snapshot);
   /// Before `run`.
   void restore(std::vector<Snapshot> snapshots);

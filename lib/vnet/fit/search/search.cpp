@@ -111,7 +111,7 @@ class Attempt {
     const Watcher& watcher = job_.watcher;
     const Forecast forecast(ensemble);
     const auto tick = [&] {
-      if (checkpoints_ != nullptr) checkpoints_->save_if_due(ensemble);
+      if (checkpoints_ != nullptr) checkpoints_->save_if_due(ensemble, notes_);
       if (ranks_.any(watcher.tick && !watcher.tick(proposal_, ensemble))) return false;
       if (proposal_.must_end) cut_ = forecast.needed_cut(job_.deadline.left());
       if (strategy_ != nullptr && !strategy_->goes_on(forecast.seconds_to_go()))
@@ -125,7 +125,7 @@ class Attempt {
     const bool has_ended = ensemble.run(
         {tick, epoch_done, [&] { exchange_members(ensemble, ranks_, Ensemble::Parts::state); }});
     if (checkpoints_ != nullptr && (!has_ended || checkpoints_->is_kept()))
-      checkpoints_->save(ensemble);
+      checkpoints_->save(ensemble, notes_);
     return has_ended;
   }
 
@@ -164,8 +164,9 @@ class Leader {
 
   // Makes a model of the outcome's blend, and says in the outcome how it did.
   void challenge(const Proposal& proposal, Outcome& outcome, const RunFacts& facts,
-                 const SearchJob& job) {
+                 const SearchJob& job, const ProgressHook& progress) {
     Notes own;
+    own.progress = progress;
     Trained trained = finish(proposal.prepared, outcome.blend, job.device, own);
     trained.run = facts;
     const bool is_contender = proposal.role == Proposal::Role::contender;
@@ -180,6 +181,8 @@ class Leader {
     score_ = outcome.score;
     notes_ = std::move(own);
   }
+
+  [[nodiscard]] bool has_model() const { return best_.has_value(); }
 
   Trained take(Notes& notes) {
     if (!best_)
@@ -208,11 +211,16 @@ std::optional<Trained> search(Strategy& strategy, const SearchJob& job, Notes& n
     try {
       outcome = Attempt(*proposal, &strategy, job, notes).run(facts);
       if (outcome.end == Outcome::End::finished && proposal->role != Proposal::Role::candidates)
-        leader.challenge(*proposal, outcome, facts, job);
+        leader.challenge(*proposal, outcome, facts, job, notes.progress);
     } catch (const Error& error) {
-      if (error.failure() != Failure::diverged || proposal->role != Proposal::Role::contender)
+      if (error.failure() == Failure::resources && leader.has_model()) {
+        outcome = {Outcome::End::dropped};  // A search goes on with what fits in memory.
+      } else if (error.failure() == Failure::diverged &&
+                 proposal->role == Proposal::Role::contender) {
+        outcome = {Outcome::End::diverged};
+      } else {
         throw;
-      outcome = {Outcome::End::diverged};
+      }
     }
     is_interrupted = outcome.end == Outcome::End::interrupted;
     strategy.learn(outcome);

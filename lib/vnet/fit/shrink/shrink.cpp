@@ -17,16 +17,19 @@ namespace {
 constexpr std::size_t set_rows_for_a_real_row = 60;
 constexpr std::size_t fewest_set_rows = 20'000;
 constexpr std::size_t most_set_rows = 300'000;
-constexpr std::size_t most_input_values = 60'000'000;
+constexpr std::size_t most_set_values = 60'000'000;
+constexpr std::size_t fewest_useful_rows = 2'000;
 constexpr std::size_t real_row_period = 4;  // One row of the set in so many is a real one.
 constexpr std::size_t most_judging_rows = 10'000;
 constexpr std::size_t trial_epochs = 1;
 constexpr std::size_t final_epochs = 7;
-constexpr std::size_t block_rows = 4'096;
+constexpr std::size_t values_in_a_block = 256 << 10;
 
 struct DistillationSet {
   ValueRows values;
-  Array soft_targets;  // What the teacher says about each row, as the student's loss takes it.
+  // Its targets are what the teacher says about each row, as the student's loss takes it. Its
+  // inputs are those of the student at hand.
+  std::shared_ptr<Dataset> data = std::make_shared<Dataset>();
 };
 
 // A cross-entropy compares with the teacher's probabilities, and any other loss with its outputs.
@@ -45,16 +48,27 @@ void write_soft_targets(Runner& teacher, const Dataset& block, std::size_t width
   }
 }
 
+// The set takes at most a third of the memory, or else the fewest rows that are of any use.
+std::size_t rows_of_set(const ValueRows& real, std::size_t encoded_values) {
+  const auto row_bytes =
+      static_cast<double>(real.shape(1) * sizeof(double) + encoded_values * sizeof(float));
+  const std::size_t wanted =
+      std::min(std::clamp(set_rows_for_a_real_row * real.shape(0), fewest_set_rows, most_set_rows),
+               most_set_values / encoded_values);
+  const auto affordable = static_cast<std::size_t>(memory_limit() / 3 / row_bytes);
+  const std::size_t count = std::min(wanted, std::max(affordable, fewest_useful_rows));
+  require_memory(static_cast<double>(count) * row_bytes, "the distillation set");
+  return count;
+}
+
 DistillationSet distillation_set(const ModelData& teacher, const ValueRows& real,
                                  const ShrinkJob& job) {
   const std::size_t columns = real.shape(1);
-  const std::size_t count =
-      std::min(std::clamp(set_rows_for_a_real_row * real.shape(0), fewest_set_rows, most_set_rows),
-               most_input_values / teacher.preprocessing.width());
-  require_memory(static_cast<double>(count * (columns * sizeof(double) +
-                                              teacher.preprocessing.width() * sizeof(float))),
-                 "the distillation set");
-  DistillationSet set{ValueRows::from_shape({count, columns}), {}};
+  Runner runner(teacher, job.device);
+  const std::size_t width = runner.members().front().outputs();
+  const std::size_t encoded_values = teacher.preprocessing.width() + width;
+  const std::size_t count = rows_of_set(real, encoded_values);
+  DistillationSet set{ValueRows::from_shape({count, columns})};
   const std::uint64_t seed = derive_seed(teacher.spec.training.seed, SeedUse::sample, 0);
   RowSynthesizer synthesizer(real, teacher.preprocessing.features, seed);
   RowList order = all_rows(real.shape(0));
@@ -68,13 +82,12 @@ DistillationSet distillation_set(const ModelData& teacher, const ValueRows& real
   }
 
   const Encoder encoder(teacher.preprocessing);
-  Runner runner(teacher, job.device);
-  const std::size_t width = runner.members().front().outputs();
-  set.soft_targets = Array::from_shape({count, width});
+  const std::size_t block_rows = std::max<std::size_t>(values_in_a_block / encoded_values, 64);
+  set.data->targets = Array::from_shape({count, width});
   for (std::size_t first = 0; first < count; first += block_rows) {
     Dataset block;
     block.inputs = encode_values(set.values, first, std::min(block_rows, count - first), encoder);
-    write_soft_targets(runner, block, width, &set.soft_targets(first, 0));
+    write_soft_targets(runner, block, width, &set.data->targets(first, 0));
     job.progress(0);
   }
   return set;
@@ -101,9 +114,9 @@ TrainingOptions distillation_options(const ModelData& student, std::size_t epoch
 double distil(ModelData& student, const DistillationSet& set, std::size_t epochs,
               const ShrinkJob& job, const std::function<void(double)>& progress) {
   const std::size_t count = set.values.shape(0);
-  const auto data = std::make_shared<Dataset>();
+  const std::shared_ptr<Dataset>& data = set.data;
+  data->inputs = {};  // so that two students' inputs are never in memory
   data->inputs = encode_values(set.values, 0, count, Encoder(student.preprocessing));
-  data->targets = set.soft_targets;
   RowList training = all_rows(count);
   const RowList judging(
       training.end() - static_cast<std::ptrdiff_t>(std::min(most_judging_rows, count / 10)),
@@ -161,6 +174,7 @@ ModelData shrink(const ModelData& teacher, const ValueRows& rows, const ShrinkJo
   ModelData& student = students[best.second];
   distil(student, set, final_epochs, job, progress_from(trials * trial_epochs, final_epochs));
   student.spec.training.loss = teacher.spec.training.loss;
+  student.shrunk_for = job.limit.precision;
   return std::move(student);
 }
 

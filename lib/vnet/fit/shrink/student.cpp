@@ -94,7 +94,11 @@ class StudentMaker {
   [[nodiscard]] std::size_t widest(const StudentShape& shape, const SizeLimit& limit,
                                    std::size_t least) const {
     const auto fits = [&](std::size_t width) {
-      return exported_bytes(make(shape, width), limit.precision) <= limit.bytes;
+      // A weight takes at least a byte, and the first and last layers have a weight for each
+      // column.
+      const std::size_t ends = teacher_.preprocessing.features.size() + end_.width.value_or(0);
+      return width * ends <= limit.bytes &&
+             exported_bytes(make(shape, width), limit.precision) <= limit.bytes;
     };
     if (!fits(least)) return 0;
     std::size_t width = least;

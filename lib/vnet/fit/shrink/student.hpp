@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "vnet/model/c_precision.hpp"
 #include "vnet/model/model_data.hpp"
-#include "vnet/use/export/c_precision.hpp"
 
 namespace vnet {
 

@@ -54,7 +54,7 @@ Spec GentleRate::trial_spec() const {
   spec.ensemble =
       prepared_->rows.train.size() >= enough_for_two_folds || spec.recipe == RecipeChoice::fast
           ? 2
-          : fewest_folds;
+          : spec.folds;
   spec.members.resize(std::min<std::size_t>(spec.members.size(), 1));
   return spec;
 }

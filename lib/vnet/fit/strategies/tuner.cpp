@@ -68,7 +68,7 @@ Tuner::Tuner(const Config& config, TuningJob job, TrialLog& log, Notes& notes)
   Spec spec = base_.spec;
   const std::string metric =
       ScoreName(job_.metric.value_or(metric_names(error_metric(base_.targets())))).base;
-  demand_score(metric, base_.targets(), spec.data, "--metric", spec.metrics);
+  demand_ordered_score(metric, base_.targets(), spec.data, "--metric", spec.metrics);
   score_name_ = (base_.rows.validation ? "val_" : fold_prefix(spec)) + metric;
   search_ = spec.search.empty() ? built_in_search(spec) : std::exchange(spec.search, {});
   resolved_ = Config(write_spec(spec, SpecScope::config), config.name());
@@ -145,6 +145,8 @@ void Tuner::learn(const Outcome& outcome) {
   auto [index, epochs, trial, record] = std::exchange(running_, {}).value();
   if (outcome.is_best) in_hand_ = index;
   if (outcome.end == Outcome::End::diverged) return end_round(Trial{outcome.end});
+  if (outcome.end == Outcome::End::dropped && has_time())
+    trial.end = outcome.end;  // It is too large.
   // One that the clock or a signal ended is tried again after a resume.
   if (outcome.end != trial.end) return end_round(std::nullopt);
   if (outcome.end == Outcome::End::finished) {

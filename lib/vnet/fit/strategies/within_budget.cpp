@@ -1,6 +1,7 @@
 #include "vnet/fit/strategies/within_budget.hpp"
 
 #include "vnet/core/limits.hpp"
+#include "vnet/core/machine.hpp"
 #include "vnet/fit/select.hpp"
 #include "vnet/model/metrics/tally.hpp"
 
@@ -10,7 +11,8 @@ std::optional<Proposal> WithinBudget::propose() {
   constexpr std::size_t most_tries = 96;
   constexpr std::size_t picks = 8;
   const std::vector<MemberSpec>& settings = prepared_->recipe.settings;
-  const bool tries_more = tried_ < most_tries && dropped_in_a_row_ < settings.size() &&
+  const bool tries_more = held_bytes_ < memory_limit() / 4 && tried_ < most_tries &&
+                          dropped_in_a_row_ < settings.size() &&
                           (candidates_.empty() || seconds_to_train() > 0);
   // Blending takes at most a tenth of the time.
   const bool may_blend = tries_more ? since_blending_.seconds() > 10 * blending_seconds_
@@ -45,6 +47,11 @@ void WithinBudget::learn(const Outcome& outcome) {
     spec_ = outcome.blend.spec;  // whose epochs may have been cut
     candidates_.insert(candidates_.end(), outcome.blend.members.begin(),
                        outcome.blend.members.end());
+    for (const SharedFitted& candidate : outcome.blend.members) {
+      std::size_t floats = candidate->outputs.value().size();
+      for (const auto& [name, tensor] : candidate->weights) floats += tensor.size();
+      held_bytes_ += static_cast<double>(floats * sizeof(float));
+    }
     dropped_in_a_row_ = 0;
   } else {
     ++dropped_in_a_row_;

@@ -22,6 +22,7 @@ class WithinBudget final : public Strategy {
   Spec spec_;
   Deadline deadline_;
   std::vector<SharedFitted> candidates_;
+  double held_bytes_ = 0;  // The candidates take so much memory.
   std::size_t tried_ = 0;
   std::size_t dropped_in_a_row_ = 0;
   std::size_t blended_ = 0;  // candidates, when it last did

@@ -8,6 +8,7 @@
 #include "vnet/model/file/provenance_json.hpp"
 #include "vnet/model/file/sealed.hpp"
 #include "vnet/model/networks.hpp"
+#include "vnet/model/objective/choice.hpp"
 #include "vnet/spec/read_spec.hpp"
 #include "vnet/spec/write_spec.hpp"
 
@@ -38,6 +39,7 @@ Json write_description(const ModelData& model, Tensors& tensors, std::string& ap
   Json description{{"spec", write_spec(model.spec, SpecScope::model)},
                    {"preprocessing", write_preprocessing(model.preprocessing)},
                    {"threshold", model.threshold}};
+  if (model.shrunk_for) description["shrunk_for"] = c_precision_names(*model.shrunk_for);
   if (model.provenance) description["provenance"] = write_provenance(*model.provenance, appendix);
   if (!model.preprocessing.profile.empty()) description["profile"] = write_profile(model);
   tensors.merge(lookup_tensors(model.preprocessing));
@@ -49,6 +51,8 @@ ModelData read_description(const Json& description, const TensorFile& file, Reco
   ModelData model{.spec = read_spec(Config(description.at("spec")), layer_types()),
                   .preprocessing = read_preprocessing(description.at("preprocessing"), file),
                   .threshold = description.at("threshold").get<double>()};
+  model.preprocessing.targets = with_stakes(model.targets(), model.spec);
+  model.shrunk_for = c_precision_names.find(description.value("shrunk_for", ""));
   if (record == Record::read && description.contains("provenance"))
     model.provenance = read_provenance(description["provenance"], file.appendix());
   if (description.contains("profile")) read_profile(description["profile"], model);

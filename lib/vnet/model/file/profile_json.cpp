@@ -54,9 +54,11 @@ Histogram read_histogram(const Json& json, bool has_categories) {
 Json write_profile(const ModelData& model) {
   return {{"columns", write_histograms(model.preprocessing.profile)},
           {"predictions", write_histograms(model.prediction_profile)},
+          {"training_predictions", write_histograms(model.training_prediction_profile)},
           {"background", model.preprocessing.background},
           {"naive", model.naive.equal},
-          {"weighted_naive", model.naive.weighted}};
+          {"weighted_naive", model.naive.weighted},
+          {"naive_follows_loss", model.naive.follows_loss}};
 }
 
 void read_profile(const Json& json, ModelData& model) {
@@ -69,6 +71,8 @@ void read_profile(const Json& json, ModelData& model) {
     columns.push_back(read_histogram(column, features.at(columns.size()).is_categorical()));
   for (const Json& output : json.at("predictions"))
     model.prediction_profile.push_back(read_histogram(output, false));
+  for (const Json& output : json.value("training_predictions", Json::array()))
+    model.training_prediction_profile.push_back(read_histogram(output, false));
   for (const Json& row : json.at("background")) {
     require_fit(row.size() == features.size());
     std::vector<double>& values = model.preprocessing.background.emplace_back();
@@ -79,9 +83,12 @@ void read_profile(const Json& json, ModelData& model) {
                   (values.back() >= -1 && values.back() < static_cast<double>(feature.codes())));
     }
   }
-  model.naive = {json.at("naive"), json.at("weighted_naive")};
+  model.naive = {json.at("naive"), json.at("weighted_naive"),
+                 json.value("naive_follows_loss", false)};
   const std::size_t width = model.targets().width();
-  require_fit(model.prediction_profile.size() <= width && model.naive.equal.size() == width &&
+  require_fit(model.prediction_profile.size() <= width &&
+              model.training_prediction_profile.size() <= model.prediction_profile.size() &&
+              model.naive.equal.size() == width &&
               model.naive.of(Weighing::by_weight).size() == width);
 }
 

@@ -34,6 +34,7 @@ struct Choices {
 
 Choices choices_of(const Evaluation& evaluation) {
   const Targets& targets = evaluation.targets();
+  const std::vector<double> shares = evaluation.naive(evaluation.weighing());
   Choices choices;
   std::vector<double> actual(targets.width());
   for (std::size_t row = 0; row < evaluation.kept_rows(); ++row) {
@@ -41,8 +42,11 @@ Choices choices_of(const Evaluation& evaluation) {
     append_choices(targets, actual, choices.truths);
     choices.outcomes =
         append_choices(targets, evaluation.prediction(row), choices.log_probabilities);
+    // Weights of classes shift the probabilities on purpose, which the factor must not undo.
+    const auto label = static_cast<std::size_t>(std::ranges::find(actual, 1.0) - actual.begin());
     choices.weights.resize(choices.truths.size() / choices.outcomes,
-                           evaluation.weight(row, evaluation.weighing()));
+                           evaluation.weight(row, evaluation.weighing()) *
+                               (label < actual.size() ? class_weight(targets, shares, label) : 1));
   }
   for (double& value : choices.log_probabilities)
     value = math::log(std::max<double>(value, std::numeric_limits<float>::min()));
@@ -67,6 +71,15 @@ double fit_logit_factor(const Evaluation& held_out) {
     }
   }
   return factor;
+}
+
+std::vector<double> fit_log_shifts(const Evaluation& trained) {
+  std::vector<double> shifts;
+  for (const Totals::Errors& sums : trained.totals(trained.weighing()).errors) {
+    const double shift = -math::log1p(sums.excess / (sums.mean * sums.rows));
+    shifts.push_back(std::isfinite(shift) ? shift : 0);
+  }
+  return shifts;
 }
 
 }  // namespace vnet

@@ -66,6 +66,7 @@ Interval interval_of(const Estimate& estimate, const Evaluation& evaluation) {
   if (!std::isfinite(value)) return {std::nan(""), std::nan("")};
   if (name.bounds() == Bounds::error || name.bounds() == Bounds::gain)
     return error_interval(value, margin);
+  if (name.bounds() == Bounds::around_zero) return {value - margin, value + margin};
   if (name.bounds() != Bounds::at_most_one)
     return share_interval(std::clamp(value, 0.0, 1.0), margin, cases_of(name, evaluation));
   const Interval ratio = error_interval(1 - value, margin);
@@ -77,12 +78,19 @@ std::vector<double> naive_values(const Evaluation& evaluation, Weighing weighing
   const std::vector<double> naive = evaluation.naive(weighing);
   const Targets& targets = evaluation.targets();
   Totals totals;
+  std::vector<RankedValue> first_target;
   for (std::size_t row = 0; row < evaluation.kept_rows(); ++row) {
     ScoredRow scored = evaluation.kept(row);
-    scored.prediction = naive;
+    const std::vector<double> prediction = evaluation.naive_for(scored, weighing);
+    scored.prediction = prediction;
     evaluation.tally(scored, weighing, totals);
+    const float weight = evaluation.weight(row, weighing);
+    if (weight > 0 && !totals.errors.empty() && !std::isnan(scored.observed.front()))
+      first_target.push_back({prediction.front(), scored.observed.front(), 0, weight});
   }
   if (totals.rows == 0) return {};
+  // An exposure gives even the naive predictions an order.
+  totals.ranked = rank_scores(std::move(first_target));
   // Equal scores rank by chance, and their precision is the class's share.
   std::vector<double> shares;
   for (std::size_t i = 0; i < totals.classes.size(); ++i) {
@@ -90,8 +98,8 @@ std::vector<double> naive_values(const Evaluation& evaluation, Weighing weighing
       shares.push_back(totals.classes[i].actual / totals.rows_for(i));
   }
   if (std::ranges::any_of(shares, [](double share) { return share > 0 && share < 1; }))
-    totals.auc = 0.5;
-  if (!shares.empty()) totals.average_precision = standard_scaling(shares).center;
+    totals.ranked = {.auc = 0.5};
+  if (!shares.empty()) totals.ranked.average_precision = standard_scaling(shares).center;
   std::vector<double> values = measure({targets, totals, naive}, metrics);
   for (double& value : values)
     value = std::abs(value) < 1e-12 ? 0 : value;  // its own skill, but for rounding
@@ -102,7 +110,7 @@ void add_estimates(const Evaluation& evaluation, Weighing weighing, std::span<co
                    Estimates& estimates) {
   const Targets& targets = evaluation.targets();
   const std::vector<double> naive = evaluation.naive(weighing);
-  std::vector<Areas> influence(cluster_count);
+  std::vector<RankScores> influence(cluster_count);
   const Totals totals = ranked_totals(evaluation, weighing, metrics, influence);
   const std::vector<double> values = measure({targets, totals, naive}, metrics);
   const std::vector<double> naives = naive_values(evaluation, weighing, metrics);
@@ -131,8 +139,8 @@ void add_estimates(const Evaluation& evaluation, Weighing weighing, std::span<co
   for (std::size_t cluster = 0; cluster < cluster_count; ++cluster) {
     if (clusters[cluster].rows == 0) continue;
     Totals rest = totals.without(clusters[cluster]);
-    rest.auc -= influence[cluster].under_roc / thinning;
-    rest.average_precision -= influence[cluster].average_precision / thinning;
+    for (const auto part : RankScores::parts())
+      rest.ranked.*part -= influence[cluster].*part / thinning;
     const std::vector<double> moved = measure({targets, rest, naive}, metrics);
     for (std::size_t i = 0; i < values.size(); ++i)
       estimates[first + i].shifts.push_back((moved[i] - values[i]) * thinning);

@@ -23,7 +23,7 @@ struct Estimate {
   std::string name;
   double value;
   Interval interval;            ///< At 95%. NaN where the rows are too few.
-  std::optional<double> naive;  ///< Of always predicting the training mean or class shares.
+  std::optional<double> naive;  ///< The score of the naive prediction.
   std::vector<double>
       shifts;  ///< For each cluster that has rows, how far the value moves without it.
 };

@@ -33,6 +33,8 @@ void Evaluation::tally(const ScoredRow& row, Weighing weighing, Totals& totals) 
   totals.loss +=
       weight * row.loss * (static_cast<double>(row.observed.size()) / static_cast<double>(known));
   tally_row(*targets_, row.prediction, row.observed, thresholds_.of(row.facts), weight, totals);
+  if (knows_naive_loss() && targets_->task() == Task::regression)
+    tally_naive(*targets_, naive_for(row, weighing), row.observed, weight, totals);
   if (reference_.trained == nullptr || !reference_.trained->can_tell(row.facts.fingerprint)) return;
   totals.judged += weight;
   if (reference_.trained->contains(row.facts.fingerprint)) totals.duplicates += weight;
@@ -44,7 +46,7 @@ void Evaluation::add(const ScoredRow& row) {
   if (!survives(rows(), halvings_)) return;
   predictions_.insert(predictions_.end(), row.prediction.begin(), row.prediction.end());
   observed_.insert(observed_.end(), row.observed.begin(), row.observed.end());
-  kept_.push_back({row.facts, row.loss});
+  kept_.push_back({row.facts, row.loss, row.exposure});
   if (kept_rows() > most_kept_) halve();
 }
 
@@ -74,6 +76,12 @@ std::vector<double> Evaluation::naive(Weighing weighing) const {
   return means;
 }
 
+std::vector<double> Evaluation::naive_for(const ScoredRow& row, Weighing weighing) const {
+  std::vector<double> values = naive(weighing);
+  for (double& value : values) value *= knows_naive_loss() ? row.exposure : 1;
+  return values;
+}
+
 xt::xtensor<std::size_t, 2> Evaluation::confusion_matrix() const {
   xt::xtensor<std::size_t, 2> counts = xt::zeros<std::size_t>({width_, width_});
   for (std::size_t i = 0; i < width_; ++i)
@@ -93,6 +101,18 @@ std::vector<RankedRow> Evaluation::ranked_rows(std::size_t class_index, Weighing
                         .positive = actual(row, class_index) == 1,
                         .cluster = static_cast<std::uint16_t>(kept_[row].facts.cluster),
                         .weight = weight(row, weighing)});
+  }
+  return ranked;
+}
+
+std::vector<RankedValue> Evaluation::ranked_values(std::size_t target, Weighing weighing) const {
+  std::vector<RankedValue> ranked;
+  ranked.reserve(kept_rows());
+  for (std::size_t row = 0; row < kept_rows(); ++row) {
+    if (weight(row, weighing) > 0 && !std::isnan(actual(row, target) + predicted(row, target)))
+      ranked.push_back({predicted(row, target), actual(row, target),
+                        static_cast<std::uint16_t>(kept_[row].facts.cluster),
+                        weight(row, weighing)});
   }
   return ranked;
 }

@@ -20,13 +20,17 @@ struct ScoredRow {
   std::span<const double> observed;  ///< Its truth, as the targets observes it.
   float loss = 0;
   RowFacts facts{};
+  float exposure = 1;  ///< In units of a typical row's.
 };
 
 enum class Weighing : std::uint8_t { equal, by_weight };
 
-/// The training rows' mean target, or their share of each class.
+/// The one prediction for all training rows that has the lowest loss: their shares of the classes,
+/// their mean or their quantiles. With an exposure it is a rate.
 struct Naive {
   std::vector<double> equal{}, weighted{};
+  /// The regression of an earlier release has the plain mean, whatever its loss.
+  bool follows_loss = false;
 
   [[nodiscard]] const std::vector<double>& of(Weighing weighing) const {
     return weighing == Weighing::by_weight && !weighted.empty() ? weighted : equal;
@@ -75,13 +79,16 @@ class Evaluation {
     return weighted_.rows > 0 ? Weighing::by_weight : Weighing::equal;
   }
   [[nodiscard]] std::vector<double> naive(Weighing weighing) const;
+  /// The naive prediction for one row.
+  [[nodiscard]] std::vector<double> naive_for(const ScoredRow& row, Weighing weighing) const;
 
   [[nodiscard]] std::size_t kept_rows() const { return kept_.size(); }
   [[nodiscard]] ScoredRow kept(std::size_t row) const {
     return {prediction(row),
             {&observed_[row * observed_width_], observed_width_},
             kept_[row].loss,
-            kept_[row].facts};
+            kept_[row].facts,
+            kept_[row].exposure};
   }
   [[nodiscard]] std::span<const double> prediction(std::size_t row) const {
     return {&predictions_[row * width_], width_};
@@ -107,6 +114,7 @@ class Evaluation {
   [[nodiscard]] xt::xtensor<std::size_t, 2> confusion_matrix() const;
   [[nodiscard]] std::vector<RankedRow> ranked_rows(std::size_t class_index,
                                                    Weighing weighing) const;
+  [[nodiscard]] std::vector<RankedValue> ranked_values(std::size_t target, Weighing weighing) const;
   /// Actual less predicted, at each of `shares`.
   [[nodiscard]] std::vector<double> residual_quantiles(std::size_t output,
                                                        std::span<const double> shares) const;
@@ -114,8 +122,12 @@ class Evaluation {
  private:
   struct Kept {
     RowFacts facts;
-    float loss;
+    float loss, exposure;
   };
+
+  [[nodiscard]] bool knows_naive_loss() const {
+    return reference_.naive != nullptr && reference_.naive->follows_loss;
+  }
 
   void halve();
 

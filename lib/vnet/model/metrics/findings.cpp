@@ -40,7 +40,7 @@ void note_duplicates(const Evaluation& evaluation, std::string_view rows, Notes&
 }
 
 bool is_no_better_than_naive(const Evaluation& evaluation) {
-  constexpr double negligible = 0.01;
+  constexpr double negligible = 0.001;
   constexpr double slight = 0.1;
   const double skill = score_of(evaluation, Metric::skill);
   if (!(skill < slight)) return false;

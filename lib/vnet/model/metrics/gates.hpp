@@ -23,6 +23,10 @@ struct Verdict {
 void demand_score(const std::string& base, const Targets& targets, const DataSpec& data,
                   const std::string& place, std::vector<Metric>& metrics);
 
+/// The same for a score that chooses among models, and so must be best at one of its ends.
+void demand_ordered_score(const std::string& base, const Targets& targets, const DataSpec& data,
+                          const std::string& place, std::vector<Metric>& metrics);
+
 /// The same for a gate's metric.
 void demand_gate(const Requirement& gate, const Targets& targets, const DataSpec& data,
                  std::vector<Metric>& metrics);

@@ -59,6 +59,41 @@ struct Slopes {
   }
 };
 
+// The sum over all pairs of rows of the difference of their actual values, with the sign of the
+// difference of their keys. If there is room, each cluster gets the terms of its rows.
+double concordance(std::span<RankedValue> rows, double RankedValue::* key,
+                   std::span<double> by_cluster) {
+  struct Mass {
+    double weight = 0, sum = 0;
+  };
+  std::ranges::stable_sort(rows, {}, key);
+  // Values count from one of them, so that a constant target gives exactly 0.
+  const auto value_of = [&](const RankedValue& row) { return row.actual - rows.front().actual; };
+  const auto mass_of = [&](std::span<const RankedValue> some) {
+    Mass mass;
+    for (const RankedValue& row : some)
+      mass = {mass.weight + row.weight, mass.sum + row.weight * value_of(row)};
+    return mass;
+  };
+  const Mass all = mass_of(rows);
+  Mass below;
+  double total = 0;
+  for (std::span rest = rows; !rest.empty();) {
+    std::size_t count = 1;
+    while (count < rest.size() && rest[count].*key == rest.front().*key) ++count;
+    const Mass tied = mass_of(rest.first(count));
+    const Mass net{2 * below.weight + tied.weight - all.weight, 2 * below.sum + tied.sum - all.sum};
+    for (const RankedValue& row : rest.first(count)) {
+      const double term = row.weight * (value_of(row) * net.weight - net.sum);
+      total += term;
+      if (!by_cluster.empty()) by_cluster[row.cluster] += term;
+    }
+    below = {below.weight + tied.weight, below.sum + tied.sum};
+    rest = rest.subspan(count);
+  }
+  return total;
+}
+
 }  // namespace
 
 Ranking rank(std::vector<RankedRow> rows) {
@@ -70,37 +105,66 @@ Ranking rank(std::vector<RankedRow> rows) {
   return ranking;
 }
 
-Areas areas_of(std::vector<RankedRow> rows, std::span<Areas> influence) {
+RankScores rank_scores(std::vector<RankedRow> rows, std::span<RankScores> influence) {
   sort_by_score(rows);
-  Areas areas{0, 0};
+  RankScores scores;
   Slopes slopes;
   const Cut all =
       for_each_tie(rows, [&](std::span<const RankedRow>, const Cut& above, const Cut& cut) {
-        areas.under_roc +=
-            (cut.negatives - above.negatives) * (cut.positives + above.positives) / 2;
-        areas.average_precision += (cut.positives - above.positives) * cut.precision();
+        scores.auc += (cut.negatives - above.negatives) * (cut.positives + above.positives) / 2;
+        scores.average_precision += (cut.positives - above.positives) * cut.precision();
         if (!influence.empty()) slopes.add(above, cut, 1);
       });
+  scores.average_precision = all.positives > 0 ? scores.average_precision / all.positives : 0;
   const double pairs = all.positives * all.negatives;
-  areas = {pairs > 0 ? areas.under_roc / pairs : std::nan(""),
-           all.positives > 0 ? areas.average_precision / all.positives : 0};
-  if (influence.empty() || pairs == 0) return areas;
+  if (pairs == 0) return {std::nan(""), scores.average_precision, std::nan(""), std::nan("")};
+  scores.auc /= pairs;
+  scores.gini = 2 * scores.auc - 1;
+  const auto gap_at = [&](const Cut& cut) {
+    return cut.positives / all.positives - cut.negatives / all.negatives;
+  };
+  Cut widest{HUGE_VAL, 0, 0};
+  for_each_tie(rows, [&](std::span<const RankedRow>, const Cut&, const Cut& cut) {
+    if (std::abs(gap_at(cut)) <= scores.ks) return;
+    widest = cut;
+    scores.ks = std::abs(gap_at(cut));
+  });
+  if (influence.empty()) return scores;
 
   for_each_tie(rows, [&](std::span<const RankedRow> tied, const Cut& above, const Cut& cut) {
+    const double accepted = cut.threshold >= widest.threshold ? 1 : 0;
+    // How a positive row of this score moves each of the three, and how a negative one does.
+    const RankScores of_positive{
+        1 - (cut.negatives + above.negatives) / 2 / all.negatives - scores.auc,
+        cut.precision() + slopes.by_positive - scores.average_precision,
+        accepted - widest.positives / all.positives};
+    const RankScores of_negative{(cut.positives + above.positives) / 2 / all.positives - scores.auc,
+                                 slopes.by_negative, widest.negatives / all.negatives - accepted};
     for (const RankedRow& row : tied) {
-      const double outranked =
-          row.positive ? all.positives * (all.negatives - (cut.negatives + above.negatives) / 2)
-                       : all.negatives * (cut.positives + above.positives) / 2;
-      const double precisions = row.positive
-                                    ? cut.precision() + slopes.by_positive - areas.average_precision
-                                    : slopes.by_negative;
-      influence[row.cluster].under_roc += row.weight * (outranked / pairs - areas.under_roc) /
-                                          (row.positive ? all.positives : all.negatives);
-      influence[row.cluster].average_precision += row.weight * precisions / all.positives;
+      const RankScores& own = row.positive ? of_positive : of_negative;
+      const double share = row.weight / (row.positive ? all.positives : all.negatives);
+      RankScores& sums = influence[row.cluster];
+      sums.auc += share * own.auc;
+      sums.average_precision += row.weight * own.average_precision / all.positives;
+      sums.ks += std::copysign(share, gap_at(widest)) * own.ks;
+      sums.gini += 2 * share * own.auc;
     }
     slopes.add(above, cut, -1);
   });
-  return areas;
+  return scores;
+}
+
+RankScores rank_scores(std::vector<RankedValue> rows, std::span<RankScores> influence) {
+  std::vector<double> reached(influence.size());
+  std::vector<double> perfect(influence.size());
+  const double area = concordance(rows, &RankedValue::predicted, reached);
+  const double most = concordance(rows, &RankedValue::actual, perfect);
+  RankScores scores = RankScores::undefined();
+  if (!(most > 0)) return scores;
+  scores.gini = area / most;
+  for (std::size_t i = 0; i < influence.size(); ++i)
+    influence[i].gini += 2 * (reached[i] - scores.gini * perfect[i]) / most;
+  return scores;
 }
 
 FittedThreshold fit_threshold(const Ranking& ranking, const ThresholdSpec& goal) {

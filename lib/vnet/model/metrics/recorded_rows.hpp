@@ -13,7 +13,7 @@ class RecordedRows {
     width_ = row.prediction.size();
     values_.insert(values_.end(), row.prediction.begin(), row.prediction.end());
     values_.insert(values_.end(), row.observed.begin(), row.observed.end());
-    rows_.emplace_back(row.loss, row.facts);
+    rows_.push_back({{}, {}, row.loss, row.facts, row.exposure});
   }
 
   void append(const RecordedRows& more) {
@@ -25,7 +25,10 @@ class RecordedRows {
   [[nodiscard]] ScoredRow operator[](std::size_t index) const {
     const std::size_t stride = values_.size() / size();
     const std::span own = std::span(values_).subspan(index * stride, stride);
-    return {own.first(width_), own.subspan(width_), rows_[index].first, rows_[index].second};
+    ScoredRow row = rows_[index];
+    row.prediction = own.first(width_);
+    row.observed = own.subspan(width_);
+    return row;
   }
 
   [[nodiscard]] Evaluation evaluate(const Targets& targets, const Thresholds& thresholds,
@@ -36,9 +39,9 @@ class RecordedRows {
   }
 
  private:
-  std::size_t width_ = 0;       // of a prediction
-  std::vector<double> values_;  // each row's prediction, and then what was observed
-  std::vector<std::pair<float, RowFacts>> rows_;
+  std::size_t width_ = 0;        // of a prediction
+  std::vector<double> values_;   // each row's prediction, and then what was observed
+  std::vector<ScoredRow> rows_;  // without their spans
 };
 
 }  // namespace vnet

@@ -58,9 +58,30 @@ double brier(const Measured& of) {
   return of.totals.brier / (answers(of) * (of.targets.positive_class() ? 2 : 1));
 }
 
-double auc(const Measured& of) { return of.totals.auc; }
+template <double RankScores::* part>
+double of_ranks(const Measured& of) {
+  return of.totals.ranked.*part;
+}
 
-double average_precision(const Measured& of) { return of.totals.average_precision; }
+double cost(const Measured& of) {
+  if (of.totals.classes.empty()) return undefined;
+  const ClassScore& counts = of.totals.classes[of.targets.positive];
+  return (of.targets.stakes.false_positive * (counts.predicted - counts.correct) +
+          of.targets.stakes.false_negative * (counts.actual - counts.correct)) /
+         of.totals.rows;
+}
+
+// Cohen's, with quadratic weights.
+double kappa(const Measured& of) {
+  const Totals::Grades& sums = of.totals.grades;
+  const double by_chance = sums.squares - 2 * sums.actual * sums.predicted / sums.rows;
+  return by_chance > 1e-12 * sums.squares ? 1 - sums.squared_gaps / by_chance : undefined;
+}
+
+double bias_of_target(const Measured& of, std::size_t output) {
+  const Totals::Errors& sums = of.totals.errors[output];
+  return sums.mean != 0 ? sums.excess / (sums.mean * sums.rows) : undefined;
+}
 
 double rmse(const Measured& of, std::size_t output) {
   return std::sqrt(of.totals.errors[output].squares / of.totals.errors[output].rows);
@@ -104,6 +125,13 @@ double own_error(const Measured& of, std::size_t output) {
   return of.totals.errors[output].own / of.totals.errors[output].rows;
 }
 
+double bias(const Measured& of) {
+  if (!of.targets.is_binary()) return mean_over_targets<bias_of_target>(of);
+  const double positives =
+      of.totals.classes.empty() ? 0 : of.totals.classes[of.targets.positive].actual;
+  return positives > 0 ? of.totals.positive_probability / positives - 1 : undefined;
+}
+
 double twin_share(const Measured& of) { return of.totals.duplicates / of.totals.judged; }
 
 template <double (*of_output)(const Measured&, std::size_t)>
@@ -116,8 +144,9 @@ constexpr std::array all_metrics{
     MetricTraits{Metric::precision, Bounds::share, of_decisions<&ClassScore::precision>},
     MetricTraits{Metric::recall, Bounds::share, of_decisions<&ClassScore::recall>},
     MetricTraits{Metric::f1, Bounds::share, of_decisions<&ClassScore::f1>},
-    MetricTraits{Metric::auc, Bounds::share, auc},
-    MetricTraits{Metric::average_precision, Bounds::share, average_precision},
+    MetricTraits{Metric::auc, Bounds::share, of_ranks<&RankScores::auc>},
+    MetricTraits{Metric::average_precision, Bounds::share,
+                 of_ranks<&RankScores::average_precision>},
     MetricTraits{Metric::log_loss, Bounds::error, log_loss},
     by_output<rmse>(Metric::rmse, Bounds::error),
     by_output<mae>(Metric::mae, Bounds::error),
@@ -131,12 +160,17 @@ constexpr std::array all_metrics{
     MetricTraits{Metric::lift, Bounds::gain, lift},
     by_output<mape>(Metric::mape, Bounds::error),
     by_output<wape>(Metric::wape, Bounds::error),
+    MetricTraits{Metric::cost, Bounds::error, cost},
+    MetricTraits{Metric::gini, Bounds::at_most_one, of_ranks<&RankScores::gini>},
+    MetricTraits{Metric::ks, Bounds::share, of_ranks<&RankScores::ks>},
+    MetricTraits{Metric::bias, Bounds::around_zero, bias, bias_of_target},
+    MetricTraits{Metric::kappa, Bounds::at_most_one, kappa},
 };
 static_assert(all_metrics.size() == metric_names.names.size());
 
 std::size_t outputs_scored_apart(Metric metric, const Targets& targets) {
-  return traits_of(metric).of_output != nullptr && targets.point_width() > 1 ? targets.point_width()
-                                                                             : 0;
+  const bool has_several = targets.task() == Task::regression && targets.point_width() > 1;
+  return has_several && traits_of(metric).of_output != nullptr ? targets.point_width() : 0;
 }
 
 }  // namespace
@@ -170,7 +204,7 @@ Bounds ScoreName::bounds() const {
 
 bool higher_is_better(const std::string& score_name) {
   const Bounds bounds = ScoreName(score_name).bounds();
-  return bounds != Bounds::error && bounds != Bounds::bad_share;
+  return bounds != Bounds::error && bounds != Bounds::bad_share && bounds != Bounds::around_zero;
 }
 
 std::optional<double> score_called(const Scores& scores, const std::string& name) {
@@ -197,32 +231,30 @@ std::vector<std::string> score_names(const Targets& targets, std::span<const Met
 }
 
 Totals ranked_totals(const Evaluation& evaluation, Weighing weighing,
-                     std::span<const Metric> metrics, std::span<Areas> influence) {
+                     std::span<const Metric> metrics, std::span<RankScores> influence) {
   Totals totals = evaluation.totals(weighing);
-  if (std::ranges::none_of(metrics, [](Metric metric) {
-        return metric == Metric::auc || metric == Metric::average_precision;
-      }))
-    return totals;
-  Areas sums{0, 0};
-  Areas counts{0, 0};
-  for (std::size_t i = 0; i < totals.classes.size(); ++i) {
-    if (totals.rows_for(i) <= 0 ||
-        !is_averaged(evaluation.targets(), i, totals.classes[i].actual > 0))
-      continue;
-    const Areas areas = areas_of(evaluation.ranked_rows(i, weighing), influence);
-    sums.average_precision += areas.average_precision;
-    ++counts.average_precision;
-    if (std::isnan(areas.under_roc)) continue;
-    sums.under_roc += areas.under_roc;
-    ++counts.under_roc;
-  }
-  const auto mean = [&](const Areas& sum) {
-    return Areas{sum.under_roc / counts.under_roc,
-                 sum.average_precision / counts.average_precision};
+  constexpr std::array by_rank{Metric::auc, Metric::average_precision, Metric::ks, Metric::gini};
+  if (std::ranges::find_first_of(metrics, by_rank) == metrics.end()) return totals;
+  RankScores sums;
+  RankScores counts;
+  const auto add = [&](const RankScores& own) {
+    for (const auto part : RankScores::parts()) {
+      if (std::isnan(own.*part)) continue;
+      sums.*part += own.*part;
+      ++(counts.*part);
+    }
   };
-  std::ranges::transform(influence, influence.begin(), mean);
-  totals.auc = mean(sums).under_roc;
-  totals.average_precision = mean(sums).average_precision;
+  for (std::size_t i = 0; i < totals.classes.size(); ++i) {
+    if (totals.rows_for(i) > 0 &&
+        is_averaged(evaluation.targets(), i, totals.classes[i].actual > 0))
+      add(rank_scores(evaluation.ranked_rows(i, weighing), influence));
+  }
+  for (std::size_t i = 0; i < totals.errors.size(); ++i)
+    add(rank_scores(evaluation.ranked_values(i, weighing), influence));
+  for (const auto part : RankScores::parts()) {
+    for (RankScores& cluster : influence) cluster.*part /= counts.*part;
+    totals.ranked.*part = sums.*part / counts.*part;
+  }
   return totals;
 }
 
@@ -239,7 +271,9 @@ std::vector<double> measure(const Measured& measured, std::span<const Metric> me
 
 std::vector<Metric> measurable(const Evaluation& evaluation, std::span<const Metric> metrics) {
   std::vector<Metric> kept(metrics.begin(), metrics.end());
-  if (evaluation.totals().judged == 0) std::erase(kept, Metric::twin_share);
+  const Totals& totals = evaluation.totals();
+  if (totals.judged == 0) std::erase(kept, Metric::twin_share);
+  if (!totals.errors.empty() && totals.grades.rows < totals.rows) std::erase(kept, Metric::kappa);
   return kept;
 }
 

@@ -32,6 +32,7 @@ enum class Bounds : std::uint8_t {
   error,        ///< From 0 up.
   gain,         ///< From 0 up, the higher the better.
   at_most_one,  ///< 1 less a ratio of errors.
+  around_zero,  ///< Of either sign, the nearer to 0 the better.
 };
 
 struct MetricTraits {
@@ -73,17 +74,18 @@ struct ScoreName {
 [[nodiscard]] std::vector<std::string> score_names(const Targets& targets,
                                                    std::span<const Metric> metrics);
 
-/// The evaluation's totals, with the areas if the metrics need them. `influence` is as for
-/// `areas_of`.
+/// The evaluation's totals, with the scores of ranks if the metrics need them. `influence` is as
+/// for `rank_scores`.
 [[nodiscard]] Totals ranked_totals(const Evaluation& evaluation, Weighing weighing,
                                    std::span<const Metric> metrics,
-                                   std::span<Areas> influence = {});
+                                   std::span<RankScores> influence = {});
 
 /// In the order of `score_names`.
 [[nodiscard]] std::vector<double> measure(const Measured& measured,
                                           std::span<const Metric> metrics);
 
-/// Without `twin_share` if the training rows are unknown.
+/// Without `twin_share` if the training rows are unknown, and without `kappa` if a regression's
+/// targets are no grades.
 [[nodiscard]] std::vector<Metric> measurable(const Evaluation& evaluation,
                                              std::span<const Metric> metrics);
 

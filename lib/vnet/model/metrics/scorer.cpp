@@ -16,7 +16,7 @@ constexpr std::size_t batch_rows = 256;
 // Scored rows in flat arrays, as ranks exchange them.
 struct Slice {
   std::vector<double> predictions, observed;
-  std::vector<float> losses;
+  std::vector<float> losses, exposures;
   std::vector<RowFacts> facts;
 
   void gather(Ranks& ranks) {
@@ -24,6 +24,7 @@ struct Slice {
     predictions = ranks.concatenate<double>(predictions);
     observed = ranks.concatenate<double>(observed);
     losses = ranks.concatenate<float>(losses);
+    exposures = ranks.concatenate<float>(exposures);
     facts = ranks.concatenate<RowFacts>(facts);
   }
 };
@@ -53,24 +54,31 @@ void Scorer::score(const Rows& rows, const std::function<void(const ScoredRow&)>
       slice.losses.assign(own.size(), 0);
       slice.observed.clear();
       slice.facts.clear();
+      slice.exposures.clear();
       score_into(data, own, slice.predictions, slice.losses);
       for (const std::uint32_t row : own) {
         append_observed(*targets_, row_of(data.truth, row), slice.observed);
         slice.facts.push_back(data.facts[row]);
+        slice.exposures.push_back(exposure_of(data, row, members_.front().offset()));
       }
       slice.gather(ranks);
       for (std::size_t i = 0; i < slice.facts.size(); ++i) {
         visit({std::span(slice.predictions).subspan(i * width, width),
                std::span(slice.observed).subspan(i * observed, observed), slice.losses[i],
-               slice.facts[i]});
+               slice.facts[i], slice.exposures[i]});
       }
     }
   });
 }
 
-void Scorer::score(const Rows& rows, Evaluation& evaluation) {
+void Scorer::score(const Rows& rows, Evaluation& evaluation, const ProgressHook& progress) {
+  constexpr std::size_t rows_between_reports = 4'096;
   evaluation.expect(rows.size());
-  score(rows, [&](const ScoredRow& row) { evaluation.add(row); });
+  score(rows, [&, all = static_cast<double>(rows.size())](const ScoredRow& row) {
+    evaluation.add(row);
+    if (progress && evaluation.rows() % rows_between_reports == 0)
+      progress("scoring", static_cast<double>(evaluation.rows()) / all);
+  });
 }
 
 Pass& Scorer::pass_for(const Dataset& data, std::size_t rows) {

@@ -34,7 +34,7 @@ class Scorer {
 
   /// Visits the rows of all ranks, which must call it together.
   void score(const Rows& rows, const std::function<void(const ScoredRow&)>& visit);
-  void score(const Rows& rows, Evaluation& evaluation);
+  void score(const Rows& rows, Evaluation& evaluation, const ProgressHook& progress = {});
 
   /// Writes (rows, width) predictions and, if there is room for them, the rows' losses. Only a
   /// larger batch than before allocates.

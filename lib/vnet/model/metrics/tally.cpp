@@ -1,3 +1,4 @@
+#include "vnet/model/metrics/tally.hpp"
 
 #include <cmath>
 #include <limits>
@@ -26,6 +27,35 @@ double unit_deviance(double target, double mean, double power) {
               math::pow(mean, 2 - power) * rise(2 - power));
 }
 
+// The loss that a regression was trained with, for one target of one row.
+double own_loss(const Targets& targets, Values prediction, double actual, std::size_t target) {
+  if (const auto power = targets.variance_power)
+    return unit_deviance(actual, prediction[target], *power);
+  if (const std::vector<double>& levels = targets.quantiles; !levels.empty()) {
+    double sum = 0;
+    for (std::size_t i = 0; i < levels.size(); ++i) {
+      const double excess = actual - prediction[1 + i];
+      sum += excess * (levels[i] - (excess < 0 ? 1 : 0));
+    }
+    return sum / static_cast<double>(levels.size());
+  }
+  const double error =
+      std::abs(targets.transformed(actual) - targets.transformed(prediction[target]));
+  if (targets.stakes.loss == LossKind::mean_absolute_error) return error;
+  if (targets.stakes.loss != LossKind::huber) return squared(error);
+  const double clipped =
+      std::min(error, targets.stakes.huber_delta * targets.columns[target].scaling.scale);
+  return clipped * (error - clipped / 2);
+}
+
+void tally_grades(double actual, double predicted, double weight, Totals::Grades& sums) {
+  sums.rows += weight;
+  sums.actual += weight * actual;
+  sums.predicted += weight * predicted;
+  sums.squares += weight * (squared(actual) + squared(predicted));
+  sums.squared_gaps += weight * squared(actual - predicted);
+}
+
 void tally_class(Values prediction, std::size_t label, std::size_t guess, double weight,
                  Totals& totals) {
   totals.classes.resize(prediction.size());
@@ -39,7 +69,10 @@ void tally_class(Values prediction, std::size_t label, std::size_t guess, double
     return;
   }
   totals.classes[label].actual += weight;
-  totals.log_loss += weight * log_loss_at(prediction[label]);
+  const double loss = weight * log_loss_at(prediction[label]);
+  totals.log_loss += loss;
+  totals.classes[label].log_loss += loss;
+  tally_grades(static_cast<double>(label), static_cast<double>(guess), weight, totals.grades);
   const double right = guess == label ? weight : 0;
   totals.classes[label].correct += right;
   totals.right += right;
@@ -56,7 +89,7 @@ void tally_labels(Values prediction, Values observed, double threshold, double w
       continue;
     }
     const bool has = observed[i] == 1;
-    const bool guessed = prediction[i] >= threshold;
+    const bool guessed = reaches(prediction[i], threshold);
     totals.classes[i].actual += has ? weight : 0;
     totals.classes[i].predicted += guessed ? weight : 0;
     totals.classes[i].correct += has && guessed ? weight : 0;
@@ -86,37 +119,93 @@ void tally_values(const Targets& targets, Values prediction, Values observed, do
     const double offset = observed[i] - sums.mean;  // Welford's update
     sums.mean += weight * offset / sums.rows;
     sums.deviations += weight * offset * (observed[i] - sums.mean);
-    if (const auto power = targets.variance_power)
-      sums.own += weight * unit_deviance(observed[i], prediction[i], *power);
+    sums.own += weight * own_loss(targets, prediction, observed[i], i);
+    sums.excess -= weight * error;
   }
-  const std::vector<double>& levels = targets.quantiles;
-  for (std::size_t i = 0; i < levels.size(); ++i) {
-    const double excess = observed[0] - prediction[1 + i];
-    totals.errors.front().own +=
-        weight * excess * (levels[i] - (excess < 0 ? 1 : 0)) / static_cast<double>(levels.size());
+  constexpr double highest_grade = 100;
+  if (const double grade = observed.front();
+      grade == std::round(grade) && std::abs(grade) <= highest_grade)
+    tally_grades(grade, std::round(prediction.front()), weight, totals.grades);
+}
+
+double class_error_over_naive(const Targets& targets, const Totals& totals, Values shares) {
+  if (!targets.picks_one_class()) {
+    double loss = 0;
+    for (std::size_t i = 0; i < totals.classes.size(); ++i) {
+      const double positives = totals.classes[i].actual;
+      loss += positives * log_loss_at(shares[i]) +
+              (totals.rows_for(i) - positives) * log_loss_at(1 - shares[i]);
+    }
+    return totals.log_loss / loss;
   }
+  // Under weights of classes, the best constant is the weighted shares.
+  double all = 0;
+  for (std::size_t i = 0; i < totals.classes.size(); ++i)
+    all += class_weight(targets, shares, i) * shares[i];
+  double own = totals.unknown * log_loss_at(0);
+  double naive = own;
+  for (std::size_t i = 0; i < totals.classes.size(); ++i) {
+    const double weight = class_weight(targets, shares, i);
+    own += weight * totals.classes[i].log_loss;
+    naive += weight * totals.classes[i].actual * log_loss_at(weight * shares[i] / all);
+  }
+  return own / naive;
 }
 
 }  // namespace
 
 std::vector<Metric> metrics_for(const Targets& targets) {
   using enum Metric;
+  std::vector<Metric> all;
   switch (targets.objective()) {
     case Objective::values:
-      return {rmse, mae, r2, mape, wape, skill, twin_share};
+      break;
     case Objective::means:
-      if (targets.variance_power == 1)
-        return {poisson_deviance, rmse, mae, r2, mape, wape, skill, twin_share, tweedie_deviance};
-      return {tweedie_deviance, rmse, mae, r2, mape, wape, skill, twin_share};
+      all = {targets.variance_power == 1 ? poisson_deviance : tweedie_deviance};
+      break;
     case Objective::quantiles:
-      return {pinball, rmse, mae, r2, mape, wape, twin_share};
+      all = {pinball};
+      break;
     case Objective::two_classes:
+      return {accuracy, precision, recall, f1,    auc,        average_precision,
+              lift,     log_loss,  brier,  skill, twin_share, cost,
+              gini,     ks,        bias,   kappa};
     case Objective::many_classes:
+      return {accuracy, precision,  recall, f1, auc,  average_precision, lift, log_loss, brier,
+              skill,    twin_share, gini,   ks, kappa};
+    case Objective::labels:
+      return {accuracy, precision, recall,     f1,   auc, average_precision, lift, log_loss,
+              brier,    skill,     twin_share, gini, ks};
+  }
+  all.insert(all.end(), {rmse, mae, r2, mape, wape, skill, twin_share});
+  if (targets.variance_power == 1) all.push_back(tweedie_deviance);
+  all.insert(all.end(), {gini, bias});
+  if (targets.point_width() == 1) all.push_back(kappa);
+  return all;
+}
+
+std::vector<Metric> leading_metrics(const Targets& targets) {
+  using enum Metric;
+  const Stakes& stakes = targets.stakes;
+  switch (targets.objective()) {
+    case Objective::values:
+      // For squared errors, r2 says what skill does.
+      if (stakes.loss == LossKind::mean_squared_error && targets.transform == TargetTransform::none)
+        return {rmse, mae, r2, bias};
+      return {rmse, mae, skill, bias};
+    case Objective::means:
+      return {headline_metric(targets), skill, gini, bias};
+    case Objective::quantiles:
+      return {pinball, skill, rmse, mae};
+    case Objective::two_classes:
+      return {stakes.false_positive != stakes.false_negative ? cost : accuracy, precision, recall,
+              auc, log_loss};
+    case Objective::many_classes:
+      return {accuracy, f1, auc, log_loss};
     case Objective::labels:
       break;
   }
-  return {accuracy, precision, recall, f1,    auc,       average_precision,
-          lift,     log_loss,  brier,  skill, twin_share};
+  return {accuracy, precision, recall, auc, log_loss};
 }
 
 Metric headline_metric(const Targets& targets) { return metrics_for(targets).front(); }
@@ -135,6 +224,7 @@ void append_observed(const Targets& targets, Values truth, std::vector<double>& 
 
 void tally_row(const Targets& targets, Values prediction, Values observed, double threshold,
                double weight, Totals& totals) {
+  if (targets.is_binary()) totals.positive_probability += weight * prediction[targets.positive];
   if (const std::optional<std::size_t> guess = decide(targets, prediction, threshold))
     return tally_class(prediction, static_cast<std::size_t>(observed.front()), *guess, weight,
                        totals);
@@ -143,24 +233,35 @@ void tally_row(const Targets& targets, Values prediction, Values observed, doubl
   tally_values(targets, prediction, observed, weight, totals);
 }
 
-double error_over_naive(const Targets& targets, const Totals& totals, Values naive) {
-  if (!targets.quantiles.empty()) return std::nan("");  // which do not try to beat the mean
-  if (targets.task() == Task::classification) {
-    double loss = totals.unknown * log_loss_at(0);
-    for (std::size_t i = 0; i < totals.classes.size(); ++i) {
-      const double positives = totals.classes[i].actual;
-      const double negatives = targets.picks_one_class() ? 0 : totals.rows_for(i) - positives;
-      loss += positives * log_loss_at(naive[i]) + negatives * log_loss_at(1 - naive[i]);
-    }
-    return totals.log_loss / loss;
+void tally_naive(const Targets& targets, Values naive, Values observed, double weight,
+                 Totals& totals) {
+  for (std::size_t i = 0; i < observed.size(); ++i) {
+    if (!std::isnan(observed[i]))
+      totals.errors[i].naive_own += weight * own_loss(targets, naive, observed[i], i);
   }
+}
+
+double class_weight(const Targets& targets, Values shares, std::size_t class_index) {
+  const Stakes& stakes = targets.stakes;
+  if (stakes.balances_classes && shares[class_index] > 0) return 1 / shares[class_index];
+  return stakes.class_weights.empty() ? 1 : stakes.class_weights[class_index];
+}
+
+double error_over_naive(const Targets& targets, const Totals& totals, Values naive) {
+  if (targets.task() == Task::classification) return class_error_over_naive(targets, totals, naive);
   double sum = 0;
   double count = 0;
   for (std::size_t i = 0; i < totals.errors.size(); ++i) {
     const Totals::Errors& sums = totals.errors[i];
     if (sums.rows <= 0) continue;
-    sum += sums.squares / (sums.deviations + sums.rows * squared(sums.mean - naive[i]));
     ++count;
+    if (sums.naive_own != 0) {
+      sum += sums.own / sums.naive_own;
+    } else if (targets.quantiles.empty()) {  // Only the mean is known, which suits squared errors.
+      sum += sums.squares / (sums.deviations + sums.rows * squared(sums.mean - naive[i]));
+    } else {
+      return std::nan("");
+    }
   }
   return sum / count;
 }

@@ -5,24 +5,28 @@
 namespace vnet {
 
 Totals Totals::without(const Totals& some) const {
-  Totals rest{.rows = rows - some.rows,
-              .loss = loss - some.loss,
-              .right = right - some.right,
-              .log_loss = log_loss - some.log_loss,
-              .brier = brier - some.brier,
-
-              .judged = judged - some.judged,
-              .duplicates = duplicates - some.duplicates,
-              .unknown = unknown - some.unknown,
-              .classes = classes,
-              .errors = errors,
-              .auc = auc,
-              .average_precision = average_precision};
+  Totals rest{
+      .rows = rows - some.rows,
+      .loss = loss - some.loss,
+      .right = right - some.right,
+      .log_loss = log_loss - some.log_loss,
+      .brier = brier - some.brier,
+      .judged = judged - some.judged,
+      .duplicates = duplicates - some.duplicates,
+      .unknown = unknown - some.unknown,
+      .positive_probability = positive_probability - some.positive_probability,
+      .grades = {grades.rows - some.grades.rows, grades.actual - some.grades.actual,
+                 grades.predicted - some.grades.predicted, grades.squares - some.grades.squares,
+                 grades.squared_gaps - some.grades.squared_gaps},
+      .classes = classes,
+      .errors = errors,
+      .ranked = ranked};
   for (std::size_t i = 0; i < some.classes.size(); ++i) {
     rest.classes[i].actual -= some.classes[i].actual;
     rest.classes[i].predicted -= some.classes[i].predicted;
     rest.classes[i].correct -= some.classes[i].correct;
     rest.classes[i].gaps -= some.classes[i].gaps;
+    rest.classes[i].log_loss -= some.classes[i].log_loss;
   }
   for (std::size_t i = 0; i < some.errors.size(); ++i) {
     const Errors& gone = some.errors[i];
@@ -32,6 +36,8 @@ Totals Totals::without(const Totals& some) const {
     sums.relatives = std::max(sums.relatives - gone.relatives, 0.0);
     sums.rows -= gone.rows;
     sums.own -= gone.own;
+    sums.naive_own -= gone.naive_own;
+    sums.excess -= gone.excess;
     sums.zeros -= gone.zeros;
     sums.sizes -= gone.sizes;
     sums.mean += (sums.mean - gone.mean) * gone.rows / sums.rows;

@@ -1,11 +1,12 @@
 #pragma once
 
 #include <cstddef>
-#include <limits>
 #include <map>
 #include <optional>
 #include <utility>
 #include <vector>
+
+#include "vnet/model/metrics/ranking.hpp"
 
 namespace vnet {
 
@@ -14,7 +15,8 @@ struct ClassScore {
   double actual = 0;  ///< Rows of this class.
   double predicted = 0;
   double correct = 0;
-  double gaps = 0;  ///< Of several labels: rows that do not say whether they have this one.
+  double gaps = 0;      ///< Of several labels: rows that do not say whether they have this one.
+  double log_loss = 0;  ///< Where each row has one class: the sum of -ln p over the rows of this.
 
   // Each is 0 where it would divide by 0.
   [[nodiscard]] double precision() const { return predicted > 0 ? correct / predicted : 0; }
@@ -29,13 +31,22 @@ struct Totals {
   struct Errors {
     double rows = 0;  ///< That have this target.
     double squares = 0;
-    double own = 0;  ///< The pinball loss or the deviance, in the target's units.
+    double own = 0;  ///< The model's own loss, in the target's units.
+    double naive_own =
+        0;              ///< That loss for the naive prediction, if the model has one fitted to it.
+    double excess = 0;  ///< The predictions less the actual values.
     double absolutes = 0;
     double relatives = 0;   ///< Each absolute error over its actual value, unless that is 0.
     double zeros = 0;       ///< Rows whose actual value is 0.
     double sizes = 0;       ///< The absolute actual values.
     double mean = 0;        ///< Of the actual values.
     double deviations = 0;  ///< Their squares about that mean.
+  };
+  /// Actual and predicted places in an order: of the classes, or of small whole numbers.
+  struct Grades {
+    double rows = 0, actual = 0, predicted = 0;
+    double squares = 0;       ///< Of both the actual and the predicted grades.
+    double squared_gaps = 0;  ///< Between the two.
   };
   /// Rows by their actual and their predicted class.
   using Mistakes = std::map<std::pair<std::size_t, std::size_t>, std::size_t>;
@@ -47,14 +58,15 @@ struct Totals {
   double brier = 0;     ///< The sum of the squared errors of the probabilities.
   double judged = 0;    ///< Rows of which it is known whether they have a duplicate in training.
   double duplicates = 0;
-  double unknown = 0;  ///< Rows whose label is no class.
+  double unknown = 0;               ///< Rows whose label is no class.
+  double positive_probability = 0;  ///< Of two classes: its sum over the rows.
+  Grades grades{};
   std::vector<ClassScore> classes{};
   std::vector<Errors> errors{};        ///< By target.
   std::optional<Mistakes> mistakes{};  ///< Counted only if present.
 
   // No sums, but what ranking the rows gave.
-  double auc = std::numeric_limits<double>::quiet_NaN();
-  double average_precision = std::numeric_limits<double>::quiet_NaN();
+  RankScores ranked = RankScores::undefined();
 
   /// The rows that say whether they have a class.
   [[nodiscard]] double rows_for(std::size_t class_index) const {

@@ -58,7 +58,7 @@ bool speaks_of_classes(const Spec& spec) {
   const std::string all = join(scores, " ");
   return spec.threshold || spec.data.positive || spec.class_weight || spec.calibrate ||
          std::ranges::any_of(std::array{"accuracy", "precision", "recall", "f1", "auc", "log_loss",
-                                        "brier", "lift"},
+                                        "brier", "lift", "cost", "ks"},
                              [&](const char* name) { return all.find(name) != std::string::npos; });
 }
 
@@ -177,6 +177,24 @@ Targets with_positive(Targets targets, const std::optional<std::string>& label) 
   if (!targets.is_binary())
     throw Error(Failure::usage, "data.positive is for a target with two classes", "remove it");
   targets.positive = find_class(targets, *label, "data.positive");
+  return targets;
+}
+
+Targets with_stakes(Targets targets, const Spec& spec) {
+  Stakes stakes{spec.training.loss.type, spec.training.loss.delta, spec.class_weight.balanced};
+  for (const auto& [label, weight] : spec.class_weight.by_label) {
+    if (!targets.picks_one_class()) break;  // Training refuses that.
+    stakes.class_weights.resize(targets.classes.size(), 1);
+    stakes.class_weights[find_class(targets, label, "train.class_weight")] = weight;
+  }
+  targets.stakes = std::move(stakes);
+  return with_costs(std::move(targets), spec.threshold);
+}
+
+Targets with_costs(Targets targets, const std::optional<ThresholdSpec>& threshold) {
+  if (!threshold || threshold->goal != ThresholdSpec::Goal::cost) return targets;
+  targets.stakes.false_positive = threshold->false_positive;
+  targets.stakes.false_negative = threshold->false_negative;
   return targets;
 }
 

@@ -19,5 +19,9 @@ struct ChosenTargets {
 /// With the class that `data.positive` names, if it names one, as the positive class.
 [[nodiscard]] Targets with_positive(Targets targets, const std::optional<std::string>& label);
 [[nodiscard]] Targets with_range(Targets targets, const TargetRange& range);
+/// With the loss, the weights of the classes and the costs that a resolved spec states.
+[[nodiscard]] Targets with_stakes(Targets targets, const Spec& spec);
+/// With the costs of mistakes, if the threshold states any.
+[[nodiscard]] Targets with_costs(Targets targets, const std::optional<ThresholdSpec>& threshold);
 
 }  // namespace vnet

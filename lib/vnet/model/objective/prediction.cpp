@@ -71,10 +71,7 @@ void to_prediction(const Targets& targets, std::span<const float> outputs, Link 
     case Objective::two_classes:
     case Objective::many_classes:
     case Objective::labels:
-      to_probabilities(targets, outputs, link, prediction);
-      // Rounded as `vnet predict` prints them, so that a threshold means the same to everyone.
-      for (double& probability : prediction) probability = static_cast<float>(probability);
-      return;
+      return to_probabilities(targets, outputs, link, prediction);
     case Objective::values:
       for (std::size_t i = 0; i < prediction.size(); ++i)
         prediction[i] = value_of(targets, outputs[i], i);
@@ -106,8 +103,11 @@ std::vector<double> prediction_slopes(const Targets& targets, std::span<const fl
   if (value <= targets.range.min || value >= targets.range.max) return slopes;
 
   const bool has_quantiles = !targets.quantiles.empty();
-  double slope =
-      targets.variance_power ? value : targets.columns[has_quantiles ? 0 : index].scaling.scale;
+  double slope = targets.columns[has_quantiles ? 0 : index].scaling.scale;
+  // At an exposure of 0 the prediction has reached its lower bound, but the slope is still the
+  // rate.
+  if (targets.variance_power)
+    slope *= math::exp(std::min(outputs[index], LossOptions::log_mean_bound));
   if (targets.transform != TargetTransform::none)
     slope *= targets.transform == TargetTransform::log ? value : value + 1;
   // Quantiles were put in order, so the output that gave this one must be found.
@@ -123,7 +123,7 @@ std::vector<double> prediction_slopes(const Targets& targets, std::span<const fl
 std::optional<std::size_t> decide(const Targets& targets, std::span<const double> prediction,
                                   double threshold) {
   if (const auto positive = targets.positive_class())
-    return prediction[*positive] >= threshold ? *positive : 1 - *positive;
+    return reaches(prediction[*positive], threshold) ? *positive : 1 - *positive;
   if (targets.picks_one_class()) return std::ranges::max_element(prediction) - prediction.begin();
   return std::nullopt;
 }

@@ -19,6 +19,12 @@ void to_prediction(const Targets& targets, std::span<const float> outputs, Link 
                                                     std::span<const float> outputs, Link link,
                                                     std::size_t index);
 
+/// Whether a probability meets a threshold. It also does if it would once it is printed or
+/// exported, which rounds it to a float.
+[[nodiscard]] inline bool reaches(double probability, double threshold) {
+  return probability >= threshold || static_cast<float>(probability) >= threshold;
+}
+
 /// The one class that a prediction is taken for, if it picks one.
 [[nodiscard]] std::optional<std::size_t> decide(const Targets& targets,
                                                 std::span<const double> prediction,

@@ -120,7 +120,7 @@ Comparison compare_with_baseline(const Baseline& baseline, const Candidate& cand
   const std::string name = baseline.metric.value_or(metric_names(error_metric(ours.targets())));
   const std::string& file = baseline.name;
   std::vector<Metric> metrics;
-  demand_score(name, ours.targets(), ours.spec.data, "--metric", metrics);
+  demand_ordered_score(name, ours.targets(), ours.spec.data, "--metric", metrics);
   // A class that is new since the baseline is one that it gets wrong.
   ModelData earlier = baseline.model.data();
   earlier.preprocessing.targets.admits_unknown_labels = true;

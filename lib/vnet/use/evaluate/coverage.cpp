@@ -15,7 +15,7 @@ std::vector<Coverage::Part> fifths_of(std::vector<Outcome> outcomes) {
   constexpr std::size_t parts = 5;
   std::ranges::stable_sort(outcomes, {}, &Outcome::prediction);
   std::vector<Coverage::Part> fifths;
-  for (std::size_t i = 0; i < parts && outcomes.size() >= parts; ++i) {
+  for (std::size_t i = 0; i < parts && outcomes.size() >= parts * parts; ++i) {
     const std::size_t first = i * outcomes.size() / parts;
     const std::span some =
         std::span(outcomes).subspan(first, (i + 1) * outcomes.size() / parts - first);

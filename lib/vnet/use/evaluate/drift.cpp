@@ -23,15 +23,19 @@ namespace vnet {
 namespace {
 
 struct Counts {
-  std::vector<Histogram> columns{}, predictions{};
+  std::vector<Histogram> columns{};
+  // These follow the model's profile of held-out predictions, and then that of its training rows.
+  std::vector<std::vector<Histogram>> predictions{};
   std::vector<double> unseen{};  // Each feature has so many rows with a value unseen in training.
   UnusualValues unreadable{};
   std::size_t rows = 0;
 
   explicit Counts(const ModelData& model) : unseen(model.preprocessing.features.size()) {
     for (const Histogram& column : model.preprocessing.profile) columns.push_back(column.emptied());
-    for (const Histogram& output : model.prediction_profile)
-      predictions.push_back(output.emptied());
+    for (const auto* profile : {&model.prediction_profile, &model.training_prediction_profile}) {
+      std::vector<Histogram>& empty = predictions.emplace_back();
+      for (const Histogram& output : *profile) empty.push_back(output.emptied());
+    }
   }
 
   void add(const Table& table, Inference& inference) {
@@ -41,18 +45,24 @@ struct Counts {
     const std::vector<const Column*> features = table.with_role(Role::feature);
     for (std::size_t i = 0; i < features.size(); ++i)
       unseen[i] += static_cast<double>(encoder.count_unseen(i, *features[i]));
-    const Predictions predicted = inference.answer(table, {}).predictions;
-    for (std::size_t row = 0; row < table.rows; ++row) {
-      for (std::size_t i = 0; i < predictions.size(); ++i)
-        predictions[i].add_number(predicted(row, i));
-    }
+    inference.answer_in_slices(table, {}, [&](std::size_t, const Inference::Answers& answers) {
+      for (std::vector<Histogram>& profile : predictions) {
+        for (std::size_t row = 0; row < answers.predictions.shape(0); ++row) {
+          for (std::size_t i = 0; i < profile.size(); ++i)
+            profile[i].add_number(answers.predictions(row, i));
+        }
+      }
+    });
   }
 
   void add(const Counts& more) {
     rows += more.rows;
     unreadable.add(more.unreadable);
     for (std::size_t i = 0; i < columns.size(); ++i) columns[i].add(more.columns[i]);
-    for (std::size_t i = 0; i < predictions.size(); ++i) predictions[i].add(more.predictions[i]);
+    for (std::size_t kind = 0; kind < predictions.size(); ++kind) {
+      for (std::size_t i = 0; i < predictions[kind].size(); ++i)
+        predictions[kind][i].add(more.predictions[kind][i]);
+    }
     std::ranges::transform(unseen, more.unseen, unseen.begin(), std::plus{});
   }
 };
@@ -108,6 +118,20 @@ ColumnDrift drift_of(const Feature& feature, const Histogram& expected, const Hi
   return drift;
 }
 
+// A model is surer of its training rows than of new ones, and the members that predicted the
+// held-out rows are not the whole model. So predictions have drifted only if they are unlike both.
+ColumnDrift prediction_drift(const ModelData& model, const Counts& counts, std::size_t output,
+                             const std::string& name) {
+  const auto against = [&](const Histogram& expected, const Histogram& found) {
+    return ColumnDrift{name, ColumnKind::number, expected, found, stability_index(expected, found)};
+  };
+  ColumnDrift held_out = against(model.prediction_profile[output], counts.predictions[0][output]);
+  if (output >= model.training_prediction_profile.size()) return held_out;
+  return std::ranges::min(
+      held_out, against(model.training_prediction_profile[output], counts.predictions[1][output]),
+      {}, &ColumnDrift::psi);
+}
+
 double worst_index(std::span<const ColumnDrift> sorted) {
   return sorted.empty() || !sorted.front().is_gated ? 0 : sorted.front().psi;
 }
@@ -135,11 +159,8 @@ Drift measure_drift(const ModelData& model, const DriftJob& job, const Device& d
   }
   drop_ignored(drift.columns, job.ignore);
   const std::vector<std::string> outputs = model.targets().output_names();
-  for (std::size_t i = 0; i < counts.predictions.size(); ++i) {
-    const Histogram& expected = model.prediction_profile[i];
-    drift.predictions.push_back({outputs[i], ColumnKind::number, expected, counts.predictions[i],
-                                 stability_index(expected, counts.predictions[i])});
-  }
+  for (std::size_t i = 0; i < model.prediction_profile.size(); ++i)
+    drift.predictions.push_back(prediction_drift(model, counts, i, outputs[i]));
   for (auto* list : {&drift.columns, &drift.predictions})
     std::ranges::stable_sort(*list, std::greater{}, [](const ColumnDrift& column) {
       return std::pair(column.is_gated, column.psi);

@@ -139,6 +139,7 @@ std::size_t explain(const ModelData& model, const ExplanationJob& job, const Dev
   RowText out = job.is_summary ? RowText() : format.header();
   std::vector<double> sums(model.preprocessing.features.size());
   UnusualValues unusual;
+  double share_done = 0;
   const auto explain_rows = [&](const Block& block) {
     const std::vector<Subject> subjects = subjects_of(block.table, reader.encoder());
     pool.explain(subjects, [&](std::size_t row, std::span<const Explanation> explanations) {
@@ -148,7 +149,13 @@ std::size_t explain(const ModelData& model, const ExplanationJob& job, const Dev
         ++row;
       }
       write(std::exchange(out.text, {}));
+      // One block can take minutes.
+      if (const std::optional<double> taken = reader.progress(); taken && notes.progress)
+        notes.progress("rows",
+                       std::lerp(share_done, *taken,
+                                 static_cast<double>(row) / static_cast<double>(subjects.size())));
     });
+    share_done = reader.progress().value_or(0);
   };
   std::size_t refused = 0;
   for (Block block; reader.take(block);) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <limits>
 
 #include "vnet/use/export/c_parts.hpp"
 #include "vnet/use/export/c_routines.hpp"
@@ -43,6 +44,26 @@ constexpr std::string_view c_introduction =
 
 )";
 
+// Whether neighbouring floats near the values are over a hundredth of their spread apart.
+bool is_too_fine_for_floats(const Scaling& scaling) {
+  return scaling.scale > 0 &&
+         std::abs(scaling.center) * std::numeric_limits<float>::epsilon() > scaling.scale / 100;
+}
+
+// The caller of a header rounds its numbers to the header's type, so no code within can save them.
+std::optional<std::string> column_that_needs_doubles(const Preprocessing& preprocessing) {
+  const auto is_rounded = [](double code) { return static_cast<float>(code) != code; };
+  for (const Feature& feature : preprocessing.features) {
+    if (is_too_fine_for_floats(feature.input_scaling()) ||
+        std::ranges::any_of(feature.get<block::Codes>().values, is_rounded))
+      return feature.name;
+  }
+  for (const Target& target : preprocessing.targets.columns) {
+    if (is_too_fine_for_floats(target.scaling)) return target.name;
+  }
+  return std::nullopt;
+}
+
 class CWriter {
  public:
   CWriter(const ModelData& model, std::string_view name, CPrecision precision)
@@ -55,6 +76,7 @@ class CWriter {
     source_.add(c_introduction);
     source_.add(fmt::format("typedef {} @real;\n\n",
                             source_.precision() == CPrecision::float64 ? "double" : "float"));
+    require_enough_digits();
     add_output_names();
     const CSpellingBytes spellings = add_c_features(source_, model_);
     source_.add(fmt::format("\ntypedef {} @weight;\n",
@@ -89,6 +111,20 @@ class CWriter {
   }
 
  private:
+  void require_enough_digits() {
+    const std::optional<std::string> column = column_that_needs_doubles(model_.preprocessing);
+    if (!column) return;
+    if (source_.precision() != CPrecision::float64)
+      throw Error(Failure::usage,
+                  fmt::format("the values of column {} differ only beyond a float's 7 digits",
+                              quote(*column)),
+                  "pass --precision double, or subtract a fixed amount from that column and train "
+                  "again");
+    source_.add(
+        "/* Some chips' doubles are floats, which have too few digits for these columns. */\n"
+        "typedef char @needs_doubles_of_64_bits[sizeof(double) >= 8 ? 1 : -1];\n\n");
+  }
+
   void add_output_names() {
     source_.add(fmt::format(
         "#define $OUTPUTS {}\n#define $THRESHOLD {}\n\n/* Each list ends with a null pointer. */\n",
@@ -154,8 +190,11 @@ CHeader c_header_of(const ModelData& model, std::string_view name, CPrecision pr
   return CWriter(model, name, precision).write();
 }
 
-std::string export_c_header(const Model& model, std::string_view name, CPrecision precision) {
-  return c_header_of(model.data(), name, precision).text;
+std::string export_c_header(const Model& model, std::string_view name,
+                            std::optional<CPrecision> precision) {
+  const ModelData& data = model.data();
+  return c_header_of(data, name, precision.value_or(data.shrunk_for.value_or(CPrecision::float64)))
+      .text;
 }
 
 }  // namespace vnet

@@ -3,8 +3,8 @@
 #include <string>
 #include <string_view>
 
+#include "vnet/model/c_precision.hpp"
 #include "vnet/model/model_data.hpp"
-#include "vnet/use/export/c_precision.hpp"
 
 namespace vnet {
 

@@ -7,16 +7,15 @@ namespace vnet::c_routines {
 
 /// One routine for each kind of stage, apart from the activations.
 inline constexpr std::string_view stages = R"(
-struct @route {
-  unsigned kind : 2; /* 0 is copied, 1 a number's position, 2 a category's level, 3 is left out */
-  unsigned entries : 30;
-};
+/* Four times an input's count of entries, plus its kind: 0 is copied, 1 is a number's position,
+ * 2 is a category's level, and 3 is left out. */
+typedef unsigned long @route;
 
 /* The table has a number's vector at each edge of its bins, and a category's for each level. */
-static inline void @embed(const float *x, int count, const struct @route *routes, int number_width,
+static inline void @embed(const float *x, int count, const @route *routes, int number_width,
     int category_width, const @weight *table, const float *scales, float *y) {
   for (int i = 0; i < count; ++i) {
-    const int kind = routes[i].kind, entries = routes[i].entries;
+    const int kind = (int)(routes[i] % 4), entries = (int)(routes[i] / 4);
     const int width = kind == 1 ? number_width : kind == 2 ? category_width : 0;
     if (kind == 0) *y++ = x[i];
     if (width == 0) continue;

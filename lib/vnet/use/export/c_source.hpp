@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "vnet/use/export/c_precision.hpp"
+#include "vnet/model/c_precision.hpp"
 
 namespace vnet {
 

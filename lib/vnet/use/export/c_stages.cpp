@@ -130,12 +130,12 @@ class CBody {
     routes.reserve(embedding.routes.size());
     CWeights table(source_);
     for (const Route& route : embedding.routes) {
-      routes.push_back(fmt::format("{{{}, {}}}", static_cast<int>(route.kind), route.entries));
+      routes.push_back(std::to_string(4 * route.entries + static_cast<std::size_t>(route.kind)));
       table.append(embedding.table_of(route), route.kind == Route::Kind::number
                                                   ? embedding.number_width
                                                   : embedding.category_width);
     }
-    const std::string route_array = source_.array("struct @route", 4, routes);
+    const std::string route_array = source_.array("@route", 4, routes);
     line(fmt::format("@embed({}, {}, {}, {}, {}, {}, {});", now_, width_, route_array,
                      embedding.number_width, embedding.category_width, table.define(), next_));
     swap_buffers();

@@ -67,6 +67,18 @@ void add_c_intervals(CSource& source, const ModelData& model) {
     edges +=
         fmt::format("  beyond = fmaxf(beyond, {3} * fmaxf({1} - x[{0}], x[{0}] - {2}));\n", input,
                     CSource::literal(low), CSource::literal(high), CSource::literal(rate));
+  std::string exposure;
+  if (const auto& range = intervals.exposure) {
+    exposure = fmt::format(
+        R"(  const float below = fminf(x[{0}] - {1}, 0), above = fmaxf(x[{0}] - {2}, 0);
+  excess = exp`((@real)above);
+  scale = exp`({3} * (@real)below + {4} * (@real)above);
+  x[{0}] = fminf(fmaxf(x[{0}], {1}), {2});
+)",
+        range->input, CSource::literal(range->low), CSource::literal(range->high),
+        source.real(IntervalModel::Exposure::power_below),
+        source.real(IntervalModel::Exposure::power_above));
+  }
   const auto [to_scale, from_scale] = c_transform(model.preprocessing.targets.transform);
   source.add(fmt::format(
       R"(
@@ -81,12 +93,13 @@ static inline int @predict_interval(const @real *numbers, const char *const *cat
   if (!(level > 0 && rank <= {highest})) return -1;
   @predict(numbers, categories, outputs);
   @encode(numbers, categories, x);
-  for (int i = 0; i < $TARGETS; ++i)
-    x[{width} + i] = asinhf((float)@clamp(({to}(outputs[i]) - {scales}[3 * i]) / {scales}[3 * i + 1], -1e6`, 1e6`));
+  @real excess = 1, scale = 1; /* for an exposure beyond its range */
+{exposure}  for (int i = 0; i < $TARGETS; ++i)
+    x[{width} + i] = asinhf((float)@clamp(({to}(outputs[i] / excess) - {scales}[3 * i]) / {scales}[3 * i + 1], -1e6`, 1e6`));
   @errors(x, 1, y);
   float beyond = 0;
 {edges}  for (int i = 0; i < $TARGETS; ++i) {{
-    const @real factor = (1 + (@real)beyond) * (@real){scores}[i * {rows} + (int)rank - 1], unit = {scales}[3 * i + 2];
+    const @real factor = (1 + (@real)beyond) * (@real){scores}[i * {rows} + (int)rank - 1], unit = scale * {scales}[3 * i + 2];
     @real errors[3];
     for (int j = 0; j < 3; ++j) errors[j] = (@real)sinhf((float)@clamp((@real)y[3 * i + j], -{bound}, {bound}));
     const @real center = {to}(outputs[i]) + unit * errors[1];
@@ -100,9 +113,9 @@ static inline int @predict_interval(const @real *numbers, const char *const *cat
 )",
       fmt::arg("targets", intervals.targets.size()), fmt::arg("rows", intervals.calibration_rows()),
       fmt::arg("highest", intervals.highest_rank()), fmt::arg("edges", edges),
-      fmt::arg("width", width), fmt::arg("to", to_scale), fmt::arg("from", from_scale),
-      fmt::arg("scales", scale_array), fmt::arg("scores", score_array),
-      fmt::arg("bound", source.real(IntervalModel::output_bound)),
+      fmt::arg("exposure", exposure), fmt::arg("width", width), fmt::arg("to", to_scale),
+      fmt::arg("from", from_scale), fmt::arg("scales", scale_array),
+      fmt::arg("scores", score_array), fmt::arg("bound", source.real(IntervalModel::output_bound)),
       fmt::arg("least", source.real(IntervalModel::least_width)),
       fmt::arg("lower", c_clamped(source, "lower[i]", intervals.range)),
       fmt::arg("upper", c_clamped(source, "upper[i]", intervals.range))));

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
+#include "vnet/model/c_precision.hpp"
 #include "vnet/model/model.hpp"
-#include "vnet/use/export/c_precision.hpp"
 
 // Models for other runtimes, with their preprocessing. docs/export.md gives inputs and outputs.
 namespace vnet {
@@ -15,8 +16,9 @@ namespace vnet {
 /// The same, with two more outputs: the bounds of the prediction intervals at a level.
 [[nodiscard]] std::string export_onnx_with_interval(const Model& model, double level);
 
-/// A C99 header. Every name in it starts with `name`, made fit for an identifier.
+/// A C99 header. Every name in it starts with `name`, made fit for an identifier. By default
+/// it has the precision that the model was shrunk for, or else doubles.
 [[nodiscard]] std::string export_c_header(const Model& model, std::string_view name,
-                                          CPrecision precision = CPrecision::float64);
+                                          std::optional<CPrecision> precision = {});
 
 }  // namespace vnet

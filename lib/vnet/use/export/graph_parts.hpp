@@ -15,7 +15,7 @@ namespace vnet::onnx_graph {
 Value add_values(Graph& graph, const Targets& targets, const Value& outputs);
 
 /// Declares the outputs `lower` and `upper`. `inputs` and `values` are what the other parts gave.
-void add_bounds(Graph& graph, const ModelData& model, double level, const Value& inputs,
+void add_bounds(Graph& graph, const ModelData& model, double level, Value inputs,
                 const Value& values);
 
 }  // namespace vnet::onnx_graph

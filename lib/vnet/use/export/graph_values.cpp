@@ -75,7 +75,7 @@ Value add_values(Graph& graph, const Targets& targets, const Value& outputs) {
   return values;
 }
 
-void add_bounds(Graph& graph, const ModelData& model, double level, const Value& inputs,
+void add_bounds(Graph& graph, const ModelData& model, double level, Value inputs,
                 const Value& values) {
   const Value calibrated = conformal_quantiles(model, level);
   const IntervalModel& intervals = *model.intervals;
@@ -85,8 +85,25 @@ void add_bounds(Graph& graph, const ModelData& model, double level, const Value&
   };
 
   const Value predictions = transformed(targets, values);
+  Value seen = predictions;
+  Value units = by_target([](const auto& target) { return target.unit; });
+  if (const auto& exposure = intervals.exposure) {
+    using Exposure = IntervalModel::Exposure;
+    const Value own = inputs.columns({static_cast<std::int64_t>(exposure->input)});
+    const Value below = node("Min", {own - exposure->low, 0.0F}).cast(Type::float64);
+    const Value above = node("Max", {own - exposure->high, 0.0F}).cast(Type::float64);
+    seen = seen / node("Exp", {above});
+    units = units * node("Exp", {below * Exposure::power_below + above * Exposure::power_above});
+    const auto limits = [&](float of_exposure, float of_others) {
+      std::vector all(model.preprocessing.width(), of_others);
+      all[exposure->input] = of_exposure;
+      return all;
+    };
+    inputs = node("Min", {node("Max", {inputs, limits(exposure->low, -HUGE_VALF)}),
+                          limits(exposure->high, HUGE_VALF)});
+  }
   const Value scaled =
-      (predictions - by_target([](const auto& target) { return target.prediction.center; })) /
+      (seen - by_target([](const auto& target) { return target.prediction.center; })) /
       by_target([](const auto& target) { return target.prediction.scale; });
   const Value squashed = node("Asinh", {clamp(scaled, -1e6, 1e6).cast(Type::float32)});
   const Value outputs = through_stages(interval_stages(model), side_by_side({inputs, squashed}));
@@ -101,7 +118,6 @@ void add_bounds(Graph& graph, const ModelData& model, double level, const Value&
 
   const Value center = quantile(1);
   const Value scores = widened(calibrated, intervals.edges, inputs);
-  const Value units = by_target([](const auto& target) { return target.unit; });
   for (const bool is_upper : {false, true}) {
     const Value gap = is_upper ? quantile(2) - center : center - quantile(0);
     const Value reach = node("Max", {gap, IntervalModel::least_width}) * scores;

@@ -60,6 +60,14 @@ void append_internals(const Inference::Answers& answers, std::size_t index, RowF
     row.number(answers.hidden(index, i), true);
 }
 
+// Several workers each hold the lines of a whole block until it is their turn. One alone can write
+// them as they come.
+std::size_t workers_for_lines(const Inference& inference, std::size_t columns) {
+  constexpr double bytes_for_a_column = 2e6;  // A block may have 100,000 rows.
+  const double room = memory_limit() / 2 / (bytes_for_a_column * static_cast<double>(columns));
+  return static_cast<std::size_t>(std::clamp(room, 1.0, static_cast<double>(inference.workers())));
+}
+
 // What one block gives.
 struct Lines {
   RowText output;
@@ -76,20 +84,30 @@ std::size_t predict(const ModelData& model, const PredictionJob& job, const Devi
   Inference inference(model, device);
   RowStream stream(inference, job, notes);
   const PredictionFormat columns(model.targets(), job.style);
-  const RowFormat format(stream.reader().copied_names(), names_of(columns, model, job, extras),
-                         job.style.rows);
+  const std::vector<std::string> names = names_of(columns, model, job, extras);
+  const RowFormat format(stream.reader().copied_names(), names, job.style.rows);
+  const std::size_t workers = workers_for_lines(inference, names.size());
 
+  // The header waits for the first rows, so that a file refused at once leaves no output.
+  Lines all{format.header(), {}};
+  const auto flush = [&](std::string_view text) {
+    write(std::exchange(all.output.text, {}));
+    write(text);
+  };
   const auto append_rows = [&](const Block& block, RowText& output) {
-    const Inference::Answers answers = inference.answer(block.table, extras);
     const auto unusual = job.flags_unusual ? name_unusual(block.table, inference.encoder())
                                            : std::vector<std::string>();
-    for (std::size_t i = 0; i < block.table.rows; ++i) {
-      RowFormat::Row row = format.start_row(block.copied, i, output);
-      columns.append(answers.of(i), row);
-      columns.append(std::span(answers.intervals).subspan(i * bounded, bounded), row);
-      if (job.flags_unusual) row.text(unusual[i]);
-      append_internals(answers, i, row);
-    }
+    const auto append_slice = [&](std::size_t first, const Inference::Answers& answers) {
+      if (workers == 1 && first > 0) flush(std::exchange(output.text, {}));
+      for (std::size_t i = 0; i < answers.predictions.shape(0); ++i) {
+        RowFormat::Row row = format.start_row(block.copied, first + i, output);
+        columns.append(answers.of(i), row);
+        columns.append(std::span(answers.intervals).subspan(i * bounded, bounded), row);
+        if (job.flags_unusual) row.text(unusual[first + i]);
+        append_internals(answers, i, row);
+      }
+    };
+    inference.answer_in_slices(block.table, extras, append_slice);
   };
   const auto work = [&](Block& block) {
     Lines lines;
@@ -97,15 +115,13 @@ std::size_t predict(const ModelData& model, const PredictionJob& job, const Devi
                                   [&](const Block& rows) { append_rows(rows, lines.output); });
     return lines;
   };
-  // The header waits for the first block, so that a file refused at once leaves no output.
-  Lines all{format.header(), {}};
-  inference.stream(stream.reader(), work, [&](const Lines& lines) {
-    write(std::exchange(all.output.text, {}));
-    write(lines.output.text);
+  const auto take = [&](const Lines& lines) {
+    flush(lines.output.text);
     all.refused += lines.refused;
     all.output.escaped += lines.output.escaped;
     all.unusual.add(lines.unusual);
-  });
+  };
+  inference.stream(stream.reader(), work, take, workers);
   stream.conclude(all.unusual, all.refused, all.output.escaped, notes);
   return all.unusual.rows;
 }

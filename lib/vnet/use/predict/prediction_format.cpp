@@ -40,7 +40,7 @@ void PredictionFormat::append(std::span<const double> prediction, RowFormat::Row
     if (targets_->form == TargetForm::values) {
       row.number(prediction[i], suits_floats(i));
     } else {
-      row.cell({prediction[i] >= style_.threshold ? "1" : "0"});
+      row.cell({reaches(prediction[i], style_.threshold) ? "1" : "0"});
     }
   }
   for (std::size_t i = 0; i < prediction.size() && style_.probabilities; ++i)

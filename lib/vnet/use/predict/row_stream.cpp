@@ -9,7 +9,11 @@ RowStream::RowStream(const Inference& inference, const PredictionJob& job, Notes
     : preprocessing_(&inference.model().preprocessing),
       keeps_going_(job.keeps_going),
       reader_(job.source, inference.encoder(), job.data,
-              {.copied = job.keep, .bad_cells = job.bad_cells, .is_streamed = true}, notes) {
+              {.copied = job.keep,
+               .bad_cells = job.bad_cells,
+               .is_streamed = true,
+               .is_served = job.keeps_going},
+              notes) {
   if (keeps_going_ &&
       (!reader_.heading().has_lone_lines || job.style.rows.format != RowStyle::Format::jsonl))
     throw Error(Failure::usage, "--keep-going is for JSON Lines, both in and out",

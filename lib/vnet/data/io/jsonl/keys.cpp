@@ -14,7 +14,10 @@ void KeyTally::add(const JsonLine& line) {
   ++rows_;
   line.visit([&](std::string_view key, const JsonValue& value) {
     auto known = uses_.find(key);
-    if (known == uses_.end()) known = uses_.emplace(keys_.emplace_back(key), Uses{}).first;
+    if (known == uses_.end()) {
+      known = uses_.emplace(keys_.emplace_back(key), Uses{}).first;
+      folded_.insert(case_folded(key));
+    }
     ++known->second.rows;
     if (value.type == JsonValue::Type::nested) known->second.is_nested = true;
     if (value.type == JsonValue::Type::integer || value.type == JsonValue::Type::real)
@@ -23,9 +26,7 @@ void KeyTally::add(const JsonLine& line) {
   });
 }
 
-bool KeyTally::has(const std::string& name) const {
-  return uses_.contains(name) || std::ranges::count(keys_, case_folded(name), case_folded) > 0;
-}
+bool KeyTally::has(const std::string& name) const { return folded_.contains(case_folded(name)); }
 
 std::size_t KeyTally::most_rows_of_a_rare_key() const {
   constexpr std::size_t cells_for_a_value = 100;

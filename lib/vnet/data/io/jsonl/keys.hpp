@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -37,6 +38,7 @@ class KeyTally {
 
   std::vector<std::string> keys_;
   std::map<std::string, Uses, std::less<>> uses_;
+  std::set<std::string> folded_;  // These are the keys without their letter case.
   std::size_t rows_ = 0;
   bool has_numbers_ = false;
 };

@@ -99,8 +99,9 @@ class JsonLinesReader final : public TableReader {
                      .has_lone_lines = true,
                      .is_named = true}),
         is_pipe_(!bytes.can_restart()),
+        takes_requests_(expected.is_served || (expected.is_streamed && is_pipe_)),
         runs_(std::move(bytes), dialect.encoding, heading_) {
-    const std::span needed = std::span(expected.names).first(expected.needed);
+    const std::vector<std::string> needed = keys_to_expect(expected);
     const bool names_all = expected.is_streamed && !needed.empty() &&
                            std::ranges::none_of(expected.copied, [](const std::string& name) {
                              return name.find_first_of("*?") != std::string::npos;
@@ -140,6 +141,13 @@ class JsonLinesReader final : public TableReader {
     if (heading_.names.empty()) throw no_rows(heading_.source);
   }
 
+  [[nodiscard]] std::optional<double> progress() const override {
+    const std::optional<std::size_t> size = runs_.bytes().stored_size();
+    if (size.value_or(0) == 0 || is_pipe_) return std::nullopt;
+    return static_cast<double>(runs_.bytes().stored_offset()) /
+           static_cast<double>(size.value_or(1));
+  }
+
   bool take(const Selection& selection, Block& block) override {
     std::optional<LineRun> run = held_.empty() ? runs_.next() : std::move(held_.front());
     if (!held_.empty()) held_.pop_front();
@@ -161,6 +169,27 @@ class JsonLinesReader final : public TableReader {
   }
 
  private:
+  // A model without names takes keys by their order, which a pipe's first request has to settle. If
+  // that has no key for each column, the columns are called by their positions.
+  std::vector<std::string> keys_to_expect(const Expected& expected) {
+    if (expected.needed > 0 || !expected.is_streamed || !is_pipe_)
+      return {expected.names.begin(),
+              expected.names.begin() + static_cast<std::ptrdiff_t>(expected.needed)};
+    KeyTally keys;
+    if (std::optional<LineRun> run = runs_.next()) {
+      for_each_json_line(run->text, run->first, heading_, [&](const JsonLine& line) {
+        try {
+          keys.add(line);
+        } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it is refused in its turn
+        }
+      });
+      held_.push_back(std::move(*run));
+    }
+    std::vector<std::string> given = keys.sorted({}).columns;
+    const bool has_positions = std::ranges::find_first_of(given, expected.positions) != given.end();
+    return has_positions || given.size() < expected.positions.size() ? expected.positions : given;
+  }
+
   void add_column(const std::string& name) {
     if (!positions_.try_emplace(name, heading_.names.size()).second) return;
     folded_.try_emplace(case_folded(name), heading_.names.size());
@@ -170,8 +199,9 @@ class JsonLinesReader final : public TableReader {
 
   // A key in another letter case stands in for it, unless that is needed itself.
   void add_needed_column(const std::string& name, std::span<const std::string> needed) {
-    const std::optional<std::size_t> position = place_of(name).position;
-    if (!position || std::ranges::count(needed, heading_.names[*position]) > 0) add_column(name);
+    const auto [position, is_exact] = place_of(name);
+    if (!position || (!is_exact && std::ranges::count(needed, heading_.names[*position]) > 0))
+      add_column(name);
   }
 
   struct Place {
@@ -229,12 +259,16 @@ class JsonLinesReader final : public TableReader {
     for (const Column& column : block.table.columns) wanted.push_back(column.position);
     std::vector<bool> is_wanted(heading_.names.size());
     for (const std::size_t position : wanted) is_wanted[position] = true;
+    std::vector<bool> is_feature(heading_.names.size());
+    for (const Column* column : block.table.with_role(Role::feature))
+      is_feature[column->position] = true;
     std::vector<HeldValue> values(heading_.names.size());
     // Most lines have their keys in the order of the line before.
     std::vector<std::pair<std::string, Place>> recent;
     for_each_json_line(text, first, heading_, [&](const JsonLine& line) {
       for (const std::size_t position : wanted) values[position] = {};
       std::size_t index = 0;
+      bool has_feature = false;
       line.visit([&](std::string_view key, const JsonValue& value) {
         if (index == recent.size()) recent.emplace_back(key, place_of(key));
         if (recent[index].first != key) recent[index] = {std::string(key), place_of(key)};
@@ -245,7 +279,12 @@ class JsonLinesReader final : public TableReader {
           throw line.refusal(quote(key) + " holds a list or an object",
                              "give it a number, a text or null");
         values[*position] = {value.type, std::string(value.text), value.real, is_exact};
+        has_feature = has_feature || is_feature[*position];
       });
+      if (takes_requests_ && !has_feature)
+        throw line.refusal(
+            "it has none of the model's keys, such as " + quote(block.table.columns.front().name),
+            "write the columns at the top of the object; null is a missing value");
       for (Column& column : block.table.columns)
         values[column.position].add_to(column, means_strings_);
       for (const std::size_t position : selection.copied)
@@ -256,6 +295,7 @@ class JsonLinesReader final : public TableReader {
   }
 
   bool is_pipe_;
+  bool takes_requests_;         // In a file, a line without the model's keys is a row of gaps.
   bool means_strings_ = false;  // a writer that quotes every number knows no types
   LineRuns runs_;
   std::deque<LineRun> held_;
