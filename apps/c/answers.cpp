@@ -1,13 +1,17 @@
 // The commands that answer from a model's handle.
 
+#include <fmt/format.h>
+
 #include "vnet/commands/result_json.hpp"
 #include "vnet/commands/settings.hpp"
+#include "vnet/data/io/typed_cells.hpp"
 #include "vnet/model/objective/output_choice.hpp"
 #include "vnet/model/objective/prediction.hpp"
 #include "vnet/use/evaluate/importance.hpp"
 #include "vnet/use/explain/explanation.hpp"
 #include "vnet/use/internals.hpp"
 
+#include "boundary.hpp"
 #include "commands.hpp"
 
 namespace vnet::c {
@@ -19,6 +23,12 @@ Source take_source(Arguments& arguments) {
   if (const std::optional<Source> source = commands::given_source(request)) return *source;
   throw Error(Failure::usage, "there is no data to predict for",
               R"(pass a table as the input "data", or a path as that key)");
+}
+
+// Gives -1 if the model picks no class.
+std::ptrdiff_t class_of(const ModelData& model, std::span<const double> prediction) {
+  const std::optional<std::size_t> decided = decide(model.targets(), prediction, model.threshold);
+  return decided ? static_cast<std::ptrdiff_t>(*decided) : -1;
 }
 
 // Each row has, output by output, a derivative by each feature. Those of no numbers have NaN.
@@ -66,11 +76,8 @@ Outcome predict_arrays(Arguments& arguments, Caller& caller) {
   const auto take = [&](const Inference::Answers& answers) {
     append("predictions", answers.predictions.storage());
     std::vector<double>& classes = arrays.at("classes").values;
-    for (std::size_t row = 0; row < answers.predictions.shape(0); ++row) {
-      const std::optional<std::size_t> decided =
-          decide(model.targets(), answers.of(row), model.threshold);
-      classes.push_back(decided ? static_cast<double>(*decided) : -1);
-    }
+    for (std::size_t row = 0; row < answers.predictions.shape(0); ++row)
+      classes.push_back(static_cast<double>(class_of(model, answers.of(row))));
     for (const auto& [low, high] : answers.intervals) append("bounds", std::array{low, high});
     if (extras.hidden) append("hidden", answers.hidden.storage());
     if (has_derivatives)
@@ -78,6 +85,31 @@ Outcome predict_arrays(Arguments& arguments, Caller& caller) {
   };
   handle.inference.answer_all(source, extras, take, caller.notes, caller.device.threads);
   return outcome;
+}
+
+extern "C" vnet_status vnet_predict(const vnet_model* model, const vnet_table* table,
+                                    size_t threads, double* outputs, size_t output_count,
+                                    ptrdiff_t* classes, vnet_result** findings) {
+  if (findings != nullptr) *findings = nullptr;
+  return guarded([&] {
+    const ModelData& data = required(model, "model")->model.data();
+    const DataColumns& columns = required(table, "table")->columns;
+    const std::size_t rows = columns.empty() ? 0 : length_of(columns.front());
+    if (output_count != rows * data.targets().width())
+      throw Error(Failure::usage,
+                  fmt::format("output_count is {}, but there are {} with {} each", output_count,
+                              counted(rows, "row"), counted(data.targets().width(), "output")),
+                  "pass room for their product");
+    auto next = span_of(outputs, output_count, "outputs").begin();
+    const auto take = [&](const Inference::Answers& answers) {
+      next = std::ranges::copy(answers.predictions.storage(), next).out;
+      for (std::size_t row = 0; classes != nullptr && row < answers.predictions.shape(0); ++row)
+        *classes++ = class_of(data, answers.of(row));
+    };
+    Notes notes;
+    model->inference.answer_all({.file = {}, .columns = &columns}, {}, take, notes, threads);
+    if (findings != nullptr && !notes.all().empty()) *findings = new vnet_result({}, notes);
+  });
 }
 
 Outcome explain_arrays(Arguments& arguments, Caller& caller) {

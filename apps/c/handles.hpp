@@ -48,6 +48,9 @@ struct vnet_model {
 };
 
 struct vnet_result {
+  /// Completes the outcome's JSON with what was noted.
+  vnet_result(vnet::c::Outcome own, const vnet::Notes& notes);
+
   vnet::c::Outcome outcome;
   std::string json;
 };

@@ -60,14 +60,8 @@ vnet_status vnet_run(const char* command, const char* request, const vnet_input*
     if (callback != nullptr)
       caller.progress = [=](const auto& progress) { report_progress(callback, progress, context); };
 
-    auto made = std::make_unique<vnet_result>();
-    Outcome& outcome = made->outcome = perform(arguments, caller);
-    commands::add_findings(outcome.json, caller.notes);
-    outcome.json["doubts"] = doubts_in(caller.notes);
-    for (const auto& [name, array] : outcome.arrays) outcome.json["arrays"].push_back(name);
-    if (outcome.model) outcome.json["has_model"] = true;
-    made->json = compact_json(outcome.json);
-    failure = failed_gate(outcome.verdicts);
+    auto made = std::make_unique<vnet_result>(perform(arguments, caller), caller.notes);
+    failure = failed_gate(made->outcome.verdicts);
     return made;
   });
   if (failure.empty()) return status;
@@ -109,3 +103,11 @@ void vnet_result_free(vnet_result* result) { delete result; }
 
 }  // extern "C"
 }  // namespace vnet::c
+
+vnet_result::vnet_result(vnet::c::Outcome own, const vnet::Notes& notes) : outcome(std::move(own)) {
+  vnet::commands::add_findings(outcome.json, notes);
+  outcome.json["doubts"] = vnet::c::doubts_in(notes);
+  for (const auto& [name, array] : outcome.arrays) outcome.json["arrays"].push_back(name);
+  if (outcome.model) outcome.json["has_model"] = true;
+  json = vnet::compact_json(outcome.json);
+}

@@ -141,7 +141,15 @@ VNET_API vnet_status vnet_result_array(const vnet_result* result, const char* na
 VNET_API vnet_status vnet_result_model(const vnet_result* result, vnet_model** model);
 VNET_API void vnet_result_free(vnet_result* result);
 
-/* ---- Single rows ---- */
+/* ---- Predicting with low latency ---- */
+
+/* Does what the command "predict" does without keys, but into the caller's arrays and with no JSON.
+ * `outputs` has `output_count` values, which must be the table's rows times the model's outputs.
+ * `classes` gets each row's class, or -1. `findings` gets a result only if there is any to tell,
+ * and else NULL. Those two may be NULL. `threads` of 0 stands for all cores. */
+VNET_API vnet_status vnet_predict(const vnet_model* model, const vnet_table* table, size_t threads,
+                                  double* outputs, size_t output_count, ptrdiff_t* classes,
+                                  vnet_result** findings);
 
 /* Predicts one row at a time, and allocates nothing while at most `callers` threads do so at once.
  * It may outlive its model. */

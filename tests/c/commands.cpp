@@ -78,6 +78,33 @@ TEST_CASE_FIXTURE(Parcels, "a row is predicted as in a table, without allocating
                VNET_BAD_USAGE, {"1 number"});
 }
 
+TEST_CASE_FIXTURE(Parcels, "a table is predicted into the caller's arrays, with any findings") {
+  const Owned<vnet_model> model = trained();
+  const Ran expected("predict", "{}", {as_model(model), data()});
+  std::vector<double> outputs(2 * rows);
+  std::vector<std::ptrdiff_t> classes(rows);
+  vnet_result* findings = nullptr;
+  const auto predict = [&](const Owned<vnet_table>& given, std::size_t room) {
+    return vnet_predict(model.get(), given.get(), 1, outputs.data(), room, classes.data(),
+                        &findings);
+  };
+  require_ok(predict(table, 2 * rows));
+  CHECK(outputs == expected.array("predictions"));
+  CHECK(std::vector<double>(classes.begin(), classes.end()) == expected.array("classes"));
+  CHECK(findings == nullptr);
+  check_failed(predict(table, rows), VNET_BAD_USAGE, {"60 rows", "2 outputs"});
+
+  const Owned<vnet_table> unusual = empty_table();
+  const char* const carrier = "air";
+  require_ok(vnet_table_add_values(unusual.get(), "mass", "g", masses.data(), nullptr, 1));
+  require_ok(vnet_table_add_texts(unusual.get(), "carrier", &carrier, 1, VNET_AS_CELLS));
+  require_ok(predict(unusual, 2));
+  const Owned<vnet_result> owner(findings, vnet_result_free);
+  const char* json = nullptr;
+  require_ok(vnet_result_json(findings, &json));
+  check_mentions(json, {"unusual_values", "carrier"});
+}
+
 TEST_CASE_FIXTURE(Parcels, "results have arrays with a row for each of the table's") {
   const Ran training("train", quick, {data()});
   CHECK(training.array("out_of_fold").size() == 2 * rows);

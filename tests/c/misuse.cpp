@@ -63,6 +63,12 @@ TEST_CASE_FIXTURE(Parcels, "a null argument is an error") {
   check_each_null(vnet_result_json, result, &text);
   check_each_null(vnet_result_array, result, "out_of_fold", &values, &size, &size);
   check_each_null(vnet_result_model, result, &no_model);
+  std::array<double, 2 * rows> room{};
+  check_each_null(
+      +[](const vnet_model* own, const vnet_table* given, double* outputs) {
+        return vnet_predict(own, given, 0, outputs, 2 * rows, nullptr, nullptr);
+      },
+      model.get(), table.get(), room.data());
   check_each_null(vnet_predictor_create, model.get(), 1, &no_predictor);
   check_each_null(vnet_predictor_code, predictor, "carrier", "rail", numbers.data());
   check_each_null(

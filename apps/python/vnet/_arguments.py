@@ -21,17 +21,11 @@ def dense(values: Any) -> Any:
 def table_of(X: Any) -> Any:
     if is_frame(X):
         return X
-    X = dense(X)
-    if type(X) is np.ndarray and X.ndim == 2 and X.size > 0 and X.dtype.kind in "iuf":
-        return X  # The checks would pass, and take longer than predicting a row.
     # A list that mixes numbers with texts would become all texts.
-    is_list = isinstance(X, list | tuple)
-    table = check_array(
-        np.array(X, dtype=object) if is_list else X,
-        dtype=None,
-        ensure_all_finite=False,
-        input_name="X",
-    )
+    X = np.array(X, dtype=object) if isinstance(X, list | tuple) else dense(X)
+    if type(X) is np.ndarray and X.ndim == 2 and X.size > 0:
+        return X  # The checks would pass, and take longer than predicting a row.
+    table = check_array(X, dtype=None, ensure_all_finite=False, input_name="X")
     return np.ma.masked_array(table, X.mask) if np.ma.isMaskedArray(X) else table
 
 
@@ -57,7 +51,7 @@ def check_indices(X: Any, **others: Any) -> None:
 def names_in(table: Any) -> list[str]:
     """Empty unless it is a frame whose columns have other labels than 0, 1, 2 and so on."""
     labels = labels_of(table) if is_frame(table) else []
-    return [] if labels == list(range(len(labels))) else [str(label) for label in labels]
+    return [] if labels == list(range(len(labels))) else list(map(str, labels))
 
 
 def name_of(y: Any) -> str:

@@ -378,7 +378,11 @@ class Estimator(BaseEstimator):
 
     def _predict(self, X: Any, request: dict[str, Any] | None = None) -> dict[str, Floats]:
         """The arrays `predictions` and `classes`, and those that the request adds."""
-        return self._run("predict", request or {}, data=self._columns(X)).arrays
+        if request:
+            return self._run("predict", request, data=self._columns(X)).arrays
+        self._check_fitted()
+        X = table_of(X)
+        return _core.predict(self.model_, self._columns(X), len(X), Host(self.n_jobs))
 
 
 def _with_targets(columns: list[Column], names: list[str], targets: list[Column]) -> list[Column]:

@@ -20,9 +20,9 @@ _TIME_UNITS = ("s", "ms", "us", "ns")
 
 def is_frame(table: Any) -> bool:
     """Whether it is a table of pandas, Polars or pyarrow, none of which need be installed."""
-    return hasattr(table, "columns") and any(
-        hasattr(table, sign) for sign in ("iloc", "get_columns", "column_names")
-    )
+    if hasattr(table, "iloc"):
+        return hasattr(table, "columns")
+    return hasattr(table, "get_columns") or hasattr(table, "column_names")
 
 
 def labels_of(frame: Any) -> list[Any]:
@@ -33,23 +33,22 @@ def labels_of(frame: Any) -> list[Any]:
 def columns_of(table: Any, names: list[str]) -> list[Column]:
     """The columns of a frame or of a matrix, under these names."""
     if hasattr(table, "iloc"):
-        parts = [series for _, series in table.items()]
-    elif hasattr(table, "get_columns"):
-        parts = table.get_columns()
-    else:
-        parts = table.columns if is_frame(table) else table.T
+        arrays = _arrays_of(table)
+        return [(name, *_from_pandas(array)) for name, array in zip(names, arrays, strict=True)]
+    if hasattr(table, "get_columns"):
+        pairs = zip(names, table.get_columns(), table.dtypes, strict=True)
+        return [(name, *_from_polars(series, dtype)) for name, series, dtype in pairs]
+    parts = table.columns if is_frame(table) else table.T
     return [column_of(name, part) for name, part in zip(names, parts, strict=True)]
 
 
 def column_of(name: str, values: Any) -> Column:
-    """A column of a frame, or an array of one dimension."""
+    """A column of pandas or pyarrow, or an array of one dimension."""
     if hasattr(values, "iloc"):
-        return name, *_from_pandas(values)
+        return name, *_from_pandas(_array_of(values))
     if isinstance(values, np.ndarray):
         gaps = np.ma.getmaskarray(values) if np.ma.isMaskedArray(values) else None
         return name, *_from_numpy(np.asarray(values), gaps)
-    if str(getattr(values, "dtype", "")) in ("Object", "Int128", "UInt128"):  # of Polars alone
-        return name, *_from_objects(values.to_list())
     if not hasattr(values, "__arrow_c_stream__"):  # one array of a pyarrow RecordBatch
         import pyarrow
 
@@ -118,9 +117,7 @@ def _from_numpy(values: NDArray[Any], gaps: Gaps) -> Values:
 
 
 def _from_objects(items: list[Any]) -> Values:
-    gaps = np.array([_is_gap(item) for item in items], dtype=bool)
-    present = [item for item, gap in zip(items, gaps, strict=True) if not gap]
-    if all(isinstance(item, str) for item in present):
+    if all(isinstance(item, str) or _is_gap(item) for item in items):
         return "strings", [text_of(item) for item in items]
     return "mixed", [_number_or_text(item) for item in items]
 
@@ -137,18 +134,37 @@ def _number_or_text(item: Any) -> float | str:
     return str(item) if is_long else float(item)
 
 
-def _from_pandas(series: Any) -> Values:
-    dtype = series.dtype
-    if isinstance(dtype, np.dtype) and dtype.kind != "O":
-        return _from_numpy(series.values, None)
+def _from_polars(series: Any, dtype: Any) -> Values:
+    if type(dtype).__name__ in ("Object", "Int128", "UInt128"):  # Arrow has none of these.
+        return _from_objects(series.to_list())
+    return "stream", series.__arrow_c_stream__()
+
+
+def _arrays_of(frame: Any) -> list[Any]:
+    # Making a Series of each column would be most of the time that one row takes. pandas has no
+    # public way around that, so its private one is used while it lasts.
+    if hasattr(type(frame), "_iter_column_arrays"):
+        return list(frame._iter_column_arrays())
+    return [_array_of(series) for _, series in frame.items()]
+
+
+def _array_of(series: Any) -> Any:
+    return series.to_numpy() if isinstance(series.dtype, np.dtype) else series.array
+
+
+def _from_pandas(array: Any) -> Values:
+    """Of an array of NumPy's or of pandas' own."""
+    dtype = array.dtype
+    if isinstance(dtype, np.dtype):
+        plain = np.asarray(array)
+        return _from_objects(plain.tolist()) if dtype.kind == "O" else _from_numpy(plain, None)
     if dtype.name == "category":
         spellings = np.array([*map(text_of, dtype.categories), ""], dtype=object)
-        return "categories", spellings[series.array.codes].tolist()
+        return "categories", spellings[array.codes].tolist()
     if getattr(dtype, "storage", "") == "pyarrow":
-        return "stream", series.array.__arrow_array__().__arrow_c_stream__()
-    gaps = series.isna().to_numpy()
+        return "stream", array.__arrow_array__().__arrow_c_stream__()
     if dtype.kind in "iuf" and hasattr(dtype, "numpy_dtype"):
-        return _from_numpy(series.to_numpy(dtype.numpy_dtype, na_value=0), gaps)
+        return _from_numpy(array.to_numpy(dtype.numpy_dtype, na_value=0), array.isna())
     if dtype.kind == "M" and hasattr(dtype, "tz"):
-        return _from_times(series.dt.tz_convert(None).to_numpy(), gaps, str(dtype.tz))
-    return _from_objects(series.to_numpy(object, na_value=None).tolist())
+        return _from_times(array.tz_convert(None).to_numpy(), None, str(dtype.tz))
+    return _from_objects(array.to_numpy(object, na_value=None).tolist())

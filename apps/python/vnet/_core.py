@@ -21,6 +21,9 @@ from ._host import Host
 Floats = NDArray[np.float64]
 File = str | os.PathLike[str]
 
+# From so many texts on, NumPy finds their addresses in one block sooner than ctypes takes each.
+_MANY_TEXTS = 32
+
 
 class _Handle(c_void_p):
     # The module's names may be gone when Python is shutting down, and a default is not.
@@ -61,8 +64,13 @@ class Model:
 class Result:
     json: dict[str, Any]
     arrays: dict[str, Floats]
-    model: Model
-    """It is empty unless the command makes one."""
+    made: Model | None
+
+    @property
+    def model(self) -> Model:
+        """Of a command that makes one."""
+        assert self.made is not None
+        return self.made
 
 
 def run(
@@ -109,6 +117,28 @@ def run(
     return read
 
 
+def predict(model: Model, columns: list[Column], rows: int, host: Host) -> dict[str, Any]:
+    """Gives the arrays of the command `predict`, whose JSON would take as long as a row does."""
+    outputs = np.empty((rows, len(model.about["outputs"])))
+    classes = np.empty((rows, 1), np.intp)
+    table, findings = c_void_p(), c_void_p()
+    try:
+        _fill(table, columns)
+        values, indices = _room_in(outputs), _room_in(classes)
+        c.predict(model.handle, table, host.threads, values, outputs.size, indices, findings)
+        if findings:
+            host.warn(_read(findings).json["doubts"])
+    finally:
+        c.result_free(findings)
+        c.table_free(table)
+    return {"predictions": outputs, "classes": classes}
+
+
+def _room_in(array: NDArray[Any]) -> int:
+    """The address of an array to be written, in a third of the time that `ctypes.data` takes."""
+    return ctypes.addressof(ctypes.c_char.from_buffer(array.data)) if array.size > 0 else 0
+
+
 def _plain(value: Any) -> Any:
     """For the values that the json module does not know."""
     if isinstance(value, os.PathLike):
@@ -137,10 +167,6 @@ def _follow(host: Host, raised: list[BaseException]) -> Generator[int, Any, None
     yield 1
 
 
-def _address(array: NDArray[Any]) -> int:
-    return int(array.__array_interface__["data"][0])
-
-
 def _fill(table: c_void_p, columns: list[Column]) -> None:
     """Makes a table, which shares the memory of the columns."""
     c.table_create(table)
@@ -148,23 +174,27 @@ def _fill(table: c_void_p, columns: list[Column]) -> None:
         label = c.c_text(name)
         if form == "buffers":
             arrow_format, data, gaps = values
-            mask = None if gaps is None else _address(gaps)
-            c.add_values(table, label, arrow_format.encode(), _address(data), mask, len(data))
+            mask = None if gaps is None else gaps.ctypes.data
+            c.add_values(table, label, arrow_format.encode(), data.ctypes.data, mask, len(data))
         elif form == "stream":
             c.add_arrow_stream(table, label, c.capsule_pointer(values, b"arrow_array_stream"))
         elif form == "mixed":
             texts = _c_texts([cell if isinstance(cell, str) else "" for cell in values])
             numbers = np.array([np.nan if isinstance(cell, str) else cell for cell in values])
-            c.add_mixed(table, label, texts, _address(numbers), len(values))
+            c.add_mixed(table, label, texts, numbers.ctypes.data, len(values))
         else:
             c.add_texts(table, label, _c_texts(values), len(values), c.READINGS[form])
 
 
 def _c_texts(texts: list[str]) -> ctypes.Array[c_char_p]:
-    # Most texts of a column repeat, so each is encoded once.
-    encoded = {text: c.c_text(text) for text in set(texts)}
-    pointers = (c_char_p * len(texts))()
-    pointers[:] = list(map(encoded.__getitem__, texts))
+    """An array of C strings, which keeps their bytes alive."""
+    joined = "\0".join(["", *texts, ""]).encode(errors="surrogatepass")
+    if len(texts) < _MANY_TEXTS or joined.count(0) > len(texts) + 1:
+        return (c_char_p * len(texts))(*map(c.c_text, texts))
+    block = np.frombuffer(joined, np.uint8)
+    starts = np.flatnonzero(block == 0) + (block.ctypes.data + 1)
+    pointers = (c_char_p * len(starts)).from_buffer(starts)
+    pointers[-1] = joined  # This spare element ties the block's life to the array's.
     return pointers
 
 
@@ -177,12 +207,9 @@ def _read(result: c_void_p) -> Result:
     for name in parsed.pop("arrays", ()):
         c.result_array(result, name.encode(), values, rows, columns)
         array = arrays[name] = np.empty((rows.value, columns.value))
-        ctypes.memmove(_address(array), values, array.nbytes)
-    model = _NO_MODEL
+        ctypes.memmove(_room_in(array), values, array.nbytes)
+    model = None
     if parsed.pop("has_model", False):
         model = Model()
         c.result_model(result, model.handle)
     return Result(parsed, arrays, model)
-
-
-_NO_MODEL = Model()

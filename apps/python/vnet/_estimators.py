@@ -124,7 +124,7 @@ class Classifier(ClassifierMixin, Estimator):
 
     def predict_proba(self, X: Any) -> Floats:
         """The probabilities, of shape (rows, classes), in the order of `classes_`."""
-        return self._predict(X)["predictions"][:, self._indices]
+        return self._predict(X)["predictions"].take(self._indices, axis=1)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

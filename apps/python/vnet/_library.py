@@ -91,6 +91,9 @@ bytes_free = _declare(_short, "bytes_free", None, c_void_p)
 run = _declare(
     _long, "run", c_int, c_char_p, c_char_p, c_void_p, c_size_t, Callback, c_void_p, _Out
 )
+predict = _checked(
+    _long, "predict", c_void_p, c_void_p, c_size_t, c_void_p, c_size_t, c_void_p, _Out
+)
 result_json = _checked(_short, "result_json", c_void_p, POINTER(c_char_p))
 result_array = _checked(_short, "result_array", c_void_p, c_char_p, _Out, _Size, _Size)
 result_model = _checked(_short, "result_model", c_void_p, _Out)
