@@ -1,3 +1,26 @@
+# CMake looks for packages beside each folder on the PATH. One package from a conda environment would put
+# all of that environment's headers, such as its iconv.h, before those of the system's libraries. So an
+# environment counts only if the compiler is conda's, or if CMAKE_PREFIX_PATH names it.
+function(vnet_pass_over_conda)
+  cmake_path(GET CMAKE_CXX_COMPILER PARENT_PATH compiler_folder)
+  cmake_path(CONVERT "$ENV{PATH}" TO_CMAKE_PATH_LIST folders)
+  cmake_path(CONVERT "$ENV{CMAKE_PREFIX_PATH}" TO_CMAKE_PATH_LIST named)
+  list(APPEND named ${CMAKE_PREFIX_PATH})
+  list(TRANSFORM named REPLACE "/$" "")
+  foreach(folder IN LISTS folders)
+    cmake_path(GET folder PARENT_PATH prefix)
+    if(EXISTS "${prefix}/conda-meta" AND NOT EXISTS "${compiler_folder}/../conda-meta" AND NOT prefix IN_LIST named)
+      message(STATUS "${CMAKE_CXX_COMPILER} is not conda's, so ${prefix} is passed over. Install the packages of "
+                     "cmake/debian-packages.txt on the system, or those of cmake/conda-packages.txt there.")
+      list(APPEND CMAKE_IGNORE_PREFIX_PATH ${prefix})
+      list(APPEND CMAKE_IGNORE_PATH ${folder})  # for its pkg-config
+    endif()
+  endforeach()
+  set(CMAKE_IGNORE_PREFIX_PATH ${CMAKE_IGNORE_PREFIX_PATH} PARENT_SCOPE)
+  set(CMAKE_IGNORE_PATH ${CMAKE_IGNORE_PATH} PARENT_SCOPE)
+endfunction()
+vnet_pass_over_conda()
+
 # cmake/debian-packages.txt and cmake/conda-packages.txt list the packages that provide these.
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)

@@ -23,4 +23,4 @@ LDFLAGS="${LDFLAGS:-} -static-libstdc++ -Wl,--exclude-libs,ALL" pip wheel --quie
   --config-settings "cmake.define.VNET_LICENCES=$scratch/licences" --config-settings cmake.define.VNET_CUDA=OFF \
   --wheel-dir "$scratch" "$2"
 rm -f "$1"/vnet-*.whl
-LD_LIBRARY_PATH=$CONDA_PREFIX/lib auditwheel repair --plat "manylinux_2_17_$(uname -m)" --wheel-dir "$1" "$scratch"/vnet-*.whl
+LD_LIBRARY_PATH=$CONDA_PREFIX/lib auditwheel repair --plat "manylinux_2_17_$(uname -m)" --wheel-dir "$1" "$scratch"/vnet-*-py3-none-*.whl

@@ -88,3 +88,8 @@ else()
   add_library(vnet-fuzz-entry OBJECT fuzz/entry.cpp)  # so that the linter knows its flags
   target_compile_definitions(vnet-fuzz-entry PRIVATE VNET_READER=read_csv)
 endif()
+
+cmake_path(GET CMAKE_CXX_COMPILER PARENT_PATH compiler_folder)
+if(NOT EXISTS ${compiler_folder}/../conda-meta AND CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT CMAKE_CROSSCOMPILING AND NOT VNET_SANITIZE)
+  add_test(NAME packages/conda_on_the_path COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packages/conda_on_the_path.sh ${CMAKE_CXX_COMPILER})
+endif()

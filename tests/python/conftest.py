@@ -21,8 +21,12 @@ def launcher():
 
 @pytest.fixture
 def program():
-    """The one that was built beside the package, which reads Parquet with its own module."""
-    return [Path(vnet.__file__).parents[2] / "vnet"]
+    """The one that was built beside the package, which reads Parquet with its own module.
+
+    An installed wheel has only the package's command.
+    """
+    built = Path(vnet.__file__).parents[2] / "vnet"
+    return [built] if built.is_file() else [sys.executable, "-m", "vnet"]
 
 
 @pytest.fixture
