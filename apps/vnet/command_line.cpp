@@ -378,7 +378,8 @@ class CommandLine {
     file("--config", to.config, "A JSON config");
     file("--output", to.output, "A name that ends in .onnx or .h")->required();
     add_interval(to, "Add outputs for the prediction intervals at this level");
-    choice("--precision", to.precision, c_precision_names, "Of a C header (default double)");
+    choice("--precision", to.precision, c_precision_names,
+           "Of a C header (default: as shrunk, or double)");
     option("--name", to.name, "NAME",
            "What the names in a C header start with; by default the file's");
   }

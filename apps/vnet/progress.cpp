@@ -47,11 +47,12 @@ void ProgressDisplay::draw(const commands::Progress& progress) {
   const bool is_live = console_->shows_live_line();
   const double spent = now - start_.seconds;
   const double gained = progress.share - start_.share;
-  if (spent < seconds_before_a_guess || gained <= 0 || now < next_drawing_) return;
+  const bool has_epochs = progress.epochs > 0;  // Training tells the time left itself.
+  if (now < next_drawing_ || (!has_epochs && (spent < seconds_before_a_guess || gained <= 0)))
+    return;
   if (!is_live && now - last_line_ < seconds_of_silence) return;
   next_drawing_ = now + seconds_between_drawings;
 
-  const bool has_epochs = progress.epochs > 0;
   const std::string line = fmt::format(
       "{} {}{}{}  {} left",
       has_epochs ? fmt::format("epoch {}/{}", progress.epoch, progress.epochs) : start_.phase,

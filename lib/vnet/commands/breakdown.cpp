@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "vnet/core/machine.hpp"
 #include "vnet/report/markup.hpp"
 #include "vnet/report/score_grid.hpp"
 
@@ -63,8 +64,9 @@ void add_breakdown(Json& json, const Evaluation& evaluation) {
   if (evaluation.totals().classes.empty()) {
     for (std::size_t i = 0; i < evaluation.targets().point_width(); ++i) {
       const std::vector<double> values = evaluation.residual_quantiles(i, residual_shares);
-      for (std::size_t q = 0; q < values.size(); ++q)
-        json["residuals"][targets.columns[i].name][residual_names.at(q)] = values[q];
+      Json quantiles;
+      for (std::size_t q = 0; q < values.size(); ++q) quantiles[residual_names.at(q)] = values[q];
+      append_key(json["residuals"], targets.columns[i].name, std::move(quantiles));
     }
     return;
   }
@@ -78,6 +80,9 @@ void add_breakdown(Json& json, const Evaluation& evaluation) {
   }
   if (evaluation.targets().strata() == 1 || evaluation.targets().width() > most_json_classes)
     return;
+  constexpr std::size_t bytes_for_a_cell = 40;  // It is held as a count, as JSON and as text.
+  require_memory(static_cast<double>(targets.width() * targets.width() * bytes_for_a_cell),
+                 "the confusion matrix");
   const auto counts = evaluation.confusion_matrix();
   for (std::size_t actual = 0; actual < evaluation.targets().width(); ++actual)
     json["confusion_matrix"].push_back(std::span(&counts(actual, 0), evaluation.targets().width()));

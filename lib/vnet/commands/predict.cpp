@@ -3,6 +3,7 @@
 #include <sstream>
 
 #include "vnet/commands/run.hpp"
+#include "vnet/core/machine.hpp"
 #include "vnet/model/objective/output_choice.hpp"
 #include "vnet/use/evaluate/held_out.hpp"
 #include "vnet/use/explain/explanation.hpp"
@@ -32,6 +33,20 @@ RowStyle::Format format_of(const RowsRequest& request) {
                             row_format_names(format), extension),
                 "leave --format out, or change the name");
   return format;
+}
+
+// A row may have thousands of keys, which an ordered parser would compare each with each.
+Json parse_row(const std::string& line) {
+  using Unordered = nlohmann::json;
+  std::vector<std::string> keys;
+  const Unordered values =
+      Unordered::parse(line, [&](int depth, Unordered::parse_event_t event, Unordered& read) {
+        if (depth == 1 && event == Unordered::parse_event_t::key) keys.push_back(read);
+        return true;
+      });
+  Json row = Json::object();
+  for (const std::string& key : keys) append_key(row, key, values[key]);
+  return row;
 }
 
 using Write = std::function<void(std::string_view)>;
@@ -69,14 +84,17 @@ Result answer_rows(const RowsRequest& request, ModelRun& run, Caller& caller, co
     Json json = command(model, std::move(job), [&](std::string_view text) {
       if (file) return file->write(text);
       if (!is_listed) return caller.write_rows(text);
+      constexpr double growth = 8;  // The lines become JSON, and then text again.
       listed << text;
+      require_memory(growth * static_cast<double>(listed.view().size()),
+                     "listing the rows without --output");
     });
     run.judge_warnings();
     if (file && run.passed()) file->commit();
     if (caller.wants_text) return {};
     if (request.output) json["output"] = request.output->string();
     if (is_listed) json[key] = Json::array();
-    for (std::string line; getline(listed, line);) json[key].push_back(Json::parse(line));
+    for (std::string line; getline(listed, line);) json[key].push_back(parse_row(line));
     return {.json = std::move(json)};
   });
 }

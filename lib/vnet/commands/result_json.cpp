@@ -61,16 +61,19 @@ void add_decision(Json& json, const Targets& targets, double threshold) {
 
 Json scores_json(const Scores& scores) {
   Json json = Json::object();
-  for (const auto& [name, value] : scores) json[name] = value;
+  for (const auto& [name, value] : scores) append_key(json, name, value);
   return json;
 }
 
 void add_estimates(Json& json, const Estimates& estimates) {
-  json["intervals"] = json["naive"] = Json::object();
+  Json intervals = Json::object();
+  Json naive = Json::object();
   for (const Estimate& one : estimates) {
-    json["intervals"][one.name] = {one.interval.low, one.interval.high};
-    if (one.naive) json["naive"][one.name] = *one.naive;
+    append_key(intervals, one.name, {one.interval.low, one.interval.high});
+    if (one.naive) append_key(naive, one.name, *one.naive);
   }
+  json["intervals"] = std::move(intervals);
+  json["naive"] = std::move(naive);
 }
 
 void add_importances(Json& json, const Scores& by_column) {

@@ -32,10 +32,10 @@ std::string network_text(const ModelData& student, const CHeader& header, CPreci
 std::string before_and_after_text(const Scores& before, const Scores& after, std::size_t rows) {
   if (rows == 0) return "";
   Grid grid{{"metric", "original", "shrunk"}};
-  for (const auto& [name, value] : after) {
-    if (name != "loss")
-      grid.push_back(
-          {name, figure(find_score(before, name).value_or(std::nan(""))), figure(value)});
+  // Both are of the same rows and targets, so they have the same names.
+  for (std::size_t i = 0; i < after.size(); ++i) {
+    const auto& [name, value] = after[i];
+    if (name != "loss") grid.push_back({name, figure(before.at(i).second), figure(value)});
   }
   return fmt::format("\nScored {} that neither model trained on\n\n{}", counted(rows, "row"),
                      aligned(grid));

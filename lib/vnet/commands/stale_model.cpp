@@ -67,7 +67,7 @@ std::optional<std::string> key_of_other_columns(const DataSpec& stated, const Mo
   const Targets& targets = model.targets();
   if (stated.target != targets.names() && names_other_columns(stated.target, targets.names()))
     return "/data/target";
-  if (stated.positive && targets.is_binary() &&
+  if (stated.positive && targets.positive_class() &&
       find_class(targets, *stated.positive, "data.positive") != targets.positive)
     return "/data/positive";
   for (const Feature& feature : model.preprocessing.features) {

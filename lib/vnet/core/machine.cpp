@@ -74,6 +74,8 @@ std::string in_units(double bytes) {
 }
 
 void require_free(double bytes, double resident, std::string_view purpose) {
+  if (bytes <= free_memory(resident)) return;
+  os::release_freed_memory();
   const double free = free_memory(resident);
   if (bytes <= free) return;
   throw Error(

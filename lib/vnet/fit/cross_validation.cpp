@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include <cmath>
+#include <map>
 
 #include "vnet/core/text.hpp"
 #include "vnet/data/table/statistics.hpp"
@@ -38,8 +39,8 @@ std::string train_fold(Prepared prepared, const SearchJob& job, Notes& notes) {
   for (const auto& [full_name, value] : trained.scores) {
     const ScoreName name(full_name);
     if (name.prefix == "test_")
-      result["scores"][name.base] =
-          has_positives || !needs_positives(name.base) ? value : std::nan("");
+      result["scores"].push_back(Json::array(
+          {name.base, has_positives || !needs_positives(name.base) ? value : std::nan("")}));
   }
   return compact_json(result);
 }
@@ -60,20 +61,21 @@ Watcher watcher_of_fold(std::size_t index, std::size_t folds, const Notes& notes
 
 FoldResult read_fold(const Json& json) {
   FoldResult fold{json["training_rows"], json["rows"], {}};
-  for (const auto& [name, value] : json["scores"].items())
-    fold.scores.emplace_back(name, value.is_null() ? std::nan("") : value.get<double>());
+  for (const Json& score : json["scores"])
+    fold.scores.emplace_back(score[0], score[1].is_null() ? std::nan("") : score[1].get<double>());
   return fold;
 }
 
 void summarise(CrossValidation& result, Notes& notes) {
   std::vector<std::string> partial;
-  for (const auto& [name, first_value] : result.folds.front().scores) {
-    std::vector<double> values;
-    for (const FoldResult& fold : result.folds) {
-      if (const double value = find_score(fold.scores, name).value_or(std::nan(""));
-          !std::isnan(value))
-        values.push_back(value);
+  std::map<std::string, std::vector<double>> defined;
+  for (const FoldResult& fold : result.folds) {
+    for (const auto& [name, value] : fold.scores) {
+      if (!std::isnan(value)) defined[name].push_back(value);
     }
+  }
+  for (const auto& [name, first_value] : result.folds.front().scores) {
+    const std::vector<double>& values = defined[name];
     if (!values.empty() && values.size() < result.folds.size()) partial.push_back(name);
     const auto count = static_cast<double>(values.size());
     const auto [mean, deviation] =

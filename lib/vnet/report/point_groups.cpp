@@ -28,10 +28,7 @@ std::vector<PointGroup> groups_along_x(std::vector<Point> points, std::size_t mo
   std::vector<PointGroup> groups;
   for (std::size_t part = 1, first = 0; part <= most; ++part) {
     std::size_t end = std::max(part * count / most, first);
-    // A value that was decoded from its input is equal to others only up to rounding.
-    while (end < count &&
-           points[end].x - points[end - 1].x <= 1e-6 * (points.back().x - points.front().x))
-      ++end;
+    while (end < count && points[end].x == points[end - 1].x) ++end;
     if (count - end < fewest_rows_in_a_mark) end = count;
     if (end - first < fewest_rows_in_a_mark) continue;
     groups.push_back(group_of(std::span(points).subspan(first, end - first)));

@@ -35,6 +35,12 @@ std::vector<std::size_t> at_most(std::size_t most, std::vector<std::size_t> clas
   return classes;
 }
 
+std::vector<std::size_t> charted_classes(const Targets& targets,
+                                         const std::vector<ClassScore>& scores) {
+  return targets.is_binary() ? std::vector{targets.positive}
+                             : at_most(most_curves, by_difficulty(scores));
+}
+
 std::string confusion_card(const Evaluation& evaluation) {
   const std::vector<std::string>& classes = evaluation.targets().classes;
   const std::vector<ClassScore>& scores = evaluation.totals().classes;
@@ -130,10 +136,7 @@ std::string ranking_cards(const Evaluation& evaluation, const std::vector<ClassS
             .series = {diagonal()},
             .unit_square = true};
   Chart trade_off{.x_label = "recall", .y_label = "precision", .unit_square = true};
-  const std::vector<std::size_t> hardest = by_difficulty(scores);
-  const std::vector<std::size_t> shown =
-      targets.is_binary() ? std::vector{targets.positive} : at_most(most_curves, hardest);
-  for (const std::size_t i : shown) {
+  for (const std::size_t i : charted_classes(targets, scores)) {
     const std::vector<RankedRow> rows = evaluation.ranked_rows(i, Weighing::equal);
     const Ranking ranking = rank(rows);
     const RankScores areas = rank_scores(rows);
@@ -151,12 +154,11 @@ std::string ranking_cards(const Evaluation& evaluation, const std::vector<ClassS
   }
   const std::string_view caption =
       targets.is_binary() ? ""
-      : hardest.size() > most_curves
+      : by_difficulty(scores).size() > most_curves
           ? "The six classes with the lowest F1, each against all others."
           : "Each class against all others.";
   return html::card("ROC", draw(roc), caption) +
-         html::card("Precision against recall", draw(trade_off), caption) +
-         gains_card(evaluation, shown);
+         html::card("Precision against recall", draw(trade_off), caption);
 }
 
 std::string calibration_card(const Evaluation& evaluation) {
@@ -227,7 +229,8 @@ std::string prediction_cards(const Evaluation& evaluation) {
   const bool has_matrix =
       targets.picks_one_class() && evaluation.targets().width() <= most_table_classes;
   return html::section("Decisions", (has_matrix ? confusion_card(evaluation) : "") +
-                                        class_card(evaluation, scores)) +
+                                        class_card(evaluation, scores) +
+                                        gains_card(evaluation, charted_classes(targets, scores))) +
          html::section("Probabilities",
                        ranking_cards(evaluation, scores) + calibration_card(evaluation));
 }

@@ -61,7 +61,9 @@ Grid score_grid(const Scores& scores, const Estimates& estimates) {
     if (grid.front().back() != head) grid.front().push_back(head);
     auto* const row = row_for(name.base);
     row->resize(grid.front().size());
-    row->back() = figure(value);
+    // A calibrated model's bias on its training rows is 0 but for rounding.
+    const bool is_zero = name.bounds() == Bounds::around_zero && std::abs(value) < 1e-5;
+    row->back() = figure(is_zero ? 0 : value);
   }
   if (!estimates.empty()) grid.front().insert(grid.front().end(), {"95% interval", "naive"});
   for (auto& row : grid) row.resize(grid.front().size());

@@ -144,6 +144,11 @@ Json parse_json(std::string_view text) {
   return Json::parse(text, nullptr, true, /*ignore_comments=*/true);
 }
 
+void append_key(Json& object, std::string key, Json value) {
+  if (object.is_null()) object = Json::object();
+  object.get_ref<Json::object_t&>().emplace_back(std::move(key), std::move(value));
+}
+
 std::string compact_json(const Json& value) {
   return value.dump(-1, ' ', false, Json::error_handler_t::replace);
 }

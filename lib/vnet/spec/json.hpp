@@ -14,6 +14,9 @@ using Json = nlohmann::ordered_json;
 /// column. A repeated key and nesting past the limit are errors too.
 [[nodiscard]] Json parse_json(std::string_view text);
 
+/// Adds a key that the object does not have yet. `object[key]` would search all of its keys first.
+void append_key(Json& object, std::string key, Json value);
+
 /// On one line. Bytes that are not UTF-8, as in some paths, are replaced.
 [[nodiscard]] std::string compact_json(const Json& value);
 

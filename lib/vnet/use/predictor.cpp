@@ -189,6 +189,9 @@ class Predictor::State {
     lease.runner().scorer().score_into(lease.row(), first_row, values);
     const std::optional<std::size_t> label =
         decide(model.data().targets(), values, model.data().threshold);
+    // Probabilities are those that a file gets, to the last digit.
+    for (double& probability : values.first(model.classes().size()))
+      probability = static_cast<float>(probability);
     return label ? std::string_view(model.classes()[*label]) : std::string_view();
   }
 };

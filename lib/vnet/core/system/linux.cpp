@@ -24,6 +24,8 @@ Memory memory_in_use() {
   return {.resident = pages.resident * page, .mapped = pages.mapped * page};
 }
 
+void release_freed_memory() { malloc_trim(0); }
+
 void keep_freed_memory(std::size_t bytes) {
   // NOLINTBEGIN(concurrency-mt-unsafe): no thread has started
   mallopt(M_MMAP_THRESHOLD, static_cast<int>(bytes));

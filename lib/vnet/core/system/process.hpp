@@ -23,6 +23,8 @@ struct Memory {
 
 /// Has the allocator keep freed blocks of up to this size for its next requests, if it can be told.
 void keep_freed_memory(std::size_t bytes);
+/// Hands back what the heap has kept, where it would count as memory in use.
+void release_freed_memory();
 /// For whole huge pages, where the system gives them on request.
 void use_huge_pages(void* data, std::size_t bytes);
 

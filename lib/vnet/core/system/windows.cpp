@@ -74,6 +74,7 @@ Memory memory_in_use() {
 }
 
 void keep_freed_memory(std::size_t /*bytes*/) {}
+void release_freed_memory() {}
 
 void use_huge_pages(void* /*data*/, std::size_t /*bytes*/) {}
 

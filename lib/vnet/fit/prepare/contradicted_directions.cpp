@@ -76,7 +76,8 @@ class TrendCheck {
       : encoder_(encoder), columns_(table.with_role(Role::feature)) {
     constexpr std::size_t most_cells = 4'000'000;
     const Targets& targets = encoder.preprocessing().targets;
-    rows_ = rows_having(partition.truth, targets.is_binary() ? 0 : target, partition.split.train);
+    rows_ =
+        rows_having(partition.truth, targets.positive_class() ? 0 : target, partition.split.train);
     std::erase_if(rows_, [&](std::uint32_t row) { return partition.facts[row].weight <= 0; });
     rows_ = even_sample(rows_, std::clamp<std::size_t>(most_cells / columns_.size(), 500, 20'000));
     double sum = 0;
@@ -111,7 +112,7 @@ class TrendCheck {
       }
     }
     return opposition(column, target, direction, freedom) >
-           (alone > clear ? clear : clear_among_others_alone);
+           (alone > clear ? 0 : clear_among_others_alone);
   }
 
  private:
@@ -183,7 +184,7 @@ Error contradiction(const Feature& feature, const Targets& targets, std::size_t 
                       quote(targets.output_names()[output]), rises ? "falls" : "rises"),
           fmt::format(R"(turn the direction round{}; to keep it whatever the rows say, write )"
                       R"({{"direction": "{}", "force": true}})",
-                      targets.is_binary() ? ", or name the other class in data.positive" : "",
+                      targets.positive_class() ? ", or name the other class in data.positive" : "",
                       direction_names(feature.direction))};
 }
 
@@ -203,7 +204,7 @@ void refuse_contradicted_directions(const Preprocessing& preprocessing, const Ta
   const Targets& targets = preprocessing.targets;
   const Encoder encoder(preprocessing);
   for (std::size_t output = 0; output < std::min(targets.point_width(), most_targets); ++output) {
-    if (targets.is_binary() && output != targets.positive) continue;
+    if (targets.positive_class() && output != targets.positive) continue;
     const TrendCheck check(encoder, table, partition, output);
     for (const std::size_t i : checked) {
       if (check.contradicts(i, features[i].direction))

@@ -32,7 +32,7 @@ bool takes_sides(const ThresholdSpec& threshold) {
 
 // The labels or the shares settle it, unless the config does.
 Targets with_chosen_positive(const Targets& given, const Spec& request, const Table& table) {
-  if (!given.is_binary() || request.data.positive) return given;
+  if (!given.positive_class() || request.data.positive) return given;
   Targets targets =
       with_evident_positive(given, read_truth(table, given, request.data.cells.case_sensitive));
   if (request.threshold && takes_sides(*request.threshold))

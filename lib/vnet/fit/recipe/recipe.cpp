@@ -120,10 +120,10 @@ Config fast_recipe(const Config& config, const TableOutline& data, bool encodes_
 double bytes_of_trials(const TableOutline& data, std::size_t candidates) {
   constexpr std::size_t width = 64;
   constexpr std::size_t copies_of_a_weight = 8;
-  constexpr double with_room = 2;
+  constexpr double with_room = 2.4;
   const std::size_t outputs = data.end.width.value_or(1);
   const std::size_t values = data.numbers * std::max<std::size_t>(data.number_width(4), 1) +
-                             8 * data.categories + 3 * width + outputs;
+                             8 * data.categories + 3 * width + 2 * outputs;
   const std::size_t floats = values * (width * copies_of_a_weight + 6 * data.batch_size()) +
                              outputs * data.rows / data.folds();
   return with_room * static_cast<double>(candidates * floats * sizeof(float));

@@ -22,24 +22,26 @@ constexpr std::size_t most_logged_targets = 16;
 // What training a network takes beyond its first weights. A GPU keeps most of it in its own memory.
 double bytes_to_train(Sequential& network, const TrainingOptions& options, const MemberRows& rows,
                       BackendKind backend) {
-  constexpr std::size_t copies_to_finish =
-      4;  // These are made as a model is put together and saved.
+  // Putting a model together and saving it makes so many copies of its weights.
+  constexpr std::size_t copies_to_finish = 4;
   constexpr std::size_t scored_at_once = 256;
-  std::size_t copies = copies_to_finish;
-  std::size_t values = 0;
-  if (backend != BackendKind::cuda) {
-    const bool keeps_gradients =
-        options.optimizer.type == OptimizerKind::muon || options.optimizer.clip_norm;
-    copies = std::max<std::size_t>(
-        copies, 2 + moment_count(options.optimizer) + (options.average > 0 ? 1 : 0) +
-                    (options.early_stopping ? 1 : 0) + (keeps_gradients ? 1 : 0));
-    std::size_t widths = network.inputs();
-    for (std::size_t i = 0; i < network.size(); ++i)
-      widths += network[i].parameters().empty() ? 0 : network[i].outputs();
-    values = widths * (2 * std::min(options.batch_size, rows.train.size()) +
-                       std::min(rows.validation.size(), scored_at_once));
-  }
-  return static_cast<double>((copies * parameter_count(network) + values) * sizeof(float));
+  constexpr std::size_t overhead = 128 << 10;  // Buffers are padded, and each has its own pages.
+  const std::size_t weights = parameter_count(network);
+  if (backend == BackendKind::cuda)
+    return static_cast<double>(copies_to_finish * weights * sizeof(float));
+
+  // The back end has the weights and their moments, and the result is a further copy.
+  std::size_t copies = 2 + moment_count(options.optimizer);
+  copies += (options.average > 0 ? 1 : 0) + (options.early_stopping ? 1 : 0);
+  // Muon keeps the gradients, and two matrices in which it works on them.
+  copies += options.optimizer.type == OptimizerKind::muon ? 3 : options.optimizer.clip_norm ? 1 : 0;
+  std::size_t widths = network.inputs() + network.outputs();
+  for (std::size_t i = 0; i < network.size(); ++i)
+    widths += network[i].parameters().empty() ? 0 : network[i].outputs();
+  const std::size_t values = widths * (2 * std::min(options.batch_size, rows.train.size()) +
+                                       std::min(rows.validation.size(), scored_at_once));
+  return static_cast<double>((std::max(copies, copies_to_finish) * weights + values + overhead) *
+                             sizeof(float));
 }
 
 }  // namespace
@@ -96,14 +98,18 @@ Ensemble::Ensemble(const Prepared& prepared, const Spec& spec, const Device& dev
   const Device own_device{device.backend, device.usable_threads() / side_by_side_};
   const std::vector<MemberRows> rows = prepared.rows.of_members(spec);
   std::vector<MemberSettings> settings = members_of(spec);
-  double bytes = 0;
+  // Scores need the rows' predictions, of which an evaluation keeps a sample if they are many.
+  double bytes = std::min(static_cast<double>(prepared.rows.train.size() *
+                                              prepared.targets().width() * 2 * sizeof(double)),
+                          memory_limit() / 12);
   for (std::size_t i = 0; i < settings.size(); ++i) {
     TrainingOptions& options = settings[i].training;
     if (rows.size() > 1 && !options.early_stopping)
       options.early_stopping = {.patience = options.epochs};
     bytes += bytes_to_train(networks_[i], options, rows[i], device.backend);
   }
-  require_memory(bytes, "training " + counted(settings.size(), "network"));
+  constexpr double margin = 1.25;  // Measured peaks were up to a fifth above this count.
+  require_memory(margin * bytes, "training " + counted(settings.size(), "network"));
   for (const MemberSettings& member : settings)
     members_.push_back(std::make_unique<Member>(networks_[size()], rows[size()], member.training,
                                                 prepared, spec, own_device));

@@ -126,7 +126,7 @@ double own_error(const Measured& of, std::size_t output) {
 }
 
 double bias(const Measured& of) {
-  if (!of.targets.is_binary()) return mean_over_targets<bias_of_target>(of);
+  if (!of.targets.positive_class()) return mean_over_targets<bias_of_target>(of);
   const double positives =
       of.totals.classes.empty() ? 0 : of.totals.classes[of.targets.positive].actual;
   return positives > 0 ? of.totals.positive_probability / positives - 1 : undefined;

@@ -6,6 +6,8 @@
 #include <array>
 #include <limits>
 
+#include "vnet/core/machine.hpp"
+#include "vnet/model/networks.hpp"
 #include "vnet/use/export/c_parts.hpp"
 #include "vnet/use/export/c_routines.hpp"
 #include "vnet/use/export/export.hpp"
@@ -193,6 +195,11 @@ CHeader c_header_of(const ModelData& model, std::string_view name, CPrecision pr
 std::string export_c_header(const Model& model, std::string_view name,
                             std::optional<CPrecision> precision) {
   const ModelData& data = model.data();
+  constexpr std::size_t bytes_for_a_weight =
+      64;  // It is held as a literal, and in two copies of the text.
+  Members members = outline_members(data.spec, data.preprocessing, *data.weights);
+  require_memory(static_cast<double>(parameter_count(members) * bytes_for_a_weight),
+                 "the C header");
   return c_header_of(data, name, precision.value_or(data.shrunk_for.value_or(CPrecision::float64)))
       .text;
 }

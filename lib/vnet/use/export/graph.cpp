@@ -28,7 +28,7 @@ Value Value::columns(Integers indices) const {
 
 // Inputs are named by the user's columns, which may be called anything.
 std::string Graph::unused(std::string name) const {
-  while (name.empty() || std::ranges::count(inputs, name, &Port::name) > 0) name += '_';
+  while (name.empty() || input_names_.contains(name)) name += '_';
   return name;
 }
 
@@ -49,6 +49,7 @@ const std::string& Graph::add(const Value& value) {
 Value Graph::input(Port port) {
   Value value(Node{});
   value.expression_->name = port.name = unused(port.name);
+  input_names_.insert(port.name);
   inputs.push_back(std::move(port));
   return value;
 }

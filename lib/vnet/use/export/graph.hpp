@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <set>
 #include <string>
 #include <utility>
 #include <variant>
@@ -114,6 +115,8 @@ class Graph {
  private:
   [[nodiscard]] std::string unused(std::string name) const;
   const std::string& add(const Value& value);
+
+  std::set<std::string> input_names_;
 };
 
 /// Matrices that are joined side by side, to have their columns put in another order.
