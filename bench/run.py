@@ -10,7 +10,7 @@ import scaling
 import steps
 from chart import ratio_chart
 from measure import SCRATCH
-from tasks import cores, explaining, formats, gpu, lookups, serving, tables
+from tasks import cores, explaining, formats, gpu, growth, lookups, serving, tables
 
 PARTS = {
     "reference": steps.reference,
@@ -26,6 +26,7 @@ PARTS = {
     "serving": serving.serving,
     "lookups": lookups.lookups,
     "explain": explaining.explain,
+    "growth": growth.growth,
     "disk": scaling.disk,
     "ranks": scaling.ranks,
 }

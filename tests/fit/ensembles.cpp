@@ -144,7 +144,9 @@ TEST_CASE_FIXTURE(Scratch, "the recipe counts the groups of a split as the split
               (i % 3 == 0 ? ",a\n" : ",b\n");
     return plan_for(text, {"layers=null", "data.split.group=shop"}).spec.ensemble;
   };
-  CHECK(members_for(12) == 1);      // in 24 spellings
+  CHECK(members_for(12) == 5);  // in 24 spellings
+  CHECK(members_for(4) == 4);
+  CHECK(members_for(2) == 1);
   CHECK(members_for(20) == 5 * 8);  // candidates, on each fold
 }
 

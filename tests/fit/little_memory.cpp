@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "support/made_up.hpp"
 #include "support/process.hpp"
 
 namespace vnet::test {
@@ -52,6 +53,63 @@ TEST_CASE_FIXTURE(Scratch, "predicting holds one copy of the weights") {
   succeed("/usr/bin/time -f %M -o peak vnet predict --weights model.safetensors --data t.csv");
   CHECK(std::stod(contents("peak")) * 1024 <
         1.6 * static_cast<double>(std::filesystem::file_size("model.safetensors")));
+}
+
+// `features` numbers, and then the targets: quantities, or one label of so many classes.
+void save_wide(std::size_t rows, std::size_t features, std::size_t targets, std::uint32_t classes) {
+  Words names;
+  for (std::size_t i = 0; i < features + targets; ++i)
+    names.push_back(fmt::format("{}{}", i < features ? 'x' : 'y', i));
+  const MadeUp table = made_up(join(names, ","), rows, 1, [&](Random& random, std::size_t) {
+    Words cells;
+    for (std::size_t i = 0; i < names.size(); ++i)
+      cells.push_back(fmt::format("{:.3f}", random.uniform()));
+    if (classes > 0) cells.back() = fmt::format("k{}", random.below(classes));
+    return join(cells, ",");
+  });
+  table.save("wide.csv");
+  table.first(2).save("few.csv");
+}
+
+TEST_CASE_FIXTURE(Scratch,
+                  "every command keeps to the limit with very many columns, classes or targets") {
+  std::string output;
+  std::string size = " --size 32K";
+  SUBCASE("columns") {
+    save_wide(120, 3'000, 1, 0);
+    size = " --size 180K";
+  }
+  SUBCASE("classes") { save_wide(2'500, 4, 1, 1'000); }
+  SUBCASE("targets") {
+    save_wide(200, 4, 1'000, 0);
+    output = " --class y4";
+  }
+  const std::string learn = " --data wide.csv --target 'y*' --epochs 1 --seed 1";
+  const std::string use = " --weights model.safetensors --data wide.csv";
+  for (const std::string& command :
+       {"check" + learn, "init" + learn, "tune --trials 2 --fast" + learn,
+        "cv --folds 2 --fast" + learn, "train --report r.html" + learn, "eval --json" + use,
+        "predict" + use, "drift" + use,
+        "explain --weights model.safetensors --data few.csv" + output,
+        "shrink --output small" + size + use}) {
+    CAPTURE(command);
+    succeed("/usr/bin/time -f %M -o peak vnet " + command + " --memory-limit 128M > /dev/null");
+    CHECK(std::stoi(contents("peak")) < 128 << 10);
+  }
+  // These two have no flag for it.
+  succeed(
+      "ulimit -d 128000; vnet inspect model.safetensors --json > /dev/null && "
+      "vnet export --weights model.safetensors --output m.onnx && vnet export --weights small "
+      "--output m.h");
+}
+
+TEST_CASE_FIXTURE(Scratch, "an ensemble that cannot fit is refused before it trains") {
+  save_wide(60, 500, 1, 0);
+  check_fails(5,
+              "/usr/bin/time -qf %M -o peak vnet train --data wide.csv --target 'y*' --set "
+              "ensemble=60 --memory-limit 128M",
+              {"training 60 networks needs"});
+  CHECK(std::stoi(contents("peak")) < 128 << 10);
 }
 #endif
 

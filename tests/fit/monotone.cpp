@@ -73,5 +73,22 @@ TEST_CASE_FIXTURE(WithWavyRows, "layers that cannot keep an order are refused by
   check_fails(2, train + "--ignore up", {"data.monotone", "up"});
 }
 
+TEST_CASE_FIXTURE(Scratch,
+                  "a direction that the rows clearly contradict is refused, unless it is forced") {
+  // The dear shops sell most, although a higher price lowers the sales of each.
+  made_up("quality,price,noise,y", 1'500, 1, [](Random& random, std::size_t) {
+    const double quality = random.normal();
+    const double price = quality + 0.3 * random.normal();
+    return fmt::format("{:.3f},{:.3f},{:.3f},{:.3f}", quality, price, random.normal(),
+                       3 * quality - 2 * price + 0.3 * random.normal());
+  }).save("data.csv");
+  const std::string check = "vnet check --data data.csv --target y --fast --set data.monotone.";
+  for (const char* accepted : {"price=decreasing", "quality=increasing", "noise=1", "noise=-1",
+                               R"(quality='{"direction": "decreasing", "force": true}')"})
+    succeed(check + accepted);
+  check_fails(2, check + "quality=decreasing", {"\"quality\"", "clearly rises", "force"});
+  check_fails(2, check + "price=increasing", {"\"price\"", "clearly falls"});
+}
+
 }  // namespace
 }  // namespace vnet::test

@@ -114,7 +114,7 @@ TEST_CASE_FIXTURE(Scratch, "a checkpoint that cannot be used is set aside with t
 
 TEST_CASE_FIXTURE(Scratch,
                   "a model is fine-tuned with its preprocessing, classes and frozen layers") {
-  write_file("first.safetensors", model_bytes_for(clean_table()));
+  write_file("first.safetensors", model_bytes_for(clean_table(), {"ensemble=1"}));
   write_file("few.csv", "colour,size,count,y\nred,100,1,yes\nred,200,2,yes\n");
   succeed("vnet init --data few.csv --set init_from=first.safetensors --output tune.json");
   succeed("vnet train --config tune.json --set layers.0.trainable=false");

@@ -102,16 +102,20 @@ TEST_CASE_FIXTURE(Scratch, "an id that settles the target holds its rows out tog
 
 TEST_CASE_FIXTURE(Scratch, "the positive class is the one that people ask about") {
   for (const auto& [rare, common, share, positive] : {std::tuple("fraud", "legit", 0.1, "fraud"),
-                                                      {"cat", "dog", 0.45, "dog"},
+                                                      {"cat", "dog", 0.45, "cat"},
+                                                      {"negative", "positive", 0.1, "positive"},
+                                                      {"not spam", "spam", 0.1, "spam"},
                                                       {"no", "Yes", 0.1, "Yes"},
                                                       {"2", "10", 0.1, "10"},
                                                       {"false", "true", 0.1, "true"}}) {
     save_labelled(rare, common, share);
     CHECK(train("").json()["positive"] == positive);
   }
-  save_labelled("fraud", "legit", 0.1);
-  check_fails(2, fmt::format("vnet train{}--set threshold=0.8", quick),
-              {"could be about", "data.positive"});
+  save_labelled("fraud", "legit", 0.45);
+  for (const char* command : {"train --set threshold=0.8", "train --require 'fold_recall>0.5'",
+                              "cv --require 'f1>0.5'", "train --set data.monotone.x=-1"})
+    check_fails(2, fmt::format("vnet {}{}", command, quick), {"could be about", "data.positive"});
+  CHECK(train("--require 'fold_auc>0.5' --set threshold=0.5").code == 0);
   REQUIRE(train("--set data.positive=legit --set threshold=0.8 --set data.test=0.3 --output old")
               .code == 0);
   CHECK(succeed("vnet train --data data.csv --set init_from=old --epochs 1 --json")
@@ -140,7 +144,8 @@ TEST_CASE_FIXTURE(Scratch, "a threshold is scored on rows that did not choose it
   CHECK(short_of_it > 0);
 
   save_labelled("a", "b", 0.5);
-  REQUIRE(train(R"(--set ensemble=5 --set 'threshold={"top": 0.1}')").code == 0);
+  REQUIRE(train(R"(--set ensemble=5 --set data.positive=b --set 'threshold={"top": 0.1}')").code ==
+          0);
   const Words lines =
       lines_of(succeed("vnet predict --weights model.safetensors --data data.csv").out);
   CHECK(std::abs(std::ranges::count(lines, "b") - 60) < 30);

@@ -38,10 +38,8 @@ TEST_CASE_FIXTURE(Scratch, "a gate in percent is pointed out before training, an
   CHECK(run.err.find("<=100\" cannot") == std::string::npos);
 }
 
-TEST_CASE_FIXTURE(Scratch, "the result names the report, and says what a smoothed loss is") {
-  check_mentions(
-      succeed(std::string(train_iris) + "--report r.html --set loss.label_smoothing=0.1").out,
-      {"Wrote r.html", "Compare models by log_loss"});
+TEST_CASE_FIXTURE(Scratch, "the result names the report") {
+  check_mentions(succeed(std::string(train_iris) + "--report r.html").out, {"Wrote r.html"});
 }
 
 TEST_CASE_FIXTURE(Scratch, "Python's names lead to vnet's") {

@@ -64,6 +64,31 @@ TEST_CASE("brier, lift, mape and wape are what their definitions give by hand") 
   CHECK(score_of(predicted, Metric::wape) == doctest::Approx(3.0 / 12));
 }
 
+TEST_CASE("cost, gini, ks, bias and kappa are what their definitions give by hand") {
+  Targets classes({TargetForm::label, std::vector<Target>(1), Words(2)});
+  classes.stakes.false_negative = 5;
+  Evaluation decided(classes, 0.5);
+  for (const auto& [p, label] :
+       {std::pair(0.9, 1.0), {0.6, 0.0}, {0.4, 1.0}, {0.2, 0.0}, {0.1, 0.0}})
+    decided.add({std::array{1 - p, p}, std::array{label}});
+  CHECK(score_of(decided, Metric::cost) == doctest::Approx((1 + 5) / 5.0));
+  CHECK(score_of(decided, Metric::gini) == doctest::Approx(2 * 5 / 6.0 - 1));
+  CHECK(score_of(decided, Metric::ks) == doctest::Approx(1 - 1 / 3.0));
+  CHECK(score_of(decided, Metric::bias) == doctest::Approx(2.2 / 2 - 1));
+  CHECK(score_of(decided, Metric::kappa) == doctest::Approx((0.6 - 0.52) / (1 - 0.52)));
+
+  const Targets values({TargetForm::values, std::vector<Target>(1), {}});
+  Evaluation predicted(values, 0.5);
+  for (const auto& [guess, actual] : {std::pair(0.8, 1.0), {3.2, 2.0}, {2.9, 4.0}})
+    predicted.add({std::array{guess}, std::array{actual}});
+  CHECK(score_of(predicted, Metric::bias) == doctest::Approx(6.9 / 7 - 1));
+  CHECK(score_of(predicted, Metric::gini) == doctest::Approx((1 + 3 - 2) / (1 + 3 + 2.0)));
+  // The predictions round to 1, 3 and 3, whose squared gaps to all three targets add up to 22.
+  CHECK(score_of(predicted, Metric::kappa) == doctest::Approx(1 - 2 / (22 / 3.0)));
+  predicted.add({std::array{1.0}, std::array{0.5}});
+  CHECK(measurable(predicted, std::array{Metric::kappa}).empty());
+}
+
 TEST_CASE("a fitted threshold meets its goal, between two scores") {
   using Goal = ThresholdSpec::Goal;
   const Ranking ranking = rank({{0.875F, true},

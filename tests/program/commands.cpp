@@ -68,8 +68,8 @@ TEST_CASE_FIXTURE(Scratch, "init prints what train trains, and check trains noth
   succeed("mkdir sub && vnet init " + data + "> printed.json && vnet init " + data +
           "--output sub/written.json");
   const Finished checked = succeed("vnet check --config printed.json");
-  check_mentions(checked.out, {"266 training rows", "island", "category", "\"male\" 134 (positive)",
-                               "DenseLayer"});
+  check_mentions(checked.out, {"266 training rows", "island", "category",
+                               "\"female\" 132 (positive)", "DenseLayer"});
   check_mentions(checked.err, {"11 rows with a missing target"});
   CHECK(files() == Words{"printed.json", "sub"});
   succeed("vnet train " + data +

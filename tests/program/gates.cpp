@@ -4,6 +4,7 @@
 
 #include "vnet/core/random.hpp"
 
+#include "support/made_up.hpp"
 #include "support/process.hpp"
 #include "support/tables.hpp"
 
@@ -114,16 +115,16 @@ TEST_CASE_FIXTURE(Scratch, "the report stands alone, and keeps hostile names as 
                                "'><img src=x>"));
   succeed(
       "vnet train --data t.csv --target y --epochs 3 --set data.validation=0.3 --require 'loss>0' "
-      "--report a.html");
+      "--set ensemble=1 --report a.html");
   succeed(
       "vnet train --data t.csv --target count --task regression --epochs 1 --output r && vnet eval "
       "--weights r --data t.csv --report b.html");
-  check_mentions(contents("a.html"),
-                 {"<svg", "Loss", "Validation metrics", "Confusion matrix", "ROC",
-                  "Precision against recall", "Calibration", "Permutation importance", "Network",
-                  "All gates passed", "Resolved config", "&#60;script&#62;"});
-  check_mentions(contents("b.html"),
-                 {"Predicted against actual", "Residuals", "How much rmse rises"});
+  check_mentions(contents("a.html"), {"<svg", "Loss", "Validation metrics", "Confusion matrix",
+                                      "ROC", "Precision against recall", "Gains by tenths",
+                                      "Calibration", "Permutation importance", "Network",
+                                      "All gates passed", "Resolved config", "&#60;script&#62;"});
+  check_mentions(contents("b.html"), {"Predicted against actual", "Residuals", "Gains by tenths",
+                                      "How much rmse rises"});
   for (const char* banned : {"<script", "<img", "://", "url(", "nan"})
     CHECK((contents("a.html") + contents("b.html")).find(banned) == std::string::npos);
 }
@@ -146,6 +147,40 @@ TEST_CASE_FIXTURE(Scratch, "a baseline for another column in the same place is r
       "vnet train --data a.csv --target y --ignore z --output y && vnet train --data b.csv "
       "--target z --output z");
   check_fails(2, "vnet eval --weights y --data a.csv --baseline z", {"another task or target"});
+}
+
+TEST_CASE_FIXTURE(Scratch, "eval refuses a model that its config would no longer give") {
+  write_file("t.csv", clean_table());
+  const std::string config =
+      R"({"data": {"train": "t.csv", "target": "y"}, "optimizer": {"learning_rate": 0.1},
+      "layers": [{"type": "DenseLayer", "n_neurons": 4}, "ReLU", {"type": "DenseLayer", "n_neurons": 2}]})";
+  write_file("c.json", config);
+  const std::string eval = "vnet eval --config c.json --data t.csv";
+  succeed("vnet train --config c.json --epochs 2 --set optimizer.learning_rate=0.2 && " + eval);
+  for (const auto& [from, to, key] : {std::tuple("ReLU", "Tanh", "layers"),
+                                      {R"("y")", R"("colour")", "data.target"},
+                                      {R"("y")", R"("y", "ignore": "size")", "data.ignore"}}) {
+    write_file("c.json", replaced(config, from, to));
+    check_fails(2, eval, {key, "--weights c.safetensors"});
+    succeed(eval + " --weights c.safetensors");
+  }
+  write_file("c.json", config);
+  CHECK(shell("vnet train --config c.json --require 'train_loss<0'").code == 1);
+  check_fails(2, eval, {"optimizer.learning_rate"});
+}
+
+TEST_CASE_FIXTURE(Scratch, "no chart of a report has a mark for each row") {
+  noisy_line(200, 1).save("t.csv");
+  succeed("vnet train --data t.csv --target y --fast --set ensemble=5 --seed 1 --report r.html");
+  const std::string page = contents("r.html");
+  check_mentions(page, {"200 out-of-fold rows", "Error on the folds", "Effect of", "Residuals"});
+  std::size_t paths = 0;
+  for (std::size_t at = page.find(" d=\"", page.find("<h2>Predictions")); at != std::string::npos;
+       at = page.find(" d=\"", at + 1), ++paths) {
+    const std::string_view path = std::string_view(page).substr(at, page.find('/', at) - at);
+    CHECK(std::ranges::count(path, 'M') + std::ranges::count(path, 'L') <= 200 / 5);
+  }
+  CHECK(paths > 50);
 }
 
 }  // namespace

@@ -336,6 +336,11 @@ def test_the_recipe_with_its_intervals(train_and_compare):
     train_and_compare(columns, {}, flags=["--fast"], has_bounds=True)
 
 
+def test_intervals_with_an_exposure(train_and_compare):
+    settings = {"loss": "Poisson", "data.exposure": "years"}
+    train_and_compare(["size", "years"], settings, flags=["--fast"], has_bounds=True)
+
+
 def test_images(run, compare):
     images = ROOT / "data/digits-images-idx3-ubyte.gz"
     run("train", "--config", ROOT / "configs/mlp.json", "--seed", 1, "--output", "m")

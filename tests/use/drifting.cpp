@@ -79,4 +79,23 @@ TEST_CASE_FIXTURE(Scratch, "drift says what to do with a model that has no profi
 
 }  // namespace
 
+TEST_CASE_FIXTURE(Scratch,
+                  "the few predictions of a few categories drift only when their shares do") {
+  const auto save = [](const char* file, std::uint64_t seed, std::uint32_t plans) {
+    made_up("plan,region,y", 800, seed, [&](Random& random, std::size_t) {
+      const std::uint32_t plan = random.below(plans), region = random.below(2);
+      return fmt::format("p{},r{},{:.2f}", plan, region,
+                         10 * plan + 4 * region + 20 * random.uniform());
+    }).save(file);
+  };
+  save("data.csv", 1, 3);
+  save("same.csv", 2, 3);
+  save("moved.csv", 3, 2);
+  succeed("vnet train --data data.csv --target y --fast --seed 1");
+  const std::string drift =
+      "vnet drift --weights model.safetensors --require 'prediction_psi<0.1' --data ";
+  succeed(drift + "data.csv && " + drift + "same.csv");
+  CHECK(shell(drift + "moved.csv").code == 1);
+}
+
 }  // namespace vnet::test

@@ -200,5 +200,30 @@ TEST_CASE_FIXTURE(Scratch, "export needs a format that it knows") {
   check_fails(3, "vnet export --weights absent --output m.h", {"absent"});
 }
 
+TEST_CASE_FIXTURE(Scratch,
+                  "a shrunk model is exported as it was measured, and floats are refused where "
+                  "they lose a column") {
+  const auto train = [](double offset) {
+    made_up("x,y", 100, 1, [&](Random& random, std::size_t) {
+      const double x = random.uniform();
+      return fmt::format("{:.3f},{:d}", offset + x, x > 0.5);
+    }).save("data.csv");
+    succeed("vnet train --data data.csv --target y --fast --epochs 1 --output m");
+  };
+  train(0);
+  succeed(
+      "vnet shrink --weights m --data data.csv --size 200 --output small && vnet export --weights "
+      "small --output s.h");
+  check_mentions(contents("s.h"),
+                 {"typedef signed char s_weight", "typedef unsigned long s_route"});
+  train(5e6);
+  check_fails(2, "vnet export --weights m --output m.h --precision float",
+              {"\"x\"", "--precision double"});
+  check_fails(2, "vnet shrink --weights m --data data.csv --size 2K --output small", {"\"x\""});
+  succeed(
+      "vnet export --weights m --output m.h && cc -std=c99 -Wall -Wno-unused -Werror -fsyntax-only "
+      "-x c m.h");
+}
+
 }  // namespace
 }  // namespace vnet::test

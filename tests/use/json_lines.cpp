@@ -136,5 +136,29 @@ ask() { printf "$1" >&4; read -rt 30 answer <&3 && echo "$answer"; }
   }
 }
 
+TEST_CASE_FIXTURE(
+    Scratch,
+    "each request is answered while the pipe is open, and one without a known key gets an error") {
+  model_for(clean_table()).save("named");
+  succeed(
+      "tail -n +2 data.csv > bare.csv && vnet train --data bare.csv --target 4 --epochs 1 --output "
+      "bare");
+  for (const auto& [model, request] :
+       {std::pair("named", R"({"size": 2})"), {"bare", R"({"1": 2})"}}) {
+    const Words answers = lines_of(succeed(fmt::format(R"(
+        coproc vnet predict --weights {0} --data - --format jsonl --keep-going
+        for line in '[{1}]' '{1}' '{{"inputs": {1}}}' '{{}}'; do
+          echo "$line" >&"${{COPROC[1]}}"; read -rt 30 answer <&"${{COPROC[0]}}" || exit 1; echo "$answer"
+        done)",
+                                                       model, request))
+                                       .out);
+    REQUIRE(answers.size() == 4);
+    check_mentions(answers[0], {"not a JSON object"});
+    check_mentions(answers[1], {"prediction"});
+    check_mentions(answers[2], {"none of the model's keys"});
+    check_mentions(answers[3], {"none of the model's keys"});
+  }
+}
+
 }  // namespace
 }  // namespace vnet::test

@@ -113,6 +113,7 @@ TEST_CASE_FIXTURE(Scratch, "a C header gives the values, quantiles and bounds th
   write_file("main.c", interval_program);
   for (const std::string flags :
        {"--set data.target_transform=log1p", "--set loss=Tweedie",
+        "--set loss=Tweedie --set data.exposure=z",
         R"(--set 'loss={"type": "Quantile", "quantiles": [0.1, 0.5, 0.9]}')"}) {
     CAPTURE(flags);
     succeed("vnet train --data data.csv --target y --seed 1 --output m --fast " + flags);
