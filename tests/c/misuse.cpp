@@ -19,8 +19,10 @@ void check_each_null(vnet_status (*function)(Parameters...),
   constexpr std::array is_pointer{std::is_pointer_v<Parameters>...};
   for (std::size_t nulled = 0; nulled < is_pointer.size(); ++nulled) {
     if (!is_pointer.at(nulled)) continue;
+    std::tuple changed{arguments...};
     std::size_t place = 0;
-    const std::tuple changed{(place++ == nulled ? Parameters{} : arguments)...};
+    std::apply([&](auto&... one) { ((one = place++ == nulled ? Parameters{} : one), ...); },
+               changed);
     CAPTURE(nulled);
     check_failed(std::apply(function, changed), VNET_BAD_USAGE, {"NULL"});
   }
