@@ -106,7 +106,8 @@ def test_training_goes_on_from_an_estimator_or_its_file(orders, X):
     assert (pickle.loads(pickle.dumps(model)).predict(X) == model.predict(X)).all()
 
     model.save("first")
-    vnet.Classifier(init_from=Path("older"), **options).fit(X[new], sizes[new]).save("second")
+    from_file = vnet.Classifier(init_from=Path("older"), **options)
+    from_file.fit(X[new], sizes[new].to_numpy()).save("second")
     assert Path("first").read_bytes() == Path("second").read_bytes()
 
 

@@ -96,7 +96,7 @@ def parts_of(eval_set: Any) -> tuple[Any, Any, Any]:
 
 def listed(values: Any) -> list[Any]:
     """A lone name or position stands for a list of one."""
-    return [values] if isinstance(values, str | int) else list(values)
+    return [values] if isinstance(values, str | int | np.integer) else list(values)
 
 
 def column_name(column: str | int, features: list[str], has_names: bool, parameter: str) -> str:

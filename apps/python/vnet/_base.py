@@ -27,7 +27,7 @@ from ._columns import Column, column_of, columns_of, text_of
 from ._core import File, Floats
 from ._host import Error, Host
 from ._notebook import summary_html
-from ._training import config_of, settings_of, train
+from ._training import config_of, settings_of, targets_in, train
 
 Fitted = TypeVar("Fitted", bound="Estimator")
 
@@ -329,19 +329,15 @@ class Estimator(BaseEstimator):
         self, X: Any, targets: list[Column]
     ) -> tuple[list[Column], list[str], list[str]]:
         """The columns, and the names of the features and of the targets. A parent keeps its own."""
-        parent = self.init_from
+        parent, given = self.init_from, names_in(X)
         if isinstance(parent, Estimator):
-            columns = parent._columns(X)
-            features = [name for name, _, _ in columns]
-            names = parent.model_.about["targets"]
-            return (
-                _with_targets(columns, names, targets),
-                [n for n in features if n not in names],
-                names,
-            )
-        given = names_in(X)
-        features = given or [str(i + 1) for i in range(X.shape[1])]
-        columns = columns_of(X, features)
+            columns, names = parent._columns(X), parent.model_.about["targets"]
+        else:
+            columns = columns_of(X, given or [str(i + 1) for i in range(X.shape[1])])
+            names = [] if parent is None else targets_in(parent)
+        features = [name for name, _, _ in columns if name not in names]
+        if names:
+            return _with_targets(columns, names, targets), features, names
         for name, form, values in targets:
             unnamed = "target" if given else str(len(columns) + 1)
             columns.append((unused(name or unnamed, columns), form, values))

@@ -40,6 +40,14 @@ def config_of(given: dict[str, Any] | _core.File | None) -> dict[str, Any]:
     return config
 
 
+def targets_in(file: _core.File) -> list[str]:
+    """Only a model names its targets. Training judges any other file of `init_from`."""
+    try:
+        return list(_core.Model(file).about["targets"])
+    except Error:
+        return []
+
+
 def settings_of(estimator: Estimator, features: list[str], has_names: bool) -> dict[str, Any]:
     """The parameters as values for `--set`, which win over the config."""
 
