@@ -272,7 +272,7 @@ QUANTILES = {"type": "Quantile", "quantiles": [0.1, 0.5, 0.9]}
 # For each objective: the targets, the network's outputs, and further settings.
 OBJECTIVES = {
     "two_classes": [
-        (["late"], 1, {"threshold": 0.3}),
+        (["late"], 1, {"threshold": 0.3, "data.positive": 'yes"'}),
         (["late"], 2, {"data.positive": "no\\", "ensemble": 2}),
         (["hot", "cold"], 2, {}),
     ],
