@@ -12,7 +12,7 @@ FACTOR = 10
 
 
 def table(grows: str, count: int) -> Path:
-    file = SCRATCH / f"growth-{grows}-{count}.csv"
+    file: Path = SCRATCH / f"growth-{grows}-{count}.csv"
     draw = random.Random(count).random
     columns = count if grows == "columns" else 4
     targets = count if grows == "targets" else 1

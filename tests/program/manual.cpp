@@ -83,7 +83,7 @@ constexpr const char* recipe_flags = is_sanitized ? "recipe_flags=(--epochs 5)" 
 
 /// Completes a fragment of a config, and is what a `--set` in the prose is tried on.
 constexpr const char* base_config = R"({
-  "data": {"train": "data/penguins.csv", "target": "sex", "validation": 0.2},
+  "data": {"train": "data/penguins.csv", "target": "sex", "positive": "male", "validation": 0.2},
   "layers": [{"type": "DenseLayer", "n_neurons": 8}, "ReLU", {"type": "Linear", "out_features": 2}]
 })";
 
