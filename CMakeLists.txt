@@ -16,6 +16,10 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 include(GNUInstallDirs)
 set(VNET_MODULE_DIR ${CMAKE_INSTALL_LIBDIR}/vnet)
+if(WIN32)
+  set(VNET_MODULE_DIR ${CMAKE_INSTALL_BINDIR})
+  file(COPY ${VNET_RUNTIME_LIBRARIES} DESTINATION ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+endif()
 
 include(cmake/CompilerOptions.cmake)
 include(cmake/Dependencies.cmake)

@@ -9,7 +9,7 @@ endif()
 # The same bytes on every machine need multiply-adds only where the code writes them.
 add_compile_options(-ffp-contract=off -fno-math-errno)
 # Position-independent code may still inline its own functions.
-add_compile_options(-fno-semantic-interposition)
+add_compile_options($<$<PLATFORM_ID:Linux>:-fno-semantic-interposition>)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   add_compile_options(-Wno-restrict)  # GCC 12 gives it falsely for "text" + std::string
@@ -18,6 +18,11 @@ if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
   # Hot loops avoid branches with & on purpose, some unrolling is only a wish, and libstdc++ 12's
   # stable_sort calls a function that it has deprecated itself.
   add_compile_options(-Wno-bitwise-instead-of-logical -Wno-pass-failed -Wno-deprecated-declarations)
+  # doctest's macros use __COUNTER__.
+  add_compile_options(-Wno-unknown-warning-option -Wno-c2y-extensions)
+endif()
+if(WIN32)
+  add_compile_definitions(NOMINMAX _WIN32_WINNT=0x0A00 NTDDI_VERSION=0x0A000002)  # Windows 10, version 1607
 endif()
 if(VNET_WERROR)
   add_compile_options(-Werror)

@@ -36,9 +36,9 @@ pkg_check_modules(zip REQUIRED IMPORTED_TARGET libzip)
 pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
-# A wheel then needs no library that was built for a newer C++ runtime than the user's.
+# The compiled fmt serves only where the C++ runtime is the one that it was built for.
 set(VNET_FMT_TARGET fmt::fmt)
-if(SKBUILD)
+if(SKBUILD OR WIN32 OR CMAKE_CXX_FLAGS MATCHES "-stdlib=")
   set(VNET_FMT_TARGET fmt::fmt-header-only)
 endif()
 

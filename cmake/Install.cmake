@@ -2,12 +2,16 @@
 include(CMakePackageConfigHelpers)
 
 file(RELATIVE_PATH modules_from_program /${CMAKE_INSTALL_BINDIR} /${VNET_MODULE_DIR})
+set(own_folder $ORIGIN)
+if(APPLE)
+  set(own_folder @loader_path)
+endif()
 # CMake pads the run path of what it will install with empty entries, which mean the working folder.
 # So the program that is installed is linked apart from the one that runs from the build folder.
 add_executable(vnet-installed apps/vnet/main.cpp)
 target_link_libraries(vnet-installed PRIVATE vnet-commands)
 set_target_properties(vnet-installed PROPERTIES OUTPUT_NAME vnet RUNTIME_OUTPUT_DIRECTORY to-install
-  INSTALL_RPATH $ORIGIN/${modules_from_program} BUILD_WITH_INSTALL_RPATH ON)
+  INSTALL_RPATH ${own_folder}/${modules_from_program} BUILD_WITH_INSTALL_RPATH ON)
 add_dependencies(vnet-program vnet-installed vnet-c)
 get_property(modules GLOBAL PROPERTY VNET_MODULES)
 set(shared ${CMAKE_INSTALL_DATADIR})
@@ -26,6 +30,13 @@ install(FILES ${parquet_runtime} DESTINATION ${VNET_MODULE_DIR} COMPONENT parque
 install(DIRECTORY configs data DESTINATION ${shared}/vnet)
 install(FILES README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
+if(WIN32)  # It has no packages, so one archive holds all that any compiler can use.
+  install(TARGETS vnet-c)
+  install(FILES lib/vnet/vnet.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/vnet)
+  install(FILES ${VNET_RUNTIME_LIBRARIES} TYPE BIN)
+  install(DIRECTORY ${VNET_LICENCES} TYPE DOC)
+  return()
+endif()
 foreach(folder configs data)  # for the links in those pages
   file(RELATIVE_PATH target /${CMAKE_INSTALL_DOCDIR} /${shared}/vnet/${folder})
   file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/links)

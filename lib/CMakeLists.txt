@@ -40,7 +40,7 @@ function(vnet_add_module name)
 endfunction()
 
 vnet_add_module(blas SOURCES vnet/engine/compute/blas/blas_backend.cpp LIBRARIES xtensor xtensor-blas BLAS::BLAS)
-vnet_add_module(archive SOURCES vnet/data/io/archive/module/libraries.cpp LIBRARIES PkgConfig::zip EXPAT::EXPAT)
+vnet_add_module(archive SOURCES vnet/data/io/archive/module/libraries.cpp LIBRARIES PkgConfig::zip ZLIB::ZLIB EXPAT::EXPAT)
 if(MPI_CXX_FOUND)
   vnet_add_module(mpi SOURCES vnet/engine/cluster/mpi/mpi_ranks.cpp vnet/engine/cluster/mpi/sum.cpp LIBRARIES MPI::MPI_CXX)
 endif()

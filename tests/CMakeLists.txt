@@ -2,12 +2,19 @@ find_package(doctest REQUIRED)
 
 # The tests' own code is not worth optimising, and compiles twice as fast without.
 add_compile_options(-O0)
+# With Clang 22, doctest 2.5 would name test cases by their lines, which clash within a folder.
+add_compile_definitions(DOCTEST_COUNTER=__COUNTER__)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+if(WIN32)
+  list(FILTER support_sources EXCLUDE REGEX /spawn.cpp)
+else()
+  list(FILTER support_sources EXCLUDE REGEX /wine.cpp)
+endif()
 add_library(vnet-test-support STATIC ${support_sources})
 vnet_compile_by_folder(vnet-test-support)
 target_include_directories(vnet-test-support PUBLIC .)
-target_link_libraries(vnet-test-support PUBLIC vnet::vnet doctest::doctest fmt::fmt ZLIB::ZLIB)
+target_link_libraries(vnet-test-support PUBLIC vnet::vnet doctest::doctest ${VNET_FMT_TARGET} ZLIB::ZLIB)
 set(program $<TARGET_FILE:vnet-program>)
 if(CMAKE_CROSSCOMPILING_EMULATOR)
   file(GENERATE OUTPUT emulated/vnet

@@ -34,9 +34,8 @@ TEST_CASE_FIXTURE(Scratch,
                   "an atomic file changes nothing until it is committed, and leaves no draft") {
   write_file("out", "old");
   write_file(".out.0.tmp", "the long draft of a killed run");
-  std::filesystem::create_symlink("out", "link");
   {
-    AtomicFile first("link");
+    AtomicFile first("out");
     AtomicFile abandoned("out");
     first.write("new");
     abandoned.write("never");
@@ -44,8 +43,45 @@ TEST_CASE_FIXTURE(Scratch,
     first.commit();
   }
   CHECK(contents("out") == "new");
+  CHECK(files() == Words{"out"});
+}
+
+#ifndef _WIN32  // where only an administrator may make one
+TEST_CASE_FIXTURE(Scratch, "a link stays a link when its file is replaced") {
+  write_file("out", "old");
+  std::filesystem::create_symlink("out", "link");
+  write_file("link", "new");
+  CHECK(contents("out") == "new");
   CHECK(std::filesystem::is_symlink("link"));
-  CHECK(files() == Words{"link", "out"});
+}
+#endif
+
+TEST_CASE_FIXTURE(Scratch, "a file's bytes are not translated, whatever its name") {
+  const std::string bytes("a\r\nb\n\x1a\0c", 8);
+  const Path file = Path("мои файлы") / "模型 é";
+  put_file(file, bytes);
+  CHECK(contents(file) == bytes);
+  CHECK(same_file(file, Path("мои файлы") / "." / "模型 é"));
+  const std::string long_name(240, 'n');
+  write_file(long_name, bytes);
+  CHECK(contents(long_name) == bytes);
+  check_refused(Failure::file, {"name a file"}, [] { std::ignore = contents("мои файлы"); });
+  check_refused(Failure::file, {"does not exist"}, [] { write_file("absent/file", ""); });
+  write_file("/dev/null", bytes);
+  CHECK(is_stream("/dev/null"));
+}
+
+TEST_CASE_FIXTURE(Scratch, "a temporary file is read at any offset, and goes with its owner") {
+  {
+    const os::File file = os::File::temporary_in(".");
+    REQUIRE(file.write_at(3, std::as_bytes(std::span(std::string_view("def")))));
+    REQUIRE(file.write_at(0, std::as_bytes(std::span(std::string_view("abc")))));
+    std::string middle(3, 0);
+    CHECK(file.read_at(2, std::as_writable_bytes(std::span(middle))));
+    CHECK(middle == "cde");
+    CHECK_FALSE(file.read_at(4, std::as_writable_bytes(std::span(middle))));
+  }
+  CHECK(files().empty());
 }
 
 }  // namespace

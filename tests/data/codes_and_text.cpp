@@ -40,9 +40,11 @@ TEST_CASE_FIXTURE(Scratch,
       std::string(train_on_codes) + "--set data.test=0.2 --require 'auc>=0.97' ";
   succeed(train + "--threads 1 --output one");
   succeed(train + "--threads 3 --output three");
-  succeed(mpirun(2) + train + "--output ranks");
   CHECK(contents("one") == contents("three"));
+#ifndef VNET_EMULATED
+  succeed(mpirun(2) + train + "--output ranks");
   CHECK(contents("one") == contents("ranks"));
+#endif
   succeed(train + "--backend blas --output blas");
   succeed("vnet train --data data.csv --set init_from=one --epochs 1 --output tuned");
   succeed("vnet drift --weights one --data data.csv --require 'psi<=0.1'");

@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include <cmath>
+#include <numbers>
 
 #include "vnet/data/table/statistics.hpp"
 #include "vnet/engine/nn/review.hpp"

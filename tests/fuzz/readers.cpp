@@ -1,10 +1,9 @@
 #include "readers.hpp"
 
 #include <nlohmann/json.hpp>
-#include <sys/mman.h>
-#include <unistd.h>
 #include <zlib.h>
 
+#include <random>
 #include <tuple>
 
 #include "vnet/engine/nn/factory.hpp"
@@ -21,19 +20,21 @@
 namespace vnet::fuzz {
 namespace {
 
-class MemoryFile {
+class InputFile {
  public:
-  explicit MemoryFile(std::string_view bytes) : descriptor_(memfd_create("fuzz", 0)) {
-    std::ignore = write(descriptor_, bytes.data(), bytes.size());
+  explicit InputFile(std::string_view bytes) { std::ignore = open_to_write(path_).write(bytes); }
+  InputFile(const InputFile&) = delete;
+  InputFile& operator=(const InputFile&) = delete;
+  ~InputFile() {
+    std::error_code ignored;
+    std::filesystem::remove(path_, ignored);
   }
-  MemoryFile(const MemoryFile&) = delete;
-  MemoryFile& operator=(const MemoryFile&) = delete;
-  ~MemoryFile() { close(descriptor_); }
 
-  [[nodiscard]] std::string path() const { return "/proc/self/fd/" + std::to_string(descriptor_); }
+  [[nodiscard]] std::string path() const { return path_.string(); }
 
  private:
-  int descriptor_;
+  Path path_ = std::filesystem::temp_directory_path() /
+               ("vnet-fuzz-" + std::to_string(std::random_device{}()));
 };
 
 template <class Action>
@@ -92,14 +93,14 @@ std::string zip_of(const std::vector<std::pair<std::string, std::string_view>>& 
 }  // namespace
 
 bool read_npy(std::string_view bytes) {
-  const MemoryFile file(bytes);
-  const MemoryFile archive(zip_of({{"x.npy", bytes}, {"y.npy", bytes}}));
+  const InputFile file(bytes);
+  const InputFile archive(zip_of({{"x.npy", bytes}, {"y.npy", bytes}}));
   std::ignore = read_twice({{"train", archive.path()}});
   return read_twice({{"train", file.path()}, {"target", -1}});
 }
 
 bool read_zip(std::string_view bytes) {
-  const MemoryFile file(bytes);
+  const InputFile file(bytes);
   return read_twice({{"train", file.path()}, {"target", "y"}});
 }
 
@@ -118,7 +119,7 @@ bool read_xlsx(std::string_view bytes) {
 
 // The length picks the options, so that the seeds stay plain files.
 bool read_csv(std::string_view bytes) {
-  const MemoryFile file(bytes);
+  const InputFile file(bytes);
   const Json options = Json::parse(R"([{"target": "y"}, {"target": -1, "validation": 0.3},
       {"target": "y", "skip_rows": 1, "skip_footer": 1, "encoding": "windows-1252"},
       {"target": [-1, -2], "test": 0.3, "split": {"time": 1}, "date_format": "%d.%m.%Y", "scale": "robust"},
@@ -129,20 +130,20 @@ bool read_csv(std::string_view bytes) {
 }
 
 bool read_jsonl(std::string_view bytes) {
-  const MemoryFile file(bytes);
+  const InputFile file(bytes);
   return read_twice({{"train", file.path()}, {"target", "y"}, {"format", "jsonl"}});
 }
 
 // Images and labels, with a line "--" between them.
 bool read_idx(std::string_view bytes) {
   const std::size_t cut = std::min(bytes.find("\n--\n"), bytes.size());
-  const MemoryFile images(bytes.substr(0, cut));
-  const MemoryFile labels(bytes.substr(std::min(cut + 4, bytes.size())));
+  const InputFile images(bytes.substr(0, cut));
+  const InputFile labels(bytes.substr(std::min(cut + 4, bytes.size())));
   return read_twice({{"train", {{"images", images.path()}, {"labels", labels.path()}}}});
 }
 
 bool read_config(std::string_view bytes) {
-  const MemoryFile file(bytes);
+  const InputFile file(bytes);
   std::ignore = accepted([&] { std::ignore = Config().with_assignment(bytes); });
   return accepted([&] {
     const Spec spec = read_spec(Config::load(file.path()), layer_types());
@@ -166,7 +167,7 @@ bool read_model(std::string_view bytes) {
     if (kind == SealedKind::checkpoint) {
       std::ignore = decode_checkpoint(sealed);
     } else {
-      predict_all(decode_model(sealed), MemoryFile("x,c,y\n1,a,yes\n,b,no\n").path());
+      predict_all(decode_model(sealed), InputFile("x,c,y\n1,a,yes\n,b,no\n").path());
     }
   });
 }

@@ -122,6 +122,12 @@ TEST_CASE("the C library's exp, log and their kin, which differ between systems,
         Words{"engine/compute/scalar_formulas.hpp"});
 }
 
+TEST_CASE("only one folder asks the operating system") {
+  CHECK(files_with({"<unistd.h>", "<fcntl.h>", "<dlfcn.h>", "<sys/", "<windows.h>", "_WIN32",
+                    "__APPLE__", "__linux__"},
+                   {"core/system/"}) == Words{"vnet.h"});
+}
+
 TEST_CASE("only the migration knows the formats of earlier releases") {
   CHECK(files_with({"ormat 1", "ormat_1", "ormat 2"}, {}) == Words{"model/file/migration.cpp"});
 }

@@ -2,9 +2,12 @@
 #include <doctest/doctest.h>
 
 #include <cstdlib>
+#include <string>
 
 int main(int argc, char** argv) {
   // No test draws a seed of its own. This is one that vnet might have drawn.
-  setenv("VNET_SEED", "4000000001", 0);  // NOLINT(concurrency-mt-unsafe): no thread runs yet
+  static std::string seed = "VNET_SEED=4000000001";
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): no thread runs yet
+  if (std::getenv("VNET_SEED") == nullptr) putenv(seed.data());
   return doctest::Context(argc, argv).run();
 }

@@ -1,16 +1,9 @@
 #include "support/process.hpp"
 
 #include <fmt/format.h>
-#include <spawn.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-#include <array>
 #include <chrono>
-#include <csignal>
 #include <thread>
-#include <utility>
 
 #include "vnet/core/stopwatch.hpp"
 
@@ -26,42 +19,10 @@ const char* coverage_settings(const std::string& line) {
 
 }  // namespace
 
-Process::Process(const std::string& line)
-    : out_(memfd_create("out", MFD_CLOEXEC)), err_(memfd_create("err", MFD_CLOEXEC)) {
-  std::array<std::string, 3> words{
-      "bash", "-c",
-      fmt::format("set -o pipefail; export PATH='{}':$PATH SOURCE='{}' {}; exec </dev/null; {}",
-                  Path(VNET_PROGRAM).parent_path().string(), VNET_SOURCE_DIR,
-                  coverage_settings(line), line)};
-  const std::array<char*, 4> argv{words[0].data(), words[1].data(), words[2].data(), nullptr};
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, out_, STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, err_, STDERR_FILENO);
-  const int failed = posix_spawnp(&pid_, "bash", &actions, nullptr, argv.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  REQUIRE(failed == 0);
-}
-
-Process::~Process() {
-  if (pid_ > 0) {
-    signal(SIGKILL);
-    waitpid(pid_, nullptr, 0);
-  }
-  close(out_);
-  close(err_);
-}
-
-void Process::signal(int number) const { kill(pid_, number); }
-
-Finished Process::wait() {
-  int status = 0;
-  waitpid(std::exchange(pid_, 0), &status, 0);
-  const auto text_of = [](int descriptor) {
-    return contents(fmt::format("/proc/self/fd/{}", descriptor));
-  };
-  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), text_of(out_),
-          text_of(err_)};
+std::string script_for(const std::string& line) {
+  return fmt::format("set -o pipefail; export PATH='{}':$PATH SOURCE='{}' {}; exec </dev/null; {}",
+                     Path(VNET_PROGRAM).parent_path().string(), VNET_SOURCE_DIR,
+                     coverage_settings(line), line);
 }
 
 // Open MPI leaks by design, and would take a second to probe for network hardware.
@@ -71,8 +32,6 @@ std::string mpirun(int ranks) {
          "--mca btl self,vader --mca mpi_yield_when_idle 1 --mca odls_base_sigkill_timeout 0 -n " +
          std::to_string(ranks) + " ";
 }
-
-Finished shell(const std::string& line) { return Process(line).wait(); }
 
 Finished succeed(const std::string& line) {
   Finished run = shell(line);
@@ -87,10 +46,10 @@ void check_fails(int code, const std::string& line, const Words& parts) {
   check_mentions(run.err, {"error: ", "  hint: "});
 }
 
-void wait_until(const std::function<bool()>& condition) {
+void wait_until(const std::function<bool()>& condition, double seconds) {
   for (const Stopwatch clock; !condition();
        std::this_thread::sleep_for(std::chrono::milliseconds(1))) {
-    if (clock.seconds() > 60) FAIL("gave up waiting");
+    if (clock.seconds() > seconds) FAIL("gave up waiting");
   }
 }
 

@@ -43,6 +43,9 @@ class Process {
   int err_;
 };
 
+/// The line with what sets bash up for it.
+[[nodiscard]] std::string script_for(const std::string& line);
+
 /// What goes before a command to start it as so many ranks on this machine.
 [[nodiscard]] std::string mpirun(int ranks);
 
@@ -52,7 +55,7 @@ Finished succeed(const std::string& line);
 /// Checks the exit code, and that standard error has an error with a hint and these parts.
 void check_fails(int code, const std::string& line, const Words& parts);
 
-/// Waits until the condition holds, and fails the test if it does not within a minute.
-void wait_until(const std::function<bool()>& condition);
+/// Waits until the condition holds, and fails the test if it does not in time.
+void wait_until(const std::function<bool()>& condition, double seconds = 60);
 
 }  // namespace vnet::test

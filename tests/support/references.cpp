@@ -75,7 +75,7 @@ void check_reference_case(const Path& folder, const std::string& backend,
   const auto run =
       succeed(launcher +
               fmt::format("vnet train --config '{}/config.json' --backend {} --output m --json",
-                          folder.string(), backend))
+                          portable_text(folder), backend))
           .json();
   const auto near = [](const nlohmann::json& value) {
     return doctest::Approx(value.get<double>()).epsilon(1e-4).scale(0);

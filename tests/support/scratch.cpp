@@ -3,8 +3,8 @@
 #include <zlib.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <ostream>
+#include <random>
 #include <sstream>
 
 namespace vnet::test {
@@ -37,9 +37,9 @@ Words lines_of(const std::string& text) {
 }
 
 Scratch::Scratch() : previous_(fs::current_path()) {
-  std::string pattern = fs::temp_directory_path() / "vnet-test-XXXXXX";
-  REQUIRE(mkdtemp(pattern.data()) != nullptr);
-  folder_ = pattern;
+  do {
+    folder_ = fs::temp_directory_path() / ("vnet-test-" + std::to_string(std::random_device{}()));
+  } while (!fs::create_directory(folder_));
   fs::current_path(folder_);
 }
 
@@ -52,7 +52,7 @@ Scratch::~Scratch() {
 Words Scratch::files() const {
   Words names;
   for (const auto& entry : fs::directory_iterator(folder_))
-    names.push_back(entry.path().filename());
+    names.push_back(entry.path().filename().string());
   std::ranges::sort(names);
   return names;
 }

@@ -14,7 +14,7 @@ std::string exported(const Model& model, const ExportRequest& request, bool is_h
                             : export_onnx(model);
   // A header takes its level at each call, but should be able to give this one.
   if (request.interval) std::ignore = conformal_quantiles(model.data(), *request.interval);
-  return export_c_header(model, request.name.value_or(request.output.value().stem()),
+  return export_c_header(model, request.name.value_or(request.output.value().stem().string()),
                          request.precision);
 }
 

@@ -118,7 +118,8 @@ Error too_late_to_set(const std::string& assignment) {
 // A config's paths count from its own folder. Where that is unknown, only absolute ones are right.
 void anchor_paths(Spec& spec, const std::optional<Path>& config) {
   const auto anchor = [&](Path& path) {
-    if (path.empty() || path == "-") return;
+    // The standard library would take Windows' \\server\share for a folder of the current drive.
+    if (path.empty() || path == "-" || (path.has_root_directory() && path.is_relative())) return;
     path = std::filesystem::absolute(path).lexically_normal();
     if (config)
       path = std::filesystem::proximate(path, std::filesystem::absolute(*config).parent_path());
@@ -149,8 +150,10 @@ Config training_config(const ConfigRequest& request, std::span<const std::string
   Config config = with_assignments(with_kinds_giving_way(config_of(request), request), assignments,
                                    request.fast ? "--fast" : "recipe");
   if (request.data)
-    config = config.with_text(request.labels ? "data.train.images" : "data.train", *request.data);
-  if (request.labels) config = config.with_text("data.train.labels", *request.labels);
+    config = config.with_text(request.labels ? "data.train.images" : "data.train",
+                              portable_text(*request.data));
+  if (request.labels)
+    config = config.with_text("data.train.labels", portable_text(*request.labels));
   if (!request.target.empty()) config = config.with_assignment("data.target=null");
   for (const std::string& column : request.target) config = config.with_item("data.target", column);
   for (const std::string& column : request.ignore) config = config.with_item("data.ignore", column);

@@ -37,7 +37,8 @@ void use_huge_pages(void* data, std::size_t bytes);
 /// What `main` was given, in UTF-8.
 [[nodiscard]] std::vector<std::string> arguments(std::span<char*> given);
 
-/// Makes a closed pipe and a full quota errors of `write`, and has terminals obey escape codes.
+/// Makes a closed pipe and a full quota errors of `write`, leaves the ends of lines as they are
+/// written, and has terminals obey escape codes.
 void prepare_streams();
 
 /// While they are caught, Ctrl-C, a closed terminal and a request to end are only recorded.

@@ -1,6 +1,7 @@
 // clang-format off: the other headers of Windows need this one first.
 #include <windows.h>
 // clang-format on
+#include <fcntl.h>
 #include <io.h>
 #include <psapi.h>
 
@@ -15,6 +16,9 @@
 
 #include "vnet/core/system/file.hpp"
 #include "vnet/core/system/process.hpp"
+
+// The Universal C Runtime has this, but MinGW does not declare it.
+extern "C" int _configure_wide_argv(int mode);
 
 namespace vnet::os {
 namespace {
@@ -91,7 +95,8 @@ void* module_function(const std::string& name, const char* function) {
 
 // Those that `main` gets have lost every letter that the user's code page lacks.
 std::vector<std::string> arguments(std::span<char*> /*given*/) {
-  _configure_wide_argv(_crt_argv_unexpanded_arguments);
+  constexpr int without_expanding_patterns = 1;
+  _configure_wide_argv(without_expanding_patterns);
   std::vector<std::string> words;
   for (const wchar_t* const word : std::span(__wargv, __argc)) {
     const int length = static_cast<int>(wcslen(word));
@@ -104,6 +109,7 @@ std::vector<std::string> arguments(std::span<char*> /*given*/) {
 
 void prepare_streams() {
   for (const int descriptor : {standard_output, standard_error}) {
+    _setmode(descriptor, _O_BINARY);
     const auto stream = reinterpret_cast<HANDLE>(_get_osfhandle(descriptor));
     if (DWORD mode = 0; GetConsoleMode(stream, &mode))
       SetConsoleMode(stream, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING);

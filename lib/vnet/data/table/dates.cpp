@@ -185,7 +185,7 @@ std::optional<DateReadings> read_date(std::string_view text) {
   for (auto& reading : readings) {
     if (reading) *reading += *seconds / seconds_per_day;
   }
-  if (std::ranges::none_of(readings, &std::optional<double>::has_value)) return std::nullopt;
+  if (readings == DateReadings{}) return std::nullopt;
   return readings;
 }
 

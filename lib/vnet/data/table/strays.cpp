@@ -97,7 +97,8 @@ std::string margin_remedy(const Table& table, std::span<const Strays> all) {
 std::string notation_remedy(const Column& column, std::string_view text, const CellRules& rules) {
   if (column.kind == ColumnKind::date) {
     const DateReadings readings = read_any_date(text).value_or(DateReadings{});
-    const auto* const fitting = std::ranges::find_if(readings, &std::optional<double>::has_value);
+    const auto* const fitting =
+        std::ranges::find_if(readings, [](const auto& days) { return days.has_value(); });
     if (fitting == readings.end()) return "";
     return "its day and month are in another order than the column's; if all rows have that, "
            "pass " +

@@ -40,7 +40,7 @@ void add_layer_axes(const Spec& spec, Search& search) {
     if (!layer.layers.empty() || (i > 0 && layer.has(traits.fan_in_key))) widths_are_free = false;
     if (traits.is_affine() && end_of(std::span(spec.layers).subspan(i + 1)).width) {
       widths.push_back(path(traits.fan_out_key));
-      widest = std::max(widest, layer.whole(traits.fan_out_key));
+      widest = std::max<std::size_t>(widest, layer.whole(traits.fan_out_key));
     }
   }
   if (!rates.empty()) search.push_back({.paths = join(rates, ","), .low = 0, .high = 0.5});

@@ -56,7 +56,7 @@ Error Archive::damage(const std::string& problem) const { return damaged_archive
 std::vector<std::string> Archive::files() const {
   std::vector<std::string> names;
   for (const auto& [name, size] : entries_) {
-    const std::string own = Path(name).filename();
+    const std::string own = Path(name).filename().string();
     if (!own.empty() && !own.starts_with('.') && !name.starts_with("__MACOSX/"))
       names.push_back(name);
   }

@@ -108,7 +108,7 @@ std::unique_ptr<TableReader> open_npy(ByteSource bytes, const Path& labels) {
   const std::string source = bytes.name();
   std::vector<NamedArray> arrays;
   arrays.push_back({source, NumpyArray(std::move(bytes))});
-  if (!labels.empty()) arrays.push_back({labels, NumpyArray(ByteSource(labels))});
+  if (!labels.empty()) arrays.push_back({labels.string(), NumpyArray(ByteSource(labels))});
   return std::make_unique<ArraysReader>(Heading{source}, std::move(arrays), !labels.empty());
 }
 
@@ -116,7 +116,7 @@ std::unique_ptr<TableReader> open_npz(const Archive& archive, const Expected& ex
   std::vector<NamedArray> arrays;
   for (const std::string& file : archive.files()) {
     NumpyArray array(archive.open(file));
-    if (!array.is_scalar()) arrays.push_back({Path(file).stem(), std::move(array)});
+    if (!array.is_scalar()) arrays.push_back({Path(file).stem().string(), std::move(array)});
   }
   if (arrays.empty()) throw no_rows(archive.name());
   const bool names_one = expected.needed == 0 && expected.names.size() == 1;
