@@ -62,7 +62,7 @@ std::vector<Path> files_fitting(const Path& pattern) {
          entry.increment(ignored)) {
       const std::string name = entry->path().filename().string();
       if (fits_wildcards(wanted, name) && (wanted.starts_with('.') || !name.starts_with('.')))
-        found.push_back(folder / name);
+        found.emplace_back(portable_text(folder / name));
     }
   }
   std::ranges::sort(found, {}, portable_text);
