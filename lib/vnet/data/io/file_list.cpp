@@ -26,8 +26,8 @@ std::vector<Path> parquet_files_in(const Path& folder) {
 // As in a shell, `*` stands for any run of characters and `?` for one.
 bool fits_wildcards(std::string_view pattern, std::string_view name) {
   const auto next_character = [&](std::size_t at) {
-    while (++at < name.size() && (name[at] & 0xc0) == 0x80) {
-    }
+    ++at;
+    while (at < name.size() && (name[at] & 0xc0) == 0x80) ++at;
     return at;
   };
   std::size_t after_star = 0;
