@@ -9,6 +9,7 @@
 #include "vnet/model/objective/prediction.hpp"
 #include "vnet/use/evaluate/importance.hpp"
 #include "vnet/use/explain/explanation.hpp"
+#include "vnet/use/forecast/history.hpp"
 #include "vnet/use/internals.hpp"
 
 #include "boundary.hpp"
@@ -58,6 +59,8 @@ Outcome predict_arrays(Arguments& arguments, Caller& caller) {
   arguments.take("derivatives", has_derivatives);
   if (has_derivatives) arguments.take("class", output);
   arguments.take("hidden", extras.hidden);
+  commands::ModelRequest request;
+  take_history(arguments, request);
   arguments.finish();
   if (level) extras.band_factors = conformal_quantiles(model, *level);
   if (has_derivatives) extras.differentiated = differentiated_outputs(model.targets(), output);
@@ -83,7 +86,17 @@ Outcome predict_arrays(Arguments& arguments, Caller& caller) {
     if (has_derivatives)
       add_derivatives(answers, model.preprocessing, arrays.at("derivatives").values);
   };
-  handle.inference.answer_all(source, extras, take, caller.notes, caller.device.threads);
+  const auto answer_by = [&](Inference& inference) {
+    inference.answer_all(source, extras, take, caller.notes, caller.device.threads);
+  };
+  if (const std::optional<Source> newer = commands::history_source(request)) {
+    const History history = take_in_history(model, *newer, model.spec.data,
+                                            caller.device.usable_threads(), caller.notes);
+    Inference updated(history.model);
+    answer_by(updated);
+  } else {
+    answer_by(handle.inference);
+  }
   return outcome;
 }
 

@@ -58,8 +58,17 @@ void take_scoring(Arguments& arguments, commands::ModelRequest& to) {
   arguments.take("set", to.set);
 }
 
+void take_keys(Arguments& arguments, commands::ForecastRequest& to) {
+  take_scoring(arguments, to);
+  take_history(arguments, to);
+  arguments.take("horizon", to.horizon);
+  arguments.take("interval", to.interval);
+  arguments.take("report", to.report);
+}
+
 void take_keys(Arguments& arguments, commands::EvalRequest& to) {
   take_scoring(arguments, to);
+  take_history(arguments, to);
   arguments.take("weight", to.weight);
   arguments.take("threshold", to.threshold);
   arguments.take("interval", to.interval);
@@ -166,6 +175,7 @@ constexpr auto all_commands = std::to_array<std::pair<std::string_view, Command>
     {"train", library_command<commands::run_train>},
     {"cv", library_command<commands::run_cv>},
     {"eval", library_command<commands::run_eval>},
+    {"forecast", library_command<commands::run_forecast>},
     {"drift", library_command<commands::run_drift>},
     {"shrink", library_command<commands::run_shrink>},
     {"export", library_command<commands::run_export>},
@@ -184,6 +194,11 @@ void take_data(Arguments& arguments, commands::BaseRequest& request) {
   arguments.take("data", request.columns);
   arguments.take("data", request.data);
   arguments.take("labels", request.labels);
+}
+
+void take_history(Arguments& arguments, commands::ModelRequest& request) {
+  arguments.take("history", request.history_columns);
+  arguments.take("history", request.history);
 }
 
 Command command_called(std::string_view name) {

@@ -16,6 +16,7 @@ using Command = Outcome (*)(Arguments& arguments, Caller& caller);
 
 /// Takes the rows to work on, which are a table or a file.
 void take_data(Arguments& arguments, commands::BaseRequest& request);
+void take_history(Arguments& arguments, commands::ModelRequest& request);
 
 // These answer from a model's handle. Unlike the command line's, they give arrays.
 [[nodiscard]] Outcome predict_arrays(Arguments& arguments, Caller& caller);

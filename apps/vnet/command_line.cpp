@@ -28,6 +28,7 @@ class CommandLine {
     add_train();
     add_eval();
     add_predict();
+    add_forecast();
     add_explain();
     add_drift();
     add_inspect();
@@ -153,6 +154,8 @@ class CommandLine {
     option("--task", to.task, "TASK", "classification or regression");
     option("--seed", to.seed, "N", "Short for --set seed=N");
     option("--epochs", to.epochs, "N", "Short for --set train.epochs=N");
+    option("--horizon", to.horizon, "N",
+           "How many steps ahead to forecast a series; short for --set data.horizon=N");
     current_->add_flag("--fast", to.fast,
                        "The quickest model worth keeping; short for --set recipe=fast");
   }
@@ -221,6 +224,7 @@ class CommandLine {
                            "--weights mlp.safetensors --data test.csv");
     add_scoring_flags(to);
     add_require(to);
+    add_history(to);
     add_interval(to, "Also score the prediction intervals at this level");
     repeatable("--by", to.by, "COLUMN", "Also score the rows of each of its values");
     choice("--unknown-labels", to.admits_unknown_labels, Names<bool, 2>{{"error", "wrong"}},
@@ -243,6 +247,7 @@ class CommandLine {
     auto& to = add_command("predict", commands::run_predict, "Write a prediction for each row",
                            "--weights mlp.safetensors --data new.csv --keep id --probabilities");
     add_row_flags(to);
+    add_history(to);
     add_interval(to, "Add bounds that hold this share of rows, such as 0.9");
     current_->add_flag("--flag-unusual", to.flag_unusual,
                        "Name the columns whose value training never saw the like of");
@@ -251,6 +256,28 @@ class CommandLine {
     option("--class", to.output_name, "NAME", "The class or the target whose slopes those are")
         ->needs(derivatives);
     current_->add_flag("--hidden", to.hidden, "Add the outputs of the last hidden layer");
+  }
+
+  void add_history(commands::ModelRequest& to) {
+    file("--history", to.history,
+         "Newer rows of a series, with targets, to take in without training");
+  }
+
+  void add_forecast() {
+    auto& to = add_command(
+        "forecast", commands::run_forecast, "Write the next steps of every series",
+        "--weights sales.safetensors --horizon 8 --interval 0.9 --report forecast.html");
+    add_weights(to);
+    add_input_flags(to);
+    current_->get_option("--data")->description("The future values of the model's other columns");
+    option("--horizon", to.horizon, "N",
+           "How many steps; by default the model's, or those of --data")
+        ->check(within(1, 1e5, "a count from 1 to 100000"));
+    add_history(to);
+    add_interval(to, "Add bounds that hold this share of values, such as 0.9");
+    add_output_flags(to);
+    file("--report", to.report, "Write an HTML page with the forecasts and their bands");
+    add_run_flags(to);
   }
 
   void add_explain() {
@@ -277,15 +304,19 @@ class CommandLine {
 
   void add_row_flags(commands::RowsRequest& to) {
     add_scoring_flags(to);
-    file("--output", to.output, "Write here instead of standard output");
+    add_output_flags(to);
     repeatable("--keep", to.keep, "COLUMN", "Copy a column to the output");
     current_->add_flag("--probabilities", to.probabilities, "Add each class's probability");
-    choice("--format", to.format, row_format_names,
-           "By default, what the name of --output says, or csv");
     choice("--bad-cells", to.bad_cells, Names<BadCells, 2>{{"error", "missing"}},
            "What an unreadable number or date becomes");
     current_->add_flag("--keep-going", to.keep_going,
                        "Answer a bad line of JSON with its error, and go on");
+  }
+
+  void add_output_flags(commands::RowsRequest& to) {
+    file("--output", to.output, "Write here instead of standard output");
+    choice("--format", to.format, row_format_names,
+           "By default, what the name of --output says, or csv");
     current_->add_flag("--no-escape", to.no_escape,
                        "Leave cells that look like formulas as they are");
   }

@@ -15,7 +15,7 @@ Feature number_with_every_block() {
   number.set(block::Marks{{"<", ">"}});
   number.set(block::GapFlag{});
   number.set(block::Scaled{{20, 4}, 3});
-  number.set_trend(-1, 1);
+  number.set_trend(-1, 1, TrendExtent::beyond_range);
   number.set_bin_edges({10, 14, 30});
   return number;
 }

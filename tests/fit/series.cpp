@@ -3,8 +3,8 @@
 #include <chrono>
 #include <cmath>
 
-#include "vnet/data/features/calendar.hpp"
 #include "vnet/data/features/time_trend.hpp"
+#include "vnet/data/series/calendar.hpp"
 #include "vnet/data/table/dates.hpp"
 
 #include "support/made_up.hpp"
@@ -55,6 +55,9 @@ TEST_CASE("the calendar agrees with the standard library's") {
     REQUIRE(level_of(CalendarPart::day, noon) == static_cast<unsigned>(civil.day()) - 1);
     REQUIRE(level_of(CalendarPart::weekday, noon) == chrono::weekday(date).iso_encoding() - 1);
     REQUIRE(level_of(CalendarPart::hour, index + 5.0 / 24) == 5);
+    REQUIRE(level_of(CalendarPart::minute, index + (5 * 60 + 35) / 1'440.0) == 7);
+    REQUIRE((level_of(CalendarPart::month_end, noon) == 1) ==
+            (civil.day() == (civil.year() / civil.month() / chrono::last).day()));
   }
   for (int number = 2000; number < 2030; ++number) {
     const chrono::sys_days thanksgiving(chrono::year(number) / chrono::November /
@@ -102,6 +105,39 @@ TEST_CASE_FIXTURE(Scratch, "a series is split by time, and a list of customers i
   };
   CHECK(split_of(made_up("birth_date,y", 1'000, 1, aging(true))) == "random");
   CHECK(split_of(made_up("since,y", 1'000, 1, aging(false))) == "random");
+}
+
+TEST_CASE_FIXTURE(Scratch, "a time may be a year with its part, a decimal year or Unix seconds") {
+  const auto split_with = [](const std::string& header, const auto& time_of) {
+    return split_of(made_up(header + ",y", 96, 1, [&](Random& random, std::size_t row) {
+      return fmt::format("{},{:.1f}", time_of(row), static_cast<double>(row) + random.normal());
+    }))["time"];
+  };
+  using Pair = nlohmann::json::array_t;
+  CHECK(split_with("Year,Month", [](std::size_t row) {
+          return fmt::format("{},{}", 2010 + row / 12, 1 + row % 12);
+        }) == Pair{"Year", "Month"});
+  CHECK(split_with("quarter,year", [](std::size_t row) {
+          return fmt::format("Q{},{}", 1 + row % 4, 1990 + row / 4);
+        }) == Pair{"year", "quarter"});
+  CHECK(split_with("time", [](std::size_t row) {
+          return fmt::format("{:.3f}", 1980 + static_cast<double>(row) / 12);
+        }) == "time");
+  CHECK(split_with("timestamp", [](std::size_t row) { return 1'650'000'000 + 900 * row; }) ==
+        "timestamp");
+}
+
+TEST_CASE_FIXTURE(Scratch,
+                  "four years of months get a backtest, and a gate sees the naive forecast") {
+  double level = 50;
+  made_up("month,y", 48, 2, [&](Random& random, std::size_t row) {
+    level += random.normal();
+    return fmt::format("{}-{:02}-01,{:.2f}", 2016 + row / 12, 1 + row % 12, level);
+  }).save("data.csv");
+  CHECK(train_fast("--set data.split.time=month")["metrics"]["fold_skill"] < 0.5);
+  CHECK(shell("vnet train --data data.csv --target y --fast --seed 1 --horizon 3 "
+              "--set data.split.time=month --require 'fold_skill>=0.5'")
+            .code == 1);
 }
 
 TEST_CASE_FIXTURE(Scratch, "backtests show that a random walk cannot be forecast") {

@@ -12,10 +12,27 @@ namespace {
 
 // A file's folder is the first of these that its path starts with.
 Words folders_from_the_bottom() {
-  return {"core/",         "spec/",        "engine/cluster/",  "engine/compute/", "engine/nn/",
-          "engine/train/", "data/table/",  "data/io/",         "data/targets/",   "data/features/",
-          "data/dataset/", "data/schema/", "model/objective/", "model/metrics/",  "model/",
-          "use/",          "fit/",         "report/",          "commands/",       "vnet.h"};
+  return {"core/",
+          "spec/",
+          "engine/cluster/",
+          "engine/compute/",
+          "engine/nn/",
+          "engine/train/",
+          "data/table/",
+          "data/io/",
+          "data/targets/",
+          "data/series/",
+          "data/features/",
+          "data/dataset/",
+          "data/schema/",
+          "model/objective/",
+          "model/metrics/",
+          "model/",
+          "use/",
+          "fit/",
+          "report/",
+          "commands/",
+          "vnet.h"};
 }
 
 std::size_t level_of(const std::string& path) {

@@ -229,7 +229,10 @@ BLOCKS = {
     "Bins": [(["size", "serial", "born"], EMBEDDED, ["edges"])],
     "Cycles": [(["born", "time"], PLAIN, ["time_of_day"])],
     "Calendar": [(["born", "time"], {**PLAIN, "data.calendar": True}, ["calendar"])],
-    "Trend": [(["size", "time"], SERIES, ["trend", "series_time"])],
+    "Trend": [
+        (["size", "years"], {"layers": SERIES["layers"]}, ["trend"]),
+        (["size", "time"], SERIES, ["trend", "followed", "series_time"]),
+    ],
     "GapFlag": [(["years", "size", "side", "dose"], PLAIN, ["flags_missing"])],
     "Marks": [(["side", "dose", "size", "code"], {**PLAIN, "data.marks": True}, ["marks"])],
     "Codes": [
@@ -341,6 +344,47 @@ def test_intervals_with_an_exposure(train_and_compare):
     train_and_compare(["size", "years"], settings, flags=["--fast"], has_bounds=True)
 
 
+def make_series(first, count, time):
+    """Six series, which are told apart by a text and a number, and one that starts late."""
+    random = np.random.default_rng(first)
+    rows = pd.DataFrame(
+        [
+            (step, shop, item)
+            for step in range(first, first + count)
+            for shop in "abc"
+            for item in (5, 9)
+        ],
+        columns=["step", "shop", "item"],
+    ).query("step > 30 or shop != 'c'")
+    size = rows["shop"].map({"a": 20, "b": 300, "c": 4}) * rows["item"] * (1 + rows["step"] / 500)
+    season = 1 + np.sin(rows["step"] * 2 * np.pi / (12 if time == "month" else 7)) / 3
+    rows["sales"] = (size * season * random.normal(1, 0.05, len(rows))).round()
+    rows["returns"] = random.poisson(size / 20)
+    rows["day"] = pd.Timestamp("2020-01-01") + pd.to_timedelta(rows["step"], "D")
+    rows["year"] = 1970 + rows["step"] // 12
+    rows["month"] = pd.to_datetime(1 + rows["step"] % 12, format="%m").dt.strftime("%b")
+    return rows.drop(columns=["step", *(["day"] if time == "month" else ["year", "month"])])
+
+
+@pytest.mark.parametrize(
+    ("time", "flags"),
+    [
+        ("day", ["--ignore", "returns"]),
+        ("month", ["--ignore", "returns"]),
+        ("month", ["--target", "returns"]),
+        ("day", ["--ignore", "returns", "--set", "loss=Poisson"]),
+    ],
+)
+def test_the_block_of_the_past(run, compare, time, flags):
+    make_series(0, 420, time).to_csv("train.csv", index=False)
+    rows = pd.concat([make_series(first, 12, time) for first in (40, 414, 600, 2500)])
+    rows = pd.concat([rows, rows[-3:].assign(shop="new"), rows[-3:].assign(item=7)]).astype(str)
+    rows.to_csv("new.csv", index=False)
+    run("train", "--data", "train.csv", "--target", "sales", *flags, "--fast", "--output", "m")
+    about = compare("new.csv", lambda features: raw_values(rows, features), "--target" not in flags)
+    assert len(about["panel"]["series"]) == 6
+
+
 def test_images(run, compare):
     images = ROOT / "data/digits-images-idx3-ubyte.gz"
     run("train", "--config", ROOT / "configs/mlp.json", "--seed", 1, "--output", "m")
@@ -357,7 +401,7 @@ def test_every_layer_has_a_case(run):
 def test_every_block_has_a_case():
     header = (ROOT / "lib/vnet/data/features/blocks.hpp").read_text()
     variant = re.search(r"using InputBlock =.*?;", header, re.DOTALL)[0]
-    assert set(re.findall(r"block::(\w+)", variant)) == {*BLOCKS, "Text"}
+    assert set(re.findall(r"block::(\w+)", variant)) == {*BLOCKS, "Text", "Past"}
 
 
 def test_every_objective_has_a_case():

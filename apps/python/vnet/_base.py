@@ -23,7 +23,7 @@ from ._arguments import (
     unused,
     weight_column,
 )
-from ._columns import Column, column_of, columns_of, text_of
+from ._columns import Column, column_of, columns_of, index_columns, text_of
 from ._core import File, Floats
 from ._host import Error, Host
 from ._notebook import summary_html
@@ -128,10 +128,13 @@ class Estimator(BaseEstimator):
         """
         request = {"derivatives": True, "class": None if output is None else text_of(output)}
         found = self._predict(X, request)["derivatives"]
-        places = [self._names.index(name) for name in self.model_.about["features"]]
-        found = found.reshape(len(found), -1, len(places))
+        features = self.model_.about["features"]
+        found = found.reshape(len(found), -1, len(features))
         derivatives = np.full((*found.shape[:2], len(self._names)), np.nan)
-        derivatives[:, :, places] = found
+        places = {name: place for place, name in enumerate(self._names)}
+        for i, name in enumerate(features):
+            if name in places:  # The dates of an index are no column of X.
+                derivatives[:, :, places[name]] = found[:, :, i]
         return derivatives[:, 0] if found.shape[1] == 1 else derivatives
 
     def hidden(self, X: Any) -> Floats:
@@ -152,6 +155,7 @@ class Estimator(BaseEstimator):
         threshold: float | None = None,
         require: Sequence[str] | str = (),
         unknown_labels: str | None = None,
+        history: Any = None,
         report: File | None = None,
         junit: File | None = None,
     ) -> dict[str, Any]:
@@ -183,7 +187,11 @@ class Estimator(BaseEstimator):
             "junit": junit,
         }
         earlier = baseline.model_ if isinstance(baseline, Estimator) else None
-        return _with_nan(self._run("eval", request, data=columns, baseline=earlier).json)
+        return _with_nan(
+            self._run(
+                "eval", request, data=columns, baseline=earlier, history=self._history(history)
+            ).json
+        )
 
     def drift(self, X: Any) -> dict[str, Any]:
         """Holds new rows against the training rows, and returns what `vnet drift --json` prints."""
@@ -316,6 +324,14 @@ class Estimator(BaseEstimator):
             if validation is not None:
                 validation.append(weight_column(weight, held_weights, len(held_y), "eval_set[2]"))
         if groups is not None:
+            if (
+                isinstance(split := (config.get("data") or {}).get("split"), dict)
+                and "time" in split
+            ):
+                raise Error(
+                    "groups would replace the config's split by time",
+                    "leave one of the two out; the columns that tell series apart go in data.keys",
+                )
             settings["data.split"] = {"group": unused("group", columns)}
             columns.append(column_of(settings["data.split"]["group"], column_or_1d(groups)))
         result = train(self, config, settings, data=columns, validation=validation)
@@ -333,15 +349,17 @@ class Estimator(BaseEstimator):
         if isinstance(parent, Estimator):
             columns, names = parent._columns(X), parent.model_.about["targets"]
         else:
-            columns = columns_of(X, given or [str(i + 1) for i in range(X.shape[1])])
+            own = given or [str(i + 1) for i in range(X.shape[1])]
+            columns = columns_of(X, own) + index_columns(X, own)
             names = [] if parent is None else targets_in(parent)
-        features = [name for name, _, _ in columns if name not in names]
+        features = [name for name, _, _ in columns[: X.shape[1]] if name not in names]
         if names:
             return _with_targets(columns, names, targets), features, names
+        first_target = len(columns)
         for name, form, values in targets:
-            unnamed = "target" if given else str(len(columns) + 1)
+            unnamed = "target" if first_target > len(features) or given else str(len(columns) + 1)
             columns.append((unused(name or unnamed, columns), form, values))
-        return columns, features, [name for name, _, _ in columns[len(features) :]]
+        return columns, features, [name for name, _, _ in columns[first_target:]]
 
     def _labelled(
         self, X: Any, y: Any, features: list[str], has_names: bool, targets: list[str]
@@ -370,12 +388,26 @@ class Estimator(BaseEstimator):
                 f"is expecting {len(features)} features as input",
                 "pass the columns that it was fitted on",
             )
-        return columns_of(X, names or features)
+        return columns_of(X, names or features) + index_columns(X, names or features)
 
-    def _predict(self, X: Any, request: dict[str, Any] | None = None) -> dict[str, Floats]:
+    def _history(self, history: Any) -> list[Column] | None:
+        """Newer rows come as a pair of rows and targets, or as one frame that has both."""
+        if history is None:
+            return None
+        self._check_fitted()
+        if not isinstance(history, tuple):
+            return self._columns(history)
+        X, y = history
+        has_names = hasattr(self, "feature_names_in_")
+        return self._labelled(X, dense(y), self._names, has_names, self.model_.about["targets"])
+
+    def _predict(
+        self, X: Any, request: dict[str, Any] | None = None, history: Any = None
+    ) -> dict[str, Floats]:
         """The arrays `predictions` and `classes`, and those that the request adds."""
-        if request:
-            return self._run("predict", request, data=self._columns(X)).arrays
+        if request or history is not None:
+            tables = {"data": self._columns(X), "history": self._history(history)}
+            return self._run("predict", request or {}, **tables).arrays
         self._check_fitted()
         X = table_of(X)
         return _core.predict(self.model_, self._columns(X), len(X), Host(self.n_jobs))

@@ -42,6 +42,23 @@ def columns_of(table: Any, names: list[str]) -> list[Column]:
     return [column_of(name, part) for name, part in zip(names, parts, strict=True)]
 
 
+def index_columns(table: Any, taken: list[str]) -> list[Column]:
+    """The levels of a pandas index that has dates, such as a series' time and its keys."""
+    if not hasattr(table, "iloc") or table.index.dtype.kind in "iu":
+        return []
+    levels = (table.index.get_level_values(i).to_series() for i in range(table.index.nlevels))
+    parts = [
+        one.dt.to_timestamp() if one.dtype.name.startswith("period") else one for one in levels
+    ]
+    if all(part.dtype.kind != "M" for part in parts):
+        return []
+    unnamed = ["index"] if len(parts) == 1 else [f"level_{i}" for i in range(len(parts))]
+    names = [unnamed[i] if name is None else str(name) for i, name in enumerate(table.index.names)]
+    return [
+        column_of(name, part) for name, part in zip(names, parts, strict=True) if name not in taken
+    ]
+
+
 def column_of(name: str, values: Any) -> Column:
     """A column of pandas or pyarrow, or an array of one dimension."""
     if hasattr(values, "iloc"):
@@ -152,6 +169,18 @@ def _array_of(series: Any) -> Any:
     return series.to_numpy() if isinstance(series.dtype, np.dtype) else series.array
 
 
+def _local_times(times: Any, gaps: NDArray[np.bool_]) -> list[str]:
+    """The library has no table of zones, so each time is written with its own offset from UTC."""
+    local = times.tz_localize(None).to_numpy()
+    ahead = (local - times.tz_convert(None).to_numpy()).astype("m8[m]").astype(np.int64)
+    minutes, places = np.unique(np.where(gaps, 0, ahead), return_inverse=True)
+    zones = np.array(
+        [f"{'-' if m < 0 else '+'}{abs(m) // 60:02}:{abs(m) % 60:02}" for m in minutes]
+    )
+    texts: list[str] = np.where(gaps, "", np.char.add(local.astype(str), zones[places])).tolist()
+    return texts
+
+
 def _from_pandas(array: Any) -> Values:
     """Of an array of NumPy's or of pandas' own."""
     dtype = array.dtype
@@ -165,6 +194,8 @@ def _from_pandas(array: Any) -> Values:
         return "stream", array.__arrow_array__().__arrow_c_stream__()
     if dtype.kind in "iuf" and hasattr(dtype, "numpy_dtype"):
         return _from_numpy(array.to_numpy(dtype.numpy_dtype, na_value=0), array.isna())
+    if dtype.kind == "M" and hasattr(dtype, "tz") and str(dtype.tz) != "UTC":
+        return "cells", _local_times(array, array.isna())
     if dtype.kind == "M" and hasattr(dtype, "tz"):
         return _from_times(array.tz_convert(None).to_numpy(), None, str(dtype.tz))
     return _from_objects(array.to_numpy(object, na_value=None).tolist())

@@ -17,6 +17,7 @@ from ._arguments import check_indices, dense, mask_of, name_of, names_in, requir
 from ._base import Estimator, Explanation
 from ._columns import Column, column_of, columns_of, text_of
 from ._core import File, Floats
+from ._forecast import forecast_table
 from ._host import Error
 
 __all__ = ["Classifier", "Explanation", "Regressor", "load"]
@@ -195,9 +196,35 @@ class Regressor(RegressorMixin, Estimator):
         self.oof_prediction_ = self._values(out_of_fold)
         return self
 
-    def predict(self, X: Any) -> Floats:
-        """Each row's value, in the shape that `y` had."""
-        return self._values(self._predict(X)["predictions"])
+    def predict(self, X: Any, *, history: Any = None) -> Floats:
+        """Each row's value, in the shape that `y` had. `history` is as in `forecast`."""
+        return self._values(self._predict(X, history=history)["predictions"])
+
+    def forecast(
+        self,
+        horizon: int | None = None,
+        X: Any = None,
+        history: Any = None,
+        level: float | None = 0.9,
+        *,
+        report: File | None = None,
+    ) -> Any:
+        """The next steps of every series, as a pandas frame or else as a dict of columns.
+
+        Args:
+            horizon: How many steps; by default those of `X`, or the model's own horizon.
+            X: The future values of any other columns, beside their times.
+            history: Newer rows to take in first: a frame with the targets, or a pair `(X, y)`.
+            level: That of the bounds `lower` and `upper`. With None there are no bounds.
+            report: Where to write a page with charts of the forecast.
+        """
+        rows = self._run(
+            "forecast",
+            {"horizon": horizon, "interval": level, "report": report},
+            data=None if X is None else self._columns(X),
+            history=self._history(history),
+        ).json["predictions"]
+        return forecast_table(rows, self.model_.about)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The coefficient of determination, as a mean over the targets, each on its own rows."""
@@ -212,9 +239,9 @@ class Regressor(RegressorMixin, Estimator):
         ]
         return float(np.mean(scores))
 
-    def predict_interval(self, X: Any, level: float = 0.9) -> Floats:
+    def predict_interval(self, X: Any, level: float = 0.9, *, history: Any = None) -> Floats:
         """Lower and upper bounds, of shape (rows, 2) or (rows, targets, 2)."""
-        bounds = self._predict(X, {"interval": level})["bounds"]
+        bounds = self._predict(X, {"interval": level}, history)["bounds"]
         return bounds if self._is_flat else bounds.reshape(len(bounds), -1, 2)
 
     def predict_quantiles(self, X: Any) -> Floats:

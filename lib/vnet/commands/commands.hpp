@@ -33,6 +33,7 @@ struct Result {
 [[nodiscard]] Result run_cv(const CvRequest& request, Caller& caller);
 [[nodiscard]] Result run_eval(const EvalRequest& request, Caller& caller);
 [[nodiscard]] Result run_predict(const PredictRequest& request, Caller& caller);
+[[nodiscard]] Result run_forecast(const ForecastRequest& request, Caller& caller);
 [[nodiscard]] Result run_explain(const ExplainRequest& request, Caller& caller);
 [[nodiscard]] Result run_drift(const DriftRequest& request, Caller& caller);
 [[nodiscard]] Result run_shrink(const ShrinkRequest& request, Caller& caller);

@@ -155,10 +155,29 @@ Baseline baseline_of(const EvalRequest& request) {
   return {Model::load(file), file.string(), request.metric, request.tolerance};
 }
 
+// A row that its own series' past has reached would be scored on a prediction that knows it.
+void require_later_rows(const Rows& rows, const ModelData& model) {
+  const OutputFrames frames(model.preprocessing);
+  const std::size_t is_known =
+      frames.input_of(0) - model.preprocessing.panel()->targets.front().known_before_frame();
+  rows.for_each_chunk([&](const Chunk& chunk) {
+    for (const std::uint32_t row : chunk.rows) {
+      if (chunk.data->inputs(row, is_known) > 0 && std::isnan(chunk.data->naive(row, 0)))
+        throw Error(Failure::usage,
+                    fmt::format("row {} of the scored rows is not later than what --history and "
+                                "the model know of its series",
+                                chunk.data->facts[row].number + 1),
+                    "end the history before the first row that is scored");
+    }
+  });
+}
+
 Result evaluate(const EvalRequest& request, const HeldOut& rows, ModelRun& run, Caller& caller) {
   ModelData model = run.load().data();
   if (request.config && !request.weights && !request.model)
     require_model_of_config(request, run.spec(), model, run.weights());
+  std::optional<History> history = run.history_for(model, caller);
+  if (history) model = std::move(history->model);
   model.preprocessing.targets = with_costs(model.targets(), run.spec().threshold);
   model.preprocessing.targets.admits_unknown_labels = request.admits_unknown_labels;
   if (request.weight) model.spec.data.weight = request.weight;
@@ -171,6 +190,7 @@ Result evaluate(const EvalRequest& request, const HeldOut& rows, ModelRun& run, 
   const CheckedRows checked =
       read_held_out(rows, model, caller.device.usable_threads(), notes, &segments);
   const Rows& samples = checked.rows;
+  if (history) require_later_rows(samples, model);
   Runner runner(model, caller.device, notes.progress);
   Evaluated results{runner.evaluate(samples, threshold, model.reference()), threshold,
                     checked.overlap.count_seen(samples)};

@@ -3,8 +3,10 @@
 #include <sstream>
 
 #include "vnet/commands/run.hpp"
+#include "vnet/commands/settings.hpp"
 #include "vnet/core/machine.hpp"
 #include "vnet/model/objective/output_choice.hpp"
+#include "vnet/report/forecast_report.hpp"
 #include "vnet/use/evaluate/held_out.hpp"
 #include "vnet/use/explain/explanation.hpp"
 #include "vnet/use/predict/row_file.hpp"
@@ -49,23 +51,37 @@ Json parse_row(const std::string& line) {
   return row;
 }
 
+// It is 0.9 if the model has the calibration rows for that.
+std::optional<double> level_for_a_chart(const ModelData& model) {
+  constexpr double level = 0.9;
+  const bool is_supported =
+      model.intervals && static_cast<double>(model.intervals->highest_rank()) >=
+                             level * static_cast<double>(model.intervals->calibration_rows() + 1);
+  return is_supported ? std::optional(level) : std::nullopt;
+}
+
 using Write = std::function<void(std::string_view)>;
 
 // Writes its lines, and returns what the JSON says apart from them.
-using RowCommand = std::function<Json(const ModelData&, PredictionJob, const Write&)>;
+using RowCommand =
+    std::function<Json(const ModelData&, PredictionJob, const Write&, const History*)>;
+
+Source rows_to_answer(ModelRun& run) {
+  return run.source({Failure::usage, "there is no data to predict for",
+                     "pass --data FILE, or --data - for standard input"});
+}
 
 // If JSON is wanted and no file is named, the lines are listed under `key`.
-Result answer_rows(const RowsRequest& request, ModelRun& run, Caller& caller, const char* key,
-                   const RowCommand& command) {
-  const Source source = run.source({Failure::usage, "there is no data to predict for",
-                                    "pass --data FILE, or --data - for standard input"});
+Result answer_rows(const RowsRequest& request, ModelRun& run, const Source& source, Caller& caller,
+                   const char* key, const RowCommand& command) {
   run.files().writes(request.output, "--output", FileKind::table);
   return run.perform([&]() -> Result {
     std::error_code no_size;
     if (const auto bytes = std::filesystem::file_size(run.weights(), no_size); !no_size)
       caller.expect_model(bytes);
     const Model loaded = run.load(Record::skipped);
-    const ModelData& model = loaded.data();
+    const std::optional<History> history = run.history_for(loaded.data(), caller);
+    const ModelData& model = history ? history->model : loaded.data();
     const bool is_listed = !caller.wants_text && !request.output;
     const RowStyle style{.format = is_listed ? RowStyle::Format::jsonl : format_of(request),
                          .escape_formulas = !request.no_escape,
@@ -81,14 +97,15 @@ Result answer_rows(const RowsRequest& request, ModelRun& run, Caller& caller, co
     std::optional<RowFile> file;
     if (request.output) file.emplace(*request.output, model.targets());
     std::stringstream listed;
-    Json json = command(model, std::move(job), [&](std::string_view text) {
+    const auto write = [&](std::string_view text) {
       if (file) return file->write(text);
       if (!is_listed) return caller.write_rows(text);
       constexpr double growth = 8;  // The lines become JSON, and then text again.
       listed << text;
       require_memory(growth * static_cast<double>(listed.view().size()),
                      "listing the rows without --output");
-    });
+    };
+    Json json = command(model, std::move(job), write, history ? &*history : nullptr);
     run.judge_warnings();
     if (file && run.passed()) file->commit();
     if (caller.wants_text) return {};
@@ -102,7 +119,8 @@ Result answer_rows(const RowsRequest& request, ModelRun& run, Caller& caller, co
 }  // namespace
 
 Result run_predict(const PredictRequest& request, Caller& caller) {
-  const auto command = [&](const ModelData& model, PredictionJob job, const Write& write) {
+  const auto command = [&](const ModelData& model, PredictionJob job, const Write& write,
+                           const History*) {
     job.interval = request.interval;
     job.flags_unusual = request.flag_unusual;
     job.has_derivatives = request.derivatives;
@@ -111,11 +129,40 @@ Result run_predict(const PredictRequest& request, Caller& caller) {
     return Json{{"rows", predict(model, job, caller.device, write, caller.notes)}};
   };
   ModelRun run("predict", request, caller);
-  return answer_rows(request, run, caller, "predictions", command);
+  return answer_rows(request, run, rows_to_answer(run), caller, "predictions", command);
+}
+
+Result run_forecast(const ForecastRequest& request, Caller& caller) {
+  ModelRun run("forecast", request, caller);
+  const std::optional<Source> future = given_source(request);
+  run.files().reads_source(future);
+  if (request.horizon)
+    run.require_within("--horizon", static_cast<double>(*request.horizon), 1, 1e5,
+                       "a count from 1 to 100000");
+  const auto command = [&](const ModelData& model, const PredictionJob& rows, const Write& write,
+                           const History* history) {
+    std::ignore = panel_of(model, "vnet forecast");
+    const FutureRows rows_to_come(
+        model.preprocessing, {request.horizon, future, rows.data, caller.device.usable_threads()},
+        caller.notes);
+    ForecastReport report(model, rows_to_come.steps(), history);
+    ForecastJob job{rows_to_come, rows.style, request.interval, request.interval.has_value(),
+                    write};
+    if (request.report) {
+      job.keep = std::bind_front(&ForecastReport::add, &report);
+      if (!job.level) job.level = level_for_a_chart(model);
+    }
+    const std::size_t count = forecast(model, job, caller.device, caller.notes);
+    if (request.report)
+      write_file(*request.report, report.page(run.model_name(), job.level, caller.notes));
+    return Json{{"rows", count}, {"horizon", rows_to_come.steps().size()}};
+  };
+  return answer_rows(request, run, {}, caller, "predictions", command);
 }
 
 Result run_explain(const ExplainRequest& request, Caller& caller) {
-  const auto command = [&](const ModelData& model, PredictionJob rows, const Write& write) {
+  const auto command = [&](const ModelData& model, PredictionJob rows, const Write& write,
+                           const History*) {
     ExplanationJob job{.rows = std::move(rows),
                        .options = {.output = request.output_name},
                        .top = request.top,
@@ -130,7 +177,8 @@ Result run_explain(const ExplainRequest& request, Caller& caller) {
   };
   ModelRun run("explain", request, caller);
   run.files().reads(request.background);
-  return answer_rows(request, run, caller, request.summary ? "summary" : "explanations", command);
+  return answer_rows(request, run, rows_to_answer(run), caller,
+                     request.summary ? "summary" : "explanations", command);
 }
 
 }  // namespace vnet::commands

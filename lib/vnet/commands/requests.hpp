@@ -28,7 +28,8 @@ struct BaseRequest {
 /// For the commands that start from a config and its rows.
 struct ConfigRequest : BaseRequest {
   std::vector<std::string> target, ignore, text;
-  std::optional<std::string> task, seed, epochs;  ///< The config's own checks judge these texts.
+  std::optional<std::string> task, seed, epochs,
+      horizon;  ///< The config's own checks judge these texts.
   bool fast = false;
 };
 
@@ -60,6 +61,8 @@ struct ModelRequest : BaseRequest {
   std::optional<Path> weights;
   std::optional<Model> model;  ///< A model in memory, in place of `weights`.
   std::optional<double> threshold, interval;
+  std::optional<Path> history;
+  const DataColumns* history_columns = nullptr;  ///< Rows in memory, in place of `history`.
 };
 
 struct EvalRequest : ModelRequest {
@@ -83,6 +86,10 @@ struct RowsRequest : ModelRequest {
 
 struct PredictRequest : RowsRequest {
   bool flag_unusual = false, derivatives = false, hidden = false;
+};
+
+struct ForecastRequest : RowsRequest {
+  std::optional<std::size_t> horizon;
 };
 
 struct ExplainRequest : RowsRequest {

@@ -8,6 +8,7 @@
 #include "vnet/model/metrics/registry.hpp"
 #include "vnet/model/objective/prediction.hpp"
 #include "vnet/report/junit.hpp"
+#include "vnet/use/evaluate/held_out.hpp"
 
 namespace vnet::commands {
 
@@ -100,6 +101,7 @@ const Importances& Run::importances(Runner& runner, const Rows& rows) {
 ModelRun::ModelRun(const char* command, const ModelRequest& request, Caller& caller)
     : Run(command, request, caller), model_request_(request), spec_(scoring_spec(request)) {
   require_within("--threshold", request.threshold, 0, 1, "a number from 0 to 1");
+  files().reads_source(history_source(request));
   if (request.model) return;
   if (!request.weights && !request.config && !spec_.output)
     throw Error(Failure::usage, "no model is named",
@@ -127,6 +129,13 @@ Model ModelRun::load(Record record) const {
                     : Model(decode_model(read_safetensors(weights_), weights_.string(), record));
   check_assignments(model_request_, model.data().spec);
   return model;
+}
+
+std::optional<History> ModelRun::history_for(const ModelData& model, Caller& caller) const {
+  const std::optional<Source> source = history_source(model_request_);
+  if (!source) return std::nullopt;
+  return take_in_history(model, *source, data_spec_for(model, spec_.data),
+                         caller.device.usable_threads(), caller.notes);
 }
 
 double ModelRun::threshold_for(const ModelData& model) const {

@@ -4,6 +4,7 @@
 #include "vnet/commands/file_uses.hpp"
 #include "vnet/model/file/model_file.hpp"
 #include "vnet/use/evaluate/importance.hpp"
+#include "vnet/use/forecast/history.hpp"
 
 namespace vnet::commands {
 
@@ -61,6 +62,8 @@ class ModelRun : public Run {
   [[nodiscard]] Source source(const Error& if_none, const std::optional<Source>& fallback = {});
   /// Refuses a model that contradicts what the request sets.
   [[nodiscard]] Model load(Record record = Record::read) const;
+  /// The model after it has taken in the request's history, if that has any.
+  [[nodiscard]] std::optional<History> history_for(const ModelData& model, Caller& caller) const;
   /// The request's, which must suit the model, or else the model's own.
   [[nodiscard]] double threshold_for(const ModelData& model) const;
 

@@ -146,6 +146,7 @@ Config training_config(const ConfigRequest& request, std::span<const std::string
   std::vector<std::string> assignments = request.set;
   if (request.seed) assignments.push_back("seed=" + *request.seed);
   if (request.epochs) assignments.push_back("train.epochs=" + *request.epochs);
+  if (request.horizon) assignments.push_back("data.horizon=" + *request.horizon);
   if (request.fast) assignments.emplace_back("recipe=fast");
   Config config = with_assignments(with_kinds_giving_way(config_of(request), request), assignments,
                                    request.fast ? "--fast" : "recipe");
@@ -195,6 +196,12 @@ std::optional<Source> given_source(const BaseRequest& request) {
   if (request.labels)
     throw Error(Failure::usage, "--labels has no images to go with", "add --data FILE");
   return std::nullopt;
+}
+
+std::optional<Source> history_source(const ModelRequest& request) {
+  if (request.history_columns != nullptr)
+    return Source{.file = {}, .columns = request.history_columns};
+  return request.history ? std::optional(Source{*request.history}) : std::nullopt;
 }
 
 std::string source_name(const Source& source) {

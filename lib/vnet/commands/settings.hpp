@@ -29,4 +29,7 @@ void check_assignments(const BaseRequest& request, const Spec& trained);
 /// What the heading of a report calls the source.
 [[nodiscard]] std::string source_name(const Source& source);
 
+/// The rows of `--history`, if there are any.
+[[nodiscard]] std::optional<Source> history_source(const ModelRequest& request);
+
 }  // namespace vnet::commands

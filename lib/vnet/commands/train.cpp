@@ -30,12 +30,9 @@ std::string folds_text(const Trained& trained) {
 }
 
 std::string naive_series_text(const Trained& trained) {
-  const std::optional<NaiveSeries>& naive = trained.naive_series;
-  if (!naive) return "";
-  return fmt::format(
-      "Repeating {} would give{}.\n",
-      naive->is_seasonal ? "the value of one season earlier" : "the last known value",
-      first_scores(naive->scores));
+  if (!trained.prepared->has_naive_forecasts || trained.estimates.empty()) return "";
+  return "naive: the better of each series' last value, and its value of a season earlier or its "
+         "mean.\n";
 }
 
 class TrainCommand {
@@ -208,7 +205,8 @@ class TrainCommand {
     if (trained.best_epochs.size() > 1) json["best_epochs"] = trained.best_epochs;
     add_decision(json, trained.prepared->targets(), trained.model.data().threshold);
     add_estimates(json, trained.estimates);
-    if (trained.naive_series) json["naive_series"] = scores_json(trained.naive_series->scores);
+    if (trained.prepared->has_naive_forecasts && json.contains("naive"))
+      json["naive_series"] = Json(json["naive"]);
     return json;
   }
 

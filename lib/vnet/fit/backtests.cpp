@@ -23,11 +23,26 @@ std::optional<Prepared> prepare_window(const Prepared& prepared, Fold fold, bool
   return std::nullopt;
 }
 
+// A window has its own scale of the targets, and the spreads are wanted in the model's.
+void add_spreads(std::vector<double>& spreads, const Prepared& window, const Targets& targets) {
+  const OutputFrames frames(window.preprocessing);
+  const auto& [data, rows] = window.rows.test->sample();
+  const bool has_units = frames && !targets.variance_power;
+  for (const std::uint32_t row : rows) {
+    for (std::size_t i = 0; i < targets.columns.size(); ++i)
+      spreads.push_back(has_units ? frames.of(*data, row, i).scale *
+                                        window.targets().columns[i].scaling.scale /
+                                        targets.columns[i].scaling.scale
+                                  : 1);
+  }
+}
+
 }  // namespace
 
 std::optional<Backtests> run_backtests(const Prepared& prepared, const SearchJob& job) {
-  constexpr std::size_t folds = 5;
-  constexpr std::size_t tested = 3;
+  const bool has_past = prepared.preprocessing.panel() != nullptr;
+  const std::size_t folds = has_past ? 3 : 5;
+  const std::size_t tested = has_past ? 1 : 3;
   Backtests backtests;
   // The latest first, in case a time budget leaves no room for the others.
   for (std::size_t index = folds;
@@ -45,8 +60,7 @@ std::optional<Backtests> run_backtests(const Prepared& prepared, const SearchJob
         .scorer()
         .score(trained->prepared->rows.test,
                [&](const ScoredRow& row) { backtests.predicted.add(row); });
-    backtests.naive.last_value.append(trained->prepared->naive_forecasts.last_value);
-    backtests.naive.last_season.append(trained->prepared->naive_forecasts.last_season);
+    add_spreads(backtests.spreads, *trained->prepared, prepared.targets());
   }
   return backtests;
 }

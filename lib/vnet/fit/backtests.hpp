@@ -6,8 +6,9 @@
 
 namespace vnet {
 
-/// Trains on all rows before each of a series' last three sixths, and predicts that sixth. Gives
-/// nothing if it was interrupted.
+/// Trains on the rows before each of a series' last three sixths, and predicts that sixth. A model
+/// with a past trains once, and forecasts the last quarter one horizon at a time. Gives nothing if
+/// it was interrupted.
 [[nodiscard]] std::optional<Backtests> run_backtests(const Prepared& prepared,
                                                      const SearchJob& job);
 

@@ -48,7 +48,8 @@ class Selector {
     for (const auto& [other, candidate] : settings_.begin()->second) {
       if (other != fold) mixture.sums[other] = xt::zeros_like(candidate->outputs.value());
     }
-    if (TableOutline::is_small(prepared_.rows.train.size())) {
+    if (TableOutline::is_small(prepared_.rows.train.size()) ||
+        prepared_.preprocessing.panel() != nullptr) {
       const Ranking alone = ranked_additions(mixture);
       for (std::size_t i = 0; i < std::min(broad_start, alone.size()); ++i)
         add(alone[i].second, mixture);

@@ -11,6 +11,7 @@
 #include "vnet/core/random.hpp"
 #include "vnet/data/features/bins.hpp"
 #include "vnet/data/features/input_layout.hpp"
+#include "vnet/data/features/output_frames.hpp"
 #include "vnet/engine/nn/factory.hpp"
 #include "vnet/engine/nn/head.hpp"
 #include "vnet/engine/nn/monotone.hpp"
@@ -103,9 +104,10 @@ Members build_members(const Spec& spec, const Preprocessing& preprocessing, cons
 
 Site site_of(const Preprocessing& preprocessing) {
   const InputLayout layout(preprocessing);
+  const Panel* const panel = preprocessing.panel();
   Site site{.inputs = layout.width(),
             .routes = std::vector<Route>(layout.width()),
-            .target_encodings = layout.joint_width()};
+            .target_encodings = layout.joint_width() - (panel != nullptr ? panel->width() : 0)};
   for (const PlacedBlock& placed : layout.blocks()) {
     Route& route = site.routes[placed.first];
     if (placed.embedded_levels() > 0) {
@@ -117,12 +119,17 @@ Site site_of(const Preprocessing& preprocessing) {
       route = {Route::Kind::number, bins->edges.size() - 1, static_cast<std::size_t>(anchor)};
     } else if (const auto* const trend = placed.as<block::Trend>()) {
       std::fill_n(&route, placed.width, Route{Route::Kind::left_out});
+      if (panel != nullptr) continue;  // The frame of the outputs adds it.
       site.trends.push_back({placed.first, static_cast<float>(trend->slope_below)});
       site.trends.push_back({placed.first + 1, static_cast<float>(trend->slope_above)});
     } else if (placed.is<block::LogExposure>()) {
       site.offset = placed.first;
     }
   }
+  const OutputFrames frames(preprocessing);
+  for (std::size_t i = 0; frames && i < preprocessing.targets.columns.size(); ++i)
+    std::fill_n(&site.routes[frames.input_of(i)], TargetPast::frame_inputs,
+                Route{Route::Kind::left_out});
   return site;
 }
 

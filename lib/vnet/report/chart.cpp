@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "vnet/core/text.hpp"
+#include "vnet/data/table/dates.hpp"
 #include "vnet/report/markup.hpp"
 
 namespace vnet {
@@ -83,6 +84,12 @@ class Axis {
   double step_ = 1;
 };
 
+std::string date_label(double days) {
+  return days == std::floor(days)
+             ? date_text(days)
+             : moment_text(days, {}).substr(sizeof "2024", sizeof "12-31 23:5");
+}
+
 std::string draw_frame(const Chart& chart, const Axis& x, const Axis& y) {
   std::string svg;
   for (const double tick : y.ticks()) {
@@ -90,9 +97,13 @@ std::string draw_frame(const Chart& chart, const Axis& x, const Axis& y) {
         R"(<path class="grid" d="M{0} {2:.1f}H{1}"/><text x="{3}" y="{4:.1f}" text-anchor="end">{5}</text>)",
         left, right, y.pixel(tick), left - 6, y.pixel(tick) + 4, y.label(tick));
   }
-  for (const double tick : x.ticks()) {
+  // Dates are long, so only every other tick has room for one.
+  const std::vector<double> ticks = x.ticks();
+  for (std::size_t i = chart.x_is_date ? 1 : 0; i + (chart.x_is_date ? 1 : 0) < ticks.size();
+       i += chart.x_is_date ? 2 : 1) {
+    const double tick = ticks[i];
     svg += fmt::format(R"(<text x="{:.1f}" y="{}" text-anchor="middle">{}</text>)", x.pixel(tick),
-                       bottom + 17, x.label(tick));
+                       bottom + 17, chart.x_is_date ? date_label(tick) : x.label(tick));
   }
   for (const double mark : chart.marked_x)
     svg += fmt::format(R"(<path class="guide" d="M{:.1f} {}V{}"/>)", x.pixel(mark), top, bottom);

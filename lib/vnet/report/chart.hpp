@@ -26,6 +26,7 @@ struct Chart {
   std::vector<Series> series{};
   bool unit_square = false;  ///< Both axes run from 0 to 1; else they fit the points.
   bool whole_x = false;      ///< Ticks only at whole numbers.
+  bool x_is_date = false;
   std::vector<double> marked_x{};
 };
 

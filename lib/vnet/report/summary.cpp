@@ -44,6 +44,23 @@ std::string details(const Feature& feature) {
          (codes == 0 ? "" : "; also read as " + counted(codes, "code"));
 }
 
+std::string describe_panel(const Preprocessing& preprocessing) {
+  const Panel* const panel = preprocessing.panel();
+  if (panel == nullptr) return "";
+  std::vector<std::string> keys, followed, seasons;
+  for (const SeriesKey& key : panel->keys) keys.push_back(preprocessing.features[key.feature].name);
+  for (const Feature& feature : preprocessing.features) {
+    if (feature.has_trend()) followed.push_back(feature.name);
+  }
+  for (const Season& season : panel->clock().seasons)
+    seasons.push_back(season.goes_by_week ? "a year" : counted(season.slots, "step"));
+  return fmt::format("series    {}{}, forecast {} ahead{}{}\n", with_commas(panel->series.size()),
+                     keys.empty() ? "" : " by " + quote_list(keys),
+                     counted(panel->horizon(), "step"),
+                     seasons.empty() ? "" : "; seasons of " + join(seasons, ", "),
+                     followed.empty() ? "" : "; following " + quote_list(followed));
+}
+
 std::string describe_left_out(const Schema& schema) {
   std::map<std::string, std::vector<std::string>> names_by_reason;
   for (const ColumnSpec& column : schema.columns) {
@@ -112,9 +129,10 @@ std::string describe_features(const Preprocessing& preprocessing, Listing listin
         {shortened(feature.name, name_length), column_kind_names(feature.kind), details(feature)});
   }
   const std::size_t encodings = preprocessing.count_target_encodings();
-  return fmt::format("features  {}{}, as {}\n{}", join(counts, ", "),
+  return fmt::format("features  {}{}, as {}\n{}{}", join(counts, ", "),
                      encodings == 0 ? "" : " and " + counted(encodings, "target encoding"),
-                     counted(preprocessing.width(), "input"), aligned(rows, 3));
+                     counted(preprocessing.width(), "input"), aligned(rows, 3),
+                     describe_panel(preprocessing));
 }
 
 std::string describe_data(const Prepared& prepared, Listing listing) {

@@ -68,10 +68,13 @@ Form<Holdout> holdout_form() {
           }};
 }
 
+Json one_or_list(const Texts& texts) { return texts.size() == 1 ? Json(texts[0]) : Json(texts); }
+
 Form<SplitSpec> split_form() {
   return form<SplitSpec>(
       one_of({"auto", "random"}) |
-          object({{"time", column(), "Holds out the latest rows."},
+          object({{"time", columns(),
+                   "Holds out the latest rows. It may be a list, such as a year and a month."},
                   {"group", column(), "Keeps each group together."},
                   {"id", column(), "Names each row, and decides its side."}}),
       [](const Json& json) -> SplitSpec {
@@ -83,16 +86,21 @@ Form<SplitSpec> split_form() {
                                   std::next(json.begin()).key()),
                       "choose one of them");
         }
-        return {SplitSpec::names.parse(json.begin().key()), plain_value<std::string>(json.front()),
-                false};
+        const auto named = plain_value<Texts>(json.front());
+        if (named.empty() || named.size() > 2)
+          throw Error(
+              Failure::usage, "data.split.time takes one column, or two",
+              "name a year and its month, quarter, week or day, or a date and its hour; join "
+              "any further columns into a date");
+        return {SplitSpec::names.parse(json.begin().key()), named.front(), false,
+                named.size() > 1 ? named.back() : ""};
       },
       [](const SplitSpec& split) {
         const std::string by = split.is_automatic ? "auto" : SplitSpec::names(split.by);
-        return split.by == SplitSpec::By::chance ? Json(by) : Json{{by, split.column}};
+        return split.by == SplitSpec::By::chance ? Json(by)
+                                                 : Json{{by, one_or_list(split.columns())}};
       });
 }
-
-Json one_or_list(const Texts& texts) { return texts.size() == 1 ? Json(texts[0]) : Json(texts); }
 
 Form<StatisticsSpec> statistics_form() {
   return form<StatisticsSpec>(
@@ -338,6 +346,7 @@ Keys<DataSpec> data_keys() {
       key("marks", &DataSpec::marks, flag(), "Gives bounds and kinds of gap inputs of their own."),
       key("calendar", &DataSpec::calendar, flag(),
           "Gives dates inputs for their week, month, day, weekday and hour."),
+      key("keys", &DataSpec::keys, columns(), "The columns that tell one series from another."),
       key("statistics", &DataSpec::statistics, statistics_form(),
           "Adds the target's mean for each category: true, or columns and pairs."),
   });
@@ -352,6 +361,8 @@ Keys<DataSpec> data_keys() {
       key("scale", &DataSpec::scale, scale_form(), "How numbers are scaled, or their divisor."),
       key("target_transform", &DataSpec::target_transform, transform_names,
           "Fits the logarithm of the target, or of 1 plus the target."),
+      key("horizon", &DataSpec::horizon, whole(0, 100'000),
+          "How many steps ahead a series is forecast. With 0, its past is not used."),
       key("target_range", &DataSpec::target_range, range_form(),
           "What a regression's predictions are kept within."),
   };

@@ -55,11 +55,16 @@ struct SplitSpec {
   std::string column;
   bool is_automatic =
       true;  ///< At random, unless the rows show that they must go by group or by time.
+  std::string finer_column{};  ///< A time may go on in a second column, as a year does in a month.
 
+  [[nodiscard]] std::vector<std::string> columns() const {
+    if (by == By::chance) return {};
+    return finer_column.empty() ? std::vector{column} : std::vector{column, finer_column};
+  }
   /// Whether the column's texts say which rows belong together.
   [[nodiscard]] bool has_keys() const { return by == By::group || by == By::id; }
   [[nodiscard]] bool assigns_like(const SplitSpec& other) const {
-    return by == other.by && column == other.column;
+    return by == other.by && columns() == other.columns();
   }
 };
 
@@ -162,6 +167,8 @@ struct DataSpec {
   std::vector<std::string> text;
   std::optional<bool> marks;
   std::optional<bool> calendar;
+  std::vector<std::string> keys;
+  std::optional<std::size_t> horizon;  ///< With 0, a series is learned without its past.
   StatisticsSpec statistics;
   std::optional<std::string> positive;
   std::optional<std::string> weight;

@@ -90,7 +90,16 @@ Predictions Internals::derivatives(const Array& inputs, const Predictions& numbe
     for (std::size_t i = 0; i < slopes.size() && factors[row] > 0; ++i)
       seeds(row, i) = static_cast<float>(slopes[i] / factors[row]);
   }
-  const Array gradient = input_gradient(inputs, seeds);
+  const OutputFrames frames(model_->preprocessing);
+  Array framed = seeds;
+  for (std::size_t i = 0; frames && i < seeds.size(); ++i)
+    framed.flat(i) *=
+        static_cast<float>(frames.of(&inputs(i / seeds.shape(1), 0), i % seeds.shape(1)).scale);
+  Array gradient = input_gradient(inputs, framed);
+  for (const auto& [input, slope] : frames.slopes()) {
+    for (std::size_t i = 0; i < seeds.size(); ++i)
+      gradient(i / seeds.shape(1), input) += slope * seeds.flat(i);
+  }
 
   Predictions derivatives = xt::zeros_like(numbers);
   const InputLayout layout(model_->preprocessing);

@@ -60,6 +60,7 @@ std::vector<double> conformal_quantiles(const ModelData& model, double level) {
 IntervalRunner::IntervalRunner(const IntervalModel& intervals, const Preprocessing& preprocessing)
     : intervals_(&intervals),
       targets_(&preprocessing.targets),
+      frames_(preprocessing),
       network_(intervals.network(preprocessing)),
       parameters_(*backend_, network_.parameters(), 0),
       scorer_({&network_, 1}, parameters_, {.type = LossKind::mean_squared_error},
@@ -108,7 +109,8 @@ std::vector<Interval> IntervalRunner::intervals(const Dataset& data,
     const std::size_t target = intervals.size() % band_factors.size();
     const std::size_t row = intervals.size() / band_factors.size();
     const double prediction = predictions(row, target);
-    const double scale = exposure_scale(*intervals_, data, rows[row]);
+    const double scale =
+        exposure_scale(*intervals_, data, rows[row]) * frames_.of(data, rows[row], target).scale;
     const auto bound = [&](double reach) {
       return targets_->untransformed(targets_->transformed(prediction) +
                                      scale * (band.center + band_factors[target] * reach));

@@ -37,6 +37,7 @@ class IntervalRunner {
  private:
   const IntervalModel* intervals_;
   const Targets* targets_;
+  OutputFrames frames_;
   std::unique_ptr<Backend> backend_ = make_backend({.threads = 1});
   Sequential network_;
   Parameters parameters_;

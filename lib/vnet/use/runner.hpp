@@ -24,7 +24,7 @@ class Runner {
         members_(outline_members(model.spec, model.preprocessing, *model.weights)),
         parameters_(*backend_, parameters_of(members_), *model.weights),
         scorer_(members_, parameters_, model.spec.training.loss, model.targets(),
-                member_weights(model.spec)) {}
+                member_weights(model.spec), OutputFrames(model.preprocessing)) {}
   Runner(const Runner&) = delete;
   Runner& operator=(const Runner&) = delete;
   ~Runner() = default;

@@ -1,6 +1,8 @@
 #include "vnet/data/dataset/dataset.hpp"
 
 #include "vnet/core/math.hpp"
+#include "vnet/data/features/output_frames.hpp"
+#include "vnet/data/features/panel_rows.hpp"
 #include "vnet/data/targets/encoding.hpp"
 
 namespace vnet {
@@ -15,7 +17,22 @@ void for_each_part(Data& data, const Visit& visit) {
   visit(data.truth.data(), data.truth.shape(1));
   visit(data.weights.data(), data.weights.shape(1));
   visit(data.member_inputs.data(), data.member_inputs.shape(1));
+  visit(data.naive.data(), data.naive.shape(1));
   visit(data.facts.data(), data.facts.empty() ? 0 : 1);
+}
+
+Truth naive_forecasts(const Panel& panel, const Table& table, const Truth& truth,
+                      const Encoder& encoder) {
+  const SeriesRows rows = place_rows(panel, table, truth, encoder);
+  Truth naive = Truth::from_shape({table.rows, naive_kinds * panel.targets.size()});
+  for (std::size_t row = 0; row < table.rows; ++row) {
+    for (std::size_t i = 0; i < panel.targets.size(); ++i) {
+      const TargetPast& past = panel.targets[i];
+      write_naive_forecasts(past.outlooks[rows.series[row]], rows, row, past,
+                            encoder.preprocessing().targets, i, &naive(row, 0));
+    }
+  }
+  return naive;
 }
 
 }  // namespace
@@ -30,6 +47,7 @@ Dataset Dataset::with_rows(std::size_t count) const {
   other.truth.resize({count, truth.shape(1)});
   other.weights.resize({count, weights.shape(1)});
   other.member_inputs.resize({count, member_inputs.shape(1)});
+  other.naive.resize({count, naive.shape(1)});
   if (!facts.empty()) other.facts.resize(count);
   return other;
 }
@@ -75,12 +93,21 @@ Dataset encode_inputs(const Table& table, const Encoder& encoder, std::size_t th
   return dataset;
 }
 
+Array encode_targets_of(const Dataset& data, const Preprocessing& preprocessing) {
+  Array targets = encode_targets(preprocessing.targets, data.truth);
+  const OutputFrames frames(preprocessing);
+  for (std::size_t row = 0; frames && row < data.rows(); ++row)
+    frames.frame_targets(&data.inputs(row, 0), {&targets(row, 0), targets.shape(1)});
+  return targets;
+}
+
 Dataset encode_rows(const Table& table, Truth truth, const Encoder& encoder, std::size_t threads) {
-  const Targets& targets = encoder.preprocessing().targets;
   Dataset dataset = encode_inputs(table, encoder, threads);
-  dataset.targets = encode_targets(targets, truth);
-  dataset.has_class_indices = targets.has_labels();
   dataset.truth = std::move(truth);
+  dataset.targets = encode_targets_of(dataset, encoder.preprocessing());
+  dataset.has_class_indices = encoder.preprocessing().targets.has_labels();
+  if (const Panel* const panel = encoder.preprocessing().panel())
+    dataset.naive = naive_forecasts(*panel, table, dataset.truth, encoder);
   return dataset;
 }
 

@@ -20,6 +20,8 @@ struct Dataset : Samples {
   /// Target encodings must not leak a fold's targets to the member that is scored on it. So this
   /// holds those inputs once for each fold, computed without that fold.
   Array member_inputs;
+  /// In a series, a row has each kind of naive forecast for each target, or NaN. Else it is empty.
+  Truth naive;
 
   /// Writes a row's `width()` inputs, also if they are kept as pixels.
   void read_inputs(std::size_t row, float* to) const;
@@ -39,6 +41,9 @@ struct Dataset : Samples {
 /// Encodes the features of a typed table, and leaves out its targets.
 [[nodiscard]] Dataset encode_inputs(const Table& table, const Encoder& encoder,
                                     std::size_t threads);
+
+/// What the loss compares the outputs with, from the truth and the inputs of these rows.
+[[nodiscard]] Array encode_targets_of(const Dataset& data, const Preprocessing& preprocessing);
 
 /// Encodes the features and the targets. A target may be missing.
 [[nodiscard]] Dataset encode_rows(const Table& table, Truth truth, const Encoder& encoder,

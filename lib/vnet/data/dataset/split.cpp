@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "vnet/core/text.hpp"
+#include "vnet/data/series/times.hpp"
 
 namespace vnet {
 namespace {
@@ -18,14 +19,10 @@ std::string too_few(const Splitting& splitting, std::size_t rows) {
 
 }  // namespace
 
-double time_at(const Column& column, std::size_t row) {
-  if (column.holds_texts()) {
-    throw Error(
-        Failure::usage,
-        fmt::format("data.split: column {} holds neither dates nor numbers", quote(column.name)),
-        "name a column of times, or say how its dates are written in data.date_format");
-  }
-  return column.is_missing(row) ? -1e300 : column.value(row);
+std::vector<double> times_to_split_by(const Table& table) {
+  std::vector<double> times = split_times(table);
+  std::ranges::replace_if(times, [](double time) { return std::isnan(time); }, -1e300);
+  return times;
 }
 
 RowList without(const RowList& rows, const RowList& unwanted) {

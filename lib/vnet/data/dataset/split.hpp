@@ -55,9 +55,8 @@ struct Split {
 /// row goes to.
 using BlockStep = std::function<std::vector<std::size_t>(const Table& table, Dataset& rows)>;
 
-/// Refuses a column that holds no times. A row without one counts as the earliest, so it only
-/// trains.
-[[nodiscard]] double time_at(const Column& column, std::size_t row);
+/// Each row's time. A row without one counts as the earliest, so it only trains.
+[[nodiscard]] std::vector<double> times_to_split_by(const Table& table);
 
 [[nodiscard]] RowList without(const RowList& rows, const RowList& unwanted);
 

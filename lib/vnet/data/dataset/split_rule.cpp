@@ -87,11 +87,12 @@ std::vector<double> SplitKeyMaker::split_keys(const Table& table, const Truth& t
   const std::vector<std::uint64_t> groups = column != nullptr && !by_time
                                                 ? hash_texts(*column, case_sensitive_)
                                                 : std::vector<std::uint64_t>();
+  const std::vector<double> times = by_time ? times_to_split_by(table) : std::vector<double>();
   std::vector<double> split_keys(table.rows, missing_value);
   for (std::size_t row = 0; row < table.rows; ++row) {
     if (!has_targets(truth, row)) continue;
     if (column != nullptr && by_time) {
-      split_keys[row] = -time_at(*column, row);
+      split_keys[row] = -times[row];
       continue;
     }
     const std::uint64_t group = column != nullptr ? groups[column->cells[row].index()] : 0;

@@ -10,8 +10,8 @@
 #include <variant>
 #include <vector>
 
-#include "vnet/data/features/calendar.hpp"
 #include "vnet/data/features/lookups.hpp"
+#include "vnet/data/series/panel.hpp"
 #include "vnet/data/table/statistics.hpp"
 #include "vnet/data/table/table.hpp"
 
@@ -86,6 +86,7 @@ struct Cycles {
 /// Each of these parts of a date, one-hot encoded.
 struct Calendar {
   std::vector<CalendarPart> parts{};
+  double shift = 0;  ///< The local clock is so many days ahead of the dates, which are in UTC.
 
   [[nodiscard]] std::size_t width() const {
     std::size_t levels = 0;
@@ -95,7 +96,7 @@ struct Calendar {
 };
 
 /// How many training ranges the number lies below `start`, and how many above `end`. The layer
-/// Trend multiplies these by the two slopes.
+/// Trend multiplies these by the two slopes, and in a forecast the baseline does.
 struct Trend {
   /// A trend levels off after so many ranges, so that a typing error cannot make it explode.
   static constexpr double reach = 3;
@@ -104,6 +105,10 @@ struct Trend {
   double slope_below = 0, slope_above = 0;
 
   [[nodiscard]] static std::size_t width() { return 2; }
+  [[nodiscard]] std::array<double, 2> distances(double number) const {
+    return {std::clamp((start - number) / range, 0.0, reach),
+            std::clamp((number - end) / range, 0.0, reach)};
+  }
 };
 
 /// A missing indicator: 1 if the cell was a gap.
@@ -176,6 +181,14 @@ struct TargetEncoding {
   [[nodiscard]] std::size_t width() const { return means->width(); }
 };
 
+/// What the past of a row's series says about the row's time.
+struct Past {
+  std::vector<std::size_t> features{};
+  std::shared_ptr<const Panel> panel{};
+
+  [[nodiscard]] std::size_t width() const { return panel->width(); }
+};
+
 /// Lets one overload serve the blocks that it lists, and no later one.
 template <class Given, class... Listed>
 concept OneOf = (std::same_as<Given, Listed> || ...);
@@ -186,7 +199,7 @@ concept OneOf = (std::same_as<Given, Listed> || ...);
 using InputBlock =
     std::variant<block::Scaled, block::LogExposure, block::Bins, block::Cycles, block::Calendar,
                  block::Trend, block::GapFlag, block::Marks, block::Codes, block::OneHot,
-                 block::Lookup, block::Text, block::TargetEncoding>;
+                 block::Lookup, block::Text, block::TargetEncoding, block::Past>;
 
 template <class... Types>
 [[nodiscard]] bool holds(const InputBlock& any) {

@@ -74,14 +74,14 @@ void encode_cell(const block::Cycles& cycles, const auto& cell, float* inputs) {
 
 void encode_cell(const block::Calendar& calendar, const auto& cell, float* inputs) {
   for (const CalendarPart part : calendar.parts) {
-    inputs[level_of(part, cell.filled())] = 1;
+    inputs[level_of(part, cell.filled() + calendar.shift)] = 1;
     inputs += levels_of(part);
   }
 }
 
 void encode_cell(const block::Trend& trend, const auto& cell, float* inputs) {
-  for (const double past : {trend.start - cell.filled(), cell.filled() - trend.end})
-    *inputs++ = static_cast<float>(std::clamp(past / trend.range, 0.0, block::Trend::reach));
+  for (const double distance : trend.distances(cell.filled()))
+    *inputs++ = static_cast<float>(distance);
 }
 
 double chain_rule(const block::Trend& trend, double value, const float* gradient) {
@@ -119,9 +119,13 @@ void encode_cell(const block::Codes& codes, const auto& cell, float* inputs) {
   }
 }
 
-// The codes of rare categories all have the last level, and an unknown category keeps its -1.
+// The codes of rare categories all have the last level, if there is such a level. An unknown
+// category has -1.
 int level_among(std::size_t levels, const auto& cell) {
-  return std::min(cell.code_of(cell.feature), static_cast<int>(levels) - 1);
+  const int code = cell.code_of(cell.feature);
+  if (code < static_cast<int>(levels)) return code;
+  return levels > cell.features()[cell.feature].categories.size() ? static_cast<int>(levels) - 1
+                                                                  : -1;
 }
 
 void encode_cell(const block::OneHot& one_hot, const auto& cell, float* inputs) {
@@ -152,23 +156,38 @@ void encode_cell(const block::TargetEncoding& encoding, const auto& cell, float*
   encoding.means->encode(code_of(read.front()), read.size() > 1 ? code_of(read.back()) : 0, inputs);
 }
 
+double filled_with(double fill, double number) { return std::isnan(number) ? fill : number; }
+
+void encode_cell(const block::Past& past, const auto& cell, float* inputs) {
+  const auto value_of = [&](std::size_t i) -> double {
+    return cell.features()[i].is_numeric() ? cell.number_of(i) : cell.code_of(i);
+  };
+  const Panel& panel = *past.panel;
+  const double step = panel.step_of(
+      [&](std::size_t i) { return filled_with(cell.features()[i].fill, value_of(i)); });
+  const std::size_t series = panel.series_of(value_of);
+  for (const TargetPast& target : panel.targets) {
+    target.encode(target.outlooks[series], step, inputs);
+    inputs += target.width();
+  }
+}
+
 // Only quantities have derivatives, and of their blocks the flags and codes do not move with the
 // number.
-double chain_rule(
-    const block::OneOf<block::Cycles, block::Calendar, block::GapFlag, block::Marks, block::Codes,
-                       block::OneHot, block::Lookup, block::Text, block::TargetEncoding> auto&,
-    double, const float*) {
+double chain_rule(const block::OneOf<block::Cycles, block::Calendar, block::GapFlag, block::Marks,
+                                     block::Codes, block::OneHot, block::Lookup, block::Text,
+                                     block::TargetEncoding, block::Past> auto&,
+                  double, const float*) {
   return 0;
 }
 
 // These tell nothing more about the value than a feature's other blocks do.
-double decode_inputs(const block::OneOf<block::Bins, block::Cycles, block::Calendar, block::Marks,
-                                        block::Codes, block::Text, block::TargetEncoding> auto&,
-                     const float*, double value) {
+double decode_inputs(
+    const block::OneOf<block::Bins, block::Cycles, block::Calendar, block::Marks, block::Codes,
+                       block::Text, block::TargetEncoding, block::Past> auto&,
+    const float*, double value) {
   return value;
 }
-
-double filled_with(double fill, double number) { return std::isnan(number) ? fill : number; }
 
 // With so many types `std::visit` calls through a table, which slows a single row down.
 template <class... Types>

@@ -133,12 +133,18 @@ void fit_number(Feature& feature, const Column& column, const RowList& rows,
   feature.is_series_time = options.time_position == feature.position && highest > lowest;
   if (options.has_calendar && feature.is_time() &&
       (feature.is_series_time || !options.time_position)) {
-    if (block::Calendar calendar{calendar_for(values)}; calendar.width() > 0)
+    if (block::Calendar calendar{calendar_for(values), calendar_shift(feature.notation)};
+        calendar.width() > 0)
       feature.set(std::move(calendar));
   }
   if (column.may_be_codes && !feature.is_series_time) {
     if (block::Codes codes = fit_codes(values, options); !codes.values.empty())
       feature.set(std::move(codes));
+  }
+  // By its time, a network would tell each training row's level, and then ignore the past.
+  if (options.has_past && feature.is_series_time) {
+    feature.set(block::Scaled{{feature.fill, 0}});
+    return;
   }
   const bool is_clamped = options.has_calendar && feature.is_series_time;
   if (is_clamped) feature.clamp_to_range();
@@ -177,9 +183,9 @@ void fit_category(Feature& feature, std::vector<Category> categories,
   // A feature needs at least one input.
   if (categories.empty()) categories.push_back({.spelling = "", .rows = 2, .other_spellings = {}});
   std::ranges::stable_sort(categories, std::greater{}, &Category::rows);
-  categories.resize(std::min(
-      categories.size(),
-      most + (options.has_target_encodings ? most_sparse_categories : most_rare_categories)));
+  categories.resize(
+      std::min(categories.size(),
+               most + (options.lists_all_codes ? most_sparse_categories : most_rare_categories)));
   for (Category& category : categories) {
     const bool stands_alone = feature.categories.size() < most && category.rows >= fewest_rows;
     (stands_alone ? feature.categories : feature.rare).push_back(std::move(category.spelling));

@@ -26,7 +26,10 @@ struct FeatureOptions {
   std::size_t bins = 0;
   std::size_t fewest_embedded_categories = 0;
   bool embeds_sparsely = false;
-  bool has_target_encodings = false;
+  bool lists_all_codes =
+      false;  ///< Target encodings and the keys of series tell rare categories apart.
+  bool has_past =
+      false;  ///< The past of a series then tells its level, and no bins of the time do.
   bool flags_marks = false;
   /// In a series only its time gets a calendar. In any other table, every date does.
   bool has_calendar = false;

@@ -96,7 +96,8 @@ Values scaled_targets(const Targets& targets, const Truth& truth, const RowList&
 // A slope against a monotone column's direction becomes 0.
 void add_trend(Feature& feature, double below, double above) {
   const int sign = sign_of(feature.direction);
-  feature.set_trend(sign * below > 0 ? 0 : below, sign * above < 0 ? 0 : above);
+  feature.set_trend(sign * below > 0 ? 0 : below, sign * above < 0 ? 0 : above,
+                    feature.is_series_time ? TrendExtent::whole_range : TrendExtent::beyond_range);
 }
 
 void add_number_trends(std::vector<Feature>& features, const Encoder& encoder, const Table& table,

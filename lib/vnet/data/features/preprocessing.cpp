@@ -42,12 +42,10 @@ void Feature::clamp_to_range() {
   set(block::Scaled{scaled.scaling, scaled.soft_bound, lowest, highest});
 }
 
-void Feature::set_trend(double slope_below, double slope_above) {
+void Feature::set_trend(double slope_below, double slope_above, TrendExtent extent) {
   clamp_to_range();
-  // A series' trend runs through its whole past, so that the network learns only the rest, also
-  // where it has not seen the latest rows.
-  set(block::Trend{is_series_time ? highest : lowest, highest, highest - lowest, slope_below,
-                   slope_above});
+  set(block::Trend{extent == TrendExtent::whole_range ? highest : lowest, highest, highest - lowest,
+                   slope_below, slope_above});
 }
 
 std::size_t Feature::width() const { return total_width(blocks); }
@@ -78,6 +76,19 @@ std::size_t Preprocessing::count_target_encodings() const {
 
 void Preprocessing::remove_target_encodings() {
   std::erase_if(joint_blocks, holds<block::TargetEncoding>);
+}
+
+const Panel* Preprocessing::panel() const {
+  const auto* const past =
+      joint_blocks.empty() ? nullptr : std::get_if<block::Past>(&joint_blocks.front());
+  return past != nullptr ? past->panel.get() : nullptr;
+}
+
+void Preprocessing::set_panel(Panel given) {
+  block::Past past{given.features()};
+  past.panel = std::make_shared<const Panel>(std::move(given));
+  std::erase_if(joint_blocks, holds<block::Past>);
+  joint_blocks.insert(joint_blocks.begin(), std::move(past));
 }
 
 std::size_t Preprocessing::width() const {

@@ -18,6 +18,9 @@
 // guesses nothing again.
 namespace vnet {
 
+/// A trend through the whole range leaves the network only the rest to learn.
+enum class TrendExtent : std::uint8_t { beyond_range, whole_range };
+
 /// One column of the file: what training saw in it, and the blocks of inputs that it becomes.
 struct Feature {
   std::string name;
@@ -68,7 +71,7 @@ struct Feature {
   /// Makes the scaled number stop at the ends of the training range.
   void clamp_to_range();
   /// Carries the clamped number on beyond its range, with these slopes for each range's length.
-  void set_trend(double slope_below, double slope_above);
+  void set_trend(double slope_below, double slope_above, TrendExtent extent);
 
   [[nodiscard]] bool is_quantity() const { return kind_traits(kind).is_quantity; }
   [[nodiscard]] bool is_time() const { return kind_traits(kind).is_time; }
@@ -127,6 +130,10 @@ struct Preprocessing {
   [[nodiscard]] bool has_text() const { return std::ranges::any_of(features, &Feature::is_text); }
   [[nodiscard]] std::size_t count_target_encodings() const;
   void remove_target_encodings();
+  /// The series whose past the network forecasts from, or null.
+  [[nodiscard]] const Panel* panel() const;
+  /// Adds or replaces the block that reads it, which is the first of the joint ones.
+  void set_panel(Panel given);
   /// The network's fan-in.
   [[nodiscard]] std::size_t width() const;
 };

@@ -28,7 +28,7 @@ Expected expected_of(const Preprocessing& preprocessing, const DataSpec& data,
                     .requested = wanted.segments,
                     .is_served = wanted.is_served};
   expected.requested.insert(expected.requested.end(),
-                            {data.split.column, data.weight.value_or("")});
+                            {data.split.column, data.split.finer_column, data.weight.value_or("")});
   for (const Histogram& column : preprocessing.profile)
     expected.gap_shares.push_back(column.gap_share());
   if (trained_with_names(preprocessing)) {
@@ -236,8 +236,8 @@ Selection select(const Heading& heading, const Preprocessing& preprocessing, con
                       Role::weight, ColumnKind::number});
   }
   if (wanted.split_column && data.split.by != SplitSpec::By::chance) {
-    others.push_back({data.split.column,
-                      matcher.names().resolve_one(data.split.column, "data.split"), Role::split});
+    for (const std::string& name : data.split.columns())
+      others.push_back({name, matcher.names().resolve_one(name, "data.split"), Role::split});
     if (data.split.has_keys()) others.back().kind = ColumnKind::category;
   }
 

@@ -6,7 +6,7 @@
 #include <map>
 #include <vector>
 
-#include "vnet/data/features/calendar.hpp"
+#include "vnet/data/series/calendar.hpp"
 #include "vnet/data/table/dates.hpp"
 
 namespace vnet {

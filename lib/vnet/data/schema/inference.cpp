@@ -10,7 +10,9 @@
 #include "vnet/data/schema/predicates.hpp"
 #include "vnet/data/schema/rules.hpp"
 #include "vnet/data/schema/training_rows.hpp"
+#include "vnet/data/series/times.hpp"
 #include "vnet/data/table/type_inference.hpp"
+#include "vnet/data/table/zones.hpp"
 
 namespace vnet {
 namespace {
@@ -35,7 +37,11 @@ std::vector<std::size_t> columns_for(const Rule& rule, const RuleInput& input, c
     const bool is_open = column.role == Role::split
                              ? rule.sees == Rule::Sees::cells
                              : column.role == Role::feature && !column.is_free_text;
-    if (!is_open || (rule.needs_recipe && !has_recipe && !stated.kind) ||
+    // Later times are new values, which only numbers can tell apart.
+    const bool would_lose_time = rule.kind && rule.sees != Rule::Sees::cells &&
+                                 input.data.split.by == SplitSpec::By::time &&
+                                 input.splits_by(column);
+    if (!is_open || would_lose_time || (rule.needs_recipe && !has_recipe && !stated.kind) ||
         user_overrules(rule, stated, input.data) || !rule.applies(column, input))
       continue;
     found.push_back(i);
@@ -101,6 +107,7 @@ class SchemaInference {
       targets_ = job_.targets_of(table_);
       truth_ = read_truth(table_, targets_, data_.cells.case_sensitive);
       apply_rules(Rule::Sees::all_targets, truth_, table_.rows);
+      keep_clock_of_series();
       apply_rules_to_training_rows();
     }
     record_columns();
@@ -146,6 +153,14 @@ class SchemaInference {
     if (sees == Rule::Sees::training_targets) settle_letter_case(Role::feature, truth);
   }
 
+  void keep_clock_of_series() {
+    for (Column& column : table_.columns) {
+      if (data_.split.by == SplitSpec::By::time && column.role == Role::feature &&
+          column.position == table_.with_role(Role::split).front()->position)
+        keep_local_clock(column);
+    }
+  }
+
   void settle_letter_case(Role role, const Truth& truth) {
     for (Column& column : table_.columns) {
       if (column.role != role || data_.cells.case_sensitive) continue;
@@ -172,7 +187,16 @@ class SchemaInference {
     Column copy = column;
     copy.role = Role::split;
     if (data_.split.has_keys()) retype_as_texts(copy, data_.cells);
-    table_.columns.push_back(std::move(copy));
+    const Column* const finer =
+        rule.split == SplitSpec::By::time ? finer_column_for(column, table_) : nullptr;
+    std::vector<Column> copies{std::move(copy)};
+    if (finer != nullptr) {
+      data_.split.finer_column = finer->name;
+      copies.emplace_back(*finer).role = Role::split;
+      schema_.columns[finer->position].role = Role::split;
+      schema_.columns[finer->position].decide(Origin::inferred, "a part of the time of a series");
+    }
+    std::ranges::move(copies, std::back_inserter(table_.columns));
   }
 
   // A random split hashes the features, so a verdict can move the rows that it was reached on. The

@@ -8,12 +8,11 @@ namespace vnet {
 
 // Tables that are a record over time, and whose model will meet later rows.
 
-/// Whether its dates make the table a series. Either some keys each have a row for most dates, or
-/// the rows follow the dates and the target depends on them.
+/// Whether its dates make the table a series. Either each key has a row for most dates of its life,
+/// or the rows follow the dates and the target depends on them.
 [[nodiscard]] bool is_time_of_series(const Column& time, const RuleInput& input);
-
-/// For each row, a hash of the features that tell apart the rows of one time, such as its shop.
-[[nodiscard]] std::vector<std::uint64_t> series_keys(const Table& table, const Column& time);
+/// The same for a number of years, which may have a fraction, or its month in another column.
+[[nodiscard]] bool is_year_of_series(const Column& years, const RuleInput& input);
 
 // Whole numbers that are codes, whose size means nothing.
 

@@ -35,10 +35,18 @@ bool holds_groups_of_split(const Column& column, const RuleInput& input) {
   return !input.has_fixed_inputs && input.data.split.has_keys() && input.splits_by(column);
 }
 
-bool is_only_date_to_hold_out_from(const Column& column, const RuleInput& input) {
+// A config that holds rows out from a date, or that has a horizon or keys, says that it is a
+// series.
+bool is_only_date_of_stated_series(const Column& column, const RuleInput& input) {
+  const DataSpec& data = input.data;
   return column.kind == ColumnKind::date &&
-         (input.data.test.is_dated() || input.data.validation.is_dated()) &&
+         (data.test.is_dated() || data.validation.is_dated() || data.horizon > 0 ||
+          !data.keys.empty()) &&
          std::ranges::count(input.table.with_role(Role::feature), column.kind, &Column::kind) == 1;
+}
+
+bool is_time_beside_groups(const Column& column, const RuleInput& input) {
+  return input.data.split.has_keys() && is_time_of_series(column, input);
 }
 
 bool is_empty(const Column& column, const RuleInput& input) {
@@ -113,8 +121,15 @@ constexpr std::array ordered_rules{
          .topic = Topic::held_out_rows,
          .note = note_on_series},
     Rule{.sees = all_targets,
-         .applies = is_only_date_to_hold_out_from,
-         .reason = "the only date from which rows can be held out",
+         .applies = is_year_of_series,
+         .reason = "the time of a series",
+         .split = SplitSpec::By::time,
+         .yields_to = std::nullopt,
+         .topic = Topic::held_out_rows,
+         .note = note_on_series},
+    Rule{.sees = all_targets,
+         .applies = is_only_date_of_stated_series,
+         .reason = "the only date of what the config takes for a series",
          .split = SplitSpec::By::time,
          .yields_to = std::nullopt,
          .topic = Topic::held_out_rows,
@@ -126,6 +141,12 @@ constexpr std::array ordered_rules{
          .topic = Topic::held_out_rows,
          .note = "{0} names subjects that have several rows, so the rows of each are held out "
                  "together, and the scores are those of new subjects; data.split overrules this"},
+    Rule{.sees = all_targets,
+         .applies = is_time_beside_groups,
+         .reason = "the time of a series whose groups are held out",
+         .topic = Topic::held_out_rows,
+         .note = "the rows are a series along {0}, but whole groups are held out, so the scores "
+                 "are those of new groups at known times; data.split.time would forecast"},
     Rule{.sees = all_targets,
          .applies = holds_groups_of_split,
          .reason = "an id whose rows are held out together",

@@ -22,6 +22,7 @@ enum class Naming : std::uint8_t { unnamed, in_full, as_a_feature };
 struct Statement : ColumnEntry {
   std::string_view key{};  ///< The key that leaves the column out, or else settles its kind.
   Naming naming = Naming::unnamed;
+  bool is_key = false;          ///< Whether `data.keys` names it.
   bool is_constrained = false;  ///< Whether `data.monotone` or `data.exposure` needs its numbers.
 };
 

@@ -1,70 +1,20 @@
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cmath>
 #include <map>
-#include <unordered_map>
-#include <unordered_set>
 
-#include "vnet/core/random.hpp"
 #include "vnet/core/text.hpp"
-#include "vnet/data/features/calendar.hpp"
 #include "vnet/data/schema/predicates.hpp"
+#include "vnet/data/series/clock.hpp"
+#include "vnet/data/series/keys.hpp"
+#include "vnet/data/series/times.hpp"
+#include "vnet/data/table/name_words.hpp"
 #include "vnet/data/table/statistics.hpp"
 
 namespace vnet {
 namespace {
 
 constexpr std::size_t fewest_times = 20;
-
-std::uint64_t combined(std::uint64_t hash, std::uint64_t more) {
-  return derive_seed(hash, SeedUse::split, more);
-}
-
-std::uint64_t key_at(const Column& column, std::size_t row) {
-  return std::bit_cast<std::uint64_t>(column.value_or_code(row));
-}
-
-RowList timed_rows(const Column& time) {
-  RowList rows = all_rows(time.cells.size());
-  std::erase_if(rows, [&](std::uint32_t row) { return time.is_missing(row); });
-  return rows;
-}
-
-std::vector<double> distinct_times(const Column& time, const RowList& rows) {
-  std::vector<double> times;
-  for (const std::uint32_t row : rows) times.push_back(time.value(row));
-  std::ranges::sort(times);
-  times.erase(std::unique(times.begin(), times.end()), times.end());
-  return times;
-}
-
-// Whether most of its values come with most times, and equally often with each. Chance would make
-// those counts uneven.
-bool is_a_key(const Column& column, const Column& time, const RowList& rows, std::size_t times) {
-  std::unordered_set<std::uint64_t> keys;
-  for (const std::uint32_t row : rows) {
-    keys.insert(key_at(column, row));
-    if (keys.size() * times > 2 * rows.size()) return false;
-  }
-  std::unordered_map<std::uint64_t, std::size_t> pairs;
-  for (const std::uint32_t row : rows) ++pairs[combined(key_at(column, row), key_at(time, row))];
-  std::map<std::size_t, std::size_t> pairs_by_count;
-  std::size_t most_alike = 0;
-  for (const auto& [pair, count] : pairs)
-    most_alike = std::max(most_alike, ++pairs_by_count[count]);
-  return keys.size() > 1 && 10 * pairs.size() >= 7 * keys.size() * times &&
-         10 * most_alike >= 9 * pairs.size();
-}
-
-std::vector<const Column*> key_columns(const Table& table, const Column& time, const RowList& rows,
-                                       std::size_t times) {
-  std::vector<const Column*> keys = table.with_role(Role::feature);
-  std::erase_if(keys, [&](const Column* column) {
-    return column->position == time.position || !is_a_key(*column, time, rows, times);
-  });
-  return keys;
-}
 
 // Whether the times rise or fall, but for a few rows out of place, or for starting anew with each
 // shop.
@@ -75,15 +25,6 @@ bool is_in_order(const Column& time, const RowList& rows) {
     if (step != 0) ++steps.at(step > 0 ? 0 : 1);
   }
   return 20 * std::ranges::min(steps) <= std::ranges::max(steps);
-}
-
-// A row for each tick of a clock is a record over time, in whatever order it was saved.
-bool is_regular(std::span<const double> times, std::size_t rows) {
-  const double step = usual_step(times);
-  std::size_t usual = 0;
-  for (std::size_t i = 1; i < times.size(); ++i)
-    usual += std::abs(times[i] - times[i - 1] - step) <= step / 8 ? 1 : 0;
-  return 20 * times.size() >= 19 * rows && 4 * usual >= 3 * times.size();
 }
 
 // How much values resemble those `lag` places earlier, in standard errors.
@@ -142,29 +83,40 @@ bool names_a_birth(const std::string& name) {
   return lower.find("birth") != std::string::npos || lower.starts_with("born") || lower == "dob";
 }
 
+// `finer` may be null.
+bool makes_a_series(const Column& time, const Column* finer, const RuleInput& input) {
+  const std::vector<double> times = times_in(time, finer);
+  RowList rows = all_rows(times.size());
+  std::erase_if(rows, [&](std::uint32_t row) { return std::isnan(times[row]); });
+  const std::vector<double> distinct = distinct_times(times, rows);
+  // A column of times of day alone is no record of days.
+  if (names_a_birth(time.name) || 2 * rows.size() < times.size() ||
+      distinct.size() < fewest_times || (distinct.front() >= 0 && distinct.back() <= 1))
+    return false;
+  std::vector<const Column*> others = input.table.with_role(Role::feature);
+  std::erase_if(others, [&](const Column* column) { return column == &time || column == finer; });
+  // Chance gives no table one row for each tick of a clock, or for each key and most of its times.
+  constexpr double least_density = 0.7;
+  if (const std::optional<FoundKeys> keys = find_keys(others, times);
+      keys && (keys->columns.empty() ? are_regular(distinct) : keys->density >= least_density))
+    return true;
+  return time.kind == ColumnKind::date && is_in_order(time, rows) &&
+         depends_on_time(time, rows, input.targets, input.truth);
+}
+
 }  // namespace
 
 bool is_time_of_series(const Column& time, const RuleInput& input) {
-  if (time.kind != ColumnKind::date || names_a_birth(time.name)) return false;
-  const RowList rows = timed_rows(time);
-  const std::vector<double> times = distinct_times(time, rows);
-  // A column of times of day alone is no record of days.
-  if (2 * rows.size() < input.table.rows || times.size() < fewest_times ||
-      (times.front() >= 0 && times.back() <= 1))
-    return false;
-  return !key_columns(input.table, time, rows, times.size()).empty() ||
-         ((is_in_order(time, rows) || is_regular(times, rows.size())) &&
-          depends_on_time(time, rows, input.targets, input.truth));
+  return time.kind == ColumnKind::date && makes_a_series(time, nullptr, input);
 }
 
-std::vector<std::uint64_t> series_keys(const Table& table, const Column& time) {
-  const RowList rows = timed_rows(time);
-  std::vector<std::uint64_t> keys(table.rows);
-  for (const Column* const column :
-       key_columns(table, time, rows, distinct_times(time, rows).size())) {
-    for (const std::uint32_t row : rows) keys[row] = combined(keys[row], key_at(*column, row));
-  }
-  return keys;
+bool is_year_of_series(const Column& years, const RuleInput& input) {
+  if (years.kind != ColumnKind::number || !names_a_time(years.name)) return false;
+  const auto is_a_year = [&](std::uint32_t row) {
+    return years.is_missing(row) || can_be_years(years.value(row), years.value(row));
+  };
+  return std::ranges::all_of(all_rows(input.table.rows), is_a_year) &&
+         makes_a_series(years, finer_column_for(years, input.table), input);
 }
 
 }  // namespace vnet

@@ -36,6 +36,7 @@ std::vector<std::pair<std::string, Claim>> claims_in(const DataSpec& data) {
     claims.emplace_back(word, Claim{"data.columns", entry});
   std::ranges::stable_partition(claims, [](const auto& claim) { return claim.first != "*"; });
   add(data.features, {"data.features", {}, Naming::as_a_feature});
+  add(data.keys, {"data.keys", {}, Naming::as_a_feature});
   add(data.ignore, {"data.ignore", {.is_ignored = true}});
   add(data.categorical, {"data.categorical", {.kind = ColumnKind::category}});
   add(data.numeric, {"data.numeric", {.kind = ColumnKind::number}});
@@ -107,15 +108,17 @@ Statement statement_of(const Claims& claims, const std::string& name, const Data
   for (const Claim& claim : claims) {
     if (claim.keeps()) statement.naming = std::max(statement.naming, claim.naming);
     statement.is_constrained = statement.is_constrained || claim.is_constraint;
+    statement.is_key = statement.is_key || claim.key == "data.keys";
     if (claim.is_constraint && statement.key.empty()) statement.key = claim.key;
   }
   const auto keeper = std::ranges::find_if(claims, &Claim::keeps);
   const auto ignorer =
       std::ranges::find_if(claims, [](const Claim& claim) { return claim.entry.is_ignored; });
   const bool is_ignored = ignorer != claims.end() && (ignorer->is_full() || keeper == claims.end());
-  // Free text and an exposure need not be repeated in data.features.
+  // Free text, keys and an exposure need not be repeated in data.features.
   const bool is_listed = data.features.empty() || std::ranges::any_of(claims, [](const Claim& c) {
                            return c.key == "data.features" || c.key == "data.exposure" ||
+                                  c.key == "data.keys" ||
                                   (c.is_full() && c.entry.kind == ColumnKind::text);
                          });
   if (!is_ignored && is_listed) return statement;
@@ -209,8 +212,8 @@ std::vector<Column> state_roles(Schema& schema, const DataSpec& data, const Head
     add(names.resolve_one(*data.weight, "data.weight"), Role::weight, "data.weight", false);
     columns.back().kind = ColumnKind::number;
   }
-  if (data.split.by != SplitSpec::By::chance) {
-    const std::size_t position = names.resolve_one(data.split.column, "data.split");
+  for (const std::string& name : data.split.columns()) {
+    const std::size_t position = names.resolve_one(name, "data.split");
     // The groups of new rows are new too, so they are an input only on request.
     add(position, Role::split, "data.split",
         !data.split.has_keys() || schema.columns[position].stated.naming != Naming::unnamed);
@@ -255,7 +258,7 @@ std::vector<Statement> statements_in(const DataSpec& data, const Heading& headin
   std::vector<bool> has_other_role(heading.names.size());
   std::vector<std::string> words = data.target;
   if (data.weight) words.push_back(*data.weight);
-  if (data.split.by != SplitSpec::By::chance) words.push_back(data.split.column);
+  std::ranges::copy(data.split.columns(), std::back_inserter(words));
   for (const std::string& word : words) {
     for (const std::size_t position : names.find(word)) has_other_role[position] = true;
   }
@@ -302,7 +305,8 @@ ColumnSpec stated_column(const std::string& name, const Statement& statement) {
 }
 
 std::vector<std::string> mentioned_columns(const DataSpec& data) {
-  std::vector<std::string> words{data.split.column, data.weight.value_or("")};
+  std::vector<std::string> words{data.split.column, data.split.finer_column,
+                                 data.weight.value_or("")};
   for (const auto& claim : claims_in(data)) words.push_back(claim.first);
   return words;
 }

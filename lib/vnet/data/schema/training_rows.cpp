@@ -33,9 +33,10 @@ DataSpec with_dated_shares(DataSpec data, const Table& table, const Targets& tar
                 "name the column of dates in data.split.time");
   const Column& time = *table.with_role(Role::split).front();
   const Truth truth = read_truth(table, targets, data.cells.case_sensitive);
+  const std::vector<double> all = times_to_split_by(table);
   std::vector<double> times;
   for (std::size_t row = 0; row < table.rows; ++row) {
-    if (has_targets(truth, row)) times.push_back(time_at(time, row));
+    if (has_targets(truth, row)) times.push_back(all[row]);
   }
   double taken = 0;
   for (const auto& [holdout, key] :

@@ -65,6 +65,9 @@ struct Notation {
   std::vector<std::string> gap_words{};     ///< Sorted, and as `is_gap_word` looks them up.
   std::vector<std::string> kept_markers{};  ///< Such as `na`, that are values here; in lower case.
   ZoneRule zone = ZoneRule::absent;
+  /// The minutes by which the clock of a series' time is ahead of UTC in winter. A time that is
+  /// written an hour off that is in summer time, and is read as the same hour of that clock.
+  std::optional<int> utc_offset{};
   DateForm form = DateForm::any;  ///< A model does not store it, since its range tells.
   /// Letter case tells apart the spellings of these categories. They are sorted, with case folded,
   /// or else just `every_key`.

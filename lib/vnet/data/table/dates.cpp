@@ -87,7 +87,6 @@ class Scanner {
     return at_end() ? std::optional(seconds) : std::nullopt;
   }
 
- private:
   int zone_offset() {
     skip_any(" ");
     if (!skip("z") && !skip("utc")) skip("gmt");
@@ -98,6 +97,7 @@ class Scanner {
     return sign * (hours * 3600 + digits(2).value_or(Part{}).value * 60);
   }
 
+ private:
   std::string_view rest_;
 };
 
@@ -321,6 +321,24 @@ Zones zone_of_time(std::string_view text) {
   const bool is_zero =
       scanner.skip_any("0123456789:").find_first_not_of("0:") == std::string_view::npos;
   return {.utc = is_zero, .other = !is_zero};
+}
+
+int utc_offset_of(std::string_view text) {
+  return zone_of_time(text).other ? Scanner(text.substr(text.find_last_of("+-"))).zone_offset() / 60
+                                  : 0;
+}
+
+std::string moment_text(double days, std::optional<int> utc_offset) {
+  const int offset = utc_offset.value_or(0);
+  const double seconds = std::round(days * seconds_per_day) + 60 * offset;
+  const double day = std::floor(seconds / seconds_per_day);
+  const auto of_day = static_cast<int>(seconds - day * seconds_per_day);
+  std::string text = fmt::format("{}{:02}:{:02}:{:02}", day == 0 ? "" : date_text(day) + ' ',
+                                 of_day / 3'600, of_day / 60 % 60, of_day % 60);
+  if (utc_offset)
+    text += fmt::format("{}{:02}:{:02}", offset < 0 ? '-' : '+', std::abs(offset) / 60,
+                        std::abs(offset) % 60);
+  return text;
 }
 
 std::string date_text(double days) {

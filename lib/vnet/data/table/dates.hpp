@@ -63,6 +63,13 @@ inline constexpr const char* excel_days_format = "excel";
 /// The kind of zone of a text that was read as a date. None is set if it has no time of day.
 [[nodiscard]] Zones zone_of_time(std::string_view text);
 
+/// The minutes by which a time's zone is ahead of UTC.
+[[nodiscard]] int utc_offset_of(std::string_view text);
+
+/// The day and the time to the second, as ISO 8601 writes them. With an offset they are in that
+/// zone.
+[[nodiscard]] std::string moment_text(double days, std::optional<int> utc_offset);
+
 /// The day, as ISO 8601 writes it; on the first day of 1970, the time.
 [[nodiscard]] std::string date_text(double days);
 

@@ -123,6 +123,11 @@ bool names_a_subject(std::string_view name) {
   return parts.names_one_of(subject_words) || (parts.stem.empty() && parts.suffix == "id");
 }
 
+bool names_a_person(std::string_view name) {
+  const NameParts parts(name);
+  return names_a_subject(name) && !parts.stem.empty();
+}
+
 bool names_a_thing(std::string_view name) {
   return names_a_subject(name) || NameParts(name).names_one_of(thing_words);
 }

@@ -21,6 +21,8 @@ namespace vnet {
 
 /// Whether it stands for a person or a subject, as `patient`, `user_id` and a bare `id` do.
 [[nodiscard]] bool names_a_subject(std::string_view name);
+/// The same, except that a bare `id` may be anything's.
+[[nodiscard]] bool names_a_person(std::string_view name);
 /// Whether it stands for a subject or another thing that gets a number, as `school` does.
 [[nodiscard]] bool names_a_thing(std::string_view name);
 /// Whether it is like `class` or `soil_type`.

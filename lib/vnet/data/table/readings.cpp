@@ -7,6 +7,7 @@
 #include "vnet/data/table/amounts.hpp"
 #include "vnet/data/table/odd_cells.hpp"
 #include "vnet/data/table/units.hpp"
+#include "vnet/data/table/zones.hpp"
 
 namespace vnet {
 namespace {
@@ -168,6 +169,7 @@ Reading read_dates(const Column& column, const std::string* format) {
     } else if (const std::optional<double> year = read_year(text)) {
       cell = {*year};
     }
+    if (cell) cell->value += summer_time_in(text, column.notation);
     if (cell) cell = in_form(std::move(*cell), text, column.notation.form);
     return cell;
   });

@@ -54,12 +54,14 @@ Layer* logit_layer(const Sequential& network, const LossOptions& loss) {
   return suits_loss && parameters.front().parameter->trainable ? &layer : nullptr;
 }
 
-void scale_logits(std::span<Sequential> members, const LossOptions& loss, double factor) {
-  for (const Sequential& network : members) {
-    for (const NamedParameter& named : logit_layer(network, loss)->parameters()) {
-      for (float& value : named.parameter->value.storage()) value *= static_cast<float>(factor);
-    }
+void scale_parameters(Layer& layer, double factor) {
+  for (const NamedParameter& named : layer.parameters()) {
+    for (float& value : named.parameter->value.storage()) value *= static_cast<float>(factor);
   }
+}
+
+void scale_logits(std::span<Sequential> members, const LossOptions& loss, double factor) {
+  for (const Sequential& network : members) scale_parameters(*logit_layer(network, loss), factor);
 }
 
 void shift_logits(std::span<Sequential> members, const LossOptions& loss,

@@ -29,4 +29,7 @@ void scale_logits(std::span<Sequential> members, const LossOptions& loss, double
 void shift_logits(std::span<Sequential> members, const LossOptions& loss,
                   std::span<const double> shifts);
 
+/// Multiplies the outputs of an affine layer.
+void scale_parameters(Layer& layer, double factor);
+
 }  // namespace vnet

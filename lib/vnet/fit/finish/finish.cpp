@@ -14,6 +14,7 @@
 #include "vnet/data/dataset/rows.hpp"
 #include "vnet/data/features/histogram.hpp"
 #include "vnet/engine/nn/head.hpp"
+#include "vnet/fit/finish/damping.hpp"
 #include "vnet/fit/finish/fit_intervals.hpp"
 #include "vnet/fit/finish/fit_threshold.hpp"
 #include "vnet/fit/prepare/prepared_rows.hpp"
@@ -166,22 +167,6 @@ std::vector<RowSet> row_sets(const Prepared& prepared, const OutOfFold* folds, R
   return sets;
 }
 
-std::optional<NaiveSeries> better_naive_forecast(const Prepared& prepared) {
-  const bool has_own = prepared.naive_forecasts.last_value.size() > 0;
-  const NaiveForecasts& forecasts = has_own ? prepared.naive_forecasts : prepared.backtests.naive;
-  if (forecasts.last_value.size() == 0) return std::nullopt;
-  const Reference reference{.naive = &prepared.rows.naive};
-  const Evaluation last = forecasts.last_value.evaluate(prepared.targets(), 0, reference);
-  const Evaluation seasonal = forecasts.last_season.evaluate(prepared.targets(), 0, reference);
-  const bool is_seasonal = score_of(seasonal, Metric::rmse) < score_of(last, Metric::rmse);
-  Scores scores = scores_of(is_seasonal ? seasonal : last, prepared.spec.metrics);
-  std::erase_if(scores, [](const auto& score) { return !ScoreName(score.first).metric(); });
-  return NaiveSeries{is_seasonal, prefixed(!has_own                             ? "fold_"
-                                           : prepared.spec.data.test.is_share() ? "test_"
-                                                                                : "val_",
-                                           std::move(scores))};
-}
-
 struct Scoring {
   Scores scores;
   Estimates estimates;
@@ -243,6 +228,7 @@ Trained finish(const SharedPrepared& prepared, const Blend& blend, const Device&
   OutOfFold* const folds = blend.members.size() > 1 ? &out_of_fold : nullptr;
   {
     Members networks = networks_of(blend, model.preprocessing);
+    if (folds != nullptr) damp_departures(networks, *prepared, *folds);
     if (blend.spec.calibrate) calibrate(model, networks, *prepared, folds, device);
     model.weights = weights_of(networks);
   }
@@ -256,7 +242,6 @@ Trained finish(const SharedPrepared& prepared, const Blend& blend, const Device&
   Trained trained{Model(model),         prepared,
                   blend.spec,           std::move(scores),
                   std::move(estimates), std::move(unmet_goal)};
-  trained.naive_series = better_naive_forecast(*prepared);
   if (folds != nullptr) trained.out_of_fold = std::make_shared<const OutOfFold>(out_of_fold);
   if (prepared->recipe.request.empty() && !blend.spec.init_from)
     note_early_end(blend.spec, blend.members.front()->state, notes);

@@ -20,12 +20,6 @@ struct RunFacts {
   std::size_t threads = 1;
 };
 
-/// The better of a series' two naive forecasts.
-struct NaiveSeries {
-  bool is_seasonal;
-  Scores scores;
-};
-
 struct Trained {
   Model model;
   SharedPrepared prepared;
@@ -35,7 +29,6 @@ struct Trained {
   std::optional<Verdict> unmet_goal{};     ///< Of the threshold.
   std::vector<std::size_t> best_epochs{};  ///< For each member, if early stopping chose one.
   RunFacts run{};
-  std::optional<NaiveSeries> naive_series{};
   std::shared_ptr<const OutOfFold> out_of_fold{};  ///< Null for a lone network.
 };
 

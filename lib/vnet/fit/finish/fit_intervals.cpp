@@ -26,12 +26,14 @@ constexpr std::size_t most_calibration_rows = 3'000;
 struct HeldOutRows {
   std::vector<float> inputs;
   std::vector<double> predictions, truth;
+  std::vector<double> spreads;  // A forecast's errors are measured in the spread of its frame.
+  OutputFrames frames;
   std::vector<RowFacts> facts;
   std::optional<IntervalModel::Exposure> exposure;  // Rows below its range are left out.
 
   // Of many rows it takes a sample, which depends on neither the chunks nor the ranks.
   void add(const Dataset& data, std::uint32_t row, std::span<const double> prediction,
-           const Targets& targets, int halvings) {
+           const Targets& targets, int halvings, std::span<const double> own_spreads = {}) {
     const std::span point = prediction.first(targets.point_width());
     const auto is_usable = [&](double value) { return std::isfinite(targets.transformed(value)); };
     if (data.facts[row].weight == 0 || !survives(data.facts[row].number, halvings) ||
@@ -42,12 +44,15 @@ struct HeldOutRows {
     data.read_inputs(row, &inputs[inputs.size() - data.width()]);
     predictions.insert(predictions.end(), point.begin(), point.end());
     std::ranges::copy(row_of(data.truth, row), std::back_inserter(truth));
+    for (std::size_t i = 0; i < point.size(); ++i)
+      spreads.push_back(own_spreads.empty() ? frames.of(data, row, i).scale : own_spreads[i]);
     facts.push_back(data.facts[row]);
   }
 
   void add_of_all_ranks(const Rows& rows, Runner& runner, int halvings) {
     HeldOutRows own;
     own.exposure = exposure;
+    own.frames = frames;
     rows.for_each_chunk([&](const Chunk& chunk) {
       const Predictions predicted = runner.predict(*chunk.data, chunk.rows);
       for (std::size_t i = 0; i < chunk.rows.size(); ++i)
@@ -60,19 +65,22 @@ struct HeldOutRows {
     append(inputs, own.inputs);
     append(predictions, own.predictions);
     append(truth, own.truth);
+    append(spreads, own.spreads);
     append(facts, own.facts);
   }
 
   // A backtest has its own encoding, so the inputs are taken from the model's own rows.
   void add_backtests(const Prepared& prepared, int halvings) {
     const RecordedRows& recorded = prepared.backtests.predicted;
+    const std::size_t count = prepared.targets().point_width();
     std::unordered_map<std::uint32_t, std::size_t> places;
     for (std::size_t i = 0; i < recorded.size(); ++i) places.emplace(recorded[i].facts.number, i);
     for (const Rows& rows : {prepared.rows.train, prepared.rows.validation}) {
       rows.for_each_chunk([&](const Chunk& chunk) {
         for (const std::uint32_t row : chunk.rows) {
           if (const auto found = places.find(chunk.data->facts[row].number); found != places.end())
-            add(*chunk.data, row, recorded[found->second].prediction, prepared.targets(), halvings);
+            add(*chunk.data, row, recorded[found->second].prediction, prepared.targets(), halvings,
+                std::span(prepared.backtests.spreads).subspan(found->second * count, count));
         }
       });
     }
@@ -125,8 +133,10 @@ class IntervalFit {
         intervals_{.layers = compact_json(interval_layers(preprocessing_))} {
     const Targets& targets = preprocessing_.targets;
     for (std::size_t i = 0; i < held_out.truth.size(); ++i)
-      errors_.push_back(optimism * (targets.transformed(held_out.truth[i]) -
-                                    targets.transformed(held_out.predictions[i])));
+      errors_.push_back(
+          optimism *
+          (targets.transformed(held_out.truth[i]) - targets.transformed(held_out.predictions[i])) /
+          held_out.spreads[i]);
     for (std::size_t i = 0; i < count_; ++i) intervals_.targets.push_back(scales_of(held_out, i));
     const Chunk& trained = prepared.rows.train->sample();
     const bool can_be_negative = prepared.rows.train->ranks().any(
@@ -138,6 +148,7 @@ class IntervalFit {
       intervals_.range.min = std::clamp(0.0, targets.range.min, targets.range.max);
 
     predictions_ = held_out.predictions;
+    spreads_ = held_out.spreads;
 
     Dataset rows;
     rows.inputs = Array::from_shape({held_out.facts.size(), preprocessing_.width()});
@@ -189,7 +200,7 @@ class IntervalFit {
     for (std::size_t i = 0; i < predictions_.size(); i += count_)
       predictions.push_back(preprocessing_.targets.transformed(predictions_[i]));
     for (const std::uint32_t row : having(0, calibrating_))
-      sizes.push_back(std::abs(errors_[row * count_]));
+      sizes.push_back(std::abs(errors_[row * count_]) * spreads_[row * count_]);
     return edges_for(preprocessing_, {inputs, predictions, quantile(sizes, 0.9)});
   }
 
@@ -265,7 +276,7 @@ class IntervalFit {
   std::size_t count_;
   RowList learning_, calibrating_;
   IntervalModel intervals_;
-  std::vector<double> predictions_, errors_;
+  std::vector<double> predictions_, errors_, spreads_;
   std::shared_ptr<Dataset> data_ = std::make_shared<Dataset>();
 };
 
@@ -322,6 +333,7 @@ std::shared_ptr<const IntervalModel> fit_intervals(const Prepared& prepared, con
       prepared.preprocessing.width() + inputs_for_a_target * (targets.point_width() - 1);
   HeldOutRows held_out;
   held_out.exposure = usual_exposures(prepared);
+  held_out.frames = OutputFrames(prepared.preprocessing);
   std::size_t last_part = 0;  // The last fold, or the validation rows, begin here.
   std::size_t fold = 0;
   std::vector<double> prediction(targets.width());
@@ -370,7 +382,9 @@ std::shared_ptr<const IntervalModel> fit_intervals(const Prepared& prepared, con
     std::erase_if(learning, calibrates);
   }
   if (std::min(learning.size(), calibrating.size()) < fewest_rows) {
-    if (!calibrates_on_last_part || (calibrating.size() < fewest_rows && !has_backtests))
+    // A forecast's folds know nothing after their origins, so they may fill up a short backtest.
+    if (!calibrates_on_last_part ||
+        (calibrating.size() < fewest_rows && (!has_backtests || held_out.frames)))
       calibrating = held_out.in_file_order(0, held_out.facts.size());
     learning.clear();
   }

@@ -28,8 +28,8 @@ Array mean_of_outputs(const Blend& blend, std::span<const double> weights, std::
   return mean;
 }
 
-// The slice as rows of their own, whose inputs are its outputs.
-Rows outputs_as_rows(const OutOfFold::Slice& slice) {
+// The slice as rows of their own, whose inputs are its outputs as the loss takes them.
+Rows outputs_as_rows(const OutOfFold::Slice& slice, const OutputFrames& frames) {
   const auto data = std::make_shared<Dataset>();
   data->inputs = slice.outputs;
   data->has_class_indices = slice.data.has_class_indices;
@@ -38,6 +38,8 @@ Rows outputs_as_rows(const OutOfFold::Slice& slice) {
   for (std::size_t i = 0; i < slice.rows.size(); ++i) {
     std::copy_n(&slice.data.targets(slice.rows[i], 0), data->targets.shape(1),
                 &data->targets(i, 0));
+    if (frames)
+      frames.frame(&slice.data.inputs(slice.rows[i], 0), {&data->inputs(i, 0), data->width()});
     std::ranges::copy(row_of(slice.data.truth, slice.rows[i]), &data->truth(i, 0));
     data->facts.push_back(slice.data.facts[slice.rows[i]]);
   }
@@ -70,6 +72,7 @@ Members networks_of(const Blend& blend, const Preprocessing& preprocessing) {
 void OutOfFold::for_each_slice(const std::function<void(const Slice&)>& visit) const {
   const std::size_t slice_rows = std::max<std::size_t>(32'768 / prepared_->targets().width(), 256);
   const std::vector<MemberSettings> members = members_of(blend_.spec);
+  const OutputFrames frames(prepared_->preprocessing);
   std::optional<Loaded> loaded;
   if (!std::ranges::all_of(blend_.members,
                            [](const SharedFitted& member) { return member->outputs.has_value(); }))
@@ -82,14 +85,19 @@ void OutOfFold::for_each_slice(const std::function<void(const Slice&)>& visit) c
     std::optional<Scorer> scorer;
     if (loaded)
       scorer.emplace(loaded->networks, loaded->parameters, blend_.spec.training.loss,
-                     prepared_->targets(), weights);
+                     prepared_->targets(), weights, frames);
     prepared_->rows.folds[fold].validation.for_each_chunk([&](const Chunk& chunk) {
       for (std::size_t first = 0; first < chunk.rows.size(); first += slice_rows) {
         const std::span rows =
             std::span(chunk.rows).subspan(first, std::min(slice_rows, chunk.rows.size() - first));
         Array outputs = scorer ? scorer->outputs(*chunk.data, rows)
                                : mean_of_outputs(blend_, weights, first, rows.size());
-        for (float& output : outputs.storage()) output *= factor_;
+        for (std::size_t i = 0; i < rows.size() && factor_ != 1; ++i) {
+          for (std::size_t j = 0; j < outputs.shape(1); ++j) {
+            const auto baseline = static_cast<float>(frames.of(*chunk.data, rows[i], j).center);
+            outputs(i, j) = baseline + factor_ * (outputs(i, j) - baseline);
+          }
+        }
         for (std::size_t i = 0; i < outputs.size() && !shifts_.empty(); ++i)
           outputs.flat(i) += static_cast<float>(shifts_[i % shifts_.size()]);
         visit({fold, *chunk.data, rows, std::move(outputs)});
@@ -109,7 +117,9 @@ std::vector<OutOfFold::Row> OutOfFold::rows() const {
                     link_of(blend_.spec.training.loss), row.prediction);
     }
   });
-  std::ranges::sort(rows, {}, &Row::number);
+  // A series may have a row several times, each from another origin.
+  std::ranges::stable_sort(rows, {}, &Row::number);
+  rows.erase(std::ranges::unique(rows, {}, &Row::number).begin(), rows.end());
   return rows;
 }
 
@@ -120,12 +130,20 @@ Evaluation OutOfFold::evaluate(const Thresholds& thresholds) const {
   Loaded loss_only(Members(1), {.threads = 1});
   Scorer scorer(loss_only.networks, loss_only.parameters, blend_.spec.training.loss,
                 prepared_->targets());
+  const OutputFrames frames(prepared_->preprocessing);
+  std::vector<double> unframed(prepared_->targets().width());
   const std::optional<std::size_t> exposure = site_of(prepared_->preprocessing).offset;
   for_each_slice([&](const Slice& slice) {
     if (Sequential& network = loss_only.networks.front(); network.inputs() == 0)
       network.build({.inputs = slice.outputs.shape(1)});
     std::size_t next = 0;
-    scorer.score(outputs_as_rows(slice), [&](ScoredRow row) {
+    scorer.score(outputs_as_rows(slice, frames), [&](ScoredRow row) {
+      if (frames) {
+        to_prediction(prepared_->targets(), {&slice.outputs(next, 0), slice.outputs.shape(1)},
+                      Link::none, unframed);
+        row.prediction = unframed;
+      }
+      row.naive = row_of(slice.data.naive, slice.rows[next]);
       row.exposure = exposure_of(slice.data, slice.rows[next++], exposure);
       evaluation.add(row);
     });

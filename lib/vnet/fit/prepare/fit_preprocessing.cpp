@@ -21,7 +21,8 @@ namespace {
 FeatureOptions feature_options(const Spec& spec, const Table& table) {
   FeatureOptions options{.scale = spec.data.scale.value(),
                          .case_sensitive = spec.data.cells.case_sensitive,
-                         .has_target_encodings = static_cast<bool>(spec.data.statistics),
+                         .lists_all_codes = spec.data.statistics || spec.data.horizon > 0,
+                         .has_past = spec.data.horizon > 0,
                          .flags_marks = spec.data.marks.value_or(false),
                          .has_calendar = spec.data.calendar.value_or(false)};
   if (spec.data.split.by == SplitSpec::By::time)
@@ -52,6 +53,28 @@ bool asks_for_trends(const Spec& spec, const Targets& targets) {
               "Trend is for a regression of one target, without Poisson or Tweedie, whose members "
               "all start with an Embedding and end with Trend",
               "leave that layer out");
+}
+
+// The frame of a forecast bypasses the network, which only an Embedding lets it do.
+void check_can_forecast(const Spec& spec) {
+  if (std::ranges::all_of(members_of(spec), [](const MemberSettings& member) {
+        return traits_of(member.layers.front().type).embeds_columns &&
+               end_of(member.layers).is_unbounded;
+      }))
+    return;
+  throw Error(Failure::usage,
+              "data.horizon is for networks that start with an Embedding, and whose outputs may be "
+              "any number",
+              "put \"Embedding\" first, and end with a DenseLayer");
+}
+
+// The series of one table may differ in size by many powers of ten. Floats keep the digits of the
+// small ones only around 0, and so do seasons that grow with their level.
+Targets scaled_around_zero(Targets targets) {
+  for (Target& target : targets.columns) {
+    if (target.scaling.suits_floats()) target.scaling.center = 0;
+  }
+  return targets;
 }
 
 void check_targets_for(const Constraints& constraints, const Targets& targets) {
@@ -122,8 +145,13 @@ Preprocessing fit_preprocessing(const PreprocessingJob& job, Notes& notes) {
   Preprocessing fitted = parent != nullptr ? parent->preprocessing : fit_anew(job, options, notes);
   check_exposures(fitted, table);
   check_exposed_targets(fitted, table, job.partition.truth);
-  if (parent == nullptr && asks_for_trends(job.spec, fitted.targets))
-    fitted.features = with_trends(fitted, table, job.partition.truth, rows);
+  if (parent == nullptr && asks_for_trends(job.spec, fitted.targets) && !options.has_past) {
+    const RowList weighted = resampled_by_weight(job.partition.facts, rows);
+    fitted.features =
+        with_trends(fitted, table, job.partition.truth, weighted.empty() ? rows : weighted);
+  }
+  if (options.has_past) check_can_forecast(job.spec);
+  if (parent == nullptr && options.has_past) fitted.targets = scaled_around_zero(fitted.targets);
   if (parent != nullptr) {
     fitted.targets = job.problem.targets;
     Encoder(fitted).find_unusual(table).report(table.source, fitted, notes);

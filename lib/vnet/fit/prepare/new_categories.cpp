@@ -77,12 +77,17 @@ Growth growth_between(const Preprocessing& before, const Preprocessing& after,
   Growth growth;
   std::size_t input = 0;
   std::size_t entry = 0;
-  const bool drops_joint_blocks = embeds && !first.flag_or("statistics", true);
+  const bool drops_target_encodings = embeds && !first.flag_or("statistics", true);
   for (const InputLayout layout(before); const PlacedBlock& placed : layout.blocks()) {
     // These never reach the first affine layer.
     if (placed.is<block::LogExposure, block::Trend>() ||
-        (drops_joint_blocks && !placed.joint_features.empty()))
+        (drops_target_encodings && placed.is<block::TargetEncoding>()))
       continue;
+    if (const auto* const past = placed.as<block::Past>()) {
+      append_origins(growth.inputs, input,
+                     placed.width - past->panel->targets.size() * TargetPast::frame_inputs);
+      continue;
+    }
     const bool is_embedded = placed.embedded_levels() > 0;
     if (is_embedded) append_origins(growth.inputs, input, first.whole("category_width"));
     Origins& origins = is_embedded ? growth.entries : growth.inputs;

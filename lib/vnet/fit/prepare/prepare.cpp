@@ -25,14 +25,16 @@ bool gates_on_all_folds(const Spec& spec) {
 
 // The request with its layers, which may be the default recipe's, and its loss.
 std::pair<Spec, RecipeOutcome> resolve_network(const Request& request, const Problem& problem,
-                                               const Partition& partition, const PrepareJob& job,
-                                               Notes& notes) {
+                                               const Partition& partition,
+                                               const std::optional<SeriesPlan>& series,
+                                               const PrepareJob& job, Notes& notes) {
   Spec spec = request.spec;
-  DataSpec data = problem.data;
+  DataSpec data = series ? with_plan(problem.data, *series, problem.table->table) : problem.data;
   RecipeOutcome outcome;
   if (spec.layers.empty()) {
-    Recipe recipe = default_recipe(
-        {request.config, request.spec, problem, partition, job.may_hold_trials, notes}, job.recipe);
+    Recipe recipe = default_recipe({request.config, request.spec, problem, partition,
+                                    job.may_hold_trials, notes, series && series->has_past},
+                                   job.recipe);
     spec = seeded_spec(recipe.config, spec.training.seed);
     outcome = std::move(recipe.outcome);
     if (spec.data.scale) data.scale = spec.data.scale;
@@ -60,12 +62,28 @@ bool needs_cross_fitting(const Request& request, const Prepared& prepared,
          prepared.spec.training.epochs > 0 && splitter.meets_parent();
 }
 
+// The past of a parent or of a checkpoint goes on through the table's rows.
+SeriesFitting carried_on(Preprocessing& preprocessing, const Request& request,
+                         const SeriesFitting::Job& job) {
+  const Panel* const earlier =
+      (request.parent() != nullptr ? request.parent()->preprocessing : preprocessing).panel();
+  if (earlier == nullptr) return {};
+  if (job.table.subsample)
+    throw Error(
+        Failure::resources,
+        "the rows of a series must fit in memory, since the model forecasts from their past",
+        "raise --memory-limit, or give only the newer rows");
+  return {preprocessing, *earlier, job};
+}
+
 // Gives the run its rows, and its preprocessing all that is fitted to the target.
 void encode(Prepared& prepared, const Problem& problem, Partition partition, const SplitRule& rule,
-            bool keeps_statistics, const PrepareJob& job, Notes& notes) {
+            const SeriesFitting& series, bool keeps_statistics, const PrepareJob& job,
+            Notes& notes) {
   const Table& table = problem.table->table;
   const DataSpec& data = prepared.spec.data;
   prepared.file_rows = table.subsample ? table.subsample.file_rows : table.rows;
+  prepared.has_naive_forecasts = static_cast<bool>(series);
   TargetFitting target_fitting;
   if (prepared.cross_fits) {
     const std::vector<std::size_t> parts =
@@ -76,7 +94,7 @@ void encode(Prepared& prepared, const Problem& problem, Partition partition, con
         keeps_statistics};
   }
   prepared.rows = prepare_rows(*problem.table, std::move(partition),
-                               {prepared.spec, prepared.preprocessing, rule, target_fitting,
+                               {prepared.spec, prepared.preprocessing, rule, target_fitting, series,
                                 job.threads, job.share, !job.without_test, prepared.tries_rates},
                                notes);
 }
@@ -119,10 +137,11 @@ bool needs_backtests(const Spec& spec, const Table& table, const PrepareJob& job
          spec.training.epochs > 0 && !spec.init_from && !table.subsample && !job.fold;
 }
 
-std::function<Prepared(Fold, bool)> backtests_of(const Request& request, const SharedTable& table,
-                                                 const PrepareJob& job) {
-  return [config = request.config.with_assignment("require=null"),
-          seed = request.spec.training.seed, table, job](Fold fold, bool is_quick) {
+std::function<Prepared(Fold, bool)> backtests_of(const Request& request, const DataSpec& data,
+                                                 const SharedTable& table, const PrepareJob& job) {
+  Config config = request.config.with_assignment("require=null");
+  if (data.horizon) config = config.with("data.horizon", *data.horizon);
+  return [config, seed = request.spec.training.seed, table, job](Fold fold, bool is_quick) {
     SharedTable shared = table;
     Notes told_already;
     return prepare(is_quick ? config.with_text("recipe", "fast") : config,
@@ -154,14 +173,20 @@ Prepared prepare_anew(Request request, const ReadJob& reading, const PrepareJob&
                  "taken to be new to it");
   }
 
+  const std::optional<SeriesPlan> plan = request.parent() != nullptr
+                                             ? std::nullopt
+                                             : plan_series(request.spec, problem, partition, notes);
   Prepared prepared;
   std::tie(prepared.spec, prepared.recipe) =
-      resolve_network(request, problem, partition, job, notes);
+      resolve_network(request, problem, partition, plan, job, notes);
   const Spec& spec = prepared.spec;
   if (request.start && spec.training.epochs > 0 && !states_fan_in(spec))
     request.start->add_categories(table, partition.split.train, notes);
   prepared.preprocessing =
       fit_preprocessing({request, spec, problem, partition, job.threads}, notes);
+  const SeriesFitting::Job series_job{table, partition, spec.training.seed, job.threads};
+  const SeriesFitting series = plan ? SeriesFitting(prepared.preprocessing, *plan, series_job)
+                                    : carried_on(prepared.preprocessing, request, series_job);
   prepared.threshold = first_threshold(request, problem.targets);
   if (request.start)
     prepared.start = request.start->tensors_for(spec, prepared.preprocessing, notes);
@@ -177,13 +202,13 @@ Prepared prepare_anew(Request request, const ReadJob& reading, const PrepareJob&
     prepared.tries_rates = splitter.training_groups(splitting) >= 2 * fold_count(spec);
     if (!prepared.tries_rates) prepared.spec = with_scaled_rates(spec, untried_rate_factor);
   }
-  prepared.naive_forecasts = naive_forecasts(problem, partition);
   if (needs_backtests(spec, table, job))
-    prepared.prepare_backtest = backtests_of(request, problem.table, job);
+    prepared.prepare_backtest = backtests_of(request, spec.data, problem.table, job);
   const bool has_folds = spec.ensemble > 1 || prepared.cross_fits || prepared.tries_rates;
   const SplitRule rule =
       splitter.rule_with_folds(splitting, has_folds ? fold_count(spec) : 1, spec.ensemble);
-  encode(prepared, problem, std::move(partition), rule, request.parent() != nullptr, job, notes);
+  encode(prepared, problem, std::move(partition), rule, series, request.parent() != nullptr, job,
+         notes);
   prepared.spec = checked_spec(prepared, request, notes);
   prepared.is_too_small_to_score = request.spec.layers.empty() && spec.ensemble == 1 &&
                                    !request.config.document().contains("ensemble") &&
@@ -216,8 +241,11 @@ Prepared prepare_again(const Request& request, const RecordedRun& run, const Rea
   Prepared prepared{
       std::move(spec), run.model.preprocessing, run.model.threshold, {}, run.cross_fits};
   prepared.task_reason = "as in the checkpoint";
-  encode(prepared, problem, partition_rows(problem, {0, {}, nullptr, job.threads, &rule}, notes),
-         rule, true, job, notes);
+  Partition partition = partition_rows(problem, {0, {}, nullptr, job.threads, &rule}, notes);
+  const SeriesFitting series =
+      carried_on(prepared.preprocessing, request,
+                 {problem.table->table, partition, prepared.spec.training.seed, job.threads});
+  encode(prepared, problem, std::move(partition), rule, series, true, job, notes);
   prepared.spec = checked_spec(prepared, {request.config, request.spec}, notes);
   return prepared;
 }

@@ -2,11 +2,11 @@
 
 #include <functional>
 
-#include "vnet/fit/prepare/naive_forecasts.hpp"
 #include "vnet/fit/prepare/prepared_rows.hpp"
 #include "vnet/fit/prepare/starting_weights.hpp"
 #include "vnet/fit/recipe/recipe.hpp"
 #include "vnet/model/metrics/estimates.hpp"
+#include "vnet/model/metrics/recorded_rows.hpp"
 #include "vnet/model/networks.hpp"
 
 namespace vnet {
@@ -18,7 +18,7 @@ inline constexpr double untried_rate_factor = 0.01;
 /// each.
 struct Backtests {
   RecordedRows predicted;
-  NaiveForecasts naive;
+  std::vector<double> spreads;  ///< Each row has that of its frame for each target, or 1.
 };
 
 /// A config resolved against its data: all is checked and read, and nothing is trained. It never
@@ -34,7 +34,7 @@ struct Prepared {
   bool tries_rates = false;  ///< Whether trials have yet to choose how far to move from a parent.
 
   // Of a series.
-  NaiveForecasts naive_forecasts{};
+  bool has_naive_forecasts = false;
   /// Empty if the run needs no backtests. The second argument asks for a quicker recipe.
   std::function<Prepared(Fold, bool)> prepare_backtest{};
   Backtests backtests{};  ///< Once they have run.

@@ -40,6 +40,8 @@ PreparedRows encode_in_memory(const Table& table, Partition partition, const Blo
   }
 
   const std::vector<std::size_t> parts = step(table, *data);
+  const std::vector<SeriesFitting::Copy> copies =
+      job.series.restate(*data, job.preprocessing, split);
   const std::size_t folds = job.rule.fold_count();
   std::vector<MemberRows> by_fold(folds);
   for (std::size_t fold = first_used_fold(job); fold < folds; ++fold) {
@@ -47,7 +49,13 @@ PreparedRows encode_in_memory(const Table& table, Partition partition, const Blo
     std::ranges::copy_if(split.train, std::back_inserter(own), [&](std::uint32_t row) {
       return parts[row] == part::first_training + fold;
     });
-    by_fold[fold] = {.train = {data, without(split.train, own)}, .validation = {data, own}};
+    RowList others = without(split.train, own);
+    for (std::size_t i = 0; i < copies.size(); ++i) {
+      const bool is_own = parts[copies[i].of_row] == part::first_training + fold;
+      if (!is_own || copies[i].can_validate)
+        (is_own ? own : others).push_back(static_cast<std::uint32_t>(table.rows + i));
+    }
+    by_fold[fold] = {.train = {data, std::move(others)}, .validation = {data, std::move(own)}};
   }
   return {.train = {data, std::move(split.train)},
           .validation = {data, std::move(split.validation)},

@@ -3,6 +3,7 @@
 #include "vnet/core/share.hpp"
 #include "vnet/data/dataset/rows.hpp"
 #include "vnet/fit/prepare/partition.hpp"
+#include "vnet/fit/prepare/series_fitting.hpp"
 #include "vnet/fit/prepare/target_fitting.hpp"
 #include "vnet/model/metrics/evaluation.hpp"
 #include "vnet/spec/members.hpp"
@@ -30,6 +31,7 @@ struct EncodingJob {
   const Preprocessing& preprocessing;
   const SplitRule& rule;
   const TargetFitting& target_fitting;
+  const SeriesFitting& series;
   std::size_t threads;
   Share share;
   bool with_test;

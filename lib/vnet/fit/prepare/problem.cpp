@@ -66,6 +66,7 @@ void refuse_other_inputs(const ModelData& model, const DataSpec& requested) {
   refuse_if(requested.scale != model.spec.data.scale, "data.scale");
   refuse_if(requested.target_transform != model.spec.data.target_transform,
             "data.target_transform");
+  refuse_if(requested.horizon.value_or(0) != model.spec.data.horizon.value_or(0), "data.horizon");
   refuse_if(requested.exposure != model.spec.data.exposure, "data.exposure");
   const auto points_alike = [](const auto& a, const auto& b) {
     return a.first == b.first && a.second.direction == b.second.direction;
@@ -186,6 +187,7 @@ Problem read_problem_of(const ModelData& model, const Spec& request, const ReadJ
   data.scale = fitted.scale;
   data.target_transform = fitted.target_transform;
   data.cells = with_overrides(fitted.cells, data.cells);
+  data.horizon = fitted.horizon;
   data.split = split_after(model, data, job.source);
   return settled(
       {.table = job.earlier ? job.earlier : read_as(model, data, request.data, job, notes),

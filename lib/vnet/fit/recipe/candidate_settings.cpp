@@ -60,6 +60,14 @@ constexpr std::array<TrialVariant, 16> variants{{
     {.width = 128, .length = 3, .dropout = 0.05, .number_width = 0, .label_smoothing = 0.02, .tolerance = 0.08},
     {.width = 128, .blocks = 4, .length = 6, .momentum = 0.95, .steps = 3, .dropout = 0.03, .number_width = 8},
 }};
+
+// A baseline leaves little to learn, and rows that share an origin share their noise, so these are
+// small and held back. The first is the fast one.
+constexpr std::array<TrialVariant, 3> forecasting_variants{{
+    {.width = 32, .length = 0.35, .decay = 0.3, .dropout = 0.1, .number_width = 2, .category_width = 4, .embedding_rate = 0.5, .tolerance = 0},
+    {.width = 32, .length = 0.35, .decay = 0.3, .dropout = 0.1, .number_width = 0, .category_width = 4, .tolerance = 0},
+    {.width = 48, .length = 0.7, .decay = 0.1, .dropout = 0.05, .number_width = 2, .category_width = 4},
+}};
 // clang-format on
 
 Json layers_for(const TrialVariant& setting, const TableOutline& data, bool encodes_targets) {
@@ -122,7 +130,8 @@ TrialSettings settings_for(const TableOutline& data, TargetEncodingUse encoding)
     for (const TrialVariant& setting : some)
       all.push_back(keys_of(setting, data, encoding != TargetEncodingUse::none));
   };
-  add(std::span(variants).first(default_variants));
+  add(data.has_past ? std::span<const TrialVariant>(forecasting_variants)
+                    : std::span(variants).first(default_variants));
   // Counts of categories cannot tell whether target encoding beats vectors, so the trials do.
   if (encoding == TargetEncodingUse::tried) {
     for (const TrialVariant& setting : std::span(variants).first(variants_also_without_statistics))
@@ -134,7 +143,8 @@ TrialSettings settings_for(const TableOutline& data, TargetEncodingUse encoding)
 }
 
 Json fast_setting(const TableOutline& data, bool encodes_targets) {
-  return keys_of(small_variant, data, encodes_targets);
+  return keys_of(data.has_past ? forecasting_variants.front() : small_variant, data,
+                 encodes_targets);
 }
 
 }  // namespace vnet

@@ -8,6 +8,7 @@
 #include "vnet/data/targets/encoding.hpp"
 #include "vnet/engine/nn/factory.hpp"
 #include "vnet/fit/prepare/member_checks.hpp"
+#include "vnet/fit/prepare/series_plan.hpp"
 #include "vnet/fit/recipe/candidate_settings.hpp"
 #include "vnet/fit/recipe/plain_recipe.hpp"
 #include "vnet/fit/recipe/table_outline.hpp"
@@ -141,7 +142,10 @@ std::size_t units_of(const RecipeJob& job, const TableOutline& data) {
 Recipe choose_recipe(const RecipeJob& job) {
   const Spec& spec = job.spec;
   const Table& table = job.problem.table->table;
-  TableOutline data(table, job.problem.targets, spec, job.partition.training_rows);
+  const std::size_t rows = job.partition.training_rows;
+  TableOutline data(table, job.problem.targets, spec,
+                    job.has_past ? rows * origins_for_a_row(rows) : rows);
+  data.has_past = job.has_past;
   data.may_use_muon = allows_muon(job.config.document());
   const auto plain = [&](const Config& config) -> Recipe {
     return {config.with_defaults(plain_recipe(config, spec, data, units_of(job, data)))};

@@ -32,6 +32,7 @@ struct RecipeJob {
   const Partition& partition;
   bool may_hold_trials;
   Notes& notes;
+  bool has_past;  ///< Whether the network forecasts from the past of each series.
 };
 
 /// `earlier` is what a checkpoint's recipe chose, which holds if the config asks for the same.

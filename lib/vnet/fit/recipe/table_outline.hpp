@@ -32,6 +32,7 @@ struct TableOutline {
   bool fits_in_memory;
   bool is_monotone;
   bool may_use_muon = true;
+  bool has_past = false;  ///< Each row then counts once for each of its origins.
   /// Classes that are told from many numbers alone, as in signals and shapes, lie along mixtures of
   /// them. There a function of each number by itself only fits noise.
   bool mixes_numbers = false;

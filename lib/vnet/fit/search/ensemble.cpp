@@ -63,7 +63,8 @@ struct Ensemble::Member {
         rows(std::move(own_rows)),
         backend(make_backend(device)),
         loop(network, *backend, options, rows.train.feed()),
-        scorer({&network, 1}, loop.result(), options.loss, data.targets()),
+        scorer({&network, 1}, loop.result(), options.loss, data.targets(), {},
+               OutputFrames(data.preprocessing)),
         prepared(data),
         metrics(spec.metrics),
         stopping_metric(options.early_stopping.value_or(EarlyStopping()).metric) {

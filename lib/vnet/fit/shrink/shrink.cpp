@@ -37,6 +37,9 @@ void write_soft_targets(Runner& teacher, const Dataset& block, std::size_t width
   const RowList rows = all_rows(block.rows());
   if (!teacher.model().spec.training.loss.is_cross_entropy()) {
     std::ranges::copy(teacher.scorer().outputs(block, rows), to);
+    const OutputFrames frames(teacher.model().preprocessing);
+    for (std::size_t row = 0; frames && row < rows.size(); ++row)
+      frames.frame(&block.inputs(row, 0), {to + row * width, width});
     return;
   }
   const Predictions probabilities = teacher.predict(block, rows);

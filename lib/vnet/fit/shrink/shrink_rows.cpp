@@ -2,7 +2,6 @@
 
 #include "vnet/data/features/marks.hpp"
 #include "vnet/data/features/scoring_reader.hpp"
-#include "vnet/data/targets/encoding.hpp"
 
 namespace vnet {
 namespace {
@@ -55,7 +54,7 @@ Array encode_values(const ValueRows& values, std::size_t first, std::size_t coun
 Rows ShrinkRows::held_out_for(const ModelData& model) const {
   const auto data = std::make_shared<Dataset>(held_out_targets);
   data->inputs = encode_values(held_out, 0, held_out.shape(0), Encoder(model.preprocessing));
-  data->targets = encode_targets(model.targets(), data->truth);
+  data->targets = encode_targets_of(*data, model.preprocessing);
   data->has_class_indices = model.targets().has_labels();
   return {data, all_rows(data->rows())};
 }

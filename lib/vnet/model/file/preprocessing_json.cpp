@@ -12,6 +12,7 @@
 #include "vnet/data/features/ngrams.hpp"
 #include "vnet/data/table/conventions.hpp"
 #include "vnet/data/table/dates.hpp"
+#include "vnet/model/file/panel_json.hpp"
 
 namespace vnet {
 namespace {
@@ -49,6 +50,7 @@ Json write_notation(const Notation& notation, const std::vector<std::string>& sp
   if (!notation.gap_words.empty()) json["gap_words"] = notation.gap_words;
   if (!notation.kept_markers.empty()) json["kept_markers"] = notation.kept_markers;
   if (notation.zone != ZoneRule::absent) json["zone"] = zone_rule_names(notation.zone);
+  if (notation.utc_offset) json["utc_offset"] = *notation.utc_offset;
   if (!notation.cased.empty()) json["cased"] = notation.cased;
   if (!spellings.empty()) json["spellings"] = spellings;
   return json;
@@ -64,6 +66,7 @@ Notation read_notation(const Json& json) {
                     .gap_words = json.value("gap_words", Texts()),
                     .kept_markers = json.value("kept_markers", Texts())};
   if (json.contains("zone")) notation.zone = read_name(json["zone"], zone_rule_names);
+  if (json.contains("utc_offset")) notation.utc_offset = json["utc_offset"].get<std::int16_t>();
   notation.cased = json.value("cased", Texts());
   expect(std::ranges::is_sorted(notation.cased));
   if (json.contains("decimal")) notation.decimal = json["decimal"] == "," ? ',' : '.';
@@ -134,6 +137,7 @@ struct BlockWriter {
   void operator()(const block::Trend& trend) const {
     json["trend"] = {trend.slope_below, trend.slope_above};
   }
+  void operator()(const block::Past& past) const { json["panel"] = write_panel(*past.panel); }
   void operator()(const block::GapFlag&) const { json["flags_missing"] = true; }
   void operator()(const block::Marks& marks) const { json["marks"] = marks.marks; }
   void operator()(const block::Codes& codes) const {
@@ -159,6 +163,10 @@ Json write_feature(const Feature& feature) {
   if (feature.plausible) keys["plausible"] = *feature.plausible;
   if (feature.is_series_time) keys["series_time"] = true;
   if (feature.direction != Direction::free) keys["monotone"] = direction_names(feature.direction);
+  // Up to format 3, the time of a series had such a trend, and nothing else.
+  if (const auto* const trend = feature.find<block::Trend>();
+      trend != nullptr && trend->start == trend->end && !feature.is_series_time)
+    keys["followed"] = true;
   for (const InputBlock& any : feature.blocks) std::visit(BlockWriter{keys}, any);
 
   // Checkpoints hold a digest of what is written, so these keep their order. Others follow them.
@@ -195,14 +203,17 @@ void read_number_feature(const Json& json, Feature& feature) {
   const bool is_clamped = json.value("held", false);
   expect(is_clamped ? feature.lowest < feature.highest : !json.contains("trend"));
   if (is_clamped) feature.clamp_to_range();
-  if (json.contains("trend")) feature.set_trend(json["trend"].at(0), json["trend"].at(1));
+  if (json.contains("trend"))
+    feature.set_trend(json["trend"].at(0), json["trend"].at(1),
+                      json.value("followed", feature.is_series_time) ? TrendExtent::whole_range
+                                                                     : TrendExtent::beyond_range);
   if (json.contains("edges")) {
     const std::vector<double> edges = json["edges"];
     expect(edges.size() > 1 && std::isfinite(edges.back() - edges.front()) && is_rising(edges));
     feature.set_bin_edges(edges);
   }
   if (feature.is_time()) feature.set(block::Cycles{json.value("time_of_day", false)});
-  block::Calendar calendar;
+  block::Calendar calendar{.shift = calendar_shift(feature.notation)};
   for (const Json& part : json.value("calendar", Json::array()))
     calendar.parts.push_back(read_name(part, calendar_part_names));
   expect(calendar.parts.empty() || feature.is_time());
@@ -247,7 +258,7 @@ void read_target_encodings(const Json& json, const TensorSource& tensors,
            std::ranges::all_of(columns, [&](std::size_t i) {
              return i < features.size() && features[i].codes() > 0;
            }));
-    const std::string name = lookup_name("statistics", preprocessing.joint_blocks.size());
+    const std::string name = lookup_name("statistics", preprocessing.count_target_encodings());
     preprocessing.joint_blocks.emplace_back(block::TargetEncoding{
         columns, std::make_shared<TargetMeans>(read_lookup(tensors, name, 2))});
   }
@@ -315,6 +326,8 @@ Tensors lookup_tensors(const Preprocessing& preprocessing) {
       tensors.emplace(lookup_name("text", placed.feature), text->model->table());
     if (const auto* const encoding = placed.as<block::TargetEncoding>())
       tensors.emplace(lookup_name("statistics", encodings++), encoding->means->table());
+    if (const auto* const past = placed.as<block::Past>())
+      tensors.emplace(lookup_name("summaries", 0), summary_table(*past->panel));
   }
   return tensors;
 }
@@ -345,6 +358,12 @@ Preprocessing read_preprocessing(const Json& json, const TensorSource& tensors) 
   read_target_encodings(json, tensors, preprocessing);
   preprocessing.takes_images = is_of_images(preprocessing.features, targets);
   preprocessing.targets = std::move(targets);
+  if (json.contains("panel")) {
+    std::optional<Panel> panel = read_panel(
+        json["panel"], read_lookup(tensors, lookup_name("summaries", 0), 0), preprocessing);
+    expect(panel.has_value());
+    if (panel) preprocessing.set_panel(std::move(*panel));
+  }
   return preprocessing;
 }
 

@@ -5,6 +5,7 @@
 #include "vnet/core/limits.hpp"
 #include "vnet/core/machine.hpp"
 #include "vnet/core/random.hpp"
+#include "vnet/data/series/outlook.hpp"
 #include "vnet/data/table/statistics.hpp"
 
 namespace vnet {
@@ -33,8 +34,11 @@ void Evaluation::tally(const ScoredRow& row, Weighing weighing, Totals& totals) 
   totals.loss +=
       weight * row.loss * (static_cast<double>(row.observed.size()) / static_cast<double>(known));
   tally_row(*targets_, row.prediction, row.observed, thresholds_.of(row.facts), weight, totals);
-  if (knows_naive_loss() && targets_->task() == Task::regression)
-    tally_naive(*targets_, naive_for(row, weighing), row.observed, weight, totals);
+  if (knows_naive_loss() && targets_->task() == Task::regression) {
+    for (std::size_t kind = 0; kind < (row.naive.empty() ? 1 : naive_kinds); ++kind)
+      tally_naive(*targets_, naive_of_kind(row, weighing, kind), row.observed, weight, kind,
+                  totals);
+  }
   if (reference_.trained == nullptr || !reference_.trained->can_tell(row.facts.fingerprint)) return;
   totals.judged += weight;
   if (reference_.trained->contains(row.facts.fingerprint)) totals.duplicates += weight;
@@ -46,6 +50,7 @@ void Evaluation::add(const ScoredRow& row) {
   if (!survives(rows(), halvings_)) return;
   predictions_.insert(predictions_.end(), row.prediction.begin(), row.prediction.end());
   observed_.insert(observed_.end(), row.observed.begin(), row.observed.end());
+  naive_.insert(naive_.end(), row.naive.begin(), row.naive.end());
   kept_.push_back({row.facts, row.loss, row.exposure});
   if (kept_rows() > most_kept_) halve();
 }
@@ -60,6 +65,7 @@ void Evaluation::halve() {
   };
   thin(predictions_, width_);
   thin(observed_, observed_width_);
+  thin(naive_, naive_width());
   thin(kept_, 1);
   ++halvings_;
 }
@@ -77,8 +83,18 @@ std::vector<double> Evaluation::naive(Weighing weighing) const {
 }
 
 std::vector<double> Evaluation::naive_for(const ScoredRow& row, Weighing weighing) const {
+  const Totals& sums = totals(weighing);
+  return naive_of_kind(row, weighing, sums.errors.empty() ? 0 : sums.errors.front().better_naive());
+}
+
+std::vector<double> Evaluation::naive_of_kind(const ScoredRow& row, Weighing weighing,
+                                              std::size_t kind) const {
   std::vector<double> values = naive(weighing);
   for (double& value : values) value *= knows_naive_loss() ? row.exposure : 1;
+  for (std::size_t i = 0; i < values.size() && !row.naive.empty(); ++i) {
+    const double own = row.naive[kind * observed_width_ + std::min(i, observed_width_ - 1)];
+    if (!std::isnan(own)) values[i] = own;
+  }
   return values;
 }
 

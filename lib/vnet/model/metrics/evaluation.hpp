@@ -21,6 +21,8 @@ struct ScoredRow {
   float loss = 0;
   RowFacts facts{};
   float exposure = 1;  ///< In units of a typical row's.
+  std::span<const double>
+      naive{};  ///< A row of a series has its own naive forecasts, as `Dataset` has them.
 };
 
 enum class Weighing : std::uint8_t { equal, by_weight };
@@ -79,16 +81,14 @@ class Evaluation {
     return weighted_.rows > 0 ? Weighing::by_weight : Weighing::equal;
   }
   [[nodiscard]] std::vector<double> naive(Weighing weighing) const;
-  /// The naive prediction for one row.
+  /// The naive prediction for one row. In a series it is of the kind that serves all rows better.
   [[nodiscard]] std::vector<double> naive_for(const ScoredRow& row, Weighing weighing) const;
 
   [[nodiscard]] std::size_t kept_rows() const { return kept_.size(); }
   [[nodiscard]] ScoredRow kept(std::size_t row) const {
-    return {prediction(row),
-            {&observed_[row * observed_width_], observed_width_},
-            kept_[row].loss,
-            kept_[row].facts,
-            kept_[row].exposure};
+    return {prediction(row),     {&observed_[row * observed_width_], observed_width_},
+            kept_[row].loss,     kept_[row].facts,
+            kept_[row].exposure, std::span(naive_).subspan(row * naive_width(), naive_width())};
   }
   [[nodiscard]] std::span<const double> prediction(std::size_t row) const {
     return {&predictions_[row * width_], width_};
@@ -129,6 +129,12 @@ class Evaluation {
     return reference_.naive != nullptr && reference_.naive->follows_loss;
   }
 
+  [[nodiscard]] std::size_t naive_width() const {
+    return naive_.empty() ? 0 : naive_.size() / kept_.size();
+  }
+  [[nodiscard]] std::vector<double> naive_of_kind(const ScoredRow& row, Weighing weighing,
+                                                  std::size_t kind) const;
+
   void halve();
 
   const Targets* targets_;
@@ -139,7 +145,7 @@ class Evaluation {
   std::size_t most_kept_;
   Totals totals_{.mistakes = Totals::Mistakes()};
   Totals weighted_;
-  std::vector<double> predictions_, observed_;
+  std::vector<double> predictions_, observed_, naive_;
   std::vector<Kept> kept_;
   int halvings_ = 0;
 };

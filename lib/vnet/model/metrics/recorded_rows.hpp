@@ -13,11 +13,9 @@ class RecordedRows {
     width_ = row.prediction.size();
     values_.insert(values_.end(), row.prediction.begin(), row.prediction.end());
     values_.insert(values_.end(), row.observed.begin(), row.observed.end());
+    values_.insert(values_.end(), row.naive.begin(), row.naive.end());
+    observed_width_ = row.observed.size();
     rows_.push_back({{}, {}, row.loss, row.facts, row.exposure});
-  }
-
-  void append(const RecordedRows& more) {
-    for (std::size_t i = 0; i < more.size(); ++i) add(more[i]);
   }
 
   [[nodiscard]] std::size_t size() const { return rows_.size(); }
@@ -27,7 +25,8 @@ class RecordedRows {
     const std::span own = std::span(values_).subspan(index * stride, stride);
     ScoredRow row = rows_[index];
     row.prediction = own.first(width_);
-    row.observed = own.subspan(width_);
+    row.observed = own.subspan(width_, observed_width_);
+    row.naive = own.subspan(width_ + observed_width_);
     return row;
   }
 
@@ -39,8 +38,8 @@ class RecordedRows {
   }
 
  private:
-  std::size_t width_ = 0;        // of a prediction
-  std::vector<double> values_;   // each row's prediction, and then what was observed
+  std::size_t width_ = 0, observed_width_ = 0;
+  std::vector<double> values_;   // Each row has its prediction, its truth and any naive forecast.
   std::vector<ScoredRow> rows_;  // without their spans
 };
 

@@ -15,7 +15,7 @@ constexpr std::size_t batch_rows = 256;
 
 // Scored rows in flat arrays, as ranks exchange them.
 struct Slice {
-  std::vector<double> predictions, observed;
+  std::vector<double> predictions, observed, naive;
   std::vector<float> losses, exposures;
   std::vector<RowFacts> facts;
 
@@ -23,6 +23,7 @@ struct Slice {
     if (ranks.size() == 1) return;
     predictions = ranks.concatenate<double>(predictions);
     observed = ranks.concatenate<double>(observed);
+    naive = ranks.concatenate<double>(naive);
     losses = ranks.concatenate<float>(losses);
     exposures = ranks.concatenate<float>(exposures);
     facts = ranks.concatenate<RowFacts>(facts);
@@ -53,11 +54,13 @@ void Scorer::score(const Rows& rows, const std::function<void(const ScoredRow&)>
       slice.predictions.resize(own.size() * width);
       slice.losses.assign(own.size(), 0);
       slice.observed.clear();
+      slice.naive.clear();
       slice.facts.clear();
       slice.exposures.clear();
       score_into(data, own, slice.predictions, slice.losses);
       for (const std::uint32_t row : own) {
         append_observed(*targets_, row_of(data.truth, row), slice.observed);
+        std::ranges::copy(row_of(data.naive, row), std::back_inserter(slice.naive));
         slice.facts.push_back(data.facts[row]);
         slice.exposures.push_back(exposure_of(data, row, members_.front().offset()));
       }
@@ -65,7 +68,8 @@ void Scorer::score(const Rows& rows, const std::function<void(const ScoredRow&)>
       for (std::size_t i = 0; i < slice.facts.size(); ++i) {
         visit({std::span(slice.predictions).subspan(i * width, width),
                std::span(slice.observed).subspan(i * observed, observed), slice.losses[i],
-               slice.facts[i], slice.exposures[i]});
+               slice.facts[i], slice.exposures[i],
+               std::span(slice.naive).subspan(i * data.naive.shape(1), data.naive.shape(1))});
       }
     }
   });
@@ -91,13 +95,20 @@ Pass& Scorer::pass_for(const Dataset& data, std::size_t rows) {
                        weights_);
 }
 
+void Scorer::run(Pass& pass, const Dataset& data, std::span<const std::uint32_t> rows,
+                 float* outputs) const {
+  pass.run(data, rows, {}, {.samples = rows.size()});
+  pass.read_outputs(rows.size(), outputs);
+  const std::size_t width = members_.front().outputs();
+  for (std::size_t i = 0; frames_ && i < rows.size(); ++i)
+    frames_.unframe(&data.inputs(rows[i], 0), {outputs + i * width, width});
+}
+
 Array Scorer::outputs(const Dataset& data, std::span<const std::uint32_t> rows) {
   Array outputs = Array::from_shape({rows.size(), members_.front().outputs()});
   for (std::size_t first = 0; first < rows.size(); first += batch_rows) {
     const std::size_t count = std::min(batch_rows, rows.size() - first);
-    Pass& pass = pass_for(data, count);
-    pass.run(data, rows.subspan(first, count), {}, {.samples = count});
-    pass.read_outputs(count, &outputs(first, 0));
+    run(pass_for(data, count), data, rows.subspan(first, count), &outputs(first, 0));
   }
   std::ignore = parameters_->backend().take_loss();
   return outputs;
@@ -112,8 +123,7 @@ void Scorer::score_into(const Dataset& data, std::span<const std::uint32_t> rows
   const std::size_t width = targets_->width();
   for (std::size_t first = 0; first < rows.size(); first += batch_rows) {
     const std::size_t count = std::min(batch_rows, rows.size() - first);
-    pass.run(data, rows.subspan(first, count), {}, {.samples = count});
-    pass.read_outputs(count, outputs_.data());
+    run(pass, data, rows.subspan(first, count), outputs_.data());
     if (has_loss && !losses.empty()) pass.read_losses(count, &losses[first]);
     for (std::size_t i = 0; i < count; ++i) {
       to_prediction(*targets_, std::span(outputs_).subspan(i * outputs, outputs), pass.link(),

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "vnet/data/dataset/rows.hpp"
+#include "vnet/data/features/output_frames.hpp"
 #include "vnet/engine/train/pass.hpp"
 #include "vnet/model/metrics/evaluation.hpp"
 
@@ -23,9 +24,10 @@ class Scorer {
  public:
   /// The arguments must outlive the scorer, which sees later changes to the parameters.
   Scorer(std::span<Sequential> members, Parameters& parameters, const LossOptions& loss,
-         const Targets& targets, std::vector<double> weights = {})
+         const Targets& targets, std::vector<double> weights = {}, OutputFrames frames = {})
       : members_(members),
         weights_(std::move(weights)),
+        frames_(std::move(frames)),
         parameters_(&parameters),
         loss_(loss),
         targets_(&targets) {}
@@ -41,14 +43,17 @@ class Scorer {
   void score_into(const Dataset& data, std::span<const std::uint32_t> rows,
                   std::span<double> predictions, std::span<float> losses = {});
 
-  /// The network's own outputs, before the link, as (rows, outputs).
+  /// The network's outputs before the link, with any frame undone, as (rows, outputs).
   [[nodiscard]] Array outputs(const Dataset& data, std::span<const std::uint32_t> rows);
 
  private:
   Pass& pass_for(const Dataset& data, std::size_t rows);
+  void run(Pass& pass, const Dataset& data, std::span<const std::uint32_t> rows,
+           float* outputs) const;
 
   std::span<Sequential> members_;
   std::vector<double> weights_;
+  OutputFrames frames_;
   Parameters* parameters_;
   LossOptions loss_;
   const Targets* targets_;

@@ -234,10 +234,10 @@ void tally_row(const Targets& targets, Values prediction, Values observed, doubl
 }
 
 void tally_naive(const Targets& targets, Values naive, Values observed, double weight,
-                 Totals& totals) {
+                 std::size_t kind, Totals& totals) {
   for (std::size_t i = 0; i < observed.size(); ++i) {
     if (!std::isnan(observed[i]))
-      totals.errors[i].naive_own += weight * own_loss(targets, naive, observed[i], i);
+      totals.errors[i].naive_own.at(kind) += weight * own_loss(targets, naive, observed[i], i);
   }
 }
 
@@ -255,8 +255,8 @@ double error_over_naive(const Targets& targets, const Totals& totals, Values nai
     const Totals::Errors& sums = totals.errors[i];
     if (sums.rows <= 0) continue;
     ++count;
-    if (sums.naive_own != 0) {
-      sum += sums.own / sums.naive_own;
+    if (const double naive_own = sums.naive_own.at(sums.better_naive()); naive_own != 0) {
+      sum += sums.own / naive_own;
     } else if (targets.quantiles.empty()) {  // Only the mean is known, which suits squared errors.
       sum += sums.squares / (sums.deviations + sums.rows * squared(sums.mean - naive[i]));
     } else {

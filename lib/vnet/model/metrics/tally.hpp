@@ -36,7 +36,7 @@ void tally_row(const Targets& targets, std::span<const double> prediction,
                std::span<const double> observed, double threshold, double weight, Totals& totals);
 /// Adds the loss that a regression's row would have with the `naive` prediction.
 void tally_naive(const Targets& targets, std::span<const double> naive,
-                 std::span<const double> observed, double weight, Totals& totals);
+                 std::span<const double> observed, double weight, std::size_t kind, Totals& totals);
 /// How much the model's loss weighs a class, where training had these shares of the classes.
 [[nodiscard]] double class_weight(const Targets& targets, std::span<const double> shares,
                                   std::size_t class_index);

@@ -1,6 +1,7 @@
 #include "vnet/model/metrics/totals.hpp"
 
 #include <algorithm>
+#include <functional>
 
 namespace vnet {
 
@@ -36,7 +37,7 @@ Totals Totals::without(const Totals& some) const {
     sums.relatives = std::max(sums.relatives - gone.relatives, 0.0);
     sums.rows -= gone.rows;
     sums.own -= gone.own;
-    sums.naive_own -= gone.naive_own;
+    std::ranges::transform(sums.naive_own, gone.naive_own, sums.naive_own.begin(), std::minus{});
     sums.excess -= gone.excess;
     sums.zeros -= gone.zeros;
     sums.sizes -= gone.sizes;

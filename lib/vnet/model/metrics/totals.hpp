@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <map>
 #include <optional>
@@ -32,8 +33,8 @@ struct Totals {
     double rows = 0;  ///< That have this target.
     double squares = 0;
     double own = 0;  ///< The model's own loss, in the target's units.
-    double naive_own =
-        0;              ///< That loss for the naive prediction, if the model has one fitted to it.
+    /// That loss for the naive prediction, if the model has one fitted to it. A series has two.
+    std::array<double, 2> naive_own{};
     double excess = 0;  ///< The predictions less the actual values.
     double absolutes = 0;
     double relatives = 0;   ///< Each absolute error over its actual value, unless that is 0.
@@ -41,6 +42,10 @@ struct Totals {
     double sizes = 0;       ///< The absolute actual values.
     double mean = 0;        ///< Of the actual values.
     double deviations = 0;  ///< Their squares about that mean.
+
+    [[nodiscard]] std::size_t better_naive() const {
+      return naive_own[1] > 0 && naive_own[1] < naive_own[0] ? 1 : 0;
+    }
   };
   /// Actual and predicted places in an order: of the classes, or of small whole numbers.
   struct Grades {

@@ -171,6 +171,11 @@ class CWriter {
                                   CSource::literal(static_cast<float>(staged_.weights[i]))));
     if (members > 1)
       lines.push_back(fmt::format("for (int i = 0; i < $OUTPUTS; ++i) y[i] /= {};", members));
+    const OutputFrames frames(model_.preprocessing);
+    for (std::size_t i = 0; frames && i < staged_.outputs; ++i) {
+      const auto [baseline, spread] = c_frame_of(frames, i);
+      lines.push_back(fmt::format("y[{0}] = {1} + {2} * y[{0}];", i, baseline, spread));
+    }
     std::ranges::move(output_lines(), std::back_inserter(lines));
     source_.add(fmt::format(
 

@@ -12,11 +12,11 @@ namespace {
 // The arithmetic of data/features/encoder.cpp, for `CSource::add`.
 constexpr std::string_view feature_routines = R"(
 struct @number {
-  @real center, scale, soft_bound, fill, low, high, lowest, highest, trend_start;
+  @real center, scale, soft_bound, fill, low, high, lowest, highest, trend_start, clock_shift;
   const @real *markers, *edges;
   unsigned short marker_count, edge_count;
   unsigned cycles : 2, flags_missing : 1, clamped : 1, trend : 1, exposure : 1;
-  unsigned calendar : 5; /* a bit each for the week, the month, the day, the weekday and the hour */
+  unsigned calendar : 7; /* a bit for each part of @encode_calendar */
 };
 
 struct @spelling {
@@ -68,13 +68,21 @@ static inline @real @day_of_year(@real day) {
   return of_era - 365 * year - floor`(year / 4) + floor`(year / 100);
 }
 
+static inline @real @week_of_year(@real x) {
+  const @real day = floor`(x);
+  return floor`(@day_of_year(7 * floor`((day + 3) / 7)) / 7);
+}
+
+static inline @real @month(@real day) { return floor`((5 * @day_of_year(day) + 2) / 153); }
+
+static inline @real @day_of_month(@real day) { return @day_of_year(day) - floor`((153 * @month(day) + 2) / 5); }
+
 static inline float *@encode_calendar(int parts, @real x, float *out) {
-  const @real day = floor`(x), weekday = day + 3 - 7 * floor`((day + 3) / 7);
-  const @real month = floor`((5 * @day_of_year(day) + 2) / 153);
-  const @real found[] = {floor`(@day_of_year(day - weekday + 3) / 7), month,
-      @day_of_year(day) - floor`((153 * month + 2) / 5), weekday, floor`((x - day) * 24 + (sizeof x < 8 ? 0.03` : 1e-6`))};
-  const int levels[] = {52, 12, 31, 7, 24};
-  for (int part = 0; part < 5; ++part) {
+  const @real day = floor`(x), hours = (x - day) * 24 + (sizeof x < 8 ? 0.03` : 1e-6`);
+  const @real found[] = {@week_of_year(x), @month(day), @day_of_month(day), day + 3 - 7 * floor`((day + 3) / 7),
+      floor`(hours), 1 - @day_of_month(day + 1), floor`((hours - floor`(hours)) * 12)};
+  const int levels[] = {52, 12, 31, 7, 24, 2, 12};
+  for (int part = 0; part < 7; ++part) {
     for (int i = 0; i < levels[part] && (parts >> part & 1); ++i)
       *out++ = (float)((int)@clamp(found[part], 0, (@real)levels[part] - 1) == i);
   }
@@ -100,7 +108,7 @@ static inline float *@encode_number(const struct @number *column, @real x, float
     *out++ = @sine_of_turns(turns);
     *out++ = @sine_of_turns(turns + 0.25`);
   }
-  out = @encode_calendar(column->calendar, x, out);
+  out = @encode_calendar(column->calendar, x + column->clock_shift, out);
 #endif
   if (column->trend) {
     *out++ = (float)@clamp((column->trend_start - x) / (column->highest - column->lowest), 0, 3);
@@ -136,9 +144,9 @@ static inline float *@encode_category(const struct @category *column, const char
   return @encode_level(level, column->levels, column->embedded, out);
 }
 
-static inline int @index_among(const @real *values, int count, @real x) {
-  for (int low = 0, high = count; low < high;) {
-    const int middle = (low + high) / 2;
+static inline long @index_among(const @real *values, long count, @real x) {
+  for (long low = 0, high = count; low < high;) {
+    const long middle = (low + high) / 2;
     if (values[middle] == x) return middle;
     if (values[middle] < x) low = middle + 1; else high = middle;
   }
@@ -262,8 +270,9 @@ class CFeatureWriter {
 
   void add(const block::Codes& codes, std::size_t feature) {
     end_run();
-    codes_[feature] = fmt::format("@index_among({}, {}, numbers[{}])", source_.array(codes.values),
-                                  codes.values.size(), places_[feature]);
+    codes_[feature] =
+        fmt::format("(int)@index_among({}, {}, numbers[{}])", source_.array(codes.values),
+                    codes.values.size(), places_[feature]);
     encoding_ += fmt::format("  x = @encode_level({}, {}, {:d}, x);\n", codes_[feature],
                              codes.values.size(), codes.is_embedded);
   }
@@ -287,6 +296,20 @@ class CFeatureWriter {
                              read.size() > 1 ? codes_.at(read.back()) : "0");
   }
 
+  void add(const block::Past& past, std::size_t) {
+    end_run();
+    const auto raw = [this](std::size_t feature) {
+      return features_[feature].is_numeric() ? fmt::format("numbers[{}]", places_[feature])
+                                             : "(@real)" + codes_.at(feature);
+    };
+    const auto filled = [&](std::size_t feature) {
+      if (!features_[feature].is_numeric()) return raw(feature);
+      return fmt::format("(isnan({0}) ? {1} : {0})", raw(feature),
+                         source_.real(features_[feature].fill));
+    };
+    encoding_ += add_c_past(source_, *past.panel, filled, raw);
+  }
+
   Number& number(std::size_t feature) {
     if (!categories_.empty()) end_run();
     if (numbers_.empty() || numbers_.back().feature != feature) numbers_.push_back({feature});
@@ -308,7 +331,8 @@ class CFeatureWriter {
                             high,
                             feature.lowest,
                             feature.highest,
-                            number.trend_start.value_or(0)};
+                            number.trend_start.value_or(0),
+                            calendar_shift(feature.notation)};
     return fmt::format("{{{}, {}, {}, {}, {}, {}, {:d}, {:d}, {:d}, {:d}, {}}}",
                        join(source_.reals(reals), ", "), marker_array, source_.array(number.edges),
                        markers.size(), number.edges.size(), number.cycles, number.flags_gaps,
@@ -334,7 +358,7 @@ class CFeatureWriter {
     const std::string loop = fmt::format("  for (int i = 0; i < {}; ++i)", entries_.size());
     if (!numbers_.empty()) {
       const std::string array =
-          source_.array("struct @number", 9 * source_.real_bytes() + 16, entries_);
+          source_.array("struct @number", 10 * source_.real_bytes() + 16, entries_);
       const std::size_t first = places_[numbers_.front().feature];
       const std::string operands = fmt::format("&{}[i], numbers[{} + i]", array, first);
       encoding_ += fmt::format("{} x = @encode_number({}, x);\n", loop, operands);

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <string>
 #include <vector>
 
+#include "vnet/data/features/output_frames.hpp"
 #include "vnet/use/export/c_source.hpp"
 #include "vnet/use/export/stages.hpp"
 
@@ -18,6 +20,16 @@ struct CSpellingBytes {
 
 /// Adds the counts and names of the raw inputs, and the functions `@encode` and `@unusual`.
 [[nodiscard]] CSpellingBytes add_c_features(CSource& source, const ModelData& model);
+
+/// Gives an expression for a feature's number or code.
+using CFeatureValue = std::function<std::string(std::size_t feature)>;
+/// Adds the data and the routines of the block `Past`, and returns the statements that encode it.
+/// Only `raw` leaves a missing number NAN.
+[[nodiscard]] std::string add_c_past(CSource& source, const Panel& panel,
+                                     const CFeatureValue& filled, const CFeatureValue& raw);
+/// Expressions for an output's baseline and spread, from the inputs in `x`.
+[[nodiscard]] std::pair<std::string, std::string> c_frame_of(const OutputFrames& frames,
+                                                             std::size_t output);
 
 /// Defines the stages' data and a function `name(const float *x, float *sum)`, which adds their
 /// outputs for `x` to `sum`. Returns how many floats of stack that takes.

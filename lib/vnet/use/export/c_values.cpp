@@ -79,6 +79,12 @@ void add_c_intervals(CSource& source, const ModelData& model) {
         source.real(IntervalModel::Exposure::power_below),
         source.real(IntervalModel::Exposure::power_above));
   }
+  const Panel* const panel = model.preprocessing.panel();
+  const std::string spread = panel == nullptr
+                                 ? ""
+                                 : fmt::format(" * (@real)x[{} + {} * i]",
+                                               OutputFrames(model.preprocessing).input_of(0) + 1,
+                                               panel->targets.front().width());
   const auto [to_scale, from_scale] = c_transform(model.preprocessing.targets.transform);
   source.add(fmt::format(
       R"(
@@ -99,7 +105,7 @@ static inline int @predict_interval(const @real *numbers, const char *const *cat
   @errors(x, 1, y);
   float beyond = 0;
 {edges}  for (int i = 0; i < $TARGETS; ++i) {{
-    const @real factor = (1 + (@real)beyond) * (@real){scores}[i * {rows} + (int)rank - 1], unit = scale * {scales}[3 * i + 2];
+    const @real factor = (1 + (@real)beyond) * (@real){scores}[i * {rows} + (int)rank - 1], unit = scale * {scales}[3 * i + 2]{spread};
     @real errors[3];
     for (int j = 0; j < 3; ++j) errors[j] = (@real)sinhf((float)@clamp((@real)y[3 * i + j], -{bound}, {bound}));
     const @real center = {to}(outputs[i]) + unit * errors[1];
@@ -113,8 +119,8 @@ static inline int @predict_interval(const @real *numbers, const char *const *cat
 )",
       fmt::arg("targets", intervals.targets.size()), fmt::arg("rows", intervals.calibration_rows()),
       fmt::arg("highest", intervals.highest_rank()), fmt::arg("edges", edges),
-      fmt::arg("exposure", exposure), fmt::arg("width", width), fmt::arg("to", to_scale),
-      fmt::arg("from", from_scale), fmt::arg("scales", scale_array),
+      fmt::arg("exposure", exposure), fmt::arg("spread", spread), fmt::arg("width", width),
+      fmt::arg("to", to_scale), fmt::arg("from", from_scale), fmt::arg("scales", scale_array),
       fmt::arg("scores", score_array), fmt::arg("bound", source.real(IntervalModel::output_bound)),
       fmt::arg("least", source.real(IntervalModel::least_width)),
       fmt::arg("lower", c_clamped(source, "lower[i]", intervals.range)),

@@ -30,13 +30,6 @@ Integers first_indices(std::size_t count) {
   return all;
 }
 
-Value index_among(const Integers& keys, const Value& key, std::int64_t if_absent) {
-  return node("LabelEncoder", {key},
-              {{"keys_int64s", keys},
-               {"values_int64s", first_indices(keys.size())},
-               {"default_int64", if_absent}});
-}
-
 class FeatureNodes {
  public:
   FeatureNodes(Graph& graph, const ModelData& model)
@@ -153,7 +146,9 @@ class FeatureNodes {
 
   void add(const block::Calendar& calendar, std::size_t feature) {
     for (const CalendarPart part : calendar.parts)
-      append_one_hot(calendar_level(part, filled(feature)).cast(Type::int64), levels_of(part));
+      append_one_hot(
+          calendar_level<Value>(part, filled(feature) + calendar.shift).cast(Type::int64),
+          levels_of(part));
   }
 
   void add(const block::Trend& trend, std::size_t feature) {
@@ -203,6 +198,16 @@ class FeatureNodes {
     append(node("Gather", {table, row}), means.width());
   }
 
+  void add(const block::Past& past, std::size_t) {
+    const auto value_of = [this](const Value& numbers, std::size_t feature) {
+      return features_[feature].is_numeric() ? numbers.columns({number_index_[feature]})
+                                             : as_matrix(codes_.at(feature)).cast(Type::float64);
+    };
+    append(past_inputs(*past.panel, std::bind_front(value_of, filled_),
+                       std::bind_front(value_of, raw_)),
+           past.width());
+  }
+
   [[nodiscard]] Value filled(std::size_t feature) const {
     return filled_.columns({number_index_[feature]});
   }
@@ -236,6 +241,13 @@ class FeatureNodes {
 };
 
 }  // namespace
+
+Value index_among(const Integers& keys, const Value& key, std::int64_t if_absent) {
+  return node("LabelEncoder", {key},
+              {{"keys_int64s", keys},
+               {"values_int64s", first_indices(keys.size())},
+               {"default_int64", if_absent}});
+}
 
 Value add_features(Graph& graph, const ModelData& model) {
   return FeatureNodes(graph, model).encode();

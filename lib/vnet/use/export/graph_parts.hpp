@@ -1,5 +1,6 @@
 #pragma once
 
+#include "vnet/data/features/output_frames.hpp"
 #include "vnet/use/export/graph.hpp"
 #include "vnet/use/export/stages.hpp"
 
@@ -8,6 +9,18 @@ namespace vnet::onnx_graph {
 
 /// Declares the raw columns as inputs, and encodes them as the network takes them.
 [[nodiscard]] Value add_features(Graph& graph, const ModelData& model);
+
+/// The index of each whole number among `keys`.
+[[nodiscard]] Value index_among(const Integers& keys, const Value& key, std::int64_t if_absent);
+
+/// Gives a feature's numbers or codes, as a matrix of one column in float64.
+using FeatureValue = std::function<Value(std::size_t feature)>;
+/// The inputs of the block `Past`. Only `raw` leaves a missing number NaN.
+[[nodiscard]] Value past_inputs(const Panel& panel, const FeatureValue& filled,
+                                const FeatureValue& raw);
+/// The baselines and the spreads of so many outputs.
+[[nodiscard]] std::pair<Value, Value> frames_of(const OutputFrames& frames, const Value& inputs,
+                                                std::size_t outputs);
 
 [[nodiscard]] Value through_stages(const Stages& stages, const Value& input);
 

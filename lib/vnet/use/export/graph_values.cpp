@@ -87,6 +87,8 @@ void add_bounds(Graph& graph, const ModelData& model, double level, Value inputs
   const Value predictions = transformed(targets, values);
   Value seen = predictions;
   Value units = by_target([](const auto& target) { return target.unit; });
+  if (const OutputFrames frames(model.preprocessing); frames)
+    units = units * frames_of(frames, inputs, intervals.targets.size()).second.cast(Type::float64);
   if (const auto& exposure = intervals.exposure) {
     using Exposure = IntervalModel::Exposure;
     const Value own = inputs.columns({static_cast<std::int64_t>(exposure->input)});

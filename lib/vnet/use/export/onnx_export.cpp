@@ -68,6 +68,10 @@ Graph graph_of(const ModelData& model, std::optional<double> level) {
     members.push_back(weight == 1 ? output : output * weight);
   }
   Value outputs = members.size() == 1 ? members.front() : node("Mean", members);
+  if (const OutputFrames frames(model.preprocessing); frames) {
+    const auto [baselines, spreads] = frames_of(frames, inputs, staged.outputs);
+    outputs = baselines + spreads * outputs;
+  }
   if (staged.link != Link::none)
     outputs = node(staged.link == Link::softmax ? "Softmax" : "Sigmoid", {outputs});
 

@@ -56,6 +56,10 @@ void RowStream::conclude(const UnusualValues& unusual, std::size_t refused, std:
   if (refused > 0)
     notes.warn({Topic::reading},
                fmt::format("{}: {} got an error for an answer", source, counted(refused, "line")));
+  note_escaped_cells(escaped, notes);
+}
+
+void note_escaped_cells(std::size_t escaped, Notes& notes) {
   if (escaped > 0)
     notes.warn(
         {Topic::output},

@@ -30,4 +30,6 @@ class RowStream {
   ScoringReader reader_;
 };
 
+void note_escaped_cells(std::size_t escaped, Notes& notes);
+
 }  // namespace vnet

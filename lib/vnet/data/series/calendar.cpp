@@ -1,4 +1,4 @@
-#include "vnet/data/features/calendar.hpp"
+#include "vnet/data/series/calendar.hpp"
 
 #include "vnet/data/table/statistics.hpp"
 
@@ -17,9 +17,11 @@ std::vector<CalendarPart> calendar_for(std::span<const double> days) {
     CalendarPart part;
     double longest_step, cycle;
   };
-  constexpr std::array needs{Need{CalendarPart::week, 7.5, 360}, Need{CalendarPart::month, 95, 360},
-                             Need{CalendarPart::day, 1.5, 90}, Need{CalendarPart::weekday, 3.5, 7},
-                             Need{CalendarPart::hour, 0.6, 1}};
+  constexpr std::array needs{
+      Need{CalendarPart::week, 7.5, 360}, Need{CalendarPart::month, 95, 360},
+      Need{CalendarPart::day, 1.5, 360},  Need{CalendarPart::weekday, 3.5, 7},
+      Need{CalendarPart::hour, 0.6, 1},   Need{CalendarPart::month_end, 1.5, 90},
+      Need{CalendarPart::minute, 0.03, 1}};
   std::vector<double> sorted(days.begin(), days.end());
   std::ranges::sort(sorted);
   const double step = usual_step(sorted);
