@@ -381,8 +381,8 @@ def test_the_block_of_the_past(run, compare, time, flags):
     rows = pd.concat([rows, rows[-3:].assign(shop="new"), rows[-3:].assign(item=7)]).astype(str)
     rows.to_csv("new.csv", index=False)
     run("train", "--data", "train.csv", "--target", "sales", *flags, "--fast", "--output", "m")
-    about = compare("new.csv", lambda features: raw_values(rows, features), "--target" not in flags)
-    assert len(about["panel"]["series"]) == 6
+    compare("new.csv", lambda features: raw_values(rows, features), "--target" not in flags)
+    assert len(run("forecast", "--weights", "m", "--horizon", "1").splitlines()) == 1 + 6
 
 
 def test_images(run, compare):

@@ -33,7 +33,7 @@ class Axis {
                      : rough > 2.001 * power ? 5
                      : rough > 1.001 * power ? 2
                                              : 1);
-    if (chart.whole_x && coordinate == &Point::x) {
+    if ((chart.whole_x || chart.x_is_date) && coordinate == &Point::x) {
       step_ = std::max(step_, 1.0);
       return;
     }
@@ -50,6 +50,16 @@ class Axis {
     const double first = std::ceil(low_ / step_ - 1e-6);
     for (int i = 0; i < 12 && (first + i) * step_ <= high_ + step_ * 1e-6; ++i)
       values.push_back((first + i) * step_ + 0.0);
+    return values;
+  }
+
+  // Dates are long, so three have room. They are whole days, or else hours or minutes.
+  [[nodiscard]] std::vector<double> date_ticks() const {
+    const double days = high_ - low_;
+    const double in_a_day = days > 8 ? 1 : days > 0.5 ? 24 : 24 * 60;
+    std::vector<double> values;
+    for (const double share : {0.12, 0.5, 0.88})
+      values.push_back(std::round((low_ + share * days) * in_a_day) / in_a_day);
     return values;
   }
 
@@ -97,11 +107,7 @@ std::string draw_frame(const Chart& chart, const Axis& x, const Axis& y) {
         R"(<path class="grid" d="M{0} {2:.1f}H{1}"/><text x="{3}" y="{4:.1f}" text-anchor="end">{5}</text>)",
         left, right, y.pixel(tick), left - 6, y.pixel(tick) + 4, y.label(tick));
   }
-  // Dates are long, so only every other tick has room for one.
-  const std::vector<double> ticks = x.ticks();
-  for (std::size_t i = chart.x_is_date ? 1 : 0; i + (chart.x_is_date ? 1 : 0) < ticks.size();
-       i += chart.x_is_date ? 2 : 1) {
-    const double tick = ticks[i];
+  for (const double tick : chart.x_is_date ? x.date_ticks() : x.ticks()) {
     svg += fmt::format(R"(<text x="{:.1f}" y="{}" text-anchor="middle">{}</text>)", x.pixel(tick),
                        bottom + 17, chart.x_is_date ? date_label(tick) : x.label(tick));
   }

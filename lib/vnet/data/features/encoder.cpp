@@ -89,7 +89,9 @@ double chain_rule(const block::Trend& trend, double value, const float* gradient
     return past > 0 && past < block::Trend::reach * trend.range;
   };
   if (is_on_slope(trend.start - value)) return -1 / trend.range * gradient[0];
-  return is_on_slope(value - trend.end) ? 1 / trend.range * gradient[1] : 0;
+  // A line through the whole range has no kink where its two halves meet.
+  const bool is_at_joint = value == trend.start && value == trend.end;
+  return is_at_joint || is_on_slope(value - trend.end) ? 1 / trend.range * gradient[1] : 0;
 }
 
 // A trend that starts at the upper end has a distance below also for numbers within the range.

@@ -53,6 +53,9 @@ std::vector<Histogram> profile_predictions(const Evaluation& evaluation) {
 std::string likely_cause(const Prepared& prepared, const Spec& spec, double training_skill) {
   const OptimizerOptions& optimizer = spec.training.optimizer;
   if (prepared.has_extreme_targets) return "the target's extreme values are the likely cause";
+  if (prepared.has_naive_forecasts)
+    return "the series may hold no pattern beyond their last values and seasons, or too few cycles "
+           "of one";
   if (training_skill > 0.1)
     return "it has learned its training rows by heart, so the columns may say little about the "
            "target, or the rows be too few";

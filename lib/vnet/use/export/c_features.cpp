@@ -73,9 +73,13 @@ static inline @real @week_of_year(@real x) {
   return floor`(@day_of_year(7 * floor`((day + 3) / 7)) / 7);
 }
 
-static inline @real @month(@real day) { return floor`((5 * @day_of_year(day) + 2) / 153); }
+static inline @real @month(@real day) {
+  return floor`((5 * @day_of_year(day) + 2) / 153);
+}
 
-static inline @real @day_of_month(@real day) { return @day_of_year(day) - floor`((153 * @month(day) + 2) / 5); }
+static inline @real @day_of_month(@real day) {
+  return @day_of_year(day) - floor`((153 * @month(day) + 2) / 5);
+}
 
 static inline float *@encode_calendar(int parts, @real x, float *out) {
   const @real day = floor`(x), hours = (x - day) * 24 + (sizeof x < 8 ? 0.03` : 1e-6`);
