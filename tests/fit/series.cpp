@@ -140,6 +140,16 @@ TEST_CASE_FIXTURE(Scratch,
             .code == 1);
 }
 
+TEST_CASE_FIXTURE(Scratch,
+                  "a table of four times is not scored by networks that know a later one") {
+  made_up("year,x,y", 200, 1, [](Random& random, std::size_t row) {
+    return fmt::format("{},{:.2f},{:.1f}", 2019 + row % 4, random.normal(), random.normal());
+  }).save("data.csv");
+  check_mentions(
+      succeed("vnet train --data data.csv --target y --fast --set data.split.time=year").out,
+      {"fold: backtests"});
+}
+
 TEST_CASE_FIXTURE(Scratch, "backtests show that a random walk cannot be forecast") {
   double level = 0;
   made_up("day,x,y", 900, 1, [&](Random& random, std::size_t row) {

@@ -118,10 +118,11 @@ int main(void) {
   return 0;
 })");
   succeed(
-      "vnet train --data data.csv --target y --fast --epochs 4 --seed 1 --output m && vnet export "
+      "vnet train --data data.csv --target y --fast --epochs 4 --seed 1 --horizon 0 --output m && "
+      "vnet export "
       "--weights m --output m.h && vnet export --weights m --output m.onnx --interval 0.9");
   const Feature time = Model::load("m").data().preprocessing.features.front();
-  REQUIRE(time.get<block::Calendar>().parts.size() == 5);
+  REQUIRE(time.get<block::Calendar>().parts.size() == 6);
   REQUIRE(time.get<block::Trend>().slope_above > 0);
   std::istringstream printed(succeed("cc -std=c99 -Wall -Wextra -Wpedantic -Wconversion -Wshadow "
                                      "-Werror main.c -lm && ./a.out")

@@ -37,12 +37,8 @@ void add_spreads(std::vector<double>& spreads, const Prepared& window, const Tar
   }
 }
 
-}  // namespace
-
-std::optional<Backtests> run_backtests(const Prepared& prepared, const SearchJob& job) {
-  const bool has_past = prepared.preprocessing.panel() != nullptr;
-  const std::size_t folds = has_past ? 3 : 5;
-  const std::size_t tested = has_past ? 1 : 3;
+std::optional<Backtests> test_last_folds(std::size_t tested, std::size_t folds,
+                                         const Prepared& prepared, const SearchJob& job) {
   Backtests backtests;
   // The latest first, in case a time budget leaves no room for the others.
   for (std::size_t index = folds;
@@ -63,6 +59,15 @@ std::optional<Backtests> run_backtests(const Prepared& prepared, const SearchJob
     add_spreads(backtests.spreads, *trained->prepared, prepared.targets());
   }
   return backtests;
+}
+
+}  // namespace
+
+std::optional<Backtests> run_backtests(const Prepared& prepared, const SearchJob& job) {
+  if (prepared.preprocessing.panel() != nullptr) return test_last_folds(1, 3, prepared, job);
+  const std::optional<Backtests> sixths = test_last_folds(3, 5, prepared, job);
+  // Three to five times cannot be cut into sixths.
+  return sixths && sixths->predicted.size() == 0 ? test_last_folds(1, 2, prepared, job) : sixths;
 }
 
 }  // namespace vnet

@@ -169,16 +169,18 @@ Projection Mixture::project(const Outlook& outlook, double step, const Smoothing
     values[i] = own(lead::is_ahead) * figures[of_outlook::departures + i];
   values[trend_term] = own(lead::steps) * figures[of_outlook::slope];
   const double unit = figures[of_outlook::unit];
-  const double growth =
-      std::clamp(1 + figures[of_outlook::growth] * (in_the_past + unit * values[trend_term]),
-                 Projection::least_growth, Projection::most_growth);
+  const auto growth_by = [&](double rise) {
+    return std::clamp(1 + figures[of_outlook::growth] * rise, Projection::least_growth,
+                      Projection::most_growth);
+  };
+  const double growth = growth_by(in_the_past + unit * values[trend_term]);
   for (std::size_t i = 0; i < 2 * smoothing.seasons.size(); ++i)
     values[trend_term + 1 + i] =
         growth * outlook.effects[2 * smoothing.clock.place_of(i / 2, step) + i % 2];
   double sum = 0;
   for (std::size_t i = 0; i < terms(); ++i) sum += own(lead::weights + i) * values[i];
   projection.baseline = figures[of_outlook::level] + in_the_past + unit * sum;
-  projection.spread = unit * own(lead::spread) * std::sqrt(growth);
+  projection.spread = unit * own(lead::spread) * std::sqrt(growth_by(in_the_past + unit * sum));
   return projection;
 }
 

@@ -12,11 +12,12 @@ namespace {
 // The arithmetic of data/features/encoder.cpp, for `CSource::add`.
 constexpr std::string_view feature_routines = R"(
 struct @number {
-  @real center, scale, soft_bound, fill, low, high, lowest, highest, trend_start, clock_shift;
+  @real center, scale, soft_bound, fill, low, high, lowest, highest, trend_start;
   const @real *markers, *edges;
   unsigned short marker_count, edge_count;
   unsigned cycles : 2, flags_missing : 1, clamped : 1, trend : 1, exposure : 1;
   unsigned calendar : 7; /* a bit for each part of @encode_calendar */
+  signed utc_offset : 12; /* in minutes */
 };
 
 struct @spelling {
@@ -112,7 +113,7 @@ static inline float *@encode_number(const struct @number *column, @real x, float
     *out++ = @sine_of_turns(turns);
     *out++ = @sine_of_turns(turns + 0.25`);
   }
-  out = @encode_calendar(column->calendar, x + column->clock_shift, out);
+  out = @encode_calendar(column->calendar, x + (@real)column->utc_offset / 1440, out);
 #endif
   if (column->trend) {
     *out++ = (float)@clamp((column->trend_start - x) / (column->highest - column->lowest), 0, 3);
@@ -335,13 +336,12 @@ class CFeatureWriter {
                             high,
                             feature.lowest,
                             feature.highest,
-                            number.trend_start.value_or(0),
-                            calendar_shift(feature.notation)};
-    return fmt::format("{{{}, {}, {}, {}, {}, {}, {:d}, {:d}, {:d}, {:d}, {}}}",
+                            number.trend_start.value_or(0)};
+    return fmt::format("{{{}, {}, {}, {}, {}, {}, {:d}, {:d}, {:d}, {:d}, {}, {}}}",
                        join(source_.reals(reals), ", "), marker_array, source_.array(number.edges),
                        markers.size(), number.edges.size(), number.cycles, number.flags_gaps,
                        scaled.is_clamped(), number.trend_start.has_value(), number.is_exposure,
-                       number.calendar);
+                       number.calendar, feature.notation.utc_offset.value_or(0));
   }
 
   std::string describe_category(const std::map<std::string, int>& codes, std::size_t levels,
@@ -362,7 +362,7 @@ class CFeatureWriter {
     const std::string loop = fmt::format("  for (int i = 0; i < {}; ++i)", entries_.size());
     if (!numbers_.empty()) {
       const std::string array =
-          source_.array("struct @number", 10 * source_.real_bytes() + 16, entries_);
+          source_.array("struct @number", 9 * source_.real_bytes() + 16, entries_);
       const std::size_t first = places_[numbers_.front().feature];
       const std::string operands = fmt::format("&{}[i], numbers[{} + i]", array, first);
       encoding_ += fmt::format("{} x = @encode_number({}, x);\n", loop, operands);

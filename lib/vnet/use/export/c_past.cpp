@@ -34,7 +34,7 @@ static inline float *@encode_past(const @real *own, const float *effects, const 
   for (int i = 0; i < {terms} - {trend} - 1; ++i) terms[{trend} + 1 + i] = growth * (@real)effects[2 * slots[i / 2] + i % 2];
   for (int i = 0; i < {terms}; ++i) sum += at[{weights} + i] * terms[i];
   const @real baseline = fmax`(own[{level}] + before + own[{unit}] * sum, proportional ? 0 : -1e30`);
-  const @real spread = own[{unit}] * at[{spread}] * sqrt`(growth);
+  const @real spread = own[{unit}] * at[{spread}] * sqrt`(@clamp(1 + own[{growth}] * (before + own[{unit}] * sum), {least}, {most}));
   for (int i = 0; i < {shown_count}; ++i) *out++ = (float)asinh`(terms[shown[i]] / 2);
   for (int i = 0; i < {trait_count}; ++i) *out++ = (float)own[{traits} + i];
   *out++ = (float)at[{input}];

@@ -77,8 +77,11 @@ Value inputs_of_target(const Panel& panel, const TargetPast& past, const Value& 
       (1.0 - of_lead(lead::is_ahead)) * departure_in_the_past(figures, step, past.smoothing.period);
   const Value unit = of_series(of_outlook::unit);
   const Value trend = of_lead(lead::steps) * of_series(of_outlook::slope);
-  const Value growth = clamp(1.0 + of_series(of_outlook::growth) * (in_the_past + unit * trend),
-                             Projection::least_growth, Projection::most_growth);
+  const auto growth_by = [&](const Value& rise) {
+    return clamp(1.0 + of_series(of_outlook::growth) * rise, Projection::least_growth,
+                 Projection::most_growth);
+  };
+  const Value growth = growth_by(in_the_past + unit * trend);
   Values parts{of_lead(lead::is_ahead) * of_series(of_outlook::departures, half_lives), trend};
   const Value effects = table_of(tables.effects, 2);
   for (std::size_t i = 0; i < clock.seasons.size(); ++i) {
@@ -88,10 +91,11 @@ Value inputs_of_target(const Panel& panel, const TargetPast& past, const Value& 
     parts.push_back(growth * rows_at(effects, place).cast(Type::float64));
   }
   const Value terms = side_by_side(parts);
-  Value baseline = of_series(of_outlook::level) + in_the_past +
-                   unit * sum_of_columns(of_lead(lead::weights, past.mixture.terms()) * terms);
+  const Value rise =
+      in_the_past + unit * sum_of_columns(of_lead(lead::weights, past.mixture.terms()) * terms);
+  Value baseline = of_series(of_outlook::level) + rise;
   if (past.smoothing.is_proportional) baseline = node("Max", {baseline, 0.0});
-  const Value spread = unit * of_lead(lead::spread) * node("Sqrt", {growth});
+  const Value spread = unit * of_lead(lead::spread) * node("Sqrt", {growth_by(rise)});
 
   const auto narrow = [](const Value& value) { return value.cast(Type::float32); };
   const auto squashed = [&](const Value& value) { return node("Asinh", {narrow(value / 2.0)}); };

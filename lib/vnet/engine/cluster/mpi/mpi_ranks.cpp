@@ -51,8 +51,8 @@ class MpiRanks final : public Ranks {
       all[source].resize(sizes[source]);
       for (std::size_t first = 0; first < sizes[source]; first += most_in_a_call) {
         MPI_Ibcast(&all[source][first],
-                   static_cast<int>(std::min<std::size_t>(most_in_a_call, sizes[source] - first)), MPI_BYTE,
-                   static_cast<int>(source), MPI_COMM_WORLD, &requests.emplace_back());
+                   static_cast<int>(std::min<std::size_t>(most_in_a_call, sizes[source] - first)),
+                   MPI_BYTE, static_cast<int>(source), MPI_COMM_WORLD, &requests.emplace_back());
       }
     }
     MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
