@@ -93,6 +93,24 @@ block::Codes fit_codes(std::span<const double> values, const FeatureOptions& opt
   return codes;
 }
 
+// Decides how much the network learns of where a number lies in its range.
+void fit_position_blocks(Feature& feature, std::span<double> values,
+                         const FeatureOptions& options) {
+  // By its time, a network would tell each training row's level, and then ignore the past.
+  if (options.has_past && feature.is_series_time) {
+    feature.set(block::Scaled{{feature.fill, 0}});
+    return;
+  }
+  const bool is_clamped = options.has_calendar && feature.is_series_time;
+  if (is_clamped) feature.clamp_to_range();
+  // With a bin for each week, a network would learn last Christmas as a date that never comes
+  // again.
+  constexpr std::size_t bins_of_a_level = 6;
+  if (options.bins > 0)
+    feature.set_bin_edges(
+        fit_edges(values, is_clamped ? std::min(options.bins, bins_of_a_level) : options.bins));
+}
+
 void fit_number(Feature& feature, const Column& column, const RowList& rows,
                 const FeatureOptions& options, std::vector<double>& buffer) {
   buffer.resize(rows.size());
@@ -141,19 +159,7 @@ void fit_number(Feature& feature, const Column& column, const RowList& rows,
     if (block::Codes codes = fit_codes(values, options); !codes.values.empty())
       feature.set(std::move(codes));
   }
-  // By its time, a network would tell each training row's level, and then ignore the past.
-  if (options.has_past && feature.is_series_time) {
-    feature.set(block::Scaled{{feature.fill, 0}});
-    return;
-  }
-  const bool is_clamped = options.has_calendar && feature.is_series_time;
-  if (is_clamped) feature.clamp_to_range();
-  // With a bin for each week, a network would learn last Christmas as a date that never comes
-  // again.
-  constexpr std::size_t bins_of_a_level = 6;
-  if (options.bins > 0)
-    feature.set_bin_edges(
-        fit_edges(values, is_clamped ? std::min(options.bins, bins_of_a_level) : options.bins));
+  fit_position_blocks(feature, values, options);
 }
 
 void check_scalable(const Feature& feature, const std::string& source) {

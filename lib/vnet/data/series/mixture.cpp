@@ -8,16 +8,17 @@
 namespace vnet {
 namespace {
 
-constexpr double lead_factor = 4;
+constexpr std::size_t lead_factor = 4;
 
 // The horizon is among them. A trend levels off after three lengths of the past.
 std::vector<double> leads_for(const Smoothing& smoothing) {
-  const auto horizon = static_cast<double>(smoothing.horizon);
-  const double reach = std::max(3 * smoothing.clock.last, 2 * horizon);
+  const std::size_t horizon = smoothing.horizon;
+  const double reach = std::max(3 * smoothing.clock.last, 2 * static_cast<double>(horizon));
   std::vector<double> leads{0, 1, reach};
-  for (double steps = horizon; steps > 2; steps = std::round(steps / lead_factor))
-    leads.push_back(steps);
-  for (double steps = horizon; steps < reach; steps *= lead_factor) leads.push_back(steps);
+  for (std::size_t steps = horizon; steps > 2; steps = (steps + lead_factor / 2) / lead_factor)
+    leads.push_back(static_cast<double>(steps));
+  for (std::size_t steps = horizon; steps < static_cast<std::size_t>(reach); steps *= lead_factor)
+    leads.push_back(static_cast<double>(steps));
   std::ranges::sort(leads);
   leads.erase(std::unique(leads.begin(), leads.end()), leads.end());
   return leads;

@@ -67,10 +67,11 @@ double share_in_level(std::span<const double> effects, std::span<const Summary::
   double sum = 0;
   double weights = 0;
   double weight = 1;
-  for (std::size_t back = 0; back < slots.size() && weight > negligible; ++back, weight *= kept) {
+  for (std::size_t back = 0; back < slots.size() && weight > negligible; ++back) {
     const std::size_t i = back <= last ? last - back : last + slots.size() - back;
     sum += weight * effects[i];
     weights += slots[i].is_known() ? weight : 0;
+    weight *= kept;
   }
   return weights > 0 ? sum / weights : 0;
 }

@@ -69,6 +69,18 @@ Members networks_of(const Blend& blend, const Preprocessing& preprocessing) {
   return load_members(blend.spec, preprocessing, tensors, blend.members.size());
 }
 
+void OutOfFold::calibrate(Array& outputs, const Dataset& data, std::span<const std::uint32_t> rows,
+                          const OutputFrames& frames) const {
+  for (std::size_t i = 0; i < rows.size() && factor_ != 1; ++i) {
+    for (std::size_t j = 0; j < outputs.shape(1); ++j) {
+      const auto baseline = static_cast<float>(frames.of(data, rows[i], j).center);
+      outputs(i, j) = baseline + factor_ * (outputs(i, j) - baseline);
+    }
+  }
+  for (std::size_t i = 0; i < outputs.size() && !shifts_.empty(); ++i)
+    outputs.flat(i) += static_cast<float>(shifts_[i % shifts_.size()]);
+}
+
 void OutOfFold::for_each_slice(const std::function<void(const Slice&)>& visit) const {
   const std::size_t slice_rows = std::max<std::size_t>(32'768 / prepared_->targets().width(), 256);
   const std::vector<MemberSettings> members = members_of(blend_.spec);
@@ -92,14 +104,7 @@ void OutOfFold::for_each_slice(const std::function<void(const Slice&)>& visit) c
             std::span(chunk.rows).subspan(first, std::min(slice_rows, chunk.rows.size() - first));
         Array outputs = scorer ? scorer->outputs(*chunk.data, rows)
                                : mean_of_outputs(blend_, weights, first, rows.size());
-        for (std::size_t i = 0; i < rows.size() && factor_ != 1; ++i) {
-          for (std::size_t j = 0; j < outputs.shape(1); ++j) {
-            const auto baseline = static_cast<float>(frames.of(*chunk.data, rows[i], j).center);
-            outputs(i, j) = baseline + factor_ * (outputs(i, j) - baseline);
-          }
-        }
-        for (std::size_t i = 0; i < outputs.size() && !shifts_.empty(); ++i)
-          outputs.flat(i) += static_cast<float>(shifts_[i % shifts_.size()]);
+        calibrate(outputs, *chunk.data, rows, frames);
         visit({fold, *chunk.data, rows, std::move(outputs)});
       }
     });

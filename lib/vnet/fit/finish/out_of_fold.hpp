@@ -3,6 +3,7 @@
 #include <functional>
 #include <utility>
 
+#include "vnet/data/features/output_frames.hpp"
 #include "vnet/fit/blend.hpp"
 #include "vnet/fit/prepare/prepare.hpp"
 #include "vnet/model/metrics/scorer.hpp"
@@ -41,6 +42,9 @@ class OutOfFold {
   [[nodiscard]] std::vector<Row> rows() const;
 
  private:
+  void calibrate(Array& outputs, const Dataset& data, std::span<const std::uint32_t> rows,
+                 const OutputFrames& frames) const;
+
   SharedPrepared prepared_;
   Blend blend_;
   Device device_;

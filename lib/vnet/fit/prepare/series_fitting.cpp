@@ -162,11 +162,9 @@ SeriesFitting::SeriesFitting(Preprocessing& preprocessing, const SeriesPlan& pla
   for (std::size_t i = 0; i < start_->targets.size(); ++i)
     start_->targets[i] = past_of_target(preprocessing, plan, i, rows_, rows);
   start_->index_series();
-  ask(job, plan.has_past);
-  if (!plan.has_past) {
-    questions_.resize(own_questions_);
-    return;
-  }
+  ask_about_held_out_rows(job, plan.has_past);
+  if (!plan.has_past) return;
+  ask_about_training_rows(job);
   for (std::size_t i = 0; i < start_->targets.size(); ++i) fit_mixture(i);
   hand_over(preprocessing);
 }
@@ -185,11 +183,12 @@ SeriesFitting::SeriesFitting(Preprocessing& preprocessing, const Panel& earlier,
         past.summaries[i] = Summary(start_->clock());
     }
   }
-  ask(job, true);
+  ask_about_held_out_rows(job, true);
+  ask_about_training_rows(job);
   hand_over(preprocessing);
 }
 
-void SeriesFitting::ask(const Job& job, bool has_past) {
+void SeriesFitting::ask_about_held_out_rows(const Job& job, bool has_past) {
   const Split& split = job.partition.split;
   const Panel& panel = *start_;
   observed_ = training_ = split.train;
@@ -211,9 +210,13 @@ void SeriesFitting::ask(const Job& job, bool has_past) {
     }
     if (job.partition.fold) observed_.insert(observed_.end(), rows->begin(), rows->end());
   }
-  const std::size_t held_out = questions_.size();
-  first_restated_ = job.partition.fold ? 0 : held_out;
+  own_questions_ = questions_.size();
+  first_restated_ = job.partition.fold ? 0 : questions_.size();
+}
 
+void SeriesFitting::ask_about_training_rows(const Job& job) {
+  const Split& split = job.partition.split;
+  const Panel& panel = *start_;
   OriginDraw draw(panel.targets.front().smoothing, job.seed);
   std::vector<Question> copies;
   const std::vector<RowList> by_series = rows_.by_series(split.train, panel.series.size());
@@ -234,7 +237,7 @@ void SeriesFitting::ask(const Job& job, bool has_past) {
     }
   }
   own_questions_ = questions_.size();
-  const std::size_t examples = own_questions_ - held_out + copies.size();
+  const std::size_t examples = split.train.size() + copies.size();
   questions_.insert(questions_.end(), copies.begin(), copies.end());
   // A few rows pose as those of an unknown series, so that the network can answer for one.
   constexpr std::size_t rows_for_a_stranger = 50;

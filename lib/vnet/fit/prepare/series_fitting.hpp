@@ -41,7 +41,8 @@ class SeriesFitting {
                             const Split& split) const;
 
  private:
-  void ask(const Job& job, bool has_past);
+  void ask_about_held_out_rows(const Job& job, bool has_past);
+  void ask_about_training_rows(const Job& job);
   void fit_mixture(std::size_t target);
   void hand_over(Preprocessing& preprocessing) const;
 

@@ -114,7 +114,8 @@ std::optional<Panel> read_panel(const Json& json, const Array& summaries,
                                 const Preprocessing& preprocessing) {
   const std::optional<Clock> clock = read_clock(json.at("clock"));
   const std::size_t horizon = json.at("horizon");
-  if (!clock || horizon == 0 || preprocessing.targets.task() != Task::regression ||
+  if (!clock || horizon == 0 || static_cast<double>(horizon) > 10 * (clock->last + 1) ||
+      preprocessing.targets.task() != Task::regression ||
       json.at("targets").size() != preprocessing.targets.columns.size())
     return std::nullopt;
   Panel panel;

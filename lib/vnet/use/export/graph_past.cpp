@@ -107,7 +107,7 @@ Value inputs_of_target(const Panel& panel, const TargetPast& past, const Value& 
        narrow(past.is_logarithmic
                   ? node("Log", {node("Max", {baseline, TargetPast::least_mean * spread})})
                   : baseline),
-       narrow(past.is_logarithmic ? spread / spread : spread)});
+       narrow(past.is_logarithmic ? 0.0 * spread + 1.0 : spread)});
 }
 
 }  // namespace
