@@ -62,7 +62,7 @@ constexpr std::array<TrialVariant, 16> variants{{
 }};
 
 // A baseline leaves little to learn, and rows that share an origin share their noise, so these are
-// small and held back. The first is the fast one.
+// small and held back. The first is the fast one. The last is for tables with numbers beside the time.
 constexpr std::array<TrialVariant, 3> forecasting_variants{{
     {.width = 32, .length = 0.35, .decay = 0.3, .dropout = 0.1, .number_width = 2, .category_width = 4, .embedding_rate = 0.5, .tolerance = 0},
     {.width = 32, .length = 0.35, .decay = 0.3, .dropout = 0.1, .number_width = 0, .category_width = 4, .tolerance = 0},
@@ -130,8 +130,11 @@ TrialSettings settings_for(const TableOutline& data, TargetEncodingUse encoding)
     for (const TrialVariant& setting : some)
       all.push_back(keys_of(setting, data, encoding != TargetEncodingUse::none));
   };
-  add(data.has_past ? std::span<const TrialVariant>(forecasting_variants)
-                    : std::span(variants).first(default_variants));
+  if (data.has_past) {
+    add(std::span(forecasting_variants).first(data.numbers > 1 ? 3 : 2));
+  } else {
+    add(std::span(variants).first(default_variants));
+  }
   // Counts of categories cannot tell whether target encoding beats vectors, so the trials do.
   if (encoding == TargetEncodingUse::tried) {
     for (const TrialVariant& setting : std::span(variants).first(variants_also_without_statistics))
