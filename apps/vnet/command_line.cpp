@@ -207,7 +207,7 @@ class CommandLine {
     file("--output", to.output, "Where the model goes");
     add_run_flags(to);
     add_result_flags(to);
-    file("--log", to.log, "Write one JSON line for each epoch");
+    file("--log", to.log, "Write a line for each epoch: JSON, or a table as .csv or .tsv");
     file("--out-of-fold", to.out_of_fold,
          "Write what networks that did not train on a row predict for it");
     file("--checkpoint", to.checkpoint, "Keep the checkpoint here, even after the run");

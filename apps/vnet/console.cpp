@@ -70,12 +70,15 @@ void Console::alert(std::string_view label, Colour colour, std::string_view text
       "{} {}\n", paint(std::string(label) + ':', colour, error_is_terminal_), printable(text)));
 }
 
-void Console::failure(int code, std::string_view message, std::string_view hint) {
-  alert("error", Colour::red, message);
-  if (!hint.empty()) alert("  hint", Colour::cyan, hint);
-  if (json_)
-    std::ignore = output_.write(
-        compact_json({{"error", {{"code", code}, {"message", message}, {"hint", hint}}}}) + '\n');
+void Console::failure(int code, const Error& error) {
+  Json json{{"code", code}, {"message", error.what()}, {"hint", error.hint()}};
+  for (const Error& one : error.parts()) {
+    alert("error", Colour::red, one.what());
+    if (!one.hint().empty()) alert("  hint", Colour::cyan, one.hint());
+    if (error.parts().size() > 1)
+      json["errors"].push_back({{"message", one.what()}, {"hint", one.hint()}});
+  }
+  if (json_) std::ignore = output_.write(compact_json({{"error", json}}) + '\n');
 }
 
 std::string Console::paint(std::string_view text, Colour colour, bool terminal) const {

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "vnet/core/error.hpp"
 #include "vnet/core/notes.hpp"
 #include "vnet/core/system/file.hpp"
 
@@ -36,7 +37,7 @@ class Console {
   [[nodiscard]] bool shows_live_line() const { return !quiet_ && error_is_terminal_; }
   /// Replaces the line that was last shown this way.
   void live_line(std::string_view text);
-  void failure(int code, std::string_view message, std::string_view hint);
+  void failure(int code, const Error& error);
   /// Is shown even when the run is quiet.
   void alert(std::string_view label, Colour colour, std::string_view text);
 

@@ -73,7 +73,7 @@ int run_command(std::span<char*> words, std::unique_ptr<Ranks>& ranks) {
     if (!ranks->leads()) return 0;
     // SIGTERM also stands for a signal that only another rank got.
     code = 128 + (os::interruption() != 0 ? os::interruption() : SIGTERM);
-    console.failure(code, interrupted.what(), interrupted.hint());
+    console.failure(code, interrupted);
   }
   if (code != 0 && ranks->size() == 1) os::end_as_interrupted();
   return code;
@@ -96,7 +96,7 @@ int run_process(std::span<char*> words) {
     // Most errors strike all ranks. The leader gets time to report one and to end the others.
     std::this_thread::sleep_for(std::chrono::seconds(std::min<std::size_t>(ranks->rank(), 4)));
     const std::string place = ranks->leads() ? "" : "rank " + std::to_string(ranks->rank());
-    Console(json, false).failure(code, error.within(place).what(), error.hint());
+    Console(json, false).failure(code, error.within(place));
     ranks->abort(code);
     return code;
   }

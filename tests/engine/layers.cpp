@@ -90,12 +90,27 @@ TEST_CASE("at zero, ReLU and LeakyReLU take the slope of the negative side") {
   CHECK(relu.backward({{1, 1}}) == Array{{0, 1}});
 }
 
+TEST_CASE("init_scale multiplies the first weights, and nothing else") {
+  for (const char* layer : {R"("DenseLayer", "n_neurons": 3, "distribution": "uniform")",
+                            R"("Linear", "out_features": 3)"}) {
+    const auto tensors_at = [&](int scale) {
+      return network_of(
+                 fmt::format(R"([{{"type": {}, "seed": 1, "init_scale": {}}}])", layer, scale), 5)
+          .state_dict();
+    };
+    const Tensors scaled = tensors_at(4);
+    for (const auto& [name, tensor] : tensors_at(1))
+      CHECK(scaled.at(name) == Tensor(4.0F * tensor));
+  }
+}
+
 TEST_CASE("activations are accurate over the whole range, and pass a NaN on") {
   const std::vector<std::pair<std::string, double (*)(double)>> formulas{
       {"ReLU", [](double x) { return std::max(x, 0.0); }},
       {"Tanh", [](double x) { return std::tanh(x); }},
       {"Sigmoid", [](double x) { return 1 / (1 + std::exp(-x)); }},
       {"SiLU", [](double x) { return x / (1 + std::exp(-x)); }},
+      {"Softplus", [](double x) { return std::max(x, 0.0) + std::log1p(std::exp(-std::abs(x))); }},
       {"ELU", [](double x) { return x > 0 ? x : std::expm1(x); }},
       {"GELU", [](double x) { return x * std::erfc(-x / std::numbers::sqrt2) / 2; }}};
   Array inputs = Array::from_shape({1, 801});

@@ -113,7 +113,7 @@ TEST_CASE_FIXTURE(WithConfig, "an error on any rank ends all of them, with one m
   };
   succeed("sed '5s/^./9/' iris.csv > other.csv");
   fails(3, "", "--data absent.csv", {"rank 1", "absent.csv"});
-  fails(3, "--output absent/m", "", {"absent/m"});
+  fails(3, "--output c.json/m", "", {"c.json/m"});
   fails(2, "", "--epochs 6", {"different configs"});
   fails(2, "", "--data other.csv", {"different data"});
   fails(4, "--set optimizer.learning_rate=1e30", "--set optimizer.learning_rate=1e30",

@@ -58,7 +58,8 @@ TEST_CASE_FIXTURE(WithModel, "an output never overwrites an input or another out
 TEST_CASE_FIXTURE(WithModel, "a missing or unwritable file is exit 3, found before training") {
   check_fails(3, train + "--data none.csv", {"cannot read none.csv"});
   check_fails(3, train + "--data .", {"not a folder"});
-  check_fails(3, train + "--epochs 1000000000 --output no/such/m", {"no/such does not exist"});
+  check_fails(3, train + "--epochs 1000000000 --output t.csv/a/m",
+              {"cannot make the folder of t.csv/a/m"});
   check_fails(3, train + "--epochs 1000000000 --output /proc/m", {"cannot write /proc/m"});
   check_fails(3, "vnet inspect t.csv", {"t.csv", "not a safetensors file"});
   check_fails(3, "vnet predict --weights m --data t.csv > /dev/full",

@@ -159,7 +159,7 @@ TEST_CASE("only the jobs of an objective and the writers of formats ask for its 
 
 TEST_CASE("only io knows the formats of tables, and only the prepared rows know the spool") {
   CHECK(files_with({"vnet/data/io/idx/", "vnet/data/io/csv/"},
-                   {"data/io/", "use/predict/row_format"}) == Words{});
+                   {"data/io/", "use/predict/row_format", "commands/epochs"}) == Words{});
   CHECK(files_with({"SpoolPart", "Spool::"}, {"data/dataset/", "fit/prepare/prepared_rows"}) ==
         Words{});
 }

@@ -258,7 +258,7 @@ BLOCKS = {
     ],
 }
 
-ACTIVATIONS = ["ReLU", "LeakyReLU", "ELU", "GELU", "SiLU", "Tanh", "Sigmoid", "Sine", "Softmax"]
+ACTIVATIONS = ["ReLU", "LeakyReLU", "ELU", "GELU", "SiLU", "Tanh", "Sigmoid", "Sine", "Softplus", "Softmax"]
 LAYERS = {
     **{name: network(name) for name in ACTIVATIONS},
     **{name: network(name, {"type": name, "alpha": 0.7}) for name in ["LeakyReLU", "ELU", "Sine"]},

@@ -4,6 +4,7 @@
 
 #include <cerrno>
 
+#include "vnet/data/io/csv/writer.hpp"
 #include "vnet/model/file/checkpoint.hpp"
 #include "vnet/model/metrics/registry.hpp"
 
@@ -19,13 +20,37 @@ void EpochReporter::start(const Ensemble& ensemble) {
 void EpochReporter::log_all(std::span<const Epoch> history) {
   if (!log_path_) return;
   log_ = open_to_write(*log_path_);
+  log_columns_.clear();
   for (const Epoch& epoch : history) log(epoch);
+}
+
+std::string EpochReporter::table_row(const Json& epoch, char separator) {
+  std::string header;
+  std::string row;
+  if (log_columns_.empty()) {
+    for (const auto& entry : epoch.items()) {
+      log_columns_.push_back(entry.key());
+      header += csv::as_cell(entry.key(), separator) + separator;
+    }
+    header.back() = '\n';
+  }
+  for (const std::string& column : log_columns_) {
+    const std::string cell = compact_json(epoch.value(column, Json()));
+    row += (cell == "null" ? "" : cell) + separator;
+  }
+  row.back() = '\n';
+  return header + row;
 }
 
 void EpochReporter::log(const Epoch& epoch) {
   if (!log_ || !log_path_) return;
-  const std::string line = compact_json(write_epoch(epoch)) + '\n';
-  if (!log_.write(line)) throw file_error("write", *log_path_, errno);
+  const Path& path = *log_path_;
+  const Json json = write_epoch(epoch);
+  const std::string format = format_extension(path);
+  const std::string line = format == ".csv"   ? table_row(json, ',')
+                           : format == ".tsv" ? table_row(json, '\t')
+                                              : compact_json(json) + '\n';
+  if (!log_.write(line)) throw file_error("write", path, errno);
 }
 
 Progress EpochReporter::progress_at(std::size_t epoch, double loss, double rate) const {

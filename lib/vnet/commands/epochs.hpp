@@ -22,11 +22,14 @@ class EpochReporter {
 
  private:
   void log(const Epoch& epoch);
+  /// The first row comes with the header.
+  [[nodiscard]] std::string table_row(const Json& epoch, char separator);
   [[nodiscard]] Progress progress_at(std::size_t epoch, double loss, double rate) const;
 
   Caller* caller_;
   std::optional<Path> log_path_;
   os::File log_;
+  std::vector<std::string> log_columns_;  // Of a log that is a table, once its header is written.
   const Ensemble* ensemble_ = nullptr;
   TrainingProgress at_start_;
   Stopwatch clock_;

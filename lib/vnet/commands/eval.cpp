@@ -173,7 +173,7 @@ void require_later_rows(const Rows& rows, const ModelData& model) {
 }
 
 Result evaluate(const EvalRequest& request, const HeldOut& rows, ModelRun& run, Caller& caller) {
-  ModelData model = run.load().data();
+  ModelData model = run.load_even_unfinished(caller.notes);
   if (request.config && !request.weights && !request.model)
     require_model_of_config(request, run.spec(), model, run.weights());
   std::optional<History> history = run.history_for(model, caller);

@@ -24,7 +24,7 @@ constexpr std::array all_kinds{
                ".pt .pth .h5 .keras .pkl .pickle .joblib "},
     KindTraits{FileKind::trials, "a list of trials", ".trials .json "},
     KindTraits{FileKind::config, "a config", ".json "},
-    KindTraits{FileKind::log, "a training log", ".jsonl .ndjson .json "},
+    KindTraits{FileKind::log, "a training log", ".jsonl .ndjson .json .csv .tsv "},
     KindTraits{FileKind::table, "a table", ".csv .tsv .jsonl .ndjson .json .parquet "},
     KindTraits{FileKind::report, "a web page", ".html .htm "},
     KindTraits{FileKind::junit, "XML", ".xml "},
@@ -73,6 +73,16 @@ void check_output_kind(const Path& file, FileKind kind, const char* what) {
               "choose another path, or remove that file first");
 }
 
+void make_folder_for(const Path& file) {
+  const Path folder = file.parent_path();
+  if (folder.empty() || !file.has_filename() || is_stream(file)) return;
+  std::error_code failed;
+  if (std::filesystem::exists(folder, failed)) return;
+  std::filesystem::create_directories(folder, failed);
+  if (failed)
+    throw file_error("make the folder of", file, failed.default_error_condition().value());
+}
+
 }  // namespace
 
 void FileUses::reads(const std::optional<Path>& file) {
@@ -99,6 +109,8 @@ void FileUses::writes(const std::optional<Path>& file, const char* what,
 
 void FileUses::check() const {
   if (outputs_.empty()) return;
+  // This comes first, since only then does a path such as new/../data.csv show what it names.
+  for (const Output& output : outputs_) make_folder_for(output.file);
   std::vector<Path> inputs = inputs_;
   for (const Source& source : sources_)
     std::ranges::move(files_of(source), std::back_inserter(inputs));

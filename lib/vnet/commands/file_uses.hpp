@@ -21,7 +21,7 @@ class FileUses {
               bool is_chosen = true);
 
   /// Refuses an output that is also an input or another output, that cannot be written, or whose
-  /// name or earlier file is of another kind.
+  /// name or earlier file is of another kind. Makes the folders that outputs lack.
   void check() const;
 
  private:

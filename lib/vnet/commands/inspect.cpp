@@ -4,6 +4,7 @@
 #include "vnet/commands/result_json.hpp"
 #include "vnet/commands/run.hpp"
 #include "vnet/model/file/checkpoint.hpp"
+#include "vnet/model/file/health_json.hpp"
 #include "vnet/report/score_grid.hpp"
 #include "vnet/report/summary.hpp"
 #include "vnet/spec/write_spec.hpp"
@@ -20,6 +21,8 @@ Result describe_model(const ModelData& model, bool as_text) {
     Json json{{"format", model.format}};
     json.update(model_json(model.spec, model.preprocessing, members));
     add_decision(json, targets, model.threshold);
+    json["metrics"] = scores_json(model.metrics);
+    json["health"] = write_health(model.health);
     json["config"] = write_spec(model.spec, SpecScope::model);
     return {.json = std::move(json)};
   }
@@ -33,10 +36,13 @@ Result describe_model(const ModelData& model, bool as_text) {
   if (targets.positive_class())
     text += fmt::format("positive  {}, from a probability of {:.4g}\n",
                         quote(targets.classes[targets.positive]), model.threshold);
+  text += describe_layers(members);
+  if (!model.health.empty()) text += "health\n" + aligned(health_grid(model.health));
+  if (!model.metrics.empty()) text += "scores\n" + aligned(score_grid(model.metrics));
   Grid tensors;
   for (const auto& [name, parameter] : parameters_of(members))
     tensors.push_back({name, shape_text(parameter->shape())});
-  return {.text = text + describe_layers(members) + "tensors\n" + aligned(tensors, 2)};
+  return {.text = text + "tensors\n" + aligned(tensors, 2)};
 }
 
 // A checkpoint of an early release holds tensors, but no model.

@@ -5,6 +5,7 @@
 #include "vnet/commands/result_json.hpp"
 #include "vnet/commands/settings.hpp"
 #include "vnet/core/stopwatch.hpp"
+#include "vnet/model/file/checkpoint.hpp"
 #include "vnet/model/metrics/registry.hpp"
 #include "vnet/model/objective/prediction.hpp"
 #include "vnet/report/junit.hpp"
@@ -128,6 +129,24 @@ Model ModelRun::load(Record record) const {
                     ? *model_request_.model
                     : Model(decode_model(read_safetensors(weights_), weights_.string(), record));
   check_assignments(model_request_, model.data().spec);
+  return model;
+}
+
+ModelData ModelRun::load_even_unfinished(Notes& notes) const {
+  if (model_request_.model) return load().data();
+  const TensorFile file = read_safetensors(weights_);
+  std::optional<Checkpoint> checkpoint;
+  if (is_sealed(file, SealedKind::checkpoint))
+    checkpoint = decode_checkpoint(file, weights_.string());
+  // That of an early release holds no preprocessing, and is refused as no model.
+  const bool is_unfinished = checkpoint && checkpoint->run;
+  ModelData model = is_unfinished ? checkpoint->model() : decode_model(file, weights_.string());
+  check_assignments(model_request_, model.spec);
+  if (is_unfinished)
+    notes.notice({Topic::checkpoint},
+                 weights_.string() +
+                     " is a checkpoint, so these are the scores of its best weights so far, "
+                     "before any calibration or fitted threshold");
   return model;
 }
 

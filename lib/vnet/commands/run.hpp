@@ -62,6 +62,8 @@ class ModelRun : public Run {
   [[nodiscard]] Source source(const Error& if_none, const std::optional<Source>& fallback = {});
   /// Refuses a model that contradicts what the request sets.
   [[nodiscard]] Model load(Record record = Record::read) const;
+  /// The same, but the file may also be a checkpoint, which gives its best weights so far.
+  [[nodiscard]] ModelData load_even_unfinished(Notes& notes) const;
   /// The model after it has taken in the request's history, if that has any.
   [[nodiscard]] std::optional<History> history_for(const ModelData& model, Caller& caller) const;
   /// The request's, which must suit the model, or else the model's own.

@@ -7,6 +7,7 @@
 
 #include "vnet/engine/nn/factory.hpp"
 #include "vnet/fit/prepare/member_checks.hpp"
+#include "vnet/fit/prepare/slips.hpp"
 #include "vnet/spec/config_shape.hpp"
 #include "vnet/spec/read_spec.hpp"
 #include "vnet/spec/write_spec.hpp"
@@ -161,6 +162,7 @@ Config training_config(const ConfigRequest& request, std::span<const std::string
   for (const std::string& column : request.text) config = config.with_item("data.text", column);
   for (const std::string& rule : gates) config = config.with_item("require", rule);
   if (request.task) config = config.with_text("data.task", *request.task);
+  refuse_slips(config);
   return config;
 }
 

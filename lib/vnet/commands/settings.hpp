@@ -7,7 +7,8 @@
 // From a request to configs and paths.
 namespace vnet::commands {
 
-/// The request's config with all of its overrides applied, and with these gates added.
+/// The request's config with all of its overrides applied, and with these gates added. One
+/// with errors or slips is refused.
 [[nodiscard]] Config training_config(const ConfigRequest& request,
                                      std::span<const std::string> gates);
 

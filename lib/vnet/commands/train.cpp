@@ -6,6 +6,7 @@
 #include "vnet/commands/settings.hpp"
 #include "vnet/engine/nn/factory.hpp"
 #include "vnet/fit/training.hpp"
+#include "vnet/model/file/health_json.hpp"
 #include "vnet/model/metrics/tally.hpp"
 #include "vnet/report/report.hpp"
 #include "vnet/report/score_grid.hpp"
@@ -199,7 +200,8 @@ class TrainCommand {
               {"samples_per_second", trained.run.rows_per_second},
               {"seconds", {{"load", trained.prepared->load_seconds}, {"train", train_seconds_}}},
               {"metrics", scores_json(trained.scores)},
-              {"history", history}};
+              {"history", history},
+              {"health", write_health(trained.model.data().health)}};
     if (to_.config && run_.passed()) json["config"] = to_.config->string();
     if (trained.best_epochs.size() == 1) json["best_epoch"] = trained.best_epochs.front();
     if (trained.best_epochs.size() > 1) json["best_epochs"] = trained.best_epochs;

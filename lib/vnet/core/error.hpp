@@ -1,9 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <utility>
+#include <vector>
 
 namespace vnet {
 
@@ -21,17 +24,38 @@ class Error : public std::runtime_error {
   Error(Failure failure, const std::string& message, std::string hint)
       : std::runtime_error(message), failure_(failure), hint_(std::move(hint)) {}
 
+  /// One error for several, of which there must be some. Its message lists each with its hint.
+  [[nodiscard]] static Error of_all(std::vector<Error> errors) {
+    if (errors.size() == 1) return errors.front();
+    std::string message = "there are " + std::to_string(errors.size()) + " errors:";
+    for (const Error& one : errors)
+      message += "\n  " + std::string(one.what()) + "\n    hint: " + one.hint();
+    Error all(errors.front().failure(), message, "correct each of them");
+    all.parts_ = std::make_shared<const std::vector<Error>>(std::move(errors));
+    return all;
+  }
+
   [[nodiscard]] Failure failure() const { return failure_; }
   [[nodiscard]] const std::string& hint() const { return hint_; }
 
+  /// The errors that it stands for, which are only itself unless `of_all` made it.
+  [[nodiscard]] std::span<const Error> parts() const {
+    return parts_ ? std::span<const Error>(*parts_) : std::span<const Error>(this, 1);
+  }
+
   /// The same error, for a caller that knows which file it was about.
   [[nodiscard]] Error within(const std::string& place) const {
-    return {failure_, place.empty() ? what() : place + ": " + what(), hint_};
+    std::vector<Error> placed;
+    for (const Error& one : parts())
+      placed.emplace_back(failure_, place.empty() ? one.what() : place + ": " + one.what(),
+                          one.hint_);
+    return of_all(std::move(placed));
   }
 
  private:
   Failure failure_;
   std::string hint_;
+  std::shared_ptr<const std::vector<Error>> parts_;
 };
 
 }  // namespace vnet

@@ -6,6 +6,7 @@
 namespace vnet::limits {
 
 inline constexpr std::size_t config_bytes = std::size_t{1} << 20;
+inline constexpr std::size_t config_errors = 40;  ///< So many are listed at once.
 inline constexpr std::size_t json_depth = 32;
 inline constexpr std::size_t json_keys_per_object = 10'000;
 inline constexpr std::size_t layers = 1'000;

@@ -50,15 +50,8 @@ bool is_control(utf8proc_int32_t c) {
 }
 
 // What PyTorch and scikit-learn users type, where it is too unlike vnet's word to pass for a slip.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 8> python_names{
-    {{"lr", "learning_rate"},
-     {"roc_auc", "auc"},
-     {"--model", "--weights"},
-     {"CrossEntropyLoss", "CategoricalCrossEntropy"},
-     {"BCELoss", "BinaryCrossEntropy"},
-     {"BCEWithLogitsLoss", "BinaryCrossEntropy"},
-     {"MSELoss", "MeanSquaredError"},
-     {"L1Loss", "MeanAbsoluteError"}}};
+constexpr std::array<std::pair<std::string_view, std::string_view>, 3> python_names{
+    {{"lr", "learning_rate"}, {"roc_auc", "auc"}, {"--model", "--weights"}}};
 
 // Insertions, deletions, substitutions and swaps of neighbours.
 std::size_t edit_distance(std::string_view a, std::string_view b) {

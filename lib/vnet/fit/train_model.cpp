@@ -1,6 +1,7 @@
 #include "vnet/fit/train_model.hpp"
 
 #include "vnet/core/random.hpp"
+#include "vnet/fit/prepare/slips.hpp"
 #include "vnet/fit/training.hpp"
 
 namespace vnet {
@@ -12,7 +13,9 @@ Model train_quietly(std::string_view config, const DataColumns* columns, const D
   Notes notes(std::move(listener));
   const PrepareJob job{
       .seed = fresh_seed(), .threads = device.usable_threads(), .columns = columns};
-  return train(prepare(Config::parse(config), job, notes), {.device = device}, notes)
+  const Config parsed = Config::parse(config);
+  refuse_slips(parsed);
+  return train(prepare(parsed, job, notes), {.device = device}, notes)
       .value()
       .model;  // nothing interrupts it
 }

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "vnet/core/scores.hpp"
 #include "vnet/data/dataset/split_rule.hpp"
 #include "vnet/data/features/histogram.hpp"
 #include "vnet/data/features/preprocessing.hpp"
@@ -12,6 +13,7 @@
 #include "vnet/model/c_precision.hpp"
 #include "vnet/model/file/safetensors.hpp"
 #include "vnet/model/file/sealed.hpp"
+#include "vnet/model/health.hpp"
 #include "vnet/model/interval_model.hpp"
 #include "vnet/model/metrics/evaluation.hpp"
 
@@ -30,6 +32,8 @@ struct ModelData {
   Naive naive{};
   /// Histograms of its first outputs, for held-out rows and for the training rows.
   std::vector<Histogram> prediction_profile{}, training_prediction_profile{};
+  Health health{};
+  Scores metrics{};  ///< The leading ones. Test rows leave no trace in a model, so they have none.
 
   std::optional<CPrecision> shrunk_for{};  ///< A shrunk model's size was measured in this.
 

@@ -110,7 +110,16 @@ std::string interval_card(const ReportContent& content, Runner& runner, const Ro
                     "fifth of the predictions. Only rows that played no part in training test it.");
 }
 
-std::string model_cards(const ReportContent& content, Members& members) {
+std::string health_card(const Health& health) {
+  if (health.empty()) return "";
+  return html::wide_card(
+      "Health of the layers", text_table(health_grid(health)),
+      "Measured on training rows as training ended. Dead and saturated are shares of a layer's "
+      "units, which pass hardly any gradient. The update ratio is the size of one step of the "
+      "optimizer, over that of the weights.");
+}
+
+std::string model_cards(const ReportContent& content, Members& members, const Health& health) {
   Grid rows;
   for (const LayerRow& layer : layer_rows(members.front())) {
     rows.push_back(
@@ -129,7 +138,7 @@ std::string model_cards(const ReportContent& content, Members& members) {
                                     are_alike(members) ? "such networks"
                                                        : "networks that differ; this is the first")
                       : ".")) +
-         html::wide_card("Resolved config", "<pre>" + config + "</pre>");
+         health_card(health) + html::wide_card("Resolved config", "<pre>" + config + "</pre>");
 }
 
 }  // namespace
@@ -155,7 +164,7 @@ std::string html_report(const ReportContent& content, Runner& runner, const Rows
       html::section("Columns", image_cards(runner, samples, content.importances) +
                                    effect_cards(runner, samples, content.importances) +
                                    importance_card(content.importances)),
-      html::section("Model", model_cards(content, runner.members()))};
+      html::section("Model", model_cards(content, runner.members(), runner.model().health))};
   return html::page("vnet report: " + content.model_name, join(parts, ""));
 }
 

@@ -102,6 +102,16 @@ std::vector<Grid> segment_grids(std::span<const Segment> segments) {
   return grids;
 }
 
+Grid health_grid(const Health& health) {
+  Grid rows{{"layer"}};
+  for (const auto& [name, member] : health_figures) rows.front().emplace_back(name);
+  for (const LayerHealth& layer : health) {
+    std::vector<std::string>& row = rows.emplace_back(1, layer.layer + ' ' + layer.type);
+    for (const auto& [name, member] : health_figures) row.push_back(figure(layer.*member));
+  }
+  return rows;
+}
+
 Grid drift_grid(std::span<const ColumnDrift> columns) {
   const auto percent = [](double share) { return fmt::format("{:.1f}%", 100 * share); };
   Grid grid{{"column", "psi", "missing", "in training", "unseen"}};

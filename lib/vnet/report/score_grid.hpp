@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "vnet/core/scores.hpp"
+#include "vnet/model/health.hpp"
 #include "vnet/model/metrics/estimates.hpp"
 #include "vnet/use/evaluate/baseline.hpp"
 #include "vnet/use/evaluate/drift.hpp"
@@ -27,6 +28,7 @@ using Grid = std::vector<std::vector<std::string>>;
 /// The segments of one column after another, each with its first few scores.
 [[nodiscard]] std::vector<Grid> segment_grids(std::span<const Segment> segments);
 
+[[nodiscard]] Grid health_grid(const Health& health);
 [[nodiscard]] Grid drift_grid(std::span<const ColumnDrift> columns);
 
 [[nodiscard]] std::string interval_text(const Interval& interval);

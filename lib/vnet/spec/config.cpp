@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <map>
 #include <utility>
 
 #include "vnet/core/files.hpp"
@@ -92,6 +93,13 @@ void fill_in(Json& given, const Json& defaults) {
   for (const auto& [key, value] : defaults.items()) fill_in(given[key], value);
 }
 
+// Null if there is none.
+const Json* value_at(const Json& document, const JsonSteps& steps) {
+  Json::json_pointer pointer;
+  for (const std::string& step : steps) pointer /= step;
+  return document.contains(pointer) ? &document[pointer] : nullptr;
+}
+
 }  // namespace
 
 Config::Config() : Config(Json::object()) {}
@@ -108,7 +116,11 @@ Config Config::parse(std::string_view text) {
                 "check that this is the config, and not a data file or a model");
   }
   if (trim(text).empty()) throw not_an_object();
-  return Config(parse_json(text));
+  Config config(parse_json(text));
+  // A program's config is one line, whose number would tell nothing.
+  if (text.find('\n') != std::string_view::npos)
+    config.text_ = std::make_shared<const std::string>(text);
+  return config;
 }
 
 Config Config::load(const Path& file) {
@@ -121,10 +133,41 @@ Config Config::load(const Path& file) {
   try {
     Json document = parse(text).document();
     rebase_paths(document, config_shape(), file.parent_path());
-    return Config(std::move(document), file.string());
+    Config config(std::move(document), file.string());
+    config.text_ = std::make_shared<const std::string>(std::move(text));
+    return config;
   } catch (const Error& error) {
     throw error.within(file.string());
   }
+}
+
+Config Config::changed_to(Json document) const {
+  Config config(std::move(document), name_);
+  config.text_ = text_;
+  return config;
+}
+
+Config Config::unnamed() const {
+  Config config = *this;
+  config.name_.clear();
+  return config;
+}
+
+Error Config::error_for(const Faults& faults) const {
+  const Json written = text_ ? parse_json(*text_) : Json();
+  std::multimap<std::size_t, Error> by_line;
+  for (const auto& [steps, error] : faults) {
+    const Json* const then = value_at(written, steps);
+    const Json* const now = value_at(*document_, steps);
+    // A flag may have replaced the value, and paths have been rebased within objects and lists.
+    const bool is_from_text = text_ && then != nullptr && now != nullptr &&
+                              (then->is_structured() ? then->type() == now->type() : *then == *now);
+    const std::size_t line = is_from_text ? line_of_value(*text_, steps) : 0;
+    by_line.emplace(line, error.within(line > 0 ? fmt::format("line {}", line) : ""));
+  }
+  std::vector<Error> errors;
+  for (const auto& [line, error] : by_line) errors.push_back(error);
+  return Error::of_all(std::move(errors));
 }
 
 Config Config::with_assignment(std::string_view assignment) const {
@@ -141,7 +184,7 @@ Config Config::with_assignment(std::string_view assignment) const {
 Config Config::with(std::string_view path, const Json& value) const {
   Json changed = *document_;
   place_of(changed, path) = value;
-  return Config(std::move(changed), name_);
+  return changed_to(std::move(changed));
 }
 
 Config Config::with_text(std::string_view path, const std::string& text) const {
@@ -153,13 +196,13 @@ Config Config::with_item(std::string_view path, const std::string& text) const {
   Json& list = place_of(changed, path);
   if (!list.is_array()) list = list.is_null() ? Json::array() : Json::array({list});
   list.push_back(text);
-  return Config(std::move(changed), name_);
+  return changed_to(std::move(changed));
 }
 
 Config Config::with_defaults(const Json& defaults) const {
   Json changed = *document_;
   fill_in(changed, defaults);
-  return Config(std::move(changed), name_);
+  return changed_to(std::move(changed));
 }
 
 }  // namespace vnet

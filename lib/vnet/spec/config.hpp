@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "vnet/spec/fault.hpp"
 #include "vnet/spec/json.hpp"
 
 namespace vnet {
@@ -31,10 +32,18 @@ class Config {
   [[nodiscard]] const Json& document() const { return *document_; }
   /// The file that it came from, or empty.
   [[nodiscard]] const std::string& name() const { return name_; }
+  /// For a caller that puts the file's name before errors itself.
+  [[nodiscard]] Config unnamed() const;
+
+  /// One error for all the faults, each with its line if the text still has that value.
+  [[nodiscard]] Error error_for(const Faults& faults) const;
 
  private:
+  [[nodiscard]] Config changed_to(Json document) const;
+
   std::shared_ptr<const Json> document_;
   std::string name_;
+  std::shared_ptr<const std::string> text_;  // As it was written, or null.
 };
 
 }  // namespace vnet

@@ -68,7 +68,10 @@ Form<Holdout> holdout_form() {
           }};
 }
 
-Json one_or_list(const Texts& texts) { return texts.size() == 1 ? Json(texts[0]) : Json(texts); }
+template <class Value>
+Json one_or_list(const std::vector<Value>& values) {
+  return values.size() == 1 ? Json(values[0]) : Json(values);
+}
 
 Form<SplitSpec> split_form() {
   return form<SplitSpec>(
@@ -144,17 +147,27 @@ Form<char> decimal_form() {
       [](char mark) { return std::string(1, mark); });
 }
 
+Scale read_scale(const Json& json) {
+  if (json.is_number()) return {Scale::Kind::divide, json};
+  if (json.is_string()) return {scale_names.parse(json.get<std::string>())};
+  Scale scale{Scale::Kind::stated};
+  for (const Json& mean : json["mean"]) scale.means.push_back(mean.get<double>());
+  for (const Json& deviation : json["std"]) scale.deviations.push_back(deviation.get<double>());
+  return scale;
+}
+
+Json write_scale(const Scale& scale) {
+  if (scale.kind == Scale::Kind::divide) return scale.divisor;
+  if (scale.kind != Scale::Kind::stated) return scale_names(scale.kind);
+  return {{"mean", one_or_list(scale.means)}, {"std", one_or_list(scale.deviations)}};
+}
+
 Form<Scale> scale_form() {
-  return form<Scale>(
-      one_of(scale_names.all()) | above(0),
-      [](const Json& json) {
-        return json.is_number() ? Scale{Scale::Kind::divide, json}
-                                : Scale{scale_names.parse(json.get<std::string>())};
-      },
-      [](const Scale& scale) {
-        return scale.kind == Scale::Kind::divide ? Json(scale.divisor)
-                                                 : Json(scale_names(scale.kind));
-      });
+  const char* const both = "give both mean and std";
+  const Shape stated = object(
+      {{"mean", one_or_more(number()), "Is subtracted; a list has one for each column.", {}, both},
+       {"std", one_or_more(above(0)), "Then divides the difference.", {}, both}});
+  return form<Scale>(one_of(scale_names.all()) | above(0) | stated, read_scale, write_scale);
 }
 
 Form<TargetRange> range_form() {
@@ -331,7 +344,8 @@ Keys<DataSpec> data_keys() {
           "A source, or a share of the training file."),
       key("test", &DataSpec::test, holdout_form(), "A source, or a share of the training file."),
       key("split", &DataSpec::split, split_form(), "How shares and folds are drawn."),
-      key("target", &DataSpec::target, form<Texts>(columns(), plain_value<Texts>, one_or_list),
+      key("target", &DataSpec::target,
+          form<Texts>(columns(), plain_value<Texts>, one_or_list<std::string>),
           "The column or columns to predict."),
       key("task", &DataSpec::task, task_names,
           "Decided from the loss, layers and target if absent."),
@@ -358,7 +372,8 @@ Keys<DataSpec> data_keys() {
           "A column that multiplies the mean, for Poisson and Tweedie."),
       key("monotone", &DataSpec::monotone, monotone_form(),
           "Columns with which the prediction only rises, or only falls."),
-      key("scale", &DataSpec::scale, scale_form(), "How numbers are scaled, or their divisor."),
+      key("scale", &DataSpec::scale, scale_form(),
+          "How numbers are scaled, their divisor, or their mean and std."),
       key("target_transform", &DataSpec::target_transform, transform_names,
           "Fits the logarithm of the target, or of 1 plus the target."),
       key("horizon", &DataSpec::horizon, whole(0, 100'000),

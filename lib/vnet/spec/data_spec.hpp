@@ -69,11 +69,17 @@ struct SplitSpec {
 };
 
 struct Scale {
-  enum class Kind : std::uint8_t { standard, robust, soft, minmax, none, divide };
+  enum class Kind : std::uint8_t { standard, robust, soft, minmax, none, divide, stated };
 
   Kind kind = Kind::standard;
   double divisor = 1;
+  /// Those that are stated: one for all columns of numbers, or one for each.
+  std::vector<double> means{}, deviations{};
 
+  /// Whether it pays no heed to the rows.
+  [[nodiscard]] bool is_fixed() const {
+    return kind == Kind::none || kind == Kind::divide || kind == Kind::stated;
+  }
   bool operator==(const Scale&) const = default;
 };
 inline constexpr Names<Scale::Kind, 5> scale_names{

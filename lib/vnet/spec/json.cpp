@@ -4,7 +4,9 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <functional>
 #include <set>
+#include <sstream>
 #include <vector>
 
 #include "vnet/core/error.hpp"
@@ -44,13 +46,21 @@ class Checker final : public nlohmann::json_sax<Json> {
  public:
   explicit Checker(std::string_view text) : text_(text) {}
 
-  bool null() override { return true; }
-  bool boolean(bool /*value*/) override { return true; }
-  bool number_integer(number_integer_t /*value*/) override { return true; }
-  bool number_unsigned(number_unsigned_t /*value*/) override { return true; }
-  bool number_float(number_float_t /*value*/, const string_t& /*text*/) override { return true; }
-  bool string(string_t& /*value*/) override { return true; }
-  bool binary(binary_t& /*value*/) override { return true; }
+  // Calls `found` as the value at these steps starts, and ends the pass there.
+  void look_for(const JsonSteps& steps, std::function<void()> found) {
+    wanted_ = &steps;
+    found_ = std::move(found);
+  }
+
+  bool null() override { return enter_value(); }
+  bool boolean(bool /*value*/) override { return enter_value(); }
+  bool number_integer(number_integer_t /*value*/) override { return enter_value(); }
+  bool number_unsigned(number_unsigned_t /*value*/) override { return enter_value(); }
+  bool number_float(number_float_t /*value*/, const string_t& /*text*/) override {
+    return enter_value();
+  }
+  bool string(string_t& /*value*/) override { return enter_value(); }
+  bool binary(binary_t& /*value*/) override { return enter_value(); }
   bool start_object(std::size_t /*size*/) override { return open(); }
   bool start_array(std::size_t /*size*/) override { return open(); }
   bool end_object() override { return close(); }
@@ -93,9 +103,22 @@ class Checker final : public nlohmann::json_sax<Json> {
   struct Level {
     std::set<std::string> keys;
     std::string last_key;
+    std::size_t values = 0;
+
+    [[nodiscard]] bool is_at(const std::string& step) const {
+      return keys.empty() ? std::to_string(values - 1) == step : last_key == step;
+    }
   };
 
+  bool enter_value() {
+    if (!levels_.empty()) ++levels_.back().values;
+    if (wanted_ == nullptr || !std::ranges::equal(levels_, *wanted_, &Level::is_at)) return true;
+    found_();
+    return false;
+  }
+
   bool open() {
+    if (!enter_value()) return false;
     if (levels_.size() == limits::json_depth) {
       throw Error(Failure::usage,
                   fmt::format("brackets are nested more than {} deep", limits::json_depth),
@@ -112,6 +135,8 @@ class Checker final : public nlohmann::json_sax<Json> {
 
   std::string_view text_;
   std::vector<Level> levels_;
+  const JsonSteps* wanted_ = nullptr;
+  std::function<void()> found_;
 };
 
 std::string laid_out(const Json& value, std::size_t indent, std::size_t column) {
@@ -142,6 +167,19 @@ Json parse_json(std::string_view text) {
   Checker checker(text);
   Json::sax_parse(text, &checker, Json::input_format_t::json, true, /*ignore_comments=*/true);
   return Json::parse(text, nullptr, true, /*ignore_comments=*/true);
+}
+
+std::size_t line_of_value(const std::string& text, const JsonSteps& steps) {
+  std::istringstream stream(text);
+  std::size_t line = 0;
+  Checker checker(text);
+  checker.look_for(steps, [&] {
+    // The last character read may be the line break after a number.
+    const std::streamoff read = stream.rdbuf()->pubseekoff(0, std::ios::cur, std::ios::in);
+    line = 1 + static_cast<std::size_t>(std::count(text.begin(), text.begin() + (read - 1), '\n'));
+  });
+  Json::sax_parse(stream, &checker, Json::input_format_t::json, true, /*ignore_comments=*/true);
+  return line;
 }
 
 void append_key(Json& object, std::string key, Json value) {

@@ -2,8 +2,10 @@
 
 #include <nlohmann/json_fwd.hpp>
 
+#include <cstddef>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace vnet {
 
@@ -13,6 +15,12 @@ using Json = nlohmann::ordered_json;
 /// JSON as people type it, with comments and a byte-order mark. A syntax error gives its line and
 /// column. A repeated key and nesting past the limit are errors too.
 [[nodiscard]] Json parse_json(std::string_view text);
+
+/// The keys and the positions in lists that lead to a value.
+using JsonSteps = std::vector<std::string>;
+
+/// The line, from 1, on which that value starts in a text that `parse_json` takes, or else 0.
+[[nodiscard]] std::size_t line_of_value(const std::string& text, const JsonSteps& steps);
 
 /// Adds a key that the object does not have yet. `object[key]` would search all of its keys first.
 void append_key(Json& object, std::string key, Json value);

@@ -8,6 +8,7 @@
 #include "vnet/core/error.hpp"
 #include "vnet/core/limits.hpp"
 #include "vnet/spec/config_shape.hpp"
+#include "vnet/spec/foreign_words.hpp"
 #include "vnet/spec/key.hpp"
 #include "vnet/spec/read_spec.hpp"
 
@@ -248,21 +249,39 @@ const Form<Spec>& spec_form() {
 
 const Shape& config_shape() { return keys::spec_form().shape; }
 
-Spec read_spec(const Config& config, LayerTypes layer_types) {
-  try {
-    Json json = config.document();
-    // Without layers, the default recipe will name the optimizer.
-    if (!json["layers"].is_null() && json["optimizer"].is_object() &&
-        json["optimizer"]["type"].is_null())
-      json["optimizer"]["type"] = optimizer_names(OptimizerKind::sgd);
-    json = conform(json, config_shape(), layer_types);
-    Spec spec;
-    keys::spec_form().read(json, spec, layer_types);
-    if (!json.contains("ensemble")) spec.ensemble = std::max<std::size_t>(spec.members.size(), 1);
-    return spec;
-  } catch (const Error& error) {
-    throw error.within(config.name());
+Spec read_spec(const Config& config, LayerTypes layer_types, const Review& review) try {
+  Json json = config.document();
+  // Without layers, the default recipe will name the optimizer.
+  if (!json["layers"].is_null() && json["optimizer"].is_object() &&
+      json["optimizer"]["type"].is_null() && !key_with_type(json["optimizer"]))
+    json["optimizer"]["type"] = optimizer_names(OptimizerKind::sgd);
+  Faults faults;
+  json = conform(json, config_shape(), layer_types, faults);
+  Spec spec;
+  // Some rules are checked only as a key is read. Those of `data` are many, so each is read alone.
+  const auto read = [&](const JsonSteps& steps, const Json& part, Spec& into) {
+    const auto is_within = [&](const Fault& fault) {
+      return std::ranges::mismatch(steps, fault.steps).in1 == steps.end();
+    };
+    if (std::ranges::any_of(faults, is_within)) return;
+    try {
+      keys::spec_form().read(part, into, layer_types);
+    } catch (const Error& error) {
+      faults.push_back({steps, error});
+    }
+  };
+  const Json data = json.value("data", Json::object());
+  for (const auto& [key, value] : data.items()) {
+    Spec unused;
+    read(JsonSteps{std::string("data"), key}, Json{{"data", Json{{key, value}}}}, unused);
   }
+  for (const auto& [key, value] : json.items()) read({key}, Json{{key, value}}, spec);
+  if (review) review(json, faults);
+  if (!faults.empty()) throw config.error_for(faults);
+  if (!json.contains("ensemble")) spec.ensemble = std::max<std::size_t>(spec.members.size(), 1);
+  return spec;
+} catch (const Error& error) {
+  throw error.within(config.name());
 }
 
 TrainingOptions with_keys(TrainingOptions options, const Json& checked) {

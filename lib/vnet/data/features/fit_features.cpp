@@ -32,9 +32,8 @@ Scaling soft_scaling(std::span<const double> values) {
   return {median, quartile_range > 0 ? quartile_range : quantile(steps, 0.25)};
 }
 
-Scaling fit_scaling(std::span<const double> values, const Feature& feature, Scale scale) {
-  const bool fixed = scale.kind == Scale::Kind::none || scale.kind == Scale::Kind::divide;
-  if (fixed && feature.is_quantity()) return {0, scale.divisor};
+Scaling fit_scaling(std::span<const double> values, const Feature& feature, const Scale& scale) {
+  if (scale.is_fixed() && feature.is_quantity()) return {0, scale.divisor};
   const double range = feature.highest - feature.lowest;
   if (range == 0) return {feature.lowest, 0};
   if (scale.kind == Scale::Kind::minmax) return {feature.lowest, range};
@@ -209,6 +208,27 @@ void fit_category(Feature& feature, std::vector<Category> categories,
   feature.set_embedded(embedded);
 }
 
+void apply_stated_scale(std::vector<Feature>& features, const Scale& scale) {
+  const auto count =
+      static_cast<std::size_t>(std::ranges::count_if(features, &Feature::is_quantity));
+  for (const auto& [key, values] : {std::pair("mean", &scale.means), {"std", &scale.deviations}}) {
+    if (values->size() == 1 || values->size() == count) continue;
+    throw Error(Failure::usage,
+                fmt::format("data.scale.{} has {}, but the features have {} of numbers", key,
+                            counted(values->size(), "value"), counted(count, "column")),
+                "give one value for all, or one for each in the order that vnet check shows");
+  }
+  std::size_t index = 0;
+  for (Feature& feature : features) {
+    if (!feature.is_quantity()) continue;
+    auto scaled = feature.get<block::Scaled>();
+    scaled.scaling = {scale.means[index % scale.means.size()],
+                      scale.deviations[index % scale.deviations.size()]};
+    feature.set(scaled);
+    ++index;
+  }
+}
+
 std::vector<Feature> pixel_features(std::size_t width, const Scale& scale) {
   std::vector<Feature> features;
   for (std::size_t i = 0; i < width; ++i) {
@@ -249,6 +269,7 @@ std::vector<Feature> fit_features(const Table& table, const RowList& rows,
                });
   for (std::size_t i = 0; i < columns.size(); ++i)
     note_spellings(*columns[i], categories[i], notes);
+  if (options.scale.kind == Scale::Kind::stated) apply_stated_scale(features, options.scale);
   return features;
 }
 

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <string_view>
 
@@ -21,6 +22,9 @@ struct ActivationTraits {
   bool saves_input = false;               ///< Else the slope follows from the output.
   bool is_unbounded = false;              ///< Above and below.
   bool is_monotone = true;
+  // Hardly any gradient passes an input up to the first of these, or of a size above the second.
+  float dead_up_to = -std::numeric_limits<float>::infinity();
+  float flat_beyond = std::numeric_limits<float>::infinity();
 };
 
 inline constexpr std::array activation_traits{

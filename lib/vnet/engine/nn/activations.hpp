@@ -52,6 +52,10 @@ struct ELU final : ActivationLayer {
   explicit ELU(float alpha = 1) : ActivationLayer({ActivationKind::elu, alpha}) {}
 };
 
+struct Softplus final : ActivationLayer {
+  Softplus() : ActivationLayer({ActivationKind::softplus}) {}
+};
+
 class Softmax final : public Layer {
  public:
   [[nodiscard]] std::string type() const override { return "Softmax"; }

@@ -12,10 +12,11 @@ namespace vnet {
 namespace {
 
 // He's variance is 2 / fan_in, and Xavier's 2 / (fan_in + fan_out).
-void draw(Tensor& weights, std::size_t fan, Distribution distribution, std::uint64_t seed) {
+void draw(Tensor& weights, std::size_t fan, Distribution distribution, double scale,
+          std::uint64_t seed) {
   Random random(seed);
-  const double deviation = std::sqrt(2 / static_cast<double>(fan));
-  const double limit = std::sqrt(6 / static_cast<double>(fan));
+  const double deviation = scale * std::sqrt(2 / static_cast<double>(fan));
+  const double limit = scale * std::sqrt(6 / static_cast<double>(fan));
   for (float& weight : weights.storage()) {
     weight = static_cast<float>(distribution == Distribution::normal
                                     ? deviation * random.normal()
@@ -91,7 +92,7 @@ std::size_t DenseLayer::configure(const Site& site) {
   const bool rectified = options_.activation == "relu" || options_.activation == "leaky_relu";
   const bool he = options_.init == Init::he || (options_.init == Init::automatic && rectified);
   Parameter& weights = declare(site, "weights", {site.inputs, width}, [&](Tensor& value) {
-    draw(value, he ? site.inputs : site.inputs + width, options_.distribution,
+    draw(value, he ? site.inputs : site.inputs + width, options_.distribution, options_.init_scale,
          options_.seed.value_or(site.seed));
   });
   adopt(site, weights, &declare(site, "biases", {1, width}, options_.bias_init),
@@ -103,7 +104,8 @@ std::size_t Linear::configure(const Site& site) {
   const std::size_t width = options_.out_features;
   check_widths(site, "in_features", "out_features", width);
   Parameter& weight = declare(site, "weight", {width, site.inputs}, [&](Tensor& value) {
-    draw(value, site.inputs, Distribution::normal, options_.seed.value_or(site.seed));
+    draw(value, site.inputs, Distribution::normal, options_.init_scale,
+         options_.seed.value_or(site.seed));
   });
   weight.transposed = true;
   adopt(site, weight, options_.bias ? &declare(site, "bias", {width}, 0.0F) : nullptr,

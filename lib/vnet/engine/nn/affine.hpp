@@ -44,6 +44,7 @@ class DenseLayer final : public Affine {
     float bias_init = 0;
     std::optional<std::uint64_t> seed{};  ///< Gives the draws of NumPy's `default_rng(seed)`.
     bool trainable = true;
+    double init_scale = 1;  ///< Multiplies the first weights.
   };
 
   explicit DenseLayer(Options options) : options_(std::move(options)) {}
@@ -75,6 +76,7 @@ class Linear final : public Affine {
     bool lazy_init = false;  ///< Takes the fan-in from the first input, whatever `in_features` is.
     std::optional<std::uint64_t> seed{};
     bool trainable = true;
+    double init_scale = 1;  ///< Multiplies the first weights.
   };
 
   explicit Linear(const Options& options) : options_(options) {}

@@ -27,7 +27,14 @@ Field trainable_key() {
   return {"trainable", shape::flag(), "False freezes the parameters.", true};
 }
 
+double init_scale_of(const LayerSpec& spec) {
+  return spec.has("init_scale") ? spec.number("init_scale") : 1;
+}
+
 void add_affine_layers(const AddLayerType& add) {
+  // It has no listed default, since a model spells those out, and checkpoints hold their digest.
+  const Field init_scale{"init_scale", shape::at_least(0),
+                         "Multiplies the first weights; 1 by default."};
   const Shape width = shape::whole(1, limits::layer_width);
   const Field seed{"seed", shape::seed(), "Draws the weights that NumPy's default_rng(seed) does."};
   add("DenseLayer", {.fan_in_key = "n_inputs", .fan_out_key = "n_neurons"},
@@ -38,7 +45,9 @@ void add_affine_layers(const AddLayerType& add) {
        {"distribution", shape::one_of(distribution_names.all()), "Of the first weights.", "normal"},
        {"bias_init", shape::one_of({"zeros"}) | shape::number(), "The first biases.", "zeros"},
        seed,
-       trainable_key()},
+       init_scale,
+       trainable_key(),
+       name_key()},
       [](const LayerSpec& spec) {
         const bool zeros = std::holds_alternative<std::string>(spec.at("bias_init"));
         return std::make_unique<DenseLayer>(
@@ -49,7 +58,8 @@ void add_affine_layers(const AddLayerType& add) {
                                 .distribution = distribution_names.parse(spec.text("distribution")),
                                 .bias_init = zeros ? 0 : real(spec, "bias_init"),
                                 .seed = whole_if_given(spec, "seed"),
-                                .trainable = spec.flag("trainable")});
+                                .trainable = spec.flag("trainable"),
+                                .init_scale = init_scale_of(spec)});
       });
   add("Linear", {.fan_in_key = "in_features", .fan_out_key = "out_features"},
       {{"in_features", shape::whole(0, limits::layer_width), "The fan-in; inferred if absent."},
@@ -61,7 +71,9 @@ void add_affine_layers(const AddLayerType& add) {
        {"bias", shape::flag(), "Whether there is a bias.", true},
        {"lazy_init", shape::flag(), "Infers the fan-in, whatever in_features says.", false},
        seed,
-       trainable_key()},
+       init_scale,
+       trainable_key(),
+       name_key()},
       [](const LayerSpec& spec) {
         return std::make_unique<Linear>(
             Linear::Options{.in_features = whole_if_given(spec, "in_features"),
@@ -69,7 +81,8 @@ void add_affine_layers(const AddLayerType& add) {
                             .bias = spec.flag("bias"),
                             .lazy_init = spec.flag("lazy_init"),
                             .seed = whole_if_given(spec, "seed"),
-                            .trainable = spec.flag("trainable")});
+                            .trainable = spec.flag("trainable"),
+                            .init_scale = init_scale_of(spec)});
       });
 }
 
@@ -105,15 +118,17 @@ void add_regularizers(const AddLayerType& add) {
       {{"momentum", shape::number({.low = 0, .high = 1}),
         "The share of each batch in the running statistics.", 0.1},
        epsilon,
-       trainable_key()},
+       trainable_key(),
+       name_key()},
       [](const LayerSpec& spec) {
         return std::make_unique<BatchNorm>(BatchNorm::Options{
             real(spec, "momentum"), real(spec, "epsilon"), spec.flag("trainable")});
       });
-  add("LayerNorm", {.normalizes = true}, {epsilon, trainable_key()}, [](const LayerSpec& spec) {
-    return std::make_unique<LayerNorm>(
-        LayerNorm::Options{real(spec, "epsilon"), spec.flag("trainable")});
-  });
+  add("LayerNorm", {.normalizes = true}, {epsilon, trainable_key(), name_key()},
+      [](const LayerSpec& spec) {
+        return std::make_unique<LayerNorm>(
+            LayerNorm::Options{real(spec, "epsilon"), spec.flag("trainable")});
+      });
 }
 
 void add_input_layers(const AddLayerType& add) {
@@ -129,7 +144,8 @@ void add_input_layers(const AddLayerType& add) {
        {"sparse", shape::flag(), "Changes only the categories that a step looks up."},
        {"statistics", shape::flag(), "False leaves out the inputs that data.statistics adds."},
        rate_factor,
-       trainable_key()},
+       trainable_key(),
+       name_key()},
       [](const LayerSpec& spec) {
         return std::make_unique<Embedding>(
             Embedding::Options{spec.whole("number_width"), spec.whole("category_width"),
@@ -138,7 +154,7 @@ void add_input_layers(const AddLayerType& add) {
       });
   add("Trend", {.adds_trends = true}, {},
       [](const LayerSpec&) { return std::make_unique<Trend>(); });
-  add("Gain", {.scales_each_input = true}, {rate_factor, trainable_key()},
+  add("Gain", {.scales_each_input = true}, {rate_factor, trainable_key(), name_key()},
       [](const LayerSpec& spec) {
         return std::make_unique<Gain>(
             Gain::Options{real(spec, "rate_factor"), spec.flag("trainable")});
@@ -146,6 +162,10 @@ void add_input_layers(const AddLayerType& add) {
 }
 
 }  // namespace
+
+Field name_key() {
+  return {"name", shape::text(), "The prefix of its tensors in a file of PyTorch's, such as fc1."};
+}
 
 void add_built_in_layers(const AddLayerType& add) {
   add_affine_layers(add);

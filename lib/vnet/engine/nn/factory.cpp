@@ -40,7 +40,8 @@ Registry& registry() {
                    shape::list_of(shape::layer()),
                    "Their output is added to the input.",
                    {},
-                   "list the layers whose output is added to the input"}},
+                   "list the layers whose output is added to the input"},
+                  name_key()},
                  [](const LayerSpec& spec) {
                    auto block = std::make_unique<Residual>();
                    add_all(*block, spec.layers);

@@ -21,7 +21,9 @@ void check_saved(const TensorSource& saved, const Site& site, const std::string&
     throw Error(Failure::usage,
                 fmt::format("{} needs the tensor {}, which the saved weights lack", site.place,
                             quote(name)),
-                "list the layers as they were saved; the file has " + quote_list(names));
+                "list the layers as they were saved, each with its name if PyTorch gave it one; "
+                "the file has " +
+                    quote_list(names));
   }
   if (found->second == shape) return;
   throw Error(Failure::usage,

@@ -15,14 +15,17 @@
 #include "vnet/data/features/histogram.hpp"
 #include "vnet/engine/nn/head.hpp"
 #include "vnet/fit/finish/damping.hpp"
+#include "vnet/fit/finish/diagnosis.hpp"
 #include "vnet/fit/finish/fit_intervals.hpp"
 #include "vnet/fit/finish/fit_threshold.hpp"
+#include "vnet/fit/finish/measure_health.hpp"
 #include "vnet/fit/prepare/prepared_rows.hpp"
 #include "vnet/model/metrics/calibration.hpp"
 #include "vnet/model/metrics/evaluation.hpp"
 #include "vnet/model/metrics/findings.hpp"
 #include "vnet/model/metrics/ranking.hpp"
 #include "vnet/model/metrics/registry.hpp"
+#include "vnet/model/metrics/tally.hpp"
 #include "vnet/spec/spec.hpp"
 #include "vnet/spec/training_options.hpp"
 #include "vnet/use/runner.hpp"
@@ -48,25 +51,6 @@ std::vector<Histogram> profile_predictions(const Evaluation& evaluation) {
     for (const double value : values) histogram.add_number(value);
   }
   return histograms;
-}
-
-std::string likely_cause(const Prepared& prepared, const Spec& spec, double training_skill) {
-  const OptimizerOptions& optimizer = spec.training.optimizer;
-  if (prepared.has_extreme_targets) return "the target's extreme values are the likely cause";
-  if (prepared.has_naive_forecasts)
-    return "the series may hold no pattern beyond their last values and seasons, or too few cycles "
-           "of one";
-  if (training_skill > 0.1)
-    return "it has learned its training rows by heart, so the columns may say little about the "
-           "target, or the rows be too few";
-  if (optimizer.base_rate() > (optimizer.type == OptimizerKind::sgd ? 0.9 : 0.04) ||
-      training_skill < -1)
-    return fmt::format(
-        "the learning rate of {:g} is probably too high; try --set optimizer.learning_rate={:g}",
-        optimizer.base_rate(),
-        std::min(optimizer.base_rate() / 10, optimizer.type == OptimizerKind::sgd ? 0.05 : 0.003));
-  return "it fits not even its training rows, so it needs more epochs or a higher learning rate, "
-         "or the columns say nothing about the target";
 }
 
 void note_duplicates_across_folds(const MemberRows& member, Notes& notes) {
@@ -142,6 +126,9 @@ struct RowSet {
   const char* prefix;
   const char* name;
   std::function<Evaluation(const Thresholds&)> evaluate;
+  /// Whether the model keeps their scores. `tune` scores no test rows and runs no backtests, and
+  /// its config must still give the same bytes again.
+  bool is_recorded = true;
 };
 
 // From the training rows to those that are furthest from them.
@@ -156,24 +143,35 @@ std::vector<RowSet> row_sets(const Prepared& prepared, const OutOfFold* folds, R
   std::vector<RowSet> sets{
       {"train_", "training rows", scoring(rows.train, {.naive = &rows.naive})}};
   if (const RecordedRows& backtests = prepared.backtests.predicted; backtests.size() > 0) {
-    sets.push_back({"fold_", "backtests", [&](const Thresholds& thresholds) {
+    sets.push_back({"fold_", "backtests",
+                    [&](const Thresholds& thresholds) {
                       return backtests.evaluate(model.targets(), thresholds,
                                                 {.naive = &rows.naive});
-                    }});
+                    },
+                    false});
   } else if (folds != nullptr) {
     sets.push_back({fold_prefix(model.spec), "out-of-fold rows",
                     std::bind_front(&OutOfFold::evaluate, folds)});
   }
   if (rows.validation)
     sets.push_back({"val_", "validation rows", scoring(rows.validation, model.reference())});
-  if (rows.test) sets.push_back({"test_", "test rows", scoring(rows.test, model.reference())});
+  if (rows.test)
+    sets.push_back({"test_", "test rows", scoring(rows.test, model.reference()), false});
   return sets;
+}
+
+// The choice does not follow the config's `metrics`, which must not change a model's bytes.
+void record_scores(ModelData& model, const RowSet& set, const Evaluation& evaluation) {
+  for (const Metric metric : leading_metrics(model.targets()))
+    model.metrics.emplace_back(set.prefix + metric_names(metric), score_of(evaluation, metric));
 }
 
 struct Scoring {
   Scores scores;
   Estimates estimates;
   std::optional<Verdict> unmet_goal;
+  double training_skill;
+  const RowSet* without_skill;  // The last set, if the model is no better than naive on it.
 };
 
 // Also gives the model what is fitted to its predictions: the threshold, and their profile.
@@ -190,6 +188,7 @@ Scoring score(ModelData& model, const Prepared& prepared, std::span<const RowSet
   Scores scores;
   Estimates estimates;
   double training_skill = 0;
+  const RowSet* without_skill = nullptr;
   for (const RowSet& set : sets) {
     const Evaluation evaluation =
         set.evaluate(&set == &for_fitting ? fit.for_scoring : fit.threshold);
@@ -209,17 +208,46 @@ Scoring score(ModelData& model, const Prepared& prepared, std::span<const RowSet
     std::ranges::move(prefixed(set.prefix, estimates.empty() ? scores_of(evaluation, spec.metrics)
                                                              : scores_in(estimates)),
                       std::back_inserter(scores));
-    if (is_last && spec.training.epochs > 0 && is_no_better_than_naive(evaluation)) {
-      notes.caveat(
-          {Topic::no_skill},
-          fmt::format(
-              "on the {} the model is no better than the naive prediction: {}; to fail the run on "
-              "this, pass --require '{}skill>0'",
-              set.name, likely_cause(prepared, spec, training_skill), set.prefix));
-    }
+    if (set.is_recorded && !prepared.is_too_small_to_score) record_scores(model, set, evaluation);
+    if (is_last && spec.training.epochs > 0 && is_no_better_than_naive(evaluation))
+      without_skill = &set;
   }
   for (Estimate& one : estimates) one.name.insert(0, sets.back().prefix);
-  return {std::move(scores), std::move(estimates), fit.unmet_goal};
+  return {std::move(scores), std::move(estimates), fit.unmet_goal, training_skill, without_skill};
+}
+
+std::string likely_cause(const Prepared& prepared, bool has_learned,
+                         const std::optional<std::string>& advice) {
+  if (prepared.has_extreme_targets) return "the target's extreme values are the likely cause";
+  return advice.value_or(has_learned ? "it has learned its training rows by heart, so the columns "
+                                       "may say little about the target, or the rows be too few"
+                                     : "it fits not even its training rows, so it needs more "
+                                       "epochs, or the columns say nothing about the target");
+}
+
+// Says why the networks have learned little, if they have.
+void advise(const Prepared& prepared, const Blend& blend, const Health& health,
+            const Scoring& scoring, const Device& device, Notes& notes) {
+  if (blend.spec.training.epochs == 0) return;
+  const LoopState& state = blend.members.front()->state;
+  const RowSet* const failed = scoring.without_skill;
+  const bool has_learned = scoring.training_skill > 0.1;
+  const bool by_hand = is_by_hand(prepared);
+  std::optional<std::string> advice;
+  if (by_hand || (failed != nullptr && !has_learned))
+    advice = diagnose(
+        prepared, blend.spec,
+        {.health = health, .history = state.history, .training_skill = scoring.training_skill},
+        device);
+  if (advice && (failed == nullptr || prepared.has_extreme_targets))
+    notes.notice({Topic::network}, *advice);
+  if (failed != nullptr)
+    notes.caveat(
+        {Topic::no_skill},
+        fmt::format("on the {} the model is no better than the naive prediction: {}; to "
+                    "fail the run on this, pass --require '{}skill>0'",
+                    failed->name, likely_cause(prepared, has_learned, advice), failed->prefix));
+  if (by_hand && !advice) note_early_end(blend.spec, state, notes);
 }
 
 }  // namespace
@@ -227,6 +255,7 @@ Scoring score(ModelData& model, const Prepared& prepared, std::span<const RowSet
 Trained finish(const SharedPrepared& prepared, const Blend& blend, const Device& device,
                Notes& notes) {
   ModelData model = prepared->model_for(blend.spec);
+  model.health = measure_health(*prepared, blend.spec, blend.members.front()->weights, device);
   OutOfFold out_of_fold(prepared, blend, device);
   OutOfFold* const folds = blend.members.size() > 1 ? &out_of_fold : nullptr;
   {
@@ -236,18 +265,20 @@ Trained finish(const SharedPrepared& prepared, const Blend& blend, const Device&
     model.weights = weights_of(networks);
   }
   Runner runner(model, device, notes.progress);
-  auto [scores, estimates, unmet_goal] =
-      score(model, *prepared, row_sets(*prepared, folds, runner), notes);
+  const std::vector<RowSet> sets = row_sets(*prepared, folds, runner);
+  Scoring scoring = score(model, *prepared, sets, notes);
+  advise(*prepared, blend, model.health, scoring, device, notes);
   model.intervals = fit_intervals(*prepared, blend, folds, runner);
   if (folds != nullptr && prepared->backtests.predicted.size() == 0)
     note_duplicates_across_folds(prepared->rows.of_members(blend.spec).front(), notes);
 
-  Trained trained{Model(model),         prepared,
-                  blend.spec,           std::move(scores),
-                  std::move(estimates), std::move(unmet_goal)};
+  Trained trained{Model(model),
+                  prepared,
+                  blend.spec,
+                  std::move(scoring.scores),
+                  std::move(scoring.estimates),
+                  std::move(scoring.unmet_goal)};
   if (folds != nullptr) trained.out_of_fold = std::make_shared<const OutOfFold>(out_of_fold);
-  if (prepared->recipe.request.empty() && !blend.spec.init_from)
-    note_early_end(blend.spec, blend.members.front()->state, notes);
   for (const SharedFitted& member : blend.members) {
     if (member->state.stopping.best) trained.best_epochs.push_back(member->state.stopping.epoch);
   }

@@ -11,6 +11,7 @@
 #include "vnet/fit/prepare/fit_preprocessing.hpp"
 #include "vnet/fit/prepare/member_checks.hpp"
 #include "vnet/fit/prepare/score_settings.hpp"
+#include "vnet/fit/prepare/slips.hpp"
 #include "vnet/model/metrics/registry.hpp"
 #include "vnet/model/objective/last_layers.hpp"
 
@@ -31,6 +32,8 @@ std::pair<Spec, RecipeOutcome> resolve_network(const Request& request, const Pro
   Spec spec = request.spec;
   DataSpec data = series ? with_plan(problem.data, *series, problem.table->table) : problem.data;
   RecipeOutcome outcome;
+  if (!spec.layers.empty() && !request.start)
+    refuse_slips(request.config.unnamed(), problem.targets.task());
   if (spec.layers.empty()) {
     Recipe recipe = default_recipe({request.config, request.spec, problem, partition,
                                     job.may_hold_trials, notes, series && series->has_past},

@@ -94,8 +94,9 @@ StartingTensors StartingWeights::tensors_for(const Spec& spec, const Preprocessi
                                              Notes& notes) const {
   if (is_from_elsewhere()) {
     // Bare tensors have only their names to say that they are an ensemble's.
-    const bool by_member = !bare_.empty() && bare_.rbegin()->first.starts_with('m');
-    return {from_pytorch(bare_, spec.layers), by_member ? spec.ensemble : 1};
+    Tensors tensors = from_pytorch(bare_, spec.layers);
+    const bool by_member = !tensors.empty() && tensors.rbegin()->first.starts_with('m');
+    return {std::move(tensors), by_member ? spec.ensemble : 1};
   }
   const std::size_t saved_members =
       model_ ? model_->spec.ensemble : checkpoint_.value().members.size();

@@ -17,7 +17,7 @@ struct StartingTensors {
   std::size_t members;  ///< As many as the run has, or one that serves for each.
 };
 
-/// What `init_from` names: a model, a checkpoint, or the bare tensors of a PyTorch `nn.Sequential`.
+/// What `init_from` names: a model, a checkpoint, or the bare tensors of a PyTorch module.
 class StartingWeights {
  public:
   explicit StartingWeights(const Path& file);

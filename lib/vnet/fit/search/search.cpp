@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "vnet/core/machine.hpp"
+#include "vnet/fit/finish/diagnosis.hpp"
 #include "vnet/fit/search/across_ranks.hpp"
 #include "vnet/model/metrics/registry.hpp"
 
@@ -218,6 +219,11 @@ std::optional<Trained> search(Strategy& strategy, const SearchJob& job, Notes& n
       } else if (error.failure() == Failure::diverged &&
                  proposal->role == Proposal::Role::contender) {
         outcome = {Outcome::End::diverged};
+      } else if (error.failure() == Failure::diverged) {
+        throw Error(
+            Failure::diverged, error.what(),
+            diagnose(*proposal->prepared, proposal->blend.spec, {.has_diverged = true}, job.device)
+                .value_or(error.hint()));
       } else {
         throw;
       }

@@ -71,6 +71,8 @@ class StudentMaker {
     model.format = current_format;
     model.preprocessing = preprocessing_for(teacher_.preprocessing, shape);
     model.intervals.reset();
+    model.health.clear();
+    model.metrics.clear();
     if (model.provenance) {
       model.provenance->rule.folds.clear();
       model.provenance->rule.keeps_folds = false;

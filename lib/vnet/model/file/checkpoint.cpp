@@ -11,9 +11,6 @@
 namespace vnet {
 namespace {
 
-// JSON has no NaN, so an undefined score is stored as null.
-double read_score(const Json& json) { return json.is_null() ? std::nan("") : json.get<double>(); }
-
 Json write_record(const BestScore& record) {
   return {{"best", record.best.value_or(std::nan(""))},
           {"epoch", record.epoch},

@@ -60,6 +60,9 @@ FileKind kind_of_file(const Path& file) {
   if (start.starts_with("<?xml") || start.starts_with("<testsuite")) return FileKind::junit;
   if (start.starts_with('{')) return kind_of_json(text);
   if (start.starts_with('/') || start.starts_with('#')) return FileKind::unknown;  // source code
+  if (text.starts_with("epoch,loss,learning_rate,seconds") ||
+      text.starts_with("epoch\tloss\tlearning_rate\tseconds"))
+    return FileKind::log;
   return is_table(text) ? FileKind::table : FileKind::unknown;
 }
 

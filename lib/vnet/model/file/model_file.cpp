@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "vnet/engine/nn/factory.hpp"
+#include "vnet/model/file/health_json.hpp"
 #include "vnet/model/file/preprocessing_json.hpp"
 #include "vnet/model/file/profile_json.hpp"
 #include "vnet/model/file/provenance_json.hpp"
@@ -42,6 +43,8 @@ Json write_description(const ModelData& model, Tensors& tensors, std::string& ap
   if (model.shrunk_for) description["shrunk_for"] = c_precision_names(*model.shrunk_for);
   if (model.provenance) description["provenance"] = write_provenance(*model.provenance, appendix);
   if (!model.preprocessing.profile.empty()) description["profile"] = write_profile(model);
+  if (!model.health.empty()) description["health"] = write_health(model.health);
+  for (const auto& [name, value] : model.metrics) description["metrics"][name] = value;
   tensors.merge(lookup_tensors(model.preprocessing));
   if (model.intervals) description["spread"] = write_intervals(*model.intervals, tensors);
   return description;
@@ -56,6 +59,10 @@ ModelData read_description(const Json& description, const TensorFile& file, Reco
   if (record == Record::read && description.contains("provenance"))
     model.provenance = read_provenance(description["provenance"], file.appendix());
   if (description.contains("profile")) read_profile(description["profile"], model);
+  if (description.contains("health")) model.health = read_health(description["health"]);
+  const Json metrics = description.value("metrics", Json::object());
+  for (const auto& [name, value] : metrics.items())
+    model.metrics.emplace_back(name, read_score(value));
   if (description.contains("spread"))
     model.intervals = std::make_shared<IntervalModel>(
         read_intervals(description["spread"], file, model.preprocessing));

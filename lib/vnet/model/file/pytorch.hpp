@@ -7,8 +7,9 @@
 
 namespace vnet {
 
-/// The `state_dict` of an `nn.Sequential`, under the names and in the layouts of `layers`. Warns
-/// where PyTorch's defaults differ.
+/// A module's `state_dict`, under the names and in the layouts of `layers`. A layer without a
+/// `name` goes by its position, as in an `nn.Sequential`. Refuses a default that differs in
+/// PyTorch.
 [[nodiscard]] Tensors from_pytorch(Tensors tensors, std::span<const LayerSpec> layers);
 
 }  // namespace vnet

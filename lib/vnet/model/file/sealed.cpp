@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <cmath>
 
 #include "vnet/core/digest.hpp"
 #include "vnet/core/machine.hpp"
@@ -49,6 +50,8 @@ Error wrong_kind(SealedKind kind, const TensorFile& file) {
 }
 
 }  // namespace
+
+double read_score(const Json& json) { return json.is_null() ? std::nan("") : json.get<double>(); }
 
 bool is_sealed(const TensorFile& file, SealedKind kind) {
   return file.metadata().contains(metadata_key(kind));

@@ -22,4 +22,7 @@ enum class SealedKind : std::uint8_t { model, checkpoint };
 /// The description, in today's form, once its version and checksum have been checked.
 [[nodiscard]] Json unseal(SealedKind kind, const TensorFile& file);
 
+/// JSON has no NaN, so a description stores an undefined figure as null.
+[[nodiscard]] double read_score(const Json& json);
+
 }  // namespace vnet

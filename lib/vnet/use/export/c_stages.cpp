@@ -26,6 +26,8 @@ std::string c_formula(Activation activation) {
       return "v <= 0 ? " + alpha + " * expm1f(v) : v";
     case ActivationKind::sine:
       return "sinf(" + alpha + " * v)";
+    case ActivationKind::softplus:
+      return "(v <= 0 ? 0 : v) + log1pf(expf(-fabsf(v)))";
     case ActivationKind::gelu:
       break;
   }

@@ -33,6 +33,8 @@ Value through(const Activation& activation, const Value& x) {
       return node("Elu", {x}, {{"alpha", activation.alpha}});
     case ActivationKind::sine:
       return node("Sin", {x * activation.alpha});
+    case ActivationKind::softplus:
+      return node("Softplus", {x});
     case ActivationKind::gelu:
       break;
   }
