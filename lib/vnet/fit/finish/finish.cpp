@@ -219,6 +219,9 @@ Scoring score(ModelData& model, const Prepared& prepared, std::span<const RowSet
 std::string likely_cause(const Prepared& prepared, bool has_learned,
                          const std::optional<std::string>& advice) {
   if (prepared.has_extreme_targets) return "the target's extreme values are the likely cause";
+  if (prepared.has_naive_forecasts && !(advice && is_by_hand(prepared)))
+    return "the series may hold no pattern beyond their last values and seasons, or too few cycles "
+           "of one";
   return advice.value_or(has_learned ? "it has learned its training rows by heart, so the columns "
                                        "may say little about the target, or the rows be too few"
                                      : "it fits not even its training rows, so it needs more "
