@@ -148,7 +148,7 @@ Outcome explain_arrays(Arguments& arguments, Caller& caller) {
   outcome.json["unit"] =
       unit_of(model.targets(), explained_output(model.targets(), options.output));
   auto& arrays = outcome.arrays;
-  arrays["effects"] = {model.preprocessing.features.size()};
+  arrays["effects"] = {input_columns(model.preprocessing.features).size()};
   const auto take = [&](std::size_t first, std::span<const Explanation> explanations) {
     for (const Explanation& one : explanations) {
       arrays["explained"].values.push_back(static_cast<double>(one.index));
@@ -181,16 +181,23 @@ Outcome describe_model(Arguments& arguments, Caller& /*caller*/) {
   arguments.finish();
   const Targets& targets = model.targets();
   std::vector<std::string> names;
+  std::vector<std::string> sources;
+  std::vector<std::string> columns;
   std::vector<std::string> kinds;
   bool has_names = false;
   for (const Feature& feature : model.preprocessing.features) {
     names.push_back(feature.name);
-    kinds.push_back(column_kind_names(feature.kind));
-    has_names = has_names || feature.name != std::to_string(feature.position + 1);
+    sources.push_back(feature.source_name());
+    columns.push_back(feature.column_name());
+    kinds.push_back(column_kind_names(feature.column_kind()));
+    has_names = has_names || feature.source_name() != std::to_string(feature.position + 1);
   }
   Outcome outcome;
   outcome.json = {{"features", names},
+                  {"sources", sources},
+                  {"columns", columns},
                   {"kinds", kinds},
+                  {"task", task_names(targets.task())},
                   {"has_names", has_names},
                   {"targets", targets.names()},
                   {"outputs", targets.output_names()},

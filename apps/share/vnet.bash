@@ -5,7 +5,7 @@ _vnet() {
   local word=${COMP_WORDS[COMP_CWORD]} choices
   case ${COMP_WORDS[COMP_CWORD - 1]} in
     --backend | --device) choices='cpu blas cuda' ;;
-    --task) choices='classification regression' ;;
+    --task) choices='classification regression reconstruction' ;;
     --format) choices='csv tsv jsonl' ;;
     --precision) choices='double float int8' ;;
     --direction) choices='up down' ;;

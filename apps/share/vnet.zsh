@@ -4,7 +4,7 @@
 local -a choices
 case $words[CURRENT-1] in
   --backend | --device) compadd cpu blas cuda ;;
-  --task) compadd classification regression ;;
+  --task) compadd classification regression reconstruction ;;
   --format) compadd csv tsv jsonl ;;
   --precision) compadd double float int8 ;;
   --direction) compadd up down ;;

@@ -151,7 +151,7 @@ class CommandLine {
     repeatable("--target", to.target, "COLUMN", "The column to predict");
     repeatable("--ignore", to.ignore, "COLUMN", "Leave a column out");
     repeatable("--text", to.text, "COLUMN", "Learn from a column of free text");
-    option("--task", to.task, "TASK", "classification or regression");
+    option("--task", to.task, "TASK", "classification, regression or reconstruction");
     option("--seed", to.seed, "N", "Short for --set seed=N");
     option("--epochs", to.epochs, "N", "Short for --set train.epochs=N");
     option("--horizon", to.horizon, "N",

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 from ._host import DataWarning, Error
 
 if TYPE_CHECKING:
-    from ._estimators import Classifier, Explanation, Regressor, load
+    from ._estimators import Autoencoder, Classifier, Explanation, Regressor, load
 
-__all__ = ["Classifier", "DataWarning", "Error", "Explanation", "Regressor", "load"]
+__all__ = ["Autoencoder", "Classifier", "DataWarning", "Error", "Explanation", "Regressor", "load"]
 
 
 def __getattr__(name: str) -> Any:

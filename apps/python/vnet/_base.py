@@ -1,7 +1,8 @@
-"""What Classifier and Regressor share."""
+"""What all estimators share."""
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -113,7 +114,7 @@ class Estimator(BaseEstimator):
         )
         about, arrays = self.model_.about, result.arrays
         return Explanation(
-            list(about["features"]),
+            list(dict.fromkeys(about["columns"])),
             arrays["effects"],
             arrays["base"][:, 0],
             arrays["output"][:, 0],
@@ -124,21 +125,24 @@ class Estimator(BaseEstimator):
     def derivatives(self, X: Any, output: Any = None) -> Floats:
         """Of each row's output by each column, as (rows, columns) or (rows, targets, columns).
 
-        A column that holds no numbers has NaN. `output` names a class or a target.
+        A column that holds no numbers has NaN, and a column of vectors has one for each element.
+        `output` names a class or a target.
         """
         request = {"derivatives": True, "class": None if output is None else text_of(output)}
         found = self._predict(X, request)["derivatives"]
-        features = self.model_.about["features"]
-        found = found.reshape(len(found), -1, len(features))
-        derivatives = np.full((*found.shape[:2], len(self._names)), np.nan)
-        places = {name: place for place, name in enumerate(self._names)}
-        for i, name in enumerate(features):
-            if name in places:  # The dates of an index are no column of X.
-                derivatives[:, :, places[name]] = found[:, :, i]
+        about = self.model_.about
+        found = found.reshape(len(found), -1, len(about["features"]))
+        features: dict[str, list[int]] = {}
+        for i, (source, kind) in enumerate(zip(about["sources"], about["kinds"], strict=True)):
+            if kind != "tags":
+                features.setdefault(source, []).append(i)
+        # The index -1 picks a last column of NaN.
+        padded = np.pad(found, ((0, 0), (0, 0), (0, 1)), constant_values=np.nan)
+        derivatives = padded[:, :, [i for name in self._names for i in features.get(name, [-1])]]
         return derivatives[:, 0] if found.shape[1] == 1 else derivatives
 
     def hidden(self, X: Any) -> Floats:
-        """The last hidden layer's outputs, in the member with the largest weight."""
+        """The last hidden layer's outputs, or an autoencoder's code, in the heaviest member."""
         return self._predict(X, {"hidden": True})["hidden"]
 
     def evaluate(
@@ -204,7 +208,11 @@ class Estimator(BaseEstimator):
             raise AttributeError("feature_importances_ is only known after fit")
         found = self._run("importances", {}).json["importances"]
         importances = {column["name"]: column["importance"] for column in found}
-        harms: Floats = np.maximum([importances.get(name, 0.0) for name in self._names], 0)
+        # The columns of an array that is one vector share its importance.
+        columns = dict(zip(self.model_.about["sources"], self.model_.about["columns"], strict=True))
+        sizes = Counter(columns.values())
+        own = {name: importances.get(column, 0.0) / sizes[column] for name, column in columns.items()}
+        harms: Floats = np.maximum([own.get(name, 0.0) for name in self._names], 0)
         return harms / float(harms.sum() or 1)
 
     def save(self, file: File) -> None:
@@ -302,12 +310,12 @@ class Estimator(BaseEstimator):
         check_indices(X, y=y, sample_weight=sample_weight, groups=groups)
         targets = self._targets(y)
         X = table_of(X)
-        check_consistent_length(X, np.asarray(y), groups)
+        check_consistent_length(X, np.asarray(y) if targets else None, groups)
         columns, features, target_names = self._training_columns(X, targets)
         has_names = features == names_in(X)
         config = config_of(self.config)
         settings = settings_of(self, features, has_names)
-        settings |= {"data.task": task, "data.target": target_names}
+        settings |= {"data.task": task, "data.target": target_names or None}
         validation = held_weights = None
         if eval_set is not None:
             held_X, held_y, held_weights = parts_of(eval_set)
@@ -353,7 +361,7 @@ class Estimator(BaseEstimator):
             columns = columns_of(X, own) + index_columns(X, own)
             names = [] if parent is None else targets_in(parent)
         features = [name for name, _, _ in columns[: X.shape[1]] if name not in names]
-        if names:
+        if names and targets:
             return _with_targets(columns, names, targets), features, names
         first_target = len(columns)
         for name, form, values in targets:
@@ -368,6 +376,8 @@ class Estimator(BaseEstimator):
         check_indices(X, y=y)
         values = self._targets(y)
         X = table_of(X)
+        if not values:
+            return self._matched(X, features, has_names)
         check_consistent_length(X, np.asarray(y))
         return _with_targets(self._matched(X, features, has_names), targets, values)
 

@@ -2,6 +2,7 @@
 
 import datetime
 import decimal
+import json
 import numbers
 from typing import Any, Literal
 
@@ -14,6 +15,7 @@ Values = tuple[Form, Any]
 Column = tuple[str, Form, Any]
 Gaps = NDArray[np.bool_] | None
 
+_CONTAINERS = (dict, list, tuple, set, np.ndarray)
 _INTEGER_FORMATS = {1: "c", 2: "s", 4: "i", 8: "l"}
 _TIME_UNITS = ("s", "ms", "us", "ns")
 
@@ -81,12 +83,22 @@ def text_of(value: Any) -> str:
         return ""
     if isinstance(value, datetime.date | datetime.time):
         return value.isoformat()
-    if isinstance(value, dict | list | tuple | set | np.ndarray):
-        raise TypeError(
-            "each cell of an argument must be a string, a date or a number, "
-            f"not a {type(value).__name__}"
-        )
+    if isinstance(value, _CONTAINERS):
+        return _list_text(value)
     return value.decode() if isinstance(value, bytes) else str(value)
+
+
+def _list_text(cell: Any) -> str:
+    """A vector or some tags, as JSON."""
+    if isinstance(cell, np.ndarray) and cell.ndim == 1 and cell.dtype.kind in "iuf":
+        return json.dumps(cell.tolist())
+    if isinstance(cell, dict) or any(isinstance(item, _CONTAINERS) for item in cell):
+        raise TypeError(
+            "each cell of an argument must be a string, a date, a number or a flat list, "
+            f"not this {type(cell).__name__}"
+        )
+    items = [None if _is_gap(item) else _number_or_text(item) for item in cell]
+    return json.dumps(items, ensure_ascii=False)
 
 
 def _is_gap(value: Any) -> bool:

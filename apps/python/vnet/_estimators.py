@@ -14,13 +14,14 @@ from sklearn.utils.validation import check_array, check_consistent_length, colum
 
 from . import _core
 from ._arguments import check_indices, dense, mask_of, name_of, names_in, required
+from ._autoencoder import Autoencoder
 from ._base import Estimator, Explanation
 from ._columns import Column, column_of, columns_of, text_of
 from ._core import File, Floats
 from ._forecast import forecast_table
 from ._host import Error
 
-__all__ = ["Classifier", "Explanation", "Regressor", "load"]
+__all__ = ["Autoencoder", "Classifier", "Explanation", "Regressor", "load"]
 
 _LABEL_TYPES: dict[str, Callable[[str], Any]] = {
     "string": str,
@@ -267,12 +268,14 @@ class Regressor(RegressorMixin, Estimator):
         return outputs[:, 0] if self._is_flat else outputs[:, : len(self.model_.about["targets"])]
 
 
-def load(file: File) -> Classifier | Regressor:
+def load(file: File) -> Autoencoder | Classifier | Regressor:
     """Opens a model that `save` or the command line wrote."""
     model = _core.Model(file)
     about = model.about
-    names = about["features"]
+    names = list(dict.fromkeys(about["sources"]))
     are_given = about["has_names"]
+    if about["task"] == "reconstruction":
+        return Autoencoder()._adopt(model, names, are_given)
     if not about["classes"]:
         regressor = Regressor()._adopt(model, names, are_given)
         regressor._is_flat = len(about["targets"]) == 1

@@ -11,7 +11,7 @@ def summary_html(
     title: str, names: list[str], about: dict[str, Any], scores: dict[str, float]
 ) -> str:
     """A table of how each column is read, beside one of the scores."""
-    kinds = dict(zip(about["features"], about["kinds"], strict=True))
+    kinds = dict(zip(about["sources"], about["kinds"], strict=True))
     columns = [(name, kinds.get(name, "left out")) for name in names[:_MOST_COLUMNS]]
     if len(names) > _MOST_COLUMNS:
         columns.append((f"and {len(names) - _MOST_COLUMNS:,} more", ""))

@@ -52,8 +52,10 @@ class File:
         """Chooses the fields that `next` gives."""
         names = self._file.schema_arrow.names
         self._names = [names[index] for index in fields]
+        # A list may be an embedding of hundreds of values.
+        values = sum(512 if self._fields[name].type.num_fields else 1 for name in self._names)
         self._batches = self._file.iter_batches(
-            batch_size=max(131_072 // (len(fields) + 1), 256),
+            batch_size=max(131_072 // (values + 1), 256),
             columns=list(dict.fromkeys(self._names)),
             use_threads=False,
         )

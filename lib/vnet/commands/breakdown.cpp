@@ -39,12 +39,21 @@ std::string classes_text(const Evaluation& evaluation) {
   return aligned(by_class) + '\n' + aligned(matrix);
 }
 
+// An autoencoder's errors are shown as they are, since they set the bound for an anomaly.
+std::vector<double> residual_quantiles(const Evaluation& evaluation, std::size_t target) {
+  std::vector<double> values = evaluation.residual_quantiles(target, residual_shares);
+  if (!evaluation.targets().reconstructs) return values;
+  std::ranges::reverse(values);
+  std::ranges::transform(values, values.begin(), std::negate{});
+  return values;
+}
+
 std::string residuals_text(const Evaluation& evaluation) {
-  Grid rows{{"actual - predicted"}};
+  Grid rows{{evaluation.targets().reconstructs ? "" : "actual - predicted"}};
   rows.front().insert(rows.front().end(), residual_names.begin(), residual_names.end());
   for (std::size_t i = 0; i < evaluation.targets().point_width(); ++i) {
     rows.push_back({shortened(evaluation.targets().columns[i].name, 32)});
-    for (const double value : evaluation.residual_quantiles(i, residual_shares))
+    for (const double value : residual_quantiles(evaluation, i))
       rows.back().push_back(figure(value));
   }
   return aligned(rows);
@@ -63,7 +72,7 @@ void add_breakdown(Json& json, const Evaluation& evaluation) {
   json["confusion_matrix"] = Json::array();
   if (evaluation.totals().classes.empty()) {
     for (std::size_t i = 0; i < evaluation.targets().point_width(); ++i) {
-      const std::vector<double> values = evaluation.residual_quantiles(i, residual_shares);
+      const std::vector<double> values = residual_quantiles(evaluation, i);
       Json quantiles;
       for (std::size_t q = 0; q < values.size(); ++q) quantiles[residual_names.at(q)] = values[q];
       append_key(json["residuals"], targets.columns[i].name, std::move(quantiles));

@@ -27,7 +27,7 @@ Json check_json(const Prepared& prepared, const Spec& spec, Members& networks) {
   json.update(model_json(spec, prepared.preprocessing, networks));
   add_decision(json, prepared.targets(), prepared.threshold);
   json["columns"] = json["left_out"] = Json::array();
-  for (const ColumnSpec& column : prepared.schema.columns) {
+  for (const ColumnSpec& column : shown_columns(prepared.schema)) {
     json["columns"].push_back({{"name", column.name},
                                {"kind", column.kind_name()},
                                {"role", role_names(column.role)},

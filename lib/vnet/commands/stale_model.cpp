@@ -71,7 +71,7 @@ std::optional<std::string> key_of_other_columns(const DataSpec& stated, const Mo
       find_class(targets, *stated.positive, "data.positive") != targets.positive)
     return "/data/positive";
   for (const Feature& feature : model.preprocessing.features) {
-    if (std::ranges::count(stated.ignore, case_folded(feature.name), case_folded) > 0)
+    if (std::ranges::count(stated.ignore, case_folded(feature.source_name()), case_folded) > 0)
       return "/data/ignore";
   }
   return std::nullopt;

@@ -59,6 +59,7 @@ enum class SeedUse : std::uint8_t {
   member = 6,
   trial = 7,
   sample = 8,
+  augmentation = 9,
 };
 
 /// An independent seed for the `index`th thing of a kind.

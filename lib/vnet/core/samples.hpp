@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "vnet/core/array.hpp"
+#include "vnet/core/image_shape.hpp"
 #include "vnet/core/row_list.hpp"
 
 namespace vnet {
@@ -17,6 +18,7 @@ struct Samples {
   Array targets;                   ///< What the loss compares with.
   bool has_class_indices = false;  ///< As its targets, in one column.
   Array weights;                   ///< (rows, 1), or empty if all rows count alike.
+  ImageShape image{};              ///< It is empty unless the source has stated it.
 
   [[nodiscard]] std::size_t rows() const { return pixels ? pixels->shape(0) : inputs.shape(0); }
   [[nodiscard]] std::size_t width() const { return pixels ? pixels->shape(1) : inputs.shape(1); }

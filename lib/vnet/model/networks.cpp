@@ -90,7 +90,7 @@ Members build_members(const Spec& spec, const Preprocessing& preprocessing, cons
     check_all_used(std::span(members).first(saved_members), HostTensors(*site.saved));
   if (site.shared != nullptr) check_all_used(members, *site.shared);
   for_each_member([&](std::size_t i) {
-    check_outputs(preprocessing.targets, members[i].outputs());
+    check_outputs(preprocessing.targets, site.inputs, members[i].outputs());
     std::ignore = head_of(members[i], spec.training.loss);
     if (is_monotone && site.shared == nullptr)
       make_monotone(members[i], settings[i].layers, directions,
@@ -127,7 +127,7 @@ Site site_of(const Preprocessing& preprocessing) {
     }
   }
   const OutputFrames frames(preprocessing);
-  for (std::size_t i = 0; frames && i < preprocessing.targets.columns.size(); ++i)
+  for (std::size_t i = 0; panel != nullptr && i < preprocessing.targets.columns.size(); ++i)
     std::fill_n(&site.routes[frames.input_of(i)], TargetPast::frame_inputs,
                 Route{Route::Kind::left_out});
   return site;

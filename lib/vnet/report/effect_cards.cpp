@@ -29,12 +29,12 @@ Explainer::Players players_of(const std::vector<Feature>& features,
   Explainer::Players players;
   std::vector<std::size_t> others(features.size());
   std::iota(others.begin(), others.end(), 0);
+  const std::vector<InputColumn> columns = input_columns(features);
   for (const auto& [name, harm] :
        std::span(importances.by_column)
            .first(std::min(importances.by_column.size(), most_players))) {
-    players.push_back({static_cast<std::size_t>(std::ranges::find(features, name, &Feature::name) -
-                                                features.begin())});
-    std::erase(others, players.back().front());
+    players.push_back(features_of(*std::ranges::find(columns, name, &InputColumn::name)));
+    for (const std::size_t feature : players.back()) std::erase(others, feature);
   }
   players.push_back(std::move(others));
   return players;
@@ -62,7 +62,9 @@ std::vector<PointGroup> groups_by_level(const ColumnEffects& column) {
 // Two groups at most: a number's lowest and highest third, or the levels that move the output most.
 std::vector<PointGroup> outer_groups(const ColumnEffects& column) {
   std::vector<PointGroup> groups;
-  if (column.feature->is_categorical()) {
+  if (column.feature->part) {
+    groups = {group_of(column.points)};
+  } else if (column.feature->is_categorical()) {
     groups = groups_by_level(column);
     std::ranges::stable_sort(groups, {}, [](const PointGroup& group) {
       return group.mean.y * static_cast<double>(group.rows);
@@ -100,7 +102,7 @@ std::string overview_card(std::span<const ColumnEffects> columns, const std::str
   }
   Grid rows;
   for (const ColumnEffects& column : columns)
-    rows.push_back({html::name(column.feature->name), figure(column.size),
+    rows.push_back({html::name(column.feature->column_name()), figure(column.size),
                     strip(*column.feature, outer_groups(column), reach)});
   return html::wide_card(
       "Effects",
@@ -179,7 +181,7 @@ std::string effect_cards(Runner& runner, const Rows& rows, const Importances& im
   std::string cards = overview_card(columns, unit_of(model.targets(), output));
   for (const ColumnEffects& column :
        std::span(columns).first(std::min(columns.size(), most_dependences))) {
-    if (!column.feature->is_text())
+    if (!column.feature->is_text() && !column.feature->part)
       cards += column.feature->is_numeric() ? dependence_card(column) : category_card(column);
   }
   return cards;

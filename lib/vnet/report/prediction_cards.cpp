@@ -218,6 +218,7 @@ std::string regression_cards(const Evaluation& evaluation, std::size_t output) {
 
 std::string prediction_cards(const Evaluation& evaluation) {
   const Targets& targets = evaluation.targets();
+  if (targets.reconstructs) return "";
   if (targets.form == TargetForm::values) {
     std::string cards;
     std::vector<std::size_t> shown(std::min(targets.point_width(), most_curves));

@@ -23,7 +23,7 @@ namespace {
 std::string header(const ReportContent& content, const Evaluation& evaluation) {
   const Targets& targets = evaluation.targets();
   const std::string target =
-      html::name(targets.columns.front().name) +
+      (targets.reconstructs ? "the inputs" : html::name(targets.columns.front().name)) +
       (targets.columns.size() > 1 ? fmt::format(" and {} more", targets.columns.size() - 1) : "");
   std::string task = task_names(evaluation.targets().task());
   task.front() = static_cast<char>(std::toupper(task.front()));

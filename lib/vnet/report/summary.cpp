@@ -20,6 +20,12 @@ constexpr std::size_t most_listed = 24;
 constexpr std::size_t name_length = 32;
 
 std::string details(const Feature& feature) {
+  if (feature.part.is_tag())
+    return fmt::format("{}: {}", counted(feature.part.list->size, "tag"),
+                       shortened(join(feature.part.list->tags, ", "), 40));
+  if (feature.part)
+    return counted(feature.part.list->size, "number") +
+           (feature.flags_gaps() ? "; gaps get a flag" : "");
   if (feature.is_text())
     return with_commas(feature.text_model().table().shape(0)) + " words, pairs and runs of letters";
   if (feature.is_categorical()) {
@@ -74,14 +80,15 @@ std::string describe_left_out(const Schema& schema) {
 
 std::string describe_schema(const Schema& schema) {
   Grid rows{{"name", "kind", "role", "origin", "reason"}};
-  for (const ColumnSpec& column : schema.columns)
+  for (const ColumnSpec& column : shown_columns(schema))
     rows.push_back({shortened(column.name, name_length), column.kind_name(),
                     role_names(column.role), origin_names(column.origin), column.reason});
-  return fmt::format("columns   {}\n{}", with_commas(schema.columns.size()), aligned(rows, 5));
+  return fmt::format("columns   {}\n{}", with_commas(rows.size() - 1), aligned(rows, 5));
 }
 
 std::string describe_target(const Prepared& prepared) {
   const Targets& targets = prepared.targets();
+  if (targets.reconstructs) return "target    none, since the network reconstructs its inputs\n";
   std::string text = fmt::format("target    {}: {} ({})\n", quote_list(targets.names(), 6),
                                  targets.task_name(), prepared.task_reason);
   std::vector<std::string> ranges;
@@ -108,25 +115,27 @@ std::string describe_target(const Prepared& prepared) {
 }  // namespace
 
 std::string describe_features(const Preprocessing& preprocessing, Listing listing) {
-  const std::vector<Feature>& features = preprocessing.features;
+  std::vector<Feature> features = preprocessing.features;
+  std::erase_if(features, [](const Feature& feature) { return feature.part.index > 0; });
   std::vector<std::string> counts;
   for (const std::string& kind : column_kind_names.all()) {
     const auto count = static_cast<std::size_t>(
-        std::ranges::count(features, column_kind_names.parse(kind), &Feature::kind));
+        std::ranges::count(features, column_kind_names.parse(kind), &Feature::column_kind));
     const auto gaps = std::ranges::count_if(features, [&](const Feature& feature) {
-      return column_kind_names(feature.kind) == kind &&
+      return column_kind_names(feature.column_kind()) == kind &&
              (feature.flags_gaps() || std::ranges::count(feature.categories, "") > 0);
     });
     if (count > 0)
-      counts.push_back(counted(count, kind) +
-                       (gaps > 0 ? fmt::format(" ({} with gaps)", gaps) : ""));
+      counts.push_back(
+          (kind == "tags" ? counted(count, "list") + " of tags" : counted(count, kind)) +
+          (gaps > 0 ? fmt::format(" ({} with gaps)", gaps) : ""));
   }
   const bool lists_each =
       features.size() <= most_listed || (listing == Listing::full && !preprocessing.takes_images);
   Grid rows;
   for (const Feature& feature : std::span(features).first(lists_each ? features.size() : 0)) {
-    rows.push_back(
-        {shortened(feature.name, name_length), column_kind_names(feature.kind), details(feature)});
+    rows.push_back({shortened(feature.column_name(), name_length),
+                    column_kind_names(feature.column_kind()), details(feature)});
   }
   const std::size_t encodings = preprocessing.count_target_encodings();
   return fmt::format("features  {}{}, as {}\n{}{}", join(counts, ", "),

@@ -18,8 +18,8 @@
 // The `data` section of a config. docs/config.md explains each key.
 namespace vnet {
 
-enum class Task : std::uint8_t { classification, regression };
-inline constexpr Names<Task, 2> task_names{{"classification", "regression"}};
+enum class Task : std::uint8_t { classification, regression, reconstruction };
+inline constexpr Names<Task, 3> task_names{{"classification", "regression", "reconstruction"}};
 
 /// Files or patterns for them, images with their labels, or columns in memory. The file "-" is
 /// standard input.

@@ -58,8 +58,9 @@ enum class Metric : std::uint8_t {
   ks,
   bias,
   kappa,
+  reconstruction_error,
 };
-inline constexpr Names<Metric, 24> metric_names{{"accuracy",
+inline constexpr Names<Metric, 25> metric_names{{"accuracy",
                                                  "precision",
                                                  "recall",
                                                  "f1",
@@ -82,7 +83,8 @@ inline constexpr Names<Metric, 24> metric_names{{"accuracy",
                                                  "gini",
                                                  "ks",
                                                  "bias",
-                                                 "kappa"}};
+                                                 "kappa",
+                                                 "reconstruction_error"}};
 
 /// How the decision threshold of two classes is chosen.
 struct ThresholdSpec {

@@ -183,6 +183,13 @@ Form<std::optional<EarlyStopping>> stopping_form(const Keys<EarlyStopping>& fixe
           form_of<Rule>(keys).write};
 }
 
+Form<Augmentation> augmentation_form() {
+  return section<Augmentation>({
+      key("shift", &Augmentation::shift, whole(0, 1'000), "Moves images by up to so many pixels."),
+      key("flip", &Augmentation::flip, flag(), "Mirrors half of the images from left to right."),
+  });
+}
+
 /// The keys of `train` that a member may override.
 Keys<TrainingOptions> loop_keys(Form<std::optional<EarlyStopping>> stopping) {
   using Options = TrainingOptions;
@@ -196,6 +203,8 @@ Keys<TrainingOptions> loop_keys(Form<std::optional<EarlyStopping>> stopping) {
           "Stops when a metric stalls and keeps the best epoch."),
       key("average", &Options::average, at_least(0),
           "Keeps the weights' running average over this many epochs."),
+      key("augment", &Options::augment, augmentation_form(),
+          "Varies each training image anew in every epoch."),
   };
 }
 

@@ -99,6 +99,14 @@ struct EarlyStopping {
   double tolerance = 0;  ///< A later epoch is preferred while it is worse by at most this share.
 };
 
+/// How training images are varied, anew for every sample in every epoch.
+struct Augmentation {
+  std::size_t shift = 0;  ///< An image moves by up to so many pixels along each axis.
+  bool flip = false;      ///< Half of the images are mirrored from left to right.
+
+  explicit operator bool() const { return shift > 0 || flip; }
+};
+
 /// Of the operands of matrix products on a GPU. Weights, sums and everything else stay floats.
 enum class Precision : std::uint8_t { float32, tf32, bfloat16 };
 
@@ -115,6 +123,7 @@ struct TrainingOptions {
   std::uint64_t seed = 0;
   double average = 0;  ///< Keeps a running average of the weights over about this many epochs.
   Precision dtype = Precision::float32;
+  Augmentation augment{};
 };
 
 }  // namespace vnet

@@ -22,6 +22,23 @@ std::size_t heaviest_member(const Spec& spec) {
   return std::ranges::max_element(weights) - weights.begin();
 }
 
+// The layer whose inputs are the hidden values. That is the last affine one, or in an autoencoder
+// the one that takes the narrowest.
+std::size_t layer_after_hidden(const Sequential& network, const Targets& targets) {
+  std::optional<std::size_t> found;
+  bool is_hidden = false;
+  for (std::size_t i = 0; i <= network.last_affine().value_or(0); ++i) {
+    const bool is_affine = traits_of(network[i].type()).is_affine();
+    if (is_affine && is_hidden &&
+        (!found || !targets.reconstructs || network[i].inputs() < network[*found].inputs()))
+      found = i;
+    is_hidden = is_hidden || is_affine || dynamic_cast<Residual*>(&network[i]) != nullptr;
+  }
+  if (found) return *found;
+  throw Error(Failure::usage, "the model has no hidden layer",
+              "train one with two DenseLayers or more, or without layers");
+}
+
 Array rows_from(const Array& all, std::size_t first) {
   Array some =
       Array::from_shape({std::min(NetworkProbe::most_rows, all.shape(0) - first), all.shape(1)});
@@ -34,7 +51,8 @@ Array rows_from(const Array& all, std::size_t first) {
 std::vector<std::size_t> differentiable_features(const Preprocessing& preprocessing) {
   std::vector<std::size_t> features;
   for (std::size_t i = 0; i < preprocessing.features.size(); ++i) {
-    if (preprocessing.features[i].is_quantity()) features.push_back(i);
+    const Feature& feature = preprocessing.features[i];
+    if (feature.is_quantity() && !feature.part.is_tag()) features.push_back(i);
   }
   if (features.empty())
     throw Error(Failure::usage, "the model has no column of numbers to take a derivative by",
@@ -45,13 +63,7 @@ std::vector<std::size_t> differentiable_features(const Preprocessing& preprocess
 std::size_t hidden_width(const ModelData& model) {
   const Members members = outline_members(model.spec, model.preprocessing, *model.weights);
   const Sequential& network = members[heaviest_member(model.spec)];
-  const std::size_t last = network.last_affine().value_or(0);
-  for (std::size_t i = 0; i < last; ++i) {
-    if (traits_of(network[i].type()).is_affine() || dynamic_cast<Residual*>(&network[i]) != nullptr)
-      return network[last].inputs();
-  }
-  throw Error(Failure::usage, "the model has no hidden layer",
-              "train one with two DenseLayers or more, or without layers");
+  return network[layer_after_hidden(network, model.targets())].inputs();
 }
 
 Array Internals::input_gradient(const Array& inputs, const Array& output_gradient) {
@@ -96,6 +108,7 @@ Predictions Internals::derivatives(const Array& inputs, const Predictions& numbe
     framed.flat(i) *=
         static_cast<float>(frames.of(&inputs(i / seeds.shape(1), 0), i % seeds.shape(1)).scale);
   Array gradient = input_gradient(inputs, framed);
+  if (model_->targets().reconstructs) gradient -= seeds;
   for (const auto& [input, slope] : frames.slopes()) {
     for (std::size_t i = 0; i < seeds.size(); ++i)
       gradient(i / seeds.shape(1), input) += slope * seeds.flat(i);
@@ -118,11 +131,9 @@ Predictions Internals::derivatives(const Array& inputs, const Predictions& numbe
 
 Array Internals::hidden(const Array& inputs) {
   Sequential& network = (*members_)[heaviest_member(model_->spec)];
-  const std::size_t last = network.last_affine().value_or(0);
-  if (!hidden_probe_) {
-    std::ignore = hidden_width(*model_);
+  const std::size_t last = layer_after_hidden(network, model_->targets());
+  if (!hidden_probe_)
     hidden_probe_.emplace(network, last, *parameters_, NetworkProbe::Passes::forward);
-  }
   Array all = Array::from_shape({inputs.shape(0), network[last].inputs()});
   for (std::size_t first = 0; first < inputs.shape(0); first += NetworkProbe::most_rows)
     std::ranges::copy(hidden_probe_->outputs(rows_from(inputs, first)).storage(), &all(first, 0));

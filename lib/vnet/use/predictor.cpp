@@ -11,6 +11,7 @@
 #include "vnet/data/features/scoring_reader.hpp"
 #include "vnet/data/table/categories.hpp"
 #include "vnet/data/table/dates.hpp"
+#include "vnet/data/table/list_text.hpp"
 #include "vnet/data/table/missing.hpp"
 #include "vnet/data/table/numbers.hpp"
 #include "vnet/data/table/table.hpp"
@@ -35,7 +36,17 @@ class ValueReader {
         feature_(&inference.model().preprocessing.features[index]),
         rules_(&inference.model().spec.data.cells),
         markers_(*rules_, *feature_),
-        missing_code_(encoder_->code_of(index, "")) {}
+        missing_code_(encoder_->code_of(index, "")) {
+    if (feature_->part.shares_cell() && feature_->part.index == 0)
+      list_.emplace(*feature_->part.list, rules_->case_sensitive);
+  }
+
+  /// The first part of a list reads them all.
+  void read_list(const Predictor::Value& value, std::span<double> parts) const {
+    const std::string text = text_of(value);
+    if (list_ && !list_->read(text, parts))
+      throw refusal(text, list_->expectation().c_str(), "write it as a CSV file would hold it");
+  }
 
   [[nodiscard]] double number_of(const Predictor::Value& value) const {
     if (feature_->is_text())
@@ -82,7 +93,8 @@ class ValueReader {
  private:
   [[nodiscard]] Error refusal(const std::string& text, const char* wanted, const char* hint) const {
     return {Failure::usage,
-            fmt::format("{} in column {} is not {}", quote(text), quote(feature_->name), wanted),
+            fmt::format("{} in column {} is not {}", quote(text), quote(feature_->source_name()),
+                        wanted),
             hint};
   }
 
@@ -119,6 +131,7 @@ class ValueReader {
   const CellRules* rules_;
   MissingMarkers markers_;
   int missing_code_;
+  std::optional<ListParser> list_;
 };
 
 namespace {
@@ -155,9 +168,11 @@ class Predictor::State {
   [[nodiscard]] ReadRow read(const Row& row) const {
     ReadRow read;
     for (const Feature& feature : features()) {
-      auto found = row.find(feature.name);
+      if (feature.part.continues_cell()) continue;
+      const std::string& name = feature.source_name();
+      auto found = row.find(name);
       if (found == row.end()) {
-        found = std::ranges::find(row, case_folded(feature.name),
+        found = std::ranges::find(row, case_folded(name),
                                   [](const auto& entry) { return case_folded(entry.first); });
         // "T" does not stand in for "t" if the model has both.
         if (found != row.end() && std::ranges::count(features(), found->first, &Feature::name) > 0)
@@ -165,10 +180,16 @@ class Predictor::State {
       }
       if (found == row.end()) {
         throw Error(Failure::usage,
-                    "the row has no column " + quote(feature.name) + ", which the model needs",
+                    "the row has no column " + quote(name) + ", which the model needs",
                     "add it; NaN or the empty text is a missing value");
       }
       const ValueReader& reader = readers[read.numbers.size()];
+      if (feature.part.shares_cell()) {
+        read.numbers.resize(read.numbers.size() + feature.part.list->size);
+        read.texts.resize(read.numbers.size());
+        reader.read_list(found->second, std::span(read.numbers).last(feature.part.list->size));
+        continue;
+      }
       read.texts.push_back(feature.is_text() ? reader.text_of(found->second) : "");
       read.numbers.push_back(feature.is_text() ? 0
                                                : reader.value_of(reader.number_of(found->second)));
@@ -243,8 +264,9 @@ std::vector<std::string> Predictor::unusual(const Row& row) const {
   std::vector<std::string> names;
   for (std::size_t i = 0; i < read.numbers.size(); ++i) {
     if (state_->features()[i].finds_unusual(unpack_mark(read.numbers[i]).number))
-      names.push_back(state_->features()[i].name);
+      names.push_back(state_->features()[i].column_name());
   }
+  names.erase(std::unique(names.begin(), names.end()), names.end());
   return names;
 }
 
@@ -257,8 +279,12 @@ Predictor::Effects Predictor::explain(const Row& row,
   Explanation explanation = Explainer(lease.runner(), background, {.output = output})
                                 .explain({{inputs.begin(), inputs.end()},
                                           {lease.values().begin(), lease.values().end()}});
-  return {unit_of(state_->model.data().targets(), explanation.index), explanation.base,
-          explanation.output, std::move(explanation.effects)};
+  Effects effects{unit_of(state_->model.data().targets(), explanation.index), explanation.base,
+                  explanation.output, std::vector<double>(state_->features().size())};
+  auto effect = explanation.effects.begin();
+  for (const InputColumn& column : input_columns(state_->features()))
+    effects.by_column[column.first] = *effect++;
+  return effects;
 }
 
 std::vector<double> Predictor::derivatives(const Row& row,

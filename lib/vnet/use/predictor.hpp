@@ -46,7 +46,8 @@ class Predictor {
     std::string unit;
     double base = 0;
     double output = 0;
-    std::vector<double> by_column;  ///< In the order of `columns()`.
+    /// They are in the order of `columns()`. The first part of a list has the effect of all.
+    std::vector<double> by_column;
   };
 
   /// Each of the `callers` that may predict at the same time gets a workspace now. One more would
@@ -84,6 +85,8 @@ class Predictor {
   /// As `vnet predict --hidden` does.
   [[nodiscard]] std::vector<double> hidden(const Row& row) const;
 
+  /// A vector has one for each element, such as `embedding_1`, and tags have one each, such as
+  /// `amenities_pool`, which is 1 or 0. A Row has the whole list as one text.
   [[nodiscard]] std::vector<std::string> columns() const;
   [[nodiscard]] std::size_t outputs() const;
   /// The number that stands for a value of a column. A category that training never saw gets -1.

@@ -40,6 +40,7 @@ Truth naive_forecasts(const Panel& panel, const Table& table, const Truth& truth
 Dataset Dataset::with_rows(std::size_t count) const {
   Dataset other;
   other.divisor = divisor;
+  other.image = image;
   other.has_class_indices = has_class_indices;
   if (pixels) other.pixels = std::make_shared<Pixels>(Pixels::from_shape({count, width()}));
   other.inputs.resize({count, inputs.shape(1)});
@@ -84,6 +85,7 @@ float exposure_of(const Dataset& data, std::size_t row, std::optional<std::size_
 Dataset encode_inputs(const Table& table, const Encoder& encoder, std::size_t threads) {
   Dataset dataset;
   dataset.pixels = table.pixels;
+  dataset.image = table.traits.image;
   if (table.pixels) {
     dataset.divisor =
         static_cast<float>(encoder.preprocessing().features.front().input_scaling().scale);
@@ -94,6 +96,7 @@ Dataset encode_inputs(const Table& table, const Encoder& encoder, std::size_t th
 }
 
 Array encode_targets_of(const Dataset& data, const Preprocessing& preprocessing) {
+  if (preprocessing.targets.reconstructs) return data.inputs;
   Array targets = encode_targets(preprocessing.targets, data.truth);
   const OutputFrames frames(preprocessing);
   for (std::size_t row = 0; frames && row < data.rows(); ++row)

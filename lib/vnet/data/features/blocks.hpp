@@ -38,6 +38,9 @@ struct KindTraits {
       return {.is_categorical = true};
     case ColumnKind::text:
       return {.is_text = true};
+    case ColumnKind::tags:
+    case ColumnKind::vector:
+      break;  // Their parts are numbers.
   }
   return {};
 }

@@ -414,7 +414,7 @@ bool takes_pixels(const Preprocessing& preprocessing) {
     const auto* const scaled = feature.find<block::Scaled>();
     return feature.blocks.size() == 1 && scaled != nullptr && *scaled == common;
   });
-  return plain && suits_bytes(common.scaling.scale);
+  return plain && !preprocessing.targets.reconstructs && suits_bytes(common.scaling.scale);
 }
 
 }  // namespace vnet

@@ -110,6 +110,31 @@ void fit_position_blocks(Feature& feature, std::span<double> values,
         fit_edges(values, is_clamped ? std::min(options.bins, bins_of_a_level) : options.bins));
 }
 
+// A part of a list gets one input. The first also flags a vector that is missing as a whole.
+void fit_part(Feature& feature, const Column& column, const RowList& rows, const Scale& scale) {
+  std::vector<double> values = present_values(column, rows);
+  if (values.size() < rows.size() && feature.part.index == 0) feature.set(block::GapFlag{});
+  if (values.empty()) values.push_back(0);
+  const auto [lowest, highest] = std::ranges::minmax(values);
+  feature.lowest = lowest;
+  feature.highest = highest;
+  const Scaling standard = standard_scaling(values);
+  feature.fill = standard.center;
+  feature.set(block::Scaled{feature.part.is_tag() ? Scaling{}
+                            : scale.is_fixed()    ? Scaling{0, scale.divisor}
+                                                  : standard});
+}
+
+// One scale for all elements keeps the distances and the angles between vectors.
+void scale_as_a_whole(std::span<Feature> elements) {
+  double squares = 0;
+  for (const Feature& element : elements)
+    squares += element.input_scaling().scale * element.input_scaling().scale;
+  const double scale = std::sqrt(squares / static_cast<double>(elements.size()));
+  for (Feature& element : elements)
+    element.set(block::Scaled{{element.input_scaling().center, scale}});
+}
+
 void fit_number(Feature& feature, const Column& column, const RowList& rows,
                 const FeatureOptions& options, std::vector<double>& buffer) {
   buffer.resize(rows.size());
@@ -254,8 +279,9 @@ std::vector<Feature> fit_features(const Table& table, const RowList& rows,
                [&](std::size_t i, std::size_t worker) {
                  const Column& column = *columns[i];
                  Feature& feature = features[i];
-                 feature = {column.name, column.position, column.feature_kind(), column.notation};
-                 switch (feature.kind) {
+                 feature = {column.name, column.position, column.feature_kind(), column.notation,
+                            column.part};
+                 switch (column.source_kind()) {
                    case ColumnKind::number:
                    case ColumnKind::date:
                      fit_number(feature, column, rows, options, buffers[worker]);
@@ -263,12 +289,20 @@ std::vector<Feature> fit_features(const Table& table, const RowList& rows,
                    case ColumnKind::category:
                      categories[i] = count_categories(column, rows, options.case_sensitive);
                      return fit_category(feature, categories[i], options);
+                   case ColumnKind::tags:
+                   case ColumnKind::vector:
+                     fit_part(feature, column, rows, options.scale);
+                     return check_scalable(feature, table.source);
                    case ColumnKind::text:
                      return;  // Its block is fitted to the target, once the folds are known.
                  }
                });
   for (std::size_t i = 0; i < columns.size(); ++i)
     note_spellings(*columns[i], categories[i], notes);
+  for (const InputColumn& column : input_columns(features)) {
+    if (features[column.first].part.is_element() && !options.scale.is_fixed())
+      scale_as_a_whole(std::span(features).subspan(column.first, column.count));
+  }
   if (options.scale.kind == Scale::Kind::stated) apply_stated_scale(features, options.scale);
   return features;
 }

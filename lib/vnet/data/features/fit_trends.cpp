@@ -116,7 +116,8 @@ void add_number_trends(std::vector<Feature>& features, const Encoder& encoder, c
   const auto time = std::ranges::find_if(features, &Feature::is_series_time);
   for (std::size_t i = 0; i < features.size(); ++i) {
     Feature& feature = features[i];
-    if (!feature.is_quantity() || feature.is_series_time || feature.highest == feature.lowest)
+    if (!feature.is_quantity() || feature.part || feature.is_series_time ||
+        feature.highest == feature.lowest)
       continue;
     // A number that drifts with time may only stand in for it, and the time has its own trend.
     const bool drifts =

@@ -86,8 +86,8 @@ std::vector<Feature> with_followed_columns(const Preprocessing& preprocessing, c
   const std::vector<std::size_t> own = panel.features();
   std::vector<std::size_t> candidates;
   for (std::size_t i = 0; i < features.size(); ++i) {
-    if (features[i].is_quantity() && features[i].highest > features[i].lowest &&
-        std::ranges::count(own, i) == 0)
+    if (features[i].is_quantity() && !features[i].part &&
+        features[i].highest > features[i].lowest && std::ranges::count(own, i) == 0)
       candidates.push_back(i);
   }
   if (candidates.empty() || candidates.size() > most_candidates) return features;

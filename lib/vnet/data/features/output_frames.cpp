@@ -5,7 +5,8 @@
 
 namespace vnet {
 
-OutputFrames::OutputFrames(const Preprocessing& preprocessing) {
+OutputFrames::OutputFrames(const Preprocessing& preprocessing)
+    : takes_off_inputs_(preprocessing.targets.reconstructs) {
   if (preprocessing.panel() == nullptr) return;
   is_logarithmic_ = preprocessing.targets.variance_power.has_value();
   for (const InputLayout layout(preprocessing); const PlacedBlock& placed : layout.blocks()) {
@@ -22,6 +23,7 @@ OutputFrames::OutputFrames(const Preprocessing& preprocessing) {
 
 Scaling OutputFrames::of(const float* inputs, std::size_t output) const {
   if (!*this) return {};
+  if (takes_off_inputs_) return {-inputs[output], 1};
   Scaling own{inputs[input_of(output)], inputs[input_of(output) + 1]};
   for (const auto& [input, slope] : slopes_) own.center += double{slope} * inputs[input];
   return own;

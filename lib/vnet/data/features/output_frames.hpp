@@ -11,14 +11,15 @@
 namespace vnet {
 
 /// A network that forecasts gives only a row's departure from its baseline, in units of the
-/// baseline's spread. Those two are the row's frame, and stand among its inputs.
+/// baseline's spread. Those two are the row's frame, and stand among its inputs. The frame of an
+/// autoencoder takes each input off its output, which leaves the errors.
 class OutputFrames {
  public:
   /// This is the frame of any other model, which changes nothing.
   OutputFrames() = default;
   explicit OutputFrames(const Preprocessing& preprocessing);
 
-  explicit operator bool() const { return !baselines_.empty(); }
+  explicit operator bool() const { return !baselines_.empty() || takes_off_inputs_; }
 
   /// The input that is an output's baseline. Its spread is the next. Quantiles share one frame.
   [[nodiscard]] std::size_t input_of(std::size_t output) const {
@@ -42,6 +43,7 @@ class OutputFrames {
   std::vector<std::size_t> baselines_;
   std::vector<std::pair<std::size_t, float>> slopes_;
   bool is_logarithmic_ = false;
+  bool takes_off_inputs_ = false;
 };
 
 }  // namespace vnet

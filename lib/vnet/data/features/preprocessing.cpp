@@ -63,7 +63,17 @@ std::pair<double, double> Feature::plausible_bounds() const {
 bool Feature::finds_unusual(double value) const {
   if (!is_numeric()) return is_categorical() && value < 0;
   const auto [low, high] = plausible_bounds();
-  return std::isnan(value) ? !flags_gaps() && highest > lowest : value < low || value > high;
+  if (!std::isnan(value)) return value < low || value > high;
+  return !flags_gaps() && highest > lowest && !part.continues_cell();
+}
+
+std::vector<InputColumn> input_columns(std::span<const Feature> features) {
+  std::vector<InputColumn> columns;
+  for (std::size_t i = 0; i < features.size(); i += columns.back().count) {
+    const Feature& first = features[i];
+    columns.push_back({first.column_name(), i, first.part ? first.part.list->size : 1});
+  }
+  return columns;
 }
 
 std::string value_text(const Feature& feature, double value) {

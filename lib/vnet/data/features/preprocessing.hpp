@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstddef>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -21,12 +22,14 @@ namespace vnet {
 /// A trend through the whole range leaves the network only the rest to learn.
 enum class TrendExtent : std::uint8_t { beyond_range, whole_range };
 
-/// One column of the file: what training saw in it, and the blocks of inputs that it becomes.
+/// One column of the file, or one part of a list: what training saw in it, and the blocks of inputs
+/// that it becomes.
 struct Feature {
   std::string name;
   std::size_t position = 0;
   ColumnKind kind = ColumnKind::number;
   Notation notation{};  ///< How the training file wrote its cells.
+  ListPart part{};
 
   // Numbers and dates have these.
   double fill = 0;  ///< The median, which stands in for a missing value.
@@ -73,6 +76,14 @@ struct Feature {
   /// Carries the clamped number on beyond its range, with these slopes for each range's length.
   void set_trend(double slope_below, double slope_above, TrendExtent extent);
 
+  /// The name of the source's column that it is read from.
+  [[nodiscard]] const std::string& source_name() const {
+    return part.shares_cell() ? part.list->name : name;
+  }
+  /// The name of what users take for its column. That is also one for all elements of an array.
+  [[nodiscard]] const std::string& column_name() const { return part ? part.list->name : name; }
+  [[nodiscard]] ColumnKind column_kind() const { return part ? part.list->kind : kind; }
+
   [[nodiscard]] bool is_quantity() const { return kind_traits(kind).is_quantity; }
   [[nodiscard]] bool is_time() const { return kind_traits(kind).is_time; }
   [[nodiscard]] bool is_numeric() const { return is_quantity() || is_time(); }
@@ -109,6 +120,14 @@ struct Feature {
   /// Whether training never saw the like of a number or a code, or of a gap.
   [[nodiscard]] bool finds_unusual(double value) const;
 };
+
+/// What users take for one column: a feature, or all parts of a list.
+struct InputColumn {
+  std::string name;
+  std::size_t first, count;  ///< These are its features.
+};
+
+[[nodiscard]] std::vector<InputColumn> input_columns(std::span<const Feature> features);
 
 /// Writes a number or a date for people.
 [[nodiscard]] std::string value_text(const Feature& feature, double value);

@@ -15,9 +15,26 @@
 namespace vnet {
 namespace {
 
+// A column of the training file that the model reads.
+struct NeededColumn {
+  std::string name;
+  std::size_t position;
+  std::size_t feature;  // This is the index of its feature, or of the first part of its list.
+};
+
+std::vector<NeededColumn> needed_columns(const Preprocessing& preprocessing) {
+  std::vector<NeededColumn> columns;
+  for (std::size_t i = 0; i < preprocessing.features.size(); ++i) {
+    const Feature& feature = preprocessing.features[i];
+    if (!feature.part.continues_cell())
+      columns.push_back({feature.source_name(), feature.position, i});
+  }
+  return columns;
+}
+
 bool trained_with_names(const Preprocessing& preprocessing) {
   return std::ranges::any_of(preprocessing.features, [](const Feature& feature) {
-    return feature.name != std::to_string(feature.position + 1);
+    return feature.source_name() != std::to_string(feature.position + 1);
   });
 }
 
@@ -29,20 +46,22 @@ Expected expected_of(const Preprocessing& preprocessing, const DataSpec& data,
                     .is_served = wanted.is_served};
   expected.requested.insert(expected.requested.end(),
                             {data.split.column, data.split.finer_column, data.weight.value_or("")});
-  for (const Histogram& column : preprocessing.profile)
-    expected.gap_shares.push_back(column.gap_share());
+  const std::vector<NeededColumn> columns = needed_columns(preprocessing);
+  for (const NeededColumn& column : columns) {
+    if (column.feature < preprocessing.profile.size())
+      expected.gap_shares.push_back(preprocessing.profile[column.feature].gap_share());
+  }
   if (trained_with_names(preprocessing)) {
-    for (const Feature& feature : preprocessing.features) expected.names.push_back(feature.name);
+    for (const NeededColumn& column : columns) expected.names.push_back(column.name);
     expected.needed = expected.names.size();
     for (const Target& target : preprocessing.targets.columns)
       expected.names.push_back(target.name);
   } else {
-    for (const Feature& feature : preprocessing.features)
-      expected.positions.push_back(feature.name);
+    for (const NeededColumn& column : columns) expected.positions.push_back(column.name);
   }
   expected.widths = {preprocessing.file_columns,
                      preprocessing.file_columns - preprocessing.targets.columns.size()};
-  if (!expected.names.empty() && preprocessing.features.size() == 1) expected.widths.push_back(1);
+  if (!expected.names.empty() && columns.size() == 1) expected.widths.push_back(1);
   return expected;
 }
 
@@ -67,10 +86,10 @@ class Matcher {
   Matcher(const Heading& heading, const Preprocessing& preprocessing)
       : heading_(heading),
         names_(heading),
-        features_(preprocessing.features),
+        features_(needed_columns(preprocessing)),
         targets_(preprocessing.targets.columns),
         by_name_(heading.is_named && trained_with_names(preprocessing)) {
-    for (const Feature& feature : features_) own_names_.insert(feature.name);
+    for (const NeededColumn& feature : features_) own_names_.insert(feature.name);
     for (const Target& target : targets_) own_names_.insert(target.name);
     const std::size_t full = preprocessing.file_columns;
     by_name_ = by_name_ || has_positions_as_names(full);
@@ -83,7 +102,7 @@ class Matcher {
       return;
     }
     // A header of positions, as the Python package gives an array, says which columns are there.
-    by_name_ = heading.is_named && std::ranges::all_of(features_, [&](const Feature& feature) {
+    by_name_ = heading.is_named && std::ranges::all_of(features_, [&](const NeededColumn& feature) {
                  return feature.position < width && heading.names[feature.position] == feature.name;
                });
     if (by_name_) return;
@@ -100,7 +119,9 @@ class Matcher {
 
   [[nodiscard]] const ColumnNames& names() const { return names_; }
 
-  [[nodiscard]] std::size_t feature(const Feature& feature) const {
+  [[nodiscard]] std::span<const NeededColumn> features() const { return features_; }
+
+  [[nodiscard]] std::size_t feature(const NeededColumn& feature) const {
     if (by_name_) return named(feature.name, "");
     const auto before = std::ranges::count_if(
         targets_, [&](const Target& t) { return t.position < feature.position; });
@@ -170,9 +191,10 @@ class Matcher {
   // Such as "3", "1", "2", which are names like any other where a header has them.
   [[nodiscard]] bool has_positions_as_names(std::size_t columns) const {
     return heading_.is_named &&
-           std::ranges::all_of(
-               features_,
-               [&](const Feature& feature) { return names_.named(feature.name).has_value(); }) &&
+           std::ranges::all_of(features_,
+                               [&](const NeededColumn& feature) {
+                                 return names_.named(feature.name).has_value();
+                               }) &&
            std::ranges::all_of(heading_.names, [&](const std::string& name) {
              const double position = plain_number(name).value_or(0);
              return own_names_.contains(name) ||
@@ -187,7 +209,7 @@ class Matcher {
         (heading_.names[*position] == name || !own_names_.contains(heading_.names[*position])))
       return *position;
     std::vector<std::string> others;
-    for (const Feature& feature : features_) {
+    for (const NeededColumn& feature : features_) {
       if (feature.name != name && !names_.named(feature.name)) others.push_back(feature.name);
     }
     const auto close = nearest(name, heading_.names);
@@ -201,7 +223,7 @@ class Matcher {
 
   const Heading& heading_;
   ColumnNames names_;
-  const std::vector<Feature>& features_;
+  std::vector<NeededColumn> features_;
   const std::vector<Target>& targets_;
   std::unordered_set<std::string_view> own_names_;
   bool by_name_;
@@ -221,8 +243,9 @@ Selection select(const Heading& heading, const Preprocessing& preprocessing, con
   selection.extent = wanted.extent;
   selection.copied = matcher.names().resolve_all(wanted.copied, "--keep");
   selection.empty_rows = wanted.targets ? EmptyRows::skip : EmptyRows::keep;
+  const bool reads_targets = wanted.targets && !preprocessing.targets.reconstructs;
   std::vector<Column> others;
-  for (std::size_t i = 0; i < preprocessing.targets.columns.size() && wanted.targets; ++i) {
+  for (std::size_t i = 0; i < preprocessing.targets.columns.size() && reads_targets; ++i) {
     const Target& target = preprocessing.targets.columns[i];
     others.push_back({.name = target.name,
                       .position = matcher.target(i),
@@ -248,9 +271,10 @@ Selection select(const Heading& heading, const Preprocessing& preprocessing, con
                      selection.copied.empty() && data.cells.missing.empty() &&
                      others.size() == targets &&
                      preprocessing.features.size() + heading.labels == heading.names.size();
-  for (const Feature& feature : preprocessing.features) {
+  for (const NeededColumn& column : matcher.features()) {
     if (!selection.pixels)
-      selection.columns.push_back(column_for(feature, matcher.feature(feature)));
+      selection.columns.push_back(
+          column_for(preprocessing.features[column.feature], matcher.feature(column)));
   }
   selection.columns.insert(selection.columns.end(), others.begin(), others.end());
   return selection;
@@ -261,6 +285,11 @@ Selection select(const Heading& heading, const Preprocessing& preprocessing, con
 Column column_for(const Feature& feature, std::size_t position) {
   const bool was_empty =
       feature.is_quantity() && feature.lowest == 0 && feature.highest == 0 && !feature.flags_gaps();
+  if (feature.part.shares_cell())
+    return {.name = feature.source_name(),
+            .position = position,
+            .kind = ColumnKind::category,
+            .part = feature.part};
   Column column{.name = feature.name,
                 .position = position,
                 .notation = feature.notation,

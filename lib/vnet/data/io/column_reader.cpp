@@ -34,6 +34,11 @@ class ColumnReader final : public TableReader {
       heading_.names.push_back(composed(column.name));
     }
     if (rows_ == 0) throw no_rows(heading_.source);
+    // The columns of a matrix come numbered from 1.
+    ArrayColumns& matrix = heading_.arrays.emplace_back(ArrayColumns{ArrayColumns::unnamed});
+    while (matrix.count < columns.size() &&
+           columns[matrix.count].name == std::to_string(matrix.count + 1))
+      ++matrix.count;
   }
 
   bool take(const Selection& selection, Block& block) override {

@@ -30,6 +30,14 @@ struct Expected {
   bool is_served = false;  ///< Whether each line is a request that gets its own answer or error.
 };
 
+/// Some neighbouring columns that come from one array.
+struct ArrayColumns {
+  static constexpr const char* unnamed = "input";
+
+  std::string name;
+  std::size_t first = 0, count = 0;
+};
+
 /// The columns that a source offers.
 struct Heading {
   std::string source;
@@ -41,6 +49,7 @@ struct Heading {
   bool holds_bytes = false;  ///< Images of unsigned bytes, which `Selection::pixels` keeps so.
   std::size_t labels = 0;  ///< Of images or arrays: how many of the last columns are their labels.
   std::string labels_name{};  ///< By which those can be named together.
+  std::vector<ArrayColumns> arrays{};
 };
 
 /// Whether a source is read into memory, or only a sample of it whose size fits the memory limit.

@@ -98,6 +98,7 @@ class CellWriter {
     // A decimal without a fraction may be a code of more digits than a double holds.
     const bool is_spelled = type.kind == ArrowKind::bits || type.kind == ArrowKind::bool8 ||
                             type.kind == ArrowKind::uuid || type.kind == ArrowKind::period ||
+                            type.kind == ArrowKind::list ||
                             (type.kind == ArrowKind::decimal && type.scale == 0);
     if (is_spelled || column_.holds_texts()) return add_text(values.text(row));
     const double number = values.number(row);

@@ -36,7 +36,7 @@ std::vector<std::size_t> columns_for(const Rule& rule, const RuleInput& input, c
     const Statement& stated = schema.columns[column.position].stated;
     const bool is_open = column.role == Role::split
                              ? rule.sees == Rule::Sees::cells
-                             : column.role == Role::feature && !column.is_free_text;
+                             : column.role == Role::feature && !column.is_free_text && !column.part;
     // Later times are new values, which only numbers can tell apart.
     const bool would_lose_time = rule.kind && rule.sees != Rule::Sees::cells &&
                                  input.data.split.by == SplitSpec::By::time &&
@@ -102,7 +102,9 @@ class SchemaInference {
              (column.holds_texts() ? column.types.strings : column.types.numbers);
     });
     require_features();
-    if (!table_.traits.holds_images) {
+    if (data_.task == Task::reconstruction) {
+      apply_rules_without_targets();
+    } else if (!table_.traits.holds_images) {
       settle_letter_case(Role::target, truth_);
       targets_ = job_.targets_of(table_);
       truth_ = read_truth(table_, targets_, data_.cells.case_sensitive);
@@ -122,7 +124,7 @@ class SchemaInference {
  private:
   struct Verdict {
     const Rule* rule;
-    std::vector<std::size_t> columns;
+    std::vector<std::size_t> positions;
 
     bool operator==(const Verdict&) const = default;
   };
@@ -146,9 +148,12 @@ class SchemaInference {
         table_, data_, targets_, truth, shown_rows, probe, job_.fixed_inputs != FixedInputs::no};
     for (const Rule& rule : schema_rules()) {
       if (rule.sees != sees) continue;
-      std::vector<std::size_t> columns = columns_for(rule, input, schema_, job_.has_recipe);
-      for (const std::size_t index : columns) apply(rule, index);
-      if (!columns.empty()) verdicts_.push_back({&rule, std::move(columns)});
+      Verdict verdict{&rule, {}};
+      for (const std::size_t index : columns_for(rule, input, schema_, job_.has_recipe)) {
+        verdict.positions.push_back(table_.columns[index].position);
+        apply(rule, index);
+      }
+      if (!verdict.positions.empty()) verdicts_.push_back(std::move(verdict));
     }
     if (sees == Rule::Sees::training_targets) settle_letter_case(Role::feature, truth);
   }
@@ -222,12 +227,18 @@ class SchemaInference {
     }
   }
 
+  void apply_rules_without_targets() {
+    if (table_.traits.holds_images) return;
+    targets_ = job_.targets_of(table_);
+    apply_rules(Rule::Sees::training_targets, Truth({table_.rows, 1}, missing_value), 0);
+  }
+
   void record_columns() {
     for (const Column& column : table_.columns) {
       ColumnSpec& spec = schema_.columns[column.position];
       if (column.role == Role::left_out) spec.is_input = false;
       if (column.role == Role::split && spec.is_input) continue;  // Its feature has come first.
-      spec.kind = column.feature_kind();
+      spec.kind = column.source_kind();
       spec.notation = column.notation;
       spec.also_codes = column.may_be_codes;
       if (spec.reason.empty())
@@ -246,8 +257,8 @@ class SchemaInference {
   void record(const Verdict& verdict) {
     const Rule& rule = *verdict.rule;
     std::vector<std::string> names;
-    for (const std::size_t index : verdict.columns) {
-      ColumnSpec& spec = schema_.columns[table_.columns[index].position];
+    for (const std::size_t position : verdict.positions) {
+      ColumnSpec& spec = schema_.columns[position];
       if (rule.refuses_fixed_inputs) refuse_fixed_input(rule, spec, job_.fixed_inputs);
       if (!rule.date_format.empty()) spec.date_format = rule.date_format;
       spec.is_by_rule = true;
@@ -271,7 +282,7 @@ class SchemaInference {
       throw Error(
           Failure::file,
           fmt::format("{}, since {} is {}", problem,
-                      quote(table_.columns[verdict.columns.front()].name), verdict.rule->reason),
+                      quote(schema_.columns[verdict.positions.front()].name), verdict.rule->reason),
           fmt::format("if it is a true feature, name it in {}", keys_that_keep(*verdict.rule)));
     }
     throw Error(Failure::file, problem,

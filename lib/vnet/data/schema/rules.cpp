@@ -6,6 +6,7 @@
 #include "vnet/data/schema/predicates.hpp"
 #include "vnet/data/table/dates.hpp"
 #include "vnet/data/table/kinds.hpp"
+#include "vnet/data/table/list_columns.hpp"
 #include "vnet/data/table/missing.hpp"
 #include "vnet/data/table/odd_cells.hpp"
 
@@ -29,6 +30,11 @@ bool holds_compact_dates(const Column& column, const RuleInput& input) {
   constexpr std::size_t fewest_dates = 3;
   return has_open_format(column, input) && has_numbers_in_format(column, compact_date_format) &&
          (column.kind || summarize_numbers(column.cells).distinct >= fewest_dates);
+}
+
+template <bool (*holds)(const Column&)>
+bool is_list_like(const Column& column, const RuleInput& /*input*/) {
+  return column.role == Role::feature && !column.kind && holds(column);
 }
 
 bool holds_groups_of_split(const Column& column, const RuleInput& input) {
@@ -60,6 +66,8 @@ bool is_empty_and_unnamed(const Column& column, const RuleInput& input) {
 constexpr std::string_view note_on_codes =
     "the whole numbers of {0} behave as codes, so they are read as categories; data.numeric would "
     "keep them numbers";
+constexpr std::string_view note_on_tags =
+    "{0}: lists of tags, each of which is learned from; data.categorical would read whole cells";
 constexpr std::string_view note_on_series =
     "the rows are a series along {0}, so the latest ones are held out and scored; data.split "
     "overrules this";
@@ -68,6 +76,22 @@ using enum Rule::Sees;
 
 constexpr std::array ordered_rules{
     // These correct how cells are read, which all later rules rely on.
+    Rule{.sees = cells,
+         .applies = is_list_like<holds_vectors>,
+         .reason = "lists of numbers of one length",
+         .kind = ColumnKind::vector,
+         .note = "{0}: lists of numbers of one length, which are read as a vector"},
+    Rule{.sees = cells,
+         .applies = is_list_like<holds_listed_tags>,
+         .reason = "lists of items that recur",
+         .kind = ColumnKind::tags,
+         .note = note_on_tags},
+    Rule{.sees = cells,
+         .applies = is_list_like<holds_separated_tags>,
+         .reason = "items that recur, with a separator between them",
+         .kind = ColumnKind::tags,
+         .needs_recipe = true,
+         .note = note_on_tags},
     Rule{.sees = cells,
          .applies = holds_compact_dates,
          .reason = "dates such as 20240131",

@@ -25,6 +25,16 @@ ColumnEntry entry_for(const ColumnSpec& column, std::optional<char> usual_mark) 
 
 }  // namespace
 
+std::vector<ColumnSpec> shown_columns(const Schema& schema) {
+  std::vector<ColumnSpec> shown;
+  for (const ColumnSpec& column : schema.columns) {
+    if (!column.array.empty() && !shown.empty() && shown.back().array == column.array) continue;
+    shown.push_back(column);
+    if (!column.array.empty()) shown.back().name = column.array;
+  }
+  return shown;
+}
+
 DataSpec with_schema(DataSpec data, const Schema& schema) {
   if (data.split.is_automatic) data.split = schema.split;
   if (schema.flags_marks && !data.marks) data.marks = true;
@@ -36,6 +46,7 @@ DataSpec with_schema(DataSpec data, const Schema& schema) {
   const bool lists_all = schema.columns.size() <= most_listed;
   if (lists_all) data.columns.clear();
   for (const ColumnSpec& column : schema.columns) {
+    if (!column.array.empty()) continue;  // To name an element would make the array a table.
     if (!column.date_format.empty() && value_for(data.cells.date_format, column.name) == nullptr)
       data.cells.date_format.emplace_back(column.name, column.date_format);
     ColumnEntry entry = entry_for(column, has_commas ? std::optional('.') : std::nullopt);

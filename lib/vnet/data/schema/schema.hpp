@@ -40,6 +40,7 @@ struct ColumnSpec {
   Notation notation{};
   std::string date_format{};  ///< It is empty unless a rule has found one.
   Statement stated{};
+  std::string array{};  ///< If it is an element of an array that is one vector, this names that.
 
   [[nodiscard]] std::string kind_name() const { return kind ? column_kind_names(*kind) : "ignore"; }
   /// Whether the model has no use for it, except perhaps to split the rows.
@@ -58,6 +59,9 @@ struct Schema {
   SplitSpec split{};
   bool flags_marks = false;  ///< Whether bounds and words for gaps get inputs by default.
 };
+
+/// The columns as users are shown them, with one entry for all the elements of an array.
+[[nodiscard]] std::vector<ColumnSpec> shown_columns(const Schema& schema);
 
 /// Adds a schema to a config, which then reads its file alike and has nothing left to infer.
 [[nodiscard]] DataSpec with_schema(DataSpec data, const Schema& schema);

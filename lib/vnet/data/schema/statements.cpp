@@ -133,6 +133,11 @@ Statement statement_of(const Claims& claims, const std::string& name, const Data
 
 std::vector<std::size_t> find_targets(const Heading& heading, const ColumnNames& names,
                                       const DataSpec& data) {
+  if (data.task == Task::reconstruction) {
+    if (data.target.empty()) return {};
+    throw Error(Failure::usage, "a reconstruction has no target, since it gives back its inputs",
+                "leave the target out, and put a column of labels in data.ignore");
+  }
   if (heading.traits.holds_images && heading.labels == 0) {
     throw Error(Failure::usage, heading.source + " holds images, which need their labels",
                 R"(add --labels FILE, or write {"images": ..., "labels": ...} in the config)");
@@ -175,11 +180,13 @@ void check_cell_rules(const CellRules& rules, const Heading& heading, const Colu
   check(rules.date_format, "data.date_format");
 }
 
+bool is_only_for_features(ColumnKind kind) { return kind == ColumnKind::text || is_list(kind); }
+
 // Returns the column as it is to be read.
 Column column_to_read(const ColumnSpec& spec, std::size_t position, Role role) {
   Column column{spec.name, position, role};
   const Statement& stated = spec.stated;
-  if (stated.kind && (role == Role::feature || stated.kind != ColumnKind::text))
+  if (stated.kind && (role == Role::feature || !is_only_for_features(*stated.kind)))
     column.state_kind(*stated.kind);
   column.may_be_codes = stated.also_codes && role == Role::feature;
   column.notation.decimal = stated.decimal;
@@ -195,8 +202,10 @@ std::vector<Column> state_roles(Schema& schema, const DataSpec& data, const Head
   const auto add = [&](std::size_t position, Role role, const char* key, bool may_be_input) {
     ColumnSpec& spec = schema.columns[position];
     const Statement& stated = spec.stated;
-    const bool fits = role == Role::weight ? stated.kind == ColumnKind::number
-                                           : may_be_input || stated.kind != ColumnKind::text;
+    const bool fits =
+        role == Role::weight
+            ? stated.kind == ColumnKind::number
+            : may_be_input || !is_only_for_features(stated.kind.value_or(ColumnKind::number));
     if (stated.kind && stated.naming != Naming::unnamed && role != Role::split && !fits)
       throw disagreement(
           key, stated.key, spec.name,
@@ -279,6 +288,8 @@ StatedSchema stated_schema(const DataSpec& data, const Heading& heading) {
   std::vector<ColumnSpec>& columns = stated.schema.columns;
   for (const Statement& statement : statements_in(data, heading))
     columns.push_back(stated_column(heading.names[columns.size()], statement));
+  for (ColumnSpec& label : std::span(columns).last(targets.empty() ? heading.labels : 0))
+    label = {.name = label.name, .role = Role::left_out, .reason = "a label", .is_input = false};
   check_cell_rules(data.cells, heading, names);
   const std::vector<Column> others = state_roles(stated.schema, data, heading, targets);
   stated.constraints = state_constraints(stated.schema, data, names);

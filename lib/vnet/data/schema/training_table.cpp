@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "vnet/data/schema/arrays.hpp"
+
 namespace vnet {
 namespace {
 
@@ -15,7 +17,7 @@ bool keeps_bytes(const Heading& heading, const DataSpec& data, const Scale& scal
   return heading.holds_bytes && plain_scale && data.columns.empty() && data.features.empty() &&
          data.ignore.empty() && data.categorical.empty() && data.cells.missing.empty() &&
          data.target.empty() && !data.weight && data.split.by == SplitSpec::By::chance &&
-         data.monotone.empty() && !data.exposure;
+         data.monotone.empty() && !data.exposure && data.task != Task::reconstruction;
 }
 
 void note_dim_images(const Table& table, Notes& notes) {
@@ -57,9 +59,14 @@ TrainingTable read_training_table(const Source& source, Extent extent, const Sch
   Table table = read_table(*reader, selection, job.threads);
   if (table.pixels && !data.scale && table.pixels->size() > 0) note_dim_images(table, notes);
   schema = infer_schema(table, std::move(schema), job, notes);
+  join_arrays(table, schema, heading.arrays);
+  // A reconstruction's error counts as a last column, which no file has.
+  const std::size_t columns = data.task == Task::reconstruction
+                                  ? heading.names.size() - heading.labels + 1
+                                  : heading.names.size();
   return {.table = std::move(table),
           .schema = std::move(schema),
-          .file_columns = heading.names.size(),
+          .file_columns = columns,
           .scale = scale,
           .constraints = std::move(constraints)};
 }

@@ -64,6 +64,7 @@ std::optional<Grouping> refined(const Grouping& coarse, const Column& column,
 }  // namespace
 
 bool can_be_key(const Column& column) {
+  if (column.part) return false;
   if (column.holds_texts()) return !column.is_free_text;
   for (std::size_t row = 0; row < column.cells.size(); ++row) {
     const double value = column.value(row);

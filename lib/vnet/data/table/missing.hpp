@@ -40,7 +40,9 @@ class MissingMarkers {
   /// For a Column or a Feature.
   template <class Described>
   MissingMarkers(const CellRules& rules, const Described& column)
-      : MissingMarkers(value_for(rules.missing, column.name), column.notation.kept_markers) {}
+      : MissingMarkers(value_for(rules.missing, column.name), column.notation.kept_markers) {
+    if (column.part.shares_cell()) numbers_.clear();  // A marker is a whole cell, never an item.
+  }
 
   [[nodiscard]] bool marks(std::string_view cell) const;
   /// Markers such as -999, which match however the number is written.

@@ -74,13 +74,12 @@ void Subsampler::add(const Table& block) {
                                                       cells_of_bookkeeping)))
       halve();
   }
-  // Free text can outweigh any count of cells.
+  // Free text and lists can outweigh any count of cells.
   constexpr std::size_t bytes_for_a_cell = 16;
   const auto bytes = [this] {
-    return std::accumulate(sample_.columns.begin(), sample_.columns.end(), std::size_t{0},
-                           [](std::size_t sum, const Column& column) {
-                             return sum + (column.is_free_text ? column.cells.bytes() : 0);
-                           });
+    return std::accumulate(
+        sample_.columns.begin(), sample_.columns.end(), std::size_t{0},
+        [](std::size_t sum, const Column& column) { return sum + column.cells.texts().bytes(); });
   };
   while (drawn_ > fewest_rows && bytes() > bytes_for_a_cell * most_cells_) halve();
 }

@@ -13,9 +13,11 @@
 
 #include "vnet/core/array.hpp"
 #include "vnet/core/column_kind.hpp"
+#include "vnet/core/image_shape.hpp"
 #include "vnet/core/row_list.hpp"
 #include "vnet/data/table/cells.hpp"
 #include "vnet/data/table/conventions.hpp"
+#include "vnet/data/table/list.hpp"
 
 namespace vnet {
 
@@ -44,16 +46,21 @@ struct Column {
   /// that is not the column's, or the word for a gap. Empty if none says anything.
   std::vector<std::string> text_marks{};
   bool may_be_codes = false;  ///< Its numbers are also given to the network as categories.
+  /// A column of lists has its list here, until typing replaces it by a column for each part.
+  ListPart part{};
 
-  /// Free text is held as categories are, so its `kind` is theirs.
+  /// Free text and lists are held as categories are, so their `kind` is theirs.
   void state_kind(ColumnKind stated) {
     is_free_text = stated == ColumnKind::text;
-    kind = is_free_text ? ColumnKind::category : stated;
+    kind = is_textual(stated) ? ColumnKind::category : stated;
+    if (is_list(stated)) part.list = std::make_shared<List>(List{name, stated});
   }
-  /// The kind of a typed column, as a user would name it.
+  /// The kind of the feature that a typed column becomes.
   [[nodiscard]] ColumnKind feature_kind() const {
     return is_free_text ? ColumnKind::text : kind.value();
   }
+  /// Its kind as a user would name it.
+  [[nodiscard]] ColumnKind source_kind() const { return part ? part.list->kind : feature_kind(); }
   [[nodiscard]] bool holds_texts() const { return kind && is_textual(*kind); }
 
   /// Of a category; empty if it is missing.
@@ -97,8 +104,8 @@ struct Column {
 
   /// All but its cells and what typing made of them.
   [[nodiscard]] Column outline() const {
-    return {name,  position, role,    kind,         {}, {},
-            types, notation, is_idle, is_free_text, {}, may_be_codes};
+    return {name,     position, role,         kind, {},           {},  types,
+            notation, is_idle,  is_free_text, {},   may_be_codes, part};
   }
   /// Takes over what the source said about more rows of it.
   void adopt_types(const Column& more) {
@@ -126,6 +133,7 @@ struct SourceTraits {
   bool is_text = false;               ///< So it may lack its header, or have a footer.
   bool holds_images = false;          ///< Its columns are the points of one grid.
   char separator = 0;                 ///< Of text, which hints at its decimal mark.
+  ImageShape image{};
 };
 
 /// Rows of a source: all of them, a sample, or one block.

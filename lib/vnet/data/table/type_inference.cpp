@@ -13,6 +13,7 @@
 #include "vnet/data/table/evidence.hpp"
 #include "vnet/data/table/header_rows.hpp"
 #include "vnet/data/table/kinds.hpp"
+#include "vnet/data/table/list_columns.hpp"
 #include "vnet/data/table/missing.hpp"
 #include "vnet/data/table/numbers.hpp"
 #include "vnet/data/table/odd_cells.hpp"
@@ -24,7 +25,7 @@ namespace {
 
 // A source with gaps of its own means its string "NA", unless numbers or dates stand beside it.
 void keep_markers(Column& column, const CellRules& rules) {
-  if (!column.types.has_only_strings() || column.is_free_text ||
+  if (!column.types.has_only_strings() || column.is_free_text || column.part ||
       (column.role != Role::feature && column.role != Role::target) ||
       value_for(rules.missing, column.name) != nullptr)
     return;
@@ -69,6 +70,7 @@ class TypeInference {
       }
     }
     if (!refused_.empty()) throw odd_cells_error(table_, refused_, typing_.rules);
+    spread_lists(table_, typing_, bad_cells_);
     return std::move(bad_cells_);
   }
 
@@ -119,6 +121,8 @@ class TypeInference {
         return check_zones(table_, column);
       case ColumnKind::category:
       case ColumnKind::text:
+      case ColumnKind::tags:
+      case ColumnKind::vector:
         return read_as_categories(column, typing_.rules);
     }
   }
@@ -179,6 +183,8 @@ class TypeInference {
         return accept_dates(column, try_as_dates(column, typing_).value());
       case ColumnKind::category:
       case ColumnKind::text:
+      case ColumnKind::tags:
+      case ColumnKind::vector:
         return accept_categories(column);
     }
   }

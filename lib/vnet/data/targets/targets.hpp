@@ -41,12 +41,13 @@ inline constexpr Names<LabelType, 4> label_type_names{{"string", "boolean", "int
 /// What a model predicts. Every job that depends on it switches over this, so that a new kind does
 /// not compile until each has its case.
 enum class Objective : std::uint8_t {
-  two_classes,   ///< One of them is the positive.
-  many_classes,  ///< Each row has one.
-  labels,        ///< Each is a question of its own.
-  values,        ///< Each target's typical value.
-  means,         ///< Of counts or amounts, whose logarithms the network gives.
-  quantiles,     ///< The central one, and then all of them.
+  two_classes,     ///< One of them is the positive.
+  many_classes,    ///< Each row has one.
+  labels,          ///< Each is a question of its own.
+  values,          ///< Each target's typical value.
+  means,           ///< Of counts or amounts, whose logarithms the network gives.
+  quantiles,       ///< The central one, and then all of them.
+  reconstruction,  ///< How far the network is from giving back its inputs.
 };
 
 /// What a model's config says that its mistakes are worth.
@@ -80,15 +81,20 @@ struct Targets {
   /// In training, whether neither the config, the labels nor the shares of two classes settle which
   /// is positive. It is not saved.
   bool is_positive_in_doubt = false;
+  /// Whether the network is an autoencoder. Its one target is then the error with which it gives
+  /// back a row, which no file has and whose true value is always 0.
+  bool reconstructs = false;
 
   [[nodiscard]] LabelType label_type() const;
   [[nodiscard]] Objective objective() const {
+    if (reconstructs) return Objective::reconstruction;
     if (picks_one_class()) return is_binary() ? Objective::two_classes : Objective::many_classes;
     if (form == TargetForm::multi_label) return Objective::labels;
     if (!quantiles.empty()) return Objective::quantiles;
     return variance_power ? Objective::means : Objective::values;
   }
   [[nodiscard]] Task task() const {
+    if (reconstructs) return Task::reconstruction;
     return form == TargetForm::values ? Task::regression : Task::classification;
   }
   /// For people, such as `multi-label classification`.

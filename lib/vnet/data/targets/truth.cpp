@@ -141,6 +141,7 @@ const char* objection_to(double value, const Targets& targets) {
 }  // namespace
 
 Truth read_truth(const Table& table, const Targets& targets, bool case_sensitive) {
+  if (targets.reconstructs) return xt::zeros<double>({table.rows, std::size_t{1}});
   switch (targets.form) {
     case TargetForm::label:
       return read_labels(table, targets, case_sensitive);

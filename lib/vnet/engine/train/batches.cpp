@@ -57,9 +57,12 @@ Batches::Batch Batches::at(std::uint64_t step) {
     return ranks.share().owned_below(std::min(first + batches * batch_size_, rows));
   };
   const std::span<const std::uint32_t> order = order_;
-  return {*chunk_.data, order.subspan(own(0), own(1) - own(0)),
-          order.subspan(own(1), own(2) - own(1)), std::min(batch_size_, rows - first),
-          own(0) * ranks.size() + ranks.rank() - first};
+  return {*chunk_.data,
+          order.subspan(own(0), own(1) - own(0)),
+          order.subspan(own(1), own(2) - own(1)),
+          std::min(batch_size_, rows - first),
+          own(0) * ranks.size() + ranks.rank() - first,
+          ranks.size()};
 }
 
 }  // namespace vnet

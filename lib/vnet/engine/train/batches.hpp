@@ -21,6 +21,7 @@ class Batches {
     std::span<const std::uint32_t> rows, upcoming;
     std::size_t size;          ///< On all ranks together.
     std::size_t first_sample;  ///< The position of `rows.front()` in the whole batch.
+    std::size_t stride;        ///< The next row stands so many places on, since ranks take turns.
   };
 
   /// Of a set of rows that is not empty.

@@ -57,7 +57,11 @@ Loop::Loop(Sequential& network, Backend& backend, TrainingOptions options, const
                  options_.optimizer.type == OptimizerKind::muon ? options_.optimizer.steps : 0,
              .ranks = ranks_},
             *feed.example) {
-  if (feed.is_resident) pass_.make_resident(*feed.example);
+  if (options_.augment) {
+    augmenter_.emplace(options_, *feed.example, batches_.capacity());
+  } else if (feed.is_resident) {
+    pass_.make_resident(*feed.example);
+  }
   if (options_.average <= 0) return;
   Parameters& average = average_.emplace(backend, network.parameters(), 0);
   for (const auto& [name, parameter] : network.parameters()) {
@@ -75,7 +79,8 @@ double Loop::rate_at(std::uint64_t step) const {
 }
 
 void Loop::step() {
-  const Batches::Batch batch = batches_.at(state_.step);
+  const Batches::Batch drawn = batches_.at(state_.step);
+  const Batches::Batch batch = augmenter_ ? augmenter_->vary(drawn, state_.step) : drawn;
   const double rate = rate_at(state_.step);
   pass_.run(batch.data, batch.rows, batch.upcoming,
             {.samples = batch.rows.size(),
@@ -86,7 +91,7 @@ void Loop::step() {
              .precision = options_.dtype,
              .samples_elsewhere = batch.size - batch.rows.size(),
              .first_sample = batch.first_sample,
-             .ranks = ranks_->size()});
+             .ranks = batch.stride});
   parameters_.backend().run(averaging_);
   ++state_.step;
 }

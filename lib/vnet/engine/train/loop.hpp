@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "vnet/core/error.hpp"
+#include "vnet/engine/train/augmenter.hpp"
 #include "vnet/engine/train/batches.hpp"
 #include "vnet/engine/train/epoch.hpp"
 #include "vnet/engine/train/optimizer.hpp"
@@ -114,6 +115,7 @@ class Loop {
   std::optional<Parameters> average_;
   std::vector<Operation> averaging_;
   Pass pass_;
+  std::optional<Augmenter> augmenter_;
 
   LoopState state_;
   Tensors best_;

@@ -54,7 +54,8 @@ std::vector<IntervalModel::Edge> edges_for(const Preprocessing& preprocessing,
       const double unit = doubt_of_a_slope * preprocessing.targets.columns.front().scaling.scale;
       add(first, 0, low[first], 1, unit * trend->slope_below);
       add(first + 1, 0, 0, 1, unit * trend->slope_above);
-    } else if (placed.is<block::Scaled>() && !features[placed.feature].has_trend()) {
+    } else if (placed.is<block::Scaled>() && !features[placed.feature].has_trend() &&
+               !features[placed.feature].part) {
       add(first, low[first], high[first], high[first] - low[first], slope_along(known, first));
     }
   }

@@ -18,15 +18,20 @@
 namespace vnet {
 namespace {
 
-FeatureOptions feature_options(const Spec& spec, const Table& table) {
-  FeatureOptions options{.scale = spec.data.scale.value(),
-                         .case_sensitive = spec.data.cells.case_sensitive,
-                         .lists_all_codes = spec.data.statistics || spec.data.horizon > 0,
-                         .has_past = spec.data.horizon > 0,
-                         .flags_marks = spec.data.marks.value_or(false),
-                         .has_calendar = spec.data.calendar.value_or(false)};
-  if (spec.data.split.by == SplitSpec::By::time)
+FeatureOptions options_without_embedding(const DataSpec& data, const Table& table) {
+  FeatureOptions options{.scale = data.scale.value(),
+                         .case_sensitive = data.cells.case_sensitive,
+                         .lists_all_codes = data.statistics || data.horizon > 0,
+                         .has_past = data.horizon > 0,
+                         .flags_marks = data.marks.value_or(false),
+                         .has_calendar = data.calendar.value_or(false)};
+  if (data.split.by == SplitSpec::By::time)
     options.time_position = table.with_role(Role::split).front()->position;
+  return options;
+}
+
+FeatureOptions feature_options(const Spec& spec, const Table& table) {
+  FeatureOptions options = options_without_embedding(spec.data, table);
   const LayerSpec first = shared_first_layer(spec);
   if (!traits_of(first.type).embeds_columns) return options;
   if (table.pixels)
@@ -66,6 +71,21 @@ void check_can_forecast(const Spec& spec) {
               "data.horizon is for networks that start with an Embedding, and whose outputs may be "
               "any number",
               "put \"Embedding\" first, and end with a DenseLayer");
+}
+
+// An autoencoder can give back only inputs that are quantities or flags, and has no target to which
+// any could be fitted.
+void check_can_reconstruct(const Spec& spec, const Preprocessing& fitted) {
+  const auto refuse_if = [](bool is_given, const char* what, const char* remedy) {
+    if (is_given)
+      throw Error(Failure::usage, fmt::format("a reconstruction cannot have {}", what), remedy);
+  };
+  refuse_if(traits_of(shared_first_layer(spec).type).embeds_columns, "an Embedding", "remove it");
+  refuse_if(fitted.has_text(), "free text", "put such columns in data.ignore");
+  refuse_if(static_cast<bool>(spec.data.statistics), "data.statistics", "remove it");
+  refuse_if(!spec.data.monotone.empty(), "data.monotone", "remove it");
+  refuse_if(spec.data.target_transform != TargetTransform::none, "data.target_transform",
+            "remove it");
 }
 
 // The series of one table may differ in size by many powers of ten. Floats keep the digits of the
@@ -137,12 +157,22 @@ Preprocessing fit_anew(const PreprocessingJob& job, FeatureOptions options, Note
 
 }  // namespace
 
+std::size_t count_plain_inputs(const Problem& problem, const Partition& partition) {
+  const Table& table = problem.table->table;
+  Notes told_later;
+  return Preprocessing{.features = fit_features(table, partition.split.train,
+                                                options_without_embedding(problem.data, table), 1,
+                                                told_later)}
+      .width();
+}
+
 Preprocessing fit_preprocessing(const PreprocessingJob& job, Notes& notes) {
   const Table& table = job.problem.table->table;
   const RowList& rows = job.partition.split.train;
   const FeatureOptions options = feature_options(job.spec, table);
   const ModelData* const parent = job.request.parent();
   Preprocessing fitted = parent != nullptr ? parent->preprocessing : fit_anew(job, options, notes);
+  if (fitted.targets.reconstructs) check_can_reconstruct(job.spec, fitted);
   check_exposures(fitted, table);
   check_exposed_targets(fitted, table, job.partition.truth);
   if (parent == nullptr && asks_for_trends(job.spec, fitted.targets) && !options.has_past) {

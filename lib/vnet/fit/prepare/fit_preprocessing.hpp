@@ -13,6 +13,9 @@ struct PreprocessingJob {
   std::size_t threads;
 };
 
+/// The fan-in of a network that starts with no Embedding.
+[[nodiscard]] std::size_t count_plain_inputs(const Problem& problem, const Partition& partition);
+
 /// Fitted to the training rows, or else the parent's. Text models and target encodings need the
 /// folds, and are left to TargetFitting.
 [[nodiscard]] Preprocessing fit_preprocessing(const PreprocessingJob& job, Notes& notes);

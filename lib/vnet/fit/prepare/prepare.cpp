@@ -8,12 +8,14 @@
 #include "vnet/data/dataset/spooling.hpp"
 #include "vnet/engine/nn/layer_traits.hpp"
 #include "vnet/engine/nn/review.hpp"
+#include "vnet/engine/train/augmenter.hpp"
 #include "vnet/fit/prepare/fit_preprocessing.hpp"
 #include "vnet/fit/prepare/member_checks.hpp"
 #include "vnet/fit/prepare/score_settings.hpp"
 #include "vnet/fit/prepare/slips.hpp"
 #include "vnet/model/metrics/registry.hpp"
 #include "vnet/model/objective/last_layers.hpp"
+#include "vnet/spec/members.hpp"
 
 namespace vnet {
 namespace {
@@ -35,9 +37,11 @@ std::pair<Spec, RecipeOutcome> resolve_network(const Request& request, const Pro
   if (!spec.layers.empty() && !request.start)
     refuse_slips(request.config.unnamed(), problem.targets.task());
   if (spec.layers.empty()) {
-    Recipe recipe = default_recipe({request.config, request.spec, problem, partition,
-                                    job.may_hold_trials, notes, series && series->has_past},
-                                   job.recipe);
+    Recipe recipe =
+        default_recipe({request.config, request.spec, problem, partition, job.may_hold_trials,
+                        notes, series && series->has_past,
+                        problem.targets.reconstructs ? count_plain_inputs(problem, partition) : 0},
+                       job.recipe);
     spec = seeded_spec(recipe.config, spec.training.seed);
     outcome = std::move(recipe.outcome);
     if (spec.data.scale) data.scale = spec.data.scale;
@@ -121,10 +125,28 @@ double first_threshold(const Request& request, const Targets& targets) {
   return targets.positive == parent->targets().positive ? parent->threshold : 1 - parent->threshold;
 }
 
+// A pixel must mean the same wherever it is moved to, and its image's target must stay true.
+void check_augmentation(const Prepared& prepared, const Augmentation& augmentation) {
+  if (prepared.targets().reconstructs)
+    throw Error(Failure::usage, "train.augment is not for a reconstruction", "leave it out");
+  std::ignore = shape_to_augment(*prepared.rows.train->sample().data, augmentation);
+  const std::vector<Feature>& pixels = prepared.preprocessing.features;
+  if (std::ranges::all_of(pixels, [&](const Feature& pixel) {
+        return pixel.is_quantity() && pixel.width() == 1 &&
+               pixel.input_scaling() == pixels.front().input_scaling();
+      }))
+    return;
+  throw Error(Failure::usage, "train.augment needs pixels that all have one scale, and no gaps",
+              "set data.scale to their largest value, such as 255, and start with no Embedding");
+}
+
 // Builds the networks once, so that nothing about them or their scores can fail after training.
 Spec checked_spec(const Prepared& prepared, const Request& request, Notes& notes) {
   Members networks = prepared.networks_for(prepared.spec);
   Spec spec = prepared.spec;
+  for (const MemberSettings& member : members_of(spec)) {
+    if (member.training.augment) check_augmentation(prepared, member.training.augment);
+  }
   const auto is_trainable = [](const NamedParameter& named) { return named.parameter->trainable; };
   if (spec.training.epochs > 0 && std::ranges::none_of(networks.front().parameters(), is_trainable))
     notes.warn({Topic::network}, "no layer is trainable, so training changes nothing");

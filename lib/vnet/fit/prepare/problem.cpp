@@ -106,7 +106,7 @@ Schema inherited_schema(const Table& table, const Heading& heading, DataSpec dat
     spec.role = data.exposure && names.find(*data.exposure).front() == column.position
                     ? Role::exposure
                     : column.role;
-    if (!spec.kind) spec.kind = column.feature_kind();
+    if (!spec.kind) spec.kind = column.source_kind();
     if (column.role != Role::feature) continue;
     const Notation& read = column.notation;
     refuse_if(stated.is_ignored || (stated.kind && stated.kind != spec.kind) ||
@@ -162,6 +162,7 @@ Problem read_problem(const Spec& request, const ReadJob& job, Notes& notes) {
     read = read_anew(request, job, notes);
   ChosenTargets chosen = choose_targets(request, end_of(request.layers), read->table, notes);
   chosen.targets = with_chosen_positive(chosen.targets, request, read->table);
+  if (chosen.targets.reconstructs) chosen.targets.columns.front().position = read->file_columns - 1;
 
   // The columns of images are all alike, and stay bytes only while the config names none.
   DataSpec data =

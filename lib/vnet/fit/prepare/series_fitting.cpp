@@ -47,7 +47,8 @@ void add_constants(Panel& panel, const Table& table, std::span<const RowList> by
   const std::vector<std::size_t> own = panel.features();
   for (std::size_t i = 0; i < columns.size(); ++i) {
     const Feature& feature = encoder.preprocessing().features[i];
-    if (feature.is_text() || !feature.flagged_marks().empty() || std::ranges::count(own, i) > 0)
+    if (feature.is_text() || feature.part || !feature.flagged_marks().empty() ||
+        std::ranges::count(own, i) > 0)
       continue;
     const std::vector<double> values = encoder.values_of(i, *columns[i], all_rows(table.rows));
     const auto differ = [&](std::uint32_t one, std::uint32_t other) {

@@ -61,6 +61,7 @@ TrainingSummary::TrainingSummary(const Preprocessing& preprocessing, const Parti
       exposure_input_(site_of(preprocessing).offset),
       equal_(targets_->width()),
       weighted_(targets_->width()),
+      inputs_(targets_->reconstructs ? preprocessing.width() : 0),
       trained_(std::make_shared<BloomFilter>(partition.training_rows)) {
   constexpr std::array robust{LossKind::mean_absolute_error, LossKind::huber, LossKind::quantile};
   if (targets_->task() != Task::regression ||
@@ -88,6 +89,7 @@ void TrainingSummary::add(const Dataset& data, std::span<const std::size_t> part
     trained_->add(facts.fingerprint);
     const double weight = facts.weight > 0 ? facts.weight : 0;
 
+    for (std::size_t i = 0; i < inputs_.size(); ++i) inputs_[i].add(data.inputs(row, i));
     const double exposure = exposure_of(data, row, exposure_input_);
     observed.clear();
     append_observed(*targets_, row_of(data.truth, row), observed);
@@ -102,6 +104,13 @@ void TrainingSummary::add(const Dataset& data, std::span<const std::size_t> part
 
 Naive TrainingSummary::naive() const {
   if (robust_) return *robust_;
+  if (targets_->reconstructs) {
+    // The naive reconstruction is the mean row, whose error is the inputs' variance.
+    double error = 0;
+    for (const Variance& input : inputs_)
+      error += input.value() / static_cast<double>(inputs_.size());
+    return {{error}, {error}, true};
+  }
   const auto values_of = [&](const std::vector<Mean>& means) {
     std::vector<double> values;
     for (const auto& [sum, weight] : means) {

@@ -25,10 +25,18 @@ class TrainingSummary {
     double sum = 0, weight = 0;
   };
 
+  struct Variance {
+    double count = 0, sum = 0, squares = 0;
+
+    void add(double value) { *this = {count + 1, sum + value, squares + value * value}; }
+    [[nodiscard]] double value() const { return (squares - sum * sum / count) / count; }
+  };
+
   const Targets* targets_;
   std::optional<std::size_t> exposure_input_;
   std::optional<Naive> robust_;         // If the loss is not least at a mean, it is least here.
   std::vector<Mean> equal_, weighted_;  // by output
+  std::vector<Variance> inputs_;        // Only an autoencoder has these.
   std::shared_ptr<BloomFilter> trained_;
   FileDigester file_;
   std::uint64_t digest_ = 0;

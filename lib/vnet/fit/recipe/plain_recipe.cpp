@@ -10,6 +10,11 @@ namespace {
 
 std::vector<std::size_t> plain_widths(const Spec& spec, const TableOutline& data) {
   if (!spec.hidden_layers.empty()) return spec.hidden_layers;
+  if (data.reconstructs) {
+    const auto inputs = static_cast<double>(data.end.width.value());
+    const std::size_t wide = std::bit_ceil(TableOutline::within(2 * inputs, 32, 256));
+    return {wide, TableOutline::within(std::sqrt(inputs), 1, 32), wide};
+  }
   if (data.is_images) return {512, 256};
   const std::size_t width = data.rows < 3'000 ? 128 : 192;
   return {width, width, width};
@@ -23,9 +28,14 @@ Json plain_layers(const Spec& spec, const TableOutline& data) {
                       {"bins", data.bins},
                       {"rate_factor", data.embedding_rate_factor}});
   if (data.is_table()) layers.push_back({{"type", "Gain"}, {"rate_factor", 10}});
-  for (const std::size_t width : plain_widths(spec, data)) {
-    layers.insert(layers.end(), {dense_layer(width, "he"), data.smooth_activation()});
-    if (!data.has_few_rows()) layers.push_back({{"type", "Dropout"}, {"rate", 0.1}});
+  const std::vector<std::size_t> widths = plain_widths(spec, data);
+  for (const std::size_t& width : widths) {
+    layers.push_back(dense_layer(width, "he"));
+    // An activation would waste half the range of an autoencoder's few code values.
+    if (data.reconstructs && &width == &*std::ranges::min_element(widths)) continue;
+    layers.push_back(data.smooth_activation());
+    if (!data.has_few_rows() && !data.reconstructs)
+      layers.push_back({{"type", "Dropout"}, {"rate", 0.1}});
   }
   add_output_layers(layers, data.end);
   if (data.has_trends) layers.push_back("Trend");

@@ -124,7 +124,8 @@ double bytes_of_trials(const TableOutline& data, std::size_t candidates) {
   constexpr double with_room = 2.4;
   const std::size_t outputs = data.end.width.value_or(1);
   const std::size_t values = data.numbers * std::max<std::size_t>(data.number_width(4), 1) +
-                             8 * data.categories + 3 * width + 2 * outputs;
+                             8 * data.categories + data.elements + data.tags + 3 * width +
+                             2 * outputs;
   const std::size_t floats = values * (width * copies_of_a_weight + 6 * data.batch_size()) +
                              outputs * data.rows / data.folds();
   return with_room * static_cast<double>(candidates * floats * sizeof(float));
@@ -146,11 +147,12 @@ Recipe choose_recipe(const RecipeJob& job) {
   TableOutline data(table, job.problem.targets, spec,
                     job.has_past ? rows * origins_for_a_row(rows) : rows);
   data.has_past = job.has_past;
+  if (data.reconstructs) data.end.width = job.reconstructed;
   data.may_use_muon = allows_muon(job.config.document());
   const auto plain = [&](const Config& config) -> Recipe {
     return {config.with_defaults(plain_recipe(config, spec, data, units_of(job, data)))};
   };
-  if (spec.recipe == RecipeChoice::first) return plain(job.config);
+  if (spec.recipe == RecipeChoice::first || data.reconstructs) return plain(job.config);
 
   const Config config = job.config.with_defaults(data_defaults(job));
   const bool counts_members = !config.document().value("ensemble", Json()).is_null();

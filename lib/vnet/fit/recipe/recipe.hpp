@@ -32,7 +32,8 @@ struct RecipeJob {
   const Partition& partition;
   bool may_hold_trials;
   Notes& notes;
-  bool has_past;  ///< Whether the network forecasts from the past of each series.
+  bool has_past;              ///< Whether the network forecasts from the past of each series.
+  std::size_t reconstructed;  ///< An autoencoder gives back so many inputs, and any other none.
 };
 
 /// `earlier` is what a checkpoint's recipe chose, which holds if the config asks for the same.

@@ -35,6 +35,7 @@ constexpr std::array<TaskRules, task_names.names.size()> task_rules{{
     {[](double rows) { return std::sqrt(rows) / 2; }, 64, 1, true, "val_loss",
      20},                                                                  // classification
     {[](double rows) { return rows / 8; }, 128, 2, false, "val_mae", 40},  // regression
+    {[](double) { return 0.0; }, 8, 1, false, "val_loss", 100},            // reconstruction
 }};
 
 bool is_mostly_zeros(const Table& table) {
@@ -53,14 +54,20 @@ TableOutline::TableOutline(const Table& table, const Targets& targets, const Spe
                            std::size_t training_rows)
     : rows(training_rows),
       is_images(table.traits.holds_images),
+      reconstructs(targets.reconstructs),
       has_many_units(has_many_groups_or_times(table, spec.data.cells.case_sensitive)),
       fits_in_memory(!table.subsample),
       is_monotone(!spec.data.monotone.empty()),
       end(default_end(targets, spec)),
       loss(choose_loss(spec, end, targets)),
       has_trends(can_have_trends(targets) && is_table() && spec.members.empty()) {
-  for (const Column* column : table.with_role(Role::feature))
-    ++(column->holds_texts() ? categories : numbers);
+  for (const Column* column : table.with_role(Role::feature)) {
+    if (column->part) {
+      ++(column->part.is_tag() ? tags : elements);
+    } else {
+      ++(column->holds_texts() ? categories : numbers);
+    }
+  }
   const TaskRules& task = task_rules.at(static_cast<std::size_t>(targets.task()));
   // Sparse counts are no such mixtures.
   mixes_numbers = task.mixes_many_numbers && categories == 0 && numbers >= 12 &&

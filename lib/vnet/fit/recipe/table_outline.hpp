@@ -27,7 +27,10 @@ struct TableOutline {
   std::size_t rows;
   std::size_t numbers = 0;
   std::size_t categories = 0;
+  std::size_t elements = 0;  ///< It counts those of all vectors, which are not among the numbers.
+  std::size_t tags = 0;
   bool is_images;
+  bool reconstructs;
   bool has_many_units;  ///< Whether `data.split` leaves enough groups or times to try settings on.
   bool fits_in_memory;
   bool is_monotone;
@@ -48,7 +51,7 @@ struct TableOutline {
   std::size_t epochs_for_few_rows = 0;
 
   [[nodiscard]] bool has_few_rows() const { return rows < fewest_rows_of_a_table; }
-  [[nodiscard]] bool is_table() const { return !is_images && !has_few_rows(); }
+  [[nodiscard]] bool is_table() const { return !is_images && !reconstructs && !has_few_rows(); }
   /// GELU dips below zero, so it cannot keep an order.
   [[nodiscard]] const char* smooth_activation() const { return is_monotone ? "ELU" : "GELU"; }
   [[nodiscard]] double root() const { return std::sqrt(static_cast<double>(rows)); }

@@ -150,6 +150,9 @@ double distil(ModelData& student, const DistillationSet& set, std::size_t epochs
 }  // namespace
 
 void require_shrinkable(const ModelData& teacher) {
+  if (teacher.targets().reconstructs)
+    throw Error(Failure::usage, "an autoencoder cannot be shrunk",
+                "train one with narrower hidden_layers and --set ensemble=1");
   if (teacher.preprocessing.has_text())
     throw Error(Failure::usage,
                 "a model of free text cannot be shrunk, since it cannot be exported",

@@ -152,6 +152,31 @@ struct BlockWriter {
   void operator()(const block::OneOf<block::OneHot, block::Text> auto&) const {}
 };
 
+Json write_list(const List& list) {
+  Json json{{"name", list.name}, {"kind", column_kind_names(list.kind)}, {"size", list.size}};
+  if (list.is_array) json["array"] = true;
+  if (list.kind != ColumnKind::tags) return json;
+  json["tags"] = list.tags;
+  json["separator"] = std::string(1, list.separator);
+  return json;
+}
+
+// The first part describes its list, and the others follow it.
+ListPart read_part(const Json& json, const ListPart& before) {
+  if (before && before.index + 1 < before.list->size) return {before.list, before.index + 1};
+  if (!json.contains("list")) return {};
+  const Json& keys = json["list"];
+  const List list{keys.at("name"),
+                  read_name(keys.at("kind"), column_kind_names),
+                  read_index(keys.at("size")),
+                  keys.value("tags", Texts()),
+                  keys.value("separator", "|").c_str()[0],
+                  keys.value("array", false)};
+  expect(is_list(list.kind) && list.size > 0 &&
+         list.tags.size() == (list.kind == ColumnKind::tags ? list.size : 0));
+  return {std::make_shared<List>(list)};
+}
+
 Json write_feature(const Feature& feature) {
   Json keys = Json::object();
   if (feature.is_categorical()) keys["categories"] = feature.categories;
@@ -167,6 +192,7 @@ Json write_feature(const Feature& feature) {
   if (const auto* const trend = feature.find<block::Trend>();
       trend != nullptr && trend->start == trend->end && !feature.is_series_time)
     keys["followed"] = true;
+  if (feature.part && feature.part.index == 0) keys["list"] = write_list(*feature.part.list);
   for (const InputBlock& any : feature.blocks) std::visit(BlockWriter{keys}, any);
 
   // Checkpoints hold a digest of what is written, so these keep their order. Others follow them.
@@ -246,6 +272,9 @@ Feature read_feature(const Json& json, const TensorSource& tensors, std::size_t 
       feature.set(block::Text{
           std::make_shared<TextModel>(read_lookup(tensors, lookup_name("text", index), 1))});
       break;
+    case ColumnKind::tags:
+    case ColumnKind::vector:
+      expect(false);  // The parts of a list are numbers.
   }
   return feature;
 }
@@ -275,14 +304,17 @@ bool is_of_images(const std::vector<Feature>& features, const Targets& targets) 
 
 void check(const Preprocessing& preprocessing, const Targets& targets) {
   std::set<std::size_t> positions;
-  for (const Feature& feature : preprocessing.features)
-    expect(positions.insert(feature.position).second);
+  for (const Feature& feature : preprocessing.features) {
+    expect(positions.insert(feature.position).second != feature.part.continues_cell());
+    expect(!feature.part || feature.is_quantity());
+  }
   for (const Target& target : targets.columns) expect(positions.insert(target.position).second);
   for (const Feature& feature : preprocessing.features)
     expect(!feature.is_exposure() || (feature.width() == 1 && targets.variance_power));
   expect(!preprocessing.features.empty() && !targets.columns.empty() && targets.positive <= 1);
   expect(*positions.rbegin() < preprocessing.file_columns &&
          preprocessing.file_columns <= 2 * limits::columns);
+  expect(!targets.reconstructs || (targets.form == TargetForm::values && targets.width() == 1));
   if (targets.form == TargetForm::label)
     expect(targets.columns.size() == 1 && targets.classes.size() > 1);
   if (targets.form == TargetForm::one_hot || targets.form == TargetForm::multi_label) {
@@ -312,6 +344,7 @@ Json write_preprocessing(const Preprocessing& preprocessing) {
   if (std::isfinite(targets.range.max)) json["max"] = targets.range.max;
   if (!targets.quantiles.empty()) json["quantiles"] = targets.quantiles;
   if (targets.variance_power) json["variance_power"] = *targets.variance_power;
+  if (targets.reconstructs) json["reconstructs"] = preprocessing.takes_images ? "images" : "rows";
   json["classes"] = targets.classes;
   if (targets.stated_label_type) json["label_type"] = label_type_names(*targets.stated_label_type);
   json["positive"] = targets.positive;
@@ -337,8 +370,12 @@ Preprocessing read_preprocessing(const Json& json, const TensorSource& tensors) 
   Targets targets;
   preprocessing.file_columns = read_index(json.at("columns"));
   json.at("case_sensitive").get_to(preprocessing.case_sensitive);
-  for (const Json& feature : json.at("features"))
+  ListPart part;
+  for (const Json& feature : json.at("features")) {
     preprocessing.features.push_back(read_feature(feature, tensors, preprocessing.features.size()));
+    preprocessing.features.back().part = part = read_part(feature, part);
+  }
+  expect(!part || part.index + 1 == part.list->size);
   for (const Json& target : json.at("targets"))
     targets.columns.emplace_back(read_column<Target>(target)).scaling = read_scaling(target);
   targets.form = read_name(json.at("target_form"), target_form_names);
@@ -354,9 +391,11 @@ Preprocessing read_preprocessing(const Json& json, const TensorSource& tensors) 
   if (json.contains("label_type"))
     targets.stated_label_type = read_name(json["label_type"], label_type_names);
   targets.positive = read_index(json.at("positive"));
+  targets.reconstructs = json.contains("reconstructs");
   check(preprocessing, targets);
   read_target_encodings(json, tensors, preprocessing);
-  preprocessing.takes_images = is_of_images(preprocessing.features, targets);
+  preprocessing.takes_images =
+      is_of_images(preprocessing.features, targets) || json.value("reconstructs", "") == "images";
   preprocessing.targets = std::move(targets);
   if (json.contains("panel")) {
     std::optional<Panel> panel = read_panel(

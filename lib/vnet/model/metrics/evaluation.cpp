@@ -34,7 +34,7 @@ void Evaluation::tally(const ScoredRow& row, Weighing weighing, Totals& totals) 
   totals.loss +=
       weight * row.loss * (static_cast<double>(row.observed.size()) / static_cast<double>(known));
   tally_row(*targets_, row.prediction, row.observed, thresholds_.of(row.facts), weight, totals);
-  if (knows_naive_loss() && targets_->task() == Task::regression) {
+  if (knows_naive_loss() && targets_->task() != Task::classification) {
     for (std::size_t kind = 0; kind < (row.naive.empty() ? 1 : naive_kinds); ++kind)
       tally_naive(*targets_, naive_of_kind(row, weighing, kind), row.observed, weight, kind,
                   totals);

@@ -165,6 +165,7 @@ constexpr std::array all_metrics{
     MetricTraits{Metric::ks, Bounds::share, of_ranks<&RankScores::ks>},
     MetricTraits{Metric::bias, Bounds::around_zero, bias, bias_of_target},
     MetricTraits{Metric::kappa, Bounds::at_most_one, kappa},
+    MetricTraits{Metric::reconstruction_error, Bounds::error, mean_over_targets<own_error>},
 };
 static_assert(all_metrics.size() == metric_names.names.size());
 

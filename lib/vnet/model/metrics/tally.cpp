@@ -29,6 +29,7 @@ double unit_deviance(double target, double mean, double power) {
 
 // The loss that a regression was trained with, for one target of one row.
 double own_loss(const Targets& targets, Values prediction, double actual, std::size_t target) {
+  if (targets.reconstructs) return prediction[target];
   if (const auto power = targets.variance_power)
     return unit_deviance(actual, prediction[target], *power);
   if (const std::vector<double>& levels = targets.quantiles; !levels.empty()) {
@@ -166,6 +167,8 @@ std::vector<Metric> metrics_for(const Targets& targets) {
     case Objective::quantiles:
       all = {pinball};
       break;
+    case Objective::reconstruction:
+      return {reconstruction_error, skill, twin_share};
     case Objective::two_classes:
       return {accuracy, precision, recall, f1,    auc,        average_precision,
               lift,     log_loss,  brier,  skill, twin_share, cost,
@@ -197,6 +200,8 @@ std::vector<Metric> leading_metrics(const Targets& targets) {
       return {headline_metric(targets), skill, gini, bias};
     case Objective::quantiles:
       return {pinball, skill, rmse, mae};
+    case Objective::reconstruction:
+      return {reconstruction_error, skill};
     case Objective::two_classes:
       return {stakes.false_positive != stakes.false_negative ? cost : accuracy, precision, recall,
               auc, log_loss};

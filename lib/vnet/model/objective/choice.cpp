@@ -139,6 +139,9 @@ TargetForm form_of_classes(const Spec& spec, const NetworkEnd& end, const Column
 ChosenTargets choose_targets(const Spec& spec, const NetworkEnd& end, const Table& table,
                              Notes& notes) {
   const auto [task, reason] = infer_task(spec, end, table);
+  if (task == Task::reconstruction)
+    return {{.columns = {{metric_names(Metric::reconstruction_error)}}, .reconstructs = true},
+            reason};
   if (!table.traits.holds_images) refuse_doubts(spec, end, table, task);
   if (task == Task::classification && spec.data.target_transform != TargetTransform::none) {
     throw Error(

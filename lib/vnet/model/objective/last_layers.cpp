@@ -9,7 +9,7 @@ namespace vnet {
 namespace {
 
 LossKind default_loss(const Targets& targets, const NetworkEnd& end) {
-  if (targets.task() == Task::regression) return LossKind::mean_squared_error;
+  if (targets.task() != Task::classification) return LossKind::mean_squared_error;
   const bool is_binary = !targets.picks_one_class() || end.link == Link::sigmoid ||
                          (end.width == 1U && end.link != Link::softmax);
   return is_binary ? LossKind::binary_cross_entropy : LossKind::categorical_cross_entropy;
@@ -31,6 +31,10 @@ void check_loss_for_classes(const LossOptions& loss, const NetworkEnd& end,
 }
 
 void check_loss_for_values(const LossOptions& loss, const Targets& targets) {
+  if (targets.reconstructs &&
+      (loss.is_cross_entropy() || loss.has_log_link() || loss.type == LossKind::quantile))
+    throw Error(Failure::usage, loss_names(loss.type) + " is not for a reconstruction",
+                "use MeanSquaredError, MeanAbsoluteError or Huber, which may follow a Sigmoid");
   if (loss.is_cross_entropy())
     throw Error(Failure::usage,
                 loss_names(loss.type) + " is for classes, but data.task is regression",
@@ -64,6 +68,8 @@ NetworkEnd default_end(const Targets& targets, const Spec& spec) {
       return {.link = Link::sigmoid, .width = targets.width()};
     case Objective::quantiles:
       return {.width = targets.quantiles.size()};
+    case Objective::reconstruction:
+      return {};  // Its width is that of the inputs, which are not encoded yet.
     case Objective::values:
     case Objective::means:
       break;
@@ -71,14 +77,17 @@ NetworkEnd default_end(const Targets& targets, const Spec& spec) {
   return {.width = targets.width()};
 }
 
-void check_outputs(const Targets& targets, std::size_t outputs) {
-  const std::size_t needed = targets.quantiles.empty() ? targets.width() : targets.quantiles.size();
+void check_outputs(const Targets& targets, std::size_t inputs, std::size_t outputs) {
+  const std::size_t needed = targets.reconstructs        ? inputs
+                             : targets.quantiles.empty() ? targets.width()
+                                                         : targets.quantiles.size();
   if (outputs == needed || (outputs == 1 && takes_one_output(targets))) return;
   std::string reason = "data.target names " + counted(needed, "column");
   if (targets.has_labels())
     reason =
         fmt::format("{} has {}", quote(targets.columns.front().name), counted(needed, "class"));
   if (!targets.quantiles.empty()) reason = "the loss has " + counted(needed, "quantile");
+  if (targets.reconstructs) reason = "there are " + counted(needed, "input") + " to give back";
   throw Error(
       Failure::usage,
       fmt::format("layers ends with {}, but {}", counted(outputs, "output"), reason),
@@ -93,7 +102,7 @@ LossOptions choose_loss(const Spec& spec, const NetworkEnd& end, const Targets& 
   if (loss.label_smoothing > 0 && !loss.is_cross_entropy())
     throw Error(Failure::usage, "loss.label_smoothing does not apply to " + loss_names(loss.type),
                 "remove it");
-  if (targets.task() == Task::regression) {
+  if (targets.task() != Task::classification) {
     check_loss_for_values(loss, targets);
   } else {
     check_loss_for_classes(loss, end, targets);

@@ -11,7 +11,7 @@ namespace vnet {
 /// Of the default network.
 [[nodiscard]] NetworkEnd default_end(const Targets& targets, const Spec& spec);
 /// Refuses another number of outputs than the targets need.
-void check_outputs(const Targets& targets, std::size_t outputs);
+void check_outputs(const Targets& targets, std::size_t inputs, std::size_t outputs);
 /// The spec's loss, or else the one that suits the targets and the end. Refuses one that does not
 /// fit.
 [[nodiscard]] LossOptions choose_loss(const Spec& spec, const NetworkEnd& end,

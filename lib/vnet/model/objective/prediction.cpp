@@ -81,6 +81,11 @@ void to_prediction(const Targets& targets, std::span<const float> outputs, Link 
         prediction[i] =
             value_of(targets, math::exp(std::clamp<double>(outputs[i], -bound, bound)), i);
       return;
+    case Objective::reconstruction:
+      prediction[0] = std::inner_product(outputs.begin(), outputs.end(), outputs.begin(), 0.0,
+                                         std::plus{}, std::multiplies<double>{}) /
+                      static_cast<double>(outputs.size());
+      return;
     case Objective::quantiles:
       const std::span quantiles = prediction.subspan(1);
       std::ranges::transform(outputs, quantiles.begin(),
@@ -96,10 +101,16 @@ std::vector<double> prediction_slopes(const Targets& targets, std::span<const fl
                                       Link link, std::size_t index) {
   if (targets.task() == Task::classification)
     return probability_slopes(targets, outputs, link, index);
+  std::vector<double> slopes(outputs.size());
+  if (targets.reconstructs) {
+    std::ranges::transform(outputs, slopes.begin(), [&](double error) {
+      return 2 * error / static_cast<double>(outputs.size());
+    });
+    return slopes;
+  }
   std::vector<double> prediction(targets.width());
   to_prediction(targets, outputs, link, prediction);
   const double value = prediction[index];
-  std::vector<double> slopes(outputs.size());
   if (value <= targets.range.min || value >= targets.range.max) return slopes;
 
   const bool has_quantiles = !targets.quantiles.empty();
@@ -144,7 +155,7 @@ double additive_output(const Targets& targets, std::span<const float> outputs, L
   if (link == Link::none) {
     values.resize(targets.width());
     to_prediction(targets, outputs, link, values);
-    if (targets.task() == Task::regression) return targets.transformed(values[index]);
+    if (targets.task() != Task::classification) return targets.transformed(values[index]);
     // A network that was fitted to give the probabilities themselves.
     for (double& value : values) {
       const double p = std::clamp(value, 1e-7, 1 - 1e-7);

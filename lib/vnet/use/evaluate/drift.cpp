@@ -101,9 +101,12 @@ void drop_ignored(std::vector<ColumnDrift>& columns, std::span<const std::string
 
 ColumnDrift drift_of(const Feature& feature, const Histogram& expected, const Histogram& found,
                      double unseen) {
-  ColumnDrift drift{
-      feature.name,         feature.kind, expected, found, stability_index(expected, found),
-      unseen / found.rows()};
+  ColumnDrift drift{feature.column_name(),
+                    feature.column_kind(),
+                    expected,
+                    found,
+                    stability_index(expected, found),
+                    unseen / found.rows()};
   // The bins pool the less common categories, so they do not show that all of them are new.
   const double usual =
       std::min(std::max(expected.novel, static_cast<double>(feature.rare.size())), expected.rows());
@@ -153,8 +156,15 @@ Drift measure_drift(const ModelData& model, const DriftJob& job, const Device& d
 
   Drift drift{.rows = counts.rows};
   const std::vector<Feature>& features = model.preprocessing.features;
-  for (std::size_t i = 0; i < profile.size(); ++i) {
-    drift.columns.push_back(drift_of(features[i], profile[i], counts.columns[i], counts.unseen[i]));
+  for (const InputColumn& column : input_columns(std::span(features).first(profile.size()))) {
+    std::vector<ColumnDrift> parts;
+    for (std::size_t i = column.first; i < column.first + column.count; ++i)
+      parts.push_back(drift_of(features[i], profile[i], counts.columns[i], counts.unseen[i]));
+    // A list has drifted as far as its worst part. Among the many elements of a vector a few are
+    // always far off by chance, so the worst twentieth is passed over.
+    std::ranges::stable_sort(parts, std::greater{}, &ColumnDrift::psi);
+    drift.columns.push_back(
+        parts[features[column.first].part.is_element() ? parts.size() / 20 : 0]);
     if (profile.size() < features.size()) drift.columns.back().name = "pixels";
   }
   drop_ignored(drift.columns, job.ignore);

@@ -39,12 +39,12 @@ Importances permutation_importances(Runner& runner, const Rows& scored,
                                     const std::function<void(double share)>& go_on) {
   constexpr std::size_t most_rows = 5'000;
   const ModelData& model = runner.model();
-  const std::vector<Feature>& features = model.preprocessing.features;
+  const std::vector<InputColumn> columns = input_columns(model.preprocessing.features);
   Random random(derive_seed(model.spec.seed.value_or(0), SeedUse::importance, 0));
   RowList chosen = scored->sample().rows;
   random.shuffle(chosen);
   chosen.resize(std::min({chosen.size(), most_rows,
-                          affordable_rows(std::min(features.size(), 2 * most_passes),
+                          affordable_rows(std::min(columns.size(), 2 * most_passes),
                                           parameter_count(runner.members()))}));
 
   const Metric metric = error_metric(model.targets());
@@ -62,13 +62,16 @@ Importances permutation_importances(Runner& runner, const Rows& scored,
   RowList shuffled = all->sample().rows;
   const InputLayout layout(model.preprocessing);
   const std::size_t block =
-      features.size() <= 2 * most_passes ? 1 : (features.size() + most_passes - 1) / most_passes;
+      columns.size() <= 2 * most_passes ? 1 : (columns.size() + most_passes - 1) / most_passes;
   double passes = 0;
   const auto harm_of = [&](std::size_t first, std::size_t count) {
-    go_on(std::min(passes++ / static_cast<double>(block == 1 ? features.size() : 2 * most_passes),
+    go_on(std::min(passes++ / static_cast<double>(block == 1 ? columns.size() : 2 * most_passes),
                    1.0));
-    const std::size_t from = layout.start_of(first);
-    const std::size_t width = layout.start_of(std::min(first + count, features.size())) - from;
+    const InputColumn& last = columns[std::min(first + count, columns.size()) - 1];
+    const std::size_t begin = columns[first].first;
+    const std::size_t end = last.first + last.count;
+    const std::size_t from = layout.start_of(begin);
+    const std::size_t width = layout.start_of(end) - from;
     const auto fill_from = [&](const RowList& rows) {
       const auto copy = [&](std::size_t start, std::size_t length) {
         for (std::size_t i = 0; i < rows.size(); ++i)
@@ -78,7 +81,7 @@ Importances permutation_importances(Runner& runner, const Rows& scored,
       // A pair's target encoding goes with either of its columns.
       for (const PlacedBlock& joint : layout.joint_blocks()) {
         if (std::ranges::any_of(joint.joint_features,
-                                [&](std::size_t i) { return i >= first && i < first + count; }))
+                                [&](std::size_t i) { return i >= begin && i < end; }))
           copy(joint.first, joint.width);
       }
     };
@@ -90,13 +93,13 @@ Importances permutation_importances(Runner& runner, const Rows& scored,
   };
 
   std::vector<std::pair<double, std::size_t>> blocks;
-  for (std::size_t first = 0; first < features.size(); first += block)
+  for (std::size_t first = 0; first < columns.size(); first += block)
     blocks.emplace_back(block == 1 ? 0 : -harm_of(first, block), first);
   std::ranges::sort(blocks);
   if (block > 1) blocks.resize(std::max<std::size_t>(most_passes / block, 1));
-  for (const Feature& feature : features) result.by_column.emplace_back(feature.name, 0);
+  for (const InputColumn& column : columns) result.by_column.emplace_back(column.name, 0);
   for (const auto& [harm, first] : blocks) {
-    for (std::size_t i = first; i < std::min(first + block, features.size()); ++i)
+    for (std::size_t i = first; i < std::min(first + block, columns.size()); ++i)
       result.by_column[i].second = harm_of(i, 1);
   }
   std::ranges::stable_sort(result.by_column, std::greater{},

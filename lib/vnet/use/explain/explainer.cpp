@@ -104,6 +104,12 @@ std::vector<Subject> read_background(const Source& source, const Encoder& encode
   return sample;
 }
 
+std::vector<std::size_t> features_of(const InputColumn& column) {
+  std::vector<std::size_t> features(column.count);
+  std::iota(features.begin(), features.end(), column.first);
+  return features;
+}
+
 std::string unit_of(const Targets& targets, std::optional<std::size_t> output) {
   return additive_unit(targets,
                        output ? quote(targets.output_names()[*output]) : "the predicted class");
@@ -246,7 +252,8 @@ Explainer::Explainer(Runner& runner, std::span<const Subject> background,
       background_outputs_(outputs_of(background)) {
   const Preprocessing& preprocessing = runner.model().preprocessing;
   if (players_.empty()) {
-    for (std::size_t i = 0; i < preprocessing.features.size(); ++i) players_.push_back({i});
+    std::ranges::transform(input_columns(preprocessing.features), std::back_inserter(players_),
+                           features_of);
   }
   constexpr std::size_t wide = 128;  // Below this, the later layers take most of the time.
   if (players_.size() >= wide && Shortcut::suits(runner.model())) {

@@ -46,6 +46,9 @@ struct Explanation {
   std::vector<double> effects{};  ///< One for each player. They lead from `base` to `output`.
 };
 
+/// The indices of a column's features.
+[[nodiscard]] std::vector<std::size_t> features_of(const InputColumn& column);
+
 /// Shapley values, in a game where a player that is absent takes its values from a background row.
 /// One serves one thread at a time.
 class Explainer {
@@ -53,7 +56,7 @@ class Explainer {
   /// Lists the features of each player.
   using Players = std::vector<std::vector<std::size_t>>;
 
-  /// The runner and the background must outlive it. Without players, each feature is one.
+  /// The runner and the background must outlive it. Without players, each column is one.
   Explainer(Runner& runner, std::span<const Subject> background, const ExplainOptions& options,
             Players players = {});
 

@@ -30,12 +30,23 @@ std::string shown_value(const Feature& feature, double value, const Column* colu
                            : std::string(column->text(row));
 }
 
+// A vector has too many values to show.
+std::string shown_list(std::span<const Feature> parts, std::span<const double> values) {
+  if (parts.front().part.is_element()) return std::isnan(values.front()) ? "(missing)" : "(vector)";
+  std::vector<std::string> tags;
+  for (const Feature& tag : parts) {
+    if (values[tag.part.index] == 1) tags.push_back(tag.part.list->tags[tag.part.index]);
+  }
+  return join(tags, "|");
+}
+
 class ExplanationFormat {
  public:
   ExplanationFormat(const ModelData& model, const ExplanationJob& job,
                     std::vector<std::string> kept)
       : features_(model.preprocessing.features),
-        top_(std::min(job.top, features_.size())),
+        columns_(input_columns(features_)),
+        top_(std::min(job.top, columns_.size())),
         sign_(sign_of(job.direction)),
         prediction_(model.targets(), job.rows.style),
         format_(std::move(kept), names(), job.rows.style.rows) {}
@@ -57,9 +68,14 @@ class ExplanationFormat {
         order, [&](std::uint32_t i) { return sign_ != 0 && sign_ * explanation.effects[i] <= 0; });
     order.resize(std::min(order.size(), top_));
     for (const std::uint32_t i : order) {
-      row.text(features_[i].name);
-      row.text(shown_value(features_[i], subject.values[i],
-                           block.table.pixels ? nullptr : &block.table.columns[i], index));
+      const auto& [name, first, count] = columns_[i];
+      row.text(name);
+      row.text(features_[first].part
+                   ? shown_list(std::span(features_).subspan(first, count),
+                                std::span(subject.values).subspan(first, count))
+                   : shown_value(features_[first], subject.values[first],
+                                 block.table.pixels ? nullptr : &block.table.columns[first],
+                                 index));
       row.number(explanation.effects[i], true);
     }
     for (std::size_t cell = 3 * order.size(); cell < 3 * top_; ++cell) row.gap();
@@ -73,12 +89,13 @@ class ExplanationFormat {
       for (const char* name : {"reason_", "value_", "effect_"})
         all.push_back(name + std::to_string(i));
     }
-    for (std::size_t i = 0; i < features_.size() && top_ == 0; ++i)
-      all.push_back("effect_" + features_[i].name);
+    for (std::size_t i = 0; i < columns_.size() && top_ == 0; ++i)
+      all.push_back("effect_" + columns_[i].name);
     return all;
   }
 
   const std::vector<Feature>& features_;
+  std::vector<InputColumn> columns_;
   std::size_t top_;
   int sign_;
   PredictionFormat prediction_;
@@ -90,11 +107,12 @@ RowText summary_of(std::span<const double> sums, std::size_t rows, const ModelDa
   const RowFormat format({}, std::array<std::string, 2>{"column", "mean_absolute_effect"},
                          job.rows.style.rows);
   RowText out = format.header();
+  const std::vector<InputColumn> columns = input_columns(model.preprocessing.features);
   RowList order = largest_first(sums);
   if (job.top > 0) order.resize(std::min(order.size(), job.top));
   for (const std::uint32_t i : rows > 0 ? order : RowList()) {
     RowFormat::Row row(format, out);
-    row.text(model.preprocessing.features[i].name);
+    row.text(columns[i].name);
     row.number(sums[i] / static_cast<double>(rows), true);
   }
   return out;
@@ -137,7 +155,7 @@ std::size_t explain(const ModelData& model, const ExplanationJob& job, const Dev
 
   // The header waits for the first rows, so that a file refused at once leaves no output.
   RowText out = job.is_summary ? RowText() : format.header();
-  std::vector<double> sums(model.preprocessing.features.size());
+  std::vector<double> sums(input_columns(model.preprocessing.features).size());
   UnusualValues unusual;
   double share_done = 0;
   const auto explain_rows = [&](const Block& block) {

@@ -73,7 +73,7 @@ std::vector<std::size_t> first_outputs_of(const Sequential& front) {
 
 bool Shortcut::suits(const ModelData& model) {
   const Site site = site_of(model.preprocessing);
-  return site.trends.empty() && !site.offset && model.preprocessing.panel() == nullptr &&
+  return site.trends.empty() && !site.offset && !OutputFrames(model.preprocessing) &&
          std::ranges::all_of(members_of(model.spec), [](const MemberSettings& member) {
            return first_mixing_layer(member.layers).has_value();
          });

@@ -92,11 +92,10 @@ class CWriter {
                                                 staged_.members[i], model_.preprocessing.width()));
     add_predict();
     if (model_.intervals) add_c_intervals(source_, model_);
-    CHeader header{
-        {},
-        source_.array_bytes() - spellings.arrays,
-        spellings.arrays + spellings.texts,
-        (stack_floats + model_.preprocessing.width() + model_.targets().width()) * sizeof(float)};
+    CHeader header{{},
+                   source_.array_bytes() - spellings.arrays,
+                   spellings.arrays + spellings.texts,
+                   (stack_floats + model_.preprocessing.width() + output_floats()) * sizeof(float)};
     source_.add(fmt::format(R"(
 /* Bytes on a chip of 32 bits. Flash also takes the code, which is a few kilobytes for one network. */
 #define $FLASH_FOR_PARAMETERS {}
@@ -134,9 +133,17 @@ class CWriter {
     source_.define_names("output_names", targets_.output_names());
   }
 
+  [[nodiscard]] std::size_t output_floats() const {
+    return std::max(staged_.outputs, targets_.width());
+  }
+
   // These lines turn the members' mean in `y` into `outputs`.
   [[nodiscard]] std::vector<std::string> output_lines() const {
     const std::size_t count = staged_.outputs;
+    if (targets_.reconstructs)
+      return {"outputs[0] = 0;", fmt::format("for (int i = 0; i < {0}; ++i) outputs[0] += "
+                                             "(@real)((y[i] - x[i]) * (y[i] - x[i])) / {0};",
+                                             count)};
     std::vector<std::string> lines;
     if (staged_.link == Link::softmax) lines.push_back(fmt::format("@softmax(y, {});", count));
     if (staged_.link == Link::sigmoid)
@@ -164,15 +171,16 @@ class CWriter {
   void add_predict() {
     const std::size_t members = staged_.members.size();
     std::vector<std::string> lines{
-        fmt::format("float x[{}], y[$OUTPUTS] = {{0}};", model_.preprocessing.width()),
+        fmt::format("float x[{}], y[{}] = {{0}};", model_.preprocessing.width(), output_floats()),
         "@encode(numbers, categories, x);"};
     for (std::size_t i = 0; i < members; ++i)
       lines.push_back(fmt::format("@member{}(x, {}, y);", i,
                                   CSource::literal(static_cast<float>(staged_.weights[i]))));
     if (members > 1)
-      lines.push_back(fmt::format("for (int i = 0; i < $OUTPUTS; ++i) y[i] /= {};", members));
+      lines.push_back(
+          fmt::format("for (int i = 0; i < {}; ++i) y[i] /= {};", staged_.outputs, members));
     const OutputFrames frames(model_.preprocessing);
-    for (std::size_t i = 0; frames && i < staged_.outputs; ++i) {
+    for (std::size_t i = 0; frames && !targets_.reconstructs && i < staged_.outputs; ++i) {
       const auto [baseline, spread] = c_frame_of(frames, i);
       lines.push_back(fmt::format("y[{0}] = {1} + {2} * y[{0}];", i, baseline, spread));
     }

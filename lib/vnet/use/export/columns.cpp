@@ -50,6 +50,16 @@ std::map<std::string, int> spellings_of(const ModelData& model, std::size_t inde
   return spellings;
 }
 
+std::map<std::string, int> spellings_of(const List& list, bool case_sensitive) {
+  std::map<std::string, int> spellings;
+  for (int index = 0; const std::string& tag : list.tags) {
+    for (const std::string& form : case_sensitive ? std::vector{tag} : letter_cases(tag))
+      spellings.emplace(form, index);
+    ++index;
+  }
+  return spellings;
+}
+
 std::string mark_input_name(const Feature& feature) { return feature.name + " mark"; }
 
 std::map<std::string, int> spellings_of(const block::Marks& marks) {

@@ -17,6 +17,9 @@ namespace vnet {
 /// Each means what it would in a CSV file.
 [[nodiscard]] std::map<std::string, int> spellings_of(const ModelData& model, std::size_t index);
 
+/// The texts that stand for each tag.
+[[nodiscard]] std::map<std::string, int> spellings_of(const List& list, bool case_sensitive);
+
 /// A number with marks takes them as one more input, of text, after all others.
 [[nodiscard]] std::string mark_input_name(const Feature& feature);
 /// The texts that stand for each flag.

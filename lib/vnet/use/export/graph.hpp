@@ -37,6 +37,9 @@ struct Node {
 
 /// An input or output of (rows), or of (rows, columns) if `columns` is not 0.
 struct Port {
+  /// With so many columns, each call may have another count of them.
+  static constexpr std::size_t any_width = SIZE_MAX;
+
   std::string name;
   Type type;
   std::size_t columns = 0;

@@ -36,7 +36,7 @@ class FeatureNodes {
       : model_(model), features_(model.preprocessing.features) {
     for (const Feature& feature : features_) {
       number_index_.push_back(std::ssize(numbers_));
-      if (feature.is_numeric()) numbers_.push_back(&feature);
+      if (feature.is_numeric() && !feature.part) numbers_.push_back(&feature);
     }
     raw_ = declare_inputs(graph);
     missing_ = find_missing(raw_);
@@ -64,7 +64,9 @@ class FeatureNodes {
     Values columns;
     for (std::size_t i = 0; i < features_.size(); ++i) {
       const Feature& feature = features_[i];
-      if (feature.is_numeric()) {
+      if (feature.part) {
+        if (feature.part.index == 0) declare_list(graph, i);
+      } else if (feature.is_numeric()) {
         columns.push_back(as_matrix(graph.input({feature.name, Type::float64})));
       } else {
         codes_[i] = codes_of(graph.input({feature.name, Type::text}), spellings_of(model_, i));
@@ -75,6 +77,37 @@ class FeatureNodes {
         marks_[i] = graph.input({mark_input_name(features_[i]), Type::text});
     }
     return side_by_side(columns);
+  }
+
+  // A list stays in floats, since its many values would make doubles a large share of the time.
+  void declare_list(Graph& graph, std::size_t first) {
+    const List& list = *features_[first].part.list;
+    const auto by_part = [&](const auto& value_of) {
+      std::vector<float> values;
+      for (const Feature& part : std::span(features_).subspan(first, list.size))
+        values.push_back(static_cast<float>(value_of(part, part.input_scaling())));
+      return Value(values);
+    };
+    const Value given =
+        list.kind == ColumnKind::tags
+            ? flags_of_tags(graph.input({list.name, Type::text, Port::any_width}), list)
+            : graph.input({list.name, Type::float32, list.size});
+    const Value missing = node("IsNaN", {given});
+    const Value filled = node(
+        "Where", {missing, by_part([](const Feature& part, Scaling) { return part.fill; }), given});
+    const Value centers = by_part([](const Feature&, Scaling own) { return own.center; });
+    const Value factors =
+        by_part([](const Feature&, Scaling own) { return own.scale == 0 ? 0 : 1 / own.scale; });
+    lists_[&list] = {matrices_.add((filled - centers) * factors, list.size), missing};
+  }
+
+  [[nodiscard]] Value flags_of_tags(const Value& texts, const List& list) const {
+    const Value codes = codes_of(texts, spellings_of(list, model_.preprocessing.case_sensitive));
+    const Value matches =
+        node("Equal", {node("Unsqueeze", {codes, Integers{2}}), first_indices(list.size)});
+    return node(
+        "Min",
+        {node("ReduceSum", {matches.cast(Type::float32), Integers{1}}, {{"keepdims", 0}}), 1.0F});
   }
 
   [[nodiscard]] Value find_missing(const Value& raw) const {
@@ -114,11 +147,16 @@ class FeatureNodes {
   }
 
   void add(const block::Scaled&, std::size_t feature) {
+    if (const ListPart& part = features_[feature].part)
+      return order_.push_back(lists_.at(part.list.get()).first +
+                              static_cast<std::int64_t>(part.index));
     if (!first_scaled_) first_scaled_ = add_matrix(scale_all(), numbers_.size());
     order_.push_back(*first_scaled_ + number_index_[feature]);
   }
 
   void add(const block::GapFlag&, std::size_t feature) {
+    if (const ListPart& part = features_[feature].part)
+      return append(lists_.at(part.list.get()).missing.columns({0}), 1);
     if (!first_flag_) first_flag_ = add_matrix(missing_, numbers_.size());
     order_.push_back(*first_flag_ + number_index_[feature]);
   }
@@ -236,6 +274,11 @@ class FeatureNodes {
   Value raw_, missing_, filled_;  // These matrices have a column for each of `numbers_`.
   std::optional<std::int64_t> first_scaled_, first_flag_;
   std::map<std::size_t, Value> codes_, marks_;  // Their keys are the features' indices.
+  struct ListInputs {
+    std::int64_t first;  // This is the place of its scaled parts among `matrices_`.
+    Value missing;
+  };
+  std::map<const List*, ListInputs> lists_;
   Matrices matrices_;
   Integers order_;
 };

@@ -68,6 +68,12 @@ Graph graph_of(const ModelData& model, std::optional<double> level) {
     members.push_back(weight == 1 ? output : output * weight);
   }
   Value outputs = members.size() == 1 ? members.front() : node("Mean", members);
+  if (targets.reconstructs) {
+    const Value errors = outputs - inputs;
+    graph.output({targets.columns.front().name, Type::float32},
+                 node("ReduceMean", {errors * errors}, {{"axes", Integers{1}}, {"keepdims", 0}}));
+    return graph;
+  }
   if (const OutputFrames frames(model.preprocessing); frames) {
     const auto [baselines, spreads] = frames_of(frames, inputs, staged.outputs);
     outputs = baselines + spreads * outputs;

@@ -92,8 +92,11 @@ Message value_info_proto(const Port& port) {
   constexpr int name = 1, type = 2, tensor_type = 1, elem_type = 1, shape = 2;
   constexpr int dim = 1, dim_value = 1, dim_param = 2;
   Message dims = Message().nested(dim, Message().text(dim_param, "rows"));
-  if (port.columns > 0)
+  if (port.columns == Port::any_width) {
+    dims.nested(dim, Message().text(dim_param, port.name + " width"));
+  } else if (port.columns > 0) {
     dims.nested(dim, Message().integer(dim_value, static_cast<std::int64_t>(port.columns)));
+  }
   const Message tensor =
       Message().integer(elem_type, static_cast<int>(port.type)).nested(shape, dims);
   return Message().text(name, port.name).nested(type, Message().nested(tensor_type, tensor));

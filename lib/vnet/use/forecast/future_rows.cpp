@@ -57,7 +57,9 @@ void write_time(const Panel& panel, double step, std::span<double> values) {
 std::vector<std::string> names_of_features(std::span<const std::size_t> indices,
                                            std::span<const Feature> features) {
   std::vector<std::string> names;
-  for (const std::size_t i : indices) names.push_back(features[i].name);
+  for (const std::size_t i : indices) {
+    if (features[i].part.index == 0) names.push_back(features[i].column_name());
+  }
   return names;
 }
 

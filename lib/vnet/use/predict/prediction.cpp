@@ -16,13 +16,16 @@ namespace {
 // For each row, the names of its unusual columns.
 std::vector<std::string> name_unusual(const Table& table, const Encoder& encoder) {
   std::vector<std::string> names(table.rows);
+  std::vector<bool> is_named;  // A list is named once, however many of its parts are unusual.
   const std::vector<const Column*> columns = table.with_role(Role::feature);
   for (std::size_t i = 0; i < columns.size(); ++i) {
     const Feature& feature = encoder.preprocessing().features[i];
     const std::vector<double> values = encoder.values_of(i, *columns[i], all_rows(table.rows));
+    if (feature.part.index == 0) is_named.assign(table.rows, false);
     for (std::size_t row = 0; row < table.rows; ++row) {
-      if (feature.finds_unusual(values[row]))
-        names[row] += (names[row].empty() ? "" : ";") + feature.name;
+      if (is_named[row] || !feature.finds_unusual(values[row])) continue;
+      names[row] += (names[row].empty() ? "" : ";") + feature.column_name();
+      is_named[row] = true;
     }
   }
   return names;

@@ -9,7 +9,7 @@ namespace vnet {
 PredictionFormat::PredictionFormat(const Targets& targets, const PredictionStyle& style)
     : targets_(&targets), style_(style) {
   if (targets.picks_one_class() || targets.columns.size() == 1) {
-    names_.emplace_back("prediction");
+    names_.push_back(targets.reconstructs ? targets.columns.front().name : "prediction");
   } else {
     for (const Target& target : targets.columns) names_.push_back("prediction_" + target.name);
   }
@@ -17,7 +17,7 @@ PredictionFormat::PredictionFormat(const Targets& targets, const PredictionStyle
   std::ranges::copy(std::span(outputs).subspan(targets.point_width()), std::back_inserter(names_));
   if (style.probabilities && targets.form == TargetForm::values)
     throw Error(Failure::usage,
-                "--probabilities is for a classifier, but this model is a regression",
+                "--probabilities is for a classifier, but this model is a " + targets.task_name(),
                 "leave it out");
   for (const std::string& label : targets.classes) {
     if (style.probabilities) names_.push_back("p_" + label);

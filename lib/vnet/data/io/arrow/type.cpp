@@ -2,9 +2,11 @@
 
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cstring>
+#include <optional>
 #include <string_view>
 
 #include "vnet/core/text.hpp"
@@ -90,6 +92,20 @@ ArrowType storage_type(std::string_view format) {
   return unknown_type(std::string(format));
 }
 
+// Gives nothing for a list of anything but numbers or strings.
+std::optional<ArrowType> list_type(const ArrowSchema& schema) {
+  const std::string_view format = schema.format;
+  if (format != "+l" && format != "+L" && !format.starts_with("+w:")) return std::nullopt;
+  constexpr std::array plain{ArrowKind::integer, ArrowKind::real, ArrowKind::decimal,
+                             ArrowKind::string, ArrowKind::string_view};
+  const ArrowSchema& item = *schema.children[0];
+  if (item.dictionary != nullptr || std::ranges::count(plain, type_of(item).kind) == 0)
+    return std::nullopt;
+  ArrowType type{.kind = ArrowKind::list, .bytes = format == "+l" ? 4 : format == "+L" ? 8 : 0};
+  if (type.bytes == 0) std::from_chars(format.begin() + 3, format.end(), type.list_size);
+  return type;
+}
+
 ArrowType period_type(std::string_view metadata) {
   const auto json = nlohmann::json::parse(metadata, nullptr, false);
   const std::string frequency = json.is_object() ? json.value("freq", "") : "";
@@ -119,6 +135,7 @@ ArrowType type_of(const ArrowSchema& schema) {
   if (extension == "arrow.bool8" && format == "c") return {ArrowKind::bool8, 1};
   if (extension == "pandas.period" && format == "l")
     return period_type(metadata_of(schema, "ARROW:extension:metadata"));
+  if (std::optional<ArrowType> list = list_type(schema)) return std::move(*list);
   ArrowType type = storage_type(format);
   // Any other extension gives its numbers a meaning that only it knows.
   const bool speaks_for_itself = type.kind == ArrowKind::nested || type.kind == ArrowKind::string ||

@@ -23,6 +23,7 @@ enum class ArrowKind : std::uint8_t {
   timestamp,
   duration,
   period,  ///< Of pandas: the count of such periods since 1970.
+  list,    ///< Its items are numbers or strings.
   nested,  ///< Or binary.
   unknown,
 };
@@ -31,13 +32,14 @@ enum class ArrowPeriod : std::uint8_t { year, quarter, month };
 /// What the values of an Arrow array mean. Of a dictionary array, it is that of its indices.
 struct ArrowType {
   ArrowKind kind;
-  int bytes = 0;  ///< Of a value, or of a string's offset.
+  int bytes = 0;  ///< Of a value, or of the offset of a string or a list.
   bool is_signed = true;
   std::int64_t ticks_in_a_day = 1;
   int scale = 0;  ///< Of a decimal.
   Zones zones{};
   ArrowPeriod period = ArrowPeriod::month;
-  std::string name{};  ///< Of one that is nested or unknown, for messages.
+  std::size_t list_size = 0;  ///< A list without offsets has so many items.
+  std::string name{};         ///< Of one that is nested or unknown, for messages.
 };
 
 [[nodiscard]] ArrowType type_of(const ArrowSchema& schema);

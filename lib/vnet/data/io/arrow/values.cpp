@@ -10,6 +10,7 @@
 
 #include "vnet/core/half_float.hpp"
 #include "vnet/data/table/dates.hpp"
+#include "vnet/data/table/list_text.hpp"
 #include "vnet/data/table/numbers.hpp"
 
 namespace vnet {
@@ -114,6 +115,23 @@ std::string ArrowValues::time_text(std::size_t row) const {
   return type_.kind == ArrowKind::time ? time : day + ' ' + time;
 }
 
+std::string ArrowValues::list_text(std::size_t row) const {
+  const ArrowValues items(*schema_->children[0], *array_->children[0]);
+  const auto start_of = [this](std::size_t index) {
+    return type_.bytes > 0 ? static_cast<std::size_t>(integer(index))
+                           : (array_->offset + index) * type_.list_size;
+  };
+  const ArrowKind kind = items.type().kind;
+  const bool has_strings = kind == ArrowKind::string || kind == ArrowKind::string_view;
+  std::string list = "[";
+  for (std::size_t i = start_of(row), end = start_of(row + 1); i < end; ++i) {
+    const std::string item = items.text(i);
+    if (list.size() > 1) list += ',';
+    list += item.empty() ? "null" : has_strings ? quoted_item(item) : item;
+  }
+  return list + ']';
+}
+
 std::string ArrowValues::text(std::size_t row) const {
   if (is_null(row)) return "";
   switch (type_.kind) {
@@ -142,6 +160,8 @@ std::string ArrowValues::text(std::size_t row) const {
       return time_text(row);
     case ArrowKind::period:
       return period_text(integer(row), type_.period);
+    case ArrowKind::list:
+      return list_text(row);
     case ArrowKind::null:
     case ArrowKind::nested:
     case ArrowKind::unknown:

@@ -11,11 +11,12 @@
 
 namespace vnet {
 
-/// Reads the values of one Arrow array, which must outlive it. Its type must be a flat one.
+/// Reads the values of one Arrow array, which must outlive it. Its type must not be nested.
 class ArrowValues {
  public:
   ArrowValues(const ArrowSchema& schema, const ArrowArray& array)
       : type_(type_of(schema)),
+        schema_(&schema),
         array_(&array),
         validity_(type_.kind == ArrowKind::null || array.null_count == 0 ? nullptr
                                                                          : array.buffers[0]) {}
@@ -61,9 +62,11 @@ class ArrowValues {
     return (static_cast<const std::uint8_t*>(bits)[at / 8] >> at % 8 & 1) != 0;
   }
   [[nodiscard]] std::string decimal_text(std::size_t row) const;
+  [[nodiscard]] std::string list_text(std::size_t row) const;
   [[nodiscard]] std::string time_text(std::size_t row) const;
 
   ArrowType type_;
+  const ArrowSchema* schema_;
   const ArrowArray* array_;
   const void* validity_;
 };

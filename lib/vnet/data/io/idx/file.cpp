@@ -58,6 +58,10 @@ void IdxFile::read_sizes() {
       throw invalid("its sizes give a sample more than " + counted(limits::columns, "value"));
     }
   }
+  if (rank_ == 3 || rank_ == 4) {
+    image_ = {big_endian(&sizes[4], 4), big_endian(&sizes[8], 4)};
+    if (rank_ == 4) image_.channels = big_endian(&sizes[12], 4);
+  }
   if (samples_ == 0 || width_ == 0) throw invalid("its header says that it holds no values");
 
   // Deflate cannot pack more than 1,032 bytes into one.

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "vnet/core/image_shape.hpp"
 #include "vnet/data/io/byte_source.hpp"
 
 namespace vnet {
@@ -23,6 +24,8 @@ class IdxFile {
   [[nodiscard]] std::size_t samples_left() const { return samples_ - samples_read_; }
   /// Elements in a sample.
   [[nodiscard]] std::size_t width() const { return width_; }
+  /// It is empty unless a sample has two axes, or three with the channels last.
+  [[nodiscard]] ImageShape image() const { return image_; }
   [[nodiscard]] bool holds_bytes() const { return type_ == Type::u8; }
   [[nodiscard]] bool holds_reals() const { return type_ == Type::f32 || type_ == Type::f64; }
 
@@ -50,6 +53,7 @@ class IdxFile {
   std::size_t rank_ = 0;
   std::size_t samples_ = 0;
   std::size_t width_ = 1;
+  ImageShape image_;
   std::size_t samples_read_ = 0;
 };
 

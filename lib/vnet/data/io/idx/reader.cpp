@@ -39,6 +39,7 @@ class IdxReader final : public TableReader {
         images_(std::move(images)),
         block_rows_(std::max<std::size_t>(values_per_block / images_.width(), 1)) {
     heading_.holds_bytes = images_.holds_bytes();
+    heading_.traits.image = images_.image();
     if (!labels.empty()) check_pair(images_, labels_.emplace(ByteSource(labels)));
     if (images_.rank() == 1) {
       throw Error(Failure::file,

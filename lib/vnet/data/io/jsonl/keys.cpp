@@ -18,10 +18,12 @@ void KeyTally::add(const JsonLine& line) {
       known = uses_.emplace(keys_.emplace_back(key), Uses{}).first;
       folded_.insert(case_folded(key));
     }
-    ++known->second.rows;
-    if (value.type == JsonValue::Type::nested) known->second.is_nested = true;
+    Uses& uses = known->second;
+    ++uses.rows;
+    if (value.type == JsonValue::Type::nested) uses.has_objects = true;
+    if (value.type == JsonValue::Type::list) uses.has_lists = true;
     if (value.type == JsonValue::Type::integer || value.type == JsonValue::Type::real)
-      has_numbers_ = true;
+      has_numbers_ = uses.has_numbers = true;
     if (keys_.size() > limits::columns) throw csv::too_many_columns(line.heading.source);
   });
 }
@@ -55,7 +57,8 @@ KeyTally::Sorted KeyTally::sorted(std::span<const std::string> requested) const 
   for (const std::string& key : keys_) {
     const Uses& uses = uses_.at(key);
     const bool is_rare = uses.rows <= rare_rows && !is_requested(case_folded(key));
-    (uses.is_nested ? sorted.nested : is_rare ? sorted.rare : sorted.columns).push_back(key);
+    const bool is_nested = uses.has_objects || (uses.has_lists && uses.has_numbers);
+    (is_nested ? sorted.nested : is_rare ? sorted.rare : sorted.columns).push_back(key);
   }
   return sorted;
 }

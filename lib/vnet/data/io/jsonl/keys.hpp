@@ -31,7 +31,7 @@ class KeyTally {
  private:
   struct Uses {
     std::size_t rows = 0;
-    bool is_nested = false;
+    bool has_objects = false, has_lists = false, has_numbers = false;
   };
 
   [[nodiscard]] std::size_t most_rows_of_a_rare_key() const;

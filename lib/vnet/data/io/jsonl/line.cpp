@@ -5,6 +5,7 @@
 
 #include "vnet/core/limits.hpp"
 #include "vnet/core/text.hpp"
+#include "vnet/data/table/list_text.hpp"
 #include "vnet/data/table/numbers.hpp"
 
 namespace vnet {
@@ -51,14 +52,15 @@ class ObjectEvents {
     if (depth_ == 1) key_ = checked(text);
     return true;
   }
-  bool start_object(std::size_t size) { return depth_ == 0 ? ++depth_ > 0 : start_array(size); }
+  bool start_object(std::size_t /*size*/) { return depth_ == 0 ? ++depth_ > 0 : descend(false); }
   bool start_array(std::size_t /*size*/) {
-    value({Type::nested});
-    if (++depth_ <= limits::json_depth) return true;
-    throw line_.refusal(fmt::format("it is nested more than {} deep", limits::json_depth),
-                        "leave such keys out");
+    if (depth_ == 0) value({Type::nested});
+    return descend(depth_ == 1);
   }
-  bool end_object() { return depth_-- > 0; }
+  bool end_object() {
+    if (--depth_ != 1) return true;
+    return value(is_list_ ? JsonValue{Type::list, list_ += ']'} : JsonValue{Type::nested});
+  }
   bool end_array() { return end_object(); }
   bool parse_error(std::size_t byte, const std::string& /*token*/,
                    const nlohmann::json::exception& /*error*/) {
@@ -77,7 +79,26 @@ class ObjectEvents {
   bool value(const JsonValue& given) {
     if (depth_ == 0) throw line_.refusal("this is not a JSON object", one_to_a_line);
     if (depth_ == 1) visitor_(key_, given);
+    if (depth_ > 1 && is_list_) add_item(given);
     return true;
+  }
+
+  bool descend(bool is_list) {
+    is_list_ = is_list;
+    list_ = "[";
+    if (++depth_ <= limits::json_depth) return true;
+    throw line_.refusal(fmt::format("it is nested more than {} deep", limits::json_depth),
+                        "leave such keys out");
+  }
+
+  void add_item(const JsonValue& item) {
+    if (list_.size() > 1) list_ += ',';
+    if (item.type == Type::string) {
+      list_ += quoted_item(item.text);
+    } else {
+      list_ += item.type == Type::null ? "null" : item.text;
+    }
+    is_list_ = list_.size() < limits::cell_bytes;
   }
 
   [[nodiscard]] std::string_view checked(std::string_view text) const {
@@ -92,6 +113,8 @@ class ObjectEvents {
   const JsonLine::Visitor& visitor_;
   std::size_t depth_ = 0;
   std::string key_;
+  bool is_list_ = false;  // Whether the open value is an array of plain values so far.
+  std::string list_;
 };
 
 }  // namespace

@@ -11,10 +11,10 @@
 namespace vnet {
 
 struct JsonValue {
-  enum class Type : std::uint8_t { null, boolean, integer, real, string, nested };
+  enum class Type : std::uint8_t { null, boolean, integer, real, string, list, nested };
 
   Type type = Type::null;
-  std::string_view text{};  ///< As a CSV file would hold it.
+  std::string_view text{};  ///< As a CSV file would hold it. A list of plain values is JSON.
   double real = 0;
 };
 

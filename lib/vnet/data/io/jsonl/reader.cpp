@@ -262,6 +262,9 @@ class JsonLinesReader final : public TableReader {
     std::vector<bool> is_feature(heading_.names.size());
     for (const Column* column : block.table.with_role(Role::feature))
       is_feature[column->position] = true;
+    std::vector<bool> takes_lists(heading_.names.size(), true);
+    for (const Column& column : block.table.columns)
+      takes_lists[column.position] = column.role == Role::feature && (!column.kind || column.part);
     std::vector<HeldValue> values(heading_.names.size());
     // Most lines have their keys in the order of the line before.
     std::vector<std::pair<std::string, Place>> recent;
@@ -275,7 +278,8 @@ class JsonLinesReader final : public TableReader {
         const auto [position, is_exact] = recent[index++].second;
         if (!position || !is_wanted[*position] || (!is_exact && values[*position].has_exact_key))
           return;
-        if (value.type == JsonValue::Type::nested)
+        if (value.type == JsonValue::Type::nested ||
+            (value.type == JsonValue::Type::list && !takes_lists[*position]))
           throw line.refusal(quote(key) + " holds a list or an object",
                              "give it a number, a text or null");
         values[*position] = {value.type, std::string(value.text), value.real, is_exact};

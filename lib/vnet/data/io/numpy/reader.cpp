@@ -59,6 +59,8 @@ class ArraysReader final : public TableReader {
           "give all arrays a row for each sample, and save test rows in a file of their own");
     if (places_.size() + array.columns() > limits::columns)
       throw csv::too_many_columns(heading_.source);
+    heading_.arrays.push_back(
+        {heading_.is_named ? name : ArrayColumns::unnamed, places_.size(), array.columns()});
     for (std::size_t i = 0; i < array.columns(); ++i) {
       places_.emplace_back(&array, i);
       const std::string own = array.columns() == 1 ? name : fmt::format("{}_{}", name, i + 1);

@@ -82,9 +82,14 @@ class ArrowFile final : public ParquetFile {
   void select(const std::vector<std::size_t>& fields) override {
     std::vector<int> leaves;
     std::vector<int> coded;
+    constexpr std::int64_t values_in_a_list = 512;  // It may be an embedding.
+    std::int64_t values_in_a_row = 1;
     for (const std::size_t index : fields) {
       const parquet::arrow::SchemaField& field = reader_->manifest().schema_fields[index];
-      const int leaf = field.column_index;
+      const parquet::arrow::SchemaField* item = &field;
+      while (!item->is_leaf()) item = &item->children.front();
+      const int leaf = item->column_index;
+      values_in_a_row += field.is_leaf() ? 1 : values_in_a_list;
       if (arrow::is_string(field.field->type()->id()) &&
           has_small_dictionaries(*reader_->parquet_reader()->metadata(), leaf))
         coded.push_back(leaf);
@@ -95,7 +100,7 @@ class ArrowFile final : public ParquetFile {
     if (!coded.empty()) reader_ = open_reader(path_, coded);
     std::vector<int> groups(reader_->num_row_groups());
     std::iota(groups.begin(), groups.end(), 0);
-    reader_->set_batch_size(std::max<std::int64_t>(131'072 / (std::ssize(leaves) + 1), 256));
+    reader_->set_batch_size(std::max<std::int64_t>(131'072 / values_in_a_row, 256));
     batches_ = unwrap(reader_->GetRecordBatchReader(groups, leaves));
   }
 
