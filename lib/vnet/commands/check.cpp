@@ -53,7 +53,7 @@ Result run_check(const ConfigRequest& request, Caller& caller) {
     Spec spec = prepared.spec;
     check_search(spec);
     // Only training tells the members, so the network that they vary stands for them.
-    if (prepared.recipe.has_trials) {
+    if (prepared.recipe.has_trials && !prepared.preprocessing.takes_images) {
       spec.ensemble = fold_count(spec);
       spec.members.clear();
     }

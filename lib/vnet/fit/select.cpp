@@ -42,17 +42,16 @@ class Selector {
   }
 
   // Caruana's ensemble selection: each pick adds the setting that helps most, be it one of the
-  // earlier picks. Returns how often each is picked.
-  [[nodiscard]] Counts blend_without(std::size_t fold, std::size_t picks) const {
+  // earlier picks. It starts from the `start` best ones, and returns how often each is picked.
+  [[nodiscard]] Counts blend_without(std::optional<std::size_t> fold, std::size_t start,
+                                     std::size_t picks) const {
     Mixture mixture;
     for (const auto& [other, candidate] : settings_.begin()->second) {
       if (other != fold) mixture.sums[other] = xt::zeros_like(candidate->outputs.value());
     }
-    if (TableOutline::is_small(prepared_.rows.train.size()) ||
-        prepared_.preprocessing.panel() != nullptr) {
+    if (start > 0) {
       const Ranking alone = ranked_additions(mixture);
-      for (std::size_t i = 0; i < std::min(broad_start, alone.size()); ++i)
-        add(alone[i].second, mixture);
+      for (std::size_t i = 0; i < std::min(start, alone.size()); ++i) add(alone[i].second, mixture);
     }
     for (std::size_t pick = 0; pick < picks; ++pick)
       add(ranked_additions(mixture).front().second, mixture);
@@ -153,11 +152,13 @@ Blend select(const Prepared& prepared, const Spec& spec, std::span<const SharedF
   const Selector selector(prepared, candidates);
   std::vector<MemberSpec> members;
   std::vector<SharedFitted> fitted;
+  const bool is_noisy = TableOutline::is_small(prepared.rows.train.size()) ||
+                        prepared.preprocessing.panel() != nullptr;
   Counts counts;
   for (std::size_t fold = 0; fold < prepared.rows.folds.size(); ++fold) {
     // The folds without candidates come first, and all have the same blend.
     if (fold == 0 || selector.has_candidates_on(fold))
-      counts = selector.blend_without(fold, size.picks);
+      counts = selector.blend_without(fold, is_noisy ? broad_start : 0, size.picks);
     for (const auto& [setting, count] : share_of_fold(counts, fold, size.most_on_a_fold)) {
       const ByFold& trained = selector.candidates_of(setting);
       MemberSpec& member = members.emplace_back(trained.begin()->second->settings);
@@ -165,6 +166,18 @@ Blend select(const Prepared& prepared, const Spec& spec, std::span<const SharedF
       member.weight = count;
       fitted.push_back(trained.contains(fold) ? trained.at(fold) : nullptr);
     }
+  }
+  return {with_members(spec, std::move(members)), std::move(fitted)};
+}
+
+Blend select_within_fold(const Prepared& prepared, const Spec& spec,
+                         std::span<const SharedFitted> candidates, std::size_t picks) {
+  const Selector selector(prepared, candidates);
+  std::vector<MemberSpec> members;
+  std::vector<SharedFitted> fitted;
+  for (const auto& [setting, count] : selector.blend_without(std::nullopt, 2, picks)) {
+    fitted.push_back(selector.candidates_of(setting).begin()->second);
+    members.emplace_back(fitted.back()->settings).weight = count;
   }
   return {with_members(spec, std::move(members)), std::move(fitted)};
 }

@@ -18,4 +18,9 @@ struct BlendSize {
 [[nodiscard]] Blend select(const Prepared& prepared, const Spec& spec,
                            std::span<const SharedFitted> candidates, BlendSize size);
 
+/// The best blend of candidates that are all on one fold, and that is all of the model. It has at
+/// least two members, so that it keeps that fold.
+[[nodiscard]] Blend select_within_fold(const Prepared& prepared, const Spec& spec,
+                                       std::span<const SharedFitted> candidates, std::size_t picks);
+
 }  // namespace vnet

@@ -37,7 +37,7 @@ std::optional<Trained> train(Prepared prepared, const SearchJob& job, Notes& not
         fmt::format("reading the data took {:.1f} of the {:g} seconds, so the run will end late",
                     deadline.clock.seconds(), deadline.seconds));
   }
-  if (deadline.is_set() && shared->recipe.has_trials) {
+  if (deadline.is_set() && shared->recipe.has_trials && !shared->preprocessing.takes_images) {
     WithinBudget strategy(shared, deadline);
     return search(strategy, job, notes);
   }

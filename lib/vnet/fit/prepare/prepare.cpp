@@ -37,9 +37,10 @@ std::pair<Spec, RecipeOutcome> resolve_network(const Request& request, const Pro
   if (!spec.layers.empty() && !request.start)
     refuse_slips(request.config.unnamed(), problem.targets.task());
   if (spec.layers.empty()) {
+    const bool needs_all_folds = job.needs_all_folds || gates_on_all_folds(spec);
     Recipe recipe =
         default_recipe({request.config, request.spec, problem, partition, job.may_hold_trials,
-                        notes, series && series->has_past,
+                        needs_all_folds, notes, series && series->has_past,
                         problem.targets.reconstructs ? count_plain_inputs(problem, partition) : 0},
                        job.recipe);
     spec = seeded_spec(recipe.config, spec.training.seed);
@@ -48,8 +49,7 @@ std::pair<Spec, RecipeOutcome> resolve_network(const Request& request, const Pro
     data.statistics = spec.data.statistics;
     data.target_range = spec.data.target_range;
     data.calendar = spec.data.calendar;
-    if (!request.config.document().contains("ensemble") &&
-        (job.needs_all_folds || gates_on_all_folds(spec)))
+    if (!request.config.document().contains("ensemble") && needs_all_folds)
       spec.ensemble = std::max(spec.ensemble, spec.folds);
   }
   spec.data = std::move(data);

@@ -26,6 +26,7 @@ struct TrialVariant {
   double adam_rate = 0.008;
   double decay = 0.05;
   double dropout = 0;
+  double input_dropout = 0;
   std::size_t number_width = 4;
   std::size_t category_width = 8;
   double embedding_rate = 1;
@@ -68,6 +69,14 @@ constexpr std::array<TrialVariant, 3> forecasting_variants{{
     {.width = 32, .length = 0.35, .decay = 0.3, .dropout = 0.1, .number_width = 0, .category_width = 4, .tolerance = 0},
     {.width = 48, .length = 0.7, .decay = 0.1, .dropout = 0.05, .number_width = 2, .category_width = 4},
 }};
+
+// No one element of a vector means much, and a network that can lean on none learns fewer rows by heart.
+// The first is the fast one. The last is for a target that needs every element, or for other columns beside them.
+constexpr std::array<TrialVariant, 3> vector_variants{{
+    {.unit = Unit::relu, .width = 128, .blocks = 0, .length = 0.8, .adam_rate = 0.0015, .decay = 1, .input_dropout = 0.5, .tolerance = 0.01},
+    {.width = 128, .blocks = 0, .length = 0.5, .adam_rate = 0.0015, .decay = 1, .dropout = 0.3, .input_dropout = 0.25, .tolerance = 0.01},
+    {.width = 64, .blocks = 1, .length = 0.7, .adam_rate = 0.003, .decay = 0.3, .dropout = 0.1},
+}};
 // clang-format on
 
 Json layers_for(const TrialVariant& setting, const TableOutline& data, bool encodes_targets) {
@@ -80,12 +89,16 @@ Json layers_for(const TrialVariant& setting, const TableOutline& data, bool enco
                               ? 0
                               : setting.category_width},
        {"rate_factor", setting.embedding_rate * data.embedding_rate_factor}},
-      {{"type", "Gain"}, {"rate_factor", 10}}};
+      setting.input_dropout > 0 ? Json{{"type", "Dropout"}, {"rate", setting.input_dropout}}
+                                : Json{{"type", "Gain"}, {"rate_factor", 10}}};
   Json block{dense_layer(setting.width, "he"),
              setting.unit == Unit::relu ? "ReLU" : data.smooth_activation()};
   if (setting.dropout > 0) block.push_back({{"type", "Dropout"}, {"rate", setting.dropout}});
   layers.insert(layers.end(), block.begin(), block.end());
   if (setting.unit == Unit::sine && !data.is_monotone) layers[3] = "Sine";
+  // From small first weights, a network learns the widest directions of a vector first.
+  if (data.elements > 0) layers[2]["init_scale"] = 0.1;
+  if (data.has_only_lists()) layers.erase(0);
   layers.insert(layers.end(), setting.blocks, {{"type", "Residual"}, {"layers", block}});
   add_output_layers(layers, data.end);
   if (data.has_trends) layers.push_back("Trend");
@@ -132,6 +145,8 @@ TrialSettings settings_for(const TableOutline& data, TargetEncodingUse encoding)
   };
   if (data.has_past) {
     add(std::span(forecasting_variants).first(data.numbers > 1 ? 3 : 2));
+  } else if (data.elements > 0) {
+    add(vector_variants);
   } else {
     add(std::span(variants).first(default_variants));
   }
@@ -146,7 +161,9 @@ TrialSettings settings_for(const TableOutline& data, TargetEncodingUse encoding)
 }
 
 Json fast_setting(const TableOutline& data, bool encodes_targets) {
-  return keys_of(data.has_past ? forecasting_variants.front() : small_variant, data,
+  if (data.has_past) return keys_of(forecasting_variants.front(), data, encodes_targets);
+  if (data.elements == 0) return keys_of(small_variant, data, encodes_targets);
+  return keys_of(data.has_only_lists() ? vector_variants.front() : vector_variants.back(), data,
                  encodes_targets);
 }
 

@@ -10,6 +10,7 @@
 #include "vnet/fit/prepare/member_checks.hpp"
 #include "vnet/fit/prepare/series_plan.hpp"
 #include "vnet/fit/recipe/candidate_settings.hpp"
+#include "vnet/fit/recipe/image_recipe.hpp"
 #include "vnet/fit/recipe/plain_recipe.hpp"
 #include "vnet/fit/recipe/table_outline.hpp"
 #include "vnet/spec/read_spec.hpp"
@@ -148,7 +149,8 @@ Recipe choose_recipe(const RecipeJob& job) {
                     job.has_past ? rows * origins_for_a_row(rows) : rows);
   data.has_past = job.has_past;
   if (data.reconstructs) data.end.width = job.reconstructed;
-  data.may_use_muon = allows_muon(job.config.document());
+  data.may_use_muon =
+      data.elements > 0 ? names_muon(job.config.document()) : allows_muon(job.config.document());
   const auto plain = [&](const Config& config) -> Recipe {
     return {config.with_defaults(plain_recipe(config, spec, data, units_of(job, data)))};
   };
@@ -156,8 +158,8 @@ Recipe choose_recipe(const RecipeJob& job) {
 
   const Config config = job.config.with_defaults(data_defaults(job));
   const bool counts_members = !config.document().value("ensemble", Json()).is_null();
-  const bool has_folds =
-      data.is_table() && data.has_many_units && spec.members.empty() && spec.hidden_layers.empty();
+  const bool is_open = data.has_many_units && spec.members.empty() && spec.hidden_layers.empty();
+  const bool has_folds = data.is_table() && is_open;
   const auto encoding = [&] {
     if (spec.data.statistics.automatic == false ||
         !is_rich_in_codes(table, job.partition.split.train, spec.data.cells.case_sensitive))
@@ -166,10 +168,13 @@ Recipe choose_recipe(const RecipeJob& job) {
   };
   if (spec.recipe == RecipeChoice::fast && has_folds && (!counts_members || spec.ensemble > 1))
     return {fast_recipe(config, data, encoding() != TargetEncodingUse::none)};
-  const bool holds_trials = job.may_hold_trials && has_folds && !counts_members &&
+  const bool holds_trials = job.may_hold_trials && is_open && !counts_members &&
                             data.fits_in_memory && data.rows >= fewest_rows_for_trials &&
-                            spec.search.empty() && spec.training.epochs > 0;
-  if (!holds_trials || spec.recipe != RecipeChoice::second) return plain(config);
+                            spec.search.empty() && spec.training.epochs > 0 &&
+                            spec.recipe == RecipeChoice::second;
+  if (holds_trials && !job.needs_all_folds && suits_image_trials(table, config, data))
+    return {config.with_defaults(image_recipe(data)), {.has_trials = true}};
+  if (!holds_trials || !has_folds) return plain(config);
 
   Recipe recipe = with_trials(config, data, encoding());
   const double bytes = bytes_of_trials(data, recipe.config.document()["members"].size());

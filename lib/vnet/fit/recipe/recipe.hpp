@@ -31,6 +31,7 @@ struct RecipeJob {
   const Problem& problem;
   const Partition& partition;
   bool may_hold_trials;
+  bool needs_all_folds;  ///< Whether every training row must get an out-of-fold prediction.
   Notes& notes;
   bool has_past;              ///< Whether the network forecasts from the past of each series.
   std::size_t reconstructed;  ///< An autoencoder gives back so many inputs, and any other none.

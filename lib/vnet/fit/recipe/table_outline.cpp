@@ -68,6 +68,7 @@ TableOutline::TableOutline(const Table& table, const Targets& targets, const Spe
       ++(column->holds_texts() ? categories : numbers);
     }
   }
+  has_trends = has_trends && !has_only_lists();
   const TaskRules& task = task_rules.at(static_cast<std::size_t>(targets.task()));
   // Sparse counts are no such mixtures.
   mixes_numbers = task.mixes_many_numbers && categories == 0 && numbers >= 12 &&

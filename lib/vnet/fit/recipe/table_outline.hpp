@@ -52,6 +52,8 @@ struct TableOutline {
 
   [[nodiscard]] bool has_few_rows() const { return rows < fewest_rows_of_a_table; }
   [[nodiscard]] bool is_table() const { return !is_images && !reconstructs && !has_few_rows(); }
+  /// An Embedding would then only copy its inputs.
+  [[nodiscard]] bool has_only_lists() const { return numbers + categories == 0; }
   /// GELU dips below zero, so it cannot keep an order.
   [[nodiscard]] const char* smooth_activation() const { return is_monotone ? "ELU" : "GELU"; }
   [[nodiscard]] double root() const { return std::sqrt(static_cast<double>(rows)); }

@@ -19,6 +19,13 @@ void AsPrepared::learn(const Outcome& outcome) {
   Proposal& last = next_.value();
   if (last.role == Proposal::Role::model || outcome.end != Outcome::End::finished)
     return next_.reset();
+  constexpr std::size_t picks = 4;
+  if (last.prepared->preprocessing.takes_images) {
+    last.blend =
+        select_within_fold(*last.prepared, outcome.blend.spec, outcome.blend.members, picks);
+    last.role = Proposal::Role::model;
+    return;
+  }
   const std::vector<MemberSpec> longer =
       longer_candidates(outcome.blend.spec, outcome.blend.members);
   if (!longer.empty()) {
@@ -30,7 +37,7 @@ void AsPrepared::learn(const Outcome& outcome) {
   const bool is_small = TableOutline::is_small(last.prepared->rows.train.size());
   last.blend = select(*last.prepared, outcome.blend.spec,
                       candidates_to_blend(outcome.blend.spec, outcome.blend.members),
-                      {.picks = 4, .most_on_a_fold = is_small ? 3U : 2U});
+                      {.picks = picks, .most_on_a_fold = is_small ? 3U : 2U});
   last.role = Proposal::Role::model;
 }
 
