@@ -136,7 +136,7 @@ TEST_CASE_FIXTURE(Scratch, "keys that disagree are refused, and a full name outr
   check_not_planned(table, {"data.text=y"}, {"data.target and data.text disagree"});
   check_not_planned(table, {R"(data.columns.count={"kind": "date", "decimal": ","})"},
                     {"data.columns.count.decimal is only for a number"});
-  check_not_planned(table, {"data.columns.count=vector"}, {"data.columns.count cannot be"});
+  check_not_planned(table, {"data.columns.count=matrix"}, {"data.columns.count cannot be"});
   check_not_planned(table, {"data.columns.cuont=number"}, {"data.columns", "did you mean"});
 
   CHECK(schema_of(plan_for(table, {"data.categorical=co*", "data.numeric=count"}))[1] ==

@@ -11,7 +11,10 @@ namespace {
 
 // It has two rows of three pixels with two channels, whose values count from 0.
 Samples counting_image() {
-  Samples samples{.inputs = Array::from_shape({1, 12}), .targets = {{5}}, .image = {2, 3, 2}};
+  Samples samples;
+  samples.inputs.resize({1, 12});
+  samples.targets = {{5}};
+  samples.image = {2, 3, 2};
   std::iota(samples.inputs.begin(), samples.inputs.end(), 0.0F);
   return samples;
 }

@@ -57,6 +57,19 @@ TEST_CASE_FIXTURE(Scratch,
   CHECK(std::ranges::max_element(effects) - effects.begin() == 1);
 }
 
+TEST_CASE_FIXTURE(Scratch, "images need no labels, and a pixel that was always dark may light up") {
+  succeed("zcat $SOURCE/data/digits-images-idx3-ubyte.gz > images");
+  succeed(
+      "vnet train --data images --labels $SOURCE/data/digits-labels-idx1-ubyte.gz --task "
+      "reconstruction --set data.scale=16 --epochs 1 --output m");
+  std::string images = contents("images");
+  images[16 + 8] = 16;
+  write_file("images", images);
+  const Finished predicted = succeed("vnet predict --weights m --data images");
+  CHECK(lines_of(predicted.out).size() == 1'798);
+  CHECK(predicted.err == "");
+}
+
 TEST_CASE_FIXTURE(Scratch, "what a reconstruction cannot have is refused") {
   write_rows_on_a_line();
   const std::string train = reconstruct;

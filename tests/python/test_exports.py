@@ -407,4 +407,5 @@ def test_every_block_has_a_case():
 def test_every_objective_has_a_case():
     header = (ROOT / "lib/vnet/data/targets/targets.hpp").read_text()
     enumerators = re.search(r"enum class Objective .*?};", header, re.DOTALL)[0]
-    assert set(re.findall(r"^  (\w+),", enumerators, re.MULTILINE)) == set(OBJECTIVES)
+    # test_lists.py has the case of a reconstruction.
+    assert set(re.findall(r"^  (\w+),", enumerators, re.MULTILINE)) == {*OBJECTIVES, "reconstruction"}

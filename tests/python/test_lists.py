@@ -76,7 +76,7 @@ def test_exports_take_lists(flats, tmp_path):
     model = vnet.Regressor(fast=True, epochs=5, random_state=0).fit(X, y)
     X = X[:20]
     shape = np.array([np.full(4, np.nan) if row is None else row for row in X["shape"]])
-    tags = [[*map(str.upper, row), *row[:1], "new", *[""] * 6][:8] for row in X["extras"]]
+    tags = [[*map(str.upper, row), *row[:1], "new", *[""] * 7][:8] for row in X["extras"]]
     inputs = {"shape": shape.astype("f4"), "size": X["size"].to_numpy(), "extras": np.array(tags)}
     np.testing.assert_allclose(onnx_outputs(model, inputs), model.predict(X), atol=1e-4)
     names = model.model_.about["features"][5:]

@@ -254,6 +254,17 @@ void apply_stated_scale(std::vector<Feature>& features, const Scale& scale) {
   }
 }
 
+// A pixel at the edge may be dark in all of training, and still be as bright as any other later.
+void share_one_range(std::vector<Feature>& pixels) {
+  const double lowest = std::ranges::min(pixels, {}, &Feature::lowest).lowest;
+  const double highest = std::ranges::max(pixels, {}, &Feature::highest).highest;
+  for (Feature& pixel : pixels) {
+    pixel.lowest = lowest;
+    pixel.highest = highest;
+    pixel.plausible.reset();
+  }
+}
+
 std::vector<Feature> pixel_features(std::size_t width, const Scale& scale) {
   std::vector<Feature> features;
   for (std::size_t i = 0; i < width; ++i) {
@@ -303,6 +314,7 @@ std::vector<Feature> fit_features(const Table& table, const RowList& rows,
     if (features[column.first].part.is_element() && !options.scale.is_fixed())
       scale_as_a_whole(std::span(features).subspan(column.first, column.count));
   }
+  if (table.traits.holds_images && options.scale.is_fixed()) share_one_range(features);
   if (options.scale.kind == Scale::Kind::stated) apply_stated_scale(features, options.scale);
   return features;
 }

@@ -27,23 +27,42 @@ ImageMove move_from(std::uint64_t draw, const Augmentation& augmentation) {
 
 // The pixels at the edge fill what a shift uncovers, which suits any background and any scale.
 template <class Value>
-void move_image(const Value* from, Value* to, ImageShape shape, ImageMove move) {
-  const auto height = static_cast<std::ptrdiff_t>(shape.height);
+void shift_image(const Value* from, Value* to, ImageShape shape, ImageMove move) {
   const auto channels = static_cast<std::ptrdiff_t>(shape.channels);
-  const auto length = static_cast<std::ptrdiff_t>(shape.width) * channels;
-  const std::ptrdiff_t left_gap = std::max<std::ptrdiff_t>(move.right, 0) * channels;
-  const std::ptrdiff_t right_gap = std::max<std::ptrdiff_t>(-move.right, 0) * channels;
-  for (std::ptrdiff_t y = 0; y < height; ++y, to += length) {
-    const Value* const line =
-        from + std::clamp<std::ptrdiff_t>(y - move.down, 0, height - 1) * length;
-    std::copy(line + right_gap, line + length - left_gap, to + left_gap);
-    for (std::ptrdiff_t i = left_gap; i-- > 0;) to[i] = to[i + channels];
-    for (std::ptrdiff_t i = length - right_gap; i < length; ++i) to[i] = to[i - channels];
-    if (!move.is_mirrored) continue;
-    std::reverse(to, to + length);
-    for (std::ptrdiff_t i = 0; channels > 1 && i < length; i += channels)
-      std::reverse(to + i, to + i + channels);
+  const auto line = static_cast<std::ptrdiff_t>(shape.width) * channels;
+  const auto size = static_cast<std::ptrdiff_t>(shape.values());
+  const auto gap = [](std::ptrdiff_t step) { return std::max<std::ptrdiff_t>(step, 0); };
+  const std::ptrdiff_t top = gap(move.down) * line, bottom = size - gap(-move.down) * line;
+  const std::ptrdiff_t left = gap(move.right) * channels,
+                       right = line - gap(-move.right) * channels;
+  // One copy moves all lines. What wraps around from one into the next is then written over.
+  std::copy_n(from + gap(-move.down) * line + (line - right), bottom - top - left - (line - right),
+              to + top + left);
+  for (Value* start = to + top; start < to + bottom; start += line) {
+    for (std::ptrdiff_t i = left; i-- > 0;) start[i] = start[i + channels];
+    for (std::ptrdiff_t i = right; i < line; ++i) start[i] = start[i - channels];
   }
+  for (std::ptrdiff_t i = top; i > 0; i -= line) std::copy_n(to + top, line, to + i - line);
+  for (std::ptrdiff_t i = bottom; i < size; i += line)
+    std::copy_n(to + bottom - line, line, to + i);
+}
+
+template <class Value>
+void move_image(const Value* from, Value* to, ImageShape shape, ImageMove move) {
+  shift_image(from, to, shape, move);
+  if (!move.is_mirrored) return;
+  const auto reverse_each = [&](std::size_t length) {
+    for (Value* start = to; start < to + shape.values(); start += length)
+      std::reverse(start, start + length);
+  };
+  reverse_each(shape.width * shape.channels);
+  if (shape.channels > 1) reverse_each(shape.channels);
+}
+
+// Shuffled rows defeat the hardware's prefetcher.
+void prefetch_image(const Pixels& pixels, std::size_t row) {
+  constexpr std::size_t cache_line = 64;
+  for (std::size_t i = 0; i < pixels.shape(1); i += cache_line) __builtin_prefetch(&pixels(row, i));
 }
 
 }  // namespace
@@ -86,6 +105,7 @@ Batches::Batch Augmenter::vary(const Batches::Batch& batch, std::uint64_t step) 
     const ImageMove move = move_from(
         derive_seed(seed, SeedUse::sample, batch.first_sample + i * batch.stride), augmentation_);
     if (data.pixels) {
+      if (i + 2 < batch.rows.size()) prefetch_image(*data.pixels, batch.rows[i + 2]);
       move_image(&(*data.pixels)(row, 0), &(*copies_.pixels)(i, 0), shape_, move);
     } else {
       move_image(&data.inputs(row, 0), &copies_.inputs(i, 0), shape_, move);

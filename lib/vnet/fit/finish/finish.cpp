@@ -250,7 +250,10 @@ void advise(const Prepared& prepared, const Blend& blend, const Health& health,
         fmt::format("on the {} the model is no better than the naive prediction: {}; to "
                     "fail the run on this, pass --require '{}skill>0'",
                     failed->name, likely_cause(prepared, has_learned, advice), failed->prefix));
-  if (by_hand && !advice) note_early_end(blend.spec, state, notes);
+  // A classifier's training loss keeps falling long after its answers have stopped improving.
+  const bool has_fitted = scoring.training_skill > 0.9 && !prepared.rows.validation &&
+                          prepared.targets().task() == Task::classification;
+  if (by_hand && !advice && !has_fitted) note_early_end(blend.spec, state, notes);
 }
 
 }  // namespace

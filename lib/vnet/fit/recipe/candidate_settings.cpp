@@ -71,7 +71,7 @@ constexpr std::array<TrialVariant, 3> forecasting_variants{{
 }};
 
 // No one element of a vector means much, and a network that can lean on none learns fewer rows by heart.
-// The first is the fast one. The last is for a target that needs every element, or for other columns beside them.
+// The last is for a target that needs every element, or for other columns beside them.
 constexpr std::array<TrialVariant, 3> vector_variants{{
     {.unit = Unit::relu, .width = 128, .blocks = 0, .length = 0.8, .adam_rate = 0.0015, .decay = 1, .input_dropout = 0.5, .tolerance = 0.01},
     {.width = 128, .blocks = 0, .length = 0.5, .adam_rate = 0.0015, .decay = 1, .dropout = 0.3, .input_dropout = 0.25, .tolerance = 0.01},
@@ -97,7 +97,7 @@ Json layers_for(const TrialVariant& setting, const TableOutline& data, bool enco
   layers.insert(layers.end(), block.begin(), block.end());
   if (setting.unit == Unit::sine && !data.is_monotone) layers[3] = "Sine";
   // From small first weights, a network learns the widest directions of a vector first.
-  if (data.elements > 0) layers[2]["init_scale"] = 0.1;
+  if (data.has_long_vectors()) layers[2]["init_scale"] = 0.1;
   if (data.has_only_lists()) layers.erase(0);
   layers.insert(layers.end(), setting.blocks, {{"type", "Residual"}, {"layers", block}});
   add_output_layers(layers, data.end);
@@ -145,7 +145,7 @@ TrialSettings settings_for(const TableOutline& data, TargetEncodingUse encoding)
   };
   if (data.has_past) {
     add(std::span(forecasting_variants).first(data.numbers > 1 ? 3 : 2));
-  } else if (data.elements > 0) {
+  } else if (data.has_long_vectors()) {
     add(vector_variants);
   } else {
     add(std::span(variants).first(default_variants));
@@ -162,8 +162,10 @@ TrialSettings settings_for(const TableOutline& data, TargetEncodingUse encoding)
 
 Json fast_setting(const TableOutline& data, bool encodes_targets) {
   if (data.has_past) return keys_of(forecasting_variants.front(), data, encodes_targets);
-  if (data.elements == 0) return keys_of(small_variant, data, encodes_targets);
-  return keys_of(data.has_only_lists() ? vector_variants.front() : vector_variants.back(), data,
+  if (!data.has_long_vectors()) return keys_of(small_variant, data, encodes_targets);
+  // Dropped inputs would blur a regression, and any column that matters by itself.
+  const bool drops_inputs = data.has_only_lists() && data.tags == 0 && data.loss.is_cross_entropy();
+  return keys_of(drops_inputs ? vector_variants.front() : vector_variants.back(), data,
                  encodes_targets);
 }
 

@@ -149,8 +149,8 @@ Recipe choose_recipe(const RecipeJob& job) {
                     job.has_past ? rows * origins_for_a_row(rows) : rows);
   data.has_past = job.has_past;
   if (data.reconstructs) data.end.width = job.reconstructed;
-  data.may_use_muon =
-      data.elements > 0 ? names_muon(job.config.document()) : allows_muon(job.config.document());
+  data.may_use_muon = data.has_long_vectors() ? names_muon(job.config.document())
+                                              : allows_muon(job.config.document());
   const auto plain = [&](const Config& config) -> Recipe {
     return {config.with_defaults(plain_recipe(config, spec, data, units_of(job, data)))};
   };

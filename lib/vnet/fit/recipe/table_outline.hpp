@@ -52,6 +52,8 @@ struct TableOutline {
 
   [[nodiscard]] bool has_few_rows() const { return rows < fewest_rows_of_a_table; }
   [[nodiscard]] bool is_table() const { return !is_images && !reconstructs && !has_few_rows(); }
+  /// A few elements are learned best as any other numbers are.
+  [[nodiscard]] bool has_long_vectors() const { return elements >= 64; }
   /// An Embedding would then only copy its inputs.
   [[nodiscard]] bool has_only_lists() const { return numbers + categories == 0; }
   /// GELU dips below zero, so it cannot keep an order.
