@@ -83,6 +83,25 @@ TEST_CASE("a time's trend is taken from steady growth, and seldom from a random 
   CHECK(believed < 15);
 }
 
+TEST_CASE_FIXTURE(Scratch, "a yearly ramp that ends at its peak is not taken for a new level") {
+  namespace chrono = std::chrono;
+  std::string csv = "day,y\n";
+  for (chrono::sys_days at = chrono::year(2022) / 1 / 1; at < chrono::year(2024) / 1 / 1;
+       at += chrono::days(1)) {
+    const chrono::year_month_day date(at);
+    const auto month = static_cast<unsigned>(date.month());
+    csv += fmt::format("{}-{:02}-{:02},{}.5\n", static_cast<int>(date.year()), month,
+                       static_cast<unsigned>(date.day()), 10 * month);
+  }
+  write_file("ramp.csv", csv);
+  succeed("vnet train --data ramp.csv --target y --task regression --fast --seed 1 --output m");
+  write_file("days.csv", "day\n2023-11-15\n2024-07-15\n");
+  const auto rows =
+      succeed("vnet predict --weights m --data days.csv --json").json()["predictions"];
+  CHECK(rows[0]["prediction"].get<double>() == doctest::Approx(110).epsilon(0.1));
+  CHECK(rows[1]["prediction"].get<double>() == doctest::Approx(70).epsilon(0.25));
+}
+
 TEST_CASE_FIXTURE(Scratch, "a series is split by time, and a list of customers is not") {
   CHECK(split_of(growth(300))["time"] == "day");
   MadeUp sales = weekly_sales(40);

@@ -258,7 +258,18 @@ BLOCKS = {
     ],
 }
 
-ACTIVATIONS = ["ReLU", "LeakyReLU", "ELU", "GELU", "SiLU", "Tanh", "Sigmoid", "Sine", "Softplus", "Softmax"]
+ACTIVATIONS = [
+    "ReLU",
+    "LeakyReLU",
+    "ELU",
+    "GELU",
+    "SiLU",
+    "Tanh",
+    "Sigmoid",
+    "Sine",
+    "Softplus",
+    "Softmax",
+]
 LAYERS = {
     **{name: network(name) for name in ACTIVATIONS},
     **{name: network(name, {"type": name, "alpha": 0.7}) for name in ["LeakyReLU", "ELU", "Sine"]},
@@ -408,4 +419,7 @@ def test_every_objective_has_a_case():
     header = (ROOT / "lib/vnet/data/targets/targets.hpp").read_text()
     enumerators = re.search(r"enum class Objective .*?};", header, re.DOTALL)[0]
     # test_lists.py has the case of a reconstruction.
-    assert set(re.findall(r"^  (\w+),", enumerators, re.MULTILINE)) == {*OBJECTIVES, "reconstruction"}
+    assert set(re.findall(r"^  (\w+),", enumerators, re.MULTILINE)) == {
+        *OBJECTIVES,
+        "reconstruction",
+    }

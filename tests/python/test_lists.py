@@ -63,7 +63,9 @@ def test_lists_are_read_alike_from_every_frame_and_from_parquet(flats, program):
         np.testing.assert_array_equal(model.predict(frame[2:]), model.predict(X)[2:])
     model.save("m")
     pq.write_table(table, "t.parquet")
-    printed = subprocess.check_output([*program, "predict", "--weights", "m", "--data", "t.parquet"])
+    printed = subprocess.check_output(
+        [*program, "predict", "--weights", "m", "--data", "t.parquet"]
+    )
     np.testing.assert_allclose(np.array(printed.split()[1:], float), model.predict(X), rtol=1e-6)
     assert list(vnet.load("m").feature_names_in_) == list(X)
     assert model.explain(X[:2]).columns == list(X)

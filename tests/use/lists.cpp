@@ -4,6 +4,7 @@
 
 #include "vnet/core/random.hpp"
 #include "vnet/data/table/list_text.hpp"
+#include "vnet/model/model_data.hpp"
 #include "vnet/use/predictor.hpp"
 
 #include "support/process.hpp"
@@ -55,9 +56,9 @@ constexpr const char* train_on_flats =
 
 TEST_CASE("a list is read as JSON, Python, NumPy and PostgreSQL print it") {
   for (const char* text : {"[1.5, -2, 0.003]", "[ 1.5e+00 -2.\n  3.e-03]", "{1.5,-2,0.003}",
-                           "1.5;-2;0.003", "1.5 -2 3e-3"})
+                           "1.5;-2;0.003", "1.5 -2 3e-3", R"(["1.5", "-2.0", "3e-3"])"})
     CHECK(numbers_of_list(text) == std::vector{1.5, -2.0, 0.003});
-  for (const char* text : {"[1, a]", "[[1], [2]]", "1,5;2,5", "[0.1 0.2 ... 0.9]"})
+  for (const char* text : {"[1, a]", R"(["1", "2"])", "[[1], [2]]", "1,5;2,5", "[0.1 0.2 ... 0.9]"})
     CHECK_FALSE(numbers_of_list(text));
   for (const char* text : {R"(["a b", "caf\u00e9", null])", "['a b', 'café']", "['a b' 'café']",
                            R"({"a b",café})", "a b | café|"})
@@ -77,8 +78,13 @@ TEST_CASE_FIXTURE(Scratch, "vectors and tags are learned from, and are each one 
   const auto checked = succeed("vnet check --data flats.csv --target rent --json").json();
   CHECK(checked["columns"][0]["kind"] == "vector");
   CHECK(checked["columns"][1]["kind"] == "tags");
-  CHECK(checked["features"][0]["spread"] == checked["features"][7]["spread"]);
-  CHECK_FALSE(checked["features"][0].contains("edges"));
+  CHECK(checked["features"].size() == 2);
+  const Model model = Model::load("m");
+  const std::vector<Feature>& parts = model.data().preprocessing.features;
+  CHECK(parts[0].input_scaling().scale == parts[7].input_scaling().scale);
+  CHECK(parts[0].width() == 1);
+  check_mentions(succeed("vnet predict --weights m --data flats.csv").err,
+                 {"\"extras\" has 1 row", "\"secret\""});
 
   const auto heading = [](const std::string& command) {
     return lines_of(succeed("head -3 flats.csv | vnet " + command + " --weights m --data -").out)

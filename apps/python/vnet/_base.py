@@ -211,7 +211,9 @@ class Estimator(BaseEstimator):
         # The columns of an array that is one vector share its importance.
         columns = dict(zip(self.model_.about["sources"], self.model_.about["columns"], strict=True))
         sizes = Counter(columns.values())
-        own = {name: importances.get(column, 0.0) / sizes[column] for name, column in columns.items()}
+        own = {
+            name: importances.get(column, 0.0) / sizes[column] for name, column in columns.items()
+        }
         harms: Floats = np.maximum([own.get(name, 0.0) for name in self._names], 0)
         return harms / float(harms.sum() or 1)
 

@@ -32,6 +32,28 @@ Json layers_json(const Spec& spec, Members& members, std::size_t first, std::siz
   return layers;
 }
 
+// A list is one entry, in place of those of its parts.
+Json features_json(const Json& written, std::span<const Feature> features) {
+  Json all = Json::array();
+  for (const InputColumn& column : input_columns(features)) {
+    const Json& first = written[column.first];
+    all.push_back(first.value("list", first));
+    all.back()["position"] = first["position"];
+  }
+  return all;
+}
+
+// Each target encoding names its columns by their places among those entries.
+Json encodings_json(Json written, std::span<const Feature> features) {
+  const std::vector<InputColumn> columns = input_columns(features);
+  for (Json& encoding : written) {
+    for (Json& index : encoding)
+      index = std::ranges::find(columns, index.get<std::size_t>(), &InputColumn::first) -
+              columns.begin();
+  }
+  return written;
+}
+
 }  // namespace
 
 Json model_json(const Spec& spec, const Preprocessing& preprocessing, Members& members) {
@@ -46,8 +68,9 @@ Json model_json(const Spec& spec, const Preprocessing& preprocessing, Members& m
           {"ensemble", members.size()},
           {"layers", layers},
           {"members", each},
-          {"features", fitted["features"]},
-          {"statistics", fitted.value("statistics", Json::array())},
+          {"features", features_json(fitted["features"], preprocessing.features)},
+          {"statistics",
+           encodings_json(fitted.value("statistics", Json::array()), preprocessing.features)},
           {"targets", fitted["targets"]},
           {"task", task_names(spec.data.task.value_or(Task{}))},
           {"classes", targets.classes},

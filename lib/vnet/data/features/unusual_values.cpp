@@ -69,9 +69,16 @@ void UnusualValues::report(const std::string& source, const Preprocessing& prepr
       break;
     }
     const Feature& feature = preprocessing.features[index];
-    const std::string start = fmt::format("{}: column {} has {}", source, quote(feature.name),
-                                          counted(tally.rows, "row"));
-    if (feature.is_categorical()) {
+    const std::string start =
+        fmt::format("{}: column {} has {}", source,
+                    quote(feature.part.is_tag() ? feature.column_name() : feature.name),
+                    counted(tally.rows, "row"));
+    if (feature.part.is_tag()) {
+      notes.warn({Topic::unusual_values, feature.column_name()},
+                 fmt::format("{} with a tag never seen in training or too seldom to keep, which is "
+                             "passed over: {}",
+                             start, quote_list(tally.examples)));
+    } else if (feature.is_categorical()) {
       notes.warn(
           {Topic::unusual_values, feature.name},
           fmt::format("{} with a category never seen in training{}, scored as unknown: {}", start,
@@ -111,7 +118,12 @@ UnusualValues Encoder::find_unusual(const Table& table) const {
                              ? "(missing)"
                              : std::string(column.cells.texts()[text]));
     }
-    const auto [low, high] = feature.usual_bounds();
+    for (std::size_t tag = 0; tag < column.unknown_tags.size(); ++tag) {
+      tally.rows += column.unknown_tags.uses(tag);
+      add_example(tally, std::string(column.unknown_tags[tag]));
+    }
+    const auto [low, high] =
+        feature.part.is_tag() ? std::pair(-HUGE_VAL, HUGE_VAL) : feature.usual_bounds();
     for (std::size_t row = 0; row < table.rows && std::isfinite(low); ++row) {
       const double value = column.value(row);
       if ((value < low || value > high) && tally.rows++ == 0) {

@@ -172,10 +172,11 @@ double usual_change(const Summary::Whole& whole, double level) {
 
 // A period that has not ended holds only a part of a season, so the present level stands for it.
 void add_periods(Outlook& outlook, const Summary::Whole& whole, const Smoothing& smoothing) {
+  constexpr double nearly_whole = 0.95;  // Two years of days fall just short of two mean years.
   double departure = 0;
   for (std::size_t i = past_periods; i-- > 0;) {
     if (whole.periods[i].weight >= fewest_steps_in_a_period &&
-        static_cast<double>(i + 1) * smoothing.period <= whole.last_step + 1)
+        (static_cast<double>(i) + nearly_whole) * smoothing.period <= whole.last_step + 1)
       departure = whole.periods[i].value - outlook.figures[of_outlook::level];
     outlook.figures[of_outlook::periods + i] = departure;
   }

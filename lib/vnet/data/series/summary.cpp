@@ -55,7 +55,11 @@ void end_visit(Summary& summary, std::size_t index, const Smoothing& smoothing) 
   Summary::Slot& slot = summary.slots[smoothing.clock.place_of(index, season.visit_end)];
   const Smoothing::OfSeason& kept = smoothing.seasons[index];
   const DatedMean& visit = season.visit;
-  const double weight = visit.weight / season.visit_steps;
+  // A visit that covers only a part of its slot, as the first days of a file may, counts for less.
+  const double weight =
+      visit.weight /
+      std::max<double>(season.visit_steps,
+                       std::floor(smoothing.clock.steps_in_a_slot(smoothing.clock.seasons[index])));
   const double value = slot.visits > 0 ? compare_visit(season, slot, kept) : visit.value;
   slot.lasting.add(value, visit.step, kept.lasting, weight);
   slot.recent.add(visit.value, visit.step, kept.recent, weight);
@@ -81,7 +85,7 @@ void add_to_season(Summary& summary, std::size_t index, const Observation& next,
   season.visit.add(next.value, next.step, 1, next.weight);
   season.visit_end = static_cast<float>(next.step);
   ++season.visit_steps;
-  if (clock.steps_in_a_slot(clock.seasons[index]) <= 1) end_visit(summary, index, smoothing);
+  if (place != clock.place_of(index, next.step + 1)) end_visit(summary, index, smoothing);
 }
 
 // Calls `visit` with a span of each part.

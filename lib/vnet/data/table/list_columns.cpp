@@ -143,7 +143,7 @@ std::vector<Column> parts_of_list(const Table& table, const Column& column, cons
   const ListParser parser(*list, typing.rules.case_sensitive);
   std::vector<double> values(list->size);
   for (std::size_t row = 0; row < table.rows; ++row) {
-    if (!parser.read(column.text(row), values)) {
+    if (!parser.read(column.text(row), values, &parts.front().unknown_tags)) {
       if (typing.bad_cells != BadCells::missing)
         throw Error(Failure::file,
                     fmt::format("{}: {} is not {}", table.place_of(row, column),

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <utility>
 
 #include "vnet/core/text.hpp"
 #include "vnet/data/table/missing.hpp"
@@ -63,7 +64,11 @@ std::optional<std::vector<double>> numbers_of_list(std::string_view text) {
   }
   std::vector<double> numbers;
   while (!text.empty()) {
-    const std::string_view item = take_item(text, separators);
+    std::string_view item = take_item(text, separators);
+    // Some writers quote every number, but a string of digits alone is a code.
+    if (item.starts_with('"') && item.ends_with('"') &&
+        item.find_first_of(".e") != std::string_view::npos)
+      item = item.substr(1, item.size() - 2);
     const std::optional<double> number = plain_number(item);
     if (!number && !is_gap_in_list(item)) return std::nullopt;
     numbers.push_back(number.value_or(missing_value));
@@ -99,7 +104,7 @@ ListParser::ListParser(const List& list, bool case_sensitive)
     tag_by_key_.emplace(category_key(list.tags[i], case_sensitive), i);
 }
 
-bool ListParser::read(std::string_view text, std::span<double> parts) const {
+bool ListParser::read(std::string_view text, std::span<double> parts, Dictionary* unknown) const {
   if (list_->kind == ColumnKind::vector) {
     const std::optional<std::vector<double>> numbers = numbers_of_list(text);
     std::ranges::fill(parts, missing_value);
@@ -112,7 +117,11 @@ bool ListParser::read(std::string_view text, std::span<double> parts) const {
   if (!items) return false;
   for (const std::string& item : *items) {
     const auto tag = tag_by_key_.find(category_key(item, case_sensitive_));
-    if (tag != tag_by_key_.end()) parts[tag->second] = 1;
+    if (tag != tag_by_key_.end()) {
+      parts[tag->second] = 1;
+    } else if (unknown != nullptr) {
+      std::exchange(unknown, nullptr)->add(item);
+    }
   }
   return true;
 }

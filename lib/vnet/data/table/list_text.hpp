@@ -7,6 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "vnet/data/table/dictionary.hpp"
 #include "vnet/data/table/list.hpp"
 
 // Lists as they stand in a cell: as JSON, Python, NumPy or PostgreSQL print them, or as items with
@@ -34,8 +35,8 @@ class ListParser {
   ListParser(const List& list, bool case_sensitive);
 
   /// Returns false if the text is no such list. Every part of a vector is then NaN, as it is for
-  /// the empty text. A tag that the list lacks is passed over.
-  bool read(std::string_view text, std::span<double> parts) const;
+  /// the empty text. A tag that the list lacks is passed over, and the first is added to `unknown`.
+  bool read(std::string_view text, std::span<double> parts, Dictionary* unknown = nullptr) const;
   /// Completes "the cell is not".
   [[nodiscard]] std::string expectation() const;
 

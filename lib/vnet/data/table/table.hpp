@@ -48,6 +48,7 @@ struct Column {
   bool may_be_codes = false;  ///< Its numbers are also given to the network as categories.
   /// A column of lists has its list here, until typing replaces it by a column for each part.
   ListPart part{};
+  Dictionary unknown_tags{};  ///< A first part counts each row that has a tag without a part here.
 
   /// Free text and lists are held as categories are, so their `kind` is theirs.
   void state_kind(ColumnKind stated) {
