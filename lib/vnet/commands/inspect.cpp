@@ -8,20 +8,47 @@
 #include "vnet/report/score_grid.hpp"
 #include "vnet/report/summary.hpp"
 #include "vnet/spec/write_spec.hpp"
+#include "vnet/use/explain/coefficients.hpp"
 
 namespace vnet::commands {
 namespace {
 
 std::string shape_text(const auto& shape) { return fmt::format("({})", fmt::join(shape, ", ")); }
 
+Json coefficients_json(const Coefficients& all) {
+  Json json{{"outputs", all.outputs}, {"intercepts", all.intercepts}, {"terms", Json::array()}};
+  for (const auto& [column, level, values] : all.terms)
+    json["terms"].push_back(
+        {{"column", column}, {"level", level ? Json(*level) : Json()}, {"values", values}});
+  return json;
+}
+
+Grid coefficient_grid(const Coefficients& all) {
+  Grid grid{{""}};
+  for (const std::string& output : all.outputs) grid.back().push_back(quote(output));
+  const auto add = [&](std::string name, std::span<const double> values) {
+    grid.push_back({std::move(name)});
+    for (const double value : values) grid.back().push_back(fmt::format("{:.6g}", value));
+  };
+  add("intercept", all.intercepts);
+  for (const auto& [column, level, values] : all.terms)
+    add(quote(column) + (!level           ? ""
+                         : level->empty() ? " is missing"
+                                          : " is " + quote(*level)),
+        values);
+  return grid;
+}
+
 Result describe_model(const ModelData& model, bool as_text) {
   const Targets& targets = model.targets();
   Members members = outline_members(model.spec, model.preprocessing, *model.weights);
+  const std::optional<Coefficients> coefficients = coefficients_of(model);
   if (!as_text) {
     Json json{{"format", model.format}};
     json.update(model_json(model.spec, model.preprocessing, members));
     add_decision(json, targets, model.threshold);
     json["metrics"] = scores_json(model.metrics);
+    if (coefficients) json["coefficients"] = coefficients_json(*coefficients);
     json["health"] = write_health(model.health);
     json["config"] = write_spec(model.spec, SpecScope::model);
     return {.json = std::move(json)};
@@ -37,6 +64,7 @@ Result describe_model(const ModelData& model, bool as_text) {
     text += fmt::format("positive  {}, from a probability of {:.4g}\n",
                         quote(targets.classes[targets.positive]), model.threshold);
   text += describe_layers(members);
+  if (coefficients) text += "coefficients\n" + aligned(coefficient_grid(*coefficients));
   if (!model.health.empty()) text += "health\n" + aligned(health_grid(model.health));
   if (!model.metrics.empty()) text += "scores\n" + aligned(score_grid(model.metrics));
   Grid tensors;

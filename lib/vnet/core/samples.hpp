@@ -40,6 +40,12 @@ struct Feed {
   std::shared_ptr<const Samples> example;     ///< Has the parts that every chunk has.
   bool is_resident;                           ///< Whether the example is the only chunk's data.
   Ranks* ranks;
+
+  /// The inputs that one cell of a table has become.
+  struct Cell {
+    std::size_t first, width;
+  };
+  std::vector<Cell> cells{};  ///< Those that may be swapped. If it is empty, each input is one.
 };
 
 }  // namespace vnet

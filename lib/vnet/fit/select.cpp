@@ -16,8 +16,10 @@ constexpr std::size_t most_judging_rows = 20'000;
 
 // A setting must lower the error by so much to be worth its part in every prediction.
 constexpr double price_of_a_setting = 0.002;
-// Of the best settings, with which the blend of a small table starts.
+// The blend of a small table starts with so many of the best settings.
 constexpr std::size_t broad_start = 5;
+// A setting whose error is higher than the best one's by this share is not behind by chance.
+constexpr double clear_gap = 0.15;
 
 using Counts = std::map<std::uint64_t, double>;  // of the picks, by setting
 using ByFold = std::map<std::size_t, SharedFitted>;
@@ -42,16 +44,19 @@ class Selector {
   }
 
   // Caruana's ensemble selection: each pick adds the setting that helps most, be it one of the
-  // earlier picks. It starts from the `start` best ones, and returns how often each is picked.
+  // earlier picks. It starts from the `start` best ones that lie within the `gap`, and returns how
+  // often each is picked.
   [[nodiscard]] Counts blend_without(std::optional<std::size_t> fold, std::size_t start,
-                                     std::size_t picks) const {
+                                     std::size_t picks, double gap = clear_gap) const {
     Mixture mixture;
     for (const auto& [other, candidate] : settings_.begin()->second) {
       if (other != fold) mixture.sums[other] = xt::zeros_like(candidate->outputs.value());
     }
     if (start > 0) {
       const Ranking alone = ranked_additions(mixture);
-      for (std::size_t i = 0; i < std::min(start, alone.size()); ++i) add(alone[i].second, mixture);
+      for (const auto& [error, setting] : std::span(alone).first(std::min(start, alone.size()))) {
+        if (error <= (1 + gap) * alone.front().first) add(setting, mixture);
+      }
     }
     for (std::size_t pick = 0; pick < picks; ++pick)
       add(ranked_additions(mixture).front().second, mixture);
@@ -89,7 +94,7 @@ class Selector {
     return ranking;
   }
 
-  // Its count of weights, over the first setting's.
+  // Its count of weights, over the largest setting's.
   [[nodiscard]] double relative_size(std::uint64_t setting) const {
     const auto size_of = [](const ByFold& candidates) {
       double size = 0;
@@ -97,7 +102,10 @@ class Selector {
         size += static_cast<double>(tensor.size());
       return size;
     };
-    return size_of(settings_.at(setting)) / size_of(settings_.begin()->second);
+    double largest = 0;
+    for (const auto& [other, candidates] : settings_)
+      largest = std::max(largest, size_of(candidates));
+    return size_of(settings_.at(setting)) / largest;
   }
 
   // Of `count` outputs: those that `sums` adds up, and one more.
@@ -175,7 +183,7 @@ Blend select_within_fold(const Prepared& prepared, const Spec& spec,
   const Selector selector(prepared, candidates);
   std::vector<MemberSpec> members;
   std::vector<SharedFitted> fitted;
-  for (const auto& [setting, count] : selector.blend_without(std::nullopt, 2, picks)) {
+  for (const auto& [setting, count] : selector.blend_without(std::nullopt, 2, picks, HUGE_VAL)) {
     fitted.push_back(selector.candidates_of(setting).begin()->second);
     members.emplace_back(fitted.back()->settings).weight = count;
   }

@@ -15,6 +15,7 @@
 #include "vnet/engine/nn/factory.hpp"
 #include "vnet/engine/nn/head.hpp"
 #include "vnet/engine/nn/monotone.hpp"
+#include "vnet/engine/train/ridge.hpp"
 #include "vnet/model/file/preprocessing_json.hpp"
 #include "vnet/model/objective/last_layers.hpp"
 #include "vnet/spec/members.hpp"
@@ -40,7 +41,7 @@ Directions input_directions(const Preprocessing& preprocessing) {
   const InputLayout layout(preprocessing);
   Directions directions(layout.width());
   for (const PlacedBlock& placed : layout.blocks()) {
-    if (placed.is<block::Scaled, block::Bins>())
+    if (placed.is<block::Scaled, block::Unsquashed, block::Bins>())
       directions[placed.first] = preprocessing.features[placed.feature].direction;
   }
   return directions;
@@ -92,6 +93,11 @@ Members build_members(const Spec& spec, const Preprocessing& preprocessing, cons
   for_each_member([&](std::size_t i) {
     check_outputs(preprocessing.targets, site.inputs, members[i].outputs());
     std::ignore = head_of(members[i], spec.training.loss);
+    if (settings[i].training.optimizer.type == OptimizerKind::ridge) {
+      check_ridge(members[i], settings[i].training.loss, is_monotone);
+      // The fit is shrunk towards its first weights, so those must not be drawn by chance.
+      if (saved == nullptr && shared == nullptr) scale_parameters(members[i], 0);
+    }
     if (is_monotone && site.shared == nullptr)
       make_monotone(members[i], settings[i].layers, directions,
                     output_directions(preprocessing.targets, members[i].outputs()),
@@ -122,6 +128,8 @@ Site site_of(const Preprocessing& preprocessing) {
       if (panel != nullptr) continue;  // The frame of the outputs adds it.
       site.trends.push_back({placed.first, static_cast<float>(trend->slope_below)});
       site.trends.push_back({placed.first + 1, static_cast<float>(trend->slope_above)});
+    } else if (placed.is<block::Unsquashed>()) {
+      route = {.kind = Route::Kind::left_out, .is_unsquashed = true};
     } else if (placed.is<block::LogExposure>()) {
       site.offset = placed.first;
     }

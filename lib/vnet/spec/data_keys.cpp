@@ -360,6 +360,8 @@ Keys<DataSpec> data_keys() {
       key("marks", &DataSpec::marks, flag(), "Gives bounds and kinds of gap inputs of their own."),
       key("calendar", &DataSpec::calendar, flag(),
           "Gives dates inputs for their week, month, day, weekday and hour."),
+      key("unsquashed", &DataSpec::unsquashed, flag(),
+          "Gives each number a second input, without the soft bound."),
       key("keys", &DataSpec::keys, columns(), "The columns that tell one series from another."),
       key("statistics", &DataSpec::statistics, statistics_form(),
           "Adds the target's mean for each category: true, or columns and pairs."),

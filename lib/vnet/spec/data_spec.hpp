@@ -173,6 +173,7 @@ struct DataSpec {
   std::vector<std::string> text;
   std::optional<bool> marks;
   std::optional<bool> calendar;
+  std::optional<bool> unsquashed;
   std::vector<std::string> keys;
   std::optional<std::size_t> horizon;  ///< With 0, a series is learned without its past.
   StatisticsSpec statistics;

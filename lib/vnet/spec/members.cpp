@@ -24,6 +24,11 @@ std::vector<MemberSettings> members_of(const Spec& spec) {
         entry.seed && i < spec.members.size()
             ? derive_seed(derive_seed(seed, SeedUse::trial, *entry.seed), SeedUse::member, fold)
             : member_seed(seed, i, spec.ensemble);
+    // An exact fit needs one pass, to be scored.
+    if (training.optimizer.type == OptimizerKind::ridge) {
+      training.epochs = std::min<std::size_t>(training.epochs, 1);
+      training.augment = {};
+    }
     members.push_back({entry.layers.empty() ? spec.layers : entry.layers, std::move(training),
                        entry.weight, fold});
   }
@@ -56,8 +61,8 @@ const char* fold_prefix(const Spec& spec) {
 Spec with_scaled_rates(Spec spec, double factor) {
   for (MemberSpec& entry : spec.members) {
     Json keys = Json::parse(entry.training);
-    if (keys.contains("optimizer")) {
-      const OptimizerOptions own = with_keys(spec.training, keys).optimizer;
+    const OptimizerOptions own = with_keys(spec.training, keys).optimizer;
+    if (keys.contains("optimizer") && own.type != OptimizerKind::ridge) {
       keys["optimizer"]["learning_rate"] = factor * own.base_rate();
       if (own.type == OptimizerKind::muon)
         keys["optimizer"]["adam_learning_rate"] = factor * own.adam_learning_rate;

@@ -27,7 +27,7 @@ inline constexpr auto loss_names = [] {
   };
   return Names<LossKind, names.size()>{names};
 }();
-inline constexpr Names<OptimizerKind, 4> optimizer_names{{"SGD", "Adam", "AdamW", "Muon"}};
+inline constexpr Names<OptimizerKind, 5> optimizer_names{{"SGD", "Adam", "AdamW", "Muon", "Ridge"}};
 inline constexpr Names<ScheduleKind, 5> schedule_names{
     {"constant", "cosine", "step", "exponential", "plateau"}};
 

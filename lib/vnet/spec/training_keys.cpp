@@ -145,6 +145,7 @@ Form<OptimizerOptions> optimizer_form(OwnKeys place) {
           "The most that the norm of all gradients may be."),
       key("schedule", &Options::schedule, schedule_form(), "How the rate changes over the run."),
   };
+  const auto ard = key("ard", &Options::ard, flag(), "Gives each input a penalty of its own.");
   const auto with = [&](const Keys<Options>& own) {
     return place == OwnKeys::last ? rate + common + own : rate + own + common;
   };
@@ -153,7 +154,8 @@ Form<OptimizerOptions> optimizer_form(OwnKeys place) {
                                  {optimizer_names(OptimizerKind::sgd), {}, with(sgd)},
                                  {optimizer_names(OptimizerKind::adam), {}, with(adam)},
                                  {optimizer_names(OptimizerKind::adamw), {}, with(adam)},
-                                 {optimizer_names(OptimizerKind::muon), {}, with(muon + adam)}});
+                                 {optimizer_names(OptimizerKind::muon), {}, with(muon + adam)},
+                                 {optimizer_names(OptimizerKind::ridge), {}, {ard}}});
 }
 
 Form<std::size_t> batch_size_form() {
@@ -187,6 +189,8 @@ Form<Augmentation> augmentation_form() {
   return section<Augmentation>({
       key("shift", &Augmentation::shift, whole(0, 1'000), "Moves images by up to so many pixels."),
       key("flip", &Augmentation::flip, flag(), "Mirrors half of the images from left to right."),
+      key("swap", &Augmentation::swap, fraction(),
+          "The chance that a table's cell is replaced by another row's."),
   });
 }
 
@@ -204,7 +208,7 @@ Keys<TrainingOptions> loop_keys(Form<std::optional<EarlyStopping>> stopping) {
       key("average", &Options::average, at_least(0),
           "Keeps the weights' running average over this many epochs."),
       key("augment", &Options::augment, augmentation_form(),
-          "Varies each training image anew in every epoch."),
+          "Varies each training sample anew in every epoch."),
   };
 }
 

@@ -60,7 +60,7 @@ struct ScheduleOptions {
   }
 };
 
-enum class OptimizerKind : std::uint8_t { sgd, adam, adamw, muon };
+enum class OptimizerKind : std::uint8_t { sgd, adam, adamw, muon, ridge };
 
 struct OptimizerOptions {
   OptimizerKind type = OptimizerKind::sgd;
@@ -79,7 +79,11 @@ struct OptimizerOptions {
   std::size_t steps = 5;
   double adam_learning_rate = 0.001;  ///< Of the tensors that are no hidden layer's weights.
 
+  /// Ridge then gives each input a penalty of its own, by automatic relevance determination.
+  bool ard = false;
+
   [[nodiscard]] double base_rate() const {
+    if (type == OptimizerKind::ridge) return 0;
     if (type == OptimizerKind::muon) return learning_rate.value_or(0.02);
     return learning_rate.value_or(type == OptimizerKind::sgd ? 0.01 : 0.001);
   }
@@ -99,12 +103,14 @@ struct EarlyStopping {
   double tolerance = 0;  ///< A later epoch is preferred while it is worse by at most this share.
 };
 
-/// How training images are varied, anew for every sample in every epoch.
+/// How training samples are varied, anew for every sample in every epoch.
 struct Augmentation {
   std::size_t shift = 0;  ///< An image moves by up to so many pixels along each axis.
   bool flip = false;      ///< Half of the images are mirrored from left to right.
+  double swap = 0;        ///< The chance that a table's cell is replaced by another row's.
 
-  explicit operator bool() const { return shift > 0 || flip; }
+  [[nodiscard]] bool moves_images() const { return shift > 0 || flip; }
+  explicit operator bool() const { return moves_images() || swap > 0; }
 };
 
 /// Of the operands of matrix products on a GPU. Weights, sums and everything else stay floats.

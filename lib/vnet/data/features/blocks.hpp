@@ -61,6 +61,14 @@ struct Scaled {
   bool operator==(const Scaled&) const = default;
 };
 
+/// The number once more, without a soft bound. It follows the `Scaled` input, in whose place an
+/// Embedding may take it, and stops where a trend would.
+struct Unsquashed {
+  Scaled scaled{};
+
+  [[nodiscard]] static std::size_t width() { return 1; }
+};
+
 /// The logarithm of an exposure. It bypasses the layers, and is added to their outputs.
 struct LogExposure {
   /// This bound keeps the logarithm of an exposure of 0 finite.
@@ -200,9 +208,9 @@ concept OneOf = (std::same_as<Given, Listed> || ...);
 
 /// A feature's inputs come in this order, on which saved models depend.
 using InputBlock =
-    std::variant<block::Scaled, block::LogExposure, block::Bins, block::Cycles, block::Calendar,
-                 block::Trend, block::GapFlag, block::Marks, block::Codes, block::OneHot,
-                 block::Lookup, block::Text, block::TargetEncoding, block::Past>;
+    std::variant<block::Scaled, block::Unsquashed, block::LogExposure, block::Bins, block::Cycles,
+                 block::Calendar, block::Trend, block::GapFlag, block::Marks, block::Codes,
+                 block::OneHot, block::Lookup, block::Text, block::TargetEncoding, block::Past>;
 
 template <class... Types>
 [[nodiscard]] bool holds(const InputBlock& any) {

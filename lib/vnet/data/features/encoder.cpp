@@ -40,6 +40,14 @@ double decode_inputs(const block::Scaled& scaled, const float* inputs, double) {
   return scaled.scaling.undo(*inputs / std::sqrt(1 - ratio * ratio));
 }
 
+void encode_cell(const block::Unsquashed& unsquashed, const auto& cell, float* inputs) {
+  encode_cell(unsquashed.scaled, cell, inputs);
+}
+
+double chain_rule(const block::Unsquashed& unsquashed, double value, const float* gradient) {
+  return chain_rule(unsquashed.scaled, value, gradient);
+}
+
 void encode_cell(const block::LogExposure& exposure, const auto& cell, float* inputs) {
   *inputs = static_cast<float>(math::log(std::clamp(
       cell.filled() / exposure.unit, block::LogExposure::least, block::Scaled::largest)));
@@ -185,8 +193,8 @@ double chain_rule(const block::OneOf<block::Cycles, block::Calendar, block::GapF
 
 // These tell nothing more about the value than a feature's other blocks do.
 double decode_inputs(
-    const block::OneOf<block::Bins, block::Cycles, block::Calendar, block::Marks, block::Codes,
-                       block::Text, block::TargetEncoding, block::Past> auto&,
+    const block::OneOf<block::Unsquashed, block::Bins, block::Cycles, block::Calendar, block::Marks,
+                       block::Codes, block::Text, block::TargetEncoding, block::Past> auto&,
     const float*, double value) {
   return value;
 }

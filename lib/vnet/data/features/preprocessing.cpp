@@ -42,6 +42,12 @@ void Feature::clamp_to_range() {
   set(block::Scaled{scaled.scaling, scaled.soft_bound, lowest, highest});
 }
 
+void Feature::add_unsquashed() {
+  if (!is_quantity() || part || is_exposure() || input_scaling().scale == 0) return;
+  const double reach = block::Trend::reach * (highest - lowest);
+  set(block::Unsquashed{{input_scaling(), 0, lowest - reach, highest + reach}});
+}
+
 void Feature::set_trend(double slope_below, double slope_above, TrendExtent extent) {
   clamp_to_range();
   set(block::Trend{extent == TrendExtent::whole_range ? highest : lowest, highest, highest - lowest,

@@ -73,6 +73,8 @@ struct Feature {
   void set_direction(Direction given);
   /// Makes the scaled number stop at the ends of the training range.
   void clamp_to_range();
+  /// Gives a scaled quantity that varies its second input.
+  void add_unsquashed();
   /// Carries the clamped number on beyond its range, with these slopes for each range's length.
   void set_trend(double slope_below, double slope_above, TrendExtent extent);
 

@@ -16,7 +16,8 @@ struct Route {
 
   Kind kind = Kind::copy;
   std::size_t entries = 0;
-  std::size_t anchor = 0;  ///< The position at which a number's embedding is zero.
+  std::size_t anchor = 0;      ///< The position at which a number's embedding is zero.
+  bool is_unsquashed = false;  ///< It repeats the input before it, without the soft bound.
 
   // Set by the layer.
   std::size_t first_entry = 0;  ///< Among the rows of its table.

@@ -143,14 +143,15 @@ void add_input_layers(const AddLayerType& add) {
 
        {"sparse", shape::flag(), "Changes only the categories that a step looks up."},
        {"statistics", shape::flag(), "False leaves out the inputs that data.statistics adds."},
+       {"unsquashed", shape::flag(), "Takes the inputs of data.unsquashed for the scaled ones."},
        rate_factor,
        trainable_key(),
        name_key()},
       [](const LayerSpec& spec) {
-        return std::make_unique<Embedding>(
-            Embedding::Options{spec.whole("number_width"), spec.whole("category_width"),
-                               real(spec, "rate_factor"), spec.flag("trainable"),
-                               spec.flag_or("sparse", false), spec.flag_or("statistics", true)});
+        return std::make_unique<Embedding>(Embedding::Options{
+            spec.whole("number_width"), spec.whole("category_width"), real(spec, "rate_factor"),
+            spec.flag("trainable"), spec.flag_or("sparse", false), spec.flag_or("statistics", true),
+            spec.flag_or("unsquashed", false)});
       });
   add("Trend", {.adds_trends = true}, {},
       [](const LayerSpec&) { return std::make_unique<Trend>(); });

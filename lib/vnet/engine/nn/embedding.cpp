@@ -43,6 +43,9 @@ std::size_t Embedding::configure(const Site& site) {
   routes_ = site.routes;
   if (!options_.passes_target_encodings)
     std::ranges::fill(std::span(routes_).last(site.target_encodings), Route{Route::Kind::left_out});
+  for (std::size_t i = 1; options_.takes_unsquashed && i < routes_.size(); ++i) {
+    if (routes_[i].is_unsquashed) std::swap(routes_[i].kind, routes_[i - 1].kind);
+  }
   std::size_t outputs = 0;
   std::size_t steps = 0;
   std::size_t categories = 0;

@@ -21,6 +21,7 @@ class Embedding final : public Layer {
     bool trainable = true;
     bool is_sparse = false;
     bool passes_target_encodings = true;
+    bool takes_unsquashed = false;
   };
 
   explicit Embedding(const Options& options) : options_(options) {}

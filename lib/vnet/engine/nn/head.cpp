@@ -60,16 +60,18 @@ void scale_parameters(Layer& layer, double factor) {
   }
 }
 
+void shift_biases(Layer& layer, std::span<const double> shifts) {
+  Tensor& biases = layer.parameters().back().parameter->value;
+  for (std::size_t i = 0; i < shifts.size(); ++i) biases.flat(i) += static_cast<float>(shifts[i]);
+}
+
 void scale_logits(std::span<Sequential> members, const LossOptions& loss, double factor) {
   for (const Sequential& network : members) scale_parameters(*logit_layer(network, loss), factor);
 }
 
 void shift_logits(std::span<Sequential> members, const LossOptions& loss,
                   std::span<const double> shifts) {
-  for (const Sequential& network : members) {
-    Tensor& biases = logit_layer(network, loss)->parameters().back().parameter->value;
-    for (std::size_t i = 0; i < shifts.size(); ++i) biases.flat(i) += static_cast<float>(shifts[i]);
-  }
+  for (const Sequential& network : members) shift_biases(*logit_layer(network, loss), shifts);
 }
 
 }  // namespace vnet

@@ -31,5 +31,7 @@ void shift_logits(std::span<Sequential> members, const LossOptions& loss,
 
 /// Multiplies the outputs of an affine layer.
 void scale_parameters(Layer& layer, double factor);
+/// Adds to the outputs of an affine layer that has biases.
+void shift_biases(Layer& layer, std::span<const double> shifts);
 
 }  // namespace vnet

@@ -73,8 +73,9 @@ ImageShape shape_to_augment(const Samples& samples, const Augmentation& augmenta
   if (shape.values() != samples.width())
     throw Error(
         Failure::usage,
-        fmt::format("train.augment is for images, but {} make no whole one",
-                    counted(samples.width(), "input")),
+        fmt::format(
+            "the shift and the flip of train.augment are for images, but {} make no whole one",
+            counted(samples.width(), "input")),
         "give it IDX images or the pixels of a square and no other column, or leave it out");
   if (augmentation.shift >= std::min(shape.height, shape.width))
     throw Error(Failure::usage,
@@ -84,11 +85,16 @@ ImageShape shape_to_augment(const Samples& samples, const Augmentation& augmenta
   return shape;
 }
 
-Augmenter::Augmenter(const TrainingOptions& options, const Samples& example, std::size_t capacity)
+Augmenter::Augmenter(const TrainingOptions& options, const Feed& feed, std::size_t capacity)
     : augmentation_(options.augment),
       seed_(options.seed),
-      shape_(shape_to_augment(example, options.augment)),
+      // A table's row is an image of one line, which never moves.
+      shape_(options.augment.moves_images() ? shape_to_augment(*feed.example, options.augment)
+                                            : ImageShape{1, feed.example->width()}),
+      cells_(feed.cells),
       rows_(all_rows(capacity)) {
+  const Samples& example = *feed.example;
+  for (std::size_t i = 0; feed.cells.empty() && i < example.width(); ++i) cells_.push_back({i, 1});
   if (example.pixels)
     copies_.pixels = std::make_shared<Pixels>(Pixels::from_shape({capacity, example.width()}));
   copies_.divisor = example.divisor;
@@ -97,18 +103,34 @@ Augmenter::Augmenter(const TrainingOptions& options, const Samples& example, std
   copies_.weights.resize({capacity, example.weights.shape(1)});
 }
 
-Batches::Batch Augmenter::vary(const Batches::Batch& batch, std::uint64_t step) {
+void Augmenter::swap_cells(const auto& from, std::span<const std::uint32_t> donors,
+                           std::uint64_t seed, auto* row) const {
+  const auto bound = static_cast<std::uint64_t>(augmentation_.swap * 0x1p32);
+  for (std::size_t i = 0; bound > 0 && i < cells_.size(); ++i) {
+    // The low half of a draw decides, and the high half picks the donor.
+    const std::uint64_t draw = derive_seed(seed, SeedUse::augmentation, i);
+    if ((draw & 0xffff'ffff) >= bound) continue;
+    const std::uint32_t donor = donors[(draw >> 32) * donors.size() >> 32];
+    std::copy_n(&from(donor, cells_[i].first), cells_[i].width, row + cells_[i].first);
+  }
+}
+
+Batches::Batch Augmenter::vary(const Batches::Batch& batch, std::span<const std::uint32_t> donors,
+                               std::uint64_t step) {
   const Samples& data = batch.data;
   const std::uint64_t seed = derive_seed(seed_, SeedUse::augmentation, step);
   for (std::size_t i = 0; i < batch.rows.size(); ++i) {
     const std::size_t row = batch.rows[i];
-    const ImageMove move = move_from(
-        derive_seed(seed, SeedUse::sample, batch.first_sample + i * batch.stride), augmentation_);
+    const std::uint64_t draw =
+        derive_seed(seed, SeedUse::sample, batch.first_sample + i * batch.stride);
+    const ImageMove move = move_from(draw, augmentation_);
     if (data.pixels) {
       if (i + 2 < batch.rows.size()) prefetch_image(*data.pixels, batch.rows[i + 2]);
       move_image(&(*data.pixels)(row, 0), &(*copies_.pixels)(i, 0), shape_, move);
+      swap_cells(*data.pixels, donors, draw, &(*copies_.pixels)(i, 0));
     } else {
       move_image(&data.inputs(row, 0), &copies_.inputs(i, 0), shape_, move);
+      swap_cells(data.inputs, donors, draw, &copies_.inputs(i, 0));
     }
     for (const auto part : {&Samples::targets, &Samples::weights}) {
       const std::size_t width = (data.*part).shape(1);

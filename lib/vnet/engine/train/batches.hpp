@@ -27,6 +27,9 @@ class Batches {
   /// Of a set of rows that is not empty.
   Batches(Feed feed, const TrainingOptions& options);
 
+  [[nodiscard]] const Feed& feed() const { return feed_; }
+  /// The rows of the chunk that the last batch came from.
+  [[nodiscard]] std::span<const std::uint32_t> rows_at_hand() const { return chunk_.rows; }
   [[nodiscard]] std::size_t batch_size() const { return batch_size_; }
   /// The most rows that this rank has in a batch.
   [[nodiscard]] std::size_t capacity() const;

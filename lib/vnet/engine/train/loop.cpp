@@ -4,6 +4,7 @@
 
 #include "vnet/core/stopwatch.hpp"
 #include "vnet/engine/compute/matrix.hpp"
+#include "vnet/engine/train/ridge.hpp"
 
 namespace vnet {
 namespace {
@@ -40,6 +41,7 @@ bool BestScore::tolerate(double value, bool higher_is_better, double tolerance,
 
 Loop::Loop(Sequential& network, Backend& backend, TrainingOptions options, const Feed& feed)
     : options_(std::move(options)),
+      network_(&network),
       ranks_(feed.ranks),
       rows_(std::reduce(feed.chunk_sizes.begin(), feed.chunk_sizes.end())),
       batches_(feed, options_),
@@ -58,7 +60,7 @@ Loop::Loop(Sequential& network, Backend& backend, TrainingOptions options, const
              .ranks = ranks_},
             *feed.example) {
   if (options_.augment) {
-    augmenter_.emplace(options_, *feed.example, batches_.capacity());
+    augmenter_.emplace(options_, feed, batches_.capacity());
   } else if (feed.is_resident) {
     pass_.make_resident(*feed.example);
   }
@@ -80,7 +82,8 @@ double Loop::rate_at(std::uint64_t step) const {
 
 void Loop::step() {
   const Batches::Batch drawn = batches_.at(state_.step);
-  const Batches::Batch batch = augmenter_ ? augmenter_->vary(drawn, state_.step) : drawn;
+  const Batches::Batch batch =
+      augmenter_ ? augmenter_->vary(drawn, batches_.rows_at_hand(), state_.step) : drawn;
   const double rate = rate_at(state_.step);
   pass_.run(batch.data, batch.rows, batch.upcoming,
             {.samples = batch.rows.size(),
@@ -170,7 +173,16 @@ void Loop::end_epoch(const Hooks& hooks) {
   check_plateau_and_stopping(epoch, validation);
 }
 
+// The steps that follow have a rate of 0, and only measure the loss.
+void Loop::fit_exactly() {
+  fit_ridge(*network_, batches_.feed(), options_);
+  const Tensors fitted = network_->state_dict();
+  parameters_.restore(fitted);
+  if (average_) average_->restore(fitted);
+}
+
 void Loop::run(const Hooks& hooks) {
+  if (options_.optimizer.type == OptimizerKind::ridge && state_.step == 0 && !done()) fit_exactly();
   while (!done()) {
     run_burst();
     if (state_.step == (epochs_done() + 1) * length_.steps_per_epoch) end_epoch(hooks);

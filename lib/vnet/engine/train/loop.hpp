@@ -97,6 +97,7 @@ class Loop {
   void finish();
 
  private:
+  void fit_exactly();
   void run_burst();
   void end_epoch(const Hooks& hooks);
   void check_plateau_and_stopping(const Epoch& epoch, const Validation& validation);
@@ -105,6 +106,7 @@ class Loop {
   [[noreturn]] void diverge(std::uint64_t step, const std::string& symptom) const;
 
   TrainingOptions options_;
+  Sequential* network_;
   Ranks* ranks_;
   std::size_t rows_;
   Batches batches_;

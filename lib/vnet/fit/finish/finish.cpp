@@ -14,7 +14,7 @@
 #include "vnet/data/dataset/rows.hpp"
 #include "vnet/data/features/histogram.hpp"
 #include "vnet/engine/nn/head.hpp"
-#include "vnet/fit/finish/damping.hpp"
+#include "vnet/fit/finish/corrections.hpp"
 #include "vnet/fit/finish/diagnosis.hpp"
 #include "vnet/fit/finish/fit_intervals.hpp"
 #include "vnet/fit/finish/fit_threshold.hpp"
@@ -267,6 +267,8 @@ Trained finish(const SharedPrepared& prepared, const Blend& blend, const Device&
   {
     Members networks = networks_of(blend, model.preprocessing);
     if (folds != nullptr) damp_departures(networks, *prepared, *folds);
+    if (folds != nullptr && model.preprocessing.panel() == nullptr)
+      restore_mean(networks, blend.spec, *folds);
     if (blend.spec.calibrate) calibrate(model, networks, *prepared, folds, device);
     model.weights = weights_of(networks);
   }

@@ -24,7 +24,7 @@ double unchosen_error(const Blend& blend, std::size_t member) {
   const LoopState& own = blend.members[member]->state;
   std::vector<double> errors;
   for (std::size_t other = 0; other < settings.size(); ++other) {
-    if (settings[other].fold != settings[member].fold)
+    if (settings[other].fold != settings[member].fold && settings[other].training.epochs > 1)
       errors.push_back(error_after(own, blend.members[other]->state.stopping.epoch));
   }
   if (!errors.empty()) return standard_scaling(errors).center;

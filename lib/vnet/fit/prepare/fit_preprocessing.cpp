@@ -51,7 +51,11 @@ bool asks_for_trends(const Spec& spec, const Targets& targets) {
     return traits_of(member.layers.back().type).adds_trends;
   });
   if (count == 0) return false;
-  if (count == std::ssize(members) &&
+  const auto goes_on = [](const MemberSettings& member) {
+    return traits_of(member.layers.back().type).adds_trends ||
+           member.layers.front().flag_or("unsquashed", false);
+  };
+  if (std::ranges::all_of(members, goes_on) &&
       traits_of(members.front().layers.front().type).embeds_columns && can_have_trends(targets))
     return true;
   throw Error(Failure::usage,
@@ -180,6 +184,8 @@ Preprocessing fit_preprocessing(const PreprocessingJob& job, Notes& notes) {
     fitted.features =
         with_trends(fitted, table, job.partition.truth, weighted.empty() ? rows : weighted);
   }
+  if (parent == nullptr && job.spec.data.unsquashed == true)
+    std::ranges::for_each(fitted.features, &Feature::add_unsquashed);
   if (options.has_past) check_can_forecast(job.spec);
   if (parent == nullptr && options.has_past) fitted.targets = scaled_around_zero(fitted.targets);
   if (parent != nullptr) {

@@ -79,8 +79,9 @@ Growth growth_between(const Preprocessing& before, const Preprocessing& after,
   std::size_t entry = 0;
   const bool drops_target_encodings = embeds && !first.flag_or("statistics", true);
   for (const InputLayout layout(before); const PlacedBlock& placed : layout.blocks()) {
-    // These never reach the first affine layer.
+    // These never reach the first affine layer, or only in place of the input before them.
     if (placed.is<block::LogExposure, block::Trend>() ||
+        (embeds && placed.is<block::Unsquashed>()) ||
         (drops_target_encodings && placed.is<block::TargetEncoding>()))
       continue;
     if (const auto* const past = placed.as<block::Past>()) {

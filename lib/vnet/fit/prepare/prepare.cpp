@@ -49,6 +49,7 @@ std::pair<Spec, RecipeOutcome> resolve_network(const Request& request, const Pro
     data.statistics = spec.data.statistics;
     data.target_range = spec.data.target_range;
     data.calendar = spec.data.calendar;
+    data.unsquashed = spec.data.unsquashed;
     if (!request.config.document().contains("ensemble") && needs_all_folds)
       spec.ensemble = std::max(spec.ensemble, spec.folds);
   }
@@ -127,8 +128,12 @@ double first_threshold(const Request& request, const Targets& targets) {
 
 // A pixel must mean the same wherever it is moved to, and its image's target must stay true.
 void check_augmentation(const Prepared& prepared, const Augmentation& augmentation) {
+  if (prepared.preprocessing.panel() != nullptr)
+    throw Error(Failure::usage, "train.augment is not for a forecast", "leave it out");
+  if (!augmentation.moves_images()) return;
   if (prepared.targets().reconstructs)
-    throw Error(Failure::usage, "train.augment is not for a reconstruction", "leave it out");
+    throw Error(Failure::usage, "a reconstruction cannot shift or flip its images",
+                "leave train.augment out, or give it only swap");
   std::ignore = shape_to_augment(*prepared.rows.train->sample().data, augmentation);
   const std::vector<Feature>& pixels = prepared.preprocessing.features;
   if (std::ranges::all_of(pixels, [&](const Feature& pixel) {

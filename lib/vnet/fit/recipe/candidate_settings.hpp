@@ -20,6 +20,8 @@ enum class TargetEncodingUse : std::uint8_t {
 
 struct TrialSettings {
   std::vector<Json> all;
+  std::size_t in_second_round = 0;  ///< So many of the first are larger, and wait for the others.
+  bool has_linear = false;
   std::size_t tried_by_default = 0;  ///< The others are tried only within a time budget.
 };
 

@@ -94,7 +94,8 @@ std::vector<MemberSpec> longer_candidates(const Spec& spec,
   std::vector<TriedSetting> settings = ranked_settings(spec, candidates);
   std::erase_if(settings, [](const TriedSetting& setting) { return !setting.is_smooth; });
   if (settings.empty() || settings.front().loss > highest_loss) return {};
-  const TriedSetting& best = settings.front();
+  const TriedSetting& best =
+      settings.front();  // If this is a linear model, it cannot be lengthened.
   const TriedSetting& latest = *std::ranges::max_element(settings, {}, &TriedSetting::seed);
   if (latest.round > 0) {
     const bool has_paid = &best == &latest && best.loss < needed_fall * settings.at(1).loss;

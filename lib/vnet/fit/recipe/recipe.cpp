@@ -22,12 +22,9 @@ namespace vnet {
 
 namespace {
 
-// With fewer, a trial's fold is too small to tell settings apart.
-constexpr std::size_t fewest_rows_for_trials = 100;
-
 constexpr std::array network_keys{"layers", "hidden_layers", "loss",  "optimizer",
                                   "train",  "ensemble",      "folds", "members"};
-constexpr std::array data_keys{"scale", "statistics", "target_range", "calendar"};
+constexpr std::array data_keys{"scale", "statistics", "target_range", "calendar", "unsquashed"};
 
 Json recipe_keys_in(const Json& config) {
   Json keys = Json::object();
@@ -87,9 +84,11 @@ Json with_full_embedding(Json setting) {
 }
 
 Recipe with_trials(const Config& config, const TableOutline& data, TargetEncodingUse encoding) {
-  auto [settings, tried_by_default] = settings_for(data, encoding);
+  auto [settings, in_second_round, has_linear, tried_by_default] = settings_for(data, encoding);
   Json recipe = recipe_around(with_full_embedding(settings.front()), data,
                               encoding != TargetEncodingUse::none);
+  recipe["train"].erase("augment");  // Every member would inherit it.
+  if (has_linear) recipe["data"]["unsquashed"] = true;
   for (std::size_t i = 0; i < settings.size(); ++i) {
     Json& setting = settings[i];
     remove_given_keys(setting, config.document());
@@ -100,20 +99,27 @@ Recipe with_trials(const Config& config, const TableOutline& data, TargetEncodin
   std::vector<MemberSpec> all =
       read_spec(Config(Json{{"members", settings}}), layer_types()).members;
   const std::size_t trial_folds = TableOutline::is_small(data.rows) ? data.folds() : 2;
-  for (Json& setting : std::span(settings).first(tried_by_default)) {
+  for (Json& setting : std::span(settings).first(tried_by_default).subspan(in_second_round)) {
     for (std::size_t fold = data.folds() - trial_folds; fold < data.folds(); ++fold) {
       setting["fold"] = fold;
       recipe["members"].push_back(setting);
     }
   }
-  return {config.with_defaults(recipe), {.has_trials = true, .settings = std::move(all)}};
+  return {config.with_defaults(recipe),
+          {.has_trials = true, .settings = std::move(all), .in_second_round = in_second_round}};
 }
 
 Config fast_recipe(const Config& config, const TableOutline& data, bool encodes_targets) {
-  const Json setting = fast_setting(data, encodes_targets);
+  Json setting = fast_setting(data, encodes_targets);
+  // The model keeps the loss that its scores follow, and only its members train with another.
+  Json member = Json::object();
+  if (setting.contains("loss") && !config.document().contains("loss"))
+    member["loss"] = setting["loss"];
+  if (encodes_targets) member["layers"] = setting["layers"];
+  setting.erase("loss");
   Json recipe = recipe_around(with_full_embedding(setting), data, encodes_targets);
   recipe["ensemble"] = 2;
-  if (encodes_targets) recipe["members"].push_back({{"layers", setting["layers"]}});
+  if (!member.empty()) recipe["members"].push_back(member);
   return config.with_defaults(recipe);
 }
 
@@ -148,6 +154,7 @@ Recipe choose_recipe(const RecipeJob& job) {
   TableOutline data(table, job.problem.targets, spec,
                     job.has_past ? rows * origins_for_a_row(rows) : rows);
   data.has_past = job.has_past;
+  data.is_split_by_time = job.problem.data.split.by == SplitSpec::By::time;
   if (data.reconstructs) data.end.width = job.reconstructed;
   data.may_use_muon = data.has_long_vectors() ? names_muon(job.config.document())
                                               : allows_muon(job.config.document());
@@ -169,9 +176,8 @@ Recipe choose_recipe(const RecipeJob& job) {
   if (spec.recipe == RecipeChoice::fast && has_folds && (!counts_members || spec.ensemble > 1))
     return {fast_recipe(config, data, encoding() != TargetEncodingUse::none)};
   const bool holds_trials = job.may_hold_trials && is_open && !counts_members &&
-                            data.fits_in_memory && data.rows >= fewest_rows_for_trials &&
-                            spec.search.empty() && spec.training.epochs > 0 &&
-                            spec.recipe == RecipeChoice::second;
+                            data.fits_in_memory && spec.search.empty() &&
+                            spec.training.epochs > 0 && spec.recipe == RecipeChoice::second;
   if (holds_trials && !job.needs_all_folds && suits_image_trials(table, config, data))
     return {config.with_defaults(image_recipe(data)), {.has_trials = true}};
   if (!holds_trials || !has_folds) return plain(config);
@@ -195,10 +201,11 @@ Recipe default_recipe(const RecipeJob& job, const ResolvedRecipe* earlier) {
                                   .add(compact_json(recipe_keys_in(given)))
                                   .add(compact_json(given.value("recipe", Json())))
                                   .hex();
-  Recipe recipe = earlier != nullptr && earlier->request == request
-                      ? Recipe{job.config.with_defaults(Json::parse(earlier->keys)),
-                               {.has_trials = earlier->has_trials}}
-                      : choose_recipe(job);
+  Recipe recipe = choose_recipe(job);
+  if (earlier != nullptr && earlier->request == request) {
+    recipe.config = job.config.with_defaults(Json::parse(earlier->keys));
+    recipe.outcome.has_trials = earlier->has_trials;
+  }
   recipe.outcome.request = request;
   return recipe;
 }

@@ -17,6 +17,7 @@ struct RecipeOutcome {
   std::string request{};  ///< A digest of what the config gave itself. Empty if it had its layers.
   bool has_trials = false;             ///< Whether the members are only candidates, on a few folds.
   std::vector<MemberSpec> settings{};  ///< All that a time budget could try.
+  std::size_t in_second_round = 0;     ///< So many of the first settings are not yet members.
 };
 
 /// A config that lacked layers, with the recipe's choice for each key that it left out.

@@ -32,7 +32,7 @@ struct TaskRules {
 };
 
 constexpr std::array<TaskRules, task_names.names.size()> task_rules{{
-    {[](double rows) { return std::sqrt(rows) / 2; }, 64, 1, true, "val_loss",
+    {[](double rows) { return std::min(std::sqrt(rows), rows / 32); }, 128, 1, true, "val_loss",
      20},                                                                  // classification
     {[](double rows) { return rows / 8; }, 128, 2, false, "val_mae", 40},  // regression
     {[](double) { return 0.0; }, 8, 1, false, "val_loss", 100},            // reconstruction
@@ -66,6 +66,8 @@ TableOutline::TableOutline(const Table& table, const Targets& targets, const Spe
       ++(column->part.is_tag() ? tags : elements);
     } else {
       ++(column->holds_texts() ? categories : numbers);
+      if (column->feature_kind() == ColumnKind::category) levels += column->cells.texts().size();
+      if (column->may_be_codes) levels += distinct_numbers(*column, 1'000).size();
     }
   }
   has_trends = has_trends && !has_only_lists();

@@ -29,11 +29,13 @@ struct TableOutline {
   std::size_t categories = 0;
   std::size_t elements = 0;  ///< It counts those of all vectors, which are not among the numbers.
   std::size_t tags = 0;
+  std::size_t levels = 0;  ///< It counts those of all categories and codes, roughly.
   bool is_images;
   bool reconstructs;
   bool has_many_units;  ///< Whether `data.split` leaves enough groups or times to try settings on.
   bool fits_in_memory;
   bool is_monotone;
+  bool is_split_by_time = false;
   bool may_use_muon = true;
   bool has_past = false;  ///< Each row then counts once for each of its origins.
   /// Classes that are told from many numbers alone, as in signals and shapes, lie along mixtures of

@@ -5,6 +5,7 @@
 #include "vnet/core/random.hpp"
 #include "vnet/core/stopwatch.hpp"
 #include "vnet/core/text.hpp"
+#include "vnet/data/features/input_layout.hpp"
 #include "vnet/model/metrics/registry.hpp"
 #include "vnet/model/metrics/scorer.hpp"
 #include "vnet/spec/members.hpp"
@@ -44,6 +45,20 @@ double bytes_to_train(Sequential& network, const TrainingOptions& options, const
                              sizeof(float));
 }
 
+// A swapped exposure or time would make its row's target wrong, and teach nothing.
+Feed feed_with_cells(const Rows& rows, const Preprocessing& preprocessing) {
+  Feed feed = rows.feed();
+  const InputLayout layout(preprocessing);
+  for (std::size_t i = 0; i < preprocessing.features.size(); ++i) {
+    const Feature& feature = preprocessing.features[i];
+    if (!feature.is_exposure() && !feature.is_series_time)
+      feed.cells.push_back({layout.start_of(i), layout.start_of(i + 1) - layout.start_of(i)});
+  }
+  for (const PlacedBlock& placed : layout.joint_blocks())
+    feed.cells.push_back({placed.first, placed.width});
+  return feed;
+}
+
 }  // namespace
 
 struct Ensemble::Member {
@@ -62,7 +77,7 @@ struct Ensemble::Member {
       : weight_count(static_cast<double>(parameter_count(network) + 1)),
         rows(std::move(own_rows)),
         backend(make_backend(device)),
-        loop(network, *backend, options, rows.train.feed()),
+        loop(network, *backend, options, feed_with_cells(rows.train, data.preprocessing)),
         scorer({&network, 1}, loop.result(), options.loss, data.targets(), {},
                OutputFrames(data.preprocessing)),
         prepared(data),

@@ -48,6 +48,7 @@ std::size_t fewest_embedded_levels(const StudentShape& shape) { return shape.cat
 Preprocessing preprocessing_for(Preprocessing preprocessing, const StudentShape& shape) {
   preprocessing.remove_target_encodings();
   for (Feature& feature : preprocessing.features) {
+    std::erase_if(feature.blocks, holds<block::Unsquashed>);
     feature.set_bin_edges(fewer_edges(feature.bin_edges(), shape.bins));
     feature.set_embedded(feature.levels() >= fewest_embedded_levels(shape));
   }
@@ -85,6 +86,7 @@ class StudentMaker {
     spec.ensemble = 1;
     spec.calibrate = false;
     spec.data.statistics = {};
+    spec.data.unsquashed.reset();
     spec.training = {.loss = spec.training.loss, .seed = spec.training.seed};
     spec.training.loss.label_smoothing = 0;
     Members networks = make_members(spec, model.preprocessing);

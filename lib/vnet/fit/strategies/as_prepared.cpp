@@ -1,6 +1,7 @@
 #include "vnet/fit/strategies/as_prepared.hpp"
 
 #include "vnet/fit/recipe/longer_training.hpp"
+#include "vnet/fit/recipe/second_round.hpp"
 #include "vnet/fit/recipe/table_outline.hpp"
 #include "vnet/fit/select.hpp"
 #include "vnet/spec/members.hpp"
@@ -26,11 +27,11 @@ void AsPrepared::learn(const Outcome& outcome) {
     last.role = Proposal::Role::model;
     return;
   }
-  const std::vector<MemberSpec> longer =
-      longer_candidates(outcome.blend.spec, outcome.blend.members);
-  if (!longer.empty()) {
+  std::vector<MemberSpec> more = second_round(last.prepared, outcome.blend);
+  if (more.empty()) more = longer_candidates(outcome.blend.spec, outcome.blend.members);
+  if (!more.empty()) {
     std::vector<MemberSpec> members = outcome.blend.spec.members;
-    members.insert(members.end(), longer.begin(), longer.end());
+    members.insert(members.end(), more.begin(), more.end());
     last.blend = {with_members(outcome.blend.spec, std::move(members)), outcome.blend.members};
     return;
   }

@@ -122,6 +122,7 @@ struct BlockWriter {
     if (scaled.soft_bound != 0) json["soft_bound"] = scaled.soft_bound;
     if (scaled.is_clamped()) json["held"] = true;
   }
+  void operator()(const block::Unsquashed&) const { json["unsquashed"] = true; }
   void operator()(const block::LogExposure& exposure) const {
     write_scaling({0, exposure.unit}, json);
     json["exposure"] = true;
@@ -226,6 +227,7 @@ void read_number_feature(const Json& json, Feature& feature) {
   } else {
     feature.set(block::Scaled{read_scaling(json), json.value("soft_bound", 0.0)});
   }
+  if (json.value("unsquashed", false)) feature.add_unsquashed();
   const bool is_clamped = json.value("held", false);
   expect(is_clamped ? feature.lowest < feature.highest : !json.contains("trend"));
   if (is_clamped) feature.clamp_to_range();

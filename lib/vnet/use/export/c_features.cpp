@@ -15,7 +15,7 @@ struct @number {
   @real center, scale, soft_bound, fill, low, high, lowest, highest, trend_start;
   const @real *markers, *edges;
   unsigned short marker_count, edge_count;
-  unsigned cycles : 2, flags_missing : 1, clamped : 1, trend : 1, exposure : 1;
+  unsigned cycles : 2, flags_missing : 1, clamped : 1, trend : 1, exposure : 1, unsquashed : 1;
   unsigned calendar : 7; /* a bit for each part of @encode_calendar */
   signed utc_offset : 12; /* in minutes */
 };
@@ -106,6 +106,10 @@ static inline float *@encode_number(const struct @number *column, @real x, float
     scaled /= sqrt`(1 + ratio * ratio);
   }
   *out++ = (float)($HAS_EXPOSURE && column->exposure ? log`(fmax`(scaled, 1e-20`)) : scaled);
+  if (column->unsquashed) {
+    const @real reach = 3 * (column->highest - column->lowest);
+    *out++ = (float)((@clamp(x, column->lowest - reach, column->highest + reach) - column->center) / column->scale);
+  }
   if (column->edge_count > 0) *out++ = @position(column->edges, column->edge_count, x);
 #if $HAS_DATES
   for (int i = 0; i < (int)column->cycles; ++i) {
@@ -222,7 +226,7 @@ class CFeatureWriter {
     std::optional<double> trend_start{};
     std::size_t cycles = 0;
     int calendar = 0;
-    bool flags_gaps = false, is_exposure = false;
+    bool flags_gaps = false, is_exposure = false, is_unsquashed = false;
   };
 
   void add_names() {
@@ -244,6 +248,7 @@ class CFeatureWriter {
   }
 
   void add(const block::Scaled& scaled, std::size_t feature) { number(feature).scaled = scaled; }
+  void add(const block::Unsquashed&, std::size_t feature) { number(feature).is_unsquashed = true; }
   void add(const block::Bins& bins, std::size_t feature) { number(feature).edges = bins.edges; }
   void add(const block::GapFlag&, std::size_t feature) { number(feature).flags_gaps = true; }
 
@@ -337,11 +342,12 @@ class CFeatureWriter {
                             feature.lowest,
                             feature.highest,
                             number.trend_start.value_or(0)};
-    return fmt::format("{{{}, {}, {}, {}, {}, {}, {:d}, {:d}, {:d}, {:d}, {}, {}}}",
+    return fmt::format("{{{}, {}, {}, {}, {}, {}, {:d}, {:d}, {:d}, {:d}, {:d}, {}, {}}}",
                        join(source_.reals(reals), ", "), marker_array, source_.array(number.edges),
                        markers.size(), number.edges.size(), number.cycles, number.flags_gaps,
                        scaled.is_clamped(), number.trend_start.has_value(), number.is_exposure,
-                       number.calendar, feature.notation.utc_offset.value_or(0));
+                       number.is_unsquashed, number.calendar,
+                       feature.notation.utc_offset.value_or(0));
   }
 
   std::string describe_category(const std::map<std::string, int>& codes, std::size_t levels,

@@ -161,6 +161,12 @@ class FeatureNodes {
     order_.push_back(*first_flag_ + number_index_[feature]);
   }
 
+  void add(const block::Unsquashed& unsquashed, std::size_t feature) {
+    const block::Scaled& own = unsquashed.scaled;
+    const Value clamped = clamp(filled(feature), own.lowest, own.highest);
+    append((clamped - own.scaling.center) / own.scaling.scale, 1);
+  }
+
   void add(const block::LogExposure& exposure, std::size_t feature) {
     const Value scaled = filled(feature) / exposure.unit;
     append(node("Log", {clamp(scaled, block::LogExposure::least, block::Scaled::largest)}), 1);

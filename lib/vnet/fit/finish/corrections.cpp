@@ -1,7 +1,8 @@
-#include "vnet/fit/finish/damping.hpp"
+#include "vnet/fit/finish/corrections.hpp"
 
 #include "vnet/engine/nn/head.hpp"
 #include "vnet/engine/nn/layer_traits.hpp"
+#include "vnet/spec/members.hpp"
 
 namespace vnet {
 namespace {
@@ -14,6 +15,11 @@ bool ends_in_an_affine_layer(const Sequential& network) {
     if (!traits.passes_through && !traits.adds_trends) return false;
   }
   return last && network[*last].parameters().front().parameter->trainable;
+}
+
+bool ends_in_biases(const Sequential& network) {
+  return ends_in_an_affine_layer(network) &&
+         network[network.last_affine().value()].parameters().size() > 1;
 }
 
 double best_factor(const Prepared& prepared, const OutOfFold& folds, bool is_absolute) {
@@ -55,6 +61,33 @@ void damp_departures(Members& networks, const Prepared& prepared, OutOfFold& fol
   for (const Sequential& network : networks)
     scale_parameters(network[network.last_affine().value()], factor);
   folds.scale_outputs(factor);
+}
+
+void restore_mean(Members& networks, const Spec& spec, OutOfFold& folds) {
+  const auto has_mean_loss = [](const auto& of) {
+    return of.training.loss.type == LossKind::mean_squared_error;
+  };
+  if (!has_mean_loss(spec) || spec.training.epochs == 0 ||
+      std::ranges::all_of(members_of(spec), has_mean_loss) ||
+      !std::ranges::all_of(networks, ends_in_biases))
+    return;
+  std::vector<double> shifts(networks.front().outputs());
+  std::vector<double> weights(shifts.size(), std::numeric_limits<double>::min());
+  folds.for_each_slice([&](const OutOfFold::Slice& slice) {
+    for (std::size_t i = 0; i < slice.outputs.size(); ++i) {
+      const std::size_t row = slice.rows[i / shifts.size()];
+      const std::size_t target = i % shifts.size();
+      const double error = slice.data.targets(row, target) - slice.outputs.flat(i);
+      const double weight = slice.data.weights.size() > 0 ? slice.data.weights(row, 0) : 1;
+      if (std::isnan(error)) continue;
+      shifts[target] += weight * error;
+      weights[target] += weight;
+    }
+  });
+  std::ranges::transform(shifts, weights, shifts.begin(), std::divides{});
+  for (const Sequential& network : networks)
+    shift_biases(network[network.last_affine().value()], shifts);
+  folds.shift_outputs(shifts);
 }
 
 }  // namespace vnet
