@@ -20,11 +20,12 @@ Samples counting_image() {
 }
 
 std::set<std::vector<float>> variations_of(const Samples& samples, Augmentation augmentation) {
-  Augmenter augmenter({.augment = augmentation}, samples, 1);
+  const Feed feed{{1}, {}, {}, std::make_shared<Samples>(samples), true, &alone()};
+  Augmenter augmenter({.augment = augmentation}, feed, 1);
   const RowList rows{0};
   std::set<std::vector<float>> seen;
   for (std::uint64_t step = 0; step < 300; ++step) {
-    const Samples& varied = augmenter.vary({samples, rows, {}, 1, 0, 1}, step).data;
+    const Samples& varied = augmenter.vary({samples, rows, {}, 1, 0, 1}, rows, step).data;
     REQUIRE(varied.targets(0, 0) == 5);
     seen.emplace(varied.inputs.begin(), varied.inputs.end());
   }
@@ -49,6 +50,37 @@ TEST_CASE("samples that are no image, or too small a one, are refused") {
   check_refused(Failure::usage, {"only 2 by 3"}, [&] { variations_of(samples, {.shift = 2}); });
   samples.image = {};
   check_refused(Failure::usage, {"12 inputs"}, [&] { variations_of(samples, {.shift = 1}); });
+}
+
+TEST_CASE("a swapped cell comes whole from one donor, as often as asked") {
+  constexpr std::size_t rows = 2'000;
+  // Each input and each target is the index of its row.
+  const auto data = std::make_shared<Samples>();
+  data->inputs.resize({2 * rows, 4});
+  data->targets.resize({2 * rows, 1});
+  for (std::size_t row = 0; row < 2 * rows; ++row) {
+    std::fill_n(&data->inputs(row, 0), 4, static_cast<float>(row));
+    data->targets(row, 0) = static_cast<float>(row);
+  }
+  const Feed feed{{rows}, {}, {}, data, true, &alone(), {{0, 2}, {3, 1}}};
+  const RowList own = all_rows(rows);
+  const Batches::Batch batch{*data, own, {}, rows, 0, 1};
+  Augmenter augmenter({.seed = 1, .augment = {.swap = 0.2}}, feed, rows);
+
+  const Samples varied = augmenter.vary(batch, own, 0).data;
+  double swapped = 0;
+  bool is_sound = true;
+  for (std::size_t row = 0; row < rows; ++row) {
+    const float* const inputs = &varied.inputs(row, 0);
+    const auto index = static_cast<float>(row);
+    is_sound = is_sound && inputs[0] == inputs[1] && inputs[0] < rows && inputs[2] == index &&
+               varied.targets(row, 0) == index;
+    swapped += (inputs[0] != index ? 1 : 0) + (inputs[3] != index ? 1 : 0);
+  }
+  CHECK(is_sound);
+  CHECK(std::abs(swapped / (2 * rows) - 0.2) < 0.025);  // This is four standard errors.
+  CHECK(augmenter.vary(batch, own, 1).data.inputs != varied.inputs);
+  CHECK(augmenter.vary(batch, own, 0).data.inputs == varied.inputs);
 }
 
 }  // namespace

@@ -28,7 +28,7 @@ TEST_CASE_FIXTURE(Scratch, "a model file has the bytes that every other machine 
        {"vnet train --threads 1", "vnet train --threads 8", "VNET_SIMD=avx2 vnet train"}) {
     succeed(how +
             R"( --config "$SOURCE/configs/penguins.json" --set train.batch_size=128 --output m)");
-    CHECK(Digest().add(contents("m")).hex() == "68f46399e107de0e");
+    CHECK(Digest().add(contents("m")).hex() == "86f87ad1414e8022");
 #if defined(VNET_EMULATED) || defined(VNET_SANITIZED)
     break;  // each takes long there
 #endif

@@ -79,7 +79,7 @@ TEST_CASE_FIXTURE(Scratch, "what a reconstruction cannot have is refused") {
   check_fails(2, train + R"(--set 'layers=["Embedding", {"type": "DenseLayer", "n_neurons": 4}]')",
               {"an Embedding"});
   check_fails(2, train + "--set loss=BinaryCrossEntropy", {"not for a reconstruction"});
-  check_fails(2, train + "--set train.augment.flip=true", {"not for a reconstruction"});
+  check_fails(2, train + "--set train.augment.flip=true", {"cannot shift or flip"});
   succeed(train + "--epochs 1");
   check_fails(2, "vnet shrink --weights m --data line.csv --size 16K --output small",
               {"autoencoder"});

@@ -147,7 +147,7 @@ TEST_CASE_FIXTURE(Scratch, "the recipe counts the groups of a split as the split
   CHECK(members_for(12) == 5);  // in 24 spellings
   CHECK(members_for(4) == 4);
   CHECK(members_for(2) == 1);
-  CHECK(members_for(20) == 5 * 8);  // candidates, on each fold
+  CHECK(members_for(20) == 4 * 8);  // candidates, on each fold
 }
 
 TEST_CASE_FIXTURE(Scratch, "an ensemble's tensors may not have a lone network's beside them") {

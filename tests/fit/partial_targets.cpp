@@ -26,7 +26,8 @@ TEST_CASE_FIXTURE(Scratch, "a row counts for the targets that it has") {
   rows(true, 2).save("gaps.csv");
   rows(false, 2).save("full.csv");
   CHECK(
-      succeed("vnet train --data data.csv --target y --target z --seed 1 --fast --output m --json")
+      succeed("vnet train --data data.csv --target y --target z --seed 1 --fast --output m --json "
+              "--set ensemble=8")
           .json()["rows"] == 1'000);
   for (const std::string file : {"gaps.csv", "full.csv"}) {
     const auto metrics =

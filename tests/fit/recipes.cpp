@@ -19,6 +19,32 @@ namespace {
 
 constexpr const char* on_line = " --data data.csv --target y --seed 1 ";
 
+MadeUp parabola(std::size_t rows, double noise) {
+  return made_up("x,y", rows, 1, [=](Random& random, std::size_t) {
+    const double x = random.normal();
+    return fmt::format("{:.3f},{:.3f}", x, x * x + noise * random.normal());
+  });
+}
+
+TEST_CASE_FIXTURE(Scratch, "the deep candidate is tried only where there is more to learn") {
+  const auto tries_deep = [](const MadeUp& table) {
+    table.save("data.csv");
+    const Config config = Config::parse(
+        R"({"seed": 1, "data": {"train": "data.csv", "target": "y"}, "train": {"epochs": 20}})");
+    Notes notes;
+    bool has_tried = false;
+    const auto started = [&](const Proposal& proposal, const Ensemble&) {
+      has_tried =
+          has_tried || std::ranges::count(proposal.blend.spec.members,
+                                          std::optional<std::uint64_t>(0), &MemberSpec::seed) > 0;
+    };
+    CHECK(vnet::train(prepare(config, {}, notes), {.watcher = {.started = started}}, notes));
+    return has_tried;
+  };
+  CHECK(tries_deep(parabola(200, 0.3)));
+  CHECK_FALSE(tries_deep(parabola(200, 30)));
+}
+
 TEST_CASE_FIXTURE(Scratch, "the members that trials choose are those that init prints") {
   noisy_line(1'100, 1).save("data.csv");
   const std::string flags = std::string(on_line) + "--epochs 3 ";
@@ -74,13 +100,16 @@ TEST_CASE_FIXTURE(Scratch, "a target that is never negative gets no negative pre
 
 TEST_CASE_FIXTURE(Scratch,
                   "a learning rate without an optimizer is AdamW's, also for a model of Muon's") {
-  noisy_line(150, 1).save("data.csv");
+  parabola(150, 0.1).save("data.csv");
   const auto optimizers = [](const std::string& flags) {
     succeed(std::string("vnet train --epochs 1 --output m") + on_line + flags);
     std::set<std::pair<OptimizerKind, double>> found;
     const Model model = Model::load("m");
-    for (const MemberSettings& member : members_of(model.data().spec))
-      found.emplace(member.training.optimizer.type, member.training.optimizer.base_rate());
+    for (const MemberSettings& member : members_of(model.data().spec)) {
+      const OptimizerOptions& optimizer = member.training.optimizer;
+      if (optimizer.type != OptimizerKind::ridge)
+        found.emplace(optimizer.type, optimizer.base_rate());
+    }
     return found;
   };
   const std::string rate = "--set optimizer.learning_rate=0.001 ";

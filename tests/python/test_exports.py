@@ -216,6 +216,16 @@ EMBEDDED = {"layers": [{"type": "Embedding", "bins": 5}, *network("Tanh")]}
 SERIES = {"layers": [*EMBEDDED["layers"], "Trend"], "data.split": {"time": "time"}}
 ALSO_CODES = {"data.columns": {"school": {"kind": "number", "also_codes": True}}}
 
+RIDGE = {
+    "layers": [
+        {"type": "Embedding", "number_width": 0, "category_width": 1, "unsquashed": True},
+        {"type": "DenseLayer", "n_neurons": 1},
+    ],
+    "optimizer": "Ridge",
+    "data.scale": "soft",
+    "data.unsquashed": True,
+}
+
 # For each block: the columns and the settings that give one, and the keys that show it in a model.
 BLOCKS = {
     "Scaled": [
@@ -223,6 +233,7 @@ BLOCKS = {
         (["size", "serial", "same"], {**PLAIN, "data.scale": "soft"}, ["soft_bound"]),
         (["years", "time"], {**SERIES, **EMBEDDED, "data.calendar": True}, ["held"]),
     ],
+    "Unsquashed": [(["size", "same", "side", "town", "years"], RIDGE, ["unsquashed"])],
     "LogExposure": [
         (["size", "years"], {**PLAIN, "loss": "Poisson", "data.exposure": "years"}, ["exposure"])
     ],

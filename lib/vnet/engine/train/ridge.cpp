@@ -86,12 +86,14 @@ void update_penalties(const PenalizedFit::Solution& fit, std::optional<double> k
   const double freedom = std::accumulate(fit.freedoms.begin(), fit.freedoms.end(), tiny);
   const double variance =
       std::inner_product(fit.slopes.begin(), fit.slopes.end(), fit.slopes.begin(), tiny) / freedom;
-  const double noise = known_noise.value_or(fit.squared_error / std::max(rows - 1 - freedom, 1e-3));
+  const double found = fit.squared_error / std::max(rows - 1 - freedom, 1e-3);
+  // Rows that can be fitted without error would take all penalties to 0.
+  const double noise =
+      std::max(known_noise.value_or(found), (known_noise ? 1e-6 : 1e-9) * rows * variance);
   for (std::size_t i = 0; i < penalties.size(); ++i) {
     const double own =
         (fit.slopes[i] * fit.slopes[i] + pooling * variance) / (fit.freedoms[i] + pooling);
-    penalties[i] = std::clamp(noise / (is_ard ? own : variance), (known_noise ? 1e-6 : 1e-9) * rows,
-                              1e6 * rows);
+    penalties[i] = std::min(noise / (is_ard ? own : variance), 1e6 * rows);
   }
 }
 
@@ -131,7 +133,9 @@ class RidgeFit {
  private:
   [[nodiscard]] double target(std::size_t row, std::size_t output) const {
     const Samples& data = *chunk_.data;
-    if (!data.has_class_indices) return data.targets(chunk_.rows[row], output);
+    // A lone output is about the second class, so its target is the index itself.
+    if (!data.has_class_indices || outputs_.size() == 1)
+      return data.targets(chunk_.rows[row], output);
     return data.targets(chunk_.rows[row], 0) == static_cast<float>(output) ? 1 : 0;
   }
 

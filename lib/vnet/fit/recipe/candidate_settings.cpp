@@ -48,7 +48,7 @@ constexpr std::array<TrialVariant, 2> first_for_classes{{
     {.width = 32, .blocks = 1, .length = 1, .muon_rate = 0.04, .momentum = 0.85, .adam_rate = 0.02, .decay = 0.1, .dropout = 0.1, .swap = 0.05, .number_width = 3, .category_width = 4, .gain_rate = 30, .tolerance = 0},
 }};
 constexpr std::array<TrialVariant, 3> later_for_classes{{
-    {.blocks = 3, .length = 1, .muon_rate = 0.03, .adam_rate = 0.012, .swap = 0.05},
+    {.blocks = 3, .length = 1.5, .momentum = 0.95, .steps = 3, .swap = 0.03},
     {.width = 32, .blocks = 3, .muon_rate = 0.03, .adam_rate = 0.012, .number_width = 3, .category_width = 4},
     {.width = 48, .blocks = 3, .length = 1, .muon_rate = 0.03, .adam_rate = 0.012, .decay = 0.03, .swap = 0.03, .number_width = 0},
 }};
@@ -179,6 +179,7 @@ Json linear_setting(const TableOutline& data, bool is_ard) {
                {"bins", data.bins},
                {"category_width", data.levels > most_linear_levels ? 0 : data.end.width.value()},
                {"unsquashed", true}}};
+  if (data.has_only_lists()) layers.clear();
   add_output_layers(layers, data.end);
   return {{"layers", layers}, {"optimizer", {{"type", "Ridge"}, {"ard", is_ard}}}};
 }

@@ -13,6 +13,9 @@ namespace vnet {
 
 namespace {
 
+// From here on, larger networks find interactions even under much noise.
+constexpr std::size_t many_rows = 20'000;
+
 bool explains_half(const SharedPrepared& prepared, const Blend& setting) {
   const OutOfFold folds(prepared, setting, {.threads = 1});
   return score_of(folds.evaluate(prepared->threshold), Metric::skill) >= 0.5;
@@ -40,7 +43,8 @@ std::vector<MemberSpec> second_round(const SharedPrepared& prepared, const Blend
     std::ranges::transform(members, specs.begin(), &Fitted::settings);
     settings.push_back({with_members(tried.spec, std::move(specs)), members});
   }
-  if (!std::ranges::all_of(settings, keeps_late_epochs) &&
+  if (prepared->rows.train.size() < many_rows &&
+      !std::ranges::all_of(settings, keeps_late_epochs) &&
       std::ranges::none_of(settings, std::bind_front(explains_half, prepared)))
     return {};
 
