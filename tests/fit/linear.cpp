@@ -120,6 +120,8 @@ TEST_CASE_FIXTURE(Scratch, "ARD finds the two columns that matter among more col
   succeed(train_line + std::string(by_ridge));
   const double with_one_penalty = rmse_on("new.csv");
   succeed(train_line + std::string(by_ridge) + "--set optimizer.ard=true");
+  succeed("vnet tune --data data.csv --target y --trials 2 --output tuned " +
+          std::string(by_ridge));
   CHECK(rmse_on("new.csv") < with_one_penalty / 4);
 }
 

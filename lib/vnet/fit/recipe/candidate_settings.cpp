@@ -7,6 +7,8 @@
 #include <span>
 #include <utility>
 
+#include "vnet/core/machine.hpp"
+
 namespace vnet {
 
 // docs/recipe.md states these settings.
@@ -166,6 +168,9 @@ bool suits_linear_models(const TableOutline& data) {
     return false;
   const std::size_t terms = data.numbers + data.elements + data.tags + data.categories +
                             std::min(data.levels, most_linear_levels);
+  // Each of four fits at once copies its terms, and keeps some further values for each row.
+  const auto bytes = static_cast<double>(4 * data.rows * (terms + 16) * sizeof(float));
+  if (bytes > std::min(memory_limit() / 8, 2e8)) return false;
   const auto order = static_cast<double>(std::min(data.rows, terms));
   const double passes = has_classes || terms > data.rows ? solves : 1;
   return static_cast<double>(data.end.width.value_or(1)) * order * order *

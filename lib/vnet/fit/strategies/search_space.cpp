@@ -52,6 +52,7 @@ void add_layer_axes(const Spec& spec, Search& search) {
 
 Search built_in_search(const Spec& spec) {
   const OptimizerOptions& optimizer = spec.training.optimizer;
+  if (optimizer.type == OptimizerKind::ridge) return {{"optimizer.ard", {"false", "true"}}};
   const double rate = std::max(optimizer.base_rate(), 1e-6);
   // AdamW's decay is relative to the rate; the others add it to the gradient.
   const double most_decay =

@@ -90,6 +90,10 @@ bool may_all_lack(std::size_t rows, double gap_share) {
   return rows < few_rows || math::whole_power(gap_share, rows) > least_chance;
 }
 
+bool may_hold_lists(const Column& column) {
+  return column.role == Role::feature && (!column.kind || column.part);
+}
+
 class JsonLinesReader final : public TableReader {
  public:
   JsonLinesReader(ByteSource bytes, std::string_view row_noun, const Dialect& dialect,
@@ -260,11 +264,11 @@ class JsonLinesReader final : public TableReader {
     std::vector<bool> is_wanted(heading_.names.size());
     for (const std::size_t position : wanted) is_wanted[position] = true;
     std::vector<bool> is_feature(heading_.names.size());
-    for (const Column* column : block.table.with_role(Role::feature))
-      is_feature[column->position] = true;
     std::vector<bool> takes_lists(heading_.names.size(), true);
-    for (const Column& column : block.table.columns)
-      takes_lists[column.position] = column.role == Role::feature && (!column.kind || column.part);
+    for (const Column& column : block.table.columns) {
+      is_feature[column.position] = is_feature[column.position] || column.role == Role::feature;
+      takes_lists[column.position] = may_hold_lists(column);
+    }
     std::vector<HeldValue> values(heading_.names.size());
     // Most lines have their keys in the order of the line before.
     std::vector<std::pair<std::string, Place>> recent;
