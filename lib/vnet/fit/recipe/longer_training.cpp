@@ -94,8 +94,8 @@ std::vector<MemberSpec> longer_candidates(const Spec& spec,
   std::vector<TriedSetting> settings = ranked_settings(spec, candidates);
   std::erase_if(settings, [](const TriedSetting& setting) { return !setting.is_smooth; });
   if (settings.empty() || settings.front().loss > highest_loss) return {};
-  const TriedSetting& best =
-      settings.front();  // If this is a linear model, it cannot be lengthened.
+  // If the best is a linear model, it has no epochs to lengthen, and nothing is proposed.
+  const TriedSetting& best = settings.front();
   const TriedSetting& latest = *std::ranges::max_element(settings, {}, &TriedSetting::seed);
   if (latest.round > 0) {
     const bool has_paid = &best == &latest && best.loss < needed_fall * settings.at(1).loss;
