@@ -24,9 +24,9 @@ struct ColumnEffects {
   double size = 0;  // the mean absolute effect
 };
 
-Explainer::Players players_of(const std::vector<Feature>& features,
+Players players_of(const std::vector<Feature>& features,
                               const Importances& importances) {
-  Explainer::Players players;
+  Players players;
   std::vector<std::size_t> others(features.size());
   std::iota(others.begin(), others.end(), 0);
   const std::vector<InputColumn> columns = input_columns(features);
@@ -151,7 +151,7 @@ std::string effect_cards(Runner& runner, const Rows& rows, const Importances& im
   if (model.preprocessing.takes_images || model.preprocessing.background.empty() ||
       importances.by_column.empty() || rows->sample().rows.size() < fewest_rows_in_a_mark)
     return "";
-  const Explainer::Players players = players_of(features, importances);
+  const Players players = players_of(features, importances);
   std::vector<ColumnEffects> columns;
   for (const auto& player : std::span(players).first(players.size() - 1))
     columns.push_back({&features[player.front()]});

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 
 #include "vnet/model/metrics/evaluation.hpp"
@@ -33,6 +34,11 @@ class Runner {
   [[nodiscard]] Members& members() { return members_; }
 
   [[nodiscard]] Scorer& scorer() { return scorer_; }
+  [[nodiscard]] Scorer& scorer_of(std::size_t member) {
+    return member_scorers_.try_emplace(
+        member, std::span(members_).subspan(member, 1), parameters_, model_->spec.training.loss,
+        model_->targets(), std::vector<double>(), scorer_.frames()).first->second;
+  }
   [[nodiscard]] Internals& internals() { return internals_; }
 
   [[nodiscard]] Predictions predict(const Dataset& data, const RowList& rows) {
@@ -62,6 +68,7 @@ class Runner {
   Members members_;
   Parameters parameters_;
   Scorer scorer_;
+  std::map<std::size_t, Scorer> member_scorers_;
   Internals internals_{*model_, members_, parameters_};
   std::optional<IntervalRunner> intervals_;  // once it was needed
 };

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <utility>
 
+#include "vnet/core/radix_sort.hpp"
 #include "vnet/data/targets/truth.hpp"
 
 namespace vnet {
@@ -74,7 +75,7 @@ RowGroups group_rows(const Splitting& splitting, const RowList& rows,
     singles.push_back(
         {split_keys[row], 1,
          static_cast<std::uint32_t>(stratum_of(splitting.targets, row_of(splitting.truth, row)))});
-  std::ranges::sort(singles, {}, &RowGroup::split_key);
+  radix_sort(singles, &RowGroup::split_key);
   RowGroups groups;
   for (const RowGroup& single : singles) {
     if (groups.empty() || groups.back().split_key != single.split_key)

@@ -30,7 +30,10 @@ struct SplitKeySet {
   std::vector<double> exceptions{};  ///< They are sorted.
 
   [[nodiscard]] bool contains(double split_key) const {
-    return (split_key < limit) != std::ranges::binary_search(exceptions, split_key);
+    // The exceptions lie close to the limit, so most keys need no search.
+    const bool is_among =
+        !exceptions.empty() && (split_key >= exceptions.front()) & (split_key <= exceptions.back());
+    return (split_key < limit) != (is_among && std::ranges::binary_search(exceptions, split_key));
   }
 };
 

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <numeric>
+
+#include "vnet/core/radix_sort.hpp"
+#include "vnet/data/table/statistics.hpp"
 
 namespace vnet {
 namespace {
@@ -28,46 +30,15 @@ void search_together(std::span<const double> edges, std::span<double, size> valu
   }
 }
 
-// A radix sort. One that compares mispredicts every other branch, and took a fifth of the time that
-// a wide table needs to load.
-void sort_by_bytes(std::span<double> values) {
-  constexpr std::size_t fewest_values = 1'000;
-  if (values.size() < fewest_values) return std::sort(values.begin(), values.end());
-  const auto key_of = [](double value) {
-    const auto bits = std::bit_cast<std::uint64_t>(value);
-    return bits >> 63 != 0 ? ~bits : bits | std::uint64_t{1} << 63;
-  };
-  // Whole numbers differ in few of their bytes.
-  std::uint64_t varying = 0;
-  for (const double value : values) varying |= key_of(value) ^ key_of(values.front());
-  std::vector<double> spare(values.size());
-  std::span<double> from = values;
-  std::span<double> to = spare;
-  for (int shift = 0; shift < 64; shift += 8) {
-    if ((varying >> shift & 0xff) == 0) continue;
-    std::array<std::uint32_t, 256> starts{};
-    for (const double value : from) ++starts[key_of(value) >> shift & 0xff];
-    std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), 0U);
-    for (const double value : from) to[starts[key_of(value) >> shift & 0xff]++] = value;
-    std::swap(from, to);
-  }
-  if (from.data() != values.data()) std::ranges::copy(from, values.begin());
-}
-
 }  // namespace
 
-std::vector<double> fit_edges(std::span<double> values, std::size_t bins) {
-  // More values than this move no edge that matters, and sorting them would outlast reading them.
-  constexpr std::size_t most_sorted = 50'000;
-  if (values.size() > most_sorted) {
-    const auto [lowest, highest] = std::ranges::minmax(values);
-    for (std::size_t i = 0; i < most_sorted; ++i)
-      values[i] = values[i * values.size() / most_sorted];
-    values = values.first(most_sorted);
-    values.front() = lowest;
-    values.back() = highest;
+std::vector<double> fit_edges(std::span<const double> all, std::size_t bins) {
+  std::vector<double> values = spread_sample(all);
+  if (values.size() < all.size()) {
+    values.front() = std::reduce(all.begin(), all.end(), HUGE_VAL, std::ranges::min);
+    values.back() = std::reduce(all.begin(), all.end(), -HUGE_VAL, std::ranges::max);
   }
-  sort_by_bytes(values);
+  radix_sort(values, std::identity{});
   // A value weighs the root of its count. With plain quantiles, a column that is mostly zero would
   // have no bins left for its other values.
   std::vector<double> distinct;

@@ -9,7 +9,7 @@ namespace vnet {
 
 /// The edges of at most `bins` bins, all of them values that occur. Empty for fewer than three
 /// different values, between which a plain input is linear enough. Spoils `values`.
-[[nodiscard]] std::vector<double> fit_edges(std::span<double> values, std::size_t bins);
+[[nodiscard]] std::vector<double> fit_edges(std::span<const double> all, std::size_t bins);
 
 /// The index of the value's bin plus its share of that bin. It stops at the outer edges.
 [[nodiscard]] double position_among(std::span<const double> edges, double value);

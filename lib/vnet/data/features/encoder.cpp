@@ -18,15 +18,24 @@ namespace {
 // `chain_rule` turns a gradient by its inputs into its share of the derivative by the number.
 // `decode_inputs` takes what the blocks before it made of their inputs, and returns a better value.
 
-void encode_cell(const block::Scaled& scaled, const auto& cell, float* inputs) {
-  const double clamped = std::clamp(cell.filled(), scaled.lowest, scaled.highest);
-  double value =
-      std::clamp(scaled.scaling.apply(clamped), -block::Scaled::largest, block::Scaled::largest);
-  if (scaled.soft_bound != 0) {
+// Each step is a loop of its own, which the compiler turns into vectors.
+template <std::size_t size>
+std::array<double, size> scale_all(const block::Scaled& scaled, std::array<double, size> values) {
+  for (double& value : values) value = std::min(std::max(value, scaled.lowest), scaled.highest);
+  if (scaled.scaling.scale == 0) return {};
+  for (double& value : values) value = scaled.scaling.apply(value);
+  for (double& value : values)
+    value = std::min(std::max(value, -block::Scaled::largest), block::Scaled::largest);
+  if (scaled.soft_bound == 0) return values;
+  for (double& value : values) {
     const double ratio = value / scaled.soft_bound;
     value /= std::sqrt(1 + ratio * ratio);
   }
-  *inputs = static_cast<float>(value);
+  return values;
+}
+
+void encode_cell(const block::Scaled& scaled, const auto& cell, float* inputs) {
+  *inputs = static_cast<float>(scale_all(scaled, std::array{cell.filled()}).front());
 }
 
 double chain_rule(const block::Scaled& scaled, double value, const float* gradient) {
@@ -276,12 +285,20 @@ void encode_cells(const auto& one, const TableRows& rows, std::size_t feature, f
     encode_cell(one, TableCell{rows, feature, row}, inputs);
 }
 
+void store_column(std::span<const double> values, const TableRows& rows, float* inputs) {
+  for (std::size_t row = 0; row < rows.count; ++row, inputs += rows.stride)
+    *inputs = static_cast<float>(values[row]);
+}
+
+void encode_cells(const block::Scaled& scaled, const TableRows& rows, std::size_t, float* inputs) {
+  store_column(scale_all(scaled, rows.filled), rows, inputs);
+}
+
 // Several searches at once are much faster than one after another.
 void encode_cells(const block::Bins& bins, const TableRows& rows, std::size_t, float* inputs) {
   std::array positions = rows.filled;
   to_positions_among(bins.edges, std::span(positions).first(rows.count));
-  for (std::size_t row = 0; row < rows.count; ++row, inputs += rows.stride)
-    *inputs = static_cast<float>(positions[row]);
+  store_column(positions, rows, inputs);
 }
 
 void encode_table_rows(const InputLayout& layout, TableRows& rows, float* inputs) {

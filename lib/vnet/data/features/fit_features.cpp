@@ -21,29 +21,32 @@ constexpr double soft_bound = 3;
 // Of a column that is mostly one value, as counts and word frequencies are, the step away from that
 // value says the most. A scale from the smaller steps lets the soft bound press the larger
 // together.
-Scaling soft_scaling(std::span<const double> values) {
-  const double median = quantile(values, 0.5);
+Scaling soft_scaling(std::span<const double> values, double median) {
+  const std::vector<double> sample = spread_sample(values);
+  if (2 * std::ranges::count(sample, median) <= std::ssize(sample)) {
+    const double quartile_range = quantile(sample, 0.75) - quantile(sample, 0.25);
+    if (quartile_range > 0) return {median, quartile_range};
+  }
   std::vector<double> steps;
   for (const double value : values) {
     if (value != median) steps.push_back(std::abs(value - median));
   }
-  if (2 * steps.size() < values.size()) return {median, quantile(steps, 0.25)};
-  const double quartile_range = quantile(values, 0.75) - quantile(values, 0.25);
-  return {median, quartile_range > 0 ? quartile_range : quantile(steps, 0.25)};
+  return {median, quantile(steps, 0.25)};
 }
 
+// The feature has its range already, and its median as its fill.
 Scaling fit_scaling(std::span<const double> values, const Feature& feature, const Scale& scale) {
   if (scale.is_fixed() && feature.is_quantity()) return {0, scale.divisor};
   const double range = feature.highest - feature.lowest;
   if (range == 0) return {feature.lowest, 0};
   if (scale.kind == Scale::Kind::minmax) return {feature.lowest, range};
-  if (scale.kind == Scale::Kind::soft) return soft_scaling(values);
+  if (scale.kind == Scale::Kind::soft) return soft_scaling(values, feature.fill);
   const Scaling standard = standard_scaling(values);
   if (scale.kind != Scale::Kind::robust) return standard;
 
   // A column that is mostly one value has no range between its quartiles.
   const double quartile_range = quantile(values, 0.75) - quantile(values, 0.25);
-  return {quantile(values, 0.5), quartile_range > 0 ? quartile_range : standard.scale};
+  return {feature.fill, quartile_range > 0 ? quartile_range : standard.scale};
 }
 
 std::vector<double> present_values(const Column& column, const RowList& rows) {
@@ -93,7 +96,7 @@ block::Codes fit_codes(std::span<const double> values, const FeatureOptions& opt
 }
 
 // Decides how much the network learns of where a number lies in its range.
-void fit_position_blocks(Feature& feature, std::span<double> values,
+void fit_position_blocks(Feature& feature, std::span<const double> values,
                          const FeatureOptions& options) {
   // By its time, a network would tell each training row's level, and then ignore the past.
   if (options.has_past && feature.is_series_time) {
@@ -166,9 +169,9 @@ void fit_number(Feature& feature, const Column& column, const RowList& rows,
   const bool has_spread =
       std::ranges::adjacent_find(weighted, std::not_equal_to{}) != weighted.end();
   const std::span<const double> typical = has_spread ? std::span<const double>(weighted) : values;
+  if (count > 0) feature.fill = quantile(typical, 0.5);
   feature.set(block::Scaled{fit_scaling(typical, feature, options.scale),
                             options.scale.kind == Scale::Kind::soft ? soft_bound : 0});
-  if (count > 0) feature.fill = quantile(typical, 0.5);
   if (highest > lowest && std::isfinite(5 * (highest - lowest)))
     feature.plausible = plausible_range(values, lowest, highest);
 

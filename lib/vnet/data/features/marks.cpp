@@ -12,8 +12,14 @@ std::vector<std::string> fit_marks(const Column& column, const RowList& rows, bo
   if (column.text_marks.empty()) return {};
   std::map<std::string_view, std::size_t> of_gaps;
   std::map<std::string_view, std::size_t> of_values;
-  for (const std::uint32_t row : rows)
-    ++(column.is_missing(row) ? of_gaps : of_values)[column.mark(row)];
+  std::vector<std::size_t> uses(column.text_marks.size());
+  for (const std::uint32_t row : rows) {
+    if (const Cell cell = column.cells[row]; cell.is_text()) ++uses[cell.index()];
+  }
+  for (std::size_t i = 0; i < uses.size(); ++i) {
+    if (uses[i] > 0)
+      (column.is_present_text(i) ? of_values : of_gaps)[column.text_marks[i]] += uses[i];
+  }
 
   struct Candidate {
     bool has_unit;

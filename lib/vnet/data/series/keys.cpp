@@ -1,6 +1,9 @@
 #include "vnet/data/series/keys.hpp"
 
-#include <unordered_map>
+#include <array>
+#include <bit>
+
+#include "vnet/core/radix_sort.hpp"
 
 namespace vnet {
 namespace {
@@ -13,7 +16,7 @@ struct RankedRows {
     constexpr std::size_t enough_rows = 100'000;
     constexpr std::uint32_t enough_times = 20;
     std::erase_if(rows, [&](std::uint32_t row) { return std::isnan(times[row]); });
-    std::ranges::stable_sort(rows, std::greater{}, [&](std::uint32_t row) { return times[row]; });
+    radix_sort(rows, [&](std::uint32_t row) { return -times[row]; });
     for (std::uint32_t i = 0, rank = 0; i < rows.size(); ++i) {
       const bool is_new = i > 0 && times[rows[i]] != times[rows[i - 1]];
       if (is_new && ++rank >= enough_times && i >= enough_rows) break;
@@ -41,22 +44,47 @@ struct Grouping {
   }
 };
 
+// A column with a code for each of the ranked rows.
+struct Candidate {
+  const Column* column;
+  RowList codes{};
+  std::size_t count = 0;
+
+  Candidate(const Column& source, const RankedRows& ranked) : column(&source) {
+    Dictionary values;
+    for (const std::uint32_t row : ranked.rows) {
+      const auto bytes = std::bit_cast<std::array<char, sizeof(double)>>(
+          source.is_missing(row) ? HUGE_VAL : source.value_or_code(row) + 0.0);
+      codes.push_back(values.add({bytes.data(), bytes.size()}));
+    }
+    count = values.size();
+  }
+};
+
+// The places of all rows, one series after another.
+RowList by_series(const Grouping& grouping) {
+  RowList places = all_rows(grouping.series.size());
+  radix_sort(places, [&](std::uint32_t i) { return grouping.series[i]; });
+  return places;
+}
+
 // Gives nothing if the series would be too short or too patchy, as they are for a column that
 // changes by chance.
-std::optional<Grouping> refined(const Grouping& coarse, const Column& column,
-                                const RankedRows& ranked) {
+std::optional<Grouping> refined(const Grouping& coarse, const RowList& places,
+                                const Candidate& candidate, const RankedRows& ranked) {
   constexpr std::size_t shortest_mean_life = 5;
-  std::unordered_map<double, std::uint32_t> codes;
-  std::unordered_map<std::uint64_t, std::uint32_t> ids;
-  Grouping fine;
-  for (std::size_t i = 0; i < ranked.rows.size(); ++i) {
-    const std::uint32_t row = ranked.rows[i];
-    const double value = column.is_missing(row) ? HUGE_VAL : column.value_or_code(row);
-    const std::uint64_t code = codes.try_emplace(value, codes.size()).first->second;
-    fine.series.push_back(ids.try_emplace(code << 32 | coarse.series[i], ids.size()).first->second);
-    if (ids.size() * shortest_mean_life > ranked.rows.size()) return std::nullopt;
+  struct Latest {
+    std::uint32_t coarse = UINT32_MAX, fine = 0;
+  };
+  std::vector<Latest> by_code(candidate.count);
+  Grouping fine{RowList(places.size()), 0};
+  for (const std::uint32_t i : places) {
+    Latest& latest = by_code[candidate.codes[i]];
+    if (latest.coarse != coarse.series[i])
+      latest = {coarse.series[i], static_cast<std::uint32_t>(fine.count++)};
+    fine.series[i] = latest.fine;
+    if (fine.count * shortest_mean_life > places.size()) return std::nullopt;
   }
-  fine.count = ids.size();
   fine.measure(ranked.ranks);
   return 2 * fine.pairs >= fine.lives ? std::optional(std::move(fine)) : std::nullopt;
 }
@@ -82,25 +110,26 @@ std::optional<FoundKeys> find_keys(std::span<const Column* const> candidates,
   best.measure(ranked.ranks);
   // A few rows may share a time, as they do in the hour in which summer time ends.
   const auto is_complete = [&] { return 50 * best.pairs >= 49 * ranked.rows.size(); };
-  std::vector<const Column*> open;
-  if (!is_complete())
-    std::ranges::copy_if(candidates, std::back_inserter(open),
-                         [](const Column* one) { return can_be_key(*one); });
+  std::vector<Candidate> open;
+  for (const Column* const column : candidates) {
+    if (!is_complete() && can_be_key(*column)) open.emplace_back(*column, ranked);
+  }
   std::vector<const Column*> keys;
   while (!is_complete()) {
     const Grouping coarse = best;
     const Column* chosen = nullptr;
-    for (const Column* const column : open) {
-      std::optional<Grouping> fine = refined(coarse, *column, ranked);
+    const RowList places = by_series(coarse);
+    for (const Candidate& candidate : open) {
+      std::optional<Grouping> fine = refined(coarse, places, candidate, ranked);
       if (!fine || fine->pairs == coarse.pairs || fine->pairs < best.pairs ||
           (fine->pairs == best.pairs && fine->count >= best.count))
         continue;
       best = std::move(*fine);
-      chosen = column;
+      chosen = candidate.column;
     }
     if (chosen == nullptr) return std::nullopt;
     keys.push_back(chosen);
-    std::erase(open, chosen);
+    std::erase_if(open, [&](const Candidate& one) { return one.column == chosen; });
   }
   std::ranges::sort(keys, {}, &Column::position);
   return FoundKeys{std::move(keys), best.count,

@@ -80,8 +80,13 @@ std::vector<Category> count_categories(const Column& column, const RowList& rows
 
 std::set<double> distinct_numbers(const Column& column, std::size_t most) {
   std::set<double> values;
+  // Most cells repeat an earlier one, and this spares them the search in the set.
+  constexpr std::size_t slots = 251;
+  std::array<std::optional<std::uint32_t>, slots> met{};
   for (std::size_t row = 0; row < column.cells.size() && values.size() <= most; ++row) {
-    if (!column.is_missing(row)) values.insert(column.value(row));
+    const std::uint32_t bits = column.cells[row].bits();
+    if (std::exchange(met[bits % slots], bits) != bits && !column.is_missing(row))
+      values.insert(column.value(row));
   }
   return values;
 }

@@ -6,7 +6,6 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
-#include <numeric>
 #include <optional>
 #include <unordered_map>
 #include <utility>
@@ -21,17 +20,18 @@ namespace {
 // One to eight bytes as a little-endian word, without reading past them.
 std::uint64_t as_word(std::string_view text) {
   const std::size_t size = text.size();
-  if (size < 4) {
-    const auto byte = [text](std::size_t i) {
-      return std::uint64_t{static_cast<unsigned char>(text[i])} << 8 * i;
-    };
-    return byte(0) | byte(size / 2) | byte(size - 1);
-  }
+  const auto byte = [text](std::size_t i) {
+    return std::uint64_t{static_cast<unsigned char>(text[i])} << 8 * i;
+  };
+  // A short text reads zeros here, since a branch on the size would often be mispredicted.
+  static constexpr std::array<char, 4> zeros{};
+  const char* const whole = std::array{zeros.data(), text.data()}[size >= 4 ? 1 : 0];
+  const std::size_t rest = std::max<std::size_t>(size, 4) - 4;
   std::uint32_t first = 0;
   std::uint32_t last = 0;
-  std::memcpy(&first, &text.front(), 4);
-  std::memcpy(&last, &text[size - 4], 4);
-  return first | std::uint64_t{last} << 8 * (size - 4);
+  std::memcpy(&first, whole, 4);
+  std::memcpy(&last, whole + rest, 4);
+  return byte(0) | byte(size / 2) | byte(size - 1) | first | std::uint64_t{last} << 8 * rest;
 }
 
 // Up to eight characters of digits with at most one point, all at once: a loop over them would
@@ -56,8 +56,9 @@ inline std::optional<Cell> short_decimal(std::string_view text) {
   digits = (digits * 10 + (digits >> 8)) & 0x00ff00ff00ff00ff;
   digits = (digits * 100 + (digits >> 16)) & 0x0000ffff0000ffff;
   digits = digits * 10'000 + (digits >> 32);
+  // A digit comes first, so at most six follow the point, and seven can stand for no point.
   return Cell::decimal(negative, static_cast<std::uint32_t>(digits),
-                       std::countl_zero(point) / 8 % 8);
+                       static_cast<std::uint32_t>(std::countl_zero(point | 1)) / 8 % 7);
 }
 
 }  // namespace
@@ -163,9 +164,9 @@ std::size_t Cells::count_numbers() const {
 
 bool Cells::may_have_decimals() const {
   constexpr std::uint32_t decimals = 7;
-  return !long_numbers_.empty() || (std::transform_reduce(cells_.begin(), cells_.end(), 0U,
-                                                          std::bit_or{}, std::mem_fn(&Cell::bits)) &
-                                    Cell::decimal(false, 0, decimals).bits()) != 0;
+  std::uint32_t bits = 0;
+  for (const Cell cell : cells_) bits |= cell.bits();
+  return !long_numbers_.empty() || (bits & Cell::decimal(false, 0, decimals).bits()) != 0;
 }
 
 void Cells::spell_out() {

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <vector>
 
+#include "vnet/core/random.hpp"
 #include "vnet/core/math.hpp"
 
 namespace vnet {
@@ -22,9 +23,11 @@ double sum_of(std::span<const double> values, const Term& term) {
   return (sums[0] + sums[1]) + (sums[2] + sums[3]);
 }
 
-// The values between two bounds, and how many lie below.
+// The values between two bounds, and how many lie below. If the bounds are equal, as in a column of
+// few values, it has only the count of those in between.
 struct Bracket {
-  std::size_t below = 0;
+  std::size_t below = 0, count = 0;
+  double low = 0;
   std::vector<double> inside;
 };
 
@@ -41,7 +44,8 @@ Bracket bracket_quantile(std::span<const double> values, double share) {
   const double low = sample[middle - std::min(middle, margin)];
   const double high = sample[std::min(middle + margin, samples - 1)];
 
-  Bracket bracket;
+  Bracket bracket{.low = low, .inside = {}};
+  if (low < high) bracket.inside.reserve(values.size() / samples * 3 * margin);
   std::array<double, samples> kept{};
   for (std::size_t first = 0; first < values.size(); first += samples) {
     std::size_t count = 0;
@@ -50,7 +54,8 @@ Bracket bracket_quantile(std::span<const double> values, double share) {
       count += static_cast<std::size_t>((value >= low) & (value <= high));
       bracket.below += static_cast<std::size_t>(value < low);
     }
-    bracket.inside.insert(bracket.inside.end(), kept.data(), kept.data() + count);
+    bracket.count += count;
+    if (low < high) bracket.inside.insert(bracket.inside.end(), kept.data(), kept.data() + count);
   }
   return bracket;
 }
@@ -97,14 +102,25 @@ bool are_round(std::span<const double> values) {
   return 2 * std::max(count(5, 0), count(10, 9)) >= std::ssize(values);
 }
 
+std::vector<double> spread_sample(std::span<const double> values) {
+  constexpr std::size_t most = 50'000;
+  if (values.size() <= most) return {values.begin(), values.end()};
+  std::vector<double> sample(most);
+  Random random(0);
+  const auto count = static_cast<std::uint32_t>(values.size());
+  for (std::size_t i = 0; i < most; ++i) sample[i] = values[(i * count + random.below(count)) / most];
+  return sample;
+}
+
 double quantile(std::span<const double> values, double share) {
   const double place = share * static_cast<double>(values.size() - 1);
   const auto rank = static_cast<std::size_t>(place);
-  auto [below, inside] = bracket_quantile(values, share);
-  if (rank < below || rank + 1 >= below + inside.size()) {
+  auto [below, count, low, inside] = bracket_quantile(values, share);
+  if (rank < below || rank + 1 >= below + count) {
     below = 0;
     inside.assign(values.begin(), values.end());
   }
+  if (inside.empty()) return low;
   const auto lower = inside.begin() + static_cast<std::ptrdiff_t>(rank - below);
   std::ranges::nth_element(inside, lower);
   const double beyond = place - std::floor(place);

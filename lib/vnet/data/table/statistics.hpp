@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <span>
+#include <vector>
 
 struct Scaling {
   double center = 0;
@@ -40,5 +41,9 @@ inline constexpr double beyond_chance = 3.6;
 
 /// Interpolated as NumPy does.
 [[nodiscard]] double quantile(std::span<const double> values, double share);
+
+/// All values, or 50,000 of them, since more would move no quantile that matters. Each stretch
+/// gives one from a place of its own, so that rows which take turns are all met.
+[[nodiscard]] std::vector<double> spread_sample(std::span<const double> values);
 
 }  // namespace vnet

@@ -85,6 +85,8 @@ struct Step {
   MuonRule muon{};
   float average_share = 0;                   ///< Of the newest weights in their running average.
   Precision precision = Precision::float32;  ///< The least that matrix products may use.
+  /// The parameters are as in this program's last step, so what came from them alone still holds.
+  bool has_same_parameters = false;
 
   // If ranks share a batch, this one's samples are every `ranks`th from `first_sample` on.
   std::size_t samples_elsewhere = 0;

@@ -29,7 +29,7 @@ Parameters::Parameters(Backend& backend, const std::vector<NamedParameter>& name
 
 Parameters::Parameters(Backend& backend, const std::vector<NamedParameter>& named,
                        const Weights& weights)
-    : backend_(&backend) {
+    : backend_(&backend), are_fixed_(true) {
   for (const auto& [name, parameter] : named) {
     Slot slot;
     if (!parameter->shared_shape.empty()) slot.value = weights.shared_with(backend, name);

@@ -20,6 +20,8 @@ class Parameters {
   Parameters(Backend& backend, const std::vector<NamedParameter>& named, const Weights& weights);
 
   [[nodiscard]] Backend& backend() const { return *backend_; }
+  /// Whether they come from `Weights`, and so never change.
+  [[nodiscard]] bool are_fixed() const { return are_fixed_; }
 
   [[nodiscard]] std::vector<const Parameter*> all() const;
   [[nodiscard]] Slot slot(const Parameter& parameter) const;
@@ -55,6 +57,7 @@ class Parameters {
   [[nodiscard]] Tensor read(const Parameter& parameter, Matrix from) const;
 
   Backend* backend_;
+  bool are_fixed_ = false;
   std::vector<Entry> entries_;
   std::map<const Parameter*, std::size_t> index_;
   std::vector<Buffer> buffers_;

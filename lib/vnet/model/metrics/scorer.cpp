@@ -90,14 +90,16 @@ Pass& Scorer::pass_for(const Dataset& data, std::size_t rows) {
   const bool has_loss = data.targets.size() > 0;
   if (pass_ && pass_->capacity() >= capacity && pass_has_loss_ == has_loss) return *pass_;
   pass_has_loss_ = has_loss;
+  pass_has_run_ = false;
   outputs_.resize(capacity * members_.front().outputs());
   return pass_.emplace(members_, *parameters_, loss_, Program::Options{.capacity = capacity}, data,
                        weights_);
 }
 
 void Scorer::run(Pass& pass, const Dataset& data, std::span<const std::uint32_t> rows,
-                 float* outputs) const {
-  pass.run(data, rows, {}, {.samples = rows.size()});
+                 float* outputs) {
+  const bool repeats = std::exchange(pass_has_run_, true) && parameters_->are_fixed();
+  pass.run(data, rows, {}, {.samples = rows.size(), .has_same_parameters = repeats});
   pass.read_outputs(rows.size(), outputs);
   const std::size_t width = members_.front().outputs();
   for (std::size_t i = 0; frames_ && i < rows.size(); ++i)

@@ -32,6 +32,8 @@ class Scorer {
         loss_(loss),
         targets_(&targets) {}
 
+  [[nodiscard]] const OutputFrames& frames() const { return frames_; }
+
   [[nodiscard]] Predictions predict(const Dataset& data, const RowList& rows);
 
   /// Visits the rows of all ranks, which must call it together.
@@ -49,7 +51,7 @@ class Scorer {
  private:
   Pass& pass_for(const Dataset& data, std::size_t rows);
   void run(Pass& pass, const Dataset& data, std::span<const std::uint32_t> rows,
-           float* outputs) const;
+           float* outputs);
 
   std::span<Sequential> members_;
   std::vector<double> weights_;
@@ -59,6 +61,7 @@ class Scorer {
   const Targets* targets_;
   std::optional<Pass> pass_;
   bool pass_has_loss_ = false;
+  bool pass_has_run_ = false;
   std::vector<float> outputs_;
 };
 

@@ -1,108 +1,77 @@
 #include "vnet/use/explain/explainer.hpp"
 
+#include <array>
+
 #include "vnet/core/random.hpp"
-#include "vnet/data/features/scoring_reader.hpp"
-#include "vnet/data/io/table_reader.hpp"
 #include "vnet/model/objective/output_choice.hpp"
 #include "vnet/model/objective/prediction.hpp"
+#include "vnet/use/explain/shortcut.hpp"
 
 namespace vnet {
 
 namespace {
 
-constexpr std::size_t visits_at_once = 256;
+using Ends = std::array<double, 2>;  // These are the outputs for a background row and the subject.
 
-Subject subject_of(std::vector<double> values, const Encoder& encoder) {
-  Subject subject{std::vector<float>(encoder.preprocessing().width()), std::move(values)};
-  encoder.encode_row(subject.values, {}, subject.inputs);
-  return subject;
+// It visits every subset of the players, in the order of a Gray code.
+Walk through_subsets(Walk walk) {
+  for (std::uint32_t step = 1; step < 1U << walk.players.size(); ++step)
+    walk.turns.push_back({static_cast<std::uint32_t>(std::countr_zero(step))});
+  return walk;
 }
 
-// `values` has the output for each subset of the players, in the order of a Gray code.
-std::vector<double> exact_effects(std::span<const double> values, std::size_t players) {
-  std::vector<double> by_subset(values.size());
-  for (std::size_t i = 0; i < values.size(); ++i) by_subset[i ^ (i >> 1)] = values[i];
+void add_exact_effects(const Walk& walk, std::span<const double> outputs, Ends ends, double weight,
+                       std::span<double> effects) {
+  const std::size_t players = walk.players.size();
+  std::vector<double> by_subset(outputs.size() + 1);
+  for (std::size_t i = 1; i < by_subset.size(); ++i) by_subset[i ^ (i >> 1)] = outputs[i - 1];
+  by_subset.front() = ends[0];
+  by_subset.back() = ends[1];
   // The share of all orders in which a player comes right after one set of so many others.
-  std::vector<double> shares{1 / static_cast<double>(players)};
+  std::vector<double> shares{weight / static_cast<double>(players)};
   for (std::size_t size = 1; size < players; ++size)
     shares.push_back(shares.back() * static_cast<double>(size) /
                      static_cast<double>(players - size));
-  std::vector<double> effects(players);
-  for (std::size_t subset = 0; subset < values.size(); ++subset) {
+  for (std::size_t subset = 0; subset < by_subset.size(); ++subset) {
     for (std::size_t i = 0; i < players; ++i) {
       const std::size_t joined = subset | std::size_t{1} << i;
       if (joined != subset)
-        effects[i] += shares[static_cast<std::size_t>(std::popcount(subset))] *
-                      (by_subset[joined] - by_subset[subset]);
+        effects[walk.players[i]] += shares[static_cast<std::size_t>(std::popcount(subset))] *
+                                    (by_subset[joined] - by_subset[subset]);
     }
   }
-  return effects;
+}
+
+// In each round the players join in a random order, and leave in the same. That is the walk of the
+// reverse order, and makes up for every interaction of two. The ends need no scoring.
+Walk through_orders(Walk walk, std::size_t rounds, Random random) {
+  RowList order = all_rows(walk.players.size());
+  walk.turns.reserve(2 * rounds * order.size());
+  for (std::size_t half = 0; half < 2 * rounds; ++half) {
+    if (half % 2 == 0) random.shuffle(order);
+    for (const std::uint32_t player : order) walk.turns.push_back({player, player != order.back()});
+  }
+  return walk;
+}
+
+// Takes the walk's outputs off the front of `outputs`.
+void add_sampled_effects(const Walk& walk, std::span<const double>& outputs, Ends ends,
+                         double weight, std::span<double> effects) {
+  double share =
+      weight * static_cast<double>(walk.players.size()) / static_cast<double>(walk.turns.size());
+  double before = ends[0];
+  for (const auto [player, is_scored] : walk.turns) {
+    const double after = is_scored ? outputs.front() : ends.at(share > 0 ? 1 : 0);
+    effects[walk.players[player]] += share * (after - std::exchange(before, after));
+    if (is_scored) {
+      outputs = outputs.subspan(1);
+    } else {
+      share = -share;
+    }
+  }
 }
 
 }  // namespace
-
-std::vector<Subject> subjects_of(const Table& table, const Encoder& encoder) {
-  const Dataset data = encode_inputs(table, encoder, 1);
-  std::vector<Subject> subjects(table.rows,
-                                {std::vector<float>(data.width()),
-                                 std::vector<double>(encoder.preprocessing().features.size())});
-  for (std::size_t row = 0; row < table.rows; ++row) {
-    data.read_inputs(row, subjects[row].inputs.data());
-    if (table.pixels)
-      std::copy_n(&(*table.pixels)(row, 0), data.width(), subjects[row].values.begin());
-  }
-  const std::vector<const Column*> columns = table.with_role(Role::feature);
-  for (std::size_t i = 0; i < columns.size(); ++i) {
-    const std::vector<double> values = encoder.values_of(i, *columns[i], all_rows(table.rows));
-    for (std::size_t row = 0; row < table.rows; ++row) subjects[row].values[i] = values[row];
-  }
-  return subjects;
-}
-
-Subject subject_at(const Dataset& data, std::size_t row, std::span<const Feature> features) {
-  Subject subject{std::vector<float>(data.width()), {}};
-  data.read_inputs(row, subject.inputs.data());
-  const InputLayout layout(features, {});
-  for (std::size_t i = 0; i < features.size(); ++i)
-    subject.values.push_back(decode(layout.blocks_of(i), subject.inputs.data()));
-  return subject;
-}
-
-std::vector<Subject> background_of(const Encoder& encoder) {
-  if (encoder.preprocessing().background.empty())
-    throw Error(
-        Failure::usage, "the model has no profile of its training rows to compare a row with",
-        "pass --background FILE with some of them, or train it again with this version of vnet");
-  std::vector<Subject> subjects;
-  for (const std::vector<double>& values : encoder.preprocessing().background)
-    subjects.push_back(subject_of(values, encoder));
-  return subjects;
-}
-
-std::vector<Subject> read_background(const Source& source, const Encoder& encoder,
-                                     const DataSpec& data, Notes& notes) {
-  constexpr std::size_t most_rows = 64;
-  ScoringReader reader(source, encoder, data, {}, notes);
-  std::vector<Subject> sample;
-  Random random(0);
-  std::uint32_t seen = 0;
-  for (Block block; reader.take(block);) {
-    std::ignore = reader.finish(block);
-    for (Subject& subject : subjects_of(block.table, reader.encoder())) {
-      // Reservoir sampling.
-      const std::size_t place = seen++ < most_rows ? sample.size() : random.below(seen);
-      if (place >= most_rows) continue;
-      sample.resize(std::max(sample.size(), place + 1));
-      sample[place] = std::move(subject);
-    }
-  }
-  if (sample.empty()) throw no_rows(reader.heading().source);
-  for (Subject& subject : sample) {
-    if (encoder.preprocessing().has_text())
-      subject = subject_of(subject.values, encoder);  // This empties its texts.
-  }
-  return sample;
-}
 
 std::vector<std::size_t> features_of(const InputColumn& column) {
   std::vector<std::size_t> features(column.count);
@@ -115,160 +84,43 @@ std::string unit_of(const Targets& targets, std::optional<std::size_t> output) {
                        output ? quote(targets.output_names()[*output]) : "the predicted class");
 }
 
-// Goes from a background row towards the subject and back, changing one player at each step.
-class Explainer::Walk {
- public:
-  Walk(Explainer& explainer, const Subject& start, const Subject& subject, std::size_t index)
-      : explainer_(explainer),
-        layout_(explainer.layout_),
-        ends_{&start, &subject},
-        index_(index),
-        inputs_(start.inputs),
-        values_(start.values),
-        sides_(start.values.size()),
-        shortcut_(explainer.shortcut_.get()) {
-    if (shortcut_ == nullptr) return;
-    fronts_ = {shortcut_->fronts_of(start.inputs), shortcut_->fronts_of(subject.inputs)};
-    shortcut_->take(0, inputs_.size(), fronts_[0]);
-  }
-
-  [[nodiscard]] bool changes(std::span<const std::size_t> features) const {
-    return std::ranges::any_of(features, [&](std::size_t i) {
-      const float* const start = ends_[0]->inputs.data();
-      // Rare categories have the same inputs, but target encodings of their own.
-      return !std::equal(start + layout_.start_of(i), start + layout_.start_of(i + 1),
-                         ends_[1]->inputs.data() + layout_.start_of(i)) ||
-             (!layout_.joint_blocks().empty() && ends_[0]->values[i] != ends_[1]->values[i]);
-    });
-  }
-
-  void change(std::span<const std::size_t> features) {
-    for (const std::size_t i : features) {
-      take(layout_.start_of(i), layout_.start_of(i + 1), sides_[i] ^= 1);
-      values_[i] = ends_.at(sides_[i])->values[i];
-    }
-    for (const PlacedBlock& joint : layout_.joint_blocks()) {
-      const std::span read = joint.joint_features;
-      if (std::ranges::find_first_of(read, features) == read.end()) continue;
-      const std::size_t side = sides_[joint.feature];
-      if (std::ranges::all_of(read, [&](std::size_t i) { return sides_[i] == side; })) {
-        take(joint.first, joint.first + joint.width, side);
-        continue;
-      }
-      std::fill_n(&inputs_[joint.first], joint.width, 0.0F);
-      encode_blocks({&joint, 1}, explainer_.runner_->model().preprocessing.features, values_, {},
-                    inputs_.data());
-      if (shortcut_ != nullptr)
-        shortcut_->take(joint.first, joint.first + joint.width, shortcut_->fronts_of(inputs_));
-    }
-  }
-
-  /// Notes the row as it is now.
-  void visit() {
-    if (shortcut_ != nullptr) {
-      shortcut_->visit(waiting_);
-    } else {
-      std::ranges::copy(inputs_, &explainer_.batch_.inputs(waiting_, 0));
-    }
-    if (++waiting_ == visits_at_once) score();
-  }
-
-  /// The output at each visit.
-  const std::vector<double>& score() {
-    const Array outputs = shortcut_ != nullptr ? shortcut_->outputs(waiting_)
-                                               : explainer_.runner_->scorer().outputs(
-                                                     explainer_.batch_, all_rows(waiting_));
-    for (std::size_t row = 0; row < waiting_; ++row)
-      outputs_.push_back(explainer_.additive(outputs, row, index_));
-    waiting_ = 0;
-    return outputs_;
-  }
-
-  /// The effects of the players, from every subset of them.
-  std::vector<double> enumerate(std::span<const std::uint32_t> players) {
-    visit();
-    for (std::size_t step = 1; step < std::size_t{1} << players.size(); ++step) {
-      change(explainer_.players_[players[static_cast<std::size_t>(std::countr_zero(step))]]);
-      visit();
-    }
-    return exact_effects(score(), players.size());
-  }
-
-  /// Samples orders. Players leave in the order in which they came, which is the reverse order's
-  /// walk, and makes up for every interaction of two. `ends` has the outputs of the two rows.
-  std::vector<double> sample(std::span<const std::uint32_t> players, std::array<double, 2> ends,
-                             std::size_t rounds, Random random) {
-    RowList order = all_rows(players.size());
-    RowList steps;
-    for (std::size_t half = 0; half < 2 * rounds; ++half) {
-      if (half % 2 == 0) random.shuffle(order);
-      for (const std::uint32_t i : order) {
-        change(explainer_.players_[players[i]]);
-        if (i != order.back()) visit();
-        steps.push_back(i);
-      }
-    }
-    std::vector<double> effects(players.size());
-    auto output = score().begin();
-    double before = ends[0];
-    for (std::size_t step = 0; step < steps.size(); ++step) {
-      const bool joins = step / players.size() % 2 == 0;
-      const double after = (step + 1) % players.size() == 0 ? ends.at(joins ? 1 : 0) : *output++;
-      effects[steps[step]] +=
-          (joins ? after - before : before - after) / static_cast<double>(2 * rounds);
-      before = after;
-    }
-    return effects;
-  }
-
- private:
-  void take(std::size_t first, std::size_t end, std::size_t side) {
-    std::copy_n(ends_.at(side)->inputs.data() + first, end - first, inputs_.data() + first);
-    if (shortcut_ != nullptr) shortcut_->take(first, end, fronts_.at(side));
-  }
-
-  Explainer& explainer_;
-  const InputLayout& layout_;
-  std::array<const Subject*, 2> ends_;
-  std::size_t index_;
-  std::vector<float> inputs_;
-  std::vector<double> values_;
-  std::vector<std::size_t> sides_;  // Each feature now has the value of this end.
-  Shortcut* shortcut_;
-  std::array<Shortcut::Fronts, 2> fronts_;
-  std::size_t waiting_ = 0;
-  std::vector<double> outputs_;
-};
-
 Explainer::Explainer(Runner& runner, std::span<const Subject> background,
                      const ExplainOptions& options, Players players)
     : runner_(&runner),
       background_(background),
       players_(std::move(players)),
       output_(explained_output(runner.model().targets(), options.output)),
-      rounds_(std::max<std::size_t>(options.samples / (2 * background.size()), 1)),
       link_(head_of(runner.members().front(), runner.model().spec.training.loss).link),
-      layout_(runner.model().preprocessing),
-      background_outputs_(outputs_of(background)) {
-  const Preprocessing& preprocessing = runner.model().preprocessing;
+      layout_(runner.model().preprocessing) {
+  const ModelData& model = runner.model();
   if (players_.empty()) {
-    std::ranges::transform(input_columns(preprocessing.features), std::back_inserter(players_),
-                           features_of);
+    std::ranges::transform(input_columns(model.preprocessing.features),
+                           std::back_inserter(players_), features_of);
   }
-  constexpr std::size_t wide = 128;  // Below this, the later layers take most of the time.
-  if (players_.size() >= wide && Shortcut::suits(runner.model())) {
-    shortcut_ = std::make_unique<Shortcut>(runner.model(), visits_at_once);
-  } else {
-    batch_.inputs.resize({visits_at_once, preprocessing.width()});
+  // With few columns an order is cheap, and one interaction of three weighs more.
+  constexpr double many = 32;
+  rounds_ = static_cast<double>(options.samples) / static_cast<double>(2 * background.size()) *
+            std::max(many / static_cast<double>(players_.size()), 1.0);
+
+  const std::vector<double> weights = member_weights(model.spec);
+  const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+  for (std::size_t i = 0; i < weights.size(); ++i) {
+    if (weights[i] == 0) continue;
+    std::unique_ptr<Tracer> tracer = trace_by_shortcut(model, i, background, players_);
+    members_.push_back(
+        {i, weights[i] / total,
+         tracer ? std::move(tracer) : trace_whole_rows(runner, i, background, players_)});
   }
+  background_outputs_ = outputs_of(background);
 }
 
-Array Explainer::outputs_of(std::span<const Subject> subjects) {
-  Dataset data;
-  data.inputs.resize({subjects.size(), subjects.front().inputs.size()});
-  for (std::size_t row = 0; row < subjects.size(); ++row)
-    std::ranges::copy(subjects[row].inputs, &data.inputs(row, 0));
-  return runner_->scorer().outputs(data, all_rows(subjects.size()));
+Explainer::Outputs Explainer::outputs_of(std::span<const Subject> subjects) const {
+  const Dataset data = inputs_of(subjects);
+  const RowList rows = all_rows(subjects.size());
+  Outputs outputs{runner_->scorer().outputs(data, rows)};
+  for (const Member& member : members_)
+    outputs.by_member.push_back(runner_->scorer_of(member.index).outputs(data, rows));
+  return outputs;
 }
 
 double Explainer::additive(const Array& outputs, std::size_t row, std::size_t index) const {
@@ -276,35 +128,117 @@ double Explainer::additive(const Array& outputs, std::size_t row, std::size_t in
                          index);
 }
 
+// The members' mean is not the model's output where, say, a bound on the target holds some back.
+Explainer::Level Explainer::level_of(const Outputs& outputs, std::size_t row,
+                                     std::size_t index) const {
+  Level level{additive(outputs.whole, row, index)};
+  double gap = 0;
+  double spread = 0;
+  for (std::size_t i = 0; i < members_.size(); ++i) {
+    const double own = level.by_member.emplace_back(additive(outputs.by_member[i], row, index));
+    gap += members_[i].share * (own - level.whole);
+    spread += members_[i].share * std::abs(own - level.whole);
+  }
+  for (double& own : level.by_member) own -= gap;
+  constexpr double rounding = 1e-3;
+  return std::abs(gap) < rounding * spread ? level : Level{level.whole};
+}
+
+RowList Explainer::differing_players(const Subject& start, const Subject& subject) const {
+  const auto differs = [&](std::size_t i) {
+    const float* const inputs = start.inputs.data();
+    // Rare categories have the same inputs, but target encodings of their own.
+    return !std::equal(inputs + layout_.start_of(i), inputs + layout_.start_of(i + 1),
+                       subject.inputs.data() + layout_.start_of(i)) ||
+           (!layout_.joint_blocks().empty() && start.values[i] != subject.values[i]);
+  };
+  RowList players = all_rows(players_.size());
+  std::erase_if(players,
+                [&](std::uint32_t player) { return std::ranges::none_of(players_[player], differs); });
+  return players;
+}
+
+// Null stands for the whole model. Members differ in their interactions, so between them they need
+// twice its rounds.
+std::size_t Explainer::rounds_of(const Member* member) const {
+  return static_cast<std::size_t>(std::ceil((member != nullptr ? 2 * member->share : 1) * rounds_));
+}
+
+bool Explainer::can_enumerate(std::size_t differing, bool by_member) const {
+  constexpr std::size_t always_exact = 8;
+  constexpr std::size_t never_exact = 24;
+  if (players_.size() <= always_exact) return true;
+  std::size_t rounds = 0;
+  for (const Member& member : members_) rounds += rounds_of(by_member ? &member : nullptr);
+  return differing < never_exact && members_.size() << differing <= 2 * rounds * differing;
+}
+
+std::vector<double> Explainer::trace_whole_model(const Walk& walk, std::size_t index) {
+  const auto rows =
+      static_cast<std::size_t>(std::ranges::count_if(walk.turns, &Walk::Turn::is_scored));
+  Array mean = xt::zeros<float>({rows, background_outputs_.whole.shape(1)});
+  for (const Member& member : members_) {
+    member.tracer->trace({&walk, 1}, [sum = mean.data(), &member](const Array& some) mutable {
+      for (const float output : some.storage()) *sum++ += static_cast<float>(member.share) * output;
+    });
+  }
+  std::vector<double> outputs(rows);
+  for (std::size_t row = 0; row < rows; ++row) outputs[row] = additive(mean, row, index);
+  return outputs;
+}
+
 Explanation Explainer::explain(const Subject& subject) {
   const Targets& targets = runner_->model().targets();
-  const Array outputs = outputs_of({&subject, 1});
+  const Outputs own = outputs_of({&subject, 1});
   Explanation result{.prediction = std::vector<double>(targets.width()),
                      .effects = std::vector<double>(players_.size())};
-  to_prediction(targets, {outputs.data(), outputs.size()}, link_, result.prediction);
+  to_prediction(targets, {own.whole.data(), own.whole.size()}, link_, result.prediction);
   result.index =
       output_.value_or(decide(targets, result.prediction, runner_->model().threshold).value_or(0));
-  result.output = additive(outputs, 0, result.index);
+  const Level end = level_of(own, 0, result.index);
+  result.output = end.whole;
+  for (const Member& member : members_) member.tracer->aim_at(subject);
 
-  const auto rows = static_cast<double>(background_.size());
+  const double weight = 1 / static_cast<double>(background_.size());
+  std::vector<Level> starts;
+  std::vector<Walk> shared;
   for (std::size_t row = 0; row < background_.size(); ++row) {
-    const double start = additive(background_outputs_, row, result.index);
-    result.base += start / rows;
-    Walk walk(*this, background_[row], subject, result.index);
-    RowList active = all_rows(players_.size());
-    std::erase_if(active, [&](std::uint32_t player) { return !walk.changes(players_[player]); });
-    if (active.empty()) continue;
-    // With few columns an order is cheap, and one interaction of three weighs more.
-    constexpr std::size_t many = 32;
-    const std::size_t rounds = rounds_ * std::max(many, players_.size()) / players_.size();
-    constexpr std::size_t always_exact = 8;
-    const bool can_enumerate =
-        players_.size() <= always_exact ||
-        (active.size() < many && std::size_t{1} << active.size() <= 2 * rounds * active.size());
-    const std::vector<double> effects =
-        can_enumerate ? walk.enumerate(active)
-                      : walk.sample(active, {start, result.output}, rounds, Random(row));
-    for (std::size_t i = 0; i < active.size(); ++i) result.effects[active[i]] += effects[i] / rows;
+    const Level& start = starts.emplace_back(level_of(background_outputs_, row, result.index));
+    result.base += weight * start.whole;
+    Walk walk{row, differing_players(background_[row], subject)};
+    if (walk.players.empty()) continue;
+    const bool by_member = !start.by_member.empty() && !end.by_member.empty();
+    if (can_enumerate(walk.players.size(), by_member)) {
+      walk = through_subsets(std::move(walk));
+      add_exact_effects(walk, trace_whole_model(walk, result.index), {start.whole, end.whole},
+                        weight, result.effects);
+    } else if (by_member) {
+      shared.push_back(std::move(walk));
+    } else {
+      walk = through_orders(std::move(walk), rounds_of(nullptr), Random(row));
+      const std::vector<double> outputs = trace_whole_model(walk, result.index);
+      std::span rest(outputs);
+      add_sampled_effects(walk, rest, {start.whole, end.whole}, weight, result.effects);
+    }
+  }
+
+  // A mean's Shapley values are the mean of its terms' values. So each member can take orders of
+  // its own, and a turn then costs one network in place of all.
+  for (std::size_t i = 0; i < members_.size(); ++i) {
+    const Member& member = members_[i];
+    std::vector<Walk> walks;
+    for (const Walk& walk : shared)
+      walks.push_back(
+          through_orders(walk, rounds_of(&member), Random(walk.start * members_.size() + i)));
+    std::vector<double> outputs;
+    member.tracer->trace(walks, [&](const Array& some) {
+      for (std::size_t row = 0; row < some.shape(0); ++row)
+        outputs.push_back(additive(some, row, result.index));
+    });
+    std::span<const double> rest(outputs);
+    for (const Walk& walk : walks)
+      add_sampled_effects(walk, rest, {starts[walk.start].by_member[i], end.by_member[i]},
+                          weight * member.share, result.effects);
   }
   return result;
 }

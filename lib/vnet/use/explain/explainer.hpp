@@ -5,30 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "vnet/data/features/encoder.hpp"
-#include "vnet/use/explain/shortcut.hpp"
-#include "vnet/use/runner.hpp"
+#include "vnet/use/explain/tracer.hpp"
 
 namespace vnet {
-
-/// A row as explanations handle it.
-struct Subject {
-  std::vector<float> inputs;
-  std::vector<double> values;  ///< A number or a code for each feature.
-};
-
-[[nodiscard]] std::vector<Subject> subjects_of(const Table& table, const Encoder& encoder);
-
-/// Takes a row that is already encoded, with the values that its inputs still tell.
-[[nodiscard]] Subject subject_at(const Dataset& data, std::size_t row,
-                                 std::span<const Feature> features);
-
-/// The rows of the model's profile. Refuses a model that has none.
-[[nodiscard]] std::vector<Subject> background_of(const Encoder& encoder);
-
-/// A sample of a source's rows, in place of those.
-[[nodiscard]] std::vector<Subject> read_background(const Source& source, const Encoder& encoder,
-                                                   const DataSpec& data, Notes& notes);
 
 struct ExplainOptions {
   std::optional<std::string> output{};  ///< The class or the target to explain.
@@ -53,31 +32,49 @@ struct Explanation {
 /// One serves one thread at a time.
 class Explainer {
  public:
-  /// Lists the features of each player.
-  using Players = std::vector<std::vector<std::size_t>>;
-
   /// The runner and the background must outlive it. Without players, each column is one.
   Explainer(Runner& runner, std::span<const Subject> background, const ExplainOptions& options,
             Players players = {});
+  Explainer(const Explainer&) = delete;
+  Explainer& operator=(const Explainer&) = delete;
+  ~Explainer() = default;
 
   [[nodiscard]] Explanation explain(const Subject& subject);
 
  private:
-  class Walk;
+  struct Member {
+    std::size_t index;
+    double share;  // This is its weight in the model's output.
+    std::unique_ptr<Tracer> tracer;
+  };
+  // What the model and each of its members make of some rows.
+  struct Outputs {
+    Array whole;
+    std::vector<Array> by_member{};
+  };
+  // One row's explained output. It has no members' if that is not their mean.
+  struct Level {
+    double whole;
+    std::vector<double> by_member{};
+  };
 
-  [[nodiscard]] Array outputs_of(std::span<const Subject> subjects);
+  [[nodiscard]] Outputs outputs_of(std::span<const Subject> subjects) const;
   [[nodiscard]] double additive(const Array& outputs, std::size_t row, std::size_t index) const;
+  [[nodiscard]] Level level_of(const Outputs& outputs, std::size_t row, std::size_t index) const;
+  [[nodiscard]] RowList differing_players(const Subject& start, const Subject& subject) const;
+  [[nodiscard]] std::size_t rounds_of(const Member* member) const;
+  [[nodiscard]] bool can_enumerate(std::size_t differing, bool by_member) const;
+  [[nodiscard]] std::vector<double> trace_whole_model(const Walk& walk, std::size_t index);
 
   Runner* runner_;
   std::span<const Subject> background_;
   Players players_;
   std::optional<std::size_t> output_;
-  std::size_t rounds_;  // A round tries an order and its reverse, from one background row.
+  double rounds_ = 0;  // A round tries an order and its reverse, from one background row.
   Link link_;
   InputLayout layout_;
-  Array background_outputs_;
-  std::unique_ptr<Shortcut> shortcut_;  // Wide rows use this in place of the batch.
-  Dataset batch_;
+  std::vector<Member> members_;
+  Outputs background_outputs_;
 };
 
 }  // namespace vnet

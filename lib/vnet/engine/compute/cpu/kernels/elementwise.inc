@@ -6,7 +6,29 @@ constexpr std::size_t cycles_per_vector(Activation activation) {
   return linear_pieces ? 2 : 20;
 }
 
+/// As one loop, GELU's chain of operations is too long for a core to overlap enough of them.
+void apply_gelu(const op::Activate& op, const Block& block) {
+  float* const input = block.in(op.input);
+  float* const output = block.in(op.output);
+  alignas(64) std::array<float, panel * panel> scratch;
+  float* const roots = scratch.data();
+  for_each_vector(block, [=](std::size_t i) { store(tail_root(load(input + i)), roots + i); });
+  if (!op.may_save_slope) {
+    for_each_vector(block, [=](std::size_t i) {
+      store(gelu_of(load(input + i), load(roots + i)), output + i);
+    });
+    return;
+  }
+  for_each_vector(block, [=](std::size_t i) {
+    const Value x = load(input + i);
+    const Value p = load(roots + i);
+    store(gelu_of(x, p), output + i);
+    store(gelu_slope(x, p), input + i);
+  });
+}
+
 void apply(const op::Activate& op, const Block& block) {
+  if (op.activation.kind == ActivationKind::gelu) return apply_gelu(op, block);
   float* const input = block.in(op.input);
   float* const output = block.in(op.output);
   with_formula(op.activation, [&](auto value, auto chain) {

@@ -99,18 +99,24 @@ void embed_categories(const op::Embed& op, const Route& route, const Entries& en
   }
 }
 
-void embed_input(const op::Embed& op, std::size_t input, std::size_t samples) {
+void embed_input(const op::Embed& op, std::size_t input, const Step& step) {
+  const std::size_t samples = step.samples;
   const Route& route = op.routes[input];
   if (route.kind == Route::Kind::left_out) return;
   if (route.kind == Route::Kind::copy) {
-    const Matrix from = op.input;
-    const Matrix to = op.output;
-    for (std::size_t sample = 0, row = route.output; sample < samples; sample += lanes)
-      store(load(from, input, sample), at(to, row, sample));
+    const float* from = at(op.input, input, 0);
+    float* to = at(op.output, route.output, 0);
+    const std::size_t from_stride = op.input.stride;
+    const std::size_t to_stride = op.output.stride;
+    for (std::size_t i = 0; i < divide_up(samples, panel); ++i) {
+#pragma GCC unroll 4
+      for (std::size_t lane = 0; lane < panel; lane += lanes)
+        store(load(from + i * from_stride + lane), to + i * to_stride + lane);
+    }
     return;
   }
   const bool is_number = route.kind == Route::Kind::number;
-  if (is_number) sum_steps(op, route);
+  if (is_number && !step.has_same_parameters) sum_steps(op, route);
   Entries entries;
   for (entries.first = 0; entries.first < samples; entries.first += Entries::most) {
     entries.count = std::min(Entries::most, samples - entries.first);
@@ -122,7 +128,7 @@ void embed_input(const op::Embed& op, std::size_t input, std::size_t samples) {
 void execute(Context& context, const op::Embed& op) {
   const std::size_t samples = context.step.samples;
   context.pool.for_each(op.routes.size(), cycles_for(op.output.rows, samples, lanes),
-                        [&](std::size_t input) { embed_input(op, input, samples); });
+                        [&](std::size_t input) { embed_input(op, input, context.step); });
 }
 
 /// Transposes four columns of four rows of a panel. Rows beyond the first `rows` count as zeros.

@@ -83,36 +83,38 @@ HWY_INLINE Value sin_of_turns(Value turns) {
 HWY_INLINE Value sin_of(Value x) { return sin_of_turns(x * splat(0.159154943F)); }
 HWY_INLINE Value cos_of(Value x) { return sin_of_turns(fma(x, splat(0.159154943F), splat(0.25F))); }
 
-/// The upper tail of the normal distribution is 1 / p^16, for a polynomial p in `size`. That takes
-/// no exponential.
-struct NormalTail {
-  Value size, p, inverse_tail;
-};
-
-HWY_INLINE NormalTail normal_tail(Value x) {
-  // Beyond 20 the tail is less than any float. Comparing the bits leaves the multipliers free.
-  const Value size = hn::BitCast(
+/// Beyond 20 the normal distribution's tail is less than any float. Comparing the bits leaves the
+/// multipliers free.
+HWY_INLINE Value bounded_size(Value x) {
+  return hn::BitCast(
       Floats{}, hn::Min(hn::BitCast(Integers{}, hn::Abs(x)), hn::BitCast(Integers{}, splat(20))));
-  // A minimax fit, good to 5e-8 for GELU and 5e-7 for its slope.
-  const Value p = polynomial(size, 8.50199375e-7F, -2.13465453e-6F, 7.79697488e-5F, -5.11762306e-6F,
-                             0.00345972429F, 0.0220630415F, 0.052076968F, 1.04427378F);
-  Value power = p;
-#pragma GCC unroll 4
-  for (int squaring = 0; squaring < 4; ++squaring) power = power * power;
-  return {size, p, power};
 }
 
-HWY_INLINE Value gelu_of(Value x) {
-  const NormalTail upper = normal_tail(x);
-  return if_positive(x, x, splat(0)) - upper.size / upper.inverse_tail;
+/// That tail is 1 / p^16, for this polynomial p in the size. So it takes no exponential.
+HWY_INLINE Value tail_root(Value x) {
+  // A minimax fit, good to 5e-8 for GELU and 5e-7 for its slope.
+  return polynomial(bounded_size(x), 8.50199375e-7F, -2.13465453e-6F, 7.79697488e-5F,
+                    -5.11762306e-6F, 0.00345972429F, 0.0220630415F, 0.052076968F, 1.04427378F);
+}
+
+HWY_INLINE Value inverse_tail(Value p) {
+#pragma GCC unroll 4
+  for (int squaring = 0; squaring < 4; ++squaring) p = p * p;
+  return p;
+}
+
+HWY_INLINE Value gelu_of(Value x, Value p) {
+  return hn::IfThenZeroElse(x <= splat(0), x) - bounded_size(x) / inverse_tail(p);
 }
 
 /// At -size, the slope is (p - 16 size p') / p^17.
-HWY_INLINE Value gelu_slope(Value x) {
-  const NormalTail upper = normal_tail(x);
+HWY_INLINE Value gelu_slope(Value x, Value p) {
   const Value left =
-      polynomial(upper.size, -9.43721306e-5F, 0.00020279218F, -0.00615961016F, 0.000322410253F,
+      polynomial(bounded_size(x), -9.43721306e-5F, 0.00020279218F, -0.00615961016F, 0.000322410253F,
                  -0.162607042F, -0.683954287F, -0.78115452F, 1.04427378F) /
-      (upper.inverse_tail * upper.p);
+      (inverse_tail(p) * p);
   return if_positive(x, splat(1) - left, left);
 }
+
+HWY_INLINE Value gelu_of(Value x) { return gelu_of(x, tail_root(x)); }
+HWY_INLINE Value gelu_slope(Value x) { return gelu_slope(x, tail_root(x)); }
