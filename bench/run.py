@@ -10,7 +10,7 @@ import scaling
 import steps
 from chart import ratio_chart
 from measure import SCRATCH
-from tasks import cores, explaining, formats, gpu, growth, lookups, serving, tables
+from tasks import cores, explaining, features, formats, gpu, growth, lookups, serving
 
 PARTS = {
     "reference": steps.reference,
@@ -34,17 +34,17 @@ PARTS = {
 
 def main():
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)}, gpu, tables, accuracy; by default all but gpu and tables")
-    parser.add_argument("--suite", type=Path, help="the data of the parts tables and accuracy; see bench/accuracy.py")
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)}, gpu, features, accuracy; by default all but gpu and features")
+    parser.add_argument("--suite", type=Path, help="the data of the parts features and accuracy; see bench/accuracy.py")
     parser.add_argument("--seeds", type=int, default=3, help="of the accuracy part")
     parser.add_argument("--rounds", type=int, default=3, help="runs of each side, whose median counts")
     parser.add_argument("--chart", type=Path, help="write the ratios to the peers as SVG")
     arguments = parser.parse_args()
-    parts = {**PARTS, "gpu": gpu.gpu, "tables": lambda rounds: tables.tables(arguments.suite, rounds)}
+    parts = {**PARTS, "gpu": gpu.gpu, "features": lambda rounds: features.features(arguments.suite, rounds)}
     if unknown := set(arguments.parts) - {*parts, "accuracy"}:
         parser.error(f"no such part: {', '.join(unknown)}")
-    if {"tables", "accuracy"} & set(arguments.parts) and not arguments.suite:
-        parser.error("tables and accuracy need --suite FILE")
+    if {"features", "accuracy"} & set(arguments.parts) and not arguments.suite:
+        parser.error("features and accuracy need --suite FILE")
     for name in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):  # these would pin NumPy to an old kernel
         os.environ.pop(name, None)
     SCRATCH.mkdir(parents=True, exist_ok=True)
@@ -59,7 +59,7 @@ def main():
         for row in parts[part](arguments.rounds):
             verdict = row.target if row.met else f"{row.target}, **missed**"
             print(f"| {row.name} | {row.ours} | {row.theirs} | {row.ratio:.2f} × | {verdict} |", flush=True)
-            if part not in ("shapes", "tables", "gpu") and row.theirs.startswith(("JAX", "PyTorch", "pandas")) and "memory" not in row.name:
+            if part not in ("shapes", "features", "gpu") and row.theirs.startswith(("JAX", "PyTorch", "pandas")) and "memory" not in row.name:
                 charted.append((row.name.split(":")[0], row.ratio))
     if arguments.chart:
         arguments.chart.write_text(ratio_chart(charted))

@@ -143,8 +143,8 @@ def catboost_fit(file: str, trees: str, target: str, task: str) -> Any:
     return model
 
 
-def catboost_predict(trees: str, file: str, output: str, task: str = "classification") -> None:
-    model = catboost_for(task).load_model(trees)
+def catboost_predict(trees: str, file: str, output: str) -> None:
+    model = catboost_for("classification").load_model(trees)
     predictions = model.predict(pd.read_csv(file)[model.feature_names_])
     pd.DataFrame({"prediction": predictions}).to_csv(output, index=False)
 

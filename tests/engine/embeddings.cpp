@@ -59,8 +59,14 @@ TEST_CASE("an Embedding must be the first layer") {
                 [] { std::ignore = network_of(R"(["ReLU", "Embedding"])", 2); });
 }
 
+TEST_CASE("the bins of a large column cover all keys that take turns in its rows") {
+  std::vector<double> values(200'000);
+  for (std::size_t i = 0; i < values.size(); ++i) values[i] = static_cast<double>(i % 4);
+  CHECK(fit_edges(values, 8) == std::vector<double>{0, 1, 2, 3});
+}
+
 TEST_CASE("bins follow the values, and leave room beside a very common one") {
-  const auto edges_of = [](std::vector<double> values, std::size_t bins) {
+  const auto edges_of = [](const std::vector<double>& values, std::size_t bins) {
     return fit_edges(values, bins);
   };
   CHECK(edges_of({1, 0, 1, 0}, 8).empty());

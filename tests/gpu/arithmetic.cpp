@@ -52,6 +52,16 @@ TEST_CASE("products on cuBLASLt agree with cpu, also those of one row or column"
   }
 }
 
+// The stand-in has no grid.
+TEST_CASE("every element of a large matrix is updated, although a thread takes several" *
+          doctest::skip(!on_this_gpu().empty())) {
+  const std::string config =
+      R"({"layers": [{"type": "Linear", "out_features": 4099}], "loss": "MSE",
+      "optimizer": {"type": "SGD", "learning_rate": 1, "clip_norm": 100},
+      "train": {"epochs": 1, "batch_size": 2}})";
+  check_close(train_on_noise(config, 2, long_sum, *gpu()), on_cpu(config, 2, long_sum));
+}
+
 TEST_CASE("bfloat16 and tf32 come near float32, and the weights keep all their bits") {
   const auto in = [&](const std::string& dtype) {
     return train_on_noise(in_dtype(config_with_everything(16, 64), dtype), 256, long_sum, *gpu());

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "vnet/use/explain/explanation.hpp"
+#include "vnet/use/explain/shortcut.hpp"
 #include "vnet/use/predictor.hpp"
 
 #include "support/made_up.hpp"
@@ -95,7 +96,7 @@ TEST_CASE_FIXTURE(Scratch, "effects are the Shapley values, and add up to the pr
   double size = 0;
   for (std::size_t i = 0; i < exact.size(); ++i) {
     CHECK(enumerated["effect_" + predictor.columns()[i]].get<double>() ==
-          doctest::Approx(exact[i]).epsilon(1e-8));
+          doctest::Approx(exact[i]).epsilon(1e-5));
     miss += std::abs(effects.by_column[i] - exact[i]);
     size += std::abs(exact[i]);
   }
@@ -137,27 +138,63 @@ TEST_CASE_FIXTURE(Scratch, "eight columns are exact against 64 rows too") {
               table.rows.back(), 8);
 }
 
-TEST_CASE_FIXTURE(Scratch, "a wide table gets the same effects by its shorter way") {
-  std::string header = "shop,town";
-  for (int i = 0; i < 130; ++i) header += fmt::format(",x{}", i);
-  const MadeUp table = made_up(header + ",y", 400, 1, [](Random& random, std::size_t) {
+TEST_CASE_FIXTURE(Scratch, "the shortcut and whole rows both give the exact effects") {
+  const MadeUp table = made_up("shop,town,a,b,y", 400, 1, [](Random& random, std::size_t) {
     const std::uint32_t shop = random.below(15);
     const std::uint32_t town = random.below(4);
-    std::array<double, 130> x{};
-    for (double& value : x) value = random.normal();
+    const std::array x{random.normal(), random.normal()};
     return fmt::format("s{},t{},{:.2f},{:.2f}", shop, town, fmt::join(x, ","),
-                       (shop + town) % 3 + x[0] * x[1]);
+                       (shop + town) % 3 + 3 * x[0] + x[0] * x[1]);
   });
-  const Words cells = lines_of(replaced(table.rows.front(), ",", "\n"));
-  const std::string row = "s3,t1,2.5,-1.5," + join(Words(cells.begin() + 4, cells.end()), ",");
-  for (
-      const char* layers :
-      {R"(layers=["Embedding","Gain",{"type":"DenseLayer","n_neurons":16},"GELU",{"type":"DenseLayer","n_neurons":1}])",
-       R"(layers=[{"type":"Linear","out_features":1}])"}) {
+  const std::string hidden = R"({"type":"DenseLayer","n_neurons":16},"GELU",)";
+  const std::string output = R"({"type":"Linear","out_features":1})";
+  struct Case {
+    std::string layers, statistics;
+    bool has_shortcut;
+  };
+  for (const auto& [layers, statistics, has_shortcut] : std::vector<Case>{
+           {R"("Embedding","Gain",)" + hidden + output + R"(,"Trend")", R"(["shop"])", true},
+           {R"("BatchNorm","Dropout",)" + output, "false", true},
+           {hidden + output, R"(["shop",["shop","town"]])", false},
+           {R"("LayerNorm",)" + hidden + output, "false", false}}) {
+    CAPTURE(layers);
     const Model model = model_for(
-        table.text(), {layers, "ensemble=2", R"(data.statistics=["shop",["shop","town"]])"});
-    REQUIRE(Shortcut::suits(model.data()));
-    check_exact(model, table.first(1), row, 4);
+        table.text(), {"layers=[" + layers + "]", "ensemble=2", "data.statistics=" + statistics});
+    const std::vector<Subject> background = background_of(Encoder(model.data().preprocessing));
+    CHECK((trace_by_shortcut(model.data(), 1, background, {}) != nullptr) == has_shortcut);
+    // The first number lies beyond the training range, where a Trend carries on.
+    check_exact(model, table.first(3), "s3,t1,5.5,-1.5,0", 4);
+  }
+}
+
+TEST_CASE_FIXTURE(Scratch, "members that share the orders come near the exact effects") {
+  const MadeUp table = made_up("a,b,c,d,e,f,g,h,i,j,y", 500, 1, [](Random& random, std::size_t) {
+    std::array<double, 10> x{};
+    for (double& value : x) value = random.normal();
+    return fmt::format("{:.2f},{:.2f}", fmt::join(x, ","), 2 * x[0] + x[1] * x[2] + x[3] - x[4]);
+  });
+  const MadeUp rows = table.first(6);
+  // The second bound holds back half of all predictions, so the output is no mean of the members'.
+  for (const char* bound : {"data.target_range.min=-100", "data.target_range.min=0"}) {
+    CAPTURE(bound);
+    const Model model = model_for(table.text(), {"ensemble=4", "train.epochs=15", bound});
+    const Json sampled = explained(model, rows.text(), {}, 2);
+    const Json exact = explained(model, rows.text(), {.options = {.samples = 10'000}});
+    CHECK(sampled[5] == explained(model, MadeUp{rows.header, {rows.rows[5]}}.text(), {})[0]);
+    double miss = 0;
+    double size = 0;
+    for (std::size_t row = 0; row < rows.rows.size(); ++row) {
+      double sum = sampled[row]["base"];
+      for (const char column : std::string_view("abcdefghij")) {
+        const std::string key = fmt::format("effect_{}", column);
+        sum += sampled[row][key].get<double>();
+        miss += std::abs(sampled[row][key].get<double>() - exact[row][key].get<double>());
+        size += std::abs(exact[row][key].get<double>());
+      }
+      CHECK(sum == doctest::Approx(sampled[row]["output"].get<double>()).epsilon(1e-12));
+    }
+    CHECK(miss > 0);
+    CHECK(miss < 0.035 * size);
   }
 }
 

@@ -10,8 +10,8 @@
 
 namespace vnet {
 
-/// A stable sort by a number that a `double` holds, and that is no NaN. One that compares mispredicts every other branch,
-/// and takes several times as long.
+/// A stable sort by a number that a `double` holds, and that is no NaN. One that compares
+/// mispredicts every other branch, and takes several times as long.
 template <class Item, class Key>
 void radix_sort(std::vector<Item>& items, const Key& key) {
   constexpr std::size_t fewest_items = 1'000;

@@ -153,6 +153,14 @@ Counts share_of_fold(const Counts& blend, std::size_t fold, std::size_t most) {
   return share;
 }
 
+// One setting, such that each gets a share of the folds that is as large as its share of the picks.
+Counts turn_of_fold(const Counts& blend, std::size_t fold, std::size_t folds) {
+  std::vector<std::uint64_t> picks;
+  for (const auto& [setting, count] : blend)
+    picks.insert(picks.end(), static_cast<std::size_t>(count), setting);
+  return {{picks[(2 * fold + 1) * picks.size() / (2 * folds)], 1}};
+}
+
 }  // namespace
 
 Blend select(const Prepared& prepared, const Spec& spec, std::span<const SharedFitted> candidates,
@@ -167,7 +175,10 @@ Blend select(const Prepared& prepared, const Spec& spec, std::span<const SharedF
     // The folds without candidates come first, and all have the same blend.
     if (fold == 0 || selector.has_candidates_on(fold))
       counts = selector.blend_without(fold, is_noisy ? broad_start : 0, size.picks);
-    for (const auto& [setting, count] : share_of_fold(counts, fold, size.most_on_a_fold)) {
+    const Counts own = size.most_on_a_fold == 1
+                           ? turn_of_fold(counts, fold, prepared.rows.folds.size())
+                           : share_of_fold(counts, fold, size.most_on_a_fold);
+    for (const auto& [setting, count] : own) {
       const ByFold& trained = selector.candidates_of(setting);
       MemberSpec& member = members.emplace_back(trained.begin()->second->settings);
       member.fold = fold;

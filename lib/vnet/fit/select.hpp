@@ -9,7 +9,7 @@ namespace vnet {
 
 struct BlendSize {
   std::size_t picks;
-  std::size_t most_on_a_fold = SIZE_MAX;  ///< Beyond it, the folds take the lesser picks in turn.
+  std::size_t most_on_a_fold = SIZE_MAX;  ///< Beyond it, the folds take the picks in turn.
 };
 
 /// The spec with the best blend for each fold. A candidate's `seed` stands for its setting, and

@@ -24,8 +24,7 @@ struct ColumnEffects {
   double size = 0;  // the mean absolute effect
 };
 
-Players players_of(const std::vector<Feature>& features,
-                              const Importances& importances) {
+Players players_of(const std::vector<Feature>& features, const Importances& importances) {
   Players players;
   std::vector<std::size_t> others(features.size());
   std::iota(others.begin(), others.end(), 0);

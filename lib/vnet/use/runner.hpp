@@ -35,9 +35,11 @@ class Runner {
 
   [[nodiscard]] Scorer& scorer() { return scorer_; }
   [[nodiscard]] Scorer& scorer_of(std::size_t member) {
-    return member_scorers_.try_emplace(
-        member, std::span(members_).subspan(member, 1), parameters_, model_->spec.training.loss,
-        model_->targets(), std::vector<double>(), scorer_.frames()).first->second;
+    return member_scorers_
+        .try_emplace(member, std::span(members_).subspan(member, 1), parameters_,
+                     model_->spec.training.loss, model_->targets(), std::vector<double>(),
+                     scorer_.frames())
+        .first->second;
   }
   [[nodiscard]] Internals& internals() { return internals_; }
 

@@ -5,8 +5,8 @@
 #include <numeric>
 #include <vector>
 
-#include "vnet/core/random.hpp"
 #include "vnet/core/math.hpp"
+#include "vnet/core/random.hpp"
 
 namespace vnet {
 namespace {
@@ -108,7 +108,8 @@ std::vector<double> spread_sample(std::span<const double> values) {
   std::vector<double> sample(most);
   Random random(0);
   const auto count = static_cast<std::uint32_t>(values.size());
-  for (std::size_t i = 0; i < most; ++i) sample[i] = values[(i * count + random.below(count)) / most];
+  for (std::size_t i = 0; i < most; ++i)
+    sample[i] = values[(i * count + random.below(count)) / most];
   return sample;
 }
 

@@ -36,9 +36,13 @@ void AsPrepared::learn(const Outcome& outcome) {
     return;
   }
   const bool is_small = TableOutline::is_small(last.prepared->rows.train.size());
+  // The folds' members blend with each other too, so one on each is enough where trials are sure.
+  const std::size_t on_a_fold = is_small                                          ? 3
+                                : last.prepared->preprocessing.panel() != nullptr ? 2
+                                                                                  : 1;
   last.blend = select(*last.prepared, outcome.blend.spec,
                       candidates_to_blend(outcome.blend.spec, outcome.blend.members),
-                      {.picks = picks, .most_on_a_fold = is_small ? 3U : 2U});
+                      {.picks = picks, .most_on_a_fold = on_a_fold});
   last.role = Proposal::Role::model;
 }
 

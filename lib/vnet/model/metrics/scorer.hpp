@@ -50,8 +50,7 @@ class Scorer {
 
  private:
   Pass& pass_for(const Dataset& data, std::size_t rows);
-  void run(Pass& pass, const Dataset& data, std::span<const std::uint32_t> rows,
-           float* outputs);
+  void run(Pass& pass, const Dataset& data, std::span<const std::uint32_t> rows, float* outputs);
 
   std::span<Sequential> members_;
   std::vector<double> weights_;

@@ -153,8 +153,9 @@ RowList Explainer::differing_players(const Subject& start, const Subject& subjec
            (!layout_.joint_blocks().empty() && start.values[i] != subject.values[i]);
   };
   RowList players = all_rows(players_.size());
-  std::erase_if(players,
-                [&](std::uint32_t player) { return std::ranges::none_of(players_[player], differs); });
+  std::erase_if(players, [&](std::uint32_t player) {
+    return std::ranges::none_of(players_[player], differs);
+  });
   return players;
 }
 

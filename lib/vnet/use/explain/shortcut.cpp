@@ -122,7 +122,8 @@ class Shortcut final : public Tracer {
     const InputLayout layout(cut.model.preprocessing);
     for (const std::vector<std::size_t>& features : players) {
       std::vector<Inputs>& own = inputs_by_player_.emplace_back();
-      for (const std::size_t i : features) own.push_back({layout.start_of(i), layout.start_of(i + 1)});
+      for (const std::size_t i : features)
+        own.push_back({layout.start_of(i), layout.start_of(i + 1)});
       for (const PlacedBlock& joint : layout.joint_blocks()) {
         if (std::ranges::count(features, joint.feature) > 0)
           own.push_back({joint.first, joint.first + joint.width});
@@ -200,7 +201,8 @@ std::unique_ptr<Tracer> trace_by_shortcut(const ModelData& model, std::size_t me
   if (!affine || site.offset || OutputFrames(model.preprocessing) ||
       std::ranges::any_of(layout.joint_blocks(), mixes))
     return nullptr;
-  return std::make_unique<Shortcut>(CutMember{model, member, *affine, layers}, site, background, players);
+  return std::make_unique<Shortcut>(CutMember{model, member, *affine, layers}, site, background,
+                                    players);
 }
 
 }  // namespace vnet

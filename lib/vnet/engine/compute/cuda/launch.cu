@@ -16,8 +16,13 @@ template <class Work>
 constexpr unsigned block_threads =
     std::is_base_of_v<PerProduct, Work> ? tile::threads : plain_threads;
 
+// A large matrix would spend its time on starting blocks, and on finding each element's column.
+VNET_ON_DEVICE constexpr std::size_t elements_for_a_thread(const PerElement& work) {
+  return work.rows * work.columns >= std::size_t{1} << 22 ? 8 : 1;
+}
+
 std::size_t blocks_for(const PerElement& work) {
-  return tile::pieces(work.rows * work.columns, plain_threads);
+  return tile::pieces(work.rows * work.columns, plain_threads * elements_for_a_thread(work));
 }
 std::size_t blocks_for(const PerWarp& work) {
   return tile::pieces(work.items * Warp::lanes, plain_threads);
@@ -41,11 +46,20 @@ __global__ void __launch_bounds__(block_threads<Work>, 2)
   if constexpr (std::is_base_of_v<PerProduct, Work>) {
     __shared__ tile::SharedMemory shared;
     tile::run(work, block, threadIdx.x, shared, [] { __syncthreads(); });
-  } else if constexpr (const std::size_t thread = block * plain_threads + threadIdx.x;
-                       std::is_base_of_v<PerWarp, Work>) {
-    if (thread / Warp::lanes < work.items) work(thread / Warp::lanes);
-  } else {
-    if (thread < work.rows * work.columns) work(thread % work.rows, thread / work.rows);
+  } else if constexpr (std::is_base_of_v<PerWarp, Work>) {
+    const std::size_t item = (block * plain_threads + threadIdx.x) / Warp::lanes;
+    if (item < work.items) work(item);
+  } else if (work.rows > 0) {
+    const std::size_t elements = elements_for_a_thread(work);
+    const std::size_t first = block * plain_threads * elements + threadIdx.x;
+    std::size_t row = first % work.rows;
+    std::size_t column = first / work.rows;
+    for (std::size_t i = 0; i < elements && column < work.columns; ++i) {
+      work(row, column);
+      if ((row += plain_threads) < work.rows) continue;
+      column += row / work.rows;
+      row %= work.rows;
+    }
   }
 }
 
