@@ -62,6 +62,14 @@ TEST_CASE_FIXTURE(Scratch, "the members that trials choose are those that init p
   CHECK_FALSE(succeed("vnet init --set recipe=1" + flags).json().contains("members"));
 }
 
+TEST_CASE_FIXTURE(Scratch, "a larger table gets one member on each fold") {
+  noisy_line(3'000, 1).save("data.csv");
+  const auto config = succeed(std::string("vnet init --epochs 2") + on_line).json();
+  std::vector<int> folds;
+  for (const auto& member : config["members"]) folds.push_back(member["fold"]);
+  CHECK(folds == std::vector{0, 1, 2, 3, 4, 5, 6, 7});
+}
+
 TEST_CASE_FIXTURE(Scratch, "choosing among settings does not flatter the fold scores") {
   coin_flips(1'200, 2).save("data.csv");
   const auto scores =

@@ -7,6 +7,17 @@
 #include "vnet/spec/members.hpp"
 
 namespace vnet {
+namespace {
+
+// The folds' members blend with each other too, so more on one pay only where each is unsteady.
+std::size_t members_on_a_fold(const Prepared& prepared) {
+  constexpr std::size_t steady_rows = 3'000;
+  const std::size_t rows = prepared.rows.train.size();
+  if (TableOutline::is_small(rows)) return 3;
+  return rows < steady_rows || prepared.preprocessing.panel() != nullptr ? 2 : 1;
+}
+
+}  // namespace
 
 AsPrepared::AsPrepared(const SharedPrepared& prepared)
     : next_(
@@ -35,14 +46,9 @@ void AsPrepared::learn(const Outcome& outcome) {
     last.blend = {with_members(outcome.blend.spec, std::move(members)), outcome.blend.members};
     return;
   }
-  const bool is_small = TableOutline::is_small(last.prepared->rows.train.size());
-  // The folds' members blend with each other too, so one on each is enough where trials are sure.
-  const std::size_t on_a_fold = is_small                                          ? 3
-                                : last.prepared->preprocessing.panel() != nullptr ? 2
-                                                                                  : 1;
   last.blend = select(*last.prepared, outcome.blend.spec,
                       candidates_to_blend(outcome.blend.spec, outcome.blend.members),
-                      {.picks = picks, .most_on_a_fold = on_a_fold});
+                      {.picks = picks, .most_on_a_fold = members_on_a_fold(*last.prepared)});
   last.role = Proposal::Role::model;
 }
 
