@@ -25,7 +25,7 @@ std::uint64_t as_word(std::string_view text) {
   };
   // A short text reads zeros here, since a branch on the size would often be mispredicted.
   static constexpr std::array<char, 4> zeros{};
-  const char* const whole = std::array{zeros.data(), text.data()}[size >= 4 ? 1 : 0];
+  const char* const whole = std::array{zeros.data(), &text.front()}[size >= 4 ? 1 : 0];
   const std::size_t rest = std::max<std::size_t>(size, 4) - 4;
   std::uint32_t first = 0;
   std::uint32_t last = 0;
