@@ -26,7 +26,6 @@ def explain(rounds: int) -> Iterator[Row]:
     shap = json.loads(
         script("tasks/peers.py", "shap", onnx, rows, background, exact, sampled).output
     )
-    trees = float(script("tasks/peers.py", "tree_shap", table, rows).output)
     measured = f"{ours.seconds:.2f} s, error {shap['our_error']:.1%}"
     name = f"explain {ROWS} rows of 20 columns"
     yield at_least(
@@ -35,7 +34,4 @@ def explain(rounds: int) -> Iterator[Row]:
         f"shap {shap['seconds']:.2f} s, error {shap['error']:.1%}",
         shap["seconds"] / ours.seconds,
         10,
-    )
-    yield Row(
-        name, measured, f"CatBoost on its own model {trees:.2f} s", trees / ours.seconds, "", True
     )

@@ -91,14 +91,6 @@ def read_excel(file: str) -> None:
     print(time.perf_counter() - start)
 
 
-def tree_shap(table: str, rows: str) -> None:
-    from catboost import Pool
-
-    model = catboost_for("regression").fit(*read(table))
-    pool = Pool(read(rows)[0])
-    print(timeit.timeit(lambda: model.get_feature_importance(pool, type="ShapValues"), number=1))
-
-
 def vnet_fit(file: str) -> None:
     from vnet import Classifier
 
@@ -110,7 +102,7 @@ def one_row(file: str, weights: str, trees: str) -> None:
     """Also leaves CatBoost's model in `trees`."""
     import vnet
 
-    peer = catboost_fit(file, trees, "label", "classification")
+    peer = catboost_fit(file, trees)
     row = read(file)[0][:1]
 
     def seconds(model: Any) -> float:
@@ -127,24 +119,21 @@ def one_row(file: str, weights: str, trees: str) -> None:
     print(json.dumps([seconds(vnet.load(weights)), seconds(peer)]))
 
 
-def catboost_for(task: str) -> Any:
-    from catboost import CatBoostClassifier, CatBoostRegressor
+def catboost() -> Any:
+    from catboost import CatBoostClassifier
 
-    kind = CatBoostRegressor if task == "regression" else CatBoostClassifier
-    return kind(verbose=0, allow_writing_files=False)
+    return CatBoostClassifier(verbose=0, allow_writing_files=False)
 
 
-def catboost_fit(file: str, trees: str, target: str, task: str) -> Any:
-    x = pd.read_csv(file)
-    y = x.pop(target)
-    texts = list(x.select_dtypes(exclude="number"))
-    model = catboost_for(task).fit(x, y, cat_features=texts)
+def catboost_fit(file: str, trees: str) -> Any:
+    x, y = read(file)
+    model = catboost().fit(x, y, cat_features=list(x.select_dtypes(exclude="number")))
     model.save_model(trees)
     return model
 
 
 def catboost_predict(trees: str, file: str, output: str) -> None:
-    model = catboost_for("classification").load_model(trees)
+    model = catboost().load_model(trees)
     predictions = model.predict(pd.read_csv(file)[model.feature_names_])
     pd.DataFrame({"prediction": predictions}).to_csv(output, index=False)
 

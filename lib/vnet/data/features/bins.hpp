@@ -8,7 +8,7 @@
 namespace vnet {
 
 /// The edges of at most `bins` bins, all of them values that occur. Empty for fewer than three
-/// different values, between which a plain input is linear enough. Spoils `values`.
+/// different values, between which a plain input is linear enough.
 [[nodiscard]] std::vector<double> fit_edges(std::span<const double> all, std::size_t bins);
 
 /// The index of the value's bin plus its share of that bin. It stops at the outer edges.
